@@ -1,0 +1,1 @@
+"""Networks: what a genome becomes, and what a task is handed."""

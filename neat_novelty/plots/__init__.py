@@ -1,0 +1,64 @@
+"""Making and saving figures. Nothing here needs a display, or touches pyplot's global state."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from neat_novelty.errors import InputError
+from neat_novelty.files import replacing
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+METHOD_COLORS = {
+    "novelty": PALETTE[0],
+    "objective": PALETTE[1],
+    "random": "#777777",
+    "local-competition": PALETTE[2],
+    "minimal-criteria": PALETTE[3],
+}
+IMAGE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
+
+
+def plain(text: str) -> str:
+    """Users' text for a title or label: matplotlib would read what is between $ signs as TeX."""
+    return text.replace("$", r"\$")
+
+
+def new_figure(width: float, height: float, dpi: int = 110) -> Figure:
+    figure = Figure(figsize=(width, height), dpi=dpi, layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def save_figure(figure: Figure, path: str | Path) -> Path:
+    if Path(path).suffix.lower()[1:] not in IMAGE_FORMATS:
+        raise InputError(f"{path}: a picture's name must end in .png, .svg, .pdf or .jpg")
+    with replacing(path) as temporary:
+        figure.savefig(temporary)
+    return Path(path)
+
+
+def save_animation(
+    figure: Any, update: Callable[[int], object], frames: int, path: str | Path, fps: int = 20
+) -> Path:
+    """Write a GIF, calling `update(frame)` to change the figure before each frame."""
+    from PIL import Image  # comes with matplotlib
+
+    images = []
+    for frame in range(frames):
+        update(frame)
+        figure.canvas.draw()
+        figure.set_layout_engine("none")  # lay out once: it is slow, and makes frames jitter
+        image = Image.frombytes(
+            "RGBA", figure.canvas.get_width_height(), figure.canvas.buffer_rgba()
+        )
+        images.append(image.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE))
+    with replacing(path) as temporary:
+        rest = images[1:]
+        images[0].save(
+            temporary, "GIF", save_all=True, append_images=rest, duration=1000 / fps, loop=0
+        )
+    return Path(path)

@@ -1,0 +1,73 @@
+"""Finding a task by name: a built-in one, a kind with an argument, or a user's own file."""
+
+from importlib import import_module
+from typing import NamedTuple
+
+from neat_novelty.errors import InputError, require_extra, unknown
+from neat_novelty.task import Task
+
+
+class Entry(NamedTuple):
+    module: str  # has make(name) and, for a FILE kind, from_text(text, source)
+    extra: str | None
+    about: str
+
+
+BUILT_IN = {
+    "xor": Entry("xor", None, "the lab's XOR, exactly as its scripts run it"),
+    "maze-medium": Entry("maze", "experiments", "a robot in a mildly deceptive maze"),
+    "maze-hard": Entry("maze", "experiments", "a robot in a deceptive maze"),
+    "maze-open": Entry("maze", "experiments", "the hard maze with walls missing"),
+    "maze-two-point": Entry("maze", "experiments", "a maze with two goals in order"),
+    "pole": Entry("poles", "experiments", "balance one pole on a cart"),
+    "double-pole": Entry("poles", "experiments", "balance two poles"),
+    "double-pole-blind": Entry("poles", "experiments", "two poles, without velocities"),
+    "biped": Entry("robots", "robots", "walk on two legs"),
+    "quadruped": Entry("robots", "robots", "walk on four legs, with HyperNEAT"),
+    "ant-santa-fe": Entry("ant", "experiments", "a program follows a trail of food"),
+    "ant-los-altos": Entry("ant", "experiments", "a longer, harder trail"),
+    "grid-maze": Entry("grid_maze", "experiments", "a program finds its way in a maze"),
+}
+KINDS = {
+    "maze:FILE": Entry("maze", "experiments", "your own maze"),
+    "ant:FILE": Entry("ant", "experiments", "your own .trl trail"),
+    "gym:ENV": Entry("gym", "gym", "a Gymnasium environment"),
+}
+
+
+def runs_users_code(name: str) -> bool:
+    """Whether loading this task could import something that the name chooses."""
+    kind, _, argument = name.partition(":")
+    if kind == "gym":  # Gymnasium imports the module in "module:Env-v0"
+        return ":" in argument
+    return name not in BUILT_IN and f"{kind}:FILE" not in KINDS
+
+
+def load_task(name: str | Task, source: str | None = None) -> Task:
+    """The task of that name. `source` stands in for the data file of a FILE kind."""
+    if isinstance(name, Task):
+        return name
+    if not isinstance(name, str):
+        raise InputError(f"expected a Task or a task's name, not {name!r}")
+    kind, _, argument = name.partition(":")
+    entry = KINDS.get(f"{kind}:FILE") or KINDS.get(f"{kind}:ENV") if argument else None
+    entry = entry or BUILT_IN.get(name)
+    if entry is None:
+        if not (name.endswith(".py") or ".py:" in name):
+            raise unknown("task", name, [*BUILT_IN, *KINDS, "FILE.py:NAME"])
+        from neat_novelty.tasks.user_file import load_user_task
+
+        return load_user_task(name)
+    if entry.extra:
+        require_extra(entry.extra, name)
+    module = import_module(f"{__name__}.{entry.module}")
+    if f"{kind}:FILE" in KINDS:
+        from neat_novelty.files import read_text
+
+        text = read_text(argument) if source is None else source
+        task = module.from_text(text, argument)
+        task.source = text
+    else:
+        task = module.make(name)
+    task.name = name
+    return task

@@ -1,0 +1,68 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from neat_novelty.cli import main
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    """Every test, and each process that it starts, works in its own folder with no display."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+
+
+@pytest.fixture
+def cli(capsys):
+    """cli("run", "xor") runs a command in this process, and returns (status, stdout, stderr)."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return (status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def refused(cli):
+    """refused("run", "xr") checks for status 2 and one line, and returns that line."""
+
+    def run(*arguments):
+        status, _, error = cli(*arguments)
+        assert status == 2
+        assert len(error.splitlines()) == 1, error
+        return error
+
+    return run
+
+
+@pytest.fixture
+def python():
+    """python("-m", "neat_novelty", ...) runs a new interpreter, and returns the finished process."""
+
+    def run(*arguments):
+        command = [sys.executable, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=300)
+
+    return run
+
+
+@pytest.fixture
+def public_data():
+    """The folder of public maze and trail files, which is not part of the project."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data files are not beside this clone")
+    return folder
