@@ -50,7 +50,7 @@ def refused(cli):
 
 @pytest.fixture
 def python():
-    """python("-m", "neat_novelty", ...) runs a new interpreter, and returns the finished process."""
+    """python("-m", "neat_novelty", ...) runs a new interpreter, and returns the process."""
 
     def run(*arguments):
         command = [sys.executable, *map(str, arguments)]

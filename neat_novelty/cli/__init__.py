@@ -1,4 +1,4 @@
-"""The command line. Each command is a module here, with `add_arguments(parser)` and `main(args)`."""
+"""The command line. Each command is a module with `add_arguments(parser)` and `main(args)`."""
 
 import argparse
 import sys
