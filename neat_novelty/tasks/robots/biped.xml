@@ -1,0 +1,55 @@
+<!-- The biped of Lehman and Stanley. It faces +x. docs/biped.md explains each number. -->
+<mujoco model="biped">
+  <compiler angle="radian"/>
+  <option timestep="0.01" integrator="implicitfast">
+    <flag autoreset="disable" island="disable"/>
+  </option>
+  <size memory="256K"/>
+  <default>
+    <geom contype="0" conaffinity="0" density="100" rgba="0.85 0.85 0.85 1"/>
+    <position kp="45" kv="5" forcerange="-5 5"/>
+  </default>
+  <worldbody>
+    <geom name="ground" type="plane" size="0 0 1"/>
+    <body name="torso" pos="0 0 0.83">
+      <freejoint/>
+      <geom type="capsule" fromto="0 -0.165 0 0 0.165 0" size="0.1"/>
+      <body name="left thigh" pos="0 0.165 0">
+        <joint name="left hip roll" axis="1 0 0" range="-0.8 0.8"/>
+        <joint name="left hip pitch" axis="0 -1 0" range="-1.3 1.6"/>
+        <geom type="capsule" fromto="0 0 0 0 0 -0.33" size="0.067"/>
+        <body name="left shin" pos="0 0 -0.33">
+          <joint name="left knee" axis="0 -1 0" range="-1.4 0"/>
+          <geom type="capsule" fromto="0 0 0 0 0 -0.33" size="0.067"/>
+          <geom name="left foot" pos="0 0 -0.33" size="0.17"/>
+        </body>
+      </body>
+      <body name="right thigh" pos="0 -0.165 0">
+        <joint name="right hip roll" axis="-1 0 0" range="-0.8 0.8"/>
+        <joint name="right hip pitch" axis="0 -1 0" range="-1.3 1.6"/>
+        <geom type="capsule" fromto="0 0 0 0 0 -0.33" size="0.067"/>
+        <body name="right shin" pos="0 0 -0.33">
+          <joint name="right knee" axis="0 -1 0" range="-1.4 0"/>
+          <geom type="capsule" fromto="0 0 0 0 0 -0.33" size="0.067"/>
+          <geom name="right foot" pos="0 0 -0.33" size="0.17"/>
+        </body>
+      </body>
+    </body>
+  </worldbody>
+  <contact>
+    <pair geom1="ground" geom2="left foot"/>
+    <pair geom1="ground" geom2="right foot"/>
+  </contact>
+  <actuator>
+    <position joint="left hip roll"/>
+    <position joint="left hip pitch"/>
+    <position joint="left knee"/>
+    <position joint="right hip roll"/>
+    <position joint="right hip pitch"/>
+    <position joint="right knee"/>
+  </actuator>
+  <sensor>
+    <contact geom1="left foot" data="found"/>
+    <contact geom1="right foot" data="found"/>
+  </sensor>
+</mujoco>

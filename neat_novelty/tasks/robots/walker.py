@@ -1,0 +1,223 @@
+"""What the robots share: a population's trials, stepped together, each ending at a fall."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import mujoco
+import numpy as np
+from mujoco.batch import Batch
+from numba import njit
+
+from neat_novelty.task import Outcome, Task
+
+if TYPE_CHECKING:
+    from neat_novelty.result import Result
+
+UPRIGHT, FELL, UNSTABLE = range(3)
+TOP_SPIN = 100.0  # rad/s: no motor here turns anything so fast
+BATCH_SIZE = 1024
+
+Controller = Callable[[np.ndarray, float], None]
+
+
+class Trials(NamedTuple):
+    """How trials went, a row each."""
+
+    path: np.ndarray  # the centre of mass's x and y offset after each second, held after a fall
+    steps: np.ndarray  # control steps taken
+    ending: np.ndarray  # UPRIGHT, FELL or UNSTABLE
+
+    @property
+    def distances(self) -> np.ndarray:
+        return np.sqrt(self.path[:, -1, 0] ** 2 + self.path[:, -1, 1] ** 2)
+
+
+class Recording(NamedTuple):
+    """One trial, with a row for the start and for each control step."""
+
+    times: np.ndarray
+    poses: np.ndarray  # MuJoCo's qpos
+    contacts: np.ndarray  # whether each foot is on the ground
+    centers: np.ndarray  # of mass
+    distance: float
+    ending: int
+
+    @property
+    def angles(self) -> np.ndarray:
+        """Of the hinges, in the model's order."""
+        return self.poses[:, 7:]
+
+
+@cache
+def _load(body: Path) -> mujoco.MjModel:
+    return mujoco.MjModel.from_xml_string(body.read_text(encoding="utf-8"))
+
+
+class Walker(Task):
+    """A robot that is scored by how far its centre of mass ends from where it began.
+
+    A subclass sets the attributes below, and writes `controller` and `fall_test`. In its model,
+    body 1 is the torso, on a free joint; every other joint is a hinge; and the first `feet` sensors
+    each give one number, which is positive while that foot is on the ground.
+    """
+
+    has_goal = False
+    objective_name = "distance (m)"
+    body: Path  # an MJCF file
+    seconds: int  # of a trial
+    substeps = 1  # physics steps for each control step
+    feet: int
+    top_speed: float  # m/s: a torso that is faster than this was flung
+    top_height: float  # m: and so was one that is higher than this
+
+    def __init__(self) -> None:
+        """A robot has no function to wrap."""
+
+    def controller(self, individuals: Sequence[Any], batch: Batch) -> Controller:
+        """A function of (rows, time) that sets `batch.ctrl` for the rows that are still walking.
+
+        No row's result may depend, even in its last bit, on which other rows there are.
+        """
+        raise NotImplementedError
+
+    def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
+        """A function that tells, for every row of the batch, whether that robot is down."""
+        raise NotImplementedError
+
+    @property
+    def model(self) -> mujoco.MjModel:
+        """Shared within a process, so never change it."""
+        return _load(self.body)
+
+    @property
+    def control_step(self) -> float:
+        """In seconds."""
+        return self.model.opt.timestep * self.substeps
+
+    def evaluate_population(
+        self, individuals: Sequence[Any], seeds: Sequence[int]
+    ) -> list[Outcome]:
+        outcomes = []
+        for start in range(0, len(individuals), BATCH_SIZE):
+            trials = self.simulate(individuals[start : start + BATCH_SIZE])
+            behaviors = (trials.path * np.abs(trials.path)).reshape(len(trials.path), -1)
+            outcomes += map(Outcome, behaviors, trials.distances.tolist())
+        return outcomes
+
+    def simulate(
+        self, individuals: Sequence[Any], watch: Callable[[Batch], None] | None = None
+    ) -> Trials:
+        """Run a trial for each individual. `watch` is called at the start and after each step."""
+        count, interval = len(individuals), self.control_step
+        batch = Batch(self.model, count, nthread=1)
+        control, down = self.controller(individuals, batch), self.fall_test(batch)
+        centers = batch.bind("subtree_com")
+        batch.bind("sensordata")
+        batch.forward()
+        path = np.repeat(centers[:, None, 1, :2], self.seconds + 1, axis=1)
+        trials = Trials(path, np.zeros(count, np.int64), np.full(count, UPRIGHT))
+        state = batch.qpos, batch.qvel, batch.ctrl, centers, batch.warning.reshape(count, -1)
+        limits = float(self.top_speed), float(self.top_height)
+        rate = round(1 / interval)
+        rows = np.arange(count, dtype=np.int32)
+        for step in range(self.seconds * rate + 1):
+            if step:
+                batch.step(rows, self.substeps)
+            if watch:
+                watch(batch)
+            control(rows, step * interval)
+            walking = _judge(rows, step, rate, down(), *state, *limits, *trials)
+            if not walking:
+                break
+            rows = rows[:walking]
+        return trials._replace(path=path[:, 1:] - path[:, :1])
+
+    def record(self, individual: Any) -> Recording:
+        """The individual's trial, step by step."""
+        rows = []
+
+        def watch(batch: Batch) -> None:
+            touching = batch.sensordata[0, : self.feet] > 0
+            rows.append((batch.qpos[0].copy(), touching, batch.subtree_com[0, 1].copy()))
+
+        trials = self.simulate([individual], watch)
+        poses, contacts, centers = map(np.array, zip(*rows))
+        times = np.arange(len(rows)) * self.control_step
+        distance, ending = float(trials.distances[0]), int(trials.ending[0])
+        return Recording(times, poses, contacts, centers, distance, ending)
+
+    def measure(self, champion: Any) -> dict[str, float]:
+        """Figures that tell a walk from a leap."""
+        trial = self.record(champion)
+        sound = max(1, len(trial.times) - (trial.ending == UNSTABLE))
+        moves = np.diff(trial.centers[:sound], axis=0)
+        return {
+            "seconds_upright": float(trial.times[-1]),
+            "unstable": float(trial.ending == UNSTABLE),
+            "peak_speed": float(np.linalg.norm(moves, axis=1).max(initial=0) / self.control_step),
+            "peak_rise": float(trial.centers[:sound, 2].max() - trial.centers[0, 2]),
+            "airborne_share": float(np.mean(~trial.contacts.any(axis=1))),
+        }
+
+    def draw_behaviors(self, axes: Any, behaviors: np.ndarray) -> None:
+        """Where each robot ended, seen from above."""
+        x, y = (np.sign(behaviors[:, -2:]) * np.sqrt(np.abs(behaviors[:, -2:]))).T
+        axes.scatter(x, y, s=4, c=np.arange(len(x)), cmap="viridis", linewidths=0)
+        axes.set(xlabel="final x (m)", ylabel="final y (m)")
+        axes.set_aspect("equal", adjustable="datalim")
+
+    def animate(self, result: Result, folder: Path) -> list[Path]:
+        from neat_novelty.tasks.robots.animation import save_walk
+
+        return [save_walk(self.model, self.record(result.champion), folder / "champion.gif")]
+
+
+@njit(cache=True, error_model="numpy")
+def _judge(
+    rows: np.ndarray,
+    step: int,
+    rate: int,
+    down: np.ndarray,
+    qpos: np.ndarray,
+    qvel: np.ndarray,
+    ctrl: np.ndarray,
+    centers: np.ndarray,
+    warnings: np.ndarray,
+    top_speed: float,
+    top_height: float,
+    path: np.ndarray,
+    steps: np.ndarray,
+    ending: np.ndarray,
+) -> int:
+    """Note where each robot is. Move the rows that go on to the front, and return their count."""
+    second = (step + rate - 1) // rate
+    walking = 0
+    for row in rows:
+        # Each test is one that NaN fails.
+        speed = np.sqrt(qvel[row, 0] ** 2 + qvel[row, 1] ** 2 + qvel[row, 2] ** 2)
+        sound = speed <= top_speed and qpos[row, 2] <= top_height
+        for axis in range(3, qvel.shape[1]):
+            sound &= abs(qvel[row, axis]) <= TOP_SPIN
+        for motor in range(ctrl.shape[1]):
+            sound &= abs(ctrl[row, motor]) < mujoco.mjMAXVAL
+        for kind in range(warnings.shape[1]):
+            sound &= warnings[row, kind] == 0
+        steps[row] = step
+        for axis in range(2):
+            if sound:  # an unsound step earns nothing
+                path[row, second, axis] = centers[row, 1, axis]
+            if not sound or down[row] or step % rate == 0:
+                for later in range(second + 1, path.shape[1]):
+                    path[row, later, axis] = path[row, second, axis]
+        if not sound:
+            ending[row] = UNSTABLE
+        elif down[row]:
+            ending[row] = FELL
+        else:
+            rows[walking] = row
+            walking += 1
+    return walking
