@@ -1,0 +1,189 @@
+"""Chromosome files: versioned JSON that alone rebuilds a network."""
+
+import graphlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neat_novelty.files import read_json, reading, write_json
+from neat_novelty.networks.network import Network
+from neat_novelty.networks.topology import ACTIVATIONS, AGGREGATIONS, KINDS, Link, Node, Topology
+
+VERSION = 1
+MAX_INPUTS = 10_000  # and outputs
+MAX_NODES = 50_000
+MAX_LINKS = 250_000
+_MEGABYTES = 64  # holds the largest network that the limits allow
+_MAX_KEY = 2**63 - 1
+_NODE_VALUES = ("bias", "response", "time_constant")
+
+
+def save_chromosome(network: Network, path: str | Path) -> None:
+    write_json(path, "chromosome", VERSION, network_to_data(network))
+
+
+def load_chromosome(path: str | Path) -> Network:
+    """Raises InputError for anything but a sound chromosome file."""
+    data = read_json(path, "chromosome", VERSION, _MEGABYTES)
+    with reading(path):
+        return network_from_data(data)
+
+
+def network_to_data(network: Network) -> dict[str, Any]:
+    shape = network.topology
+    nodes = [
+        {"key": int(key), "activation": activation, "aggregation": aggregation}
+        | dict(zip(_NODE_VALUES, values))
+        for (key, activation, aggregation), values in zip(shape.nodes, network.node_values.tolist())
+    ]
+    connections = [
+        {
+            "from": int(link.source),
+            "to": int(link.target),
+            "weight": weight,
+            "enabled": bool(link.enabled),
+            "innovation": int(link.innovation),
+        }
+        for link, weight in zip(shape.links, network.weights.tolist())
+    ]
+    return {
+        "kind": shape.kind,
+        "inputs": shape.inputs,
+        "outputs": shape.outputs,
+        "nodes": nodes,
+        "connections": connections,
+    }
+
+
+def network_from_data(data: Any) -> Network:
+    """The inverse of `network_to_data`. Raises ValueError for data that is not a sound network."""
+    kind = _choice(data, "kind", KINDS)
+    inputs = _whole(data, "inputs", 1, MAX_INPUTS)
+    outputs = _whole(data, "outputs", 1, MAX_INPUTS)
+    node_rows, link_rows = _rows(data, "nodes", MAX_NODES), _rows(data, "connections", MAX_LINKS)
+    nodes = tuple(
+        Node(
+            _whole(row, "key", 0, _MAX_KEY),
+            _choice(row, "activation", ACTIVATIONS),
+            _choice(row, "aggregation", AGGREGATIONS),
+        )
+        for row in node_rows
+    )
+    links = tuple(
+        Link(
+            _whole(row, "from", -inputs, _MAX_KEY),
+            _whole(row, "to", 0, _MAX_KEY),
+            _field(row, "enabled", (bool,), "true or false"),
+            _whole(row, "innovation", -_MAX_KEY, _MAX_KEY),
+        )
+        for row in link_rows
+    )
+    values = [_number(row, "weight") for row in link_rows]
+    values += [_number(row, name) for row in node_rows for name in _NODE_VALUES]
+    if kind == "ctrnn" and any(row["time_constant"] <= 0 for row in node_rows):
+        raise ValueError("a CTRNN's time constants must be above 0")
+    topology = Topology(kind, inputs, outputs, nodes, links)
+    _check_wiring(topology)
+    return Network(topology, np.array(values, dtype=float))
+
+
+def _check_wiring(shape: Topology) -> None:
+    keys = [node.key for node in shape.nodes]
+    if keys[: shape.outputs] != list(range(shape.outputs)):
+        raise ValueError(f"the nodes must start with the outputs, 0 to {shape.outputs - 1}")
+    known = set(keys)
+    if len(known) < len(keys):
+        raise ValueError("two nodes have the same key")
+    seen = set()
+    order: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
+    for source, target, enabled, _ in shape.links:
+        if target not in known or (source >= 0 and source not in known):
+            raise ValueError(f"connection {source} -> {target} names a node that is not there")
+        if (source, target) in seen:
+            raise ValueError(f"connection {source} -> {target} is there twice")
+        seen.add((source, target))
+        if enabled and shape.kind == "feed-forward":
+            order.add(target, source)
+    try:
+        order.prepare()
+    except graphlib.CycleError as error:
+        node = error.args[1][0]
+        raise ValueError(f"node {node} is on a cycle in a feed-forward network") from None
+
+
+def _field(row: Any, name: str, types: tuple[type, ...], expected: str) -> Any:
+    if not isinstance(row, dict) or name not in row:
+        raise ValueError(f"{name!r} is missing")
+    if type(row[name]) not in types:  # not isinstance, to which True is a whole number
+        raise _wrong(row, name, expected)
+    return row[name]
+
+
+def _wrong(row: dict[str, Any], name: str, expected: str) -> ValueError:
+    return ValueError(f"{name!r} must be {expected}, not {row[name]!r:.40}")
+
+
+def _whole(row: Any, name: str, low: int, high: int) -> int:
+    value = _field(row, name, (int,), "a whole number")
+    if not low <= value <= high:
+        raise _wrong(row, name, f"from {low:,} to {high:,}")
+    return value
+
+
+def _number(row: Any, name: str) -> float:
+    value = _field(row, name, (int, float), "a number")
+    if not abs(value) <= sys.float_info.max:  # also NaN, and a whole number too big for a float
+        raise _wrong(row, name, "a finite number")
+    return float(value)
+
+
+def _choice(row: Any, name: str, choices: Sequence[str]) -> str:
+    if _field(row, name, (str,), "text") not in choices:
+        raise _wrong(row, name, f"one of {', '.join(choices)}")
+    return row[name]
+
+
+def _rows(data: Any, name: str, limit: int) -> list[Any]:
+    rows = _field(data, name, (list,), "a list")
+    if len(rows) > limit:
+        raise ValueError(f"{len(rows):,} {name} are more than the limit of {limit:,}")
+    return rows
+
+
+def node_name(key: int, outputs: int) -> str:
+    """in1, in2, ... for the inputs; out, or out1, out2, ...; and h with a hidden node's key."""
+    if key < 0:
+        return f"in{-key}"
+    if key < outputs:
+        return "out" if outputs == 1 else f"out{key + 1}"
+    return f"h{key}"
+
+
+def describe_size(network: Network) -> str:
+    """Such as "1 hidden node, 5 connections"."""
+    counts = {"hidden node": network.size["hidden"], "connection": network.size["connections"]}
+    return ", ".join(f"{n} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items())
+
+
+def describe_network(network: Network) -> str:
+    """Every node and connection, a line each, marking those that cannot affect an output."""
+    shape = network.topology
+    working_nodes = {index for index, _ in shape.steps}
+    working_links = {link for _, feeding in shape.steps for link in feeding}
+    lines = [f"A {shape.kind} network: {describe_size(network)} in use", "", "Nodes"]
+    for index, (node, values) in enumerate(zip(shape.nodes, network.node_values)):
+        bias, response, time_constant = values
+        line = f"  {node_name(node.key, shape.outputs):7} bias {bias:+8.3f}  {node.activation}"
+        line += f" of the {node.aggregation}" if node.aggregation != "sum" else ""
+        line += f", response {response:.3f}" if response != 1 else ""
+        line += f", time constant {time_constant:.3f}" if shape.kind == "ctrnn" else ""
+        lines.append(line + ("" if index in working_nodes else "  (unused)"))
+    lines += ["", "Connections"]
+    for index, (link, weight) in enumerate(zip(shape.links, network.weights)):
+        source, target = (node_name(key, shape.outputs) for key in link[:2])
+        note = "" if index in working_links else "  (unused)" if link.enabled else "  (disabled)"
+        lines.append(f"  {source:7} -> {target:7} weight {weight:+8.3f}{note}")
+    return "\n".join(lines)
