@@ -1,0 +1,236 @@
+"""Tree genetic programming, with DEAP's trees, tournament, crossover and mutation."""
+
+import random
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from deap import gp, tools
+
+from neat_novelty.config import Config
+from neat_novelty.errors import InputError
+from neat_novelty.evolvers import Evolver, PopulationDied
+from neat_novelty.programs.primitives import Primitives
+from neat_novelty.programs.program import MAX_DEPTH, MAX_NODES, Program
+from neat_novelty.result import Result
+from neat_novelty.settings import FLAG, SHARE, Rule
+from neat_novelty.task import Task
+
+_GLOBAL_RANDOM = threading.Lock()
+_PATIENCE = 5  # tries for each place in a generation, before a repeated program may fill it
+
+
+class _Node(int):
+    """A primitive as DEAP's trees need it. It is its own number, so `bytes(tree)` is the code."""
+
+    ret = object  # DEAP's mark for an untyped node
+    arity: int
+    args: list[type]
+
+
+def _node(number: int, arity: int) -> _Node:
+    node = _Node(number)
+    node.arity, node.args = arity, [object] * arity
+    return node
+
+
+class TreeGp(Evolver):
+    schema = {
+        "GP": {
+            "pop_size": Rule(int, 2, 100_000),
+            "tournament_size": Rule(int, 1, 1_000),
+            "elitism": Rule(int, 0, 100_000),
+            "crossover_prob": SHARE,
+            "init_min_depth": Rule(int, 0, 16),
+            "init_max_depth": Rule(int, 0, 16),
+            "mutation_max_depth": Rule(int, 0, 16),
+            "max_nodes": Rule(int, 1, MAX_NODES),
+            "avoid_repeats": FLAG,
+        }
+    }
+
+    def __init__(self, task: Task, config: Config, seed: int) -> None:
+        self._primitives, self._settings = task.primitives, SimpleNamespace(**config["GP"])
+        self._nodes = [_node(*pair) for pair in enumerate(task.primitives.arities)]
+        terminals = [node for node in self._nodes if not node.arity]
+        functions = [node for node in self._nodes if node.arity]
+        self._set = SimpleNamespace(  # all that DEAP reads of a primitive set
+            ret=object,
+            terminals={object: terminals},
+            primitives={object: functions},
+            terminalRatio=len(terminals) / len(self._nodes),
+        )
+        self._never_too_deep = MAX_DEPTH * min(node.arity for node in functions) + 1  # in nodes
+        self._random_state = random.Random(seed).getstate()
+        self._trees: dict[int, gp.PrimitiveTree] = {}
+        self._programs: dict[int, Program] = {}
+        self._next_key = 0
+        with self._own_random():
+            self._fill(self._founders(), seen=set())
+
+    @classmethod
+    def defaults(cls, task: Task) -> Config:
+        return {
+            "GP": {
+                "pop_size": 500,
+                "tournament_size": 4,
+                "elitism": 0,
+                "crossover_prob": 0.5,
+                "init_min_depth": 2,
+                "init_max_depth": 4,
+                "mutation_max_depth": 2,
+                "max_nodes": 200,
+                "avoid_repeats": True,
+            },
+            "Novelty": {"k": 25},
+        }
+
+    @classmethod
+    def checked(cls, task: Task, config: Config, source: str) -> Config:
+        if not isinstance(task.primitives, Primitives):
+            raise InputError(f"Task's primitives must be a Primitives, not {task.primitives!r:.60}")
+        values, where = config["GP"], f"{source}, [GP]:"
+        if values["elitism"] >= values["pop_size"]:
+            raise InputError(f"{where} elitism must be below pop_size ({values['pop_size']}).")
+        if values["init_min_depth"] > values["init_max_depth"]:
+            raise InputError(f"{where} init_min_depth is above init_max_depth. Swap them.")
+        arities = [arity for arity in task.primitives.arities if arity]
+        mean = sum(arities) / len(arities)
+        for name, limit in (
+            ("init_min_depth", values["max_nodes"]),
+            ("init_max_depth", MAX_NODES),
+            ("mutation_max_depth", MAX_NODES),
+        ):
+            nodes = sum(mean**level for level in range(values[name] + 1))
+            if nodes > limit:
+                raise InputError(
+                    f"{where} a full tree of {name} {values[name]} has about {nodes:,.0f} nodes, "
+                    f"and the limit is {limit:,}. Lower {name}"
+                    + (", or raise max_nodes." if limit < MAX_NODES else ".")
+                )
+        return config
+
+    @classmethod
+    def from_data(cls, task: Task, data: dict[str, Any]) -> Program:
+        return Program.parse(task.primitives, data["program"], "the saved program")
+
+    @classmethod
+    def load(cls, task: Task, path: Path) -> Program:
+        return Program.load(task.primitives, path)
+
+    def ask(self) -> dict[int, Any]:
+        return self._programs
+
+    def tell(self, fitness: np.ndarray) -> None:
+        parents = {}
+        for (key, tree), value in zip(self._trees.items(), fitness.tolist()):
+            if value > -np.inf:
+                tree.fitness = value
+                parents[key] = tree
+        if not parents:
+            raise PopulationDied("no program may breed. Raise pop_size, or use another method.")
+        seen = {program.code for program in self._programs.values()}
+        with self._own_random():
+            elites = self._elites(parents)
+            self._trees = {key: self._trees[key] for key in elites}
+            self._programs = {key: self._programs[key] for key in elites}
+            self._fill(self._children(list(parents.values())), seen)
+
+    def _elites(self, parents: dict[int, gp.PrimitiveTree]) -> list[int]:
+        newest_first = list(reversed(parents))  # so that a tie does not keep the same ones for ever
+        return sorted(newest_first, key=lambda key: -parents[key].fitness)[: self._settings.elitism]
+
+    def _founders(self) -> Iterator[gp.PrimitiveTree]:
+        depths = self._settings.init_min_depth, self._settings.init_max_depth
+        while True:
+            yield gp.PrimitiveTree(gp.genHalfAndHalf(self._set, *depths))
+
+    def _children(self, parents: list[gp.PrimitiveTree]) -> Iterator[gp.PrimitiveTree]:
+        settings = self._settings
+        subtree = partial(gp.genHalfAndHalf, min_=0, max_=settings.mutation_max_depth)
+        while True:
+            # DEAP's operators change trees in place, so they are given copies.
+            chosen = tools.selTournament(parents, 2, settings.tournament_size)
+            pair = gp.PrimitiveTree(chosen[0]), gp.PrimitiveTree(chosen[1])
+            if random.random() < settings.crossover_prob:
+                yield from gp.cxOnePoint(*pair)
+            else:
+                for tree in pair:
+                    yield from gp.mutUniform(tree, subtree, self._set)
+
+    def _fill(self, candidates: Iterator[gp.PrimitiveTree], seen: set[bytes]) -> None:
+        """Complete the generation with candidates that are within the limits, and not `seen`."""
+        settings = self._settings
+        fussy = _PATIENCE * settings.pop_size if settings.avoid_repeats else 0
+        for tries, tree in enumerate(candidates):
+            size = len(tree)
+            if size > settings.max_nodes:
+                continue
+            if size > self._never_too_deep and tree.height > MAX_DEPTH:
+                continue
+            code = bytes(tree)
+            if tries < fussy and code in seen:
+                continue
+            seen.add(code)
+            self._trees[self._next_key] = tree
+            self._programs[self._next_key] = Program(self._primitives, code)
+            self._next_key += 1
+            if len(self._trees) == settings.pop_size:
+                return
+
+    @contextmanager
+    def _own_random(self) -> Iterator[None]:
+        """DEAP draws from the global generator, so lend it ours and then put the caller's back."""
+        with _GLOBAL_RANDOM:
+            callers = random.getstate()
+            try:
+                random.setstate(self._random_state)
+                yield
+            finally:
+                self._random_state = random.getstate()
+                random.setstate(callers)
+
+    def state(self) -> dict[str, Any]:
+        codes = [program.code for program in self._programs.values()]
+        return {
+            "keys": np.array(list(self._programs)),
+            "sizes": np.array([len(code) for code in codes]),
+            "codes": np.frombuffer(b"".join(codes), np.uint8),
+            "names": list(self._primitives.names),
+            "next_key": self._next_key,
+            "random": np.array(self._random_state[1], np.uint32),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        if list(state["names"]) != list(self._primitives.names):
+            raise InputError(
+                f"this run's programs are made of {', '.join(state['names'])}, in that order. "
+                "Give the task that it began with."
+            )
+        numbers = iter(state["codes"].tolist())
+        self._trees, self._programs = {}, {}
+        for key, size in zip(state["keys"].tolist(), state["sizes"].tolist(), strict=True):
+            tree = gp.PrimitiveTree(self._nodes[number] for number in islice(numbers, size))
+            # Compiled code trusts a tree to be whole.
+            if tree.searchSubtree(0).stop != size or tree.height > MAX_DEPTH:
+                raise ValueError("a program does not fit the task's primitives")
+            self._trees[key], self._programs[key] = tree, Program(self._primitives, bytes(tree))
+        self._next_key = int(state["next_key"])
+        generator = random.Random()
+        generator.setstate((generator.VERSION, tuple(state["random"].tolist()), None))
+        self._random_state = generator.getstate()
+
+    def summary(self) -> dict[str, Any]:
+        sizes = list(map(len, self._trees.values()))
+        return {"mean_nodes": round(sum(sizes) / len(sizes), 2), "most_nodes": max(sizes)}
+
+    def draw(self, result: Result, folder: Path) -> list[Path]:
+        from neat_novelty.plots.program import save_growth
+
+        return [save_growth(result.history, folder / "growth.png")]

@@ -1,0 +1,1 @@
+"""Programs as trees: what they are made of, their files, and running them."""

@@ -1,0 +1,124 @@
+"""What programs are made of: terminals at the leaves, and functions above them."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from neat_novelty.errors import InputError
+
+NAME = r"[^\s(),]+"
+MAX_PRIMITIVES = 256  # a node is one byte
+MAX_ARITY = 10
+
+
+class Primitives:
+    """The parts of a task's programs: `Task(evaluate, primitives=Primitives(...))`.
+
+    A program computes a value by default. A terminal is a constant or one of the `inputs`, a
+    function is given its children's values, and `program.run(*inputs)` returns the root's:
+
+        Primitives(functions={"add": operator.add}, terminals={"one": 1}, inputs=["x"])
+
+    With `actions=True`, `program.run(world)` acts on something instead. A terminal is called as
+    `terminal(world)`. A function is called as `function(world, *branches)`, and runs the branches
+    that it chooses by calling them.
+
+    A function has a child for each argument that it requires. Where Python cannot tell how many
+    that is, give a pair: `(max, 2)`.
+    """
+
+    def __init__(
+        self,
+        functions: Mapping[str, Any],
+        terminals: Mapping[str, Any] | None = None,
+        inputs: Sequence[str] = (),
+        actions: bool = False,
+    ) -> None:
+        terminals = {} if terminals is None else terminals
+        _check_kinds(functions, terminals, inputs, actions)
+        pairs = [_with_arity(name, given, actions) for name, given in functions.items()]
+        self.inputs, self.actions = tuple(inputs), actions
+        # A primitive's number is its place in these three: inputs, terminals, then functions.
+        self.names = (*inputs, *terminals, *functions)
+        self.arities = (0,) * (len(inputs) + len(terminals)) + tuple(arity for _, arity in pairs)
+        self._meanings = (*inputs, *terminals.values(), *(function for function, _ in pairs))
+        _check_names(self.names)
+
+    def run(self, code: bytes, arguments: tuple[Any, ...]) -> Any:
+        """Run the program whose primitives' numbers are `code`, each parent before its children."""
+        expected = ("world",) if self.actions else self.inputs
+        if len(arguments) != len(expected):
+            raise InputError(
+                f"call program.run({', '.join(expected)}): it was given {len(arguments)} arguments"
+            )
+        meanings, arities = self._meanings, self.arities
+        if not self.actions:
+            meanings = (*arguments, *meanings[len(arguments) :])
+        stack: list[Any] = []
+        for number in reversed(code):
+            children = [stack.pop() for _ in range(arities[number])]
+            if self.actions:
+                stack.append(partial(meanings[number], *arguments, *children))
+            else:
+                stack.append(meanings[number](*children) if children else meanings[number])
+        return stack[0]() if self.actions else stack[0]
+
+
+def _check_kinds(functions: Any, terminals: Any, inputs: Any, actions: bool) -> None:
+    for what, given in ("functions", functions), ("terminals", terminals):
+        if not isinstance(given, Mapping):
+            raise InputError(f"Primitives: give {what} as a dict by name, not {given!r:.60}")
+    if not isinstance(inputs, list | tuple):
+        raise InputError(f"Primitives: give inputs as a list of names, not {inputs!r:.60}")
+    if not functions or not (terminals or inputs):
+        raise InputError("Primitives: a program needs a function, and a terminal or an input")
+    if actions and inputs:
+        raise InputError("Primitives: with actions=True, a program's one input is the world")
+    for name, terminal in terminals.items():
+        if actions and not callable(terminal):
+            raise InputError(f"Primitives: with actions=True, terminal {name!r} must be a function")
+        if callable(terminal) and not actions:
+            raise InputError(
+                f"Primitives: terminal {name!r} is a function. Give a constant, or add actions=True"
+            )
+
+
+def _check_names(names: tuple[str, ...]) -> None:
+    if len(names) > MAX_PRIMITIVES:
+        raise InputError(f"Primitives: {len(names)} is more than the limit of {MAX_PRIMITIVES}")
+    for name in names:
+        if not (isinstance(name, str) and re.fullmatch(NAME, name)):
+            raise InputError(
+                f"Primitives: a name is text with no space, comma or parenthesis, not {name!r}"
+            )
+        if names.count(name) > 1:
+            raise InputError(f"Primitives: {name!r} is used twice. Rename one.")
+
+
+def _with_arity(name: str, given: Any, actions: bool) -> tuple[Callable[..., Any], int]:
+    function, arity = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
+    if not callable(function):
+        raise InputError(f"Primitives: function {name!r} is {function!r:.60}, which is no function")
+    if arity is None:
+        arity = _required_arguments(function) - actions
+    if type(arity) is not int or not 1 <= arity <= MAX_ARITY:
+        raise InputError(
+            f"Primitives: function {name!r} must have 1 to {MAX_ARITY} children. "
+            f"Say how many with a pair, such as {name!r}: (function, 2)"
+        )
+    return function, arity
+
+
+def _required_arguments(function: Callable[..., Any]) -> int:
+    """How many it must be given, or 0 where that is open or cannot be known."""
+    if hasattr(function, "nin"):  # one of NumPy's
+        return function.nin
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:
+        return 0
+    if any(p.kind is p.VAR_POSITIONAL for p in parameters):
+        return 0
+    return sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters)

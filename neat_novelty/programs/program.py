@@ -1,0 +1,142 @@
+"""A program: a tree of primitives, its text and its file. Text is parsed, never run as Python."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from neat_novelty import files
+from neat_novelty.errors import InputError, unknown
+from neat_novelty.programs.primitives import NAME, Primitives
+
+VERSION = 1
+MAX_NODES = 10_000
+MAX_DEPTH = 100  # a user's actions call one another, so this keeps far from Python's own limit
+_LINE = 72
+
+
+class Program:
+    """What a GP task is handed: `program.run(...)` runs it once, and `str(program)` is its text."""
+
+    __slots__ = ("code", "primitives")
+
+    def __init__(self, primitives: Primitives, code: bytes) -> None:
+        self.primitives = primitives
+        self.code = code  # the primitives' numbers, each parent before its children
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return type(self), (self.primitives, self.code)
+
+    def run(self, *arguments: Any) -> Any:
+        return self.primitives.run(self.code, arguments)
+
+    def reset(self) -> None:
+        """A program remembers nothing."""
+
+    @property
+    def size(self) -> dict[str, int]:
+        return {"nodes": len(self.code)}
+
+    def children(self) -> list[list[int]]:
+        """For each node, its children's places in `code`."""
+        children: list[list[int]] = []
+        waiting: list[int] = []
+        for node in reversed(range(len(self.code))):
+            children.append(
+                [waiting.pop() for _ in range(self.primitives.arities[self.code[node]])]
+            )
+            waiting.append(node)
+        return children[::-1]
+
+    def _texts(self) -> list[str]:
+        """Each node's subtree on one line."""
+        texts = [self.primitives.names[number] for number in self.code]
+        for node, below in reversed(list(enumerate(self.children()))):
+            if below:
+                texts[node] += f"({', '.join(texts[child] for child in below)})"
+        return texts
+
+    def __str__(self) -> str:
+        return self._texts()[0]
+
+    def __repr__(self) -> str:
+        return f"<Program {self}>"
+
+    def describe(self) -> str:
+        """The text, indented, with each subtree that fits kept on one line."""
+        texts, children = self._texts(), self.children()
+        lines = []
+        waiting = [(0, "", "")]  # node, indent, what closes it
+        while waiting:
+            node, indent, ending = waiting.pop()
+            if not children[node] or len(indent + texts[node]) <= _LINE:
+                lines.append(indent + texts[node] + ending)
+                continue
+            lines.append(f"{indent}{self.primitives.names[self.code[node]]}(")
+            *others, last = children[node]
+            waiting.append((last, indent + "  ", ")" + ending))
+            waiting += [(child, indent + "  ", ",") for child in reversed(others)]
+        return "\n".join(lines)
+
+    def draw(self, axes: Any) -> None:
+        from neat_novelty.plots.program import draw_program
+
+        draw_program(axes, self)
+
+    @classmethod
+    def parse(cls, primitives: Primitives, text: str, source: str = "program") -> "Program":
+        """The program with this text, such as "IfFoodAhead(Move, Left)"."""
+        try:
+            return cls(primitives, _parse(primitives, text))
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from None
+
+    def to_data(self) -> dict[str, Any]:
+        return {"program": str(self)}
+
+    def save(self, path: str | Path) -> None:
+        files.write_json(path, "program", VERSION, self.to_data())
+
+    @classmethod
+    def load(cls, primitives: Primitives, path: str | Path) -> "Program":
+        data = files.read_json(path, "program", VERSION)
+        with files.reading(path):
+            return cls.parse(primitives, data["program"], str(path))
+
+
+def _parse(primitives: Primitives, text: str) -> bytes:
+    numbers = {name: number for number, name in enumerate(primitives.names)}
+    tokens = (match[0] for match in re.finditer(rf"[(),]|{NAME}", text))
+
+    def expect(mark: str, number: int) -> None:
+        if (found := next(tokens, None)) != mark:
+            shape = ", ".join("_" * primitives.arities[number])
+            raise InputError(
+                f"expected {mark!r} in {primitives.names[number]}({shape}), but "
+                + (f"found {found[:60]!r}." if found else "the text ends.")
+            )
+
+    code = bytearray()
+    unfinished: list[list[int]] = []  # each open function's number, and its children still to come
+    for token in tokens:
+        if token not in numbers:
+            raise unknown("terminal or function", token[:60], numbers)
+        number = numbers[token]
+        code.append(number)
+        if len(code) > MAX_NODES or len(unfinished) > MAX_DEPTH:
+            raise InputError(
+                f"larger than the limit of {MAX_NODES:,} nodes, or deeper than the limit of "
+                f"{MAX_DEPTH} levels. Use a smaller program."
+            )
+        if primitives.arities[number]:
+            expect("(", number)
+            unfinished.append([number, primitives.arities[number]])
+            continue
+        while unfinished and unfinished[-1][1] == 1:
+            expect(")", unfinished.pop()[0])
+        if not unfinished:
+            if extra := next(tokens, None):
+                raise InputError(f"{extra[:60]!r} follows the program's end. Remove it.")
+            return bytes(code)
+        unfinished[-1][1] -= 1
+        expect(",", unfinished[-1][0])
+    raise InputError("the text ends where a terminal or function should be.")
