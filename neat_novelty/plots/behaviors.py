@@ -20,7 +20,7 @@ def draw_behaviors(axes: Any, behaviors: np.ndarray) -> None:
     if rows.shape[1] == 1:
         _points(axes, np.arange(1, len(rows) + 1), rows[:, 0])
         axes.set(xlabel="behaviours, oldest first", ylabel="behaviour")
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
     elif rows.shape[1] == 2:
         _points(axes, rows[:, 0], rows[:, 1])
         axes.set(xlabel="behaviour[0]", ylabel="behaviour[1]")

@@ -1,0 +1,60 @@
+"""The finished runs of one arm of a comparison, and what can be counted without SciPy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neat_novelty.result import Result
+from neat_novelty.task import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    name: str
+    task: Task  # with this arm's settings
+    runs: list[Result]  # in the order of their seeds
+    variant: str = ""
+
+    @property
+    def method(self) -> str:
+        return self.runs[0].method
+
+    @property
+    def encoding(self) -> str:
+        return self.runs[0].encoding
+
+    @property
+    def solved(self) -> list[Result]:
+        return [run for run in self.runs if run.solved]
+
+    @property
+    def solved_at_once(self) -> int:
+        """How many runs were solved in the first generation."""
+        return sum(run.solved_in == 1 for run in self.runs)
+
+    @property
+    def waits(self) -> np.ndarray:
+        """Evaluations to a solution, infinite for a run that found none."""
+        return np.array([run.evaluations if run.solved else np.inf for run in self.runs])
+
+    @property
+    def median_wait(self) -> float:
+        """The median over all runs. It is infinite unless more than half were solved."""
+        return float(np.median(self.waits))
+
+    @property
+    def objectives(self) -> np.ndarray:
+        return np.array([run.objective for run in self.runs])
+
+    @property
+    def size_name(self) -> str:
+        """The main count of an individual's size, such as "connections"."""
+        return list(self.runs[0].size)[-1]
+
+    def sizes(self, solved_only: bool) -> np.ndarray:
+        runs = self.solved if solved_only else self.runs
+        return np.array([run.size[self.size_name] for run in runs])
+
+    @property
+    def best(self) -> Result:
+        return max(self.runs, key=lambda run: (run.solved, run.objective))
