@@ -1,6 +1,15 @@
 """Walking robots in MuJoCo: the novelty-search biped and the HyperNEAT quadruped."""
 
+import os
+from importlib import import_module
+
 from neat_novelty.task import Task
+
+try:
+    import_module("mujoco")
+except (AttributeError, OSError, RuntimeError):
+    # MUJOCO_GL names an OpenGL that this machine lacks. Physics needs none.
+    os.environ["MUJOCO_GL"] = "disable"
 
 
 def make(name: str) -> Task:

@@ -1,20 +1,23 @@
 <!-- The biped of Lehman and Stanley. It faces +x. docs/biped.md explains each number. -->
 <mujoco model="biped">
   <compiler angle="radian"/>
-  <option timestep="0.01" integrator="implicitfast">
-    <flag autoreset="disable" island="disable"/>
+  <option timestep="0.01" tolerance="1e-6" integrator="discrete">
+    <flag autoreset="disable" island="disable" midphase="disable" warmstart="disable"/>
   </option>
   <size memory="256K"/>
   <default>
-    <geom contype="0" conaffinity="0" density="100" rgba="0.85 0.85 0.85 1"/>
-    <position kp="45" kv="5" forcerange="-5 5"/>
+    <geom contype="0" conaffinity="0" density="10" rgba="0.9 0.9 0.9 1"/>
+    <default class="left"><geom rgba="0 0.45 0.7 1"/></default>
+    <default class="right"><geom rgba="0.84 0.37 0 1"/></default>
+    <joint damping="1"/>
+    <position kp="9" forcerange="-5 5"/>
   </default>
   <worldbody>
     <geom name="ground" type="plane" size="0 0 1"/>
     <body name="torso" pos="0 0 0.83">
       <freejoint/>
       <geom type="capsule" fromto="0 -0.165 0 0 0.165 0" size="0.1"/>
-      <body name="left thigh" pos="0 0.165 0">
+      <body name="left thigh" childclass="left" pos="0 0.165 0">
         <joint name="left hip roll" axis="1 0 0" range="-0.8 0.8"/>
         <joint name="left hip pitch" axis="0 -1 0" range="-1.3 1.6"/>
         <geom type="capsule" fromto="0 0 0 0 0 -0.33" size="0.067"/>
@@ -24,7 +27,7 @@
           <geom name="left foot" pos="0 0 -0.33" size="0.17"/>
         </body>
       </body>
-      <body name="right thigh" pos="0 -0.165 0">
+      <body name="right thigh" childclass="right" pos="0 -0.165 0">
         <joint name="right hip roll" axis="-1 0 0" range="-0.8 0.8"/>
         <joint name="right hip pitch" axis="0 -1 0" range="-1.3 1.6"/>
         <geom type="capsule" fromto="0 0 0 0 0 -0.33" size="0.067"/>

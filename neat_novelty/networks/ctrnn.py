@@ -1,0 +1,89 @@
+"""Continuous-time recurrent networks. Each node's value y follows
+
+    time_constant * dy/dt = activation(bias + response * aggregation(weight * source)) - y
+
+from y = 0. A step holds the activation still, and solves the rest exactly:
+
+    y += (1 - exp(-step / time_constant)) * (activation(...) - y)
+
+So a node under constant input is exact at any step, and no time constant is too short to be stable.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from neat_novelty.errors import InputError
+from neat_novelty.networks.compiled import Packed, node_output, pack
+from neat_novelty.networks.network import Network
+
+STEP = 0.01  # seconds
+
+
+class Ctrnns(NamedTuple):
+    """A population. A row of `state` is a network's inputs, then outputs, then hidden nodes."""
+
+    packed: Packed
+    state: np.ndarray
+    shares: np.ndarray  # of the way to its activation that each node goes in a step
+    scratch: np.ndarray
+
+    @classmethod
+    def at_rest(cls, networks: Sequence[Network], step: float = STEP) -> "Ctrnns":
+        packed = pack(networks)
+        state = np.zeros((len(networks), packed.code[packed.code_starts[:-1] + 3].max()))
+        shares = np.zeros_like(state)
+        _find_shares(*packed, step, shares)
+        return cls(packed, state, shares, np.zeros(state.shape[1]))
+
+
+class Ctrnn:
+    """One network. Each `activate` moves it on by `step` seconds."""
+
+    def __init__(self, network: Network, step: float = STEP) -> None:
+        self._shape = network.topology
+        self._one = Ctrnns.at_rest([network], step)
+
+    def activate(self, inputs: Sequence[float]) -> list[float]:
+        packed, state, shares, scratch = self._one
+        first = self._shape.inputs
+        if len(inputs) != first:
+            raise InputError(f"the network takes {first} inputs, not {len(inputs)}")
+        state[0, :first] = inputs
+        advance(packed.code, packed.values, state[0], shares[0], scratch)
+        return state[0, first : first + self._shape.outputs].tolist()
+
+
+@njit(cache=True, error_model="numpy")
+def _find_shares(
+    code: np.ndarray,
+    code_starts: np.ndarray,
+    values: np.ndarray,
+    value_starts: np.ndarray,
+    step: float,
+    shares: np.ndarray,
+) -> None:
+    for row in range(len(shares)):
+        at = code_starts[row] + 5
+        for _ in range(code[code_starts[row] + 4]):
+            time_constant = values[value_starts[row] + code[at + 3] + 2]
+            # A node with no positive time constant has no lag.
+            share = -math.expm1(-step / time_constant) if time_constant > 0 else 1.0
+            shares[row, code[at]] = share
+            at += 5 + 2 * code[at + 4]
+
+
+@njit(cache=True, error_model="numpy", inline="always")
+def advance(
+    code: np.ndarray, values: np.ndarray, state: np.ndarray, shares: np.ndarray, scratch: np.ndarray
+) -> None:
+    """One step of one network, with its rows of a `Ctrnns`. Set the inputs in `state` first."""
+    at = 5
+    for _ in range(code[4]):
+        scratch[code[at]] = node_output(code, at, values, state)
+        at += 5 + 2 * code[at + 4]
+    for slot in range(code[1], code[3]):
+        state[slot] += shares[slot] * (scratch[slot] - state[slot])

@@ -1,0 +1,181 @@
+"""Pictures of a trial: rendered by MuJoCo where OpenGL works, and drawn more plainly elsewhere."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from scipy.spatial import ConvexHull
+
+from neat_novelty.plots import new_figure, save_animation, save_figure
+from neat_novelty.tasks.robots.walker import FELL, UNSTABLE, Recording
+
+FPS = 20
+DPI = 100
+_ENDINGS = {FELL: "   fell", UNSTABLE: "   unstable: counted as a fall"}
+
+
+class Shots(NamedTuple):
+    """Poses, and the camera that follows them."""
+
+    poses: np.ndarray
+    targets: np.ndarray  # what the camera looks at
+    size: tuple[int, int]  # width and height, in pixels
+    span: float  # metres from the bottom of the picture to its top
+    azimuth: float  # degrees
+    elevation: float = -24.0
+    tile: float = 1.0  # metres
+
+
+def save_walk(model: mujoco.MjModel, trial: Recording, path: Path) -> Path:
+    """Write a GIF of the trial in real time."""
+    steps = _steps_at(trial, np.arange(0, trial.times[-1] + 1 / FPS, 1 / FPS))
+    frames = render(model, _shots(model, trial, steps, (360, 260)))
+    figure = new_figure(3.6, 2.6, DPI)
+    figure.set_layout_engine("none")
+    image = figure.figimage(frames[0])
+    label = figure.text(0.02, 0.97, "", va="top", family="monospace", size=9)
+
+    def update(frame: int) -> None:
+        frame = min(frame, len(steps) - 1)
+        image.set_data(frames[frame])
+        label.set_text(_caption(trial, steps[frame]))
+
+    return save_animation(figure, update, len(steps) + FPS, path, FPS)  # the end stays a second
+
+
+def save_strip(
+    model: mujoco.MjModel, trial: Recording, path: Path, start: float, stop: float
+) -> Path:
+    """Write twelve frames, from `start` to `stop` seconds, as one picture."""
+    steps = _steps_at(trial, np.linspace(start, stop, 12))
+    frames = render(model, _shots(model, trial, steps, (180, 200)))
+    figure = new_figure(10.8, 4.5, DPI)
+    for axes, frame, step in zip(figure.subplots(2, 6).flat, frames, steps):
+        axes.imshow(frame)
+        axes.set_title(_caption(trial, step), size=8)
+        axes.set_axis_off()
+    return save_figure(figure, path)
+
+
+def _steps_at(trial: Recording, times: np.ndarray) -> np.ndarray:
+    last = max(0, len(trial.times) - 1 - (trial.ending == UNSTABLE))
+    return np.minimum(np.searchsorted(trial.times, times - 1e-9), last)
+
+
+def _caption(trial: Recording, step: int) -> str:
+    distance = np.linalg.norm((trial.centers[step] - trial.centers[0])[:2])
+    over = step >= len(trial.times) - 1 - (trial.ending == UNSTABLE)
+    ending = _ENDINGS.get(trial.ending, "") if over else ""
+    return f"{trial.times[step]:5.2f} s {distance:6.2f} m{ending}"
+
+
+def _shots(
+    model: mujoco.MjModel, trial: Recording, steps: np.ndarray, size: tuple[int, int]
+) -> Shots:
+    """From a little ahead of the robot's side, so that it travels to the right."""
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    reach = np.linalg.norm(data.geom_xpos - trial.centers[0], axis=1) + model.geom_rbound
+    targets = trial.centers[steps]
+    targets[:, 2] = trial.centers[0, 2]
+    x, y, _ = targets[-1] - targets[0]
+    span = 2.6 * reach[model.geom_bodyid > 0].max()
+    return Shots(trial.poses[steps], targets, size, span, np.degrees(np.arctan2(y, x)) + 110)
+
+
+def render(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
+    """An RGB image of each pose."""
+    chosen = os.environ.get("MUJOCO_GL")
+    usual = ("egl", "osmesa", "glfw") if sys.platform == "linux" else ("on",)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        mujoco.mj_saveModel(model, str(folder / "model.mjb"))
+        np.savez(folder / "shots.npz", **shots._asdict())
+        for backend in (chosen,) if chosen else usual:
+            if _rendered(backend, folder):
+                return np.load(folder / "frames.npy")
+    return _draw_plainly(model, shots)
+
+
+def _rendered(backend: str, folder: Path) -> bool:
+    command = [sys.executable, str(Path(__file__).with_name("gl_frames.py"))]
+    variables = {**os.environ, "MUJOCO_GL": backend}
+    variables.pop("PYOPENGL_PLATFORM", None)  # an earlier import may have set it for another
+    try:
+        subprocess.run(
+            command, cwd=folder, env=variables, capture_output=True, timeout=120, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return False
+    return bool(np.load(folder / "frames.npy", mmap_mode="r")[0].any())  # some drivers give black
+
+
+def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
+    """Each geom's outline and shadow, without perspective, above a grid."""
+    turn, tilt = np.radians([shots.azimuth, shots.elevation])
+    ahead = np.array([np.cos(turn) * np.cos(tilt), np.sin(turn) * np.cos(tilt), np.sin(tilt)])
+    right = np.array([np.sin(turn), -np.cos(turn), 0])
+    screen = np.array([right, np.cross(right, ahead)]).T
+    geoms = np.flatnonzero(model.geom_bodyid > 0)
+    surfaces = {geom: _surface(model, geom) for geom in geoms}
+    lines = [[(at, -9, 0), (at, 9, 0)] for at in range(-9, 10)]
+    grid = shots.tile * np.concatenate([lines, np.array(lines)[:, :, [1, 0, 2]]])
+
+    width, height = shots.size
+    figure = new_figure(width / DPI, height / DPI, DPI)
+    figure.set_layout_engine("none")
+    axes = figure.add_axes((0, 0, 1, 1))
+    half = shots.span / 2
+    axes.set(xlim=(-half * width / height, half * width / height), ylim=(-half, half))
+    axes.set_axis_off()
+    floor = LineCollection([], colors="0.8", zorder=1)
+    shadows = PolyCollection([], facecolors="0.85", zorder=2)
+    parts = PolyCollection([], edgecolors="0.2", linewidths=0.7, zorder=3)
+    for collection in (floor, shadows, parts):
+        axes.add_collection(collection, autolim=False)
+
+    data, frames = mujoco.MjData(model), []
+    for pose, target in zip(shots.poses, shots.targets):
+        data.qpos = pose
+        mujoco.mj_kinematics(model, data)
+        order = geoms[np.argsort(-data.geom_xpos[geoms] @ ahead)]
+        clouds = [
+            surfaces[g] @ data.geom_xmat[g].reshape(3, 3).T + data.geom_xpos[g] for g in order
+        ]
+        corner = np.floor(target / shots.tile) * shots.tile * (1, 1, 0)
+        floor.set_segments((grid + corner - target) @ screen)
+        shadows.set_verts([_outline((cloud * (1, 1, 0) - target) @ screen) for cloud in clouds])
+        parts.set_verts([_outline((cloud - target) @ screen) for cloud in clouds])
+        parts.set_facecolor(model.geom_rgba[order].tolist())
+        figure.canvas.draw()
+        frames.append(np.array(figure.canvas.buffer_rgba())[:, :, :3])  # type: ignore[attr-defined]
+    return np.array(frames)
+
+
+def _surface(model: mujoco.MjModel, geom: int) -> np.ndarray:
+    """Points on a geom, in its own frame. An unusual kind is drawn as its bounding box."""
+    kind, size = mujoco.mjtGeom(model.geom_type[geom]), model.geom_size[geom]
+    around, up = np.meshgrid(np.linspace(0, 2 * np.pi, 25), np.linspace(-np.pi / 2, np.pi / 2, 12))
+    rings = np.stack([np.cos(around), np.sin(around), np.zeros_like(up)], -1).reshape(-1, 3)
+    height = up.reshape(-1, 1)
+    ball = rings * np.cos(height) + np.sin(height) * (0, 0, 1)
+    if kind == mujoco.mjtGeom.mjGEOM_SPHERE:
+        return ball * size[0]
+    if kind == mujoco.mjtGeom.mjGEOM_ELLIPSOID:
+        return ball * size
+    if kind in (mujoco.mjtGeom.mjGEOM_CAPSULE, mujoco.mjtGeom.mjGEOM_CYLINDER):
+        section = ball if kind == mujoco.mjtGeom.mjGEOM_CAPSULE else rings
+        return section * size[0] + np.sign(height) * (0, 0, size[1])
+    middle, half = model.geom_aabb[geom].reshape(2, 3)
+    return middle + half * np.array(list(itertools.product((-1, 1), repeat=3)))
+
+
+def _outline(points: np.ndarray) -> np.ndarray:
+    return points[ConvexHull(points).vertices]

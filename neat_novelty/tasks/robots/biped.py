@@ -1,0 +1,69 @@
+"""Lehman and Stanley's biped: a CTRNN turns two foot contacts into six target angles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from mujoco.batch import Batch
+from numba import njit
+
+from neat_novelty.networks.ctrnn import Ctrnns, advance
+from neat_novelty.networks.network import Network
+from neat_novelty.tasks.robots.walker import Controller, Walker
+
+_HERE = Path(__file__).parent
+
+
+class Biped(Walker):
+    name = "biped"
+    evaluations = 20_000
+    inputs = 2
+    outputs = 6
+    kind = "ctrnn"
+    body = _HERE / "biped.xml"
+    seconds = 15
+    feet = 2
+    top_speed = 5.0
+    top_height = 1.1
+
+    def configs(self, encoding: str) -> Mapping[str, Path]:
+        return {"default": _HERE / "biped.ini", "paper": _HERE / "biped-paper.ini"}
+
+    def controller(self, individuals: Sequence[Network], batch: Batch) -> Controller:
+        packed, *arrays = Ctrnns.at_rest(individuals, self.control_step)
+        ranges = self.model.jnt_range[1:]
+        arguments = (*packed, *arrays, batch.sensordata, ranges, batch.ctrl)
+        return lambda rows, time: _drive(rows, *arguments)
+
+    def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
+        heights, lowest = batch.qpos[:, 2], self.model.qpos0[2] / 2
+        return lambda: heights < lowest
+
+
+@njit(cache=True, error_model="numpy")
+def _drive(
+    rows: np.ndarray,
+    code: np.ndarray,
+    code_starts: np.ndarray,
+    values: np.ndarray,
+    value_starts: np.ndarray,
+    state: np.ndarray,
+    shares: np.ndarray,
+    scratch: np.ndarray,
+    touches: np.ndarray,
+    ranges: np.ndarray,
+    targets: np.ndarray,
+) -> None:
+    """Step each row's network. An output from -1 to 1 spans its joint's range."""
+    for row in rows:
+        for foot in range(2):
+            state[row, foot] = touches[row, foot] > 0
+        own_code, own_values = code[code_starts[row] :], values[value_starts[row] :]
+        advance(own_code, own_values, state[row], shares[row], scratch)
+        for joint in range(6):
+            output = min(max(state[row, 2 + joint], -1.0), 1.0)
+            targets[row, joint] = (
+                max(output, 0.0) * ranges[joint, 1] - min(output, 0.0) * ranges[joint, 0]
+            )
