@@ -1,0 +1,52 @@
+"""The compiled simulator: a whole population, in blocks of robots with networks of like size."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from neat_novelty.networks.compiled import pack
+from neat_novelty.networks.network import Network
+from neat_novelty.tasks.maze.block import LANES, block_sizes, drive_block
+from neat_novelty.tasks.maze.exact import drive_one
+from neat_novelty.tasks.maze.plain import Maze, Robot
+
+
+def drive_all(maze: Maze, networks: Sequence[Network], moments: int = 1) -> np.ndarray:
+    """[robot, moment, field of Robot] at evenly spaced moments, the last being the trial's end.
+
+    Blocks round differently from the plain simulator, and a chaotic path magnifies that. So a
+    robot that reaches the last goal is driven again with the plain simulator's own arithmetic, and
+    that trial counts. So is any whose network does not fit a block.
+    """
+    tracks = drive_blocks(maze, networks, moments)
+    arrays = _in_arrays(maze)
+    for robot in np.flatnonzero(~(tracks[:, -1, -1] < len(maze.goals))).tolist():
+        drive_one(arrays, networks[robot].topology.code, networks[robot].values, tracks[robot])
+    return tracks
+
+
+def drive_blocks(maze: Maze, networks: Sequence[Network], moments: int) -> np.ndarray:
+    """The tracks that blocks alone give: NaN for a network that does not fit one."""
+    tracks = np.full((len(networks), moments, len(Robot._fields)), np.nan)
+    if not networks:
+        return tracks
+    arrays, packed = _in_arrays(maze), pack(networks)
+    sizes, kinds = block_sizes(packed), packed.code[packed.code_starts[:-1]]
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    for kind in np.unique(kinds):
+        robots = order[kinds[order] == kind]
+        for first in range(0, len(robots), LANES):
+            drive_block(arrays, packed, robots[first : first + LANES], tracks)
+    return tracks
+
+
+def _in_arrays(maze: Maze) -> Maze:
+    """The maze in the one set of types that is compiled for."""
+    return Maze(
+        np.array(maze.walls, dtype=float).reshape(-1, 4),
+        (float(maze.start[0]), float(maze.start[1])),
+        np.array(maze.goals, dtype=float),
+        float(maze.heading),
+        int(maze.steps),
+        float(maze.goal_radius),
+    )

@@ -1,0 +1,24 @@
+"""The plain simulator's own functions, compiled: one robot at a time, with any network."""
+
+import numpy as np
+from numba import njit
+
+from neat_novelty.networks.compiled import activate
+from neat_novelty.tasks.maze.plain import INPUTS, Maze, Robot, move, sense
+
+
+@njit(cache=True, error_model="numpy", nogil=True)
+def drive_one(maze: Maze, code: np.ndarray, values: np.ndarray, track: np.ndarray) -> None:
+    """Fill `track` with the robot at evenly spaced moments, the last being the trial's end."""
+    state, scratch = np.zeros(code[3]), np.zeros(code[3])
+    robot = Robot(maze.start[0], maze.start[1], maze.heading, 0.0, 0.0, 0)
+    moments = len(track)
+    for moment in range(moments):
+        for _ in range(maze.steps * moment // moments, maze.steps * (moment + 1) // moments):
+            if robot.reached < len(maze.goals):
+                for i, reading in enumerate(sense(maze, robot)):
+                    state[i] = reading
+                activate(code, values, state, scratch)
+                robot = move(maze, robot, (state[INPUTS], state[INPUTS + 1]))
+        row = track[moment]
+        row[0], row[1], row[2], row[3], row[4], row[5] = robot
