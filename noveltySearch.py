@@ -32,9 +32,9 @@ class NoveltySearch:
         if not 0 <= threshold < math.inf:
             raise ValueError(f"threshold must be a number of at least 0, not {threshold!r}")
         self.archive: list[Point] = []  # oldest first
-        self.k = k
-        self.limit = limit
-        self.threshold = threshold
+        self.k: int = k
+        self.limit: int = limit
+        self.threshold: float = threshold
 
     def distance(self, p1: Point, p2: Point) -> float:
         """Return the square root of the sum of the squared differences between two points."""

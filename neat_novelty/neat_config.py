@@ -21,6 +21,12 @@ _WIRINGS = (
     "full_nodirect",
 )
 _PARTIAL = ("partial", "partial_direct", "partial_nodirect")
+# The same wirings, under names for which neat-python does not print a warning with every genome.
+_PLAIN_WIRINGS = {
+    "fs_neat": "fs_neat_nohidden",
+    "full": "full_nodirect",
+    "partial": "partial_nodirect",
+}
 _FLOATS = ("weight", "bias", "response", "time_constant")
 _FLOAT_RULES = {
     "init_mean": Rule(float, -1e6, 1e6),
@@ -160,7 +166,27 @@ def build_config(config: Config, plug_ins: Sequence[type] | None = None) -> Any:
     renamed = {"NEAT": {k: v for k, v in config["NEAT"].items() if k in SCHEMA["NEAT"]}}
     renamed["NEAT"].pop("seed", None)
     renamed |= {cls.__name__: config[section] for cls, section in zip(classes, SECTIONS)}
+    genome = renamed[classes[0].__name__] = dict(config["DefaultGenome"])
+    wiring, space, share = genome["initial_connection"].partition(" ")
+    genome["initial_connection"] = _PLAIN_WIRINGS.get(wiring, wiring) + space + share
     with tempfile.TemporaryDirectory() as folder:  # neat.Config takes only a file name
         path = Path(folder, "config")
         path.write_text(format_config(renamed), encoding="ascii")
         return neat.Config(*classes, str(path))
+
+
+def cause_of_death(error: Exception) -> str:
+    """Why a stock population could not go on, and the setting to change. Empty for other errors."""
+    from neat import CompleteExtinctionException
+
+    if isinstance(error, CompleteExtinctionException):
+        return (
+            "every species was removed as stagnant, so the population died out. "
+            "Raise max_stagnation or species_elitism in [DefaultStagnation]."
+        )
+    if isinstance(error, RuntimeError) and "min_species_size" in str(error):
+        return (
+            "there are too many species for pop_size to hold. Raise compatibility_threshold in "
+            "[DefaultSpeciesSet], or lower elitism and min_species_size in [DefaultReproduction]."
+        )
+    return ""

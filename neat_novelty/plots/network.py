@@ -72,11 +72,31 @@ def _places(shape: Topology, columns: list[list[int]]) -> Places:
 
     for x, keys in enumerate(columns):
         inner = 0 < x < len(columns) - 1
-        # Staggered columns keep a chain of nodes off the links that skip it.
-        shift = (0.22 if x % 2 else -0.22) if inner and len(keys) < 4 else 0.0
         for row, key in enumerate(sorted(keys, key=pull) if inner else keys):
-            places[key] = x, 1 - (row + 0.5 - shift) / len(keys)
+            places[key] = x, 1 - (row + 0.5) / len(keys)
+    pairs = [(source, key) for key in sources for source in sources[key] if source != key]
+    if len(pairs) <= _MOST_ARROWS:
+        for keys in columns[1:-1] * 2:
+            for row, key in enumerate(sorted(keys, key=lambda key: places[key][1])):
+                _move_clear(key, (row + np.linspace(0.1, 0.9, 9)) / len(keys), places, pairs)
     return places
+
+
+def _move_clear(
+    key: int, heights: np.ndarray, places: Places, pairs: list[tuple[int, int]]
+) -> None:
+    """Move a node to the height at which the fewest links run through nodes."""
+    x = places[key][0]
+
+    def clutter(height: float) -> float:
+        places[key] = x, height
+        (x0, y0), (x1, y1) = (np.array([places[pair[end]] for pair in pairs]).T for end in (0, 1))
+        node_x, node_y = np.array(list(places.values())).T[:, :, None]
+        passing = (node_x - x0) * (node_x - x1) < 0
+        gap = y0 + (y1 - y0) * (node_x - x0) / np.where(x0 == x1, 1, x1 - x0) - node_y
+        return np.exp(-((gap[passing] / 0.09) ** 2)).sum() + 0.3 * (height - heights.mean()) ** 2
+
+    places[key] = x, min(heights, key=clutter)
 
 
 def _draw_links(axes: Any, network: Network, places: Places, diameter: float) -> None:

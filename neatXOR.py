@@ -1,0 +1,48 @@
+"""Evolve a network that computes XOR, rewarding each genome for a low error.
+
+    python neatXOR.py [--seed N] [--generations N] [--config FILE]
+
+Compare this file with noveltyXOR.py: the two differ in little but the fitness.
+"""
+
+import sys
+from typing import Any
+
+from neat_novelty.errors import exit_status
+from neat_novelty.lab import xor
+from neat_novelty.lab.driver import Genomes, Run
+from neat_novelty.networks.network import Network
+
+run = Run(chromosome_file="neat_chromo")
+
+
+def eval_fitness(genomes: Genomes, config: Any) -> None:
+    """Give each genome its fitness. NEAT calls this once a generation, and breeds the fittest."""
+    for _key, genome in genomes:
+        network = Network.from_genome(genome, config)
+
+        # What the network does: its outputs for (0, 0), (0, 1), (1, 0) and (1, 1).
+        outputs = xor.outputs(network)
+
+        # How far that is from 0, 1, 1, 0: the sum of the squared differences.
+        error = xor.error(outputs)
+
+        # Fitness is the objective: 1 - sqrt(error / 4), so the lower the error, the fitter.
+        genome.fitness = xor.objective(error)
+
+        # The first network with an error below 0.04 is the solution, whatever its fitness.
+        run.record(network, error)
+
+
+def main() -> int:
+    """Evolve a population until a network solves XOR, then save and report."""
+    config = run.configure()  # reads the command line and config-xor
+    import neat  # only now that configure() has checked that this is neat-python
+
+    population = neat.Population(config, seed=run.seed)
+    run.evolve(population, eval_fitness)
+    return run.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(exit_status(main))

@@ -1,0 +1,168 @@
+"""An unchanged `neat.Population` behind the evolver contract, to repeat the XOR scripts' runs."""
+
+import random
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from neat_novelty.config import Config, layered
+from neat_novelty.evolvers import Evolver, Individual, PopulationDied
+from neat_novelty.lab.xor_config import checked_for_xor, load_xor_config
+from neat_novelty.neat_config import SCHEMA, build_config, cause_of_death
+from neat_novelty.networks.chromosome import network_from_data
+from neat_novelty.networks.network import Network
+from neat_novelty.task import Task
+
+_LAB_NOVELTY: Config = {"Novelty": {"k": 10, "limit": 150, "threshold": 0.3}}
+_GLOBAL_RANDOM = threading.Lock()
+
+
+class StockNeat(Evolver):
+    schema = SCHEMA
+
+    def __init__(self, task: Task, config: Config, seed: int) -> None:
+        self._config = build_config(config)
+        import neat  # build_config has checked that it is neat-python
+
+        self._random = random.Random(seed).getstate()
+        with self._own_random():
+            self._population = neat.Population(self._config)
+
+    @classmethod
+    def defaults(cls, task: Task) -> Config:
+        return layered(load_xor_config(), _LAB_NOVELTY)
+
+    @classmethod
+    def with_file(cls, task: Task, usual: Config, stated: Config) -> Config:
+        """A whole neat-python config stands alone, as in the scripts. A part changes config-xor."""
+        if "num_inputs" in stated.get("DefaultGenome", {}):
+            usual = {section: values for section, values in usual.items() if section not in SCHEMA}
+        return layered(usual, stated)
+
+    @classmethod
+    def checked(cls, task: Task, config: Config, source: str) -> Config:
+        return checked_for_xor(config, source)
+
+    @contextmanager
+    def _own_random(self) -> Iterator[None]:
+        """neat-python draws from the global generator: lend it ours, and put the caller's back."""
+        with _GLOBAL_RANDOM:
+            callers = random.getstate()
+            random.setstate(self._random)
+            try:
+                yield
+            finally:
+                self._random = random.getstate()
+                random.setstate(callers)
+
+    def _networks(self) -> dict[int, Network]:
+        genomes = self._population.population
+        return {key: Network.from_genome(genome, self._config) for key, genome in genomes.items()}
+
+    def ask(self) -> dict[int, Individual]:
+        return dict(self._networks())
+
+    def tell(self, fitness: np.ndarray) -> None:
+        # Stock reproduction cannot bar a genome, and averages fitness: rank the barred last.
+        allowed = np.isfinite(fitness)
+        values = np.where(allowed, fitness, fitness[allowed].min(initial=0) - 1).tolist()
+
+        def assign(genomes: list[tuple[int, Any]], _config: Any) -> None:
+            for (_, genome), value in zip(genomes, values, strict=True):
+                genome.fitness = value
+
+        try:
+            with self._own_random():
+                self._population.run(assign, 1)
+        except Exception as error:
+            if cause := cause_of_death(error):
+                raise PopulationDied(cause) from None
+            raise
+        self._population.reproduction.ancestors.clear()  # never read, and grows with every child
+
+    def summary(self) -> dict[str, Any]:
+        return {"species": len(self._population.species.species)}
+
+    def _counters(self) -> dict[str, tuple[Any, str]]:
+        """Where neat-python keeps each `itertools.count`: the object, and the attribute."""
+        return {
+            "genome": (self._population.reproduction, "genome_indexer"),
+            "species": (self._population.species, "indexer"),
+            "node": (self._config.genome_config, "node_indexer"),  # None until a node is added
+        }
+
+    def state(self) -> dict[str, Any]:
+        population = self._population
+        version, words, spare_gauss = self._random
+        return {
+            "generation": population.generation,
+            "genomes": [[key, network.to_data()] for key, network in self._networks().items()],
+            "species": [
+                {
+                    "key": species.key,
+                    "created": species.created,
+                    "last_improved": species.last_improved,
+                    "fitness_history": list(species.fitness_history),
+                    "representative": species.representative.key,
+                    "members": list(species.members),
+                }
+                for species in population.species.species.values()
+            ],
+            "counters": {name: _peek(*place) for name, place in self._counters().items()},
+            "innovation": population.reproduction.innovation_tracker.global_counter,
+            "random": [version, list(words), spare_gauss],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        from neat.species import Species
+
+        population = self._population
+        genomes = {key: _genome(key, network_from_data(data)) for key, data in state["genomes"]}
+        population.population, population.generation = genomes, int(state["generation"])
+        population.species.species = {}
+        for saved in state["species"]:
+            species = population.species.species[saved["key"]] = Species(
+                saved["key"], int(saved["created"])
+            )
+            species.last_improved = int(saved["last_improved"])
+            species.fitness_history = [float(value) for value in saved["fitness_history"]]
+            members = {key: genomes[key] for key in saved["members"]}
+            species.update(genomes[saved["representative"]], members)
+        for name, (owner, attribute) in self._counters().items():
+            upcoming = state["counters"][name]
+            setattr(owner, attribute, None if upcoming is None else count(int(upcoming)))
+        population.reproduction.innovation_tracker.global_counter = int(state["innovation"])
+        version, words, spare_gauss = state["random"]
+        generator = random.Random()
+        generator.setstate((version, tuple(words), spare_gauss))  # which checks it
+        self._random = generator.getstate()
+
+
+def _peek(owner: Any, attribute: str) -> int | None:
+    """A counter's next value. Reading it uses it up, so the counter is made anew."""
+    counter = getattr(owner, attribute)
+    if counter is None:
+        return None
+    upcoming = next(counter)
+    setattr(owner, attribute, count(upcoming))
+    return upcoming
+
+
+def _genome(key: int, network: Network) -> Any:
+    """The inverse of `Network.from_genome`. The genes' order matters to a seeded run."""
+    from neat.genes import DefaultConnectionGene, DefaultNodeGene
+    from neat.genome import DefaultGenome
+
+    genome = DefaultGenome(key)
+    for node, values in zip(network.topology.nodes, network.node_values.tolist()):
+        gene = genome.nodes[node.key] = DefaultNodeGene(node.key)
+        gene.activation, gene.aggregation = node.activation, node.aggregation
+        gene.bias, gene.response, gene.time_constant = values
+    for link, weight in zip(network.topology.links, network.weights.tolist()):
+        gene = genome.connections[link[:2]] = DefaultConnectionGene(link[:2], link.innovation)
+        gene.weight, gene.enabled = weight, link.enabled
+    return genome

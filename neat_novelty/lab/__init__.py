@@ -1,0 +1,1 @@
+"""What the lab's scripts and commands share. Nothing here needs more than the three packages."""

@@ -1,0 +1,140 @@
+"""The plumbing of neatXOR.py and noveltyXOR.py: options, progress, Ctrl-C, saving, the report."""
+
+import math
+import random
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from neat_novelty.cli import Parser, checked
+from neat_novelty.errors import require_neat
+from neat_novelty.files import check_writable, replacing
+from neat_novelty.lab import xor
+from neat_novelty.lab.xor_config import CONFIG_XOR, load_xor_config
+from neat_novelty.neat_config import build_config, cause_of_death
+from neat_novelty.networks.chromosome import describe_size
+from neat_novelty.networks.network import Network
+from neat_novelty.settings import SEED, Rule
+
+Genomes = list[tuple[int, Any]]  # as neat-python hands them over: (key, genome)
+
+
+class _Finished(Exception):
+    """Leaves `Population.run`, which by itself can stop only on a fitness."""
+
+
+class Run:
+    """One run of an XOR script. Call `configure`, then `evolve`, then `finish`."""
+
+    def __init__(self, chromosome_file: str, archive_file: str | None = None) -> None:
+        self.chromosome_file = chromosome_file
+        self.archive_file = archive_file
+        self.seed = 0
+        self.generations = xor.GENERATIONS
+        self.evaluations = 0  # stops counting at the first solver
+        self.best: Network | None = None  # the first solver, or else the lowest error so far
+        self.best_error = math.inf
+        self._why_unsolved = ""
+        self._interrupted = False
+
+    @property
+    def solved(self) -> bool:
+        return xor.is_solved(self.best_error)
+
+    def configure(self) -> Any:
+        """Read the command line and the config file, and return a `neat.Config`."""
+        args = self._parser().parse_args()
+        require_neat()
+        settings = load_xor_config(args.config)
+        for name in filter(None, (self.chromosome_file, self.archive_file)):
+            check_writable(name)
+        seeds = args.seed, settings["NEAT"].get("seed"), random.SystemRandom().randrange(10**6)
+        self.seed = next(seed for seed in seeds if seed is not None)
+        self.generations = args.generations
+        return build_config(settings)
+
+    def _parser(self) -> Parser:
+        parser = Parser(
+            description=f"Evolve an XOR network, and save it in {self.chromosome_file}."
+        )
+        parser.add_argument(
+            "--seed", type=checked(SEED), metavar="N", help="repeat a run (default: a new seed)"
+        )
+        parser.add_argument(
+            "--generations",
+            type=checked(Rule(int, 1, 1_000_000)),
+            default=xor.GENERATIONS,
+            metavar="N",
+            help="give up after this many (default: %(default)s)",
+        )
+        parser.add_argument(
+            "--config",
+            default=CONFIG_XOR,
+            metavar="FILE",
+            help="neat-python's settings (default: %(default)s)",
+        )
+        return parser
+
+    def record(self, network: Network, error: float) -> None:
+        """Count an evaluation, and keep the network if it is the first solver or the best yet."""
+        if not self.solved:
+            self.evaluations += 1
+            if error < self.best_error:
+                self.best, self.best_error = network, error
+
+    def evolve(self, population: Any, eval_fitness: Callable[[Genomes, Any], None]) -> None:
+        """Run the population until a solver, the last generation, its death or Ctrl-C."""
+
+        def generation(genomes: Genomes, config: Any) -> None:
+            eval_fitness(genomes, config)
+            number = population.generation + 1
+            _say(
+                f"Generation {number:3}   species {len(population.species.species):2}   "
+                f"top fitness {max(genome.fitness for _, genome in genomes):.3f}   "
+                f"lowest error yet {self.best_error:.4f}"
+            )
+            if self.solved or number == self.generations:
+                raise _Finished
+
+        try:
+            population.run(generation, self.generations)
+        except _Finished:
+            self._why_unsolved = "the generations ran out. Try another seed, or more --generations."
+        except KeyboardInterrupt:
+            self._why_unsolved, self._interrupted = "interrupted by Ctrl-C.", True
+        except Exception as error:
+            self._why_unsolved = cause_of_death(error)
+            if not self._why_unsolved:
+                raise
+
+    def finish(self, save_archive: Callable[[str], None] | None = None) -> int:
+        """Save the solver and the archive, print the report, and return the exit status."""
+        if self.best and self.solved:
+            self.best.save(self.chromosome_file)
+        if save_archive and self.archive_file:
+            with replacing(self.archive_file) as temporary:
+                save_archive(str(temporary))
+        _say(self._report())
+        return 0 if self.solved else 130 if self._interrupted else 1
+
+    def _report(self) -> str:
+        lines = ["", "Solved." if self.solved else f"No solution: {self._why_unsolved}"]
+        if self.best:
+            lines += [] if self.solved else ["The network that came closest:"]
+            lines += ["", xor.truth_table(self.best), "", f"Size: {describe_size(self.best)}"]
+        lines += [f"Evaluations: {self.evaluations}", f"Seed: {self.seed}"]
+        if self.solved:
+            lines.append(f"Saved the network in {self.chromosome_file}.")
+        elif Path(self.chromosome_file).exists():
+            lines.append(f"{self.chromosome_file} is from an earlier run, and was left as it is.")
+        if self.archive_file:
+            lines.append(f"Saved the archive in {self.archive_file}.")
+        return "\n".join(lines)
+
+
+def _say(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # after `| head`, the run still goes on to save its files
+        sys.stdout = None

@@ -1,0 +1,98 @@
+"""The lab's parameter study: the 2-d demo's points, offered to archives of different settings."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from noveltySearch import NoveltySearch, Point, randomPoint
+
+LOOP = 100  # points in each of the demo's two loops
+
+
+class Settings(NamedTuple):
+    k: int = 10
+    limit: int = 100
+    threshold: float = 0.3
+
+
+@dataclass(frozen=True)
+class Demo:
+    """What `python noveltySearch.py k limit threshold --seed N` does."""
+
+    offered: list[Point]  # the first loop's, then the second's
+    first_size: int  # of the archive, after the first loop
+    archive: list[Point]  # after the second
+
+    @property
+    def size(self) -> int:
+        return len(self.archive)
+
+    @property
+    def newcomers(self) -> list[Point]:
+        """The archive's points from the second loop."""
+        second = set(self.offered[LOOP:])
+        return [point for point in self.archive if point in second]
+
+    @property
+    def in_quarter(self) -> float:
+        """The share of the archive in the lower-left quarter: 0.25 if it is evenly spread."""
+        return fmean(max(point) <= 0.5 for point in self.archive)
+
+
+def run_demo(settings: Settings, seed: int) -> Demo:
+    rng = random.Random(seed)
+    offered = [randomPoint(rng, top) for top in (1.0, 0.5) for _ in range(LOOP)]
+    novelty = NoveltySearch(*settings)
+    for point in offered[:LOOP]:
+        novelty.addToArchive(point)
+    first_size = novelty.getArchiveSize()
+    for point in offered[LOOP:]:
+        novelty.addToArchive(point)
+    return Demo(offered, first_size, novelty.archive)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    varied: str  # a field of Settings
+    seeds: range
+    demos: dict[Settings, list[Demo]]  # one for each seed
+
+    @property
+    def fixed(self) -> str:
+        """Such as "k 10, limit 100"."""
+        settings = next(iter(self.demos))._asdict()
+        return ", ".join(
+            f"{name} {value}" for name, value in settings.items() if name != self.varied
+        )
+
+    def table(self) -> str:
+        seeds = f"seeds {self.seeds[0]} to {self.seeds[-1]}"
+        rows = [
+            (self.varied, "after loop 1", "after loop 2", "from loop 2", "in lower-left quarter")
+        ]
+        for settings, demos in self.demos.items():
+            rows.append(
+                (
+                    str(getattr(settings, self.varied)),
+                    _spread([demo.first_size for demo in demos]),
+                    _spread([demo.size for demo in demos]),
+                    f"{fmean(len(demo.newcomers) for demo in demos):.1f}",
+                    f"{fmean(demo.in_quarter for demo in demos):.0%}",
+                )
+            )
+        widths = [max(map(len, column)) for column in zip(*rows)]
+        lines = ["   ".join(map(str.rjust, row, widths)) for row in rows]
+        return "\n".join(
+            [f"Points in the archive, mean (range) over {seeds}; {self.fixed}", *lines]
+        )
+
+
+def _spread(sizes: list[int]) -> str:
+    return f"{fmean(sizes):.1f} ({min(sizes)}-{max(sizes)})"
+
+
+def sweep(varied: str, variants: Sequence[Settings], seeds: range) -> Sweep:
+    demos = {settings: [run_demo(settings, seed) for seed in seeds] for settings in variants}
+    return Sweep(varied, seeds, demos)

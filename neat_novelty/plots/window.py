@@ -1,0 +1,44 @@
+"""Showing a figure: in a window where there is a display, and otherwise in a file."""
+
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from neat_novelty.plots import new_figure, save_figure
+
+
+def show_or_save(
+    draw: Callable[[Any], None], size: tuple[float, float], out: str | None, name: str
+) -> None:
+    """Call `draw(figure)`. With neither `out` nor a display, write name.png, or name-2.png, ..."""
+    if out is None and _show(draw, size, name):
+        return
+    figure = new_figure(*size)
+    draw(figure)
+    if out is None:
+        print(f"No window can be opened here. Wrote {save_figure(figure, _free_name(name))}")
+    else:
+        print(f"Wrote {save_figure(figure, out)}")
+
+
+def _free_name(name: str) -> Path:
+    paths = (Path(f"{name}.png" if number == 1 else f"{name}-{number}.png") for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _show(draw: Callable[[Any], None], size: tuple[float, float], name: str) -> bool:
+    from matplotlib import pyplot  # which picks a toolkit for windows, or else draws off screen
+
+    try:
+        figure = pyplot.figure(name, figsize=size, layout="constrained")
+    except ImportError:  # the user's settings name a toolkit that cannot run here
+        return False
+    try:
+        if not figure.canvas.required_interactive_framework:
+            return False
+        draw(figure)
+        pyplot.show()
+        return True
+    finally:
+        pyplot.close(figure)

@@ -1,0 +1,50 @@
+"""Evolve a network that computes XOR, rewarding each genome for the novelty of its behaviour.
+
+    python noveltyXOR.py [--seed N] [--generations N] [--config FILE]
+
+Compare this file with neatXOR.py: the two differ in little but the fitness.
+"""
+
+import sys
+from typing import Any
+
+from neat_novelty.errors import exit_status
+from neat_novelty.lab import xor
+from neat_novelty.lab.driver import Genomes, Run
+from neat_novelty.networks.network import Network
+from noveltySearch import NoveltySearch
+
+novelty = NoveltySearch(k=10, limit=150, threshold=0.3)
+run = Run(chromosome_file="novelty_chromo", archive_file="archive.dat")
+
+
+def eval_fitness(genomes: Genomes, config: Any) -> None:
+    """Give each genome its fitness. NEAT calls this once a generation, and breeds the fittest."""
+    for _key, genome in genomes:
+        network = Network.from_genome(genome, config)
+
+        # What the network does: its outputs for (0, 0), (0, 1), (1, 0) and (1, 1).
+        outputs = xor.outputs(network)
+
+        # How far that is from 0, 1, 1, 0: the sum of the squared differences.
+        error = xor.error(outputs)
+
+        # Fitness is sparseness: how unlike the archive the outputs are. The error plays no part.
+        genome.fitness = novelty.addToArchive(outputs)
+
+        # The first network with an error below 0.04 is the solution, whatever its fitness.
+        run.record(network, error)
+
+
+def main() -> int:
+    """Evolve a population until a network solves XOR, then save and report."""
+    config = run.configure()  # reads the command line and config-xor
+    import neat  # only now that configure() has checked that this is neat-python
+
+    population = neat.Population(config, seed=run.seed)
+    run.evolve(population, eval_fitness)
+    return run.finish(novelty.saveArchive)
+
+
+if __name__ == "__main__":
+    sys.exit(exit_status(main))
