@@ -50,6 +50,7 @@ class Task:
     kind = "feed-forward"  # of network: or "recurrent", or "ctrnn"
     noisy = False
     reuses_elites = True  # ignored for a noisy task
+    novelty_rule = "papers"  # or "lab": one individual at a time, against the archive alone
     has_goal = True  # false where nothing is ever `solved`, as in walking
     objective_name = "objective"
     distance: Callable[[np.ndarray, np.ndarray], float] | None = None
@@ -120,7 +121,7 @@ class Task:
 
         Each states only what differs from the encoding's own defaults.
         """
-        return {}
+        return {"default": Path(__file__).with_name("own_task.ini")} if encoding == "neat" else {}
 
     def measure(self, champion: Any) -> dict[str, float]:
         """Further figures about a champion, which a result records."""

@@ -1,0 +1,99 @@
+"""Crossover and mutation of a whole generation's children at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from neat_novelty.evolvers.neat.genome import Genome, GenomeConfig, Structure
+from neat_novelty.evolvers.neat.growth import mutate_structures, with_enabled
+
+
+class Parents(NamedTuple):
+    first: Genome  # the fitter, whose disjoint and excess genes the child gets
+    second: Genome | None  # none for a child by mutation alone
+    mutate: bool = True
+
+
+def breed(families: list[Parents], first_key: int, config: GenomeConfig) -> list[Genome]:
+    """One child for each entry, with keys counted from `first_key`."""
+    lengths = [len(family[0].values) for family in families]
+    owners = np.repeat(np.arange(len(families)), lengths)
+    values = np.concatenate([family[0].values for family in families])
+    markers = np.concatenate([family[0].structure.markers for family in families])
+    _cross_values(values, markers, owners, families, config)
+    _mutate_values(values, markers & 3, owners, families, config)
+    children, start = [], 0
+    for key, ((first, second, _), length) in enumerate(zip(families, lengths), first_key):
+        structure = first.structure
+        if second is not None:
+            structure = _cross_structures(structure, second.structure, config)
+        children.append(Genome(key, structure, values[start : start + length]))
+        start += length
+    mutate_structures([child for child, family in zip(children, families) if family[2]], config)
+    return children
+
+
+def _cross_values(
+    values: np.ndarray,
+    markers: np.ndarray,
+    owners: np.ndarray,
+    families: list[Parents],
+    config: GenomeConfig,
+) -> None:
+    """Each number of a matching gene comes from the second parent half of the time."""
+    mates = {index: family[1] for index, family in enumerate(families) if family[1] is not None}
+    if not mates:
+        return
+    offered = np.concatenate([mate.values for mate in mates.values()])
+    # One sorted search lines up every couple: a label is the child and the marking together.
+    labels = np.repeat(list(mates), [len(mate.values) for mate in mates.values()]) << 40
+    labels += np.concatenate([mate.structure.markers for mate in mates.values()])
+    order = np.argsort(labels, kind="stable")
+    labels = labels[order]
+    places = np.flatnonzero(config.rng.random(len(values)) < 0.5)
+    wanted = (owners[places] << 40) + markers[places]
+    found = np.minimum(np.searchsorted(labels, wanted), len(labels) - 1)
+    matching = labels[found] == wanted
+    values[places[matching]] = offered[order[found[matching]]]
+
+
+def _cross_structures(first: Structure, second: Structure, config: GenomeConfig) -> Structure:
+    child = first
+    if first.disabled or second.disabled:
+        changes = {}
+        for innovation in sorted(first.disabled | second.disabled):
+            if innovation in first.places and innovation in second.places:
+                enabled = config.random.random() >= config.inherit_disabled_prob
+                if enabled == (innovation in first.disabled):
+                    changes[first.places[innovation]] = enabled
+        if changes:
+            child = with_enabled(child, changes)
+    if len(config.activation_options) > 1 or len(config.aggregation_options) > 1:
+        others = {node.key: node for node in second.nodes}
+        nodes = tuple(config.random.choice((n, others.get(n.key, n))) for n in first.nodes)
+        if nodes != first.nodes:
+            child = child.changed(nodes=nodes)
+    return child
+
+
+def _mutate_values(
+    values: np.ndarray,
+    attributes: np.ndarray,
+    owners: np.ndarray,
+    families: list[Parents],
+    config: GenomeConfig,
+) -> None:
+    rng, table = config.rng, config.table
+    spared = rng.random(len(families)) >= config.weight_mutate_genome_prob
+    spared |= np.array([not family[2] for family in families])
+    draws = rng.random(len(values)) + 2 * spared[owners]  # above every rate, for the spared
+    rates = table["mutate_rate"][attributes]
+    places = np.flatnonzero(draws < rates)
+    which = attributes[places]
+    boldness = np.exp(config.mutate_power_spread * rng.standard_normal(len(families)))
+    powers = table["mutate_power"][which] * boldness[owners[places]]
+    moved = values[places] + powers * rng.standard_normal(len(places))
+    values[places] = np.clip(moved, table["min_value"][which], table["max_value"][which])
+    if table["replace_rate"].any():
+        replaced = (draws >= rates) & (draws < rates + table["replace_rate"][attributes])
+        values[replaced] = config.initial_values(attributes[replaced])

@@ -1,0 +1,63 @@
+"""The scorer contract: a scorer knows what to reward, and gives one fitness for each outcome."""
+
+from typing import Any
+
+import numpy as np
+
+from neat_novelty.evaluation import Outcomes
+from neat_novelty.settings import FLAG, SHARE, Rule
+
+METHODS = ("novelty", "objective", "random", "local-competition", "minimal-criteria")
+ADMISSIONS = ("most-novel", "threshold", "adaptive", "chance")
+
+# A config's [Novelty] section.
+RULES = {
+    "k": Rule(int, 1, 10_000),
+    "admission": Rule(str, choices=ADMISSIONS),
+    "threshold": Rule(float, 0, optional=True),
+    "chance": SHARE,
+    "most_novel": Rule(int, 0, 100_000),
+    "limit": Rule(int, 1, optional=True),
+    "rescale": FLAG,
+    "founders": Rule(int, 0, 100_000),
+}
+DEFAULTS: dict[str, Any] = {
+    "k": 15,
+    "admission": "most-novel",  # unlike a threshold, it suits behaviours of any scale
+    "threshold": None,
+    "chance": 0.001,
+    "most_novel": 3,
+    "limit": None,
+    "rescale": False,
+    "founders": 0,
+}
+LAB_SETTINGS = ("k", "limit", "threshold")
+
+
+def with_implied_admission(usual: str, stated: dict[str, Any]) -> dict[str, Any]:
+    """Whoever sets a threshold, a chance or most_novel means it to be used."""
+    implied = [
+        name for name in ("threshold", "chance", "most_novel") if stated.get(name) is not None
+    ]
+    if len(implied) != 1 or (implied == ["threshold"] and usual == "adaptive"):
+        return stated
+    return {"admission": implied[0].replace("_", "-"), **stated}
+
+
+class Scorer:
+    """The base scores by the objective."""
+
+    def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
+        """Score a generation. `new` is false for elites whose earlier outcome is reused."""
+        return outcomes.objectives
+
+    @property
+    def archive(self) -> np.ndarray:
+        """The archived behaviours, oldest first."""
+        return np.empty((0, 0))
+
+    def state(self) -> dict[str, Any]:
+        return {}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        pass

@@ -1,0 +1,156 @@
+"""Carrying searches through: one or many, here or on workers, saved as they go."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from neat_novelty import runs
+from neat_novelty.evaluation import evaluate
+from neat_novelty.files import new_folder
+from neat_novelty.loop import Search, result_of
+from neat_novelty.plan import Plan, make_plan
+from neat_novelty.progress import Progress
+from neat_novelty.result import Result
+from neat_novelty.task import Task
+from neat_novelty.workers import WORKERS, Pool, open_pool
+
+SLICE = 3.0  # seconds between checkpoints, at most
+
+
+class Job(NamedTuple):
+    task: Task
+    plan: Plan
+    folder: Path | None = None  # where it is saved, and resumed from
+
+
+def search(
+    task: Task | str,
+    method: str | None = None,
+    seed: int | None = None,
+    evaluations: int | None = None,
+    *,
+    config: str | Path | None = None,
+    encoding: str | None = None,
+    keep_going: bool = False,
+    workers: int = 1,
+    cluster: str | None = None,
+    out: str | Path | None = None,
+    **settings: Any,
+) -> Result:
+    """Search until the first solver, or until `evaluations` are used.
+
+    The arguments are those of the `run` command, and further keywords are its `--set`. Nothing is
+    written unless `out` names a new or empty folder.
+    """
+    task, plan = make_plan(task, method, seed, evaluations, config, encoding, keep_going, settings)
+    WORKERS.parse("workers", workers)
+    folder = None if out is None else new_folder(out, "")
+    return run_many([Job(task, plan, folder)], workers, cluster)[0]
+
+
+def run_many(jobs: Sequence[Job], workers: int = 1, cluster: str | None = None) -> list[Result]:
+    """Finish each job, going on from its folder's checkpoint where it has one.
+
+    Workers share the evaluations of a single job, and otherwise take a job each.
+    """
+    results = {
+        number: runs.load_result(job.folder, job.task, job.plan)
+        for number, job in enumerate(jobs)
+        if job.folder and runs.is_finished(job.folder)
+    }
+    waiting = [job for number, job in enumerate(jobs) if number not in results]
+    if len(waiting) == 1 and waiting[0].folder:  # so that it can be resumed if no pool opens
+        runs.start_run(waiting[0].folder, waiting[0].plan)
+    finished: list[Result] = []
+    if waiting:
+        budgets = [job.plan.evaluations for job in waiting]
+        with open_pool(workers, cluster) as pool, closing(Progress(budgets)) as progress:
+            if pool is not None and len(waiting) > 1:
+                finished = _run_on_workers(waiting, pool, progress)
+            else:
+                finished = [_run_here(job, pool, progress, n) for n, job in enumerate(waiting)]
+    fresh = iter(finished)
+    return [results.get(number) or next(fresh) for number in range(len(jobs))]
+
+
+def _open(job: Job) -> Search:
+    if job.folder is None:
+        return Search(job.task, job.plan)
+    runs.start_run(job.folder, job.plan)
+    return runs.load_search(job.folder, job.task, job.plan)
+
+
+def _advance(search: Search, after_each: Callable[[], None] = lambda: None) -> None:
+    """Run for one slice, or one generation if that is longer."""
+    started = now = time.monotonic()
+    while not search.done:
+        search.step()
+        after_each()
+        before, now = now, time.monotonic()
+        if now - started + 2 * (now - before) > SLICE:  # the next may take longer than the last
+            return
+
+
+def _run_here(job: Job, pool: Pool | None, progress: Progress, number: int) -> Result:
+    search = _open(job)
+    search.evaluate = pool.evaluate if pool else evaluate
+    record = search.record
+    progress.start(number, record.used)
+    while not search.done:
+        try:
+            _advance(search, lambda: progress.update(number, record.used, record.objective))
+        finally:
+            if job.folder and search.between_generations:  # as it is when an evaluation fails
+                runs.save_state(job.folder, job.plan, search.state())
+    return _finish(job, search.result(), progress, number)
+
+
+def _finish(job: Job, result: Result, progress: Progress, number: int) -> Result:
+    if job.folder:
+        runs.finish_run(job.folder, result)
+    progress.finish(number, result)
+    return result
+
+
+def _run_slice(task: Task, plan: Plan, state: dict[str, Any] | None) -> dict[str, Any]:
+    search = Search(task, plan)
+    if state is not None:
+        search.restore(state)
+    _advance(search)
+    return search.state()
+
+
+def _run_on_workers(jobs: list[Job], pool: Pool, progress: Progress) -> list[Result]:
+    """Each slice's state comes back to be saved here, so workers need not share our disk."""
+    results: dict[int, Result] = {}
+    queue = deque(enumerate(jobs))
+    running = {}
+
+    def fill() -> None:
+        while queue and len(running) < pool.size:
+            number, job = queue.popleft()
+            state = None
+            if job.folder and (job.folder / runs.CHECKPOINT).exists():
+                resumed = _open(job)  # a damaged checkpoint is best named here
+                progress.start(number, resumed.record.used)
+                state = resumed.state()
+            running[pool.submit(_run_slice, job.task, job.plan, state)] = number
+
+    fill()
+    while running:
+        future = pool.wait(running).pop()
+        number, state = running.pop(future), future.result()
+        job, record = jobs[number], state["record"]
+        if not record["done"]:
+            running[pool.submit(_run_slice, job.task, job.plan, state)] = number
+        fill()  # before writing, so that no worker waits for the disk
+        if job.folder:
+            runs.start_run(job.folder, job.plan)
+            runs.save_state(job.folder, job.plan, state)
+        progress.update(number, record["used"], record["objective"])
+        if record["done"]:
+            results[number] = _finish(job, result_of(job.task, job.plan, state), progress, number)
+    return [results[number] for number in range(len(jobs))]
