@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neat_novelty.plan import Plan
 from neat_novelty.result import Result
 from neat_novelty.task import Task
 
@@ -11,17 +12,18 @@ from neat_novelty.task import Task
 @dataclass(frozen=True, eq=False)
 class Sample:
     name: str
+    variant: str  # or ""
     task: Task  # with this arm's settings
+    plan: Plan  # of its first run
     runs: list[Result]  # in the order of their seeds
-    variant: str = ""
 
     @property
     def method(self) -> str:
-        return self.runs[0].method
+        return self.plan.method
 
     @property
     def encoding(self) -> str:
-        return self.runs[0].encoding
+        return self.plan.encoding
 
     @property
     def solved(self) -> list[Result]:

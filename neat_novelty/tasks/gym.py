@@ -50,7 +50,7 @@ class GymTask(Task):
         recurrent: bool = False,
         **options: Any,
     ) -> None:
-        self.name = f"gym:{environment}"
+        self.name = str(environment)  # not "gym:...", which a run folder would load without us
         require_extra("gym", self.name)
         from neat_novelty.tasks.gym_spaces import Actions, Senses
 

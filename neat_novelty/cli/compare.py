@@ -1,0 +1,83 @@
+import argparse
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from neat_novelty.ablations import ABLATIONS
+from neat_novelty.arms import USUAL_METHODS, make_arms, named_variants
+from neat_novelty.cli import checked
+from neat_novelty.cli.options import add_search_options, quiet_if, resumable
+from neat_novelty.comparison import FIRST_SEED, USUAL_RUNS, Comparison, run_arms, start_comparison
+from neat_novelty.comparison_folder import RUNS
+from neat_novelty.errors import InputError
+from neat_novelty.settings import parse_assignments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    lists: dict[str, Any] = {"action": "extend", "type": lambda text: text.split(",")}
+    add("--methods", **lists, metavar="A,B", help=f"default: {','.join(USUAL_METHODS)}")
+    add("--runs", type=checked(RUNS), default=USUAL_RUNS, metavar="N", help="default: %(default)s")
+    add("--encodings", **lists, metavar="A,B", help="such as hyperneat,ft-neat")
+    add("--variants", **lists, metavar="A,B", help=f"some of {', '.join(ABLATIONS)}")
+    add(
+        "--variant",
+        action="append",
+        default=[],
+        metavar="NAME:SETTING=VALUE,...",
+        help="a variant of your own, which may set config and method too; repeat it for more",
+    )
+    add_search_options(parser)
+    parser.set_defaults(seed=FIRST_SEED)
+
+
+def main(args: argparse.Namespace) -> None:
+    with quiet_if(args.json):
+        arms = make_arms(
+            args.task,
+            args.methods,
+            args.encodings,
+            _variants(args.variants, args.variant),
+            seed=args.seed,
+            evaluations=args.evaluations,
+            config=args.config,
+            keep_going=args.keep_going,
+            settings=parse_assignments(args.set),
+        )
+        folder = start_comparison(arms, args.runs, args.out, args.cluster)
+        with resumable(folder, arms[0].task.name):
+            comparison = run_arms(arms, args.runs, folder, args.workers, args.cluster)
+    present(comparison, args.json)
+
+
+def _variants(built_in: list[str] | None, own: list[str]) -> dict[str, Mapping[str, Any]]:
+    variants = named_variants(built_in) if built_in else {}
+    for text in own:
+        name, colon, settings = (part.strip() for part in text.partition(":"))
+        if not colon and name in ABLATIONS:
+            changes = ABLATIONS[name]
+        elif not (colon and name):
+            raise InputError(
+                f"--variant {text!r}: write NAME:SETTING=VALUE,... as in small:pop_size=50, "
+                "or 'NAME:' alone for the unchanged settings"
+            )
+        else:
+            # A comma parts two settings only where a name and = follow, as a value may be a list.
+            assignments = re.split(r",(?=\s*\w+\s*=)", settings.strip(","))
+            changes = parse_assignments(filter(None, assignments))
+        if name in variants:
+            raise InputError(f"two variants are named {name!r}. Give one another name.")
+        variants[name] = changes
+    return variants
+
+
+def present(comparison: Comparison, as_json: bool) -> None:
+    """Print a comparison, and write its report afresh."""
+    try:
+        print("\n".join(map(json.dumps, comparison.records())) if as_json else comparison)
+    finally:  # also when the reader has gone, as in `... | head`
+        with quiet_if(as_json):
+            page = comparison.write_report()
+    if not as_json:
+        print(f"\nReport: {page}, beside runs.csv, comparison.png and behaviors.png")

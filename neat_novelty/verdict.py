@@ -1,0 +1,114 @@
+"""What a comparison shows, in plain sentences. It claims only what a corrected test supports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from neat_novelty.sample import Sample
+from neat_novelty.tables import counted, median_wait, number
+
+if TYPE_CHECKING:
+    from neat_novelty.comparison import Comparison
+
+_FEW_RUNS = 10
+
+
+def verdict(comparison: Comparison) -> list[str]:
+    samples = comparison.samples
+    sentences = list(_about_the_task(comparison))
+    if len(samples) == 1:
+        return [*sentences, f"Only {samples[0].name} ran, so there is nothing to compare it with."]
+    clear = [d for d in comparison.differences if d.clear and d.measure != "size"]
+    leads = {(d.leader, d.trailer) for d in clear}
+    sentences += _claims(comparison, ("solved", "evaluations", "objective"))
+    sentences += _ties(samples, leads)
+    sentences += _against_random(samples, leads)
+    sentences += _claims(comparison, ("size",))
+    runs = len(samples[0].runs)
+    if runs < _FEW_RUNS and len(leads) < len(samples) * (len(samples) - 1) // 2:
+        sentences.append(f"With only {counted(runs, 'run')} each, even a large gap can be missed.")
+    return sentences
+
+
+def _listed(words: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
+
+
+def _about_the_task(comparison: Comparison) -> Iterator[str]:
+    samples = comparison.samples
+    if comparison.has_goal and not comparison.by_solutions:
+        yield f"No run solved the task, so the {comparison.task.objective_name} decides."
+    runs = sum(len(sample.runs) for sample in samples)
+    if at_once := sum(sample.solved_at_once for sample in samples):
+        were = "was" if at_once == 1 else "were"
+        sentence = f"{at_once} of the {counted(runs, 'run')} {were} solved in the first generation"
+        easy = ": the task is too easy to say much about selection" if 2 * at_once >= runs else ""
+        yield f"{sentence}, before any selection{easy}."
+    for sample in samples:
+        if notes := [run.note for run in sample.runs if run.note and not run.solved]:
+            yield f"{counted(len(notes), 'run')} of {sample.name} ended early, unsolved: {notes[0]}"
+
+
+def _claims(comparison: Comparison, measures: Sequence[str]) -> Iterator[str]:
+    """A sentence for each arm and measure in which it clearly leads others."""
+    clear = {(d.measure, d.leader, d.trailer) for d in comparison.differences if d.clear}
+    # Solving more runs within the budget already says "sooner".
+    clear -= {("evaluations", a, b) for measure, a, b in clear if measure == "solved"}
+    for leader in comparison.samples:
+        for measure in measures:
+            beaten = [s for s in comparison.samples if (measure, leader.name, s.name) in clear]
+            if beaten:
+                yield _claim(comparison, measure, leader, beaten)
+
+
+def _claim(comparison: Comparison, measure: str, leader: Sample, beaten: list[Sample]) -> str:
+    arms, by_solutions = [leader, *beaten], comparison.by_solutions
+    if measure == "solved":
+        did, what = "solved more runs", f"of {len(leader.runs)}"
+        figures = [str(len(s.solved)) for s in arms]
+    elif measure == "evaluations":
+        did, what = "found solutions sooner", "median evaluations"
+        figures = [median_wait(s) for s in arms]
+    elif measure == "objective":
+        did, what = f"reached a higher {comparison.task.objective_name}", "median"
+        figures = [number(np.median(s.objectives)) for s in arms]
+    else:
+        did = f"gave smaller {'solutions' if by_solutions else 'champions'}"
+        what = f"median {leader.size_name.replace('_', ' ')}"
+        figures = [number(np.median(s.sizes(by_solutions))) for s in arms]
+    sentence = f"{leader.name} {did} than {_listed([s.name for s in beaten])}"
+    if figures[0] in figures[1:]:  # the medians can agree where the rest of the runs do not
+        return f"{sentence}."
+    return f"{sentence} ({what}: {figures[0]} against {_listed(figures[1:])})."
+
+
+def _ties(samples: Sequence[Sample], leads: set[tuple[str, str]]) -> Iterator[str]:
+    names = [sample.name for sample in samples]
+    start = "In performance there is no clear difference between"
+    if not leads:
+        yield f"{start} {_listed(names)}."
+        return
+    tied = [pair for pair in combinations(names, 2) if not {pair, pair[::-1]} & leads]
+    for name in names:
+        if others := [b for a, b in tied if a == name]:
+            yield f"{start} {name} and {'any of ' * (len(others) > 1)}{_listed(others, 'or')}."
+
+
+def _against_random(samples: Sequence[Sample], leads: set[tuple[str, str]]) -> Iterator[str]:
+    controls = [sample for sample in samples if sample.method == "random"]
+    if not controls:
+        yield "Random selection was not run, so nothing here shows that selection helped."
+        return
+
+    def control(sample: Sample) -> Sample:
+        return max(
+            controls, key=lambda c: (c.encoding == sample.encoding, c.variant == sample.variant)
+        )
+
+    selective = [sample for sample in samples if sample.method != "random"]
+    if names := [s.name for s in selective if (s.name, control(s).name) not in leads]:
+        yield f"As far as these runs show, {_listed(names)} did no better than random selection."
