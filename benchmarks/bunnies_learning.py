@@ -14,7 +14,7 @@ from neat_novelty.bunnies.report import comparison_report
 SEEDS = range(1000, 1012)
 STEPS = 1_500
 INPUTS = [f"{sensor} {texture}" for sensor in world.SENSORS for texture in world.TEXTURES]
-SITUATIONS = (
+SITUATIONS: tuple[list[str], ...] = (
     [],
     ["touch veggie"],
     ["ahead veggie"],

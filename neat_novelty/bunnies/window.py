@@ -20,8 +20,9 @@ def has_window() -> bool:
         figure = pyplot.figure()
     except ImportError:  # the user's own settings name a toolkit that cannot start here
         return False
+    toolkit = figure.canvas.required_interactive_framework
     pyplot.close(figure)
-    return figure.canvas.required_interactive_framework is not None
+    return toolkit is not None
 
 
 class Window(View):
@@ -82,7 +83,8 @@ class Window(View):
     def click(self, event: Any) -> None:
         if event.inaxes is self.map:
             spot = complex(event.xdata, event.ydata)
-            nearest = min(self.world.bunnies, key=lambda bunny: abs(bunny.cell - spot))
+            # Where two share a cell, a second click gives the other.
+            nearest = min(self.world.bunnies, key=lambda b: (abs(b.cell - spot), b is self.bunny))
             if abs(nearest.cell - spot) < 2:  # generous, because it may have just moved
                 self.bunny = nearest
         elif event.inaxes is self.outputs and round(event.ydata) in range(len(ACTIONS)):
