@@ -34,7 +34,7 @@ def parse_config(text: str, source: str, schema: Schema) -> Config:
                 hint = homes[0] if homes else suggest(name, schema[section]) or " Remove it."
                 raise InputError(f"{where} unknown setting {name!r}.{hint}")
             rule = schema[section][name]
-            config.setdefault(section, {})[name] = rule.parse(f"{where} {name}", value)
+            config.setdefault(section, {})[name] = rule.parse(f"{where} {name}", value.strip("\"'"))
     if not config:
         raise InputError(f"{source}: holds no settings. Is it the right file?")
     return config

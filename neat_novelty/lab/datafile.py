@@ -15,6 +15,7 @@ _LARGEST = 1e150  # matplotlib's own arithmetic overflows on much more
 _MOST_HEADINGS = 5  # lines of text above the first point
 
 _OPTION = re.compile(r"([A-Za-z]+|\d+\.[A-Za-z]+):(.*)")  # as in "TitleText: Archive"
+_COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")  # not a spreadsheet's error
 _PEN = re.compile(r"(move|draw)\s+", re.IGNORECASE)
 _QUOTED_CELLS = re.compile(r'"[^"]*"\s*[,;\s]\s*\S')
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -70,18 +71,17 @@ class _Reader:
         elif option := _OPTION.match(line):
             self.options[option[1].lower()] = option[2].strip()
         else:
-            self._read_row(line.partition("#")[0].strip(), number)
+            self._read_row(_COMMENT.split(line)[0].strip(), number)
 
     def _read_row(self, line: str, number: int) -> None:
         pen = _PEN.match(line)
         cells = _cells(line[pen.end() :] if pen else line)
         if not cells:
             return
-        numeric = sum(_as_float(cell) is not None for cell in cells)
-        if not self.columns and 2 * numeric < len(cells) and len(self.headings) < _MOST_HEADINGS:
+        if not self.columns and _is_mostly_text(line) and len(self.headings) < _MOST_HEADINGS:
             self.headings.append((number, line))
             return
-        if not numeric and self.headings and line == self.headings[-1][1]:
+        if self.headings and line == self.headings[-1][1]:
             return  # the header again, as where two files were joined
         self._check_shape(len(cells), number)
         points = self.sets[-1].points
@@ -147,6 +147,12 @@ def _as_float(cell: str) -> float | None:
         return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return None
+
+
+def _is_mostly_text(line: str) -> bool:
+    """Whether this is a title or a header, and not a point with a mistake in it."""
+    words = re.findall(r'[^\s,;"]+', line)
+    return 2 * sum(_as_float(word) is not None for word in words) < len(words)
 
 
 def _value(cell: str) -> float:

@@ -9,7 +9,8 @@ from neat_novelty.task import Outcome, Task
 
 class Xor(Task):
     name = "xor"
-    evaluations = xor.GENERATIONS * 150  # config-xor's pop_size
+    generations = xor.GENERATIONS
+    evaluations = generations * 150  # config-xor's pop_size
     encodings = ("stock-neat",)
     inputs = 2
     outputs = 1
