@@ -33,6 +33,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def owned(name: str, by_solutions: bool) -> str:
+    """The label for a size or another figure of the champions."""
+    words = "hidden nodes" if name == "hidden" else name.replace("_", " ")
+    return f"{'solutions' if by_solutions else 'champions'}' {words}"
+
+
 def heading(comparison: Comparison) -> str:
     seeds = [run.seed for run in comparison.samples[0].runs]
     which = f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
@@ -77,11 +83,10 @@ def _summary_rows(comparison: Comparison) -> Iterator[tuple[str, Callable[[Sampl
         runs = sample.solved if by_solutions else sample.runs
         return [row[name] for run in runs if name in (row := run.size | run.figures)]
 
-    whose = "solutions" if by_solutions else "champions"
     runs = [run for sample in samples for run in sample.runs]
     names = [name for run in runs for name in run.size] + [n for run in runs for n in run.figures]
     for name in dict.fromkeys(names):
-        label = f"{name.replace('_', ' ')} of {whose}, median"
+        label = f"{owned(name, by_solutions)}, median"
         yield label, lambda s, name=name: _of(np.median, values(s, name))  # type: ignore[misc]
         yield "  mean", lambda s, name=name: _of(np.mean, values(s, name), 3)  # type: ignore[misc]
     yield "seconds a run, mean", lambda s: _of(np.mean, [run.seconds for run in s.runs], 3)

@@ -13,7 +13,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFor
 from neat_novelty.plots import METHOD_COLORS, PALETTE, new_figure, plain
 from neat_novelty.result import Result
 from neat_novelty.sample import Sample
-from neat_novelty.tables import counted, number
+from neat_novelty.tables import counted, number, owned
 
 if TYPE_CHECKING:
     from neat_novelty.comparison import Comparison
@@ -27,7 +27,8 @@ def summary_figure(comparison: Comparison) -> Figure:
     styles = _styles(samples)
     height = 0.9 + 0.33 * len(samples)
     figure = new_figure(9, 3.8 + height)
-    top, bottom = map(figure.add_subfigure, figure.add_gridspec(2, height_ratios=[3.8, height]))
+    grid = figure.add_gridspec(2, height_ratios=[3.8, height])
+    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     axes = top.subplots()
     (_solved_curves if by_solutions else _objective_curves)(axes, comparison, styles)
     axes.set_title(plain(f"{comparison.task.name}: {counted(len(samples[0].runs), 'run')} each"))
@@ -45,8 +46,7 @@ def summary_figure(comparison: Comparison) -> Figure:
     for axes, name in zip(panels[1:], sizes):
         groups = [sample.solved if by_solutions else sample.runs for sample in samples]
         _dots(axes, [[r.size[name] for r in runs if name in r.size] for runs in groups], styles)
-        whose = "solutions" if by_solutions else "champions"
-        axes.set_xlabel(plain(f"{name.replace('_', ' ')} of {whose}"))
+        axes.set_xlabel(plain(owned(name, by_solutions)))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     return figure
 

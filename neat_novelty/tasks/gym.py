@@ -34,6 +34,7 @@ class GymTask(Task):
     the behaviour. Further keywords go to `gymnasium.make`.
     """
 
+    evaluations = 10_000
     noisy = True
     objective_name = "return"
     rules = {
