@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -136,3 +137,11 @@ def test_pause_step_and_inspect_a_bunny(watch):
     xdotool("key", "q")
     assert (watch.communicate(timeout=60)[1], watch.returncode) == ("", 0)
     assert not Path("runs").exists()
+
+
+def test_ctrl_c_while_the_window_is_busy(watch):
+    screen_when(lambda s: s["time"] > 302)
+    click(screen_when(lambda s: s["mapped"])["buttons"]["200"])
+    time.sleep(0.05)
+    watch.send_signal(signal.SIGINT)
+    assert (watch.communicate(timeout=60)[1], watch.returncode) == ("Interrupted.\n", 130)

@@ -1,5 +1,6 @@
 """Watching the world: a live window, or an animation where there is no display."""
 
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ class Window(View):
     def __init__(self, world: World) -> None:
         with pyplot.rc_context({"toolbar": "none"}):
             super().__init__(pyplot.figure("Bunnies", figsize=SIZE), world)
-        self.paused = False
+        self.paused = self.interrupted = False
         self.pause_button = self._button(0.05, "Pause (space)", self.toggle)
         self.step_button = self._button(0.21, "Step (→)", self.step)
         self.leap_button = self._button(0.37, f"{LEAP} steps (↑)", self.leap)
@@ -50,7 +51,12 @@ class Window(View):
         """Run until the window is closed."""
         self.draw()
         self.timer.start()
+        # Raised inside one of Tk's callbacks, Ctrl-C would print a traceback and stop nothing.
+        usual = signal.signal(signal.SIGINT, lambda *_: setattr(self, "interrupted", True))
         pyplot.show()
+        signal.signal(signal.SIGINT, usual)
+        if self.interrupted:
+            raise KeyboardInterrupt
 
     def draw(self) -> None:
         super().draw()
@@ -58,7 +64,9 @@ class Window(View):
         self.figure.canvas.draw_idle()
 
     def tick(self) -> None:
-        if not (self.paused or self.diverged):
+        if self.interrupted:
+            pyplot.close(self.figure)
+        elif not (self.paused or self.diverged):
             self.advance(1)
             self.draw()
 
