@@ -43,7 +43,7 @@ class Primitives:
         # A primitive's number is its place in these three: inputs, terminals, then functions.
         self.names = (*inputs, *terminals, *functions)
         self.arities = (0,) * (len(inputs) + len(terminals)) + tuple(arity for _, arity in pairs)
-        self._meanings = (*inputs, *terminals.values(), *(function for function, _ in pairs))
+        self._meanings: tuple[Any, ...] = (*inputs, *terminals.values(), *(f for f, _ in pairs))
         _check_names(self.names)
 
     def run(self, code: bytes, arguments: tuple[Any, ...]) -> Any:
