@@ -1,0 +1,134 @@
+"""The pole tasks: what a trial is worth, and what counts as a solution."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from neat_novelty.networks.network import Network
+from neat_novelty.settings import Rule
+from neat_novelty.task import Outcome, Task
+from neat_novelty.tasks.poles.physics import LANES, MAX_ANGLE, TRACK
+from neat_novelty.tasks.poles.trials import Rig, Trials, run_trials
+
+if TYPE_CHECKING:
+    from neat_novelty.result import Result
+
+LONG_RUN = 100_000  # steps: over half an hour of balancing
+SHORT_RUN = 1_000
+DAMPING_STEPS = 100
+STARTS_NEEDED = 200
+
+_RANGES = (2.16, 1.35, math.radians(3.6), math.radians(8.6))
+_SHARES = (-0.9, -0.5, 0.0, 0.5, 0.9)  # 0.05, 0.25, 0.5, 0.75 and 0.95 of the way through each
+TEST_STARTS = np.array([(*s, 0, 0) for s in itertools.product(_SHARES, repeat=4)])
+TEST_STARTS[:, :4] *= _RANGES
+
+
+class Balancing(Task):
+    """The network sees the whole state. The objective is the steps it lasts."""
+
+    method = "objective"
+    evaluations = 20_000
+    objective_name = "steps balanced"
+    settings = {"start_angle": 1.0}  # of the long pole, in degrees
+    rules = {"start_angle": Rule(float, -36, 36)}
+    steps = LONG_RUN
+    traced = 1  # how many of a trial's last steps the objective needs
+
+    def __init__(self, poles: int, blind: bool = False) -> None:
+        self.rig = Rig(poles, blind)
+        self.inputs, self.outputs = self.rig.inputs, 1
+
+    def run(self, networks: Sequence[Network], steps: int, kept: int = 1) -> Trials:
+        """A trial for each network, from the usual start."""
+        starts = np.zeros((len(networks), 6))
+        starts[:, 2] = math.radians(self.settings["start_angle"])
+        return run_trials(self.rig, networks, starts, steps, kept)
+
+    def evaluate_population(
+        self, individuals: Sequence[Network], seeds: Sequence[int]
+    ) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        for first in range(0, len(individuals), LANES):  # in parts, to keep the traces small
+            networks = individuals[first : first + LANES]
+            trials = self.run(networks, self.steps, self.traced)
+            objectives = self._objectives(trials).tolist()
+            pairs = zip(networks, trials.lasted.tolist())
+            solved = [lasted == self.steps and self._passes(network) for network, lasted in pairs]
+            outcomes += map(Outcome, self._behaviors(trials), objectives, solved)
+        return outcomes
+
+    def _behaviors(self, trials: Trials) -> np.ndarray:
+        """When the trial ended, in powers of ten, and where the cart and each pole then were."""
+        ends = trials.final[:, 0:6:2] / (TRACK, MAX_ANGLE, MAX_ANGLE)
+        places = ends[:, : self.rig.poles + 1].clip(-1, 1)
+        return np.column_stack([np.log10(1 + trials.lasted), places])
+
+    def _objectives(self, trials: Trials) -> np.ndarray:
+        return trials.lasted.astype(float)
+
+    def _passes(self, network: Network) -> bool:
+        """Whether a network that lasted its whole trial is a solution."""
+        return True
+
+    def configs(self, encoding: str) -> Mapping[str, Path]:
+        prefix = "blind-" if self.rig.blind else ""
+        return {n: Path(__file__).with_name(f"{prefix}{n}.ini") for n in ("default", "paper")}
+
+    def draw_behaviors(self, axes: Any, behaviors: np.ndarray) -> None:
+        from neat_novelty.tasks.poles.pictures import draw_endings
+
+        draw_endings(axes, behaviors)
+
+    def draw(self, result: Result, folder: Path) -> list[Path]:
+        from neat_novelty.tasks.poles.pictures import draw_trial
+
+        return [draw_trial(self._replay(result.champion, SHORT_RUN), self.rig.poles, folder)]
+
+    def animate(self, result: Result, folder: Path) -> list[Path]:
+        from neat_novelty.tasks.poles.pictures import animate_trial
+
+        return [animate_trial(self._replay(result.champion, 400), self.rig.poles, folder)]
+
+    def _replay(self, network: Network, steps: int) -> np.ndarray:
+        """A row for each step of a trial, up to the one on which it failed."""
+        lasted, trace, final = self.run([network], steps, kept=steps)
+        return np.vstack([trace[0, : lasted[0]], final])[:steps]
+
+
+class BlindBalancing(Balancing):
+    """Two poles and no speeds, so the network must remember. Calm balancing is rewarded."""
+
+    evaluations = 100_000
+    objective_name = "damping fitness"
+    kind = "recurrent"
+    steps = SHORT_RUN
+    traced = DAMPING_STEPS
+
+    def __init__(self) -> None:
+        super().__init__(poles=2, blind=True)
+
+    def _objectives(self, trials: Trials) -> np.ndarray:
+        """0.1 t / 1000 + 0.9 f, where f = 0.75 / Σ (|x| + |ẋ| + |θ1| + |θ̇1|), or 0 for t < 100."""
+        wobble = np.abs(trials.trace[:, :, :4]).sum(axis=2).sum(axis=1)
+        damping = 0.75 / np.maximum(wobble, 1e-12)  # a cart that starts at rest may never move
+        return 0.1 * trials.lasted / SHORT_RUN + 0.9 * damping * (trials.lasted >= DAMPING_STEPS)
+
+    def _passes(self, network: Network) -> bool:
+        # The long run comes first: most networks fail it, within a few thousand steps.
+        lasting = bool(self.run([network], LONG_RUN).lasted[0] == LONG_RUN)
+        return lasting and self._starts_balanced(network, STARTS_NEEDED) >= STARTS_NEEDED
+
+    def _starts_balanced(self, network: Network, needed: int = 1) -> int:
+        """How many of the 625 it lasts from, or 0 as soon as that cannot be `needed`."""
+        trials = run_trials(self.rig, [network], TEST_STARTS, SHORT_RUN, needed=needed)
+        return int((trials.lasted == SHORT_RUN).sum())
+
+    def measure(self, champion: Network) -> dict[str, float]:
+        return {"starts_of_625": self._starts_balanced(champion)}
