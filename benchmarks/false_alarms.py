@@ -45,8 +45,8 @@ def main() -> None:
     print(f"{solved:,} of {args.comparisons * each:,} runs were solved.")
     for (arms, runs, has_goal), count in alarms.items():
         print(
-            f"{arms} arms of {runs} runs, by {'solutions' if has_goal else 'objective'}: {count} of "
-            f"{args.comparisons} comparisons claim a difference ({count / args.comparisons:.1%})"
+            f"{arms} arms of {runs} runs, by {'solutions' if has_goal else 'objective'}: "
+            f"{count} of {args.comparisons} comparisons claim a difference ({count / args.comparisons:.1%})"
         )
 
 

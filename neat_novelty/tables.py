@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,13 +16,13 @@ if TYPE_CHECKING:
 
 Table = list[list[str]]  # the first row and the first column are headings
 
-TESTS_TITLE = "Tests: p-values after Holm's correction; * marks a clear difference (p < 0.05)"
+TESTS_TITLE = "P-values after Holm's correction; * marks a clear difference (p < 0.05)"
 EFFECT_NOTE = "A is the chance that a run of the first is higher in objective, or smaller in size."
 _TEST_NAMES = {
-    "solved": "solved (Fisher)",
-    "evaluations": "evaluations (log-rank)",
-    "objective": "objective (Mann-Whitney)",
-    "size": "size (Mann-Whitney)",
+    "solved": "solved\n(Fisher)",
+    "evaluations": "evaluations\n(log-rank)",
+    "objective": "objective\n(Mann-Whitney)",
+    "size": "size\n(Mann-Whitney)",
 }
 
 
@@ -113,7 +114,6 @@ def _mean_wait(sample: Sample) -> str:
 
 def tests_table(differences: Sequence[Difference]) -> Table:
     """A row for each pair of arms."""
-    measures = [name for name in _TEST_NAMES if any(d.measure == name for d in differences)]
     pairs: dict[tuple[str, str], dict[str, str]] = {}
     for d in differences:
         if d.measure == "size" and d.effect is None:
@@ -122,6 +122,7 @@ def tests_table(differences: Sequence[Difference]) -> Table:
         cell += "*" if d.clear else " "
         cell += "" if d.effect is None else f" A={d.effect:.2f}"
         pairs.setdefault((d.first, d.second), {})[d.measure] = cell
+    measures = [name for name in _TEST_NAMES if any(name in cells for cells in pairs.values())]
     rows = [[" vs ".join(p), *(cells.get(m, "-") for m in measures)] for p, cells in pairs.items()]
     return [["", *(_TEST_NAMES[name] for name in measures)], *rows]
 
@@ -143,6 +144,8 @@ def settings_table(comparison: Comparison) -> Table:
 
 
 def as_text(table: Table) -> str:
+    headings = zip_longest(*(cell.split("\n") for cell in table[0]), fillvalue="")
+    table = [*map(list, headings), *table[1:]]
     widths = [max(map(len, column)) for column in zip(*table)]
     lines = []
     for label, *cells in table:

@@ -22,12 +22,17 @@ def verdict(comparison: Comparison) -> list[str]:
     sentences = list(_about_the_task(comparison))
     if len(samples) == 1:
         return [*sentences, f"Only {samples[0].name} ran, so there is nothing to compare it with."]
-    clear = [d for d in comparison.differences if d.clear and d.measure != "size"]
+    # On a deceptive task a higher objective is no step towards a solution, so it is not a lead.
+    deciding = ("solved", "evaluations") if comparison.by_solutions else ("objective",)
+    clear = [d for d in comparison.differences if d.clear and d.measure in deciding]
     leads = {(d.leader, d.trailer) for d in clear}
-    sentences += _claims(comparison, ("solved", "evaluations", "objective"))
-    sentences += _ties(samples, leads)
-    sentences += _against_random(samples, leads)
-    sentences += _claims(comparison, ("size",))
+    scope = (
+        "At solving the task" if comparison.by_solutions else f"By {comparison.task.objective_name}"
+    )
+    sentences += _claims(comparison, deciding)
+    sentences += _ties(samples, leads, scope)
+    sentences += _against_random(samples, leads, scope)
+    sentences += _claims(comparison, [m for m in ("objective", "size") if m not in deciding])
     runs = len(samples[0].runs)
     if runs < _FEW_RUNS and len(leads) < len(samples) * (len(samples) - 1) // 2:
         sentences.append(f"With only {counted(runs, 'run')} each, even a large gap can be missed.")
@@ -56,8 +61,8 @@ def _about_the_task(comparison: Comparison) -> Iterator[str]:
 def _claims(comparison: Comparison, measures: Sequence[str]) -> Iterator[str]:
     """A sentence for each arm and measure in which it clearly leads others."""
     clear = {(d.measure, d.leader, d.trailer) for d in comparison.differences if d.clear}
-    # Solving more runs within the budget already says "sooner".
-    clear -= {("evaluations", a, b) for measure, a, b in clear if measure == "solved"}
+    implied = ["evaluations"] if comparison.keep_going else ["evaluations", "objective"]
+    clear -= {(m, a, b) for measure, a, b in clear if measure == "solved" for m in implied}
     for leader in comparison.samples:
         for measure in measures:
             beaten = [s for s in comparison.samples if (measure, leader.name, s.name) in clear]
@@ -68,7 +73,7 @@ def _claims(comparison: Comparison, measures: Sequence[str]) -> Iterator[str]:
 def _claim(comparison: Comparison, measure: str, leader: Sample, beaten: list[Sample]) -> str:
     arms, by_solutions = [leader, *beaten], comparison.by_solutions
     if measure == "solved":
-        did, what = "solved more runs", f"of {len(leader.runs)}"
+        did, what = "solved more runs", f"out of {len(leader.runs)}"
         figures = [str(len(s.solved)) for s in arms]
     elif measure == "evaluations":
         did, what = "found solutions sooner", "median evaluations"
@@ -86,9 +91,9 @@ def _claim(comparison: Comparison, measure: str, leader: Sample, beaten: list[Sa
     return f"{sentence} ({what}: {figures[0]} against {_listed(figures[1:])})."
 
 
-def _ties(samples: Sequence[Sample], leads: set[tuple[str, str]]) -> Iterator[str]:
+def _ties(samples: Sequence[Sample], leads: set[tuple[str, str]], scope: str) -> Iterator[str]:
     names = [sample.name for sample in samples]
-    start = "In performance there is no clear difference between"
+    start = f"{scope}, there is no clear difference between"
     if not leads:
         yield f"{start} {_listed(names)}."
         return
@@ -98,7 +103,9 @@ def _ties(samples: Sequence[Sample], leads: set[tuple[str, str]]) -> Iterator[st
             yield f"{start} {name} and {'any of ' * (len(others) > 1)}{_listed(others, 'or')}."
 
 
-def _against_random(samples: Sequence[Sample], leads: set[tuple[str, str]]) -> Iterator[str]:
+def _against_random(
+    samples: Sequence[Sample], leads: set[tuple[str, str]], scope: str
+) -> Iterator[str]:
     controls = [sample for sample in samples if sample.method == "random"]
     if not controls:
         yield "Random selection was not run, so nothing here shows that selection helped."
@@ -111,4 +118,4 @@ def _against_random(samples: Sequence[Sample], leads: set[tuple[str, str]]) -> I
 
     selective = [sample for sample in samples if sample.method != "random"]
     if names := [s.name for s in selective if (s.name, control(s).name) not in leads]:
-        yield f"As far as these runs show, {_listed(names)} did no better than random selection."
+        yield f"{scope}, {_listed(names)} proved no better than random selection."

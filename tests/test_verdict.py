@@ -48,10 +48,11 @@ def row(comparison, label):
 def test_solving_more_runs():
     verdict = said(arm("novelty", EARLY), arm("objective", UNSOLVED), arm("random", UNSOLVED))
     assert (
-        "novelty solved more runs than objective and random (of 12: 12 against 0 and 0)" in verdict
+        "novelty solved more runs than objective and random (out of 12: 12 against 0 and 0)"
+        in verdict
     )
     assert "no clear difference between objective and random" in verdict
-    assert "show, objective did no better than random" in verdict
+    assert "task, objective proved no better than random" in verdict
 
 
 def test_solving_sooner():
@@ -63,14 +64,14 @@ def test_solving_sooner():
 def test_losing_to_random_is_no_better_than_random():
     verdict = said(arm("novelty", LATE), arm("random", EARLY))
     assert "random found solutions sooner than novelty" in verdict
-    assert "novelty did no better than random" in verdict
+    assert "novelty proved no better than random" in verdict
 
 
 def test_28_and_26_of_30_beside_randoms_29_show_nothing():
     counts = {"novelty": 28, "objective": 26, "random": 29}
     arms = [arm(name, [*np.linspace(200, 9000, n), *UNSOLVED][:30]) for name, n in counts.items()]
     assert "no clear difference between novelty, objective and random" in said(*arms)
-    assert "novelty and objective did no better than random" in said(*arms)
+    assert "novelty and objective proved no better than random" in said(*arms)
 
 
 def test_a_few_quick_solutions_do_not_flatter_an_arm_that_mostly_fails():
@@ -115,6 +116,13 @@ def test_objectives_are_not_compared_where_runs_stopped_at_the_mark():
     assert "novelty reached a higher objective" in verdict(keep_going=True)
 
 
+def test_a_higher_objective_without_more_solutions_is_no_better_than_random():
+    trapped = arm("objective", UNSOLVED, objectives=LATE)
+    verdict = said(trapped, arm("random", [900, *UNSOLVED[1:]], objectives=EARLY))
+    assert "objective reached a higher objective than random" in verdict
+    assert "At solving the task, objective proved no better than random" in verdict
+
+
 def test_size_counts_solutions_only():
     small = arm("novelty", LATE + UNSOLVED, sizes=[5] * 12 + [99] * 12)
     large = arm("random", LATE + UNSOLVED, sizes=[9] * 12 + [1] * 12)
@@ -133,7 +141,7 @@ def test_an_arm_is_held_to_the_control_with_its_own_encoding():
         for encoding, waits in (("ft-neat", LATE), ("hyperneat", EARLY))
         for method in ("random", "objective")
     ]
-    assert "ft-neat/objective and hyperneat/objective did no better" in said(*arms)
+    assert "ft-neat/objective and hyperneat/objective proved no better" in said(*arms)
 
 
 def test_more_pairs_need_stronger_evidence():

@@ -104,7 +104,7 @@ def _dots(axes: Any, groups: Sequence[Any], styles: list[dict[str, str]]) -> Non
         if len(values):
             spread = np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
             axes.plot(values, row + spread, "o", ms=4.5, mew=0, alpha=0.6, color=style["color"])
-            axes.vlines(np.median(values), row - 0.38, row + 0.38, color="black", lw=1.5, zorder=3)
+            axes.vlines(np.median(values), row - 0.38, row + 0.38, color="black", lw=1.2, zorder=1)
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.grid(axis="x", alpha=0.25)
 
