@@ -1,0 +1,48 @@
+"""HyperNEAT: NEAT evolves a CPPN, which paints the weights of the task's substrate."""
+
+from neat_novelty.config import Config, layered
+from neat_novelty.errors import InputError
+from neat_novelty.evolvers.on_substrate import OnSubstrate, substrate_of
+from neat_novelty.networks.network import Network
+from neat_novelty.networks.substrate import SubstrateNetwork
+from neat_novelty.task import Task
+
+_CPPN: Config = {
+    "DefaultGenome": {
+        # A sigmoid that gives both signs, repetition, symmetry and a gradient.
+        "activation_options": ["tanh", "sin", "gauss", "identity"],
+        "activation_default": "random",
+        "activation_mutate_rate": 0.02,
+        "node_add_prob": 0.1,
+        "conn_add_prob": 0.3,
+        # neat-python's functions are steep, so small weights already make fine patterns.
+        "weight_init_stdev": 0.5,
+        "weight_mutate_power": 0.2,
+        "bias_init_stdev": 0.0,  # the last input is a constant 1
+        "bias_mutate_rate": 0.1,
+        "bias_mutate_power": 0.1,
+    },
+    "DefaultSpeciesSet": {"target_species": 5},
+}
+
+
+class HyperNeat(OnSubstrate):
+    @classmethod
+    def genome_shape(cls, task: Task) -> tuple[int, int, str]:
+        substrate = substrate_of(task)
+        return substrate.cppn_inputs, substrate.cppn_outputs, "feed-forward"
+
+    @classmethod
+    def defaults(cls, task: Task) -> Config:
+        return layered(super().defaults(task), _CPPN)
+
+    @classmethod
+    def checked(cls, task: Task, config: Config, source: str) -> Config:
+        if not config["DefaultGenome"]["feed_forward"]:
+            raise InputError(
+                f"{source}, [DefaultGenome]: a CPPN has no loops. Set feed_forward to true."
+            )
+        return super().checked(task, config, source)
+
+    def express(self, network: Network) -> SubstrateNetwork:
+        return self.task.substrate.paint(network)

@@ -1,0 +1,243 @@
+"""A substrate: sheets of neurons that have positions, and the networks that live on it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neat_novelty.errors import InputError
+from neat_novelty.files import read_json, reading, write_json
+from neat_novelty.networks.chromosome import (
+    VERSION,
+    describe_size,
+    network_from_data,
+    network_to_data,
+)
+from neat_novelty.networks.cppn import ARRAY_ACTIVATIONS, query
+from neat_novelty.networks.network import Network
+from neat_novelty.networks.topology import ACTIVATIONS, Link, Node, Topology
+from neat_novelty.settings import FLAG, Rule
+
+MOST_CONNECTIONS = 100_000
+_SIDE = Rule(int, 1, 10_000)
+_SCALE = Rule(float, 1e-6, 1e6)
+
+
+class Substrate:
+    """Sheets of neurons, from the inputs to the outputs, each fully connected to the next.
+
+    A sheet is a list of positions: numbers, (x, y) or (x, y, z), best kept within -1..1.
+    A neuron computes `activation(bias + response * sum of weighted inputs)`, as in neat-python.
+    Weights lie within ±`max_weight`. So do biases, which are all 0 unless `biases` is true.
+    """
+
+    def __init__(
+        self,
+        *sheets: Any,
+        activation: str = "tanh",
+        response: float = 1.0,
+        max_weight: float = 3.0,
+        biases: bool = False,
+    ) -> None:
+        if len(sheets) < 2:
+            raise InputError(
+                "Substrate needs an input sheet and an output sheet, each its own argument: "
+                "Substrate(Substrate.grid(5, 5), Substrate.grid(2))"
+            )
+        self.sheets = tuple(_positions(sheet, place) for place, sheet in enumerate(sheets, 1))
+        widths = [sheet.shape[1] for sheet in self.sheets]
+        if len(set(widths)) > 1:
+            raise InputError(
+                f"Substrate's sheets have positions of {', '.join(map(str, widths))} numbers. "
+                "Give every position the same number of coordinates."
+            )
+        self.shapes = [(len(a), len(b)) for a, b in pairwise(self.sheets)]
+        self.connections = sum(a * b for a, b in self.shapes)
+        if self.connections > MOST_CONNECTIONS:
+            raise InputError(
+                f"Substrate has {self.connections:,} connections, above the limit of "
+                f"{MOST_CONNECTIONS:,}. Use smaller sheets."
+            )
+        self.activation = Rule(str, choices=ACTIVATIONS).parse("Substrate's activation", activation)
+        self.response = _SCALE.parse("Substrate's response", response)
+        self.max_weight = _SCALE.parse("Substrate's max_weight", max_weight)
+        self.biases = FLAG.parse("Substrate's biases", biases)
+        self.inputs, self.outputs = len(self.sheets[0]), len(self.sheets[-1])
+        self.cppn_inputs = 2 * widths[0] + 1
+        self.cppn_outputs = len(self.shapes) * (1 + self.biases)
+
+    def __reduce__(self) -> tuple[Any, tuple]:
+        """Send workers the description, without all that is cached from it."""
+        return Substrate.from_data, (self.to_data(),)
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or (isinstance(other, Substrate) and other.to_data() == self.to_data())
+
+    @staticmethod
+    def grid(columns: int, rows: int = 1) -> np.ndarray:
+        """Evenly spaced (x, y) within -1..1, a row after a row, as `array.ravel()` orders them."""
+        sides = _SIDE.parse("grid's columns", columns), _SIDE.parse("grid's rows", rows)
+        if sides[0] * sides[1] > _SIDE.high:
+            raise InputError(f"a grid of {columns} x {rows} is above the limit of 10,000 neurons")
+        xs, ys = (np.linspace(-1, 1, side) if side > 1 else np.zeros(1) for side in sides)
+        return np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+
+    @cached_property
+    def topology(self) -> Topology:
+        """Links run sheet by sheet, then source by source. Nodes are the outputs, then the rest."""
+        keys = [list(range(-1, -1 - self.inputs, -1))]
+        count = self.outputs
+        for sheet in self.sheets[1:-1]:
+            keys.append(list(range(count, count + len(sheet))))
+            count += len(sheet)
+        keys.append(list(range(self.outputs)))
+        ends = [(a, b) for sources, targets in pairwise(keys) for a in sources for b in targets]
+        links = tuple(Link(a, b, True, number) for number, (a, b) in enumerate(ends))
+        nodes = tuple(Node(key, self.activation) for key in range(count))
+        return Topology("feed-forward", self.inputs, self.outputs, nodes, links)
+
+    @cached_property
+    def _questions(self) -> tuple[np.ndarray, np.ndarray]:
+        """The CPPN's inputs for each weight and then each bias, and which output answers."""
+        blocks = [
+            np.hstack([np.repeat(a, len(b), axis=0), np.tile(b, (len(a), 1))])
+            for a, b in pairwise(self.sheets)
+        ]
+        if self.biases:  # a bias is a link from the origin, in the order of the nodes
+            order = self.sheets[-1], *self.sheets[1:-1]
+            blocks += [np.hstack([np.zeros_like(sheet), sheet]) for sheet in order]
+        points = np.vstack(blocks).T
+        answers = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+        return np.vstack([points, np.ones(len(answers))]), answers
+
+    def paint(self, cppn: Network) -> SubstrateNetwork:
+        """The network whose weights are max_weight * CPPN(source, target, 1), held within ±1."""
+        shape = getattr(cppn, "topology", None)
+        needed = "feed-forward", self.cppn_inputs, self.cppn_outputs
+        if shape is None or (shape.kind, shape.inputs, shape.outputs) != needed:
+            raise InputError(
+                f"this substrate is painted by a feed-forward CPPN with {self.cppn_inputs} inputs "
+                f"and {self.cppn_outputs} outputs: give the `cppn` of a hyperneat champion whose "
+                "substrate had as many sheets and coordinates"
+            )
+        points, answers = self._questions
+        painted = query(cppn, points)[answers, np.arange(len(answers))]
+        painted = self.max_weight * np.where(np.isnan(painted), 0, painted).clip(-1, 1)
+        return self.network(painted[: self.connections], painted[self.connections :], cppn)
+
+    def network(
+        self, weights: np.ndarray, biases: np.ndarray, cppn: Network | None = None
+    ) -> SubstrateNetwork:
+        """The network with these numbers, in the order of `topology`."""
+        nodes = np.tile([0.0, self.response, 1.0], (len(self.topology.nodes), 1))
+        if self.biases:
+            nodes[:, 0] = biases
+        return SubstrateNetwork(self, np.concatenate([weights, nodes.ravel()]), cppn)
+
+    def to_data(self) -> dict[str, Any]:
+        names = "activation", "response", "max_weight", "biases"
+        sheets = [sheet.tolist() for sheet in self.sheets]
+        return {"sheets": sheets, **{name: getattr(self, name) for name in names}}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Substrate:
+        return cls(*data["sheets"], **{name: data[name] for name in data if name != "sheets"})
+
+
+def _positions(sheet: Any, place: int) -> np.ndarray:
+    try:
+        positions = np.array(sheet, dtype=float)
+    except (TypeError, ValueError):
+        positions = np.empty(0)
+    if positions.ndim == 1:
+        positions = positions[:, None]
+    fits = positions.ndim == 2 and len(positions) > 0 and 1 <= positions.shape[1] <= 3
+    if not (fits and np.isfinite(positions).all()):
+        raise InputError(
+            f"Substrate's sheet {place} must be a list of positions, each of one to three finite "
+            "numbers, such as [(-1, 0), (1, 0)] or Substrate.grid(5, 4)"
+        )
+    return positions
+
+
+class SubstrateNetwork(Network):
+    """A network on a substrate. `cppn` is what painted it, or None if it evolved directly."""
+
+    __slots__ = ("cppn", "substrate")
+
+    def __init__(self, substrate: Substrate, values: np.ndarray, cppn: Network | None) -> None:
+        super().__init__(substrate.topology, values)
+        self.substrate, self.cppn = substrate, cppn
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return type(self), (self.substrate, self.values, self.cppn)
+
+    @property
+    def matrices(self) -> list[np.ndarray]:
+        """The weights from each sheet to the next: a row a source, a column a target."""
+        shapes = self.substrate.shapes
+        parts = np.split(self.weights, np.cumsum([a * b for a, b in shapes]))
+        return [part.reshape(shape) for part, shape in zip(parts, shapes)]
+
+    def activate(self, inputs: Sequence[float]) -> list[float]:
+        """A matrix product a sheet, in place of neat-python's loop over links."""
+        substrate = self.substrate
+        if self._runner is None:
+            ends = np.cumsum([len(sheet) for sheet in substrate.sheets[1:]])
+            biases = np.roll(self.node_values[:, 0], -substrate.outputs)  # the outputs go last
+            self._runner = list(zip(self.matrices, np.split(biases, ends)))
+        signal = np.asarray(inputs, dtype=float)
+        if signal.shape != (substrate.inputs,):
+            raise RuntimeError(
+                f"Expected a flat list of {substrate.inputs} inputs, got shape {signal.shape}"
+            )
+        function = ARRAY_ACTIVATIONS[substrate.activation]
+        for weights, biases in self._runner:
+            signal = function(biases + substrate.response * (signal @ weights))
+        return signal.tolist()
+
+    def to_data(self) -> dict[str, Any]:
+        """A chromosome like any other, with the positions and the CPPN added."""
+        cppn = None if self.cppn is None else self.cppn.to_data()
+        return network_to_data(self) | {"substrate": self.substrate.to_data(), "cppn": cppn}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> SubstrateNetwork:
+        """Raises ValueError or KeyError for data that is not a sound network on a substrate."""
+        plain = network_from_data(data)
+        try:
+            substrate = Substrate.from_data(data["substrate"])
+        except InputError as error:
+            raise ValueError(str(error)) from None
+        found, needed = plain.topology, substrate.topology
+        fits = (found.kind, found.nodes, found.links) == (needed.kind, needed.nodes, needed.links)
+        if not (fits and (plain.node_values[:, 1] == substrate.response).all()):
+            raise ValueError("its nodes and connections are not those of its substrate")
+        cppn = None if data["cppn"] is None else network_from_data(data["cppn"])
+        return cls(substrate, plain.values, cppn)
+
+    def save(self, path: str | Path) -> None:
+        write_json(path, "chromosome", VERSION, self.to_data())
+
+    @staticmethod
+    def load(path: str | Path) -> SubstrateNetwork:
+        data = read_json(path, "chromosome", VERSION, megabytes=64)
+        with reading(path):
+            return SubstrateNetwork.from_data(data)
+
+    def describe(self) -> str:
+        sheets = ", ".join(str(len(sheet)) for sheet in self.substrate.sheets)
+        text = f"A substrate with sheets of {sheets} neurons: {describe_size(self)}"
+        if self.cppn is None:
+            return f"{text}, evolved directly"
+        return f"{text}, painted by this CPPN.\n\n{self.cppn.describe()}"
+
+    def draw(self, axes: Any) -> None:
+        from neat_novelty.plots.substrate import draw_substrate
+
+        draw_substrate(axes, self)

@@ -1,0 +1,71 @@
+"""Pictures of a substrate's weights, and of the CPPN that painted them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+
+from neat_novelty.networks.chromosome import describe_size
+from neat_novelty.plots.network import NEGATIVE, POSITIVE
+
+if TYPE_CHECKING:
+    from neat_novelty.networks.substrate import SubstrateNetwork
+
+_COLORS = LinearSegmentedColormap.from_list("weights", [NEGATIVE, "#f7f7f7", POSITIVE])
+
+
+def draw_substrate(axes: Any, network: SubstrateNetwork) -> None:
+    """Within `axes`: the CPPN, if there is one, and beside it each pair of sheets' weights."""
+    axes.set_axis_off()
+    left, pairs = 0.0, len(network.matrices)
+    if network.cppn is not None:
+        panel, left = axes.inset_axes((0, 0.08, 0.42, 0.84)), 0.5
+        network.cppn.draw(panel)
+        panel.set_title(f"CPPN: {describe_size(network.cppn)}", fontsize=10)
+    for pair in range(pairs):
+        if network.cppn is None:
+            box = 0.04 + 0.86 * pair / pairs, 0.08, 0.78 / pairs, 0.84
+        else:
+            box = left, 1.03 - (pair + 1) / pairs, 0.4, 0.78 / pairs
+        image = draw_weights(axes.inset_axes(box), network, pair)
+    axes.figure.colorbar(image, cax=axes.inset_axes((0.93, 0.3, 0.015, 0.4)), label="weight")
+
+
+def draw_weights(axes: Any, network: SubstrateNetwork, pair: int) -> Any:
+    """The weights from sheet `pair` to the next, counting from 0.
+
+    Between two grids, each target neuron is a tile in its own place, and the tile is a small map of
+    the source sheet. Otherwise the picture is the plain matrix.
+    """
+    sheets, matrix = network.substrate.sheets, network.matrices[pair]
+    source, target = _grid_shape(sheets[pair]), _grid_shape(sheets[pair + 1])
+    if source and target:
+        tiles = matrix.reshape(*source, *target).transpose(2, 0, 3, 1)
+        matrix = tiles.reshape(source[0] * target[0], -1)
+        for line, tile, side in zip((axes.axhline, axes.axvline), source, matrix.shape):
+            for edge in range(tile, side, tile):
+                line(edge - 0.5, color="#333333", linewidth=0.8)
+        axes.set_xlabel("a tile a target; in it, a cell a source", fontsize=8)
+    else:
+        axes.set_xlabel("a column a target, a row a source", fontsize=8)
+    names = ["inputs", *(f"hidden {n}" for n in range(1, len(sheets) - 1)), "outputs"]
+    names[1] = "hidden" if len(sheets) == 3 else names[1]
+    axes.set_title(f"{names[pair]} to {names[pair + 1]}", fontsize=10)
+    axes.set(xticks=[], yticks=[])
+    limit, aspect = network.substrate.max_weight, "equal" if source and target else "auto"
+    return axes.imshow(
+        matrix, cmap=_COLORS, vmin=-limit, vmax=limit, aspect=aspect, interpolation="nearest"
+    )
+
+
+def _grid_shape(sheet: np.ndarray) -> tuple[int, int] | None:
+    """The rows and columns of a sheet that is a flat grid, listed a row after a row."""
+    if sheet.shape[1] != 2:
+        return None
+    columns, rows = (len(np.unique(axis)) for axis in sheet.T)
+    if rows * columns != len(sheet) or min(rows, columns) < 2:
+        return None
+    xs, ys = sheet.T.reshape(2, rows, columns)
+    return (rows, columns) if (xs == xs[0]).all() and (ys.T == ys[:, 0]).all() else None
