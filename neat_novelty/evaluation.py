@@ -85,7 +85,7 @@ def _numbers(values: Any) -> np.ndarray | None:
     return array if (np.abs(array) <= _LARGEST).all() else None
 
 
-def as_behaviors(behaviors: Sequence[Any]) -> np.ndarray:
+def as_behaviors(behaviors: Sequence[Any] | np.ndarray) -> np.ndarray:
     """One row for each behaviour."""
     if not len(behaviors):
         raise TaskError("there are no behaviors to score")

@@ -7,10 +7,13 @@ import numpy as np
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
+from neat_novelty.scoring.plane import nearest_in_plane
+
 Distance = Callable[[np.ndarray, np.ndarray], float]
 
 TREE_DIMENSIONS = 8  # above this, a k-d tree is no faster than measuring every distance
 _SETTLED = 512  # the archive's tree is rebuilt after this many additions
+_FEW = 4096
 _BLOCK = 1 << 20  # distances held at once
 
 
@@ -67,12 +70,12 @@ class Archive:
         # The split depends on nothing but the archive, so a resumed run breaks ties alike.
         settled = 0 if rescale else len(self) - self.added % _SETTLED
         if settled < 4 * _SETTLED:
-            return _query(_tree(np.concatenate((points, population))), population, count)
+            return _among(points, population, count)
         span = (self.added - len(self), settled)
         if self._tree is None or self._tree[0] != span:
             self._tree = span, _tree(points[:settled].copy())
         old = _query(self._tree[1], population, count)
-        new = _query(_tree(np.concatenate((points[settled:], population))), population, count)
+        new = _among(points[settled:], population, count)
         return _closest(np.hstack((old[0], new[0])), np.hstack((old[1], new[1] + settled)), count)
 
     def state(self) -> dict[str, Any]:
@@ -81,6 +84,13 @@ class Archive:
     def restore(self, state: dict[str, Any]) -> None:
         self.add(state["points"], state["objectives"])
         self.added = state["added"]
+
+
+def _among(few: np.ndarray, population: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    points = np.concatenate((few, population))
+    if points.shape[1] == 2 and len(points) <= _FEW:
+        return nearest_in_plane(points, len(few), count)
+    return _query(_tree(points), population, count)
 
 
 def _tree(points: np.ndarray) -> Any:

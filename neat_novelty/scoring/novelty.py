@@ -38,7 +38,7 @@ class Novelty(Scorer):
 
     def score(self, behaviors: Iterable[Any]) -> list[float]:
         """The novelty of each of a generation's behaviours. Some then enter the archive."""
-        points = as_behaviors(list(behaviors))
+        points = as_behaviors(behaviors if isinstance(behaviors, np.ndarray) else list(behaviors))
         if len(self._archive):
             check_length(points.shape[1], self.archive.shape[1])
         everyone = np.ones(len(points), dtype=bool)
