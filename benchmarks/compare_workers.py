@@ -5,6 +5,7 @@ The times are of the whole command: starting Python and the workers, and drawing
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -17,9 +18,10 @@ def timed(arguments: list[str], workers: int) -> tuple[float, list[dict[str, Any
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "neat_novelty", "compare", *arguments, "--json"]
         command += ["--workers", str(workers), "--out", str(Path(folder, "comparison"))]
-        started = time.perf_counter()
+        started, before = time.perf_counter(), sum(os.times()[2:4])
         lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-        seconds = time.perf_counter() - started
+        seconds, cpu = time.perf_counter() - started, sum(os.times()[2:4]) - before
+    print(f"{' '.join(arguments)} --workers {workers}: {seconds:.1f} s ({cpu:.1f} s of CPU)")
     return seconds, [json.loads(line) | {"seconds": 0, "folder": ""} for line in lines.splitlines()]
 
 
@@ -33,8 +35,7 @@ def main() -> None:
     (one, alone), (two, shared) = timed(arguments, 1), timed(arguments, 2)
     if alone != shared:
         sys.exit("Two workers gave other results than one.")
-    print(f"compare {' '.join(arguments)}: {len(alone)} runs, the same results on both")
-    print(f"one worker {one:.1f} s, two workers {two:.1f} s: {one / two:.2f} times as fast")
+    print(f"Two workers were {one / two:.2f} times as fast, with the same {len(alone)} results.")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def main() -> None:
     for (arms, runs, has_goal), count in alarms.items():
         print(
             f"{arms} arms of {runs} runs, by {'solutions' if has_goal else 'objective'}: "
-            f"{count} of {args.comparisons} comparisons claim a difference ({count / args.comparisons:.1%})"
+            f"{count} of {args.comparisons} comparisons claim a difference"
         )
 
 

@@ -40,11 +40,6 @@ class Sample:
         return np.array([run.evaluations if run.solved else np.inf for run in self.runs])
 
     @property
-    def median_wait(self) -> float:
-        """The median over all runs. It is infinite unless more than half were solved."""
-        return float(np.median(self.waits))
-
-    @property
     def objectives(self) -> np.ndarray:
         return np.array([run.objective for run in self.runs])
 

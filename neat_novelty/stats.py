@@ -1,5 +1,6 @@
 """Intervals and tests, all SciPy's, and the correction for making many tests at once."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -60,7 +61,9 @@ def log_rank(a: np.ndarray, b: np.ndarray) -> tuple[float, bool]:
     end = pooled[np.isfinite(pooled)].max() + 1
     censored = (stats.CensoredData.right_censored(np.minimum(x, end), np.isinf(x)) for x in (a, b))
     test = stats.logrank(*censored)
-    return float(test.pvalue), bool(test.statistic > 0)
+    # SciPy's approximation is too sure of few runs: nothing is rarer than the most lopsided order.
+    least = 2 / math.comb(len(pooled), len(a))
+    return max(float(test.pvalue), least), bool(test.statistic > 0)
 
 
 def mann_whitney(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:

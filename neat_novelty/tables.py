@@ -48,7 +48,9 @@ def heading(comparison: Comparison) -> str:
 
 
 def median_wait(sample: Sample) -> str:
-    return f"{sample.median_wait:,.0f}" if np.isfinite(sample.median_wait) else "not reached"
+    """The median over all runs, which is only a bound unless more than half were solved."""
+    median = np.median(sample.waits.clip(max=sample.plan.evaluations))
+    return f"{'' if 2 * len(sample.solved) > len(sample.runs) else 'over '}{median:,.0f}"
 
 
 def summary_table(comparison: Comparison) -> Table:

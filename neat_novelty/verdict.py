@@ -100,7 +100,8 @@ def _ties(samples: Sequence[Sample], leads: set[tuple[str, str]], scope: str) ->
     tied = [pair for pair in combinations(names, 2) if not {pair, pair[::-1]} & leads]
     for name in names:
         if others := [b for a, b in tied if a == name]:
-            yield f"{start} {name} and {'any of ' * (len(others) > 1)}{_listed(others, 'or')}."
+            any_of = {1: "", 2: "either "}.get(len(others), "any of ")
+            yield f"{start} {name} and {any_of}{_listed(others, 'or')}."
 
 
 def _against_random(
@@ -118,4 +119,4 @@ def _against_random(
 
     selective = [sample for sample in samples if sample.method != "random"]
     if names := [s.name for s in selective if (s.name, control(s).name) not in leads]:
-        yield f"{scope}, {_listed(names)} proved no better than random selection."
+        yield f"{scope}, {_listed(names)} did no better than random selection in these runs."

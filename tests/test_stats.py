@@ -36,6 +36,11 @@ def test_log_rank_by_hand():
     assert stats.log_rank(b, a) == (pytest.approx(math.erfc(z / math.sqrt(2))), False)
 
 
+def test_log_rank_is_no_surer_than_few_runs_allow():
+    # Two of the 20 ways to deal six runs into two arms put one arm wholly first.
+    assert stats.log_rank(np.array([1.0, 2, 3]), np.array([4.0, 5, 6])) == (2 / 20, True)
+
+
 def test_mann_whitney_by_hand():
     # The first wins 8 of 9 meetings. Of 20 orders, two are as lopsided at each end.
     found = stats.mann_whitney(np.array([3, 5, 6]), np.array([1, 2, 4]))

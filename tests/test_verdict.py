@@ -52,7 +52,7 @@ def test_solving_more_runs():
         in verdict
     )
     assert "no clear difference between objective and random" in verdict
-    assert "task, objective proved no better than random" in verdict
+    assert "task, objective did no better than random" in verdict
 
 
 def test_solving_sooner():
@@ -64,20 +64,20 @@ def test_solving_sooner():
 def test_losing_to_random_is_no_better_than_random():
     verdict = said(arm("novelty", LATE), arm("random", EARLY))
     assert "random found solutions sooner than novelty" in verdict
-    assert "novelty proved no better than random" in verdict
+    assert "novelty did no better than random" in verdict
 
 
 def test_28_and_26_of_30_beside_randoms_29_show_nothing():
     counts = {"novelty": 28, "objective": 26, "random": 29}
     arms = [arm(name, [*np.linspace(200, 9000, n), *UNSOLVED][:30]) for name, n in counts.items()]
     assert "no clear difference between novelty, objective and random" in said(*arms)
-    assert "novelty and objective proved no better than random" in said(*arms)
+    assert "novelty and objective did no better than random" in said(*arms)
 
 
 def test_a_few_quick_solutions_do_not_flatter_an_arm_that_mostly_fails():
     comparison = Comparison([arm("objective", [150, 250, *UNSOLVED[2:]]), arm("novelty", LATE)])
     assert row(comparison, "mean of the solved runs") == ["200 (n=2)", "5,550"]
-    assert row(comparison, "evaluations, median of all runs") == ["not reached", "5,550"]
+    assert row(comparison, "evaluations, median of all runs") == ["over 10,000", "5,550"]
     assert {d.leader for d in comparison.differences if d.clear} == {"novelty"}
 
 
@@ -120,7 +120,7 @@ def test_a_higher_objective_without_more_solutions_is_no_better_than_random():
     trapped = arm("objective", UNSOLVED, objectives=LATE)
     verdict = said(trapped, arm("random", [900, *UNSOLVED[1:]], objectives=EARLY))
     assert "objective reached a higher objective than random" in verdict
-    assert "At solving the task, objective proved no better than random" in verdict
+    assert "At solving the task, objective did no better than random" in verdict
 
 
 def test_size_counts_solutions_only():
@@ -141,13 +141,13 @@ def test_an_arm_is_held_to_the_control_with_its_own_encoding():
         for encoding, waits in (("ft-neat", LATE), ("hyperneat", EARLY))
         for method in ("random", "objective")
     ]
-    assert "ft-neat/objective and hyperneat/objective proved no better" in said(*arms)
+    assert "ft-neat/objective and hyperneat/objective did no better" in said(*arms)
 
 
 def test_more_pairs_need_stronger_evidence():
-    pair = [arm("novelty", EARLY[:4]), arm("objective", LATE[:4])]
+    pair = [arm("novelty", EARLY[:5]), arm("objective", LATE[:5])]
     assert "sooner" in said(*pair)
-    assert "sooner" not in said(*pair, arm("random", LATE[:4]))
+    assert "sooner" not in said(*pair, arm("random", LATE[:5]))
 
 
 @pytest.mark.parametrize("runs", [2, 3, 4, 5])

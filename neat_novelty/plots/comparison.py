@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -112,7 +113,7 @@ def _dots(axes: Any, groups: Sequence[Any], styles: list[dict[str, str]]) -> Non
 def behaviors_figure(comparison: Comparison) -> Figure:
     """The first seed's run of each arm, on the same axes."""
     samples = comparison.samples
-    figure, panels = _grid(len(samples), 3.9, 3.9)
+    figure, panels = _grid(len(samples), 2 if len(samples) == 4 else 3, 3.9, 3.9)
     for axes, sample in zip(panels, samples):
         run = sample.runs[0]
         sample.task.draw_behaviors(axes, run.behaviors)
@@ -124,7 +125,7 @@ def behaviors_figure(comparison: Comparison) -> Figure:
         axes.set_title(plain(f"{sample.name}\n{ending}"), fontsize=11)
     x, y = _union([a.get_xlim() for a in panels]), _union([a.get_ylim() for a in panels])
     for axes in panels:
-        axes.set(xlim=x, ylim=y)
+        axes.set(xlim=x, ylim=y, xlabel=textwrap.fill(axes.get_xlabel(), 40))
     figure.suptitle(f"Where the behaviours went, with seed {samples[0].runs[0].seed}")
     return figure
 
@@ -136,7 +137,7 @@ def _union(limits: list[tuple[float, float]]) -> tuple[float, float]:
 
 def champions_figure(comparison: Comparison) -> Figure:
     """The champion of each arm's best run."""
-    figure, panels = _grid(len(comparison.samples), 4.6, 4.2)
+    figure, panels = _grid(len(comparison.samples), 2, 4.9, 4.4)
     for axes, sample in zip(panels, comparison.samples):
         run = sample.best
         run.champion.draw(axes)
@@ -146,8 +147,8 @@ def champions_figure(comparison: Comparison) -> Figure:
     return figure
 
 
-def _grid(count: int, width: float, height: float) -> tuple[Figure, list[Any]]:
-    columns = 2 if count == 4 else min(count, 3)
+def _grid(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Any]]:
+    columns = min(count, columns)
     rows = math.ceil(count / columns)
     figure = new_figure(max(width * columns, 5), height * rows + 0.3, dpi=100)
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]

@@ -164,6 +164,7 @@ def _first_environment(environment: str, options: dict[str, Any]) -> Any:
             return gymnasium.make(environment, disable_env_checker=True, **options)
     except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
         cause = " ".join(str(error).split())
+        cause += ". Install that package." if isinstance(error, ModuleNotFoundError) else ""
         raise InputError(f"gym:{environment}: Gymnasium cannot make it. {cause}") from None
 
 
