@@ -20,7 +20,7 @@ ABLATIONS: dict[str, dict[str, Any]] = {
         "conn_delete_prob": 0.0,
     },
     # Without species new structure seldom survives, so this too starts with some.
-    "no-species": {**_RANDOM_START, "compatibility_threshold": 1e18, "target_species": 0},
+    "no-species": {**_RANDOM_START, "target_species": 1},
     "random-initial": _RANDOM_START,
     "no-mating": {"mutation_only_prob": 1.0},
 }
