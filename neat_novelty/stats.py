@@ -61,9 +61,7 @@ def log_rank(a: np.ndarray, b: np.ndarray) -> tuple[float, bool]:
     end = pooled[np.isfinite(pooled)].max() + 1
     censored = (stats.CensoredData.right_censored(np.minimum(x, end), np.isinf(x)) for x in (a, b))
     test = stats.logrank(*censored)
-    # SciPy's approximation is too sure of few runs: nothing is rarer than the most lopsided order.
-    least = 2 / math.comb(len(pooled), len(a))
-    return max(float(test.pvalue), least), bool(test.statistic > 0)
+    return _bounded(test.pvalue, a, b), bool(test.statistic > 0)
 
 
 def mann_whitney(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
@@ -71,7 +69,12 @@ def mann_whitney(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     if len(np.unique(np.concatenate([a, b]))) == 1:
         return 1.0, 0.5
     test = stats.mannwhitneyu(a, b)
-    return float(test.pvalue), float(test.statistic / (len(a) * len(b)))
+    return _bounded(test.pvalue, a, b), float(test.statistic / (len(a) * len(b)))
+
+
+def _bounded(p: float, a: np.ndarray, b: np.ndarray) -> float:
+    """SciPy's approximations are too sure of few runs: no order is rarer than the most lopsided."""
+    return max(float(p), 2 / math.comb(len(a) + len(b), len(a)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -119,4 +119,5 @@ def _against_random(
 
     selective = [sample for sample in samples if sample.method != "random"]
     if names := [s.name for s in selective if (s.name, control(s).name) not in leads]:
-        yield f"{scope}, {_listed(names)} did no better than random selection in these runs."
+        caution = "as far as these runs can show"
+        yield f"{scope}, {_listed(names)} did no better than random selection, {caution}."

@@ -61,9 +61,14 @@ class Reader(Guess):
     observation_space = spaces.Sequence(spaces.Discrete(3))
 
 
+class Broken(Guess):
+    def step(self, action):
+        raise RuntimeError("no licence")
+
+
 @pytest.fixture(autouse=True)
 def registered(monkeypatch):
-    for kind in (Guess, Camera, Reader):
+    for kind in (Guess, Camera, Reader, Broken):
         name = f"{kind.__name__}-v0"
         spec = gymnasium.envs.registration.EnvSpec(name, kind)
         monkeypatch.setitem(gymnasium.registry, name, spec)
@@ -180,6 +185,7 @@ def test_continuous_actions_cover_their_range():
         ("not a name", "Malformed"),
         ("no_such_module:Env-v0", "No module named"),
         ("Camera-v0", "27,648 numbers"),
+        ("Broken-v0", "no licence"),
         ("Reader-v0", "not a vector"),
     ],
 )

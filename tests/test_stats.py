@@ -36,9 +36,10 @@ def test_log_rank_by_hand():
     assert stats.log_rank(b, a) == (pytest.approx(math.erfc(z / math.sqrt(2))), False)
 
 
-def test_log_rank_is_no_surer_than_few_runs_allow():
+def test_no_test_is_surer_than_few_runs_allow():
     # Two of the 20 ways to deal six runs into two arms put one arm wholly first.
     assert stats.log_rank(np.array([1.0, 2, 3]), np.array([4.0, 5, 6])) == (2 / 20, True)
+    assert stats.mann_whitney(np.ones(3), np.zeros(3)) == (2 / 20, 1)
 
 
 def test_mann_whitney_by_hand():

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from neat_novelty.errors import InputError, require_extra
+from neat_novelty.evaluation import blamed
 from neat_novelty.settings import Rule
 from neat_novelty.task import Outcome, Task
 
@@ -169,4 +170,9 @@ def _first_environment(environment: str, options: dict[str, Any]) -> Any:
 
 
 def make(name: str) -> Task:
-    return GymTask(name.partition(":")[2])
+    try:
+        return GymTask(name.partition(":")[2])
+    except InputError:
+        raise
+    except Exception as error:
+        raise blamed(error, f"starting {name}") from error
