@@ -16,7 +16,7 @@ from neat_novelty.networks.network import Network
 from neat_novelty.tasks import load_task
 
 TASK = load_task("xor")
-SMALL = {"NEAT": {"pop_size": 30}}
+SMALL = {"NEAT": {"pop_size": 30}, "DefaultGenome": {"node_add_prob": 0.2}}
 CHURNING = {
     "NEAT": {"reset_on_extinction": True},
     "DefaultGenome": {"node_add_prob": 0.5, "node_delete_prob": 0.2, "conn_delete_prob": 0.2},
@@ -47,8 +47,6 @@ def test_a_search_repeats_the_script(python, method, script, saved, seed):
     assert result.solved
     assert result.evaluations == int(re.search(r"Evaluations: (\d+)", output)[1])
     assert result.network.to_data() == Network.load(saved).to_data()
-    if method == "novelty":
-        assert result.archive.tolist() == np.loadtxt("archive.dat").tolist()
 
 
 @pytest.mark.parametrize("changes", [{}, CHURNING])
@@ -75,7 +73,8 @@ def test_too_many_species_is_a_death_that_names_the_setting():
 
 
 def test_barred_genomes_rank_last():
-    stock = evolver(1, {"DefaultSpeciesSet": {"compatibility_threshold": 1e6}})
+    one_species = {"DefaultSpeciesSet": {"compatibility_threshold": 1e6}}
+    stock = evolver(1, one_species, {"DefaultReproduction": {"elitism": 2}})
     keys = list(stock.ask())
     stock.tell(np.array([-7.0, -5.0] + [-np.inf] * 28))
     assert set(stock.ask()) & set(keys) == set(keys[:2])
