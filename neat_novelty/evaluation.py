@@ -1,11 +1,14 @@
 """Running a task on individuals, and holding what comes back to the contract."""
 
 import dis
+import linecache
+import os
 import reprlib
 import sysconfig
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
+from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -127,13 +130,21 @@ def _flags(values: Sequence[Any], field: str) -> np.ndarray:
 
 def blamed(error: BaseException, what: str) -> TaskError:
     """The error for an exception in users' code, at their own innermost line."""
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)]
     cause = f"{what} raised {type(error).__name__}: {error}".rstrip(": ")
-    if not own:
-        return TaskError(cause)
-    source = f" (in `{own[-1].line}`)" if own[-1].line else ""
-    return TaskError(f"{own[-1].filename}, line {own[-1].lineno}: {cause}{source}")
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        file = _users_file(frame.f_code, frame.f_globals)
+        if file:
+            source = linecache.getline(file, line).strip()
+            return TaskError(
+                f"{file}, line {line}: {cause}" + (f" (in `{source}`)" if source else "")
+            )
+    return TaskError(cause)
+
+
+def _users_file(code: CodeType, names: dict[str, Any]) -> str | None:
+    """Code sent to a worker has lost its file's name, but its globals still hold it."""
+    file = str(names.get("__file__") or code.co_filename)
+    return None if file.startswith(_LIBRARIES) else file.removeprefix(os.getcwd() + os.sep)
 
 
 def task_line(task: Task) -> str:
@@ -143,9 +154,10 @@ def task_line(task: Task) -> str:
 def returned_at(function: Any) -> str:
     """Where a user's function returns, as "file, line 7: "."""
     code = getattr(function, "__code__", None)
-    if code is None or code.co_filename.startswith(_LIBRARIES):
+    file = code and _users_file(code, getattr(function, "__globals__", {}))
+    if not (code and file):
         return ""
     returns = [i.offset for i in dis.get_instructions(code) if i.opname.startswith("RETURN_")]
     lines = {n for start, end, n in code.co_lines() if n and any(start <= r < end for r in returns)}
     places = " or ".join(map(str, sorted(lines or [code.co_firstlineno])))
-    return f"{code.co_filename}, line {places}: "
+    return f"{file}, line {places}: "

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent import futures
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -22,24 +23,42 @@ PATIENCE = 20.0  # seconds that a cluster may be unreachable, or have no workers
 
 # cloudpickle sends users' functions by value. XOR, on the base install, has no need of it.
 _pickler = import_module("cloudpickle" if has_extra("experiments") else "pickle")
-_in_worker = threading.local()
+_thread = threading.local()
+_DIED = "a worker process died: it was killed, ran out of memory or crashed in the task."
+
+
+@lru_cache(maxsize=8)
+def _unpickled(task: bytes) -> Task:
+    try:
+        return pickle.loads(task)
+    except ImportError as error:
+        raise InputError(f"a worker cannot load the task ({error}). Install that there.") from None
 
 
 def _call(function: Callable[..., Any], task: bytes, arguments: bytes) -> Any:
-    """Runs in a worker. Each thread keeps its own copy of the latest task."""
-    if getattr(_in_worker, "sent", None) != task:
-        try:
-            _in_worker.task = pickle.loads(task)
-        except ImportError as error:
-            raise InputError(
-                f"a worker cannot load the task ({error}). Install that there."
-            ) from None
-        _in_worker.sent = task
-    return function(_in_worker.task, *pickle.loads(arguments))
+    return function(_unpickled(task), *pickle.loads(arguments))
+
+
+def _call_in_child(*work: Any) -> Any:
+    """Each thread of a Dask worker hands its work to a process of its own.
+
+    Threads would share one interpreter lock, and Dask draws from the global `random` that stock
+    neat-python and DEAP breed with, which would change a seeded run.
+    """
+    if getattr(_thread, "child", None) is None:
+        multiprocessing.current_process().daemon = False  # a daemon may have no children
+        _thread.child = _executor(1)
+    try:
+        return _thread.child.submit(_call, *work).result()
+    except futures.BrokenExecutor:
+        _thread.child = None
+        raise InputError(_DIED) from None
 
 
 class Pool:
     """Pickle carries work between a run's own processes, and never touches a file."""
+
+    call: Callable[..., Any] = staticmethod(_call)
 
     def __init__(self, executor: futures.Executor, size: int) -> None:
         self.executor, self.size = executor, size
@@ -50,7 +69,7 @@ class Pool:
         if self._sent is None or self._sent[0] is not task:
             self._sent = task, _pickled(task)
         with _interrupts_held():  # a worker that starts now inherits that, and so starts quietly
-            return self.executor.submit(_call, function, self._sent[1], _pickled(arguments))
+            return self.executor.submit(self.call, function, self._sent[1], _pickled(arguments))
 
     def wait(self, pending: Collection[futures.Future]) -> set[futures.Future]:
         """Those that are done, once one is."""
@@ -75,6 +94,8 @@ class Pool:
 
 
 class ClusterPool(Pool):
+    call = staticmethod(_call_in_child)
+
     def __init__(self, client: Any, address: str) -> None:
         super().__init__(client.get_executor(pure=False), 1)
         self.client, self.address = client, address
@@ -126,18 +147,21 @@ def _start_worker() -> None:
     threading.Thread(target=die_with_parent, daemon=True).start()
 
 
+def _executor(workers: int) -> futures.Executor:
+    # Spawned everywhere, so that Linux behaves as Windows and macOS do.
+    return futures.ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+
+
 @contextmanager
 def _processes(workers: int) -> Iterator[Pool]:
     others = set(multiprocessing.active_children())
-    # Spawned everywhere, so that Linux behaves as Windows and macOS do.
-    context = multiprocessing.get_context("spawn")
-    executor = futures.ProcessPoolExecutor(workers, context, _start_worker)
+    executor = _executor(workers)
     try:
         yield Pool(executor, workers)
     except futures.BrokenExecutor:
         raise InputError(
-            "a worker process died: it was killed, ran out of memory or crashed in the task. (A "
-            "script that uses workers needs `if __name__ == '__main__':` around its search.)"
+            f"{_DIED} (A script that uses workers needs `if __name__ == '__main__':` around its "
+            "search.)"
         ) from None
     finally:
         for process in set(multiprocessing.active_children()) - others:
