@@ -77,7 +77,7 @@ def _draw_species(history: History, path: Path) -> Path:
     colors = [colormaps["tab20"](7 * number % 20) for number in range(len(bands))]
     axes.add_collection(PolyCollection(list(bands.values()), facecolors=colors, antialiased=False))
     population = max(sum(entry["species"].values()) for entry in history)
-    axes.set(ylim=(0, population), ylabel="members (a colour a species, oldest lowest)")
+    axes.set(ylim=(0, population), ylabel="members (oldest species lowest)")
     _evaluations_axis(axes, history)
     return save_figure(figure, path)
 
@@ -117,7 +117,7 @@ def draw_crossover(first: Network, second: Network, child: Network, path: str | 
     family, kinds = (first, second, child), line_up(first, second)
     shown = _chosen(kinds)
     lines = [shown[i : i + _GENES_A_LINE] for i in range(0, len(shown), _GENES_A_LINE)] or [[]]
-    heights = 3.1, 0.6 + 2.0 * len(lines)
+    heights = 3.8, 0.7 + 2.0 * len(lines)
     figure = new_figure(11, sum(heights), dpi=100)
     top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights)[:, 0]
     for axes, network, role in zip(top.subplots(1, 3), family, _ROLES):
@@ -125,6 +125,7 @@ def draw_crossover(first: Network, second: Network, child: Network, path: str | 
         axes.set_title(f"{role}\n{axes.get_title()}", fontsize=10)
     for axes, numbers in zip(bottom.subplots(len(lines), squeeze=False)[:, 0], lines):
         _draw_genes(axes, family, {number: kinds[number] for number in numbers})
+        axes.set_xlim(-0.5, max(len(lines[0]), 8) - 0.5)
     part = f" ({len(shown)} of {len(kinds):,} shown)" if len(shown) < len(kinds) else ""
     bottom.suptitle(
         f"Connection genes by innovation number{part}. The first parent counts as the fitter, "
@@ -146,12 +147,12 @@ def _draw_genes(axes: Any, family: Sequence[Network], kinds: dict[int, str]) -> 
                 x, fill = columns[link.innovation], _GENE_COLORS[kinds[link.innovation]]
                 box = (x - 0.47, row - 0.44), 0.94, 0.88
                 hatch = None if link.enabled else "///"
-                axes.add_patch(Rectangle(*box, fc=fill, ec="#999999", hatch=hatch, lw=0.8))
+                axes.add_patch(Rectangle(*box, fc=fill, ec="#b0b0b0", hatch=hatch, lw=0.8))
                 source, target = (node_name(key, shape.outputs) for key in link[:2])
                 ends = f"{source}→{target}"
                 size = min(8.0, 72 / len(ends))
                 axes.text(x, row, f"{ends}\n{weight:+.3g}", ha="center", va="center", size=size)
-    axes.set(xlim=(-0.5, _GENES_A_LINE - 0.5), ylim=(2.5, -0.5))
+    axes.set_ylim(2.5, -0.5)
     axes.set_xticks(range(len(kinds)), map(str, kinds), weight="bold")
     axes.set_yticks(range(3), _ROLES)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)

@@ -105,7 +105,7 @@ class Balancing(Task):
 class BlindBalancing(Balancing):
     """Two poles and no speeds, so the network must remember. Calm balancing is rewarded."""
 
-    evaluations = 100_000
+    evaluations = 50_000
     objective_name = "damping fitness"
     kind = "recurrent"
     steps = SHORT_RUN

@@ -24,10 +24,10 @@ _FPS = 25
 
 def draw_endings(axes: Any, behaviors: np.ndarray) -> None:
     """When and where each trial ended, coloured by the order of evaluation."""
-    order = np.arange(len(behaviors))
-    axes.scatter(behaviors[:, 1] * TRACK, 10 ** behaviors[:, 0], c=order, s=6, linewidths=0)
+    style = {"c": np.arange(len(behaviors)), "cmap": "viridis_r", "s": 8, "linewidths": 0}
+    axes.scatter(behaviors[:, 1] * TRACK, 10 ** behaviors[:, 0], **style)
     axes.set(xlim=(-1.05 * TRACK, 1.05 * TRACK), yscale="log", ylabel="steps in the trial")
-    axes.set_xlabel("where the cart ended (m); lighter is later in the search")
+    axes.set_xlabel("where the cart ended (m); darker is later")
 
 
 def draw_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
@@ -40,7 +40,7 @@ def draw_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
         degrees = np.degrees(trace[:, 2 + 2 * pole])
         angles.plot(seconds, degrees, color=color, label=name, linewidth=1, zorder=3 - pole)
     angles.set_ylabel("angle (degrees)")
-    angles.legend(loc="upper right", ncols=poles)
+    angles.legend(loc="lower right", bbox_to_anchor=(1, 0.94), ncols=poles, frameon=False)
     force.plot(seconds, trace[:, FORCE], color=PALETTE[2], linewidth=0.8, drawstyle="steps-pre")
     force.set(ylabel="force (N)", xlabel="seconds", xlim=(0, seconds[-1]))
     return save_figure(figure, folder / "balance.png")
@@ -67,11 +67,13 @@ def animate_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
     arrow = axes.arrow(0, 0, 1, 0, width=0.02, color=PALETTE[2], length_includes_head=True)
     caption = axes.text(-TRACK - 0.35, 1.1, "")
     last = len(trace) - 1
-    rows = [*range(0, last, round(1 / (_FPS * STEP))), last]
+    stride = round(1 / (_FPS * STEP))
+    rows = [*range(0, last, stride), last]
 
     def update(frame: int) -> None:
         row = rows[min(frame, len(rows) - 1)]
-        x, force = trace[row, 0], trace[row, FORCE]
+        # The mean, as a force may change sign at every step.
+        x, force = trace[row, 0], trace[row : row + stride, FORCE].mean()
         cart.set_xy((x - _CART_WIDTH / 2, -_CART_HEIGHT))
         for pole, rod in enumerate(rods):
             hinge = x + 0.2 * (pole - (poles - 1) / 2)  # apart, so that both can be seen
