@@ -28,7 +28,7 @@ Row = dict[str, Any]  # a run's `Result.record`, with its maze's length and numb
 
 @dataclass(frozen=True)
 class Study:
-    """At each length, mazes `plan.seed`, `plan.seed + 1`, ... A maze's number seeds its runs too."""
+    """At each length, mazes `plan.seed`, `plan.seed + 1`, ... A maze's number is its seed."""
 
     task: Task
     plan: Plan
@@ -98,7 +98,7 @@ class Study:
         return table
 
     def tests(self, rows: list[Row]) -> Table:
-        """McNemar's exact test: of the mazes that only one of two methods solved, whose are they?"""
+        """McNemar's exact test, on the mazes that only one of two methods solved."""
         solved = self.column(rows, "solved").reshape(-1, len(self.methods)).T
         pairs, p_values = [], []
         for (first, a), (second, b) in combinations(zip(self.methods, solved), 2):

@@ -171,4 +171,4 @@ def test_run_then_show_prints_draws_and_animates_without_the_trail_file(cli, tmp
     assert status == 0
     assert "Move" in printed
     assert Image.open("out/path.gif").n_frames > 5
-    assert {"path.png", "growth.png"} <= {path.name for path in (tmp_path / "out").iterdir()}
+    assert all(Image.open(f"out/{name}.png").width > 100 for name in ("path", "tree", "growth"))

@@ -4,6 +4,7 @@ import random
 import re
 import shlex
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +19,13 @@ from neat_novelty.loop import Search
 from neat_novelty.plan import make_plan
 from neat_novelty.programs.program import MAX_DEPTH, Program
 from neat_novelty.scoring import METHODS
+from neat_novelty.tasks import load_task
 
 DOCS = Path(__file__).parent.parent / "docs" / "gp.md"
 
 
 def start(task="ant-santa-fe", method="novelty", seed=1, **changes):
-    changes = {"pop_size": 40, "elitism": 4} | changes
+    changes = {"pop_size": 40, "elite_share": 0.1} | changes
     return Search(*make_plan(task, method, seed, 400, keep_going=True, settings=changes))
 
 
@@ -118,7 +120,7 @@ def test_minus_infinity_bars_breeding():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"elitism": 40}, "below pop_size"),
+        ({"elite_share": 0.10}, "below pop_size"),
         ({"init_min_depth": 9}, "above init_max_depth"),
         ({"max_nodes": 3}, "raise max_nodes"),
         ({"mutation_max_depth": 16}, "Lower mutation_max_depth"),
@@ -153,6 +155,5 @@ def test_the_documented_tasks_run_as_written(cli):
         status, printed, _ = cli(*shlex.split(command), "--json")
         assert status == 0
         assert json.loads(printed)["solved"]
-    functions = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
-    formula = Program.load(Primitives(functions, {"one": 1}, ["x"]), "formula/champion.json")
-    assert [formula.run(x) for x in range(-2, 3)] == [-2, 2, 2, 4, 14]
+    circuit = Program.load(load_task("logic.py:task").primitives, "logic/champion.json")
+    assert [circuit.run(*case) for case in product([0, 1], repeat=3)] == [0, 0, 0, 1, 0, 1, 1, 0]

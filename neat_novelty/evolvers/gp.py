@@ -45,7 +45,7 @@ class TreeGp(Evolver):
         "GP": {
             "pop_size": Rule(int, 2, 100_000),
             "tournament_size": Rule(int, 1, 1_000),
-            "elitism": Rule(int, 0, 100_000),
+            "elite_share": Rule(float, 0, 0.95),
             "crossover_prob": SHARE,
             "init_min_depth": Rule(int, 0, 16),
             "init_max_depth": Rule(int, 0, 16),
@@ -79,16 +79,16 @@ class TreeGp(Evolver):
         return {
             "GP": {
                 "pop_size": 500,
-                "tournament_size": 4,
-                "elitism": 0,
+                "tournament_size": 7,
+                "elite_share": 0.3,
                 "crossover_prob": 0.5,
                 "init_min_depth": 2,
                 "init_max_depth": 4,
-                "mutation_max_depth": 2,
+                "mutation_max_depth": 1,
                 "max_nodes": 200,
                 "avoid_repeats": True,
             },
-            "Novelty": {"k": 25},
+            "Novelty": {"k": 25, "most_novel": 20},
         }
 
     @classmethod
@@ -96,8 +96,6 @@ class TreeGp(Evolver):
         if not isinstance(task.primitives, Primitives):
             raise InputError(f"Task's primitives must be a Primitives, not {task.primitives!r:.60}")
         values, where = config["GP"], f"{source}, [GP]:"
-        if values["elitism"] >= values["pop_size"]:
-            raise InputError(f"{where} elitism must be below pop_size ({values['pop_size']}).")
         if values["init_min_depth"] > values["init_max_depth"]:
             raise InputError(f"{where} init_min_depth is above init_max_depth. Swap them.")
         arities = [arity for arity in task.primitives.arities if arity]
@@ -144,7 +142,8 @@ class TreeGp(Evolver):
 
     def _elites(self, parents: dict[int, gp.PrimitiveTree]) -> list[int]:
         newest_first = list(reversed(parents))  # so that a tie does not keep the same ones for ever
-        return sorted(newest_first, key=lambda key: -parents[key].fitness)[: self._settings.elitism]
+        count = int(self._settings.elite_share * self._settings.pop_size)
+        return sorted(newest_first, key=lambda key: -parents[key].fitness)[:count]
 
     def _founders(self) -> Iterator[gp.PrimitiveTree]:
         depths = self._settings.init_min_depth, self._settings.init_max_depth
@@ -231,6 +230,7 @@ class TreeGp(Evolver):
         return {"mean_nodes": round(sum(sizes) / len(sizes), 2), "most_nodes": max(sizes)}
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        from neat_novelty.plots.program import save_growth
+        from neat_novelty.plots.program import save_growth, save_tree
 
-        return [save_growth(result.history, folder / "growth.png")]
+        tree = save_tree(result.champion, folder / "tree.png")
+        return [tree, save_growth(result.history, folder / "growth.png")]

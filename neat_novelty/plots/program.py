@@ -13,32 +13,30 @@ from neat_novelty.programs.program import Program
 
 _MOST_LABELS = 600
 _MOST_FRAMES = 120
-_ROW, _LETTER = 0.19, 0.075  # inches, at 8 points
+_ROW, _LETTER = 0.22, 0.07  # inches, at 8 points
 
 
-def draw_program(axes: Any, program: Program) -> None:
-    """The root is on the left, and each node's children run from top to bottom.
-
-    A figure that holds nothing else grows to fit a large tree.
-    """
+def _layout(program: Program) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each node's column and row, and the inches that the tree needs at 8 points."""
     children = program.children()
-    names = [program.primitives.names[number] for number in program.code]
-    x = np.zeros(len(names))
+    x = np.zeros(len(children))
     for node, below in enumerate(children):
         x[below] = x[node] + 1
     y = np.cumsum([not below for below in children], dtype=float)
-    rows, columns = y[-1], x.max() + 1
     for node, below in reversed(list(enumerate(children))):
         if below:
             y[node] = (y[below[0]] + y[below[-1]]) / 2
+    letters = max(len(program.primitives.names[number]) for number in program.code)
+    return x, y, np.array([(x.max() + 1) * (letters * _LETTER + 0.2), y[-1] * _ROW])
 
-    wanted = np.array([columns * (max(map(len, names)) * _LETTER + 0.25), rows * _ROW])
-    figure = axes.get_figure()
-    if len(figure.axes) == 1:
-        figure.set_size_inches(np.maximum(figure.get_size_inches(), np.minimum(wanted + 0.6, 24)))
-    room = figure.get_size_inches() * axes.get_position().size
-    points = 8 * min(1.3, *(room / wanted))
 
+def draw_program(axes: Any, program: Program) -> None:
+    """The root is on the left, and each node's children run from top to bottom."""
+    children = program.children()
+    names = [program.primitives.names[number] for number in program.code]
+    x, y, inches = _layout(program)
+    room = axes.get_figure().get_size_inches() * axes.get_position().size
+    points = 8 * min(1.3, *(room / inches))
     elbows = [
         [(x[node], y[node]), (x[node] + 0.5, y[node]), (x[node] + 0.5, y[c]), (x[c], y[c])]
         for node, below in enumerate(children)
@@ -49,8 +47,16 @@ def draw_program(axes: Any, program: Program) -> None:
         color = "#cfe6f5" if children[node] else "#fde8c4"
         box = {"boxstyle": "round,pad=0.2", "facecolor": color, "linewidth": 0}
         axes.text(x[node], y[node], plain(name), size=points, ha="center", va="center", bbox=box)
-    axes.set(xlim=(-0.5, columns - 0.5), ylim=(rows + 0.5, 0.5))
+    axes.set(xlim=(-0.5, x.max() + 0.5), ylim=(y[-1] + 0.5, 0.5))
     axes.set_axis_off()
+
+
+def save_tree(program: Program, path: Path) -> Path:
+    """The tree alone, as large as it needs to be read."""
+    figure = new_figure(*np.clip(1.2 * _layout(program)[2], 1.5, 30))
+    figure.set_layout_engine("none")
+    draw_program(figure.add_axes((0.01, 0.01, 0.98, 0.98)), program)
+    return save_figure(figure, path)
 
 
 def save_growth(history: list[dict[str, Any]], path: Path) -> Path:

@@ -1,6 +1,6 @@
 """Grid mazes: a program must steer a robot to the goal, knowing only what lies straight ahead."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from neat_novelty.tasks.grid_maze.simulator import PRIMITIVES, navigate
 class GridMaze(Task):
     encodings = ("gp",)
     evaluations = 100_000
-    objective_name = "minus the distance to the goal"
+    objective_name = "nearness to the goal"  # minus the straight-line distance
     primitives = PRIMITIVES
     rules = {
         "length": Rule(int, 1, MAX_LENGTH),
@@ -49,9 +49,6 @@ class GridMaze(Task):
         path = self._navigate([program], np.arange(self.settings["steps"] + 1))[0]
         on_the_way = (path[:, :2] != self.maze.goal).any(axis=1)
         return path[: on_the_way.sum() + 1]
-
-    def configs(self, encoding: str) -> Mapping[str, Path]:
-        return {"default": Path(__file__).with_name("default.ini")}
 
     def measure(self, champion: Program) -> dict[str, float]:
         return {"steps": len(self.trace(champion)) - 1}

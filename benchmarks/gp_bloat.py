@@ -1,0 +1,39 @@
+"""How large programs grow on Santa Fe when every run goes on equally long.
+
+python benchmarks/gp_bloat.py [PICTURE]
+"""
+
+import sys
+
+import numpy as np
+
+from neat_novelty import compare
+from neat_novelty.plots import METHOD_COLORS, new_figure, save_figure
+
+RUNS, SEED, EVALUATIONS = 10, 1000, 30_000
+
+
+def main() -> None:
+    methods = ["novelty", "objective", "random"]
+    comparison = compare(
+        "ant-santa-fe", methods, runs=RUNS, seed=SEED, evaluations=EVALUATIONS, keep_going=True
+    )
+    figure = new_figure(6.5, 3.8)
+    axes = figure.subplots()
+    print("The population's mean nodes in the last generation: median of the runs (least, most)")
+    for method, runs in comparison.results.items():
+        evaluations = [entry["evaluations"] for entry in runs[0].history]
+        sizes = np.array([[entry["mean_nodes"] for entry in run.history] for run in runs])
+        last, color = sizes[:, -1], METHOD_COLORS[method]
+        print(f"{method:10}{np.median(last):4.0f} ({last.min():.0f}, {last.max():.0f})")
+        axes.plot(evaluations, sizes.T, color=color, linewidth=0.5, alpha=0.35)
+        axes.plot(evaluations, np.median(sizes, axis=0), color=color, linewidth=2.5, label=method)
+    axes.set(xlabel="evaluations", ylabel="mean nodes in the population", ylim=(0, None))
+    axes.set_title(f"Santa Fe: {RUNS} runs of each method, and their median")
+    axes.legend()
+    if sys.argv[1:]:
+        save_figure(figure, sys.argv[1])
+
+
+if __name__ == "__main__":
+    main()
