@@ -1,13 +1,10 @@
 """FT-NEAT, HyperNEAT's control: the substrate's weights are the genes, and its shape is fixed."""
 
-from pathlib import Path
-
 from neat_novelty.config import Config, layered
 from neat_novelty.evolvers.on_substrate import OnSubstrate, substrate_of
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.substrate import SubstrateNetwork
 from neat_novelty.networks.topology import Topology
-from neat_novelty.result import Result
 from neat_novelty.task import Task
 
 _CHANGES_OF_SHAPE = (
@@ -43,7 +40,3 @@ class FixedTopology(OnSubstrate):
 
     def express(self, network: Network) -> SubstrateNetwork:
         return self.task.substrate.network(network.weights, network.node_values[:, 0])
-
-    def draw(self, result: Result, folder: Path) -> list[Path]:
-        """NEAT's pictures are of growth and of unmatched genes, and here there are neither."""
-        return []

@@ -7,6 +7,7 @@ from neat_novelty.config import Config
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers.neat.evolver import Neat
 from neat_novelty.networks.substrate import Substrate, SubstrateNetwork
+from neat_novelty.result import Result
 from neat_novelty.task import Task
 
 _MOST_WEIGHTS = 20_000_000  # in a generation
@@ -52,3 +53,10 @@ class OnSubstrate(Neat):
     @classmethod
     def load(cls, task: Task, path: Path) -> SubstrateNetwork:
         return SubstrateNetwork.load(path)
+
+    def draw(self, result: Result, folder: Path) -> list[Path]:
+        from neat_novelty.plots.substrate import save_weights
+
+        weights = save_weights(result.champion, folder / "weights.png")
+        # NEAT's own pictures are of growth and of unmatched genes, which a fixed shape lacks.
+        return [weights] if self.founder() else [weights, *super().draw(result, folder)]

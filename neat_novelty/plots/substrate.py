@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
 from neat_novelty.networks.chromosome import describe_size
+from neat_novelty.plots import new_figure, save_figure
 from neat_novelty.plots.network import NEGATIVE, POSITIVE
 
 if TYPE_CHECKING:
@@ -16,21 +18,30 @@ if TYPE_CHECKING:
 _COLORS = LinearSegmentedColormap.from_list("weights", [NEGATIVE, "#f7f7f7", POSITIVE])
 
 
-def draw_substrate(axes: Any, network: SubstrateNetwork) -> None:
-    """Within `axes`: the CPPN, if there is one, and beside it each pair of sheets' weights."""
-    axes.set_axis_off()
-    left, pairs = 0.0, len(network.matrices)
+def save_weights(network: SubstrateNetwork, path: Path) -> Path:
+    """The CPPN, if there is one, and beside it the weights between each pair of sheets."""
+    pairs, painted = len(network.matrices), network.cppn is not None
+    figure = new_figure(4 * (pairs + painted) + 0.8, 3.9, dpi=100)
+    panels = figure.subplots(1, pairs + painted, squeeze=False)[0]
     if network.cppn is not None:
-        panel, left = axes.inset_axes((0, 0.08, 0.42, 0.84)), 0.5
-        network.cppn.draw(panel)
-        panel.set_title(f"CPPN: {describe_size(network.cppn)}", fontsize=10)
+        network.cppn.draw(panels[0])
+        panels[0].set_title(f"CPPN: {describe_size(network.cppn)}", fontsize=10)
+    for pair, axes in enumerate(panels[painted:]):
+        image = draw_weights(axes, network, pair)
+    figure.colorbar(image, ax=panels[-1], label="weight", shrink=0.7)
+    return save_figure(figure, path)
+
+
+def draw_substrate(axes: Any, network: SubstrateNetwork) -> None:
+    """All the weights within one panel, side by side."""
+    axes.set_axis_off()
+    pairs = len(network.matrices)
     for pair in range(pairs):
-        if network.cppn is None:
-            box = 0.04 + 0.86 * pair / pairs, 0.08, 0.78 / pairs, 0.84
-        else:
-            box = left, 1.03 - (pair + 1) / pairs, 0.4, 0.78 / pairs
-        image = draw_weights(axes.inset_axes(box), network, pair)
-    axes.figure.colorbar(image, cax=axes.inset_axes((0.93, 0.3, 0.015, 0.4)), label="weight")
+        panel = axes.inset_axes(((pair + 0.02) / pairs, 0.25, 0.96 / pairs, 0.65))
+        image = draw_weights(panel, network, pair)
+        panel.set_xlabel("")
+    bar = axes.inset_axes((0.25, 0.17, 0.5, 0.03))
+    axes.figure.colorbar(image, cax=bar, label="weight", orientation="horizontal")
 
 
 def draw_weights(axes: Any, network: SubstrateNetwork, pair: int) -> Any:
@@ -68,4 +79,4 @@ def _grid_shape(sheet: np.ndarray) -> tuple[int, int] | None:
     if rows * columns != len(sheet) or min(rows, columns) < 2:
         return None
     xs, ys = sheet.T.reshape(2, rows, columns)
-    return (rows, columns) if (xs == xs[0]).all() and (ys.T == ys[:, 0]).all() else None
+    return (rows, columns) if (xs == xs[0]).all() and (ys[:, 0] == ys.T).all() else None

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from neat_novelty.result import Result
 
 HERE = Path(__file__).parent
-LEGS = ("front left", "back left", "back right", "front right")  # a row of each sheet
+# A row of each sheet. Diagonal legs are neighbours, so a gradient down the rows is a trot.
+LEGS = ("front left", "back right", "back left", "front right")
 JOINTS = ("swing", "spread", "knee")  # its first three columns; then touch, then the body's senses
 COLUMNS = 5
 NEURONS = COLUMNS * len(LEGS)  # in a sheet
@@ -30,18 +31,18 @@ SLOPE = 0.5  # a neuron is tanh(SLOPE * sum), the logistic curve stretched to -1
 class Quadruped(Walker):
     name = "quadruped"
     method = "objective"
-    evaluations = 7_500
+    evaluations = 5_000
     encodings = ("hyperneat", "ft-neat")
     inputs = outputs = NEURONS
     # neat-python's tanh has a slope of 2.5.
     substrate = Substrate(*[Substrate.grid(COLUMNS, len(LEGS))] * 3, response=SLOPE / 2.5)
-    settings = {"frequency": 1.5}  # of the sine wave, in Hz
+    settings = {"frequency": 2.5}  # of the sine wave, in Hz
     rules = {"frequency": Rule(float, 0, 10)}
     body = HERE / "quadruped.xml"
     seconds = 6
     feet = len(LEGS)
     top_speed = 5.0
-    top_height = 0.65  # twice its standing height
+    top_height = 0.57  # twice its standing height
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
         return {

@@ -1,0 +1,32 @@
+import argparse
+from pathlib import Path
+
+from neat_novelty.cli import checked
+from neat_novelty.errors import require_extra
+from neat_novelty.settings import Rule
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder",
+        type=Path,
+        metavar="DIR",
+        help="of 'compare quadruped --encodings hyperneat,ft-neat'",
+    )
+    parser.add_argument(
+        "--children",
+        type=checked(Rule(int, 2, 10_000)),
+        default=200,
+        metavar="N",
+        help="of each kind, bred from each run (default: %(default)s)",
+    )
+
+
+def main(args: argparse.Namespace) -> None:
+    require_extra("robots", "claims")
+    from neat_novelty.claims import study
+    from neat_novelty.plots.claims import draw_claims
+
+    found = study(args.folder, args.children)
+    print(found)
+    print("\nDrew " + ", ".join(map(str, draw_claims(found, args.folder))))
