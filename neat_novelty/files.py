@@ -135,7 +135,7 @@ def new_folder(path: str | Path | None, name: str) -> Path:
             if any(folder.iterdir()):
                 raise InputError(
                     f"{folder}: already holds files, and results are never overwritten. "
-                    "Give --out another folder, or 'resume' this one."
+                    "Give --out a new or empty folder."
                 )
             return folder
         stem = "".join(c if c.isalnum() else "-" for c in name)[-80:].strip("-")

@@ -51,8 +51,8 @@ class Search:
     def _step(self) -> None:
         task, plan, record = self.task, self.plan, self.record
         population = self.evolver.ask()
-        keys = [key for key in population if key not in self._known]
-        keys = keys[: plan.evaluations - record.used]
+        newcomers = [key for key in population if key not in self._known]
+        keys = newcomers[: plan.evaluations - record.used]
         individuals = [population[key] for key in keys]
         first_seed = (self._noise << 30) + record.used
         seeds = range(first_seed, first_seed + len(keys))
@@ -63,16 +63,20 @@ class Search:
             outcomes = outcomes.take(slice(int(outcomes.solved.argmax()) + 1))
         self.between_generations = False
         record.add(individuals, seeds, outcomes, self.evolver.summary())
-        if stopping or record.used >= plan.evaluations:
+        if len(keys) < len(newcomers):  # the budget ran out within the generation
             self._finish()
             return
         first_new = len(both.objectives) - len(keys)
         rows = self._known | {key: row for row, key in enumerate(keys, first_new)}
         places = np.array([rows[key] for key in population])
         self._last = both.take(places)
-        self.evolver.tell(self.scorer.fitness(self._last, places >= first_new))
+        fitness = self.scorer.fitness(self._last, places >= first_new)
         if task.reuses_elites and not task.noisy:
             self._known = {key: row for row, key in enumerate(population)}
+        if stopping or record.used == plan.evaluations:
+            self._finish()
+        else:
+            self.evolver.tell(fitness)
 
     def _finish(self) -> None:
         self.record.champion.reset()

@@ -69,6 +69,7 @@ def make_plan(
     full = layered(full, _implying(full, changes))
     full["Novelty"] = {name: full["Novelty"][name] for name in schema["Novelty"]}
     stated_seed = full.get("NEAT", {}).pop("seed", None)
+    full = evolver.checked(task, full, source if config else "the settings")
     seed = stated_seed if seed is None else seed
     # A user may mend a default in their file before resuming, so only their changes are kept.
     kept = own if runs_users_code(task.name) else task.settings
@@ -78,10 +79,10 @@ def make_plan(
         encoding=encoding,
         seed=secrets.randbelow(1_000_000) if seed is None else SEED.parse("seed", seed),
         evaluations=BUDGET.parse(
-            "evaluations", task.evaluations if evaluations is None else evaluations
+            "evaluations", task.budget(full) if evaluations is None else evaluations
         ),
         keep_going=bool(keep_going),
-        config=evolver.checked(task, full, source if config else "the settings"),
+        config=full,
         settings={name: task.settings[name] for name in kept},
         source=task.source,
         inputs=task.inputs,

@@ -123,6 +123,10 @@ class Task:
         """
         return {"default": Path(__file__).with_name("own_task.ini")} if encoding == "neat" else {}
 
+    def budget(self, config: Mapping[str, Mapping[str, Any]]) -> int:
+        """The default number of evaluations, under this config."""
+        return self.evaluations
+
     def measure(self, champion: Any) -> dict[str, float]:
         """Further figures about a champion, which a result records."""
         return {}
