@@ -31,7 +31,7 @@ SLOPE = 0.5  # a neuron is tanh(SLOPE * sum), the logistic curve stretched to -1
 class Quadruped(Walker):
     name = "quadruped"
     method = "objective"
-    evaluations = 5_000
+    evaluations = 8_000
     encodings = ("hyperneat", "ft-neat")
     inputs = outputs = NEURONS
     # neat-python's tanh has a slope of 2.5.
