@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -93,4 +93,4 @@ class Record:
         if not state:
             return cls()
         champion = evolver_class(plan.encoding).from_data(task, state["champion"])
-        return cls(**state | {"champion": champion, "behaviors": [state["behaviors"]]})
+        return replace(cls(**state), champion=champion, behaviors=[state["behaviors"]])

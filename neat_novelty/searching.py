@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -127,7 +128,7 @@ def _run_on_workers(jobs: list[Job], pool: Pool, progress: Progress) -> list[Res
     """Each slice's state comes back to be saved here, so workers need not share our disk."""
     results: dict[int, Result] = {}
     queue = deque(enumerate(jobs))
-    running = {}
+    running: dict[Future, int] = {}
 
     def fill() -> None:
         while queue and len(running) < pool.size:

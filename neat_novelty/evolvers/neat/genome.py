@@ -56,7 +56,8 @@ class GenomeConfig(DefaultGenomeConfig):
         }
         super().__init__(stock_part("DefaultGenome", stated) | genes)
         with_additions(self, "DefaultGenome", stated)
-        self.single_structural_mutation = self.single_structural_mutation is True
+        # Left out, neat-python makes this the text "false", which counts as true.
+        self.single_structural_mutation = vars(self)["single_structural_mutation"] is True
         self.kind = "feed-forward" if self.feed_forward else "recurrent"
         self.founder: Structure | None = None  # if set, every new genome has this structure
         self.seeded = False
