@@ -21,7 +21,7 @@ XOR_SEEDS = range(1000, 1020)
 
 
 def probes(settings: Settings) -> None:
-    """The four probes' sparseness after the first loop, as `noveltySearch.py --uniform` prints it."""
+    """The probes' sparseness after the first loop, as `noveltySearch.py --uniform` prints it."""
     rows = []
     for seed in DEMO_SEEDS:
         novelty = NoveltySearch(*settings)

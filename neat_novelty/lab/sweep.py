@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from noveltySearch import NoveltySearch, Point, randomPoint
+from noveltySearch import NoveltySearch  # only the class: this may be a student's own file
 
+Point = tuple[float, ...]
 LOOP = 100  # points in each of the demo's two loops
 
 
@@ -43,14 +44,15 @@ class Demo:
 
 def run_demo(settings: Settings, seed: int) -> Demo:
     rng = random.Random(seed)
-    offered = [randomPoint(rng, top) for top in (1.0, 0.5) for _ in range(LOOP)]
+    tops = [1.0] * LOOP + [0.5] * LOOP
+    offered: list[Point] = [(rng.uniform(0, top), rng.uniform(0, top)) for top in tops]
     novelty = NoveltySearch(*settings)
     for point in offered[:LOOP]:
         novelty.addToArchive(point)
     first_size = novelty.getArchiveSize()
     for point in offered[LOOP:]:
         novelty.addToArchive(point)
-    return Demo(offered, first_size, novelty.archive)
+    return Demo(offered, first_size, [tuple(point) for point in novelty.archive])
 
 
 @dataclass(frozen=True)
