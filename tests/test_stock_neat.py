@@ -47,6 +47,8 @@ def test_a_search_repeats_the_script(python, method, script, saved, seed):
     assert result.solved
     assert result.evaluations == int(re.search(r"Evaluations: (\d+)", output)[1])
     assert result.network.to_data() == Network.load(saved).to_data()
+    if method == "novelty":
+        assert result.archive.tolist() == np.loadtxt("archive.dat").tolist()
 
 
 @pytest.mark.parametrize("changes", [{}, CHURNING])
@@ -85,3 +87,16 @@ def test_a_whole_config_stands_alone_and_a_part_changes_config_xor():
     assert StockNeat.with_file(TASK, usual, SMALL) == layered(usual, SMALL)
     whole = {"DefaultGenome": {"num_inputs": 2}}
     assert StockNeat.with_file(TASK, usual, whole) == whole | {"Novelty": usual["Novelty"]}
+
+
+def test_the_default_budget_is_150_generations_of_any_size():
+    hopeless = {"pop_size": 8, "node_add_prob": 0, "compatibility_threshold": 100}
+    result = neat_novelty.search("xor", method="objective", seed=1, **hopeless)
+    assert (result.solved, result.generations, result.evaluations) == (False, 150, 1200)
+
+
+def test_show_draws_species_size_and_crossover(cli, tmp_path):
+    assert cli("run", "xor", "--seed", 1, "--evaluations", 600, "--out", "run")[0] == 0
+    assert cli("show", "run")[0] == 0
+    drawn = {path.stem for path in tmp_path.glob("run/*.png")}
+    assert {"species", "size", "crossover"} <= drawn

@@ -5,6 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
+from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from neat_novelty.lab.xor_config import checked_for_xor, load_xor_config
 from neat_novelty.neat_config import SCHEMA, build_config, cause_of_death
 from neat_novelty.networks.chromosome import network_from_data
 from neat_novelty.networks.network import Network
+from neat_novelty.result import Result
 from neat_novelty.task import Task
 
 _LAB_NOVELTY: Config = {"Novelty": {"k": 10, "limit": 150, "threshold": 0.3}}
@@ -31,6 +34,7 @@ class StockNeat(Evolver):
         self._random = random.Random(seed).getstate()
         with self._own_random():
             self._population = neat.Population(self._config)
+        self._networks = self._express()
 
     @classmethod
     def defaults(cls, task: Task) -> Config:
@@ -59,12 +63,12 @@ class StockNeat(Evolver):
                 self._random = random.getstate()
                 random.setstate(callers)
 
-    def _networks(self) -> dict[int, Network]:
+    def _express(self) -> dict[int, Network]:
         genomes = self._population.population
         return {key: Network.from_genome(genome, self._config) for key, genome in genomes.items()}
 
     def ask(self) -> dict[int, Individual]:
-        return dict(self._networks())
+        return dict(self._networks)
 
     def tell(self, fitness: np.ndarray) -> None:
         # Stock reproduction cannot bar a genome, and averages fitness: rank the barred last.
@@ -83,9 +87,30 @@ class StockNeat(Evolver):
                 raise PopulationDied(cause) from None
             raise
         self._population.reproduction.ancestors.clear()  # never read, and grows with every child
+        self._networks = self._express()
 
     def summary(self) -> dict[str, Any]:
-        return {"species": len(self._population.species.species)}
+        sizes = [network.size for network in self._networks.values()]
+        means = {name: round(fmean(size[name] for size in sizes), 3) for name in sizes[0]}
+        species = self._population.species.species
+        return means | {"species": {str(key): len(s.members) for key, s in species.items()}}
+
+    def draw(self, result: Result, folder: Path) -> list[Path]:
+        from neat_novelty.plots.neat import draw_crossover, draw_history
+
+        # The largest genome and the one least like it show the most kinds of gene.
+        genes = {k: {c.innovation for c in n.topology.links} for k, n in self._networks.items()}
+        first = max(genes, key=lambda key: len(genes[key]))
+        second = max(sorted(genes.keys() - {first}), key=lambda key: len(genes[key] - genes[first]))
+        parents = self._networks[first], self._networks[second]
+        fitter, other = (_genome(0, parent) for parent in parents)
+        fitter.fitness, other.fitness = 1, 0
+        child = self._config.genome_type(0)
+        with self._own_random():
+            child.configure_crossover(fitter, other, self._config.genome_config)
+        network = Network.from_genome(child, self._config)
+        crossover = draw_crossover(*parents, network, folder / "crossover.png")
+        return [*draw_history(result.history, folder), crossover]
 
     def _counters(self) -> dict[str, tuple[Any, str]]:
         """Where neat-python keeps each `itertools.count`: the object, and the attribute."""
@@ -100,7 +125,7 @@ class StockNeat(Evolver):
         version, words, spare_gauss = self._random
         return {
             "generation": population.generation,
-            "genomes": [[key, network.to_data()] for key, network in self._networks().items()],
+            "genomes": [[key, network.to_data()] for key, network in self._networks.items()],
             "species": [
                 {
                     "key": species.key,
@@ -140,6 +165,7 @@ class StockNeat(Evolver):
         generator = random.Random()
         generator.setstate((version, tuple(words), spare_gauss))  # which checks it
         self._random = generator.getstate()
+        self._networks = self._express()
 
 
 def _peek(owner: Any, attribute: str) -> int | None:

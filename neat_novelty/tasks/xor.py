@@ -1,6 +1,7 @@
 """XOR as a task. For a seed, a search on it repeats neatXOR.py or noveltyXOR.py exactly."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from neat_novelty.lab import xor
 from neat_novelty.networks.network import Network
@@ -9,8 +10,7 @@ from neat_novelty.task import Outcome, Task
 
 class Xor(Task):
     name = "xor"
-    generations = xor.GENERATIONS
-    evaluations = generations * 150  # config-xor's pop_size
+    evaluations = xor.GENERATIONS * 150  # config-xor's pop_size
     encodings = ("stock-neat",)
     inputs = 2
     outputs = 1
@@ -20,6 +20,9 @@ class Xor(Task):
 
     def __init__(self) -> None:
         pass
+
+    def budget(self, config: Mapping[str, Mapping[str, Any]]) -> int:
+        return xor.GENERATIONS * config["NEAT"]["pop_size"]
 
     def evaluate_population(
         self, individuals: Sequence[Network], seeds: Sequence[int]
