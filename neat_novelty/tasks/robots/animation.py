@@ -124,7 +124,7 @@ def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
     right = np.array([np.sin(turn), -np.cos(turn), 0])
     screen = np.array([right, np.cross(right, ahead)]).T
     geoms = np.flatnonzero(model.geom_bodyid > 0)
-    surfaces = {geom: _surface(model, geom) for geom in geoms}
+    surfaces = {geom: _surface(model, int(geom)) for geom in geoms}
     lines = [[(at, -9, 0), (at, 9, 0)] for at in range(-9, 10)]
     grid = shots.tile * np.concatenate([lines, np.array(lines)[:, :, [1, 0, 2]]])
 

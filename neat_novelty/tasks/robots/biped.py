@@ -18,7 +18,7 @@ _HERE = Path(__file__).parent
 
 class Biped(Walker):
     name = "biped"
-    evaluations = 20_000
+    evaluations = 40_000
     inputs = 2
     outputs = 6
     kind = "ctrnn"
@@ -64,6 +64,5 @@ def _drive(
         advance(own_code, own_values, state[row], shares[row], scratch)
         for joint in range(6):
             output = min(max(state[row, 2 + joint], -1.0), 1.0)
-            targets[row, joint] = (
-                max(output, 0.0) * ranges[joint, 1] - min(output, 0.0) * ranges[joint, 0]
-            )
+            low, high = ranges[joint, 0], ranges[joint, 1]
+            targets[row, joint] = low + (high - low) * (output + 1) / 2

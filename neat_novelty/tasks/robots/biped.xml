@@ -6,9 +6,10 @@
   </option>
   <size memory="256K"/>
   <default>
-    <geom contype="0" conaffinity="0" density="10" rgba="0.9 0.9 0.9 1"/>
+    <geom contype="0" conaffinity="0" density="6" rgba="0.9 0.9 0.9 1"/>
     <default class="left"><geom rgba="0 0.45 0.7 1"/></default>
     <default class="right"><geom rgba="0.84 0.37 0 1"/></default>
+    <pair solimp="0 0.95 0.015" solref="0.03 1"/>
     <joint damping="1"/>
     <position kp="9" forcerange="-5 5"/>
   </default>

@@ -101,7 +101,7 @@ class Walker(Task):
     def evaluate_population(
         self, individuals: Sequence[Any], seeds: Sequence[int]
     ) -> list[Outcome]:
-        outcomes = []
+        outcomes: list[Outcome] = []
         for start in range(0, len(individuals), BATCH_SIZE):
             trials = self.simulate(individuals[start : start + BATCH_SIZE])
             behaviors = (trials.path * np.abs(trials.path)).reshape(len(trials.path), -1)
