@@ -85,7 +85,8 @@ def _histogram(axes: Any, ratios: np.ndarray, style: dict[str, str]) -> None:
 
 def _weights(study: Study) -> Figure:
     figure = new_figure(9, 7, dpi=90)
-    for row, sample in zip(figure.subfigures(2, 1), study.samples):
+    rows: Any = figure.subfigures(2, 1)
+    for row, sample in zip(rows, study.samples):
         run, panels = _middle(sample), row.subplots(1, 2)
         row.suptitle(_title(run))
         for pair, axes in enumerate(panels):

@@ -1,0 +1,65 @@
+"""Do a quadruped comparison's champions really walk?
+
+    python benchmarks/quadruped_champions.py DIR
+
+Replays each champion from its file, as recorded and with a physics step five times finer. Distance
+that was owed to the solver would not survive the second.
+"""
+
+import sys
+from functools import cached_property
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from neat_novelty.comparison import load_comparison
+from neat_novelty.networks.substrate import SubstrateNetwork
+from neat_novelty.tables import as_text
+from neat_novelty.tasks.robots.quadruped import Quadruped
+from neat_novelty.tasks.robots.walker import UPRIGHT
+
+FIVE_BODY_LENGTHS = 2.5
+
+
+class FinelyStepped(Quadruped):
+    substeps = 5
+
+    @cached_property
+    def model(self) -> mujoco.MjModel:
+        model = mujoco.MjModel.from_xml_path(str(self.body))
+        model.opt.timestep /= self.substeps
+        return model
+
+
+def main(folder: str) -> None:
+    comparison = load_comparison(folder)
+    columns = {}
+    for sample in comparison.samples:
+        rows = [row for row in comparison.records() if row["arm"] == sample.name]
+        champions = [SubstrateNetwork.load(Path(row["folder"], "champion.json")) for row in rows]
+        again, fine = (
+            robot.with_settings(sample.task.settings).simulate(champions)  # type: ignore[attr-defined]
+            for robot in (Quadruped(), FinelyStepped())
+        )
+        column = {
+            "champions": len(rows),
+            "at least five body lengths": np.sum(sample.objectives >= FIVE_BODY_LENGTHS),
+            "replayed to the last bit": np.sum(again.distances == sample.objectives),
+            "upright at the end": np.sum(again.ending == UPRIGHT),
+            "unstable": sum(row["unstable"] for row in rows),
+        }
+        for name in "peak_speed", "peak_rise", "airborne_share":
+            column[f"{name}, highest"] = max(row[name] for row in rows)
+        column["distance, median"] = np.median(sample.objectives)
+        column["  with the finer step"] = np.median(fine.distances)
+        column["upright with the finer step"] = np.sum(fine.ending == UPRIGHT)
+        columns[sample.name] = column
+    table = [[label, *(f"{c[label]:.3g}" for c in columns.values())] for label in column]
+    print(as_text([["", *columns], *table]))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(sys.argv[1])
