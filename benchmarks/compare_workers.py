@@ -28,7 +28,7 @@ def timed(arguments: list[str], workers: int) -> tuple[float, list[dict[str, Any
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", default="xor")
-    parser.add_argument("--runs", default="30")
+    parser.add_argument("--runs", default="15")
     args = parser.parse_args()
     timed([args.task, "--runs", "1", "--evaluations", "300"], 1)  # fills any compiler's cache
     arguments = [args.task, "--runs", args.runs, "--seed", "1000"]

@@ -4,14 +4,14 @@ Each comparison's arms are real runs on seeds of their own, so every claim is a 
 """
 
 import argparse
-from collections import Counter
+import random
 from dataclasses import replace
 
 from neat_novelty import Network, Outcome, Task, compare
 from neat_novelty.comparison import Comparison
 from neat_novelty.sample import Sample
 
-ARMS, RUNS = 3, 10
+ARMS, RUNS, DEALS = 3, 10, 5
 
 
 def evaluate(network: Network) -> Outcome:
@@ -20,13 +20,16 @@ def evaluate(network: Network) -> Outcome:
     return Outcome((x, y), x - y, solved=x - y > 0.99)
 
 
-def split(sample: Sample, arms: int, runs: int, has_goal: bool) -> Comparison:
+def alarms(sample: Sample, arms: int, runs: int, has_goal: bool) -> int:
+    """Deal the runs out in order, and count the comparisons that claim any difference."""
     task = Task(evaluate, inputs=1, outputs=2)
     task.has_goal = has_goal
-    groups = [sample.runs[arm * RUNS :][:runs] for arm in range(arms)]
-    return Comparison(
-        [replace(sample, name=str(n), task=task, runs=g) for n, g in enumerate(groups)]
-    )
+    count = 0
+    for start in range(0, len(sample.runs), ARMS * RUNS):
+        hands = [sample.runs[start + arm * RUNS :][:runs] for arm in range(arms)]
+        dealt = [replace(sample, name=str(n), task=task, runs=h) for n, h in enumerate(hands)]
+        count += any(difference.clear for difference in Comparison(dealt).differences)
+    return count
 
 
 def main() -> None:
@@ -34,19 +37,19 @@ def main() -> None:
     parser.add_argument("--comparisons", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1000)
     args = parser.parse_args()
-    task, each = Task(evaluate, inputs=1, outputs=2), ARMS * RUNS
-    alarms: Counter[tuple[int, int, bool]] = Counter()
-    solved = 0
-    for seed in range(args.seed, args.seed + args.comparisons * each, each):
-        [sample] = compare(task, "random", each, seed, 60, pop_size=12, node_add_prob=0.5).samples
-        solved += len(sample.solved)
-        for shape in (3, 10, True), (2, 10, True), (3, 5, True), (3, 10, False):
-            alarms[shape] += any(d.clear for d in split(sample, *shape).differences)
-    print(f"{solved:,} of {args.comparisons * each:,} runs were solved.")
-    for (arms, runs, has_goal), count in alarms.items():
+    task, total = Task(evaluate, inputs=1, outputs=2), args.comparisons * ARMS * RUNS
+    [sample] = compare(task, "random", total, args.seed, 60, pop_size=12, node_add_prob=0.5).samples
+    print(f"{len(sample.solved):,} of {total:,} runs were solved.")
+    # 200 comparisons pin the rate down only roughly, so the same runs are also dealt out anew.
+    shuffler = random.Random(args.seed)
+    shuffled = [run for _ in range(DEALS) for run in shuffler.sample(sample.runs, total)]
+    for arms, runs, has_goal in (3, 10, True), (2, 10, True), (3, 5, True), (3, 10, False):
+        first = alarms(sample, arms, runs, has_goal)
+        again = alarms(replace(sample, runs=shuffled), arms, runs, has_goal)
         print(
             f"{arms} arms of {runs} runs, by {'solutions' if has_goal else 'objective'}: "
-            f"{count} of {args.comparisons} comparisons claim a difference"
+            f"{first} of {args.comparisons} comparisons claim a difference; "
+            f"dealt out anew, {again} of {DEALS * args.comparisons:,}"
         )
 
 
