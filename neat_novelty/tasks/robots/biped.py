@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from mujoco.batch import Batch
@@ -13,12 +14,17 @@ from neat_novelty.networks.ctrnn import Ctrnns, advance
 from neat_novelty.networks.network import Network
 from neat_novelty.tasks.robots.walker import Controller, Walker
 
+if TYPE_CHECKING:
+    from neat_novelty.result import Result
+
 _HERE = Path(__file__).parent
+LEGS = ("left", "right")
+JOINTS = ("hip roll", "hip pitch", "knee")  # the outputs: these for one leg, then the other
 
 
 class Biped(Walker):
     name = "biped"
-    evaluations = 40_000
+    evaluations = 30_000
     inputs = 2
     outputs = 6
     kind = "ctrnn"
@@ -26,7 +32,7 @@ class Biped(Walker):
     seconds = 15
     feet = 2
     top_speed = 5.0
-    top_height = 1.1
+    top_height = 1.1  # it stands 0.83
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
         return {"default": _HERE / "biped.ini", "paper": _HERE / "biped-paper.ini"}
@@ -40,6 +46,11 @@ class Biped(Walker):
     def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
         heights, lowest = batch.qpos[:, 2], self.model.qpos0[2] / 2
         return lambda: heights < lowest
+
+    def draw(self, result: Result, folder: Path) -> list[Path]:
+        from neat_novelty.plots.gait import save_gait
+
+        return [save_gait(self.record(result.champion), LEGS, JOINTS, folder / "gait.png")]
 
 
 @njit(cache=True, error_model="numpy")
