@@ -1,0 +1,88 @@
+"""Time a whole hard-maze novelty search on one core, beside the plain simulator and neat-python."""
+
+import random
+import resource
+import sys
+import time
+from typing import Any
+
+import neat
+
+from neat_novelty import neat_config
+from neat_novelty.loop import Search
+from neat_novelty.plan import make_plan
+from neat_novelty.tasks.maze import maps, plain
+from neat_novelty.tasks.maze.compiled import drive_all
+
+SHORT = 25_000
+SEEDS = (1000, 1001, 1002)
+
+
+def whole_search(seed: int, evaluations: int) -> tuple[float, Search]:
+    """Seconds an evaluation, with the first population, reproduction and scoring."""
+    started = time.process_time()
+    search = Search(*make_plan("maze-hard", "novelty", seed, evaluations, keep_going=True))
+    while not search.done:
+        search.step()
+    return (time.process_time() - started) / search.result().used, search
+
+
+def plain_simulator(networks: list[Any]) -> float:
+    """`Network.activate` runs neat-python's own network classes."""
+    started = time.process_time()
+    for network in networks:
+        plain.drive(maps.HARD, network.activate)
+    return (time.process_time() - started) / len(networks)
+
+
+def compiled_simulator(networks: list[Any]) -> float:
+    started = time.process_time()
+    for _ in range(20):
+        drive_all(maps.HARD, networks)
+    return (time.process_time() - started) / (20 * len(networks))
+
+
+def stock_with_empty_fitness(search: Search, generations: int = 30) -> float:
+    def no_work(genomes: list[tuple[int, Any]], config: Any) -> None:
+        for _, genome in genomes:
+            genome.fitness = random.random()
+
+    known, ours = neat_config.SCHEMA, search.plan.config
+    config = {s: {k: v for k, v in ours[s].items() if k in known[s]} for s in known}
+    config["DefaultReproduction"]["min_species_size"] = 1
+    started = time.process_time()
+    population = neat.Population(neat_config.build_config(config), seed=search.plan.seed)
+    population.run(no_work, generations)
+    return (time.process_time() - started) / (generations * len(population.population))
+
+
+def main() -> None:
+    whole_search(1, SHORT)  # compiles, or loads what was compiled
+    rows = []
+    for seed in SEEDS:
+        ours, search = whole_search(seed, SHORT)
+        newest = list(search.evolver.ask().values())[-64:]
+        others = compiled_simulator(newest), plain_simulator(newest)
+        longer = whole_search(seed, 10 * SHORT)[0]
+        rows.append((ours, longer, *others, stock_with_empty_fitness(search)))
+    means = [sum(column) / len(column) for column in zip(*rows)]
+    names = (
+        f"whole search, {SHORT:,} evaluations",
+        f"whole search, {10 * SHORT:,} evaluations",
+        "compiled simulator alone",
+        "plain simulator, neat-python's networks",
+        "stock neat-python, empty fitness function",
+    )
+    print(f"CPU time an evaluation, mean of seeds {SEEDS[0]} to {SEEDS[-1]}")
+    for name, seconds in zip(names, means):
+        print(f"{name:42}{seconds * 1e6:9,.1f} microseconds{1 / seconds:9,.0f} a second")
+    ours, longer, _, slow, stock = means
+    print(f"whole search: {slow / ours:.0f} times as fast as the plain simulator")
+    print(f"whole search: {ours / stock:.2f} of stock neat-python's time")
+    print(f"ten times as long: {longer / ours:.2f} times the time an evaluation")
+    unit = 1 if sys.platform == "darwin" else 1024
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
