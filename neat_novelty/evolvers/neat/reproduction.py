@@ -34,6 +34,12 @@ class Stagnation(neat.DefaultStagnation):
             for rank, s in enumerate(ranked)
         ]
 
+    def all_stagnant(self, update: list[tuple[int, Any, bool]], generation: int) -> bool:
+        """Whether stock neat-python would now have removed every species."""
+        settings = self.stagnation_config
+        waits = [generation - species.last_improved for _, species, _ in update]
+        return not settings.species_elitism and min(waits) >= settings.max_stagnation
+
 
 def apportion(shares: np.ndarray, total: int, least: int) -> np.ndarray:
     """Whole numbers that sum to `total`, in proportion to the shares, each `least` if all fit."""
@@ -76,6 +82,9 @@ class Reproduction(neat.DefaultReproduction):
         settings, genome_config = self.reproduction_config, config.genome_config
         genome_config.new_generation()
         update = self.stagnation.update(species, generation)
+        if config.reset_on_extinction and self.stagnation.all_stagnant(update, generation):
+            species.species = {}  # neat.Population then makes a new first generation
+            return {}
         living = {key: group for key, group, stagnant in update if not stagnant}
         species.species = dict(sorted(living.items()))
         groups = [_ranked(group) for group in species.species.values()]
