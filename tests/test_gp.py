@@ -120,7 +120,7 @@ def test_minus_infinity_bars_breeding():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"elite_share": 0.10}, "below pop_size"),
+        ({"elite_share": 1}, "from 0 to 0.95"),
         ({"init_min_depth": 9}, "above init_max_depth"),
         ({"max_nodes": 3}, "raise max_nodes"),
         ({"mutation_max_depth": 16}, "Lower mutation_max_depth"),

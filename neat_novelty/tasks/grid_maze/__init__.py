@@ -17,7 +17,7 @@ from neat_novelty.tasks.grid_maze.simulator import PRIMITIVES, navigate
 
 class GridMaze(Task):
     encodings = ("gp",)
-    evaluations = 100_000
+    evaluations = 50_000
     objective_name = "nearness to the goal"  # minus the straight-line distance
     primitives = PRIMITIVES
     rules = {
@@ -27,7 +27,7 @@ class GridMaze(Task):
     }
 
     def __init__(self) -> None:
-        self.settings = {"length": 40, "maze": 0, "steps": 200}
+        self.settings = {"length": 40, "maze": 5, "steps": 200}
 
     @property
     def maze(self) -> Maze:
