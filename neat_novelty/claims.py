@@ -135,6 +135,10 @@ class Study:
             medians = [tables.number(float(np.median(arm)), 3) for arm in values]
             chance = "<0.001" if p < 0.001 else f"{p:.3f}"
             rows.append([f"{measure.claim}. {measure.name}", *medians, chance, finding.verdict])
+        # Poorer parents are easier to beat, so the reader needs to see them.
+        parents = [[np.median(b.mutations[:, 0]) for b in arm] for arm in self.broods]
+        medians = [tables.number(float(np.median(arm)), 3) for arm in parents]
+        rows.append(["the parents' own distance (m)", *medians, "", ""])
         count = len(self.broods[0][0].mutations)
         lines = [tables.heading(Comparison(self.samples))]
         lines += [

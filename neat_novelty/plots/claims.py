@@ -33,7 +33,8 @@ def _findings(study: Study) -> Figure:
             axes.scatter(place + spread, values, color=color, s=22, clip_on=False)
             axes.hlines(np.median(values), place - 0.3, place + 0.3, color="black")
         axes.set_xticks([0, 1], [sample.encoding for sample in study.samples])
-        axes.set(xlim=(-0.6, 1.6), ylim=(0, None), ylabel=finding.measure.name)
+        top = 1.08 * np.max(finding.values) or 1
+        axes.set(xlim=(-0.6, 1.6), ylim=(0, top), ylabel=finding.measure.name)
         axes.set_title(f"Claim {finding.measure.claim}: {finding.verdict}", fontsize=11)
     return figure
 
@@ -48,7 +49,7 @@ def _title(run: Result) -> str:
 
 
 def _gaits(study: Study) -> Figure:
-    figure = new_figure(12, 6, dpi=85)
+    figure = new_figure(11, 5.6, dpi=75)
     columns = figure.subplots(len(JOINTS) + 1, 2, sharex=True, sharey="row").T
     for panels, sample in zip(columns, study.samples):
         run, robot = _middle(sample), sample.task
@@ -84,7 +85,7 @@ def _histogram(axes: Any, ratios: np.ndarray, style: dict[str, str]) -> None:
 
 
 def _weights(study: Study) -> Figure:
-    figure = new_figure(9, 7, dpi=90)
+    figure = new_figure(8, 7, dpi=90)
     rows: Any = figure.subfigures(2, 1)
     for row, sample in zip(rows, study.samples):
         run, panels = _middle(sample), row.subplots(1, 2)

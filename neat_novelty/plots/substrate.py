@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
-from neat_novelty.networks.chromosome import describe_size
+from neat_novelty.networks.chromosome import describe_size, node_name
+from neat_novelty.networks.network import Network
 from neat_novelty.plots import new_figure, save_figure
 from neat_novelty.plots.network import NEGATIVE, POSITIVE
 
@@ -24,12 +26,20 @@ def save_weights(network: SubstrateNetwork, path: Path) -> Path:
     figure = new_figure(4 * (pairs + painted) + 0.8, 3.9, dpi=100)
     panels = figure.subplots(1, pairs + painted, squeeze=False)[0]
     if network.cppn is not None:
-        network.cppn.draw(panels[0])
-        panels[0].set_title(f"CPPN: {describe_size(network.cppn)}", fontsize=10)
+        _draw_cppn(panels[0], network.cppn)
     for pair, axes in enumerate(panels[painted:]):
         image = draw_weights(axes, network, pair)
     figure.colorbar(image, ax=panels[-1], label="weight", shrink=0.7)
     return save_figure(figure, path)
+
+
+def _draw_cppn(axes: Any, cppn: Network) -> None:
+    cppn.draw(axes)
+    shape = cppn.topology
+    nodes = sorted(shape.nodes[index] for index, _ in shape.steps)
+    functions = ", ".join(f"{node_name(n.key, shape.outputs)}={n.activation}" for n in nodes)
+    lines = textwrap.wrap(functions, 52, max_lines=3, placeholder=" ...")
+    axes.set_title("\n".join([f"CPPN: {describe_size(cppn)}", *lines]), fontsize=9)
 
 
 def draw_substrate(axes: Any, network: SubstrateNetwork) -> None:
@@ -58,9 +68,9 @@ def draw_weights(axes: Any, network: SubstrateNetwork, pair: int) -> Any:
         for line, tile, side in zip((axes.axhline, axes.axvline), source, matrix.shape):
             for edge in range(tile, side, tile):
                 line(edge - 0.5, color="#333333", linewidth=0.8)
-        axes.set_xlabel("a tile a target; in it, a cell a source", fontsize=8)
+        axes.set_xlabel("each tile is a target neuron, and maps its sources", fontsize=8)
     else:
-        axes.set_xlabel("a column a target, a row a source", fontsize=8)
+        axes.set_xlabel("rows are sources, columns are targets", fontsize=8)
     names = ["inputs", *(f"hidden {n}" for n in range(1, len(sheets) - 1)), "outputs"]
     names[1] = "hidden" if len(sheets) == 3 else names[1]
     axes.set_title(f"{names[pair]} to {names[pair + 1]}", fontsize=10)
