@@ -39,8 +39,8 @@ def draw_maze(axes: Any, maze: Maze, points: np.ndarray) -> None:
 
 def _mark(axes: Any, point: Any, label: str, **style: Any) -> None:
     axes.plot(*point, markeredgecolor="black", zorder=5, **style)
-    offset = {"xytext": (9, 0), "textcoords": "offset points"}
-    axes.annotate(label, point, va="center", fontsize=9, zorder=6, path_effects=_HALO, **offset)
+    offset = {"xytext": (0, -17), "textcoords": "offset points"}
+    axes.annotate(label, point, ha="center", fontsize=9, zorder=6, path_effects=_HALO, **offset)
 
 
 def _view(maze: Maze, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,8 +60,8 @@ def draw_ends(axes: Any, maze: Maze, ends: np.ndarray) -> None:
 
 
 def _dots(axes: Any, points: np.ndarray, color: str, crowd: int) -> Any:
-    size, alpha = np.interp(crowd, (1_000, 30_000), (3, 1.8)), 0.55
-    style = {"markersize": size, "alpha": alpha, "markeredgewidth": 0, "rasterized": True}
+    size = np.interp(crowd, (1_000, 30_000), (3, 1.8))
+    style = {"markersize": size, "alpha": 0.55, "markeredgewidth": 0, "rasterized": True}
     return axes.plot(*points.T, "o", color=color, zorder=2, **style)[0]
 
 
@@ -73,7 +73,7 @@ def _line(axes: Any, path: np.ndarray) -> Any:
 def _figure(maze: Maze, ends: np.ndarray, width: float, dpi: int) -> tuple[Any, Any]:
     low, high = _view(maze, ends)
     across, down = high - low
-    figure = new_figure(width, width * np.clip(down / across, 0.3, 1.2) + 0.6, dpi)
+    figure = new_figure(width, width * np.clip(down / across, 0.3, 1.2) + 0.8, dpi)
     axes = figure.subplots()
     draw_maze(axes, maze, ends)
     return figure, axes
@@ -95,7 +95,7 @@ def save_path(maze: Maze, path: np.ndarray, result: Result, file: Path) -> Path:
         "where each robot ended" if result.stride == 1 else f"where 1 in {result.stride} ended"
     )
     _line(axes, path).set_label("the champion's path")
-    axes.set_title(_title(result, _verdict(result)), fontsize=11)
+    figure.suptitle(_title(result, _verdict(result)), fontsize=11)
     figure.legend(loc="outside lower center", ncols=2, frameon=False, markerscale=2)
     return save_figure(figure, file)
 
@@ -119,6 +119,6 @@ def save_spread(maze: Maze, path: np.ndarray, result: Result, file: Path) -> Pat
             line.set_data(*path[: len(path) * (frame + 1 - _FRAMES) // driving].T)
         old.set_data(*ends[:first].T)
         new.set_data(*ends[first:last].T)
-        axes.set_title(_title(result, status), fontsize=11)
+        figure.suptitle(_title(result, status), fontsize=11)
 
     return save_animation(figure, update, _FRAMES + driving + 10, file, fps=10)
