@@ -2,10 +2,9 @@ import os
 import sys
 
 if __name__ == "__main__":
-    # `python -m` imports from the working folder first, which may be someone else's run folder.
-    here = os.getcwd()
-    if sys.argv[1:2] in (["show"], ["resume"]) and not __file__.startswith(here + os.sep + "neat_"):
-        sys.path[:] = [entry for entry in sys.path if entry not in ("", here)]
+    # `python -m` imports from the working folder first, which must not be someone's results.
+    if any(map(os.path.exists, ("run.json", "comparison.json", "scaling.json"))):
+        sys.path[:] = [entry for entry in sys.path if entry not in ("", os.getcwd())]
 
     from neat_novelty.cli import main
 

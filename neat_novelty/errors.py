@@ -23,8 +23,9 @@ class TaskError(InputError):
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """Return " Did you mean 'x'?" for the closest known name, or nothing."""
-    close = difflib.get_close_matches(name, list(known), n=1)
-    return f" Did you mean {close[0]!r}?" if close else ""
+    names = {word.lower(): word for word in known}
+    close = difflib.get_close_matches(name.lower(), names, n=1)
+    return f" Did you mean {names[close[0]]!r}?" if close else ""
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
@@ -69,3 +70,6 @@ def exit_status(command: Callable[[], int | None]) -> int:
     except BrokenPipeError:  # as in `... | head`
         sys.stdout = None
         return 0
+    except PermissionError as error:
+        print(f"{error.filename}: permission denied. Use a copy of your own.", file=sys.stderr)
+        return 2

@@ -49,7 +49,7 @@ def evaluate(task: Task, individuals: Sequence[Any], seeds: Sequence[int]) -> Ou
         for outcome in outcomes:
             if not isinstance(outcome, Outcome):
                 raise TaskError(
-                    f"the task must return Outcome(behavior, objective), not {reprlib.repr(outcome)}"
+                    f"a task must return Outcome(behavior, objective), not {reprlib.repr(outcome)}"
                 )
         behaviors, objectives, solved, viable = zip(*outcomes)
         return Outcomes(
@@ -72,7 +72,8 @@ def check_length(length: int, before: int, task: Task | None = None) -> None:
     if length != before:
         raise TaskError(
             f"{task_line(task) if task else ''}the behavior's length changed from {before} to "
-            f"{length}. Every behavior must have the same length: pad the short ones."
+            f"{length}. Every behavior must have the same length: pad the short ones, or start "
+            "a new run if you meant to change it."
         )
 
 

@@ -137,6 +137,7 @@ def new_folder(path: str | Path | None, name: str) -> Path:
                     f"{folder}: already holds files, and results are never overwritten. "
                     "Give --out a new or empty folder."
                 )
+            tempfile.TemporaryFile(dir=folder).close()
             return folder
         stem = "".join(c if c.isalnum() else "-" for c in name)[-80:].strip("-")
         Path("runs").mkdir(exist_ok=True)

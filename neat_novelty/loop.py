@@ -78,6 +78,10 @@ class Search:
         else:
             self.evolver.tell(fitness)
 
+    def forget_outcomes(self, objective: float) -> None:
+        """The task has changed: this is the champion's objective now, and no elite's is known."""
+        self.record.objective, self._known = objective, {}
+
     def _finish(self) -> None:
         self.record.champion.reset()
         self.record.figures = self.task.measure(self.record.champion)

@@ -148,13 +148,19 @@ def _sort_settings(
     homes = {name: section for section, rules in schema.items() for name in rules}
     own: dict[str, Any] = {}
     changes: Config = {}
-    for name, value in settings.items():
-        if name in task.rules:
+    for given, value in settings.items():
+        owner, _, name = given.rpartition(".")
+        if name in task.rules and name in homes and not owner:
+            raise InputError(
+                f"both the task and the search have a setting {name!r}: "
+                f"write task.{name} or search.{name}"
+            )
+        if name in task.rules and owner in ("", "task"):
             own[name] = value
-        elif name in homes:
+        elif name in homes and owner in ("", "search"):
             changes.setdefault(homes[name], {})[name] = schema[homes[name]][name].parse(name, value)
         else:
-            raise unknown("setting", name, [*task.rules, *homes])
+            raise unknown("setting", given, [*task.rules, *homes])
     return own, changes
 
 

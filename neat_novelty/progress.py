@@ -10,8 +10,9 @@ from neat_novelty.result import Result
 class Progress:
     """A bar over the runs' budgets. Without tqdm, a line for each finished run."""
 
-    def __init__(self, budgets: list[int]) -> None:
-        self.budgets, self.used, self.finished = budgets, [0] * len(budgets), 0
+    def __init__(self, budgets: list[int], finished: int) -> None:
+        self.budgets, self.used = budgets, [0] * len(budgets)
+        self.finished, self.runs = finished, finished + len(budgets)
         self.shown = sys.stderr.isatty()
         self.bar: Any = None
         if self.shown and find_spec("tqdm"):
@@ -30,6 +31,7 @@ class Progress:
         if self.bar is not None:
             self.bar.initial += used
             self.bar.n += used
+            self.bar.refresh()
 
     def update(self, run: int, used: int, objective: float) -> None:
         if self.bar is not None:
@@ -40,7 +42,7 @@ class Progress:
 
     def finish(self, run: int, result: Result) -> None:
         self.finished += 1
-        count = f"{self.finished} of {len(self.budgets)} runs"
+        count = f"{self.finished} of {self.runs} runs"
         if self.bar is not None:
             self.bar.set_postfix_str(count, False)
         elif self.shown and len(self.budgets) > 1:

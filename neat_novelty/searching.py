@@ -1,5 +1,7 @@
 """Carrying searches through: one or many, here or on workers, saved as they go."""
 
+import math
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from neat_novelty import runs
+from neat_novelty.errors import InputError
 from neat_novelty.evaluation import evaluate
 from neat_novelty.files import new_folder
 from neat_novelty.loop import Search, result_of
@@ -16,6 +19,7 @@ from neat_novelty.plan import Plan, make_plan
 from neat_novelty.progress import Progress
 from neat_novelty.result import Result
 from neat_novelty.task import Task
+from neat_novelty.tasks import runs_users_code
 from neat_novelty.workers import WORKERS, Pool, open_pool
 
 SLICE = 3.0  # seconds between checkpoints, at most
@@ -67,14 +71,44 @@ def run_many(jobs: Sequence[Job], workers: int = 1, cluster: str | None = None) 
         runs.start_run(waiting[0].folder, waiting[0].plan)
     finished: list[Result] = []
     if waiting:
+        _notice_changes(jobs)
         budgets = [job.plan.evaluations for job in waiting]
-        with open_pool(workers, cluster) as pool, closing(Progress(budgets)) as progress:
+        with (
+            open_pool(workers, cluster) as pool,
+            closing(Progress(budgets, len(results))) as progress,
+        ):
             if pool is not None and len(waiting) > 1:
                 finished = _run_on_workers(waiting, pool, progress)
             else:
                 finished = [_run_here(job, pool, progress, n) for n, job in enumerate(waiting)]
     fresh = iter(finished)
     return [results.get(number) or next(fresh) for number in range(len(jobs))]
+
+
+def _notice_changes(jobs: Sequence[Job]) -> None:
+    """A user may have mended their task since it was saved, and so changed what it measures."""
+    for task, plan, folder in jobs:
+        state = runs.load_state(folder, plan) if folder and runs_users_code(plan.task) else None
+        if not (folder and state and state.get("record")):
+            continue
+        saved = runs.load_result(folder, task, plan)
+        trials = (evaluate(task, [saved.champion], [saved.champion_seed]) for _ in range(2))
+        now = float(next(trials).objectives[0])
+        # Nothing can be told of a task that does not agree with itself.
+        if math.isclose(now, saved.objective, abs_tol=1e-9) or now != next(trials).objectives[0]:
+            continue
+        change = (
+            f"{folder}: the task has changed. It gave this run's champion {saved.objective:.9g}"
+        )
+        change += f", and now gives {now:.9g}."
+        if len(jobs) > 1:
+            raise InputError(
+                f"{change} Runs of two tasks cannot be pooled: start a new comparison."
+            )
+        print(f"{change} Going on, but the run is now a mix of the two.", file=sys.stderr)
+        resumed = runs.load_search(folder, task, plan)
+        resumed.forget_outcomes(now)
+        runs.save_state(folder, plan, resumed.state())
 
 
 def _open(job: Job) -> Search:

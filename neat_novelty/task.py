@@ -68,6 +68,7 @@ class Task:
         *,
         recurrent: bool = False,
         noisy: bool = False,
+        has_goal: bool = True,
         distance: Callable[[np.ndarray, np.ndarray], float] | None = None,
         substrate: Any = None,
         primitives: Any = None,
@@ -83,7 +84,16 @@ class Task:
             self.substrate, self.encodings = substrate, ("hyperneat", "ft-neat", "neat")
         self.evaluate, self.noisy, self.distance = evaluate, noisy, distance
         self.kind = "recurrent" if recurrent else "feed-forward"
-        parameters = list(inspect.signature(evaluate).parameters.values())[1 + noisy :]
+        self.has_goal = has_goal
+        signature = inspect.signature(evaluate)
+        try:
+            signature.bind(*range(1 + noisy))
+        except TypeError:
+            raise InputError(
+                f"Task cannot call evaluate{signature}: write evaluate(network), or "
+                "evaluate(network, rng) with noisy=True, and give any other argument a default"
+            ) from None
+        parameters = list(signature.parameters.values())[1 + noisy :]
         kinds = (bool, int, float, str)
         self.settings = {p.name: p.default for p in parameters if type(p.default) in kinds}
         self.rules = {name: Rule(type(value)) for name, value in self.settings.items()}

@@ -160,8 +160,7 @@ def _processes(workers: int) -> Iterator[Pool]:
         yield Pool(executor, workers)
     except futures.BrokenExecutor:
         raise InputError(
-            f"{_DIED} (A script that uses workers needs `if __name__ == '__main__':` around its "
-            "search.)"
+            f"{_DIED} In a script, the cause may be a missing `if __name__ == '__main__':`."
         ) from None
     finally:
         for process in set(multiprocessing.active_children()) - others:

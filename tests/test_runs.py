@@ -117,7 +117,17 @@ def test_after_mending_a_task_resume_ends_as_if_nothing_happened(cli, refused, e
     write_task("Path('count').open('a').write('.')")
     assert cli("resume", "cut", *AGAIN)[0] == 0
     assert outcome("cut") == expected
-    assert len(Path("count").read_text()) == 900 - 13 * 30
+    assert len(Path("count").read_text()) == 900 - 13 * 30 + 1  # the champion is tried again
+
+
+def test_a_mend_that_changes_the_objective_is_noticed(cli, refused):
+    fail_midway(cli)
+    cli("compare", *RUN[1:], "--runs", 1, "--out", "study")
+    write_task(change=("-abs(x - 0.3)", "-100 - abs(x - 0.3)"))
+    _, output, warning = cli("resume", "cut", *AGAIN, "--json")
+    assert "the task has changed" in warning
+    assert json.loads(output)["objective"] <= -100
+    assert "cannot be pooled" in refused("resume", "study", *AGAIN)
 
 
 @pytest.mark.parametrize("damage", ["cut short", "flipped", "empty", "pickle", "another run's"])

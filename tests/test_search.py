@@ -166,6 +166,8 @@ def test_a_bad_distance_is_named():
         ({"config": "paper"}, "no published config"),
         ({"config": ROOT / "config-xor"}, "num_inputs is 2, but this task needs 3"),
         ({"pop_size": 100_000, "num_hidden": 1000}, "the limit is"),
+        ({"threshold": 1, "chance": 0.1}, "different rules"),
+        ({"threshold": 1, "admission": "chance"}, "would ignore the threshold"),
         ({"workers": 0}, "workers must be"),
     ],
 )
@@ -173,6 +175,19 @@ def test_bad_arguments_make_no_folder(arguments, message):
     with pytest.raises(InputError, match=message):
         search(Task(endless, 3, 2), out="here", **arguments)
     assert not Path("here").exists()
+
+
+def test_a_name_that_both_have_must_say_whose_it_is():
+    task = Task(lambda network, k=3: Outcome(0, 0), 1, 1)
+    with pytest.raises(InputError, match=r"task\.k or search\.k"):
+        search(task, k=5)
+    plan = make_plan(task, settings={"task.k": 5, "search.k": 7})[1]
+    assert (plan.settings["k"], plan.config["Novelty"]["k"]) == (5, 7)
+
+
+def test_a_generator_needs_noisy():
+    with pytest.raises(InputError, match="noisy=True"):
+        Task(lambda network, rng: Outcome(0, 0), 1, 1)
 
 
 def test_setting_a_threshold_turns_it_on():

@@ -1,6 +1,5 @@
 """Watching the world: a live window, or an animation where there is no display."""
 
-import signal
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from matplotlib.widgets import Button
 from neat_novelty.bunnies.view import View
 from neat_novelty.bunnies.world import ACTIONS, World
 from neat_novelty.plots import new_figure, save_animation
+from neat_novelty.plots.window import keep_open
 
 SIZE = (11, 5.8)  # inches
 LEAP = 200  # steps
@@ -30,11 +30,13 @@ class Window(View):
     def __init__(self, world: World) -> None:
         with pyplot.rc_context({"toolbar": "none"}):
             super().__init__(pyplot.figure("Bunnies", figsize=SIZE), world)
-        self.paused = self.interrupted = False
+        self.paused = False
         self.pause_button = self._button(0.05, "Pause (space)", self.toggle)
         self.step_button = self._button(0.21, "Step (→)", self.step)
         self.leap_button = self._button(0.37, f"{LEAP} steps (↑)", self.leap)
         canvas = self.figure.canvas
+        if canvas.manager:  # matplotlib's own keys would, for one, put the map on a log scale
+            canvas.mpl_disconnect(canvas.manager.key_press_handler_id)
         canvas.mpl_connect("button_press_event", self.click)
         canvas.mpl_connect("key_press_event", self.press)
         self.timer = canvas.new_timer(interval=100)
@@ -51,12 +53,7 @@ class Window(View):
         """Run until the window is closed."""
         self.draw()
         self.timer.start()
-        # Raised inside one of Tk's callbacks, Ctrl-C would print a traceback and stop nothing.
-        usual = signal.signal(signal.SIGINT, lambda *_: setattr(self, "interrupted", True))
-        pyplot.show()
-        signal.signal(signal.SIGINT, usual)
-        if self.interrupted:
-            raise KeyboardInterrupt
+        keep_open(self.figure)
 
     def draw(self) -> None:
         super().draw()
@@ -64,9 +61,7 @@ class Window(View):
         self.figure.canvas.draw_idle()
 
     def tick(self) -> None:
-        if self.interrupted:
-            pyplot.close(self.figure)
-        elif not (self.paused or self.diverged):
+        if not (self.paused or self.diverged):
             self.advance(1)
             self.draw()
 
@@ -85,6 +80,7 @@ class Window(View):
 
     def press(self, event: Any) -> None:
         keys = {" ": self.toggle, "right": self.step, "up": self.leap}
+        keys["q"] = lambda: pyplot.close(self.figure)
         if event.key in keys:
             keys[event.key]()
 

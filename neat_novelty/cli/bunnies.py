@@ -67,7 +67,9 @@ def watch(args: argparse.Namespace, parameters: Parameters) -> None:
         if args.out is None:
             print("No window can open (no display, or no Tk): writing a GIF.", file=sys.stderr)
         path = files.new_folder(args.out, "bunnies-watch") / "bunnies.gif"
+        _progress(f"drawing {args.frames} frames")
         diverged = animate(world, args.skip, args.frames, path)
+        _progress("")
         print(f"Wrote {path}")
     if diverged:
         print(diverged, file=sys.stderr)

@@ -48,7 +48,8 @@ def main(args: argparse.Namespace) -> None:
         folder = start_comparison(arms, args.runs, args.out, args.cluster)
         with resumable(folder, arms[0].task.name):
             comparison = run_arms(arms, args.runs, folder, args.workers, args.cluster)
-    present(comparison, args.json)
+    with resumable(folder, arms[0].task.name):
+        present(comparison, args.json)
 
 
 def _variants(built_in: list[str] | None, own: list[str]) -> dict[str, Mapping[str, Any]]:

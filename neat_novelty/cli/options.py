@@ -46,9 +46,9 @@ def add_folder_options(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
 
 
-def command_for(command: str, folder: Path, task: str) -> str:
+def command_for(command: str, folder: Path, task: str | None) -> str:
     """The `resume` or `show` command for a folder, ready to paste."""
-    again = f" --task {quote(task)}" if runs_users_code(task) else ""
+    again = f" --task {quote(task)}" if task and runs_users_code(task) else ""
     return f"python -m neat_novelty {command} {quote(str(folder))}{again}"
 
 
@@ -60,13 +60,15 @@ def quiet_if(as_json: bool) -> Iterator[None]:
 
 
 @contextmanager
-def resumable(folder: Path, task: str) -> Iterator[None]:
+def resumable(folder: Path, task: str | None) -> Iterator[None]:
     """If the work stops early, say how to go on with it."""
     resume = command_for("resume", folder, task)
     try:
         yield
     except InputError as error:
         if not str(error).startswith(str(folder)):  # else the folder itself is the trouble
+            if str(error).startswith("Generation 1:"):  # the mend may not fit the saved networks
+                resume = f"start again, or {resume}"
             error.args = (f"{str(error).rstrip('.')}. Once that is mended: {resume}",)
         raise
     except KeyboardInterrupt:

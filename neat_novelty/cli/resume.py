@@ -15,9 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     if is_comparison(args.folder):
-        with quiet_if(args.json), resumable(args.folder, args.task or "xor"):
-            comparison = resume_comparison(args.folder, args.task, args.workers, args.cluster)
-        present(comparison, args.json)
+        with resumable(args.folder, args.task):
+            with quiet_if(args.json):
+                comparison = resume_comparison(args.folder, args.task, args.workers, args.cluster)
+            present(comparison, args.json)
         return
     with quiet_if(args.json):
         task, plan = open_run(args.folder, args.task)

@@ -38,9 +38,8 @@ def main(args: argparse.Namespace) -> None:
 
 def carry_through(job: Job, folder: Path, args: argparse.Namespace) -> None:
     """Finish a run, draw it and report it."""
-    with quiet_if(args.json):
-        with resumable(folder, job.task.name):
-            [result] = run_many([job], args.workers, args.cluster)
+    with quiet_if(args.json), resumable(folder, job.task.name):
+        [result] = run_many([job], args.workers, args.cluster)
         from neat_novelty.plots.run import draw_run
 
         pictures = draw_run(job.task, result, folder)
@@ -63,4 +62,8 @@ def describe(task: Task, result: Result) -> str:
         f"{result.task}, {result.method}, seed {result.seed}: {end} ({result.seconds:.1f} s).",
         "Champion: " + ", ".join(f"{name} {value:.6g}" for name, value in figures.items()) + ".",
     ]
+    if result.used > 1 and (result.behaviors == result.behaviors[0]).all():
+        lines.append("Every behaviour was the same, which leaves novelty nothing to select on.")
+    elif result.method == "minimal-criteria" and result.generations > 1 and not result.archive.size:
+        lines.append("Nothing entered the archive. If no individual was viable, all scored zero.")
     return "\n".join([*lines, result.note] if result.note else lines)

@@ -37,27 +37,37 @@ def main(args: argparse.Namespace) -> None:
         champion = evolver.load(task, file) if file.exists() else recorded.champion
         _check_fit(champion, task, file)
         result, trials = _afresh(task, recorded, champion)
-        pictures = draw_run(task, result, args.folder) + evolver.draw(result, args.folder)
-        pictures += task.animate(result, args.folder)
     if args.json:
         print(json.dumps(result.record() | trials | {"recorded_objective": recorded.objective}))
-        return
-    listing = champion.describe().splitlines()
+    else:
+        _report(task, recorded, result, trials, runs.is_finished(args.folder))
+    with quiet_if(args.json):
+        pictures = draw_run(task, result, args.folder) + evolver.draw(result, args.folder)
+        pictures += task.animate(result, args.folder)
+    if not args.json:
+        print("Drew " + ", ".join(map(str, pictures)))
+
+
+def _report(
+    task: Task, recorded: Result, result: Result, trials: dict[str, float], finished: bool
+) -> None:
+    listing = result.champion.describe().splitlines()
     if len(listing) > _LONGEST_LISTING:
         listing[_LONGEST_LISTING:] = [f"... and {len(listing) - _LONGEST_LISTING} more lines"]
     print("\n".join(listing), end="\n\n")
-    print(describe(task, recorded) + ("" if runs.is_finished(args.folder) else " Not finished."))
+    print(describe(task, recorded) + ("" if finished else " Not finished."))
     same = (result.solved, result.objective) == (recorded.solved, recorded.objective)
     print(
         f"Evaluated afresh: {task.objective_name} {result.objective:.6g}"
         f"{', solved' if result.solved else ''}, {'as' if same else 'NOT as'} recorded."
     )
+    if not same:
+        print("The task or the champion has changed, or the task is random without noisy=True.")
     if trials:
         print(
             f"The task is noisy, and a champion is a lucky one. On {_TRIALS} new trials: mean "
             f"{trials['new_trials_mean']:.6g}, {trials['new_trials_solved']} solved."
         )
-    print("Drew " + ", ".join(map(str, pictures)))
 
 
 def _check_fit(champion: Any, task: Task, file: Path) -> None:

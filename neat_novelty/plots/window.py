@@ -1,5 +1,6 @@
 """Showing a figure: in a window where there is a display, and otherwise in a file."""
 
+import signal
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -22,6 +23,23 @@ def show_or_save(
         print(f"Wrote {save_figure(figure, out)}")
 
 
+def keep_open(figure: Any) -> None:
+    """Show a pyplot figure until it is closed, or Ctrl-C is pressed."""
+    from matplotlib import pyplot
+
+    # Raised inside one of Tk's callbacks, Ctrl-C would print a traceback and stop nothing.
+    interrupts: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+    timer = figure.canvas.new_timer(interval=100)
+    timer.add_callback(lambda: pyplot.close(figure) if interrupts else None)
+    figure.canvas.mpl_connect("close_event", lambda _: timer.stop())
+    timer.start()
+    pyplot.show()
+    signal.signal(signal.SIGINT, usual)
+    if interrupts:
+        raise KeyboardInterrupt
+
+
 def _free_name(name: str) -> Path:
     paths = (Path(f"{name}.png" if number == 1 else f"{name}-{number}.png") for number in count(1))
     return next(path for path in paths if not path.exists())
@@ -38,7 +56,7 @@ def _show(draw: Callable[[Any], None], size: tuple[float, float], name: str) -> 
         if not figure.canvas.required_interactive_framework:
             return False
         draw(figure)
-        pyplot.show()
+        keep_open(figure)
         return True
     finally:
         pyplot.close(figure)

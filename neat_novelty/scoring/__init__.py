@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from neat_novelty.errors import InputError
 from neat_novelty.evaluation import Outcomes
 from neat_novelty.settings import FLAG, SHARE, Rule
 
@@ -36,12 +37,23 @@ LAB_SETTINGS = ("k", "limit", "threshold")
 
 def with_implied_admission(usual: str, stated: dict[str, Any]) -> dict[str, Any]:
     """Whoever sets a threshold, a chance or most_novel means it to be used."""
-    implied = [
-        name for name in ("threshold", "chance", "most_novel") if stated.get(name) is not None
-    ]
-    if len(implied) != 1 or (implied == ["threshold"] and usual == "adaptive"):
+    names = [name for name in ("threshold", "chance", "most_novel") if stated.get(name) is not None]
+    if "admission" in stated:
+        admission = stated["admission"]
+    elif len(names) > 1:
+        raise InputError(f"{' and '.join(names)} belong to different rules: set admission too")
+    elif not names or (names == ["threshold"] and usual == "adaptive"):
         return stated
-    return {"admission": implied[0].replace("_", "-"), **stated}
+    else:
+        admission = names[0].replace("_", "-")
+    if admission in ("threshold", "adaptive"):
+        return stated | {"admission": admission}
+    if "threshold" in names:
+        raise InputError(
+            f"admission is {admission}, which would ignore the threshold. "
+            "Set admission to threshold or adaptive, or threshold to none."
+        )
+    return stated | {"admission": admission, "threshold": None}
 
 
 class Scorer:

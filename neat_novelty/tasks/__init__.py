@@ -1,6 +1,7 @@
 """Finding a task by name: a built-in one, a kind with an argument, or a user's own file."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 from neat_novelty.errors import InputError, require_extra, unknown
@@ -54,6 +55,8 @@ def load_task(name: str | Task, source: str | None = None) -> Task:
     entry = entry or BUILT_IN.get(name)
     if entry is None:
         if not (name.endswith(".py") or ".py:" in name):
+            if argument and Path(f"{kind}.py").is_file():
+                raise InputError(f"unknown task {name!r}. Did you mean '{kind}.py:{argument}'?")
             raise unknown("task", name, [*BUILT_IN, *KINDS, "FILE.py:NAME"])
         from neat_novelty.tasks.user_file import load_user_task
 

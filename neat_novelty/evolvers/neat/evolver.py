@@ -86,7 +86,7 @@ class Neat(Evolver):
         if kind != "feed-forward" and genome["feed_forward"]:
             raise InputError(
                 f"{source}, [DefaultGenome]: this task's networks are {kind}. "
-                "Set feed_forward to false."
+                "Start the run with feed_forward set to false."
             )
         hidden = max(genome["num_hidden"], genome["num_hidden_max"])
         genes = config["NEAT"]["pop_size"] * (inputs * outputs + hidden * (inputs + outputs))
