@@ -2,7 +2,10 @@
 
 import random
 import resource
+import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from typing import Any
 
@@ -56,6 +59,17 @@ def stock_with_empty_fitness(search: Search, generations: int = 30) -> float:
     return (time.process_time() - started) / (generations * len(population.population))
 
 
+def whole_command(seed: int) -> float:
+    """Wall-clock seconds, with start-up and pictures."""
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = ["run", "maze-hard", "--seed", str(seed), "--out", folder]
+        started = time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "neat_novelty", *arguments], check=True, capture_output=True
+        )
+        return time.perf_counter() - started
+
+
 def main() -> None:
     whole_search(1, SHORT)  # compiles, or loads what was compiled
     rows = []
@@ -82,6 +96,7 @@ def main() -> None:
     print(f"ten times as long: {longer / ours:.2f} times the time an evaluation")
     unit = 1 if sys.platform == "darwin" else 1024
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6:.0f} MB")
+    print(f"run maze-hard: a median of {statistics.median(map(whole_command, SEEDS)):.1f} s")
 
 
 if __name__ == "__main__":
