@@ -1,9 +1,7 @@
 """Tree genetic programming, with DEAP's trees, tournament, crossover and mutation."""
 
 import random
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,13 +14,13 @@ from deap import gp, tools
 from neat_novelty.config import Config
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver, PopulationDied
+from neat_novelty.evolvers.lent_random import LentRandom
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import MAX_DEPTH, MAX_NODES, Program
 from neat_novelty.result import Result
 from neat_novelty.settings import FLAG, SHARE, Rule
 from neat_novelty.task import Task
 
-_GLOBAL_RANDOM = threading.Lock()
 _PATIENCE = 5  # tries for each place in a generation, before a repeated program may fill it
 
 
@@ -67,11 +65,11 @@ class TreeGp(Evolver):
             terminalRatio=len(terminals) / len(self._nodes),
         )
         self._never_too_deep = MAX_DEPTH * min(node.arity for node in functions) + 1  # in nodes
-        self._random_state = random.Random(seed).getstate()
+        self._random = LentRandom(seed)
         self._trees: dict[int, gp.PrimitiveTree] = {}
         self._programs: dict[int, Program] = {}
         self._next_key = 0
-        with self._own_random():
+        with self._random.lent():
             self._fill(self._founders(), seen=set())
 
     @classmethod
@@ -134,7 +132,7 @@ class TreeGp(Evolver):
         if not parents:
             raise PopulationDied("no program may breed. Raise pop_size, or use another method.")
         seen = {program.code for program in self._programs.values()}
-        with self._own_random():
+        with self._random.lent():
             elites = self._elites(parents)
             self._trees = {key: self._trees[key] for key in elites}
             self._programs = {key: self._programs[key] for key in elites}
@@ -183,18 +181,6 @@ class TreeGp(Evolver):
             if len(self._trees) == settings.pop_size:
                 return
 
-    @contextmanager
-    def _own_random(self) -> Iterator[None]:
-        """DEAP draws from the global generator, so lend it ours and then put the caller's back."""
-        with _GLOBAL_RANDOM:
-            callers = random.getstate()
-            try:
-                random.setstate(self._random_state)
-                yield
-            finally:
-                self._random_state = random.getstate()
-                random.setstate(callers)
-
     def state(self) -> dict[str, Any]:
         codes = [program.code for program in self._programs.values()]
         return {
@@ -203,7 +189,7 @@ class TreeGp(Evolver):
             "codes": np.frombuffer(b"".join(codes), np.uint8),
             "names": list(self._primitives.names),
             "next_key": self._next_key,
-            "random": np.array(self._random_state[1], np.uint32),
+            "random": self._random.state(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -221,9 +207,7 @@ class TreeGp(Evolver):
                 raise ValueError("a program does not fit the task's primitives")
             self._trees[key], self._programs[key] = tree, Program(self._primitives, bytes(tree))
         self._next_key = int(state["next_key"])
-        generator = random.Random()
-        generator.setstate((generator.VERSION, tuple(state["random"].tolist()), None))
-        self._random_state = generator.getstate()
+        self._random.restore(state["random"])
 
     def summary(self) -> dict[str, Any]:
         sizes = list(map(len, self._trees.values()))

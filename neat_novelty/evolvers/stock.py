@@ -1,9 +1,5 @@
 """An unchanged `neat.Population` behind the evolver contract, to repeat the XOR scripts' runs."""
 
-import random
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from statistics import fmean
@@ -13,6 +9,7 @@ import numpy as np
 
 from neat_novelty.config import Config, layered
 from neat_novelty.evolvers import Evolver, Individual, PopulationDied
+from neat_novelty.evolvers.lent_random import LentRandom
 from neat_novelty.lab.xor_config import checked_for_xor, load_xor_config
 from neat_novelty.neat_config import SCHEMA, build_config, cause_of_death
 from neat_novelty.networks.chromosome import network_from_data
@@ -21,7 +18,6 @@ from neat_novelty.result import Result
 from neat_novelty.task import Task
 
 _LAB_NOVELTY: Config = {"Novelty": {"k": 10, "limit": 150, "threshold": 0.3}}
-_GLOBAL_RANDOM = threading.Lock()
 
 
 class StockNeat(Evolver):
@@ -31,8 +27,8 @@ class StockNeat(Evolver):
         self._config = build_config(config)
         import neat  # build_config has checked that it is neat-python
 
-        self._random = random.Random(seed).getstate()
-        with self._own_random():
+        self._random = LentRandom(seed)
+        with self._random.lent():
             self._population = neat.Population(self._config)
         self._networks = self._express()
 
@@ -51,18 +47,6 @@ class StockNeat(Evolver):
     def checked(cls, task: Task, config: Config, source: str) -> Config:
         return checked_for_xor(config, source)
 
-    @contextmanager
-    def _own_random(self) -> Iterator[None]:
-        """neat-python draws from the global generator: lend it ours, and put the caller's back."""
-        with _GLOBAL_RANDOM:
-            callers = random.getstate()
-            random.setstate(self._random)
-            try:
-                yield
-            finally:
-                self._random = random.getstate()
-                random.setstate(callers)
-
     def _express(self) -> dict[int, Network]:
         genomes = self._population.population
         return {key: Network.from_genome(genome, self._config) for key, genome in genomes.items()}
@@ -80,7 +64,7 @@ class StockNeat(Evolver):
                 genome.fitness = value
 
         try:
-            with self._own_random():
+            with self._random.lent():
                 self._population.run(assign, 1)
         except Exception as error:
             if cause := cause_of_death(error):
@@ -106,7 +90,7 @@ class StockNeat(Evolver):
         fitter, other = (_genome(0, parent) for parent in parents)
         fitter.fitness, other.fitness = 1, 0
         child = self._config.genome_type(0)
-        with self._own_random():
+        with self._random.lent():
             child.configure_crossover(fitter, other, self._config.genome_config)
         network = Network.from_genome(child, self._config)
         crossover = draw_crossover(*parents, network, folder / "crossover.png")
@@ -122,7 +106,6 @@ class StockNeat(Evolver):
 
     def state(self) -> dict[str, Any]:
         population = self._population
-        version, words, spare_gauss = self._random
         return {
             "generation": population.generation,
             "genomes": [[key, network.to_data()] for key, network in self._networks.items()],
@@ -139,7 +122,7 @@ class StockNeat(Evolver):
             ],
             "counters": {name: _peek(*place) for name, place in self._counters().items()},
             "innovation": population.reproduction.innovation_tracker.global_counter,
-            "random": [version, list(words), spare_gauss],
+            "random": self._random.state(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -161,10 +144,7 @@ class StockNeat(Evolver):
             upcoming = state["counters"][name]
             setattr(owner, attribute, None if upcoming is None else count(int(upcoming)))
         population.reproduction.innovation_tracker.global_counter = int(state["innovation"])
-        version, words, spare_gauss = state["random"]
-        generator = random.Random()
-        generator.setstate((version, tuple(words), spare_gauss))  # which checks it
-        self._random = generator.getstate()
+        self._random.restore(state["random"])
         self._networks = self._express()
 
 

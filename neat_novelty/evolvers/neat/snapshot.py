@@ -51,6 +51,10 @@ def restore_snapshot(population: Any, data: dict[str, Any]) -> None:
         links = tuple(Link(a, b, bool(on), n) for _, (a, b, on, n) in zip(range(count), rows))
         shape = config.kind, config.num_inputs, config.num_outputs
         structures.append(Structure(*shape, tuple(Node(*node) for node in nodes), links))
+        # Compiled simulators trust a structure, and planning it finds any other fault.
+        if min((k.source for k in links), default=0) < -config.num_inputs:
+            raise ValueError("a link starts at an input that the task does not have")
+        structures[-1].code  # noqa: B018
     genomes, start = {}, 0
     for key, number in zip(data["keys"], data["structures"], strict=True):
         end = start + len(structures[number].markers)
