@@ -64,6 +64,12 @@ def make_arms(
         try:
             for key in set(_SHARED) & set(own) - set(task.rules):
                 raise InputError(f"{key} cannot differ, or the comparison would be unfair")
+            if (
+                own
+                and named[variant] is ABLATIONS.get(variant)
+                and encoding in ("gp", "stock-neat")
+            ):
+                raise InputError(f"it changes the toolkit's NEAT, which {task.name} does not use")
             file, changes = own.pop("config", config), {**settings, **own}
             made = make_plan(task, method, seed, evaluations, file, encoding, keep_going, changes)
         except InputError as error:

@@ -8,7 +8,7 @@ from typing import Any
 
 from neat_novelty import scoring
 from neat_novelty.config import Config, Schema, format_config, layered, parse_config
-from neat_novelty.errors import InputError, require_extra, require_neat, unknown
+from neat_novelty.errors import InputError, require_extra, require_neat, suggest, unknown
 from neat_novelty.evolvers import evolver_class
 from neat_novelty.files import read_text
 from neat_novelty.scoring.methods import make_scorer
@@ -64,6 +64,8 @@ def make_plan(
     if source not in (*named, "default"):
         if source == "paper" and not Path(source).exists():
             raise InputError(f"{task.name} has no published config. Give --config a file instead.")
+        if suggest(source, named) and not Path(source).exists():
+            raise unknown("config", source, named)
         stated = parse_config(read_text(source), source, schema)
         full = evolver.with_file(task, full, _implying(full, stated))
     full = layered(full, _implying(full, changes))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -77,6 +78,11 @@ class Task:
             raise InputError(f"Task needs a function, evaluate(network), not {evaluate!r}")
         if primitives is not None:
             self.primitives, self.encodings = primitives, ("gp",)
+        elif not all(isinstance(size, Integral) and size for size in (inputs, outputs)):
+            raise InputError(
+                "Task needs the network's size, as in Task(evaluate, inputs=3, outputs=2), "
+                "or for programs Task(evaluate, primitives=...)"
+            )
         else:
             self.inputs = _COUNT.parse("Task's inputs", inputs)
             self.outputs = _COUNT.parse("Task's outputs", outputs)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from shlex import quote
+from typing import Any
 
 from neat_novelty.cli import checked
 from neat_novelty.errors import InputError
@@ -15,13 +16,20 @@ from neat_novelty.tasks import runs_users_code
 from neat_novelty.workers import WORKERS
 
 
+class _Once(argparse.Action):
+    def __call__(self, parser: Any, args: Any, value: Any, option: Any = None) -> None:
+        if getattr(args, self.dest) is not None:
+            parser.error(f"{option} can be given only once. Add further changes with --set")
+        setattr(args, self.dest, value)
+
+
 def add_search_options(parser: argparse.ArgumentParser) -> None:
     """What `run` and `compare` both take."""
     add = parser.add_argument
     add("task", help="a name from 'tasks', or FILE.py:NAME")
     add("--seed", type=checked(SEED), metavar="N")
     add("--evaluations", type=checked(BUDGET), metavar="N", help="a run's budget")
-    add("--config", metavar="FILE", help="a neat-python config file, or 'paper'")
+    add("--config", action=_Once, metavar="FILE", help="a neat-python config file, or 'paper'")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change one setting")
     add("--keep-going", action="store_true", help="use the whole budget despite a solution")
     add("--out", type=Path, metavar="DIR", help="a new or empty folder (default: under runs/)")

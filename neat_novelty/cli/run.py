@@ -53,7 +53,7 @@ def carry_through(job: Job, folder: Path, args: argparse.Namespace) -> None:
 
 def describe(task: Task, result: Result) -> str:
     if result.solved:
-        end = f"solved after {result.evaluations:,} evaluations"
+        end = f"solved at evaluation {result.evaluations:,}"
         end += ", in the first generation, before any selection" if result.solved_in == 1 else ""
     else:
         end = f"{'not solved in' if task.has_goal else 'used'} {result.evaluations:,} evaluations"

@@ -173,7 +173,11 @@ def describe_network(network: Network) -> str:
     shape = network.topology
     working_nodes = {index for index, _ in shape.steps}
     working_links = {link for _, feeding in shape.steps for link in feeding}
-    lines = [f"A {shape.kind} network: {describe_size(network)} in use", "", "Nodes"]
+    lines = [
+        f"A {shape.kind.replace('ctrnn', 'CTRNN')} network: {describe_size(network)} in use",
+        "",
+        "Nodes",
+    ]
     for index, (node, values) in enumerate(zip(shape.nodes, network.node_values)):
         bias, response, time_constant = values
         line = f"  {node_name(node.key, shape.outputs):7} bias {bias:+8.3f}  {node.activation}"

@@ -57,6 +57,10 @@ def load_task(name: str | Task, source: str | None = None) -> Task:
         if not (name.endswith(".py") or ".py:" in name):
             if argument and Path(f"{kind}.py").is_file():
                 raise InputError(f"unknown task {name!r}. Did you mean '{kind}.py:{argument}'?")
+            if Path(name).is_file():
+                raise InputError(
+                    f"{name}: say what the file holds, as in maze:{name} or ant:{name}"
+                )
             raise unknown("task", name, [*BUILT_IN, *KINDS, "FILE.py:NAME"])
         from neat_novelty.tasks.user_file import load_user_task
 
