@@ -67,7 +67,7 @@ def save_growth(history: list[dict[str, Any]], path: Path) -> Path:
         sizes = [entry[key] for entry in history]
         axes.plot(generations, sizes, color=color, label=label, marker=".", markersize=3)
     axes.set(xlabel="generation", ylabel="nodes", title="Size of the programs", ylim=(0, None))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.legend()
     return save_figure(figure, path)
 

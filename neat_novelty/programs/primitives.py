@@ -51,7 +51,8 @@ class Primitives:
         expected = ("world",) if self.actions else self.inputs
         if len(arguments) != len(expected):
             raise InputError(
-                f"call program.run({', '.join(expected)}): it was given {len(arguments)} arguments"
+                f"wrong number of arguments ({len(arguments)}): "
+                f"call program.run({', '.join(expected)})"
             )
         meanings, arities = self._meanings, self.arities
         if not self.actions:

@@ -22,6 +22,7 @@ def ant_walk(food: np.ndarray, trace: np.ndarray) -> Walk:
     def background(axes: Any, step: int) -> None:
         cells = food * (1 + (eaten_at > step))
         axes.imshow(cells, cmap=colors, vmin=0, vmax=2, interpolation="nearest")
+        axes.plot(0, 0, "o", markerfacecolor="white", markeredgecolor="black", markersize=8)
         axes.set(xticks=[], yticks=[])
         axes.set_title(f"step {step:,}: {trace[step, 3]:,} of {food.sum():,} pellets eaten")
 
@@ -34,6 +35,7 @@ def draw_meals(axes: Any, behaviors: np.ndarray, steps: int, pellets: int) -> No
     shown = distinct[:: max(1, -(-len(distinct) // _MOST_LINES))]
     moments = np.linspace(0, steps, behaviors.shape[1] + 1)
     lines = [np.column_stack([moments, [0, *eaten]]) for eaten in shown]
-    axes.add_collection(LineCollection(lines, colors=PALETTE[0], linewidths=0.6, alpha=0.15))
+    alpha = float(np.clip(40 / len(lines), 0.15, 0.9))
+    axes.add_collection(LineCollection(lines, colors=PALETTE[0], linewidths=0.7, alpha=alpha))
     axes.axhline(pellets, color=PALETTE[2], linestyle="--", linewidth=1)
     axes.set(xlim=(0, steps), ylim=(0, pellets * 1.04), xlabel="step", ylabel="food eaten")
