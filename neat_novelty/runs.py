@@ -43,6 +43,8 @@ def start_run(folder: Path, plan: Plan) -> None:
 
 def open_run(folder: Path, task: Task | str | None = None) -> tuple[Task, Plan]:
     """A folder's task and plan. A user's own task must be given again."""
+    if (folder / "scaling.json").is_file():
+        raise InputError(f"{folder}: holds a scaling study. Use 'scaling --resume {folder}'.")
     if not (folder / PLAN).is_file():
         raise InputError(f"{folder}: not the folder of a run or a comparison. Check the path.")
     data = read_json(folder / PLAN, "run", VERSION)
