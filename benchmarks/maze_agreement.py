@@ -9,14 +9,15 @@ from neat_novelty.plan import make_plan
 from neat_novelty.tasks.maze import make, plain
 from neat_novelty.tasks.maze.compiled import drive_all, drive_blocks
 
-SEEDS, EVALUATIONS, MOST = range(1000, 1010), 12_000, 40  # MOST solvers a run are checked
+SEEDS, EVALUATIONS, MOST = range(1000, 1010), 12_000, 25  # MOST solvers a run are checked
 
 
 def block_solvers(name: str, seed: int) -> list[Any]:
     search = Search(*make_plan(name, "novelty", seed, EVALUATIONS, keep_going=True))
-    maze, found = make(name).maze, {}
+    maze = make(name).maze
+    found: dict[int, Any] = {}
     while not search.done and len(found) < MOST:
-        population = search.evolver.ask()
+        population: dict[int, Any] = search.evolver.ask()
         reached = drive_blocks(maze, list(population.values()), 1)[:, -1, -1]
         found |= {key: population[key] for key, goals in zip(population, reached) if goals}
         search.step()

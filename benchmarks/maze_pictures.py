@@ -16,7 +16,7 @@ SEED = 1000
 
 
 def panel(axes: Any, task: MazeTask, result: Result, name: str, size: float) -> None:
-    draw_maze(axes, task.maze, result.behaviors)
+    draw_maze(axes, task, result.behaviors)
     dots = {"markersize": size, "alpha": 0.5, "markeredgewidth": 0}
     axes.plot(*result.behaviors.T, "o", color=METHOD_COLORS[result.method], **dots)
     axes.plot(*task.path(result.champion).T, "--", color="black", linewidth=1.3)
@@ -35,7 +35,7 @@ def novelty_beside_objective() -> None:
 
 
 def further_mazes() -> None:
-    figure = new_figure(8.6, 7.4, 85)
+    figure = new_figure(8.6, 7.4, 78)
     for axes, path in zip(figure.subplots(2, 2).flat, sorted((HERE / "mazes").glob("*.txt"))):
         task = from_text(path.read_text(encoding="utf-8"), path.name)
         panel(axes, task, search(task, "novelty", SEED, 50_000), path.stem, 2)
@@ -44,7 +44,7 @@ def further_mazes() -> None:
 
 def animation() -> None:
     task, result = make("maze-hard"), search("maze-hard", "novelty", SEED)
-    save_spread(task.maze, task.path(result.champion), result, IMAGES / "maze-search.gif")
+    save_spread(task, result, IMAGES / "maze-search.gif")
 
 
 if __name__ == "__main__":

@@ -14,14 +14,21 @@ from neat_novelty.tasks.maze.plain import Maze
 
 if TYPE_CHECKING:
     from neat_novelty.result import Result
+    from neat_novelty.tasks.maze.task import MazeTask
 
 _DOTS, _PATH, _GOAL = PALETTE[:3]
 _HALO = [withStroke(linewidth=3, foreground="white")]
 _FRAMES = 40
 
 
-def draw_maze(axes: Any, maze: Maze, points: np.ndarray) -> None:
+def draw_maze(axes: Any, task: MazeTask, points: np.ndarray) -> None:
     """The walls, start and goals, with y downwards as in the papers, and room for most points."""
+    maze = task.maze
+    if task.square:
+        corners = np.array([0, task.square, task.square, 0])
+        axes.fill(
+            corners, np.roll(corners, 1), color=_GOAL, alpha=0.12, linewidth=0, label="viable"
+        )
     walls = np.reshape(maze.walls, (-1, 2, 2))
     lines = LineCollection(list(walls), colors="#222222", linewidths=2, capstyle="round", zorder=3)
     axes.add_collection(lines)
@@ -53,9 +60,9 @@ def _view(maze: Maze, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return low - margin, high + margin
 
 
-def draw_ends(axes: Any, maze: Maze, ends: np.ndarray) -> None:
+def draw_ends(axes: Any, task: MazeTask, ends: np.ndarray) -> None:
     """A dot for each final position."""
-    draw_maze(axes, maze, ends)
+    draw_maze(axes, task, ends)
     _dots(axes, ends, _DOTS, len(ends))
 
 
@@ -70,12 +77,12 @@ def _line(axes: Any, path: np.ndarray) -> Any:
     return axes.plot(*path.T, color=_PATH, linewidth=2, zorder=4, path_effects=halo)[0]
 
 
-def _figure(maze: Maze, ends: np.ndarray, width: float, dpi: int) -> tuple[Any, Any]:
-    low, high = _view(maze, ends)
+def _figure(task: MazeTask, ends: np.ndarray, width: float, dpi: int) -> tuple[Any, Any]:
+    low, high = _view(task.maze, ends)
     across, down = high - low
     figure = new_figure(width, width * np.clip(down / across, 0.3, 1.2) + 0.8, dpi)
     axes = figure.subplots()
-    draw_maze(axes, maze, ends)
+    draw_maze(axes, task, ends)
     return figure, axes
 
 
@@ -87,23 +94,23 @@ def _verdict(result: Result) -> str:
     return f"{'solved' if result.solved else 'not solved'} in {result.evaluations:,} evaluations"
 
 
-def save_path(maze: Maze, path: np.ndarray, result: Result, file: Path) -> Path:
+def save_path(task: MazeTask, result: Result, file: Path) -> Path:
     """The champion's path, over every final position of its search."""
-    ends = result.behaviors[:, -2:]
-    figure, axes = _figure(maze, ends, 6.5, 110)
+    ends, path = result.behaviors[:, -2:], task.path(result.champion)
+    figure, axes = _figure(task, ends, 6.5, 110)
     _dots(axes, ends, _DOTS, len(ends)).set_label(
         "where each robot ended" if result.stride == 1 else f"where 1 in {result.stride} ended"
     )
     _line(axes, path).set_label("the champion's path")
     figure.suptitle(_title(result, _verdict(result)), fontsize=11)
-    figure.legend(loc="outside lower center", ncols=2, frameon=False, markerscale=2)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False, markerscale=2)
     return save_figure(figure, file)
 
 
-def save_spread(maze: Maze, path: np.ndarray, result: Result, file: Path) -> Path:
+def save_spread(task: MazeTask, result: Result, file: Path) -> Path:
     """Final positions appear in their order, the newest in orange; then the champion drives."""
-    ends = result.behaviors[:, -2:]
-    figure, axes = _figure(maze, ends, 5, 90)
+    ends, path = result.behaviors[:, -2:], task.path(result.champion)
+    figure, axes = _figure(task, ends, 5, 90)
     old, new = _dots(axes, ends, _DOTS, len(ends)), _dots(axes, ends, _PATH, 0)
     line = _line(axes, path[:0])
     shown = np.linspace(0, len(ends), _FRAMES + 1).astype(int)

@@ -24,8 +24,7 @@ def parse_maze(text: str, source: str) -> Maze:
     lines = _lines(text, source)
     if not lines:
         raise InputError(f"{source}: holds no numbers. Is it the right file?")
-    # The short layout's second item is the start; the long one's is a single number.
-    names = _LONG if len(lines) > 1 and len(lines[1].values) == 1 else _SHORT
+    names = _closest_layout(lines)
     for index, line in enumerate(lines):
         _check_form(line, names[index] if index < len(names) else "wall", names, source)
     if len(lines) < len(names):
@@ -75,13 +74,22 @@ def _lines(text: str, source: str) -> list[_Line]:
     return lines
 
 
+def _closest_layout(lines: list[_Line]) -> tuple[str, ...]:
+    """Judged by how many lines come before the walls, so that one slip does not mislead."""
+    heads = sum(len(line.values) < 4 for line in lines[: len(_LONG)])
+    return min(_SHORT, _LONG, key=lambda names: abs(len(names) - heads))
+
+
+def _count(name: str) -> int:
+    return len(_FORMS[name].split()) if name in _FORMS else 1
+
+
 def _check_form(line: _Line, name: str, names: tuple[str, ...], source: str) -> None:
-    form = _FORMS.get(name)
-    if len(line.values) != (len(form.split()) if form else 1):
+    if len(line.values) != _count(name):
         found = "1 number" if len(line.values) == 1 else f"{len(line.values)} numbers"
         raise InputError(
             f"{source}, line {line.number}: expected {'a' if name == 'wall' else 'the'} {name} "
-            f"({form or 'one number'}), but found {found}. {_layout(names)}"
+            f"({_FORMS.get(name, 'one number')}), but found {found}. {_layout(names)}"
         )
 
 

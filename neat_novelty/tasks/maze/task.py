@@ -24,6 +24,7 @@ class MazeTask(Task):
     evaluations = 250_000
     rules = {"steps": STEPS}
     moments = 1  # positions in a behaviour
+    square = 0.0  # the side of the area in which a viable robot ends, if there is one
     config_files = ("default.ini", "paper.ini")
 
     def __init__(self, maze: Maze) -> None:
@@ -72,26 +73,27 @@ class MazeTask(Task):
     def draw_behaviors(self, axes: Any, behaviors: np.ndarray) -> None:
         from neat_novelty.tasks.maze.pictures import draw_ends
 
-        draw_ends(axes, self.maze, behaviors[:, -2:])
+        draw_ends(axes, self, behaviors[:, -2:])
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.maze.pictures import save_path
 
-        return [save_path(self.maze, self.path(result.champion), result, folder / "maze.png")]
+        return [save_path(self, result, folder / "maze.png")]
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.maze.pictures import save_spread
 
-        return [save_spread(self.maze, self.path(result.champion), result, folder / "search.gif")]
+        return [save_spread(self, result, folder / "search.gif")]
 
 
 class OpenMaze(MazeTask):
     """The minimal criterion is to end inside the square that the hard maze fills."""
 
+    square = 200.0
     config_files = ("default.ini", "paper-open.ini")
 
     def viable(self, ends: np.ndarray, reached: np.ndarray) -> np.ndarray:
-        return (ends.min(axis=1) >= 0) & (ends.max(axis=1) <= 200)
+        return (ends.min(axis=1) >= 0) & (ends.max(axis=1) <= self.square)
 
 
 class TwoPointMaze(MazeTask):
