@@ -126,6 +126,7 @@ def test_a_grid_is_in_the_order_of_an_array():
         (lambda: search(Task(mirror, 3, 3, substrate=[[0], [1]])), "must be a neat_novelty.Sub"),
         (lambda: search(Task(mirror, 3, 3, substrate=Substrate([0], [0]))), "Make them agree"),
         (lambda: search(mirror_task(), feed_forward=False), "a CPPN has no loops"),
+        (lambda: search(mirror_task(), num_outputs=3), "describe the CPPN, .* needs 3 and 2"),
         (
             lambda: search(Task(mirror, 1, 1, recurrent=True, substrate=Substrate([0], [0]))),
             "a substrate is feed-forward",

@@ -38,7 +38,15 @@ class HyperNeat(OnSubstrate):
 
     @classmethod
     def checked(cls, task: Task, config: Config, source: str) -> Config:
-        if not config["DefaultGenome"]["feed_forward"]:
+        genome, (inputs, outputs, _) = config["DefaultGenome"], cls.genome_shape(task)
+        if (genome["num_inputs"], genome["num_outputs"]) != (inputs, outputs):
+            raise InputError(
+                f"{source}: num_inputs and num_outputs are {genome['num_inputs']} and "
+                f"{genome['num_outputs']}, but they describe the CPPN, and this substrate needs "
+                f"{inputs} and {outputs}. Leave them out of a config; for a saved run, put back "
+                "the substrate's sheets, coordinates and biases as they were."
+            )
+        if not genome["feed_forward"]:
             raise InputError(
                 f"{source}, [DefaultGenome]: a CPPN has no loops. Set feed_forward to true."
             )
