@@ -27,6 +27,7 @@ def add_scenery(scene: mujoco.MjvScene, target: np.ndarray, tile: float) -> None
             np.array([shade, shade, shade, 1], dtype=np.float32),
         )
         geom.specular = 0
+        geom.category = mujoco.mjtCatBit.mjCAT_DECOR  # so that the floor does not shade itself
         scene.ngeom += 1
     light = scene.lights[scene.nlight]
     light.type, light.castshadow = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL, True
@@ -40,7 +41,7 @@ def main() -> None:
     width, height = shots["size"]
     model.vis.global_.offwidth, model.vis.global_.offheight = width, height
     model.vis.quality.shadowsize = 2048
-    model.geom_rgba[model.geom_type == int(mujoco.mjtGeom.mjGEOM_PLANE), 3] = 0  # tiles replace it
+    model.geom_rgba[model.geom_bodyid == 0] = 1  # the ground beyond the tiles is white
     model.vis.headlight.ambient, model.vis.headlight.specular = (0.35,) * 3, (0.1,) * 3
     model.stat.extent = 2 * shots["span"]
     data, camera = mujoco.MjData(model), mujoco.MjvCamera()

@@ -168,7 +168,7 @@ class Walker(Task):
         x, y = (np.sign(behaviors[:, -2:]) * np.sqrt(np.abs(behaviors[:, -2:]))).T
         axes.scatter(x, y, s=4, c=np.arange(len(x)), cmap="viridis", linewidths=0)
         axes.set(xlabel="final x (m)", ylabel="final y (m)")
-        axes.set_aspect("equal", adjustable="datalim")
+        axes.set_aspect("equal")
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.robots.animation import save_walk
