@@ -133,10 +133,8 @@ def test_damping_fitness(weights, low, high):
     assert outcome(BLIND, network).objective == pytest.approx(expected, rel=1e-6)
 
 
-def test_a_cart_at_rest_has_a_finite_fitness():
-    at_rest = outcome(BLIND, neuron(BLIND, [0] * 4), start_angle=0)
-    assert 1 < at_rest.objective < math.inf
-    assert not at_rest.solved
+def test_failing_on_the_first_step_scores_zero():
+    assert outcome(BLIND, neuron(BLIND, [0] * 4), start_angle=36).objective == 0
 
 
 def test_the_625_starts():
@@ -187,8 +185,8 @@ def test_start_angle():
     assert outcome("pole", network, start_angle="4").objective == len(
         by_hand("pole", network, 100, (0, 0, math.radians(4), 0, 0, 0))
     )
-    with pytest.raises(InputError, match="start_angle must be a number from -36 to 36"):
-        outcome("pole", network, start_angle=40)
+    with pytest.raises(InputError, match="start_angle must be a number from 0.1 to 36"):
+        outcome("pole", network, start_angle=0)
 
 
 @pytest.mark.parametrize(

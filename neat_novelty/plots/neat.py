@@ -67,7 +67,7 @@ def _draw_species(history: History, path: Path) -> Path:
     figure = new_figure(7.5, 4.8)
     best, axes = figure.subplots(2, sharex=True, height_ratios=(1, 3))
     objectives = [entry["objective"] for entry in history]
-    best.stairs(objectives, _edges(history), baseline=None, color="black", linewidth=1.5)
+    best.step(_edges(history)[1:], objectives, "k-o", where="post", markevery=[-1], clip_on=False)
     if min(objectives) > 0 and max(objectives) > 100 * min(objectives):
         best.set_yscale("log")
     bands = species_bands(history)

@@ -35,9 +35,9 @@ class Balancing(Task):
 
     method = "objective"
     evaluations = 20_000
-    objective_name = "steps balanced"
+    objective_name = "step count"
     settings = {"start_angle": 1.0}  # of the long pole, in degrees
-    rules = {"start_angle": Rule(float, -36, 36)}
+    rules = {"start_angle": Rule(float, 0.1, 36)}  # from upright, doing nothing would solve it
     steps = LONG_RUN
     traced = 1  # how many of a trial's last steps the objective needs
 
@@ -117,7 +117,7 @@ class BlindBalancing(Balancing):
     def _objectives(self, trials: Trials) -> np.ndarray:
         """0.1 t / 1000 + 0.9 f, where f = 0.75 / Σ (|x| + |ẋ| + |θ1| + |θ̇1|), or 0 for t < 100."""
         wobble = np.abs(trials.trace[:, :, :4]).sum(axis=2).sum(axis=1)
-        damping = 0.75 / np.maximum(wobble, 1e-12)  # a cart that starts at rest may never move
+        damping = 0.75 / np.maximum(wobble, 1e-12)  # 0 if the very first step failed
         return 0.1 * trials.lasted / SHORT_RUN + 0.9 * damping * (trials.lasted >= DAMPING_STEPS)
 
     def _passes(self, network: Network) -> bool:
