@@ -185,7 +185,7 @@ def test_start_angle():
     assert outcome("pole", network, start_angle="4").objective == len(
         by_hand("pole", network, 100, (0, 0, math.radians(4), 0, 0, 0))
     )
-    with pytest.raises(InputError, match="start_angle must be a number from 0.1 to 36"):
+    with pytest.raises(InputError, match=r"start_angle must be a number from 0\.1 to 36"):
         outcome("pole", network, start_angle=0)
 
 
