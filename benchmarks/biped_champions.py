@@ -44,7 +44,7 @@ def figures(champion: Network, recorded: float, fine: Biped) -> list[float]:
     trial, measured = Biped().record(champion), Biped().measure(champion)
     paths = [trial.centers[:, :2], fine.record(champion).centers[:, :2]]
     early = [float(np.linalg.norm(path[: EARLY + 1][-1] - path[0])) for path in paths]
-    footfalls = np.count_nonzero(trial.contacts[1:] & ~trial.contacts[:-1])
+    footfalls = int(np.count_nonzero(trial.contacts[1:] & ~trial.contacts[:-1]))
     rest = ("airborne_share", "peak_speed", "peak_rise", "unstable")
     first = [trial.distance, trial.distance == recorded, trial.times[-1], footfalls]
     return [*first, *(measured[name] for name in rest), *early, nudged(champion)]
