@@ -166,8 +166,8 @@ class Walker(Task):
     def draw_behaviors(self, axes: Any, behaviors: np.ndarray) -> None:
         """Where each robot ended, seen from above."""
         x, y = (np.sign(behaviors[:, -2:]) * np.sqrt(np.abs(behaviors[:, -2:]))).T
-        axes.scatter(x, y, s=4, c=np.arange(len(x)), cmap="viridis", linewidths=0)
-        axes.set(xlabel="final x (m)", ylabel="final y (m)")
+        axes.scatter(x, y, s=4, c=np.arange(len(x)), cmap="viridis_r", linewidths=0)
+        axes.set(xlabel="final x (m); darker is later", ylabel="final y (m)")
         axes.set_aspect("equal")
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
