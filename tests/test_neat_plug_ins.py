@@ -103,6 +103,7 @@ def test_mutation_rates_and_limits():
         weight_mutate_genome_prob=0.8,
         weight_mutate_rate=1,
         weight_mutate_power=0.5,
+        mutate_power_spread=0,
         weight_max_value=1.5,
         node_add_prob=0,
         conn_add_prob=0,
@@ -149,7 +150,7 @@ def test_apportion_fills_the_population(shares, total, least):
 
 @pytest.mark.parametrize("start", [0.01, 30])
 def test_the_threshold_tracks_a_target_from_either_side(start):
-    population = evolver(generations=30, target_species=8, compatibility_threshold=start)
+    population = evolver(generations=50, target_species=8, compatibility_threshold=start)
     counts = []
     for _ in range(30):
         population.tell(np.ones(150))

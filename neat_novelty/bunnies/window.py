@@ -35,7 +35,8 @@ class Window(View):
         self.step_button = self._button(0.21, "Step (→)", self.step)
         self.leap_button = self._button(0.37, f"{LEAP} steps (↑)", self.leap)
         canvas = self.figure.canvas
-        if canvas.manager:  # matplotlib's own keys would, for one, put the map on a log scale
+        # matplotlib's own keys would, for one, put the map on a log scale.
+        if canvas.manager and canvas.manager.key_press_handler_id is not None:
             canvas.mpl_disconnect(canvas.manager.key_press_handler_id)
         canvas.mpl_connect("button_press_event", self.click)
         canvas.mpl_connect("key_press_event", self.press)
