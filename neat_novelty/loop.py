@@ -84,7 +84,7 @@ class Search:
 
     def _finish(self) -> None:
         self.record.champion.reset()
-        self.record.figures = self.task.measure(self.record.champion)
+        self.record.figures = self.task.measure(self.record.champion) | self.scorer.figures()
         self.record.done = True
 
     def result(self) -> Result:

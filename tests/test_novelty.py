@@ -169,6 +169,7 @@ def test_founders_alone_breed_and_then_the_method_scores():
         1,
         4,
     ]
+    assert scorer.figures() == {"founders_found": 0}
     batch = outcomes([0, 1, 5], [7, 8, 9], [True, False, True])
     assert scorer.fitness(batch, new).tolist() == [1, -math.inf, 1]
     assert scorer.fitness(batch, new).tolist() == [7, 8, 9]

@@ -87,7 +87,7 @@ def _afresh(task: Task, recorded: Result, champion: Any) -> tuple[Result, dict[s
         champion=champion,
         solved=bool(outcome.solved[0]),
         objective=float(outcome.objectives[0]),
-        figures=task.measure(champion),
+        figures=recorded.figures | task.measure(champion),
     )
     if not task.noisy:
         return result, {}

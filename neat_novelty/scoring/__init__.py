@@ -68,6 +68,10 @@ class Scorer:
         """The archived behaviours, oldest first."""
         return np.empty((0, 0))
 
+    def figures(self) -> dict[str, float]:
+        """What a result should record about the scoring."""
+        return {}
+
     def state(self) -> dict[str, Any]:
         return {}
 

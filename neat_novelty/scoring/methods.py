@@ -72,6 +72,9 @@ class Founders(Scorer):
     def archive(self) -> np.ndarray:
         return (self.method if self.found else self.novelty).archive
 
+    def figures(self) -> dict[str, float]:
+        return {"founders_found": float(self.found)}  # if not, the method never had a say
+
     def state(self) -> dict[str, Any]:
         return {"found": self.found, "novelty": self.novelty.state(), "method": self.method.state()}
 
