@@ -21,8 +21,9 @@ Evaluate = Callable[[Task, Sequence[Any], Sequence[int]], Outcomes]
 class Search:
     """A search that goes a generation at a time, and can be saved between any two."""
 
-    def __init__(self, task: Task, plan: Plan, evaluate: Evaluate = evaluate) -> None:
-        self.task, self.plan, self.evaluate = task, plan, evaluate
+    def __init__(self, task: Task, plan: Plan) -> None:
+        self.task, self.plan = task, plan
+        self.evaluate: Evaluate = evaluate  # a pool's takes its place where there are workers
         scorer_seed, self._noise = np.random.SeedSequence([plan.seed, 1]).generate_state(2).tolist()
         self.evolver = evolver_class(plan.encoding)(task, plan.config, plan.seed)
         self.scorer = make_scorer(plan.method, task, plan.config["Novelty"], scorer_seed)

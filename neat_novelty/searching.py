@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from neat_novelty import runs
 from neat_novelty.errors import InputError
 from neat_novelty.evaluation import evaluate
-from neat_novelty.files import new_folder
+from neat_novelty.files import new_folder, reading
 from neat_novelty.loop import Search, result_of
 from neat_novelty.plan import Plan, make_plan
 from neat_novelty.progress import Progress
@@ -91,7 +91,8 @@ def _notice_changes(jobs: Sequence[Job]) -> None:
         state = runs.load_state(folder, plan) if folder and runs_users_code(plan.task) else None
         if not (folder and state and state.get("record")):
             continue
-        saved = runs.load_result(folder, task, plan)
+        with reading(folder / runs.CHECKPOINT):
+            saved = result_of(task, plan, state)
         trials = (evaluate(task, [saved.champion], [saved.champion_seed]) for _ in range(2))
         now = float(next(trials).objectives[0])
         # Nothing can be told of a task that does not agree with itself.
@@ -131,7 +132,8 @@ def _advance(search: Search, after_each: Callable[[], None] = lambda: None) -> N
 
 def _run_here(job: Job, pool: Pool | None, progress: Progress, number: int) -> Result:
     search = _open(job)
-    search.evaluate = pool.evaluate if pool else evaluate
+    if pool:
+        search.evaluate = pool.evaluate
     record = search.record
     progress.start(number, record.used)
     while not search.done:
