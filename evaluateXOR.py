@@ -7,7 +7,7 @@ The exit status is 0 if the network solves XOR, and 1 if it does not.
 
 import sys
 
-from neat_novelty.cli import Parser
+from neat_novelty.base.arguments import Parser
 from neat_novelty.errors import InputError, exit_status, require_neat
 from neat_novelty.lab import xor
 from neat_novelty.networks.network import Network

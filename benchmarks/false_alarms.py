@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from neat_novelty import Network, Outcome, Task, compare
 from neat_novelty.comparison import Comparison
-from neat_novelty.sample import Sample
+from neat_novelty.comparison.sample import Sample
 
 ARMS, RUNS, DEALS = 3, 10, 5
 

@@ -12,8 +12,8 @@ from typing import Any
 from deap import algorithms, base, creator, gp, tools
 
 from neat_novelty import search
-from neat_novelty.loop import Search
-from neat_novelty.plan import make_plan
+from neat_novelty.engine.loop import Search
+from neat_novelty.engine.plan import make_plan
 from neat_novelty.tasks.ant.trail import santa_fe
 
 STEPS = 600

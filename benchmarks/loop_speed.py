@@ -6,9 +6,10 @@ from typing import Any
 
 import neat
 
-from neat_novelty import Outcome, Task, neat_config
-from neat_novelty.loop import Search
-from neat_novelty.plan import Plan, make_plan
+from neat_novelty import Outcome, Task
+from neat_novelty.engine.loop import Search
+from neat_novelty.engine.plan import Plan, make_plan
+from neat_novelty.networks import neat_config
 
 GENERATIONS = {250: 40, 2500: 10}
 # Neither side has elites to skip, both cross every child, and both keep a fixed threshold.

@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from typing import Any
 
-from neat_novelty.loop import Search
-from neat_novelty.plan import make_plan
+from neat_novelty.engine.loop import Search
+from neat_novelty.engine.plan import make_plan
 from neat_novelty.tasks.maze import make, plain
 from neat_novelty.tasks.maze.compiled import drive_all, drive_blocks
 

@@ -1,4 +1,4 @@
-"""Draw the pictures in docs/mazes.md, all from seed 1000."""
+"""Draw the pictures in docs/experiments/mazes.md, all from seed 1000."""
 
 from pathlib import Path
 from typing import Any

@@ -11,9 +11,9 @@ from typing import Any
 
 import neat
 
-from neat_novelty import neat_config
-from neat_novelty.loop import Search
-from neat_novelty.plan import make_plan
+from neat_novelty.engine.loop import Search
+from neat_novelty.engine.plan import make_plan
+from neat_novelty.networks import neat_config
 from neat_novelty.tasks.maze import maps, plain
 from neat_novelty.tasks.maze.compiled import drive_all
 

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from statistics import mean, median
 
 from neat_novelty import Outcome, search
-from neat_novelty.loop import Search
+from neat_novelty.engine.loop import Search
+from neat_novelty.engine.plan import make_plan
 from neat_novelty.networks.network import Network
-from neat_novelty.plan import make_plan
 from neat_novelty.tasks.poles.balancing import SHORT_RUN, BlindBalancing
 
 SEEDS = range(1000, 1020)

@@ -16,9 +16,9 @@ from mujoco.batch import Batch
 from neat.activations import tanh_activation
 from neat.ctrnn import CTRNN, CTRNNNodeEval
 
-from neat_novelty.loop import Search
+from neat_novelty.engine.loop import Search
+from neat_novelty.engine.plan import make_plan
 from neat_novelty.networks.network import Network
-from neat_novelty.plan import make_plan
 
 GENERATIONS = {"biped": 30, "quadruped": 4}
 REPEATS = 5

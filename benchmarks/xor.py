@@ -12,7 +12,7 @@ from statistics import fmean, median
 
 import numpy as np
 
-from neat_novelty.lab.sweep import Settings, run_demo
+from neat_novelty.lab.sweep import run_demo
 from noveltySearch import NoveltySearch
 
 PROBES = (0.5, 0.5), (1, 1), (2, 2), (5, 5)

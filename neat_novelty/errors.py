@@ -3,6 +3,7 @@
 import difflib
 import sys
 from collections.abc import Callable, Iterable
+from importlib.machinery import PathFinder
 from importlib.util import find_spec
 
 _EXTRAS = {
@@ -17,8 +18,18 @@ class InputError(ValueError):
     """Bad usage or input. The message says what, where and how to mend it."""
 
 
+class FileError(InputError):
+    """A file or a folder is itself the trouble: missing, damaged or not writable."""
+
+
 class TaskError(InputError):
-    """A task raised, or returned something that is not a usable outcome."""
+    """A user's task or scorer raised, or returned something that cannot be used.
+
+    Attributes:
+        generation: The generation in which that happened, counted from 1, or 0 outside a search.
+    """
+
+    generation = 0
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
@@ -48,8 +59,6 @@ def require_neat() -> None:
     spec = find_spec("neat")
     if spec is None:
         raise InputError("neat-python is not installed: pip install -r requirements.txt")
-    from importlib.machinery import PathFinder
-
     if not PathFinder.find_spec("population", spec.submodule_search_locations or []):
         raise InputError(
             f"the 'neat' at {spec.origin} is not neat-python: run 'pip uninstall neat' (or rename "

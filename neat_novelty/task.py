@@ -4,132 +4,86 @@ from __future__ import annotations
 
 import copy
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from neat_novelty.errors import InputError, unknown
-from neat_novelty.settings import Rule
+from neat_novelty.base.settings import Rule, Settings, parsed, rules_of
+from neat_novelty.errors import InputError
+from neat_novelty.method import Distance, Method
+from neat_novelty.networks.substrate import Substrate
+from neat_novelty.programs.primitives import Primitives
+from neat_novelty.result import Individual, Result
 
 if TYPE_CHECKING:
-    from neat_novelty.result import Result
+    from matplotlib.axes import Axes
 
+Evolved = TypeVar("Evolved", bound=Individual)
 _COUNT = Rule(int, 1, 10_000)
 
 
 class Outcome(NamedTuple):
-    """What one individual did."""
+    """What one individual did.
 
-    behavior: Any  # numbers that say what it did: a sequence of fixed length, or one number
-    objective: float  # how well it did; larger is better
-    solved: bool = False
-    viable: bool = True  # it met the minimal criterion
-
-
-class Task:
-    """A problem to search: `Task(evaluate, inputs=3, outputs=2)`.
-
-    `evaluate(network)` returns an Outcome. Its keyword arguments that default to a number, a truth
-    value or text are the task's settings, which `--set` changes. A `noisy` task is called as
-    `evaluate(network, rng)`, with a NumPy generator, and its elites are evaluated again.
-    `distance(a, b)` replaces the Euclidean distance between behaviours. A `substrate` allows the
-    hyperneat and ft-neat encodings; with `primitives`, programs evolve in place of networks.
-
-    A task that is faster on a whole population is a subclass that overrides
-    `evaluate_population`, and any of the attributes and pictures below.
+    Args:
+        behavior: Numbers that say what it did: a sequence of fixed length, or one number.
+        objective: How well it did; larger is better.
+        solved: Whether it solved the task, which ends the search.
+        viable: Whether it met the minimal criterion.
     """
 
+    behavior: ArrayLike
+    objective: float
+    solved: bool = False
+    viable: bool = True
+
+
+class NetworkShape(NamedTuple):
+    """The networks that a task takes."""
+
+    inputs: int
+    outputs: int
+    kind: str = "feed-forward"  # or "recurrent", or "ctrnn"
+    substrate: Substrate | None = None
+
+
+class BaseTask(ABC, Generic[Evolved]):
+    """A problem to search. It needs a `shape` and `evaluate_population`; the rest is optional."""
+
+    shape: NetworkShape | Primitives  # what its individuals are
     name = "task"
+    encodings: tuple[str, ...] = ("neat",)  # the first is the default
+    methods: tuple[Method, ...] = ()  # those that it takes, if not the usual ones
     method = "novelty"  # the default
     evaluations = 20_000  # the default budget
-    encodings: tuple[str, ...] = ("neat",)  # the first is the default
-    inputs = 0
-    outputs = 0
-    kind = "feed-forward"  # of network: or "recurrent", or "ctrnn"
+    settings: Mapping[str, Any] = {}  # a Settings dataclass, or a plain dict
     noisy = False
-    reuses_elites = True  # ignored for a noisy task
-    novelty_rule = "papers"  # or "lab": one individual at a time, against the archive alone
     has_goal = True  # false where nothing is ever `solved`, as in walking
     objective_name = "objective"
-    distance: Callable[[np.ndarray, np.ndarray], float] | None = None
-    substrate: Any = None
-    primitives: Any = None
-    settings: Mapping[str, Any] = {}
-    rules: Mapping[str, Rule] = {}  # one for each setting
+    distance: Distance | None = None
     source: str | None = None  # the text of the user's data file, which a run folder keeps
 
-    def __init__(
-        self,
-        evaluate: Callable[..., Outcome],
-        inputs: int = 0,
-        outputs: int = 0,
-        *,
-        recurrent: bool = False,
-        noisy: bool = False,
-        has_goal: bool = True,
-        distance: Callable[[np.ndarray, np.ndarray], float] | None = None,
-        substrate: Any = None,
-        primitives: Any = None,
-    ) -> None:
-        if not callable(evaluate):
-            raise InputError(f"Task needs a function, evaluate(network), not {evaluate!r}")
-        if primitives is not None:
-            self.primitives, self.encodings = primitives, ("gp",)
-        elif not all(isinstance(size, Integral) and size for size in (inputs, outputs)):
-            raise InputError(
-                "Task needs the network's size, as in Task(evaluate, inputs=3, outputs=2), "
-                "or for programs Task(evaluate, primitives=...)"
-            )
-        else:
-            self.inputs = _COUNT.parse("Task's inputs", inputs)
-            self.outputs = _COUNT.parse("Task's outputs", outputs)
-        if substrate is not None:
-            self.substrate, self.encodings = substrate, ("hyperneat", "ft-neat", "neat")
-        self.evaluate, self.noisy, self.distance = evaluate, noisy, distance
-        self.kind = "recurrent" if recurrent else "feed-forward"
-        self.has_goal = has_goal
-        signature = inspect.signature(evaluate)
-        try:
-            signature.bind(*range(1 + noisy))
-        except TypeError:
-            raise InputError(
-                f"Task cannot call evaluate{signature}: write evaluate(network), or "
-                "evaluate(network, rng) with noisy=True, and give any other argument a default"
-            ) from None
-        parameters = list(signature.parameters.values())[1 + noisy :]
-        kinds = (bool, int, float, str)
-        self.settings = {p.name: p.default for p in parameters if type(p.default) in kinds}
-        self.rules = {name: Rule(type(value)) for name, value in self.settings.items()}
-
+    @abstractmethod
     def evaluate_population(
-        self, individuals: Sequence[Any], seeds: Sequence[int]
+        self, individuals: Sequence[Evolved], seeds: Sequence[int]
     ) -> list[Outcome]:
         """An outcome for each individual, which must not depend on the others in the batch.
 
         A noisy task draws only from `np.random.default_rng(seed)`, with the individual's own seed.
         """
-        outcomes = []
-        for individual, seed in zip(individuals, seeds):
-            individual.reset()
-            noise = (np.random.default_rng(seed),) if self.noisy else ()
-            outcome = self.evaluate(individual, *noise, **self.settings)
-            if isinstance(outcome, Outcome):  # a simulator may use the same list or array again
-                outcome = Outcome(copy.copy(outcome.behavior), *outcome[1:])
-            outcomes.append(outcome)
-        return outcomes
 
-    def with_settings(self, changes: Mapping[str, Any]) -> Task:
+    def with_settings(self, changes: Mapping[str, object]) -> BaseTask[Evolved]:
         """A copy with some settings changed, each given as text or as a value."""
-        changed = dict(self.settings)
-        for name, value in changes.items():
-            if name not in self.rules:
-                raise unknown(f"setting of {self.name}", name, self.rules)
-            changed[name] = self.rules[name].parse(name, value)
-        task = copy.copy(self)
-        task.settings = changed
+        task, old = copy.copy(self), self.settings
+        values = parsed(rules_of(old), changes, f"setting of {self.name}")
+        task.settings = replace(old, **values) if isinstance(old, Settings) else {**old, **values}
         return task
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
@@ -137,17 +91,13 @@ class Task:
 
         Each states only what differs from the encoding's own defaults.
         """
-        return {"default": Path(__file__).with_name("own_task.ini")} if encoding == "neat" else {}
+        return {}
 
-    def budget(self, config: Mapping[str, Mapping[str, Any]]) -> int:
-        """The default number of evaluations, under this config."""
-        return self.evaluations
-
-    def measure(self, champion: Any) -> dict[str, float]:
+    def measure(self, champion: Evolved) -> dict[str, float]:
         """Further figures about a champion, which a result records."""
         return {}
 
-    def draw_behaviors(self, axes: Any, behaviors: np.ndarray) -> None:
+    def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
         """Show where behaviours (a row each) went."""
         from neat_novelty.plots.behaviors import draw_behaviors
 
@@ -160,3 +110,109 @@ class Task:
     def animate(self, result: Result, folder: Path) -> list[Path]:
         """Write the task's animations, for `show`."""
         return []
+
+
+class Task(BaseTask[Any]):
+    """A problem given as a function: `Task(evaluate, inputs=3, outputs=2)`.
+
+    A task that is faster on a whole population is a subclass that overrides
+    `evaluate_population`, and needs no `evaluate`. It may give the other arguments as class
+    attributes, and override any hook of `BaseTask`.
+
+    Args:
+        evaluate: Takes a network or a program, and returns an `Outcome`. Its keyword arguments
+            that default to a number, a truth value or text are the task's settings.
+        inputs: How many numbers a network is given.
+        outputs: How many numbers it returns.
+        recurrent: Whether networks may have cycles, and so remember between calls.
+        noisy: Whether to call `evaluate(network, rng)`, with a NumPy generator. Elites are then
+            evaluated again.
+        has_goal: False where nothing is ever solved, so that reports speak of the objective.
+        distance: `distance(a, b)` replaces the Euclidean distance between behaviours.
+        substrate: Gives the neurons positions, for the hyperneat and ft-neat encodings.
+        primitives: What programs are made of, to evolve those in place of networks.
+    """
+
+    evaluate: Callable[..., Outcome]
+    inputs = outputs = 0
+    kind = "feed-forward"
+    substrate: Substrate | None = None
+    primitives: Primitives | None = None
+
+    def __init__(
+        self,
+        evaluate: Callable[..., Outcome] | None = None,
+        inputs: int = 0,
+        outputs: int = 0,
+        *,
+        recurrent: bool = False,
+        noisy: bool = False,
+        has_goal: bool = True,
+        distance: Distance | None = None,
+        substrate: Substrate | None = None,
+        primitives: Primitives | None = None,
+    ) -> None:
+        self.inputs, self.outputs = inputs or self.inputs, outputs or self.outputs
+        self.kind = "recurrent" if recurrent else self.kind
+        self.noisy, self.has_goal = noisy or self.noisy, has_goal and self.has_goal
+        self.distance = distance or self.distance
+        self.substrate = self.substrate if substrate is None else substrate
+        self.primitives = self.primitives if primitives is None else primitives
+        if self.primitives is not None:
+            self.encodings = ("gp",)
+        elif self.substrate is not None:
+            self.encodings = ("hyperneat", "ft-neat", "neat")
+        if evaluate is not None:
+            self.evaluate = evaluate
+        if type(self).evaluate_population is Task.evaluate_population or evaluate is not None:
+            self.settings = {**self.settings, **self._keywords()}
+        if type(self) is Task:  # a subclass may still be setting its attributes
+            self.shape  # noqa: B018
+
+    @cached_property
+    def shape(self) -> NetworkShape | Primitives:  # type: ignore[override]
+        if self.primitives is not None:
+            return self.primitives
+        if not all(isinstance(size, Integral) and size for size in (self.inputs, self.outputs)):
+            raise InputError(
+                "Task needs the network's size, as in Task(evaluate, inputs=3, outputs=2), "
+                "or for programs Task(evaluate, primitives=...)"
+            )
+        inputs = _COUNT.parse("Task's inputs", self.inputs)
+        outputs = _COUNT.parse("Task's outputs", self.outputs)
+        return NetworkShape(inputs, outputs, self.kind, self.substrate)
+
+    def _keywords(self) -> dict[str, object]:
+        """The settings that `evaluate` takes, once it is known that it can be called."""
+        evaluate = getattr(self, "evaluate", None)
+        if not callable(evaluate):
+            raise InputError(f"Task needs a function, evaluate(network), not {evaluate!r}")
+        signature = inspect.signature(evaluate)
+        try:
+            signature.bind(*range(1 + self.noisy))
+        except TypeError:
+            raise InputError(
+                f"Task cannot call evaluate{signature}: write evaluate(network), or "
+                "evaluate(network, rng) with noisy=True, and give any other argument a default"
+            ) from None
+        parameters = list(signature.parameters.values())[1 + self.noisy :]
+        return {p.name: p.default for p in parameters if type(p.default) in (bool, int, float, str)}
+
+    def evaluate_population(
+        self, individuals: Sequence[Any], seeds: Sequence[int]
+    ) -> list[Outcome]:
+        """Call `evaluate` on each individual in turn.
+
+        Args:
+            individuals: The networks or programs to try.
+            seeds: One for each, from which a noisy task makes that individual's generator.
+        """
+        outcomes = []
+        for individual, seed in zip(individuals, seeds):
+            individual.reset()
+            noise = (np.random.default_rng(seed),) if self.noisy else ()
+            outcome = self.evaluate(individual, *noise, **self.settings)
+            if isinstance(outcome, Outcome):  # a simulator may use the same list or array again
+                outcome = Outcome(copy.copy(outcome.behavior), *outcome[1:])
+            outcomes.append(outcome)
+        return outcomes

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from neat_novelty.cli import Parser
+from neat_novelty.base.arguments import Parser
 from neat_novelty.tasks import BUILT_IN
 
 ROOT = Path(__file__).parent.parent
@@ -25,7 +25,7 @@ def commands(page):
 @every_page
 def test_commands_are_well_formed(page):
     for name, *arguments in commands(page):
-        parser = Parser(prog=name)
+        parser = Parser(prog=name, conflict_handler="resolve")
         import_module(f"neat_novelty.cli.{name}").add_arguments(parser)
         task = getattr(parser.parse_args(arguments), "task", None)
         assert task is None or task in BUILT_IN or ":" in task

@@ -6,11 +6,12 @@ that outlives the run counts as the run's length.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from neat_novelty.base.files import Data
 from neat_novelty.bunnies.learner import Diverged
 from neat_novelty.bunnies.parameters import Parameters
 from neat_novelty.bunnies.world import World
@@ -46,7 +47,7 @@ class Run:
     lifetimes: Sequence[int] = ()  # of the founders
     weights: Sequence[np.ndarray] = ()  # of the founders, at death or at the end
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> Data:
         """The run as one flat row, for JSON."""
         return {
             "learning": self.parameters.LR > 0,
@@ -54,7 +55,7 @@ class Run:
             **{name: self.measures.get(name) for name in MEASURES},
             "diverged": self.diverged,
             "steps": self.steps,
-            **asdict(self.parameters),
+            **self.parameters,
         }
 
 
@@ -101,7 +102,7 @@ def divergence(runs: Sequence[Run]) -> str:
     return f"diverged in {count} of {len(runs)} runs" if count else ""
 
 
-def interval(values: Any) -> tuple[Any, Any, Any]:
+def interval(values: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean over runs (a value or a row each), and its 95% bootstrap interval."""
     values = np.asarray(values, float)
     runs = len(values)

@@ -1,10 +1,11 @@
 """The figures of a comparison and of a sweep, and a picture of one unit's weights."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from neat_novelty.bunnies.experiments import MEASURES, Run, divergence, interval, period_ends
 from neat_novelty.bunnies.world import ACTIONS, SENSORS, TEXTURES
@@ -78,12 +79,12 @@ def weights_figure(run: Run) -> Figure:
     return figure
 
 
-def draw_weights(axes: Any, action: str, weights: np.ndarray) -> None:
+def draw_weights(axes: Axes, action: str, weights: np.ndarray) -> None:
     draw_inputs(axes, weights[:-1], scale=10, digits=1)
     axes.set_title(f"into '{action}' (bias {weights[-1]:.1f})", fontsize=10)
 
 
-def draw_inputs(axes: Any, values: Any, scale: float, digits: int) -> None:
+def draw_inputs(axes: Axes, values: ArrayLike, scale: float, digits: int) -> None:
     """A number for each input, in a table of sensors by textures: blue above 0, red below."""
     table = np.reshape(values, (len(SENSORS), len(TEXTURES)))
     axes.imshow(table, cmap="RdBu", vmin=-scale, vmax=scale, aspect="auto")
@@ -96,13 +97,13 @@ def draw_inputs(axes: Any, values: Any, scale: float, digits: int) -> None:
     axes.tick_params(length=0, labelsize=9)
 
 
-def _band(axes: Any, x: np.ndarray, rows: Any, style: dict[str, str]) -> None:
+def _band(axes: Axes, x: np.ndarray, rows: ArrayLike, style: dict[str, str]) -> None:
     mean, low, high = interval(rows)
-    axes.plot(x, mean, **style)
+    axes.plot(x, mean, color=style["color"], label=style["label"])
     axes.fill_between(x, low, high, color=style["color"], alpha=0.2, linewidth=0)
 
 
-def _finish(axes: Any, measure: str) -> None:
+def _finish(axes: Axes, measure: str) -> None:
     axes.grid(alpha=0.25)
     if measure != "reward_per_step":
         axes.set_ylim(0, axes.get_ylim()[1] * 1.05)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from neat_novelty.base.text import as_text
 from neat_novelty.bunnies.experiments import MEASURES, Run, divergence, interval
 
 SWEEP_COLUMNS = ("reward_per_step", "food_per_step", "turns_per_step", "lifetime")
@@ -10,7 +11,7 @@ SWEEP_COLUMNS = ("reward_per_step", "food_per_step", "turns_per_step", "lifetime
 def comparison_report(learners: Sequence[Run], controls: Sequence[Run]) -> str:
     rows = [["", "learners", "control (LR 0)"]]
     rows += [[MEASURES[m], _cell(learners, m), _cell(controls, m)] for m in MEASURES]
-    lines = [_table(rows), _basis(controls)]
+    lines = [as_text(rows), _basis(controls)]
     if not divergence(learners):
         gains = [
             learner.measures["reward_per_step"] - control.measures["reward_per_step"]
@@ -32,7 +33,7 @@ def sweep_report(
     for runs, baseline in zip(learners, controls):
         value, cells = getattr(runs[0].parameters, name), [_cell(runs, m) for m in SWEEP_COLUMNS]
         rows.append([f"{value:g}", *cells, _cell(baseline, "reward_per_step")])
-    return f"{_table(rows)}\n{_basis(controls[0])}"
+    return f"{as_text(rows)}\n{_basis(controls[0])}"
 
 
 def _cell(runs: Sequence[Run], measure: str) -> str:
@@ -45,11 +46,6 @@ def _cell(runs: Sequence[Run], measure: str) -> str:
 def _estimate(values: Sequence[float], style: str) -> str:
     mean, low, high = (format(number, style) for number in interval(values))
     return f"{mean} [{low}, {high}]" if len(values) > 1 else mean
-
-
-def _table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def _basis(runs: Sequence[Run]) -> str:

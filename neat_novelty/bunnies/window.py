@@ -1,9 +1,11 @@
 """Watching the world: a live window, or an animation where there is no display."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from matplotlib import pyplot
+from matplotlib.backend_bases import KeyEvent
 from matplotlib.widgets import Button
 
 from neat_novelty.bunnies.view import View
@@ -13,17 +15,6 @@ from neat_novelty.plots.window import keep_open
 
 SIZE = (11, 5.8)  # inches
 LEAP = 200  # steps
-
-
-def has_window() -> bool:
-    """Whether matplotlib can open one: that takes a display, and a toolkit such as Tk."""
-    try:
-        figure = pyplot.figure()
-    except ImportError:  # the user's own settings name a toolkit that cannot start here
-        return False
-    toolkit = figure.canvas.required_interactive_framework
-    pyplot.close(figure)
-    return toolkit is not None
 
 
 class Window(View):
@@ -44,7 +35,7 @@ class Window(View):
         self.timer.add_callback(self.tick)
         canvas.mpl_connect("close_event", lambda _: self.timer.stop())
 
-    def _button(self, left: float, label: str, action: Any) -> Button:
+    def _button(self, left: float, label: str, action: Callable[[], None]) -> Button:
         # A blitted hover would paint over a label that has changed since.
         button = Button(self.figure.add_axes((left, 0.02, 0.14, 0.06)), label, useblit=False)
         button.on_clicked(lambda _: action())
@@ -79,7 +70,7 @@ class Window(View):
         self.advance(LEAP)
         self.draw()
 
-    def press(self, event: Any) -> None:
+    def press(self, event: KeyEvent) -> None:
         keys = {" ": self.toggle, "right": self.step, "up": self.leap}
         keys["q"] = lambda: pyplot.close(self.figure)
         if event.key in keys:

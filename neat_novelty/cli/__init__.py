@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
+from neat_novelty.base.arguments import Parser
+from neat_novelty.base.settings import Rule
 from neat_novelty.errors import InputError, exit_status, unknown
-from neat_novelty.settings import Rule
 
 COMMANDS = {
     "plot": "draw data files, as xgraph does",
@@ -15,31 +16,12 @@ COMMANDS = {
     "tasks": "list the tasks",
     "run": "run one search",
     "compare": "compare methods over many seeds",
-    "resume": "finish an interrupted run or comparison",
+    "resume": "finish an interrupted run, comparison or study",
     "show": "evaluate a run's champion afresh, and draw it",
     "scaling": "grid mazes of growing difficulty, under each method",
     "claims": "measure four claims about HyperNEAT on a quadruped comparison",
     "bunnies": "the Q-learning world",
 }
-
-
-class Parser(argparse.ArgumentParser):
-    """An argument parser whose errors are one line."""
-
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{self.prog}: {message}. See --help.")
-
-
-def checked(rule: Rule) -> Callable[[str], Any]:
-    """An argparse `type` that holds an option to a rule."""
-
-    def convert(text: str) -> Any:
-        try:
-            return rule.parse("it", text)
-        except InputError as error:
-            raise argparse.ArgumentTypeError(str(error).removeprefix("it ")) from None
-
-    return convert
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -49,13 +31,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(argv: list[str]) -> int | None:
     if not argv or argv[0] in ("-h", "--help"):
         lines = ["usage: python -m neat_novelty COMMAND [--help]", ""]
-        lines += [f"  {name:9}{about}" for name, about in COMMANDS.items()]
+        lines += [f"  {name:14}{about}" for name, about in COMMANDS.items()]
         print("\n".join(lines), file=sys.stdout if argv else sys.stderr)
         return 0 if argv else 2
     if argv[0] not in COMMANDS:
         raise unknown("command", argv[0], COMMANDS)
     # Only the chosen command is imported, so the lab's commands need no extra.
     command = import_module(f"{__name__}.{argv[0]}")
-    parser = Parser(prog=f"neat-novelty {argv[0]}", description=COMMANDS[argv[0]])
+    parser = Parser(
+        prog=f"neat-novelty {argv[0]}", description=COMMANDS[argv[0]], conflict_handler="resolve"
+    )
     command.add_arguments(parser)
     return command.main(parser.parse_args(argv[1:]))

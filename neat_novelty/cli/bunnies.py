@@ -4,26 +4,25 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
-from neat_novelty import files
+from neat_novelty.base import files
+from neat_novelty.base.arguments import checked
+from neat_novelty.base.settings import SEED, Rule, parse_assignments
 from neat_novelty.bunnies import figures, report
 from neat_novelty.bunnies.experiments import PERIODS, SWEEPS, Run, control, divergence, simulate
 from neat_novelty.bunnies.parameters import Parameters, parameter_name
 from neat_novelty.bunnies.world import World
-from neat_novelty.cli import checked
 from neat_novelty.errors import InputError
 from neat_novelty.plots import save_figure
-from neat_novelty.settings import SEED, Rule, parse_assignments
 
 MOST_STEPS = 100_000
 MOST_VALUES = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    defaults = ", ".join(f"{name}={value:g}" for name, value in asdict(Parameters()).items())
+    defaults = ", ".join(f"{name}={value:g}" for name, value in Parameters().items())
     commands = parser.add_subparsers(required=True, metavar="{watch,compare,sweep}")
     for function in watch, compare, sweep:
         about = function.__doc__
@@ -55,7 +54,8 @@ def main(args: argparse.Namespace) -> None:
 
 def watch(args: argparse.Namespace, parameters: Parameters) -> None:
     """Open a live window. With --out, or without a display, write an animation."""
-    from neat_novelty.bunnies.window import Window, animate, has_window
+    from neat_novelty.bunnies.window import Window, animate
+    from neat_novelty.plots.window import has_window
 
     world = World(parameters, args.seed)
     if args.out is None and has_window():

@@ -1,9 +1,9 @@
 import argparse
 from pathlib import Path
 
-from neat_novelty.cli import checked
+from neat_novelty.base.arguments import checked
+from neat_novelty.base.settings import Rule
 from neat_novelty.errors import require_extra
-from neat_novelty.settings import Rule
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     require_extra("robots", "claims")
-    from neat_novelty.claims import study
-    from neat_novelty.plots.claims import draw_claims
+    from neat_novelty.studies.claims import study
+    from neat_novelty.studies.claims_figures import draw_claims
 
     found = study(args.folder, args.children)
     print(found)

@@ -1,22 +1,22 @@
 import argparse
-import json
 import re
 from collections.abc import Mapping
-from typing import Any
 
-from neat_novelty.ablations import ABLATIONS
-from neat_novelty.arms import USUAL_METHODS, make_arms, named_variants
-from neat_novelty.cli import checked
-from neat_novelty.cli.options import add_search_options, quiet_if, resumable
-from neat_novelty.comparison import FIRST_SEED, USUAL_RUNS, Comparison, run_arms, start_comparison
-from neat_novelty.comparison_folder import RUNS
+from neat_novelty.base.arguments import checked
+from neat_novelty.base.files import Data
+from neat_novelty.base.settings import parse_assignments
+from neat_novelty.cli.finishing import finish_comparison, quiet_if
+from neat_novelty.cli.options import add_search_options
+from neat_novelty.comparison import FIRST_SEED, USUAL_RUNS, start_comparison
+from neat_novelty.comparison.ablations import ABLATIONS
+from neat_novelty.comparison.arms import USUAL_METHODS, make_arms, named_variants
+from neat_novelty.comparison.design import RUNS, Design
 from neat_novelty.errors import InputError
-from neat_novelty.settings import parse_assignments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    lists: dict[str, Any] = {"action": "extend", "type": lambda text: text.split(",")}
+    lists: Data = {"action": "extend", "type": lambda text: text.split(",")}
     add("--methods", **lists, metavar="A,B", help=f"default: {','.join(USUAL_METHODS)}")
     add("--runs", type=checked(RUNS), default=USUAL_RUNS, metavar="N", help="default: %(default)s")
     add("--encodings", **lists, metavar="A,B", help="such as hyperneat,ft-neat")
@@ -45,19 +45,17 @@ def main(args: argparse.Namespace) -> None:
             keep_going=args.keep_going,
             settings=parse_assignments(args.set),
         )
-        folder = start_comparison(arms, args.runs, args.out, args.cluster)
-        with resumable(folder, arms[0].task.name):
-            comparison = run_arms(arms, args.runs, folder, args.workers, args.cluster)
-    with resumable(folder, arms[0].task.name):
-        present(comparison, args.json)
+    design = Design(arms, args.runs)
+    folder = start_comparison(design, args.out, args.cluster)
+    finish_comparison(design, folder, args, [arm.plan.method for arm in arms])
 
 
-def _variants(built_in: list[str] | None, own: list[str]) -> dict[str, Mapping[str, Any]]:
+def _variants(built_in: list[str] | None, own: list[str]) -> dict[str, Mapping[str, object]]:
     variants = named_variants(built_in) if built_in else {}
     for text in own:
         name, colon, settings = (part.strip() for part in text.partition(":"))
         if not colon and name in ABLATIONS:
-            changes = ABLATIONS[name]
+            changes: Mapping[str, object] = ABLATIONS[name]
         elif not (colon and name):
             raise InputError(
                 f"--variant {text!r}: write NAME:SETTING=VALUE,... as in small:pop_size=50, "
@@ -71,14 +69,3 @@ def _variants(built_in: list[str] | None, own: list[str]) -> dict[str, Mapping[s
             raise InputError(f"two variants are named {name!r}. Give one another name.")
         variants[name] = changes
     return variants
-
-
-def present(comparison: Comparison, as_json: bool) -> None:
-    """Print a comparison, and write its report afresh."""
-    try:
-        print("\n".join(map(json.dumps, comparison.records())) if as_json else comparison)
-    finally:  # also when the reader has gone, as in `... | head`
-        with quiet_if(as_json):
-            page = comparison.write_report()
-    if not as_json:
-        print(f"\nReport: {page}, beside runs.csv, comparison.png and behaviors.png")

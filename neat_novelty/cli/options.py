@@ -1,32 +1,61 @@
 """Options that several commands share."""
 
 import argparse
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from shlex import quote
-from typing import Any
 
-from neat_novelty.cli import checked
-from neat_novelty.errors import InputError
-from neat_novelty.plan import BUDGET
-from neat_novelty.settings import SEED
-from neat_novelty.tasks import runs_users_code
-from neat_novelty.workers import WORKERS
+from neat_novelty.base.arguments import checked
+from neat_novelty.base.config import layered
+from neat_novelty.base.settings import SEED, rules_of
+from neat_novelty.engine.plan import BUDGET, make_plan, settings_schema
+from neat_novelty.engine.workers import WORKERS
 
 
 class _Once(argparse.Action):
-    def __call__(self, parser: Any, args: Any, value: Any, option: Any = None) -> None:
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        args: argparse.Namespace,
+        value: object,
+        option: str | None = None,
+    ) -> None:
         if getattr(args, self.dest) is not None:
             parser.error(f"{option} can be given only once. Add further changes with --set")
         setattr(args, self.dest, value)
 
 
-def add_search_options(parser: argparse.ArgumentParser) -> None:
-    """What `run` and `compare` both take."""
+class _Help(argparse.Action):
+    """--help, followed by the settings of the task that was named before it."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, args: argparse.Namespace, *_: object
+    ) -> None:  # type: ignore[override]
+        parser.print_help()
+        if args.task is None:
+            print("\nGive a task before --help to list its settings.")
+        else:
+            print(f"\nSettings of {args.task}, for --set:\n{_settings_help(args.task)}")
+        parser.exit()
+
+
+def _settings_help(name: str) -> str:
+    task, plan = make_plan(name)
+    rules = layered({"task": rules_of(task.settings)}, settings_schema(task, plan.encoding))
+    values = layered({"task": task.settings}, plan.config)
+    return "\n".join(
+        f"  {f'{setting} = {values[section][setting]}':44}{rule.help}".rstrip()
+        for section in rules
+        for setting, rule in rules[section].items()
+        if setting in values[section]
+    )
+
+
+def add_search_options(parser: argparse.ArgumentParser, task: str | None = None) -> None:
+    """What `run`, `compare` and the studies all take. A study may fix the task."""
     add = parser.add_argument
-    add("task", help="a name from 'tasks', or FILE.py:NAME")
+    add("-h", "--help", action=_Help, nargs=0, help="show this, and the task's settings")
+    if task is None:
+        add("task", help="a name from 'tasks', or FILE.py:NAME")
+    parser.set_defaults(task=task)
     add("--seed", type=checked(SEED), metavar="N")
     add("--evaluations", type=checked(BUDGET), metavar="N", help="a run's budget")
     add("--config", action=_Once, metavar="FILE", help="a neat-python config file, or 'paper'")
@@ -51,34 +80,11 @@ def add_folder_options(parser: argparse.ArgumentParser) -> None:
     """What `resume` and `show` both take."""
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("--task", metavar="FILE.py:NAME", help="needed for a task of your own")
+    parser.add_argument(
+        "--method",
+        action="append",
+        default=[],
+        metavar="FILE.py:NAME",
+        help="needed for each method of your own",
+    )
     add_json_option(parser)
-
-
-def command_for(command: str, folder: Path, task: str | None) -> str:
-    """The `resume` or `show` command for a folder, ready to paste."""
-    again = f" --task {quote(task)}" if task and runs_users_code(task) else ""
-    return f"python -m neat_novelty {command} {quote(str(folder))}{again}"
-
-
-@contextmanager
-def quiet_if(as_json: bool) -> Iterator[None]:
-    """With --json, what a task prints goes to standard error."""
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        yield
-
-
-@contextmanager
-def resumable(folder: Path, task: str | None) -> Iterator[None]:
-    """If the work stops early, say how to go on with it."""
-    resume = command_for("resume", folder, task)
-    try:
-        yield
-    except InputError as error:
-        if not str(error).startswith(str(folder)):  # else the folder itself is the trouble
-            if str(error).startswith("Generation 1:"):  # the mend may not fit the saved networks
-                resume = f"start again, or {resume}"
-            error.args = (f"{str(error).rstrip('.')}. Once that is mended: {resume}",)
-        raise
-    except KeyboardInterrupt:
-        print(f"\nTo go on: {resume}", file=sys.stderr)
-        raise

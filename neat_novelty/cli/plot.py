@@ -45,7 +45,7 @@ def main(args: argparse.Namespace) -> None:
                 f"{file.path} has {file.columns} columns and {first.path} has {first.columns}. "
                 "Plot them one at a time."
             )
-    from neat_novelty.plots.data import Style, draw_data, outside_limits
+    from neat_novelty.lab.data_figure import Style, draw_data, outside_limits
     from neat_novelty.plots.window import show_or_save
 
     style = Style(args.lx, args.ly, args.P, args.nl, args.t, args.x, args.y)

@@ -1,11 +1,9 @@
 import argparse
 
-from neat_novelty.cli.compare import present
-from neat_novelty.cli.options import add_folder_options, add_worker_options, quiet_if, resumable
-from neat_novelty.cli.run import carry_through
-from neat_novelty.comparison import is_comparison, resume_comparison
-from neat_novelty.runs import open_run
-from neat_novelty.searching import Job
+from neat_novelty.cli.finishing import finish_comparison, finish_run, quiet_if
+from neat_novelty.cli.options import add_folder_options, add_worker_options
+from neat_novelty.comparison.folder import is_comparison, read_manifest
+from neat_novelty.engine.runs import open_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,11 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     if is_comparison(args.folder):
-        with resumable(args.folder, args.task):
-            with quiet_if(args.json):
-                comparison = resume_comparison(args.folder, args.task, args.workers, args.cluster)
-            present(comparison, args.json)
-        return
-    with quiet_if(args.json):
-        task, plan = open_run(args.folder, args.task)
-    carry_through(Job(task, plan, args.folder), args.folder, args)
+        with quiet_if(args.json):
+            design = read_manifest(args.folder, args.task, args.method)
+        finish_comparison(design, args.folder, args, args.method)
+    else:
+        with quiet_if(args.json):
+            task, plan = open_run(args.folder, args.task, *args.method[:1])
+        finish_run(task, plan, args.folder, args, args.method)

@@ -2,18 +2,20 @@ import argparse
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from neat_novelty import runs
-from neat_novelty.cli.compare import present
-from neat_novelty.cli.options import add_folder_options, quiet_if
-from neat_novelty.cli.run import describe
-from neat_novelty.comparison import is_comparison, load_comparison
+from neat_novelty.cli.finishing import describe, present, quiet_if
+from neat_novelty.cli.options import add_folder_options
+from neat_novelty.comparison import load_comparison
+from neat_novelty.comparison.folder import is_comparison
+from neat_novelty.engine import runs
+from neat_novelty.engine.evaluation import evaluate
+from neat_novelty.engine.figures import draw_run
+from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import InputError
-from neat_novelty.evaluation import evaluate
-from neat_novelty.plots.run import draw_run
+from neat_novelty.networks.network import Network
+from neat_novelty.programs.program import Program
 from neat_novelty.result import Result
-from neat_novelty.task import Task
+from neat_novelty.task import BaseTask
 
 _TRIALS = 20  # of a noisy task's champion
 _LONGEST_LISTING = 60
@@ -26,16 +28,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     if is_comparison(args.folder):
         with quiet_if(args.json):
-            comparison = load_comparison(args.folder, args.task)
+            comparison = load_comparison(args.folder, args.task, args.method)
         present(comparison, args.json)
         return
     with quiet_if(args.json):
-        task, plan = runs.open_run(args.folder, args.task)
+        task, plan = runs.open_run(args.folder, args.task, *args.method[:1])
         recorded = runs.load_result(args.folder, task, plan)
         evolver = runs.load_search(args.folder, task, plan).evolver
         file = args.folder / runs.CHAMPION
         champion = evolver.load(task, file) if file.exists() else recorded.champion
-        _check_fit(champion, task, file)
+        _check_fit(champion, plan, file)
         result, trials = _afresh(task, recorded, champion)
     if args.json:
         print(json.dumps(result.record() | trials | {"recorded_objective": recorded.objective}))
@@ -49,7 +51,7 @@ def main(args: argparse.Namespace) -> None:
 
 
 def _report(
-    task: Task, recorded: Result, result: Result, trials: dict[str, float], finished: bool
+    task: BaseTask, recorded: Result, result: Result, trials: dict[str, float], finished: bool
 ) -> None:
     listing = result.champion.describe().splitlines()
     if len(listing) > _LONGEST_LISTING:
@@ -70,16 +72,18 @@ def _report(
         )
 
 
-def _check_fit(champion: Any, task: Task, file: Path) -> None:
+def _check_fit(champion: Network | Program, plan: Plan, file: Path) -> None:
     shape = getattr(champion, "topology", None)  # compiled simulators do not check for themselves
-    if shape and (shape.inputs, shape.outputs) != (task.inputs, task.outputs):
+    if shape and (shape.inputs, shape.outputs) != (plan.inputs, plan.outputs):
         raise InputError(
             f"{file}: has {shape.inputs} inputs and {shape.outputs} outputs, but the task has "
-            f"{task.inputs} and {task.outputs}. Put back the run's own champion."
+            f"{plan.inputs} and {plan.outputs}. Put back the run's own champion."
         )
 
 
-def _afresh(task: Task, recorded: Result, champion: Any) -> tuple[Result, dict[str, float]]:
+def _afresh(
+    task: BaseTask, recorded: Result, champion: Network | Program
+) -> tuple[Result, dict[str, float]]:
     outcome = evaluate(task, [champion], [recorded.champion_seed])
     champion.reset()
     result = replace(

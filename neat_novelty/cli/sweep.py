@@ -1,14 +1,15 @@
 """`sweep threshold` and `sweep k`: how one setting changes the archive of the 2-d demo."""
 
 import argparse
+from dataclasses import replace
 
-from neat_novelty.cli import checked
+from neat_novelty.base.arguments import checked
+from neat_novelty.base.files import check_writable
+from neat_novelty.base.settings import SEED, Rule
 from neat_novelty.errors import InputError
-from neat_novelty.files import check_writable
-from neat_novelty.lab.sweep import Settings, sweep
-from neat_novelty.settings import NOT_NEGATIVE, SEED, Rule
+from neat_novelty.lab.sweep import DEMO, sweep
 
-_RULES = {"k": Rule(int, 1, 1_000_000), "limit": Rule(int, 1), "threshold": NOT_NEGATIVE}
+_RULES = DEMO.rules()
 _VALUES = {"threshold": "0.0,0.2,0.3,0.4", "k": "1,3,10,20"}
 _MOST_VALUES = 8
 
@@ -19,8 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     usual = "; ".join(f"{name} {values}" for name, values in _VALUES.items())
     add("--values", metavar="A,B,...", help=f"its values (default: {usual})")
     for name, rule in _RULES.items():
-        default = Settings._field_defaults[name]
-        add(f"--{name}", type=checked(rule), help=f"held fixed (default: {default})")
+        add(f"--{name}", type=checked(rule), help=f"{rule.help} (default: {DEMO[name]})")
     runs = checked(Rule(int, 1, 2_000))
     add("--runs", type=runs, default=100, metavar="N", help="seeds to run (default: 100)")
     add("--seed", type=checked(SEED), default=1, metavar="N", help="the first, which is drawn")
@@ -39,11 +39,11 @@ def main(args: argparse.Namespace) -> None:
     if args.out is not None:
         check_writable(args.out)
 
-    variants = [Settings(**fixed, **{varied: value}) for value in values]
+    variants = [replace(DEMO, **fixed, **{varied: value}) for value in values]
     result = sweep(varied, variants, range(args.seed, args.seed + args.runs))
     print(result.table(), flush=True)
 
-    from neat_novelty.plots.sweep import draw_sweep, sweep_size
+    from neat_novelty.lab.sweep_figure import draw_sweep, sweep_size
     from neat_novelty.plots.window import show_or_save
 
     size = sweep_size(result)

@@ -1,8 +1,9 @@
 import argparse
 
 from neat_novelty.errors import has_extra
-from neat_novelty.scoring import METHODS
-from neat_novelty.tasks import BUILT_IN, KINDS, Entry
+from neat_novelty.scoring.choice import methods_of
+from neat_novelty.scoring.methods import METHODS
+from neat_novelty.tasks import BUILT_IN, KINDS, Entry, load_task
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,9 +15,10 @@ def main(args: argparse.Namespace) -> None:
     print(f"{'task':19}{'needs':15}{'methods':28}about")
     for name, entry in entries.items():
         needs = f"[{entry.extra}]" if entry.extra else "-"
-        methods = "all five" if entry.extra else ", ".join(METHODS[:3])
+        # A task that needs an extra is not loaded just to be listed.
+        methods = "all" if entry.extra else ", ".join(methods_of(load_task(name)))
         print(f"{name:19}{needs:15}{methods:28}{entry.about}")
-    print(f"\nThe five methods: {', '.join(METHODS)}.")
+    print(f"\nThe methods: {', '.join(method.name for method in METHODS)}.")
     missing = sorted({e.extra for e in entries.values() if e.extra and not has_extra(e.extra)})
     for extra in missing:
         print(f'[{extra}] is not installed: pip install ".[{extra}]"')

@@ -1,92 +1,44 @@
 """The evolver contract: an evolver knows genomes and variation, and nothing of what is rewarded."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import ClassVar, Generic
 
-if TYPE_CHECKING:
-    import numpy as np
+import numpy as np
 
-    from neat_novelty.config import Config, Schema
-    from neat_novelty.result import Result
-    from neat_novelty.task import Task
+from neat_novelty.base.config import Config, Schema, layered
+from neat_novelty.base.files import Data
+from neat_novelty.errors import InputError, require_extra
+from neat_novelty.result import Result
+from neat_novelty.task import BaseTask, Evolved, NetworkShape
 
+# Each encoding's class, which is imported only when it is chosen, and the extra that it needs.
 ENCODINGS = {
-    "neat": "neat.evolver:Neat",
-    "hyperneat": "hyperneat:HyperNeat",
-    "ft-neat": "ft_neat:FixedTopology",
-    "gp": "gp:TreeGp",
-    "stock-neat": "stock:StockNeat",
+    "neat": ("neat_novelty.evolvers.neat.evolver:Neat", "experiments"),
+    "hyperneat": ("neat_novelty.evolvers.hyperneat:HyperNeat", "experiments"),
+    "ft-neat": ("neat_novelty.evolvers.ft_neat:FixedTopology", "experiments"),
+    "gp": ("neat_novelty.evolvers.gp:TreeGp", "experiments"),
+    "stock-neat": ("neat_novelty.evolvers.stock:StockNeat", None),
 }
-
-
-class Individual(Protocol):
-    """What a task is handed: a network or a program. It can be sent to a worker."""
-
-    @property
-    def size(self) -> dict[str, int]:
-        """Counts by name, such as hidden nodes and connections. The last is the main one."""
-
-    def reset(self) -> None:
-        """Forget anything remembered from being run."""
-
-    def to_data(self) -> dict[str, Any]:
-        """JSON that the evolver's `from_data` turns back into this individual."""
-
-    def save(self, path: str | Path) -> None:
-        """Write `to_data` as a versioned file, which the evolver's `load` reads."""
-
-    def describe(self) -> str: ...
-
-    def draw(self, axes: Any) -> None: ...
 
 
 class PopulationDied(Exception):
     """`tell` cannot make a next generation. The message names the setting to change."""
 
 
-class Evolver(ABC):
+class Evolver(ABC, Generic[Evolved]):
     """Built as `Evolver(task, config, seed)`. It draws only from its own generators."""
 
-    schema: ClassVar[Schema]  # its settings; no name is in two sections
+    schema: ClassVar[Schema] = {}  # its settings; no name is in two sections
+    reevaluates_elites: ClassVar[bool] = False
 
     @abstractmethod
-    def __init__(self, task: Task, config: Config, seed: int) -> None: ...
-
-    @classmethod
-    @abstractmethod
-    def defaults(cls, task: Task) -> Config:
-        """The settings that config files and `--set` then change."""
-
-    @classmethod
-    def with_file(cls, task: Task, usual: Config, stated: Config) -> Config:
-        """The config when a user's file changes the task's usual one."""
-        from neat_novelty.config import layered
-
-        return layered(usual, stated)
-
-    @classmethod
-    def checked(cls, task: Task, config: Config, source: str) -> Config:
-        """The final config. Raises InputError where settings do not fit each other or the task."""
-        return config
-
-    @classmethod
-    def from_data(cls, task: Task, data: dict[str, Any]) -> Individual:
-        from neat_novelty.networks.chromosome import network_from_data
-
-        return network_from_data(data)
-
-    @classmethod
-    def load(cls, task: Task, path: Path) -> Individual:
-        from neat_novelty.networks.chromosome import load_chromosome
-
-        return load_chromosome(path)
+    def __init__(self, task: BaseTask, config: Config, seed: int) -> None: ...
 
     @abstractmethod
-    def ask(self) -> dict[int, Individual]:
+    def ask(self) -> Mapping[int, Evolved]:
         """This generation by key, the same until `tell`.
 
         An individual that is carried over unchanged keeps its key. At least one is new.
@@ -100,13 +52,51 @@ class Evolver(ABC):
         """
 
     @abstractmethod
-    def state(self) -> dict[str, Any]:
+    def mutant(self, parent: Evolved) -> Evolved:
+        """A child by mutation alone, of any individual that this evolver made."""
+
+    @abstractmethod
+    def cross(self, fitter: Evolved, other: Evolved) -> Evolved:
+        """A child by crossover alone, of any two individuals that this evolver made."""
+
+    @abstractmethod
+    def state(self) -> Data:
         """All that `restore` needs to go on exactly: JSON values and NumPy arrays."""
 
     @abstractmethod
-    def restore(self, state: dict[str, Any]) -> None: ...
+    def restore(self, state: Data) -> None: ...
 
-    def summary(self) -> dict[str, Any]:
+    @classmethod
+    @abstractmethod
+    def from_data(cls, task: BaseTask, data: Data) -> Evolved:
+        """The individual whose `to_data` this is."""
+
+    @classmethod
+    @abstractmethod
+    def load(cls, task: BaseTask, path: Path) -> Evolved:
+        """The individual that was saved in this file."""
+
+    @classmethod
+    def defaults(cls, task: BaseTask) -> Config:
+        """The settings that config files and `--set` then change."""
+        return {}
+
+    @classmethod
+    def with_file(cls, task: BaseTask, usual: Config, stated: Config) -> Config:
+        """The config when a user's file changes the task's usual one."""
+        return layered(usual, stated)
+
+    @classmethod
+    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
+        """The final config. Raises InputError where settings do not fit each other or the task."""
+        return config
+
+    @classmethod
+    def budget(cls, task: BaseTask, config: Config) -> int:
+        """The default number of evaluations."""
+        return task.evaluations
+
+    def summary(self) -> Data:
         """JSON about this generation, for the run's history."""
         return {}
 
@@ -116,5 +106,14 @@ class Evolver(ABC):
 
 
 def evolver_class(encoding: str) -> type[Evolver]:
-    module, name = ENCODINGS[encoding].split(":")
-    return getattr(import_module(f"{__name__}.{module}"), name)
+    path, extra = ENCODINGS[encoding]
+    if extra:
+        require_extra(extra, f"the encoding {encoding}")
+    module, name = path.split(":")
+    return getattr(import_module(module), name)
+
+
+def network_shape(task: BaseTask) -> NetworkShape:
+    if not isinstance(task.shape, NetworkShape):
+        raise InputError(f"{task.name} does not take networks. Choose another encoding.")
+    return task.shape

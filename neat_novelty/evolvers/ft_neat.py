@@ -1,11 +1,11 @@
 """FT-NEAT, HyperNEAT's control: the substrate's weights are the genes, and its shape is fixed."""
 
-from neat_novelty.config import Config, layered
+from neat_novelty.base.config import Config, layered
 from neat_novelty.evolvers.on_substrate import OnSubstrate, substrate_of
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.substrate import SubstrateNetwork
 from neat_novelty.networks.topology import Topology
-from neat_novelty.task import Task
+from neat_novelty.task import BaseTask
 
 _CHANGES_OF_SHAPE = (
     "node_add_prob", "node_delete_prob", "conn_add_prob", "conn_delete_prob",
@@ -16,7 +16,7 @@ _CHANGES_OF_SHAPE = (
 
 class FixedTopology(OnSubstrate):
     @classmethod
-    def defaults(cls, task: Task) -> Config:
+    def defaults(cls, task: BaseTask) -> Config:
         limit = substrate_of(task).max_weight
         numbers = {"init_stdev": limit / 6, "mutate_power": limit / 6, "mutate_rate": 0.1}
         genome = {
@@ -27,7 +27,7 @@ class FixedTopology(OnSubstrate):
         return layered(super().defaults(task), ours)
 
     @classmethod
-    def checked(cls, task: Task, config: Config, source: str) -> Config:
+    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
         """Overrule, rather than refuse, so that one config can serve both encodings."""
         limit = substrate_of(task).max_weight
         fixed = dict.fromkeys(_CHANGES_OF_SHAPE, 0.0)
@@ -36,7 +36,10 @@ class FixedTopology(OnSubstrate):
         return super().checked(task, layered(config, {"DefaultGenome": fixed}), source)
 
     def founder(self) -> Topology:
-        return self.task.substrate.topology
+        return self.substrate.topology
 
-    def express(self, network: Network) -> SubstrateNetwork:
-        return self.task.substrate.network(network.weights, network.node_values[:, 0])
+    def express(self, genome: Network) -> SubstrateNetwork:
+        return self.substrate.network(genome.weights, genome.node_values[:, 0])
+
+    def genome_of(self, individual: Network) -> Network:
+        return Network(self.genes.founder, individual.values)

@@ -1,25 +1,26 @@
 """Tree genetic programming, with DEAP's trees, tournament, crossover and mutation."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 from deap import gp, tools
 
-from neat_novelty.config import Config
+from neat_novelty.base.config import Config, defaults_of, schema_of
+from neat_novelty.base.files import Data
+from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver, PopulationDied
 from neat_novelty.evolvers.lent_random import LentRandom
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import MAX_DEPTH, MAX_NODES, Program
 from neat_novelty.result import Result
-from neat_novelty.settings import FLAG, SHARE, Rule
-from neat_novelty.task import Task
+from neat_novelty.task import BaseTask
 
 _PATIENCE = 5  # tries for each place in a generation, before a repeated program may fill it
 
@@ -38,24 +39,33 @@ def _node(number: int, arity: int) -> _Node:
     return node
 
 
-class TreeGp(Evolver):
-    schema = {
-        "GP": {
-            "pop_size": Rule(int, 2, 100_000),
-            "tournament_size": Rule(int, 1, 1_000),
-            "elite_share": Rule(float, 0, 0.95),
-            "crossover_prob": SHARE,
-            "init_min_depth": Rule(int, 0, 16),
-            "init_max_depth": Rule(int, 0, 16),
-            "mutation_max_depth": Rule(int, 0, 16),
-            "max_nodes": Rule(int, 1, MAX_NODES),
-            "avoid_repeats": FLAG,
-        }
-    }
+@dataclass(frozen=True)
+class GpSettings(Settings):
+    section = "GP"
 
-    def __init__(self, task: Task, config: Config, seed: int) -> None:
-        self._primitives, self._settings = task.primitives, SimpleNamespace(**config["GP"])
-        self._nodes = [_node(*pair) for pair in enumerate(task.primitives.arities)]
+    pop_size: int = setting(500, "programs in a generation", 2, 100_000)
+    tournament_size: int = setting(7, "a parent is the fittest of this many", 1, 1_000)
+    elite_share: float = setting(0.3, "the fittest share, kept and not evaluated again", 0, 0.95)
+    crossover_prob: float = setting(0.5, "the chance that parents cross, and do not mutate", 0, 1)
+    init_min_depth: int = setting(2, "the least depth of a first tree; a terminal has 0", 0, 16)
+    init_max_depth: int = setting(4, "the greatest depth of a first tree", 0, 16)
+    mutation_max_depth: int = setting(1, "the deepest subtree that a mutation grows", 0, 16)
+    max_nodes: int = setting(200, "a larger child is dropped, and another bred", 1, MAX_NODES)
+    avoid_repeats: bool = setting(True, "drop a child that is in this generation or the last")
+
+
+def _primitives(task: BaseTask) -> Primitives:
+    if not isinstance(task.shape, Primitives):
+        raise InputError(f"Task's primitives must be a Primitives, not {task.shape!r:.60}")
+    return task.shape
+
+
+class TreeGp(Evolver[Program]):
+    schema = schema_of(GpSettings)
+
+    def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
+        self._primitives, self._settings = _primitives(task), GpSettings.read(config)
+        self._nodes = [_node(*pair) for pair in enumerate(self._primitives.arities)]
         terminals = [node for node in self._nodes if not node.arity]
         functions = [node for node in self._nodes if node.arity]
         self._set = SimpleNamespace(  # all that DEAP reads of a primitive set
@@ -73,30 +83,15 @@ class TreeGp(Evolver):
             self._fill(self._founders(), seen=set())
 
     @classmethod
-    def defaults(cls, task: Task) -> Config:
-        return {
-            "GP": {
-                "pop_size": 500,
-                "tournament_size": 7,
-                "elite_share": 0.3,
-                "crossover_prob": 0.5,
-                "init_min_depth": 2,
-                "init_max_depth": 4,
-                "mutation_max_depth": 1,
-                "max_nodes": 200,
-                "avoid_repeats": True,
-            },
-            "Novelty": {"k": 25, "most_novel": 20},
-        }
+    def defaults(cls, task: BaseTask) -> Config:
+        return defaults_of(GpSettings) | {"Novelty": {"k": 25, "most_novel": 20}}
 
     @classmethod
-    def checked(cls, task: Task, config: Config, source: str) -> Config:
-        if not isinstance(task.primitives, Primitives):
-            raise InputError(f"Task's primitives must be a Primitives, not {task.primitives!r:.60}")
+    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
         values, where = config["GP"], f"{source}, [GP]:"
         if values["init_min_depth"] > values["init_max_depth"]:
             raise InputError(f"{where} init_min_depth is above init_max_depth. Swap them.")
-        arities = [arity for arity in task.primitives.arities if arity]
+        arities = [arity for arity in _primitives(task).arities if arity]
         mean = sum(arities) / len(arities)
         for name, limit in (
             ("init_min_depth", values["max_nodes"]),
@@ -113,14 +108,14 @@ class TreeGp(Evolver):
         return config
 
     @classmethod
-    def from_data(cls, task: Task, data: dict[str, Any]) -> Program:
-        return Program.parse(task.primitives, data["program"], "the saved program")
+    def from_data(cls, task: BaseTask, data: Data) -> Program:
+        return Program.parse(_primitives(task), data["program"], "the saved program")
 
     @classmethod
-    def load(cls, task: Task, path: Path) -> Program:
-        return Program.load(task.primitives, path)
+    def load(cls, task: BaseTask, path: Path) -> Program:
+        return Program.load(_primitives(task), path)
 
-    def ask(self) -> dict[int, Any]:
+    def ask(self) -> dict[int, Program]:
         return self._programs
 
     def tell(self, fitness: np.ndarray) -> None:
@@ -150,7 +145,6 @@ class TreeGp(Evolver):
 
     def _children(self, parents: list[gp.PrimitiveTree]) -> Iterator[gp.PrimitiveTree]:
         settings = self._settings
-        subtree = partial(gp.genHalfAndHalf, min_=0, max_=settings.mutation_max_depth)
         while True:
             # DEAP's operators change trees in place, so they are given copies.
             chosen = tools.selTournament(parents, 2, settings.tournament_size)
@@ -159,20 +153,39 @@ class TreeGp(Evolver):
                 yield from gp.cxOnePoint(*pair)
             else:
                 for tree in pair:
-                    yield from gp.mutUniform(tree, subtree, self._set)
+                    yield self._mutated(tree)
+
+    def _mutated(self, tree: gp.PrimitiveTree) -> gp.PrimitiveTree:
+        subtree = partial(gp.genHalfAndHalf, min_=0, max_=self._settings.mutation_max_depth)
+        return gp.mutUniform(tree, subtree, self._set)[0]
+
+    def mutant(self, parent: Program) -> Program:
+        return self._child(self._mutated, parent)
+
+    def cross(self, fitter: Program, other: Program) -> Program:
+        return self._child(lambda a, b: gp.cxOnePoint(a, b)[0], fitter, other)
+
+    def _child(self, vary: Callable[..., gp.PrimitiveTree], *parents: Program) -> Program:
+        with self._random.lent():
+            while not self._fits(tree := vary(*(self._tree(parent.code) for parent in parents))):
+                pass
+        return Program(self._primitives, bytes(tree))
+
+    def _tree(self, code: Iterable[int]) -> gp.PrimitiveTree:
+        return gp.PrimitiveTree(self._nodes[number] for number in code)
+
+    def _fits(self, tree: gp.PrimitiveTree) -> bool:
+        size = len(tree)
+        shallow = size <= self._never_too_deep or tree.height <= MAX_DEPTH
+        return shallow and size <= self._settings.max_nodes
 
     def _fill(self, candidates: Iterator[gp.PrimitiveTree], seen: set[bytes]) -> None:
         """Complete the generation with candidates that are within the limits, and not `seen`."""
         settings = self._settings
-        fussy = _PATIENCE * settings.pop_size if settings.avoid_repeats else 0
+        tries_for_new = _PATIENCE * settings.pop_size if settings.avoid_repeats else 0
         for tries, tree in enumerate(candidates):
-            size = len(tree)
-            if size > settings.max_nodes:
-                continue
-            if size > self._never_too_deep and tree.height > MAX_DEPTH:
-                continue
             code = bytes(tree)
-            if tries < fussy and code in seen:
+            if (tries < tries_for_new and code in seen) or not self._fits(tree):
                 continue
             seen.add(code)
             self._trees[self._next_key] = tree
@@ -181,7 +194,7 @@ class TreeGp(Evolver):
             if len(self._trees) == settings.pop_size:
                 return
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Data:
         codes = [program.code for program in self._programs.values()]
         return {
             "keys": np.array(list(self._programs)),
@@ -192,7 +205,7 @@ class TreeGp(Evolver):
             "random": self._random.state(),
         }
 
-    def restore(self, state: dict[str, Any]) -> None:
+    def restore(self, state: Data) -> None:
         if list(state["names"]) != list(self._primitives.names):
             raise InputError(
                 f"this run's programs are made of {', '.join(state['names'])}, in that order. "
@@ -201,7 +214,7 @@ class TreeGp(Evolver):
         numbers = iter(state["codes"].tolist())
         self._trees, self._programs = {}, {}
         for key, size in zip(state["keys"].tolist(), state["sizes"].tolist(), strict=True):
-            tree = gp.PrimitiveTree(self._nodes[number] for number in islice(numbers, size))
+            tree = self._tree(islice(numbers, size))
             # Compiled code trusts a tree to be whole.
             if tree.searchSubtree(0).stop != size or tree.height > MAX_DEPTH:
                 raise ValueError("a program does not fit the task's primitives")
@@ -209,12 +222,13 @@ class TreeGp(Evolver):
         self._next_key = int(state["next_key"])
         self._random.restore(state["random"])
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         sizes = list(map(len, self._trees.values()))
         return {"mean_nodes": round(sum(sizes) / len(sizes), 2), "most_nodes": max(sizes)}
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        from neat_novelty.plots.program import save_growth, save_tree
+        from neat_novelty.evolvers.gp_figure import save_growth
+        from neat_novelty.programs.drawing import save_tree
 
-        tree = save_tree(result.champion, folder / "tree.png")
+        tree = save_tree(result.program.names(), result.program.children(), folder / "tree.png")
         return [tree, save_growth(result.history, folder / "growth.png")]

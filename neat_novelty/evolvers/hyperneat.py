@@ -1,11 +1,11 @@
 """HyperNEAT: NEAT evolves a CPPN, which paints the weights of the task's substrate."""
 
-from neat_novelty.config import Config, layered
+from neat_novelty.base.config import Config, layered
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers.on_substrate import OnSubstrate, substrate_of
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.substrate import SubstrateNetwork
-from neat_novelty.task import Task
+from neat_novelty.task import BaseTask, NetworkShape
 
 _CPPN: Config = {
     "DefaultGenome": {
@@ -28,17 +28,17 @@ _CPPN: Config = {
 
 class HyperNeat(OnSubstrate):
     @classmethod
-    def genome_shape(cls, task: Task) -> tuple[int, int, str]:
+    def genome_shape(cls, task: BaseTask) -> NetworkShape:
         substrate = substrate_of(task)
-        return substrate.cppn_inputs, substrate.cppn_outputs, "feed-forward"
+        return NetworkShape(substrate.cppn_inputs, substrate.cppn_outputs)
 
     @classmethod
-    def defaults(cls, task: Task) -> Config:
+    def defaults(cls, task: BaseTask) -> Config:
         return layered(super().defaults(task), _CPPN)
 
     @classmethod
-    def checked(cls, task: Task, config: Config, source: str) -> Config:
-        genome, (inputs, outputs, _) = config["DefaultGenome"], cls.genome_shape(task)
+    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
+        genome, (inputs, outputs, *_) = config["DefaultGenome"], cls.genome_shape(task)
         if (genome["num_inputs"], genome["num_outputs"]) != (inputs, outputs):
             raise InputError(
                 f"{source}: num_inputs and num_outputs are {genome['num_inputs']} and "
@@ -52,5 +52,11 @@ class HyperNeat(OnSubstrate):
             )
         return super().checked(task, config, source)
 
-    def express(self, network: Network) -> SubstrateNetwork:
-        return self.task.substrate.paint(network)
+    def express(self, genome: Network) -> SubstrateNetwork:
+        return self.substrate.paint(genome)
+
+    def genome_of(self, individual: Network) -> Network:
+        cppn = getattr(individual, "cppn", None)
+        if cppn is None:
+            raise InputError("hyperneat breeds only from networks that a CPPN painted")
+        return cppn

@@ -4,7 +4,6 @@ import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 _GLOBAL_RANDOM = threading.Lock()  # a user may run searches in threads
 
@@ -25,9 +24,9 @@ class LentRandom:
                 self._own.setstate(random.getstate())
                 random.setstate(callers)
 
-    def state(self) -> list[Any]:
+    def state(self) -> list:
         return list(self._own.getstate())
 
-    def restore(self, state: list[Any]) -> None:
+    def restore(self, state: list) -> None:
         version, words, spare_gauss = state
         self._own.setstate((version, tuple(words), spare_gauss))

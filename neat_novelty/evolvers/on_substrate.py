@@ -1,43 +1,51 @@
 """What HyperNEAT and its control share: the individuals are networks on the task's substrate."""
 
 from pathlib import Path
-from typing import Any
+from typing import cast
 
-from neat_novelty.config import Config
+from neat_novelty.base.config import Config
+from neat_novelty.base.files import Data
 from neat_novelty.errors import InputError
+from neat_novelty.evolvers import network_shape
 from neat_novelty.evolvers.neat.evolver import Neat
 from neat_novelty.networks.substrate import Substrate, SubstrateNetwork
 from neat_novelty.result import Result
-from neat_novelty.task import Task
+from neat_novelty.task import BaseTask
 
 _MOST_WEIGHTS = 20_000_000  # in a generation
 
 
-def substrate_of(task: Task) -> Substrate:
+def substrate_of(task: BaseTask) -> Substrate:
     """The task's substrate, once it is known to fit the task."""
-    substrate = task.substrate
+    inputs, outputs, kind, substrate, *_ = network_shape(task)
     if not isinstance(substrate, Substrate):
         raise InputError(
             f"{task.name}: substrate must be a neat_novelty.Substrate, not a "
             f"{type(substrate).__name__}. Write Substrate(input_sheet, output_sheet)."
         )
-    if (substrate.inputs, substrate.outputs) != (task.inputs, task.outputs):
+    if (substrate.inputs, substrate.outputs) != (inputs, outputs):
         raise InputError(
-            f"{task.name} has {task.inputs} inputs and {task.outputs} outputs, but its substrate's "
+            f"{task.name} has {inputs} inputs and {outputs} outputs, but its substrate's "
             f"first and last sheets have {substrate.inputs} and {substrate.outputs} neurons. "
             "Make them agree."
         )
-    if task.kind != "feed-forward":
+    if kind != "feed-forward":
         raise InputError(
-            f"{task.name} asks for {task.kind} networks, but a substrate is feed-forward. "
+            f"{task.name} asks for {kind} networks, but a substrate is feed-forward. "
             "Leave out recurrent=True, or use --encoding neat."
         )
     return substrate
 
 
 class OnSubstrate(Neat):
+    untuned = []
+
+    def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
+        self.substrate = substrate_of(task)
+        super().__init__(task, config, seed)
+
     @classmethod
-    def checked(cls, task: Task, config: Config, source: str) -> Config:
+    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
         weights = config["NEAT"]["pop_size"] * substrate_of(task).connections
         if weights > _MOST_WEIGHTS:
             raise InputError(
@@ -47,16 +55,17 @@ class OnSubstrate(Neat):
         return super().checked(task, config, source)
 
     @classmethod
-    def from_data(cls, task: Task, data: dict[str, Any]) -> SubstrateNetwork:
+    def from_data(cls, task: BaseTask, data: Data) -> SubstrateNetwork:
         return SubstrateNetwork.from_data(data)
 
     @classmethod
-    def load(cls, task: Task, path: Path) -> SubstrateNetwork:
+    def load(cls, task: BaseTask, path: Path) -> SubstrateNetwork:
         return SubstrateNetwork.load(path)
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        from neat_novelty.plots.substrate import save_weights
+        from neat_novelty.networks.substrate_drawing import save_weights
 
-        weights = save_weights(result.champion, folder / "weights.png")
+        champion = cast(SubstrateNetwork, result.champion)
+        weights = save_weights(champion.weight_maps(), champion.cppn, folder / "weights.png")
         # NEAT's own pictures are of growth and of unmatched genes, which a fixed shape lacks.
         return [weights] if self.founder() else [weights, *super().draw(result, folder)]

@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from neat_novelty.base.files import read_text
+from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
-from neat_novelty.files import read_text
 
 MAX_VALUES = 500_000
 MAX_COLUMNS = 1_000
@@ -95,7 +96,7 @@ class _Reader:
             self.columns, self.first_line = columns, number
         if columns != self.columns:
             raise InputError(
-                f"{columns} value{'s' * (columns != 1)}, but line {self.first_line} has "
+                f"{counted(columns, 'value')}, but line {self.first_line} has "
                 f"{self.columns}. Every point needs the same number; start a comment with #."
             )
         self.values += columns

@@ -7,15 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from neat_novelty.cli import Parser, checked
+from neat_novelty.base.arguments import Parser, checked
+from neat_novelty.base.files import check_writable, replacing
+from neat_novelty.base.settings import SEED, Rule
 from neat_novelty.errors import require_neat
-from neat_novelty.files import check_writable, replacing
 from neat_novelty.lab import xor
 from neat_novelty.lab.xor_config import CONFIG_XOR, load_xor_config
-from neat_novelty.neat_config import build_config, cause_of_death
-from neat_novelty.networks.chromosome import describe_size
+from neat_novelty.networks.listing import describe_size
+from neat_novelty.networks.neat_config import build_config, cause_of_death
 from neat_novelty.networks.network import Network
-from neat_novelty.settings import SEED, Rule
 
 Genomes = list[tuple[int, Any]]  # as neat-python hands them over: (key, genome)
 

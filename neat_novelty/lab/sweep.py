@@ -4,18 +4,16 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import NamedTuple
 
+from neat_novelty.base.text import as_text
+from neat_novelty.lab.settings import LabSettings
 from noveltySearch import NoveltySearch  # only the class: this may be a student's own file
 
 Point = tuple[float, ...]
 LOOP = 100  # points in each of the demo's two loops
 
 
-class Settings(NamedTuple):
-    k: int = 10
-    limit: int = 100
-    threshold: float = 0.3
+DEMO = LabSettings(limit=100)  # the handout's, for this study
 
 
 @dataclass(frozen=True)
@@ -42,11 +40,11 @@ class Demo:
         return fmean(max(point) <= 0.5 for point in self.archive)
 
 
-def run_demo(settings: Settings, seed: int) -> Demo:
+def run_demo(settings: LabSettings, seed: int) -> Demo:
     rng = random.Random(seed)
     tops = [1.0] * LOOP + [0.5] * LOOP
     offered: list[Point] = [(rng.uniform(0, top), rng.uniform(0, top)) for top in tops]
-    novelty = NoveltySearch(*settings)
+    novelty = NoveltySearch(*settings.values())
     for point in offered[:LOOP]:
         novelty.addToArchive(point)
     first_size = novelty.getArchiveSize()
@@ -57,14 +55,14 @@ def run_demo(settings: Settings, seed: int) -> Demo:
 
 @dataclass(frozen=True)
 class Sweep:
-    varied: str  # a field of Settings
+    varied: str  # a field of LabSettings
     seeds: range
-    demos: dict[Settings, list[Demo]]  # one for each seed
+    demos: dict[LabSettings, list[Demo]]  # one for each seed
 
     @property
     def fixed(self) -> str:
         """Such as "k 10, limit 100"."""
-        settings = next(iter(self.demos))._asdict()
+        settings = next(iter(self.demos))
         return ", ".join(
             f"{name} {value}" for name, value in settings.items() if name != self.varied
         )
@@ -72,29 +70,20 @@ class Sweep:
     def table(self) -> str:
         seeds = f"seeds {self.seeds[0]} to {self.seeds[-1]}"
         rows = [
-            (self.varied, "after loop 1", "after loop 2", "from loop 2", "in lower-left quarter")
+            [self.varied, "after loop 1", "after loop 2", "from loop 2", "in lower-left quarter"]
         ]
         for settings, demos in self.demos.items():
-            rows.append(
-                (
-                    str(getattr(settings, self.varied)),
-                    _spread([demo.first_size for demo in demos]),
-                    _spread([demo.size for demo in demos]),
-                    f"{fmean(len(demo.newcomers) for demo in demos):.1f}",
-                    f"{fmean(demo.in_quarter for demo in demos):.0%}",
-                )
-            )
-        widths = [max(map(len, column)) for column in zip(*rows)]
-        lines = ["   ".join(map(str.rjust, row, widths)) for row in rows]
-        return "\n".join(
-            [f"Points in the archive, mean (range) over {seeds}; {self.fixed}", *lines]
-        )
+            sizes = _spread([d.first_size for d in demos]), _spread([d.size for d in demos])
+            newcomers = fmean(len(demo.newcomers) for demo in demos)
+            share = fmean(demo.in_quarter for demo in demos)
+            rows.append([str(settings[self.varied]), *sizes, f"{newcomers:.1f}", f"{share:.0%}"])
+        return f"Points in the archive, mean (range) over {seeds}; {self.fixed}\n{as_text(rows)}"
 
 
 def _spread(sizes: list[int]) -> str:
     return f"{fmean(sizes):.1f} ({min(sizes)}-{max(sizes)})"
 
 
-def sweep(varied: str, variants: Sequence[Settings], seeds: range) -> Sweep:
+def sweep(varied: str, variants: Sequence[LabSettings], seeds: range) -> Sweep:
     demos = {settings: [run_demo(settings, seed) for seed in seeds] for settings in variants}
     return Sweep(varied, seeds, demos)

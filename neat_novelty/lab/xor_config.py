@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from neat_novelty.config import Config, parse_config
+from neat_novelty.base.config import Config, parse_config
+from neat_novelty.base.files import read_text
 from neat_novelty.errors import InputError
-from neat_novelty.files import read_text
-from neat_novelty.neat_config import SCHEMA, complete
+from neat_novelty.networks.neat_config import SCHEMA, complete
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _IN_WHEEL, _IN_CLONE = _PACKAGE / "config-xor", _PACKAGE.parent / "config-xor"

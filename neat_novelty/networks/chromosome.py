@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from neat_novelty.files import read_json, reading, write_json
-from neat_novelty.networks.network import Network
-from neat_novelty.networks.topology import ACTIVATIONS, AGGREGATIONS, KINDS, Link, Node, Topology
+from neat_novelty.base.files import Data, read_json, write_json
+from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
+from neat_novelty.networks.topology import Blueprint, Link, Node, Topology
 
 VERSION = 1
 MAX_INPUTS = 10_000  # and outputs
@@ -21,18 +21,15 @@ _MAX_KEY = 2**63 - 1
 _NODE_VALUES = ("bias", "response", "time_constant")
 
 
-def save_chromosome(network: Network, path: str | Path) -> None:
-    write_json(path, "chromosome", VERSION, network_to_data(network))
+def save_chromosome(data: Data, path: str | Path) -> None:
+    write_json(path, "chromosome", VERSION, data)
 
 
-def load_chromosome(path: str | Path) -> Network:
-    """Raises InputError for anything but a sound chromosome file."""
-    data = read_json(path, "chromosome", VERSION, _MEGABYTES)
-    with reading(path):
-        return network_from_data(data)
+def read_chromosome(path: str | Path) -> Data:
+    return read_json(path, "chromosome", VERSION, _MEGABYTES)
 
 
-def network_to_data(network: Network) -> dict[str, Any]:
+def network_to_data(network: Blueprint) -> Data:
     shape = network.topology
     nodes = [
         {"key": int(key), "activation": activation, "aggregation": aggregation}
@@ -58,7 +55,7 @@ def network_to_data(network: Network) -> dict[str, Any]:
     }
 
 
-def network_from_data(data: Any) -> Network:
+def network_from_data(data: Data) -> tuple[Topology, np.ndarray]:
     """The inverse of `network_to_data`. Raises ValueError for data that is not a sound network."""
     kind = _choice(data, "kind", KINDS)
     inputs = _whole(data, "inputs", 1, MAX_INPUTS)
@@ -87,7 +84,7 @@ def network_from_data(data: Any) -> Network:
         raise ValueError("a CTRNN's time constants must be above 0")
     topology = Topology(kind, inputs, outputs, nodes, links)
     _check_wiring(topology)
-    return Network(topology, np.array(values, dtype=float))
+    return topology, np.array(values, dtype=float)
 
 
 def _check_wiring(shape: Topology) -> None:
@@ -114,7 +111,7 @@ def _check_wiring(shape: Topology) -> None:
         raise ValueError(f"node {node} is on a cycle in a feed-forward network") from None
 
 
-def _field(row: Any, name: str, types: tuple[type, ...], expected: str) -> Any:
+def _field(row: Data, name: str, types: tuple[type, ...], expected: str) -> Any:
     if not isinstance(row, dict) or name not in row:
         raise ValueError(f"{name!r} is missing")
     if type(row[name]) not in types:  # not isinstance, to which True is a whole number
@@ -122,72 +119,32 @@ def _field(row: Any, name: str, types: tuple[type, ...], expected: str) -> Any:
     return row[name]
 
 
-def _wrong(row: dict[str, Any], name: str, expected: str) -> ValueError:
+def _wrong(row: Data, name: str, expected: str) -> ValueError:
     return ValueError(f"{name!r} must be {expected}, not {row[name]!r:.40}")
 
 
-def _whole(row: Any, name: str, low: int, high: int) -> int:
+def _whole(row: Data, name: str, low: int, high: int) -> int:
     value = _field(row, name, (int,), "a whole number")
     if not low <= value <= high:
         raise _wrong(row, name, f"from {low:,} to {high:,}")
     return value
 
 
-def _number(row: Any, name: str) -> float:
+def _number(row: Data, name: str) -> float:
     value = _field(row, name, (int, float), "a number")
     if not abs(value) <= sys.float_info.max:  # also NaN, and a whole number too big for a float
         raise _wrong(row, name, "a finite number")
     return float(value)
 
 
-def _choice(row: Any, name: str, choices: Sequence[str]) -> str:
+def _choice(row: Data, name: str, choices: Sequence[str]) -> str:
     if _field(row, name, (str,), "text") not in choices:
         raise _wrong(row, name, f"one of {', '.join(choices)}")
     return row[name]
 
 
-def _rows(data: Any, name: str, limit: int) -> list[Any]:
+def _rows(data: Data, name: str, limit: int) -> list[Data]:
     rows = _field(data, name, (list,), "a list")
     if len(rows) > limit:
         raise ValueError(f"{len(rows):,} {name} are more than the limit of {limit:,}")
     return rows
-
-
-def node_name(key: int, outputs: int) -> str:
-    """in1, in2, ... for the inputs; out, or out1, out2, ...; and h with a hidden node's key."""
-    if key < 0:
-        return f"in{-key}"
-    if key < outputs:
-        return "out" if outputs == 1 else f"out{key + 1}"
-    return f"h{key}"
-
-
-def describe_size(network: Network) -> str:
-    """Such as "1 hidden node, 5 connections"."""
-    counts = {"hidden node": network.size["hidden"], "connection": network.size["connections"]}
-    return ", ".join(f"{n} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items())
-
-
-def describe_network(network: Network) -> str:
-    """Every node and connection, a line each, marking those that cannot affect an output."""
-    shape = network.topology
-    working_nodes = {index for index, _ in shape.steps}
-    working_links = {link for _, feeding in shape.steps for link in feeding}
-    lines = [
-        f"A {shape.kind.replace('ctrnn', 'CTRNN')} network: {describe_size(network)} in use",
-        "",
-        "Nodes",
-    ]
-    for index, (node, values) in enumerate(zip(shape.nodes, network.node_values)):
-        bias, response, time_constant = values
-        line = f"  {node_name(node.key, shape.outputs):7} bias {bias:+8.3f}  {node.activation}"
-        line += f" of the {node.aggregation}" if node.aggregation != "sum" else ""
-        line += f", response {response:.3f}" if response != 1 else ""
-        line += f", time constant {time_constant:.3f}" if shape.kind == "ctrnn" else ""
-        lines.append(line + ("" if index in working_nodes else "  (unused)"))
-    lines += ["", "Connections"]
-    for index, (link, weight) in enumerate(zip(shape.links, network.weights)):
-        source, target = (node_name(key, shape.outputs) for key in link[:2])
-        note = "" if index in working_links else "  (unused)" if link.enabled else "  (disabled)"
-        lines.append(f"  {source:7} -> {target:7} weight {weight:+8.3f}{note}")
-    return "\n".join(lines)

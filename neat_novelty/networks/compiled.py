@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from neat_novelty.networks.network import Network
-from neat_novelty.networks.topology import FEED_FORWARD
+from neat_novelty.networks import opcodes as op
+from neat_novelty.networks.topology import Blueprint
 
 
 class Packed(NamedTuple):
-    """Network i is `code[code_starts[i]:]` (see `Topology.code`) and `values[value_starts[i]:]`."""
+    """Blueprint i is `code[code_starts[i]:]` (see opcodes.py) and `values[value_starts[i]:]`."""
 
     code: np.ndarray
     code_starts: np.ndarray
@@ -20,7 +20,7 @@ class Packed(NamedTuple):
     value_starts: np.ndarray
 
 
-def pack(networks: Sequence[Network]) -> Packed:
+def pack(networks: Sequence[Blueprint]) -> Packed:
     codes = [network.topology.code for network in networks]
     values = [network.values for network in networks]
     return Packed(np.concatenate(codes), _starts(codes), np.concatenate(values), _starts(values))
@@ -34,40 +34,51 @@ def _starts(arrays: list[np.ndarray]) -> np.ndarray:
 def activation(which: int, z: float) -> float:
     """neat-python's activation function number `which`, in the order of ACTIVATIONS."""
     steep = max(-60.0, min(60.0, 5.0 * z))
-    if which == 0:
+    if which == op.SIGMOID:
         return 1.0 / (1.0 + math.exp(-steep))
-    if which == 1:
+    if which == op.TANH:
         return math.tanh(max(-60.0, min(60.0, 2.5 * z)))
-    if which == 2:
+    if which == op.SIN:
         return math.sin(steep)
-    if which == 3:
+    if which == op.GAUSS:
         return math.exp(-5.0 * max(-3.4, min(3.4, z)) ** 2)
-    if which == 4:
+    if which == op.RELU:
         return z if z > 0.0 else 0.0
-    if which == 5:
+    if which == op.ELU:
         return z if z > 0.0 else math.exp(z) - 1
-    if which == 6:
+    if which == op.LELU:
         return z if z > 0.0 else 0.005 * z
-    if which == 7:
+    if which == op.SELU:
         scale = 1.0507009873554805
         return scale * z if z > 0.0 else scale * 1.6732632423543772 * (math.exp(z) - 1)
-    if which == 8:
+    if which == op.SOFTPLUS:
         return 0.2 * math.log(1 + math.exp(steep))
-    if which == 9:
+    if which == op.IDENTITY:
         return z
-    if which == 10:
+    if which == op.CLAMPED:
         return max(-1.0, min(1.0, z))
-    if which == 11:
+    if which == op.INV:
         return 1.0 / z if z != 0.0 else 0.0
-    if which == 12:
+    if which == op.LOG:
         return math.log(max(1e-7, z))
-    if which == 13:
+    if which == op.EXP:
         return math.exp(max(-60.0, min(60.0, z)))
-    if which == 14:
+    if which == op.ABS:
         return abs(z)
-    if which == 15:
+    if which == op.HAT:
         return max(0.0, 1 - abs(z))
-    return z * z if which == 16 else z * z * z
+    return z * z if which == op.SQUARE else z * z * z
+
+
+@njit(cache=True, error_model="numpy", inline="always")
+def next_step(code: np.ndarray, at: int) -> int:
+    """Where the step that starts at `code[at]` ends, with its links."""
+    return at + op.FIRST_LINK + op.LINK_SIZE * code[at + op.LINK_COUNT]
+
+
+@njit(cache=True, error_model="numpy", inline="always")
+def _term(code: np.ndarray, link: int, values: np.ndarray, state: np.ndarray) -> float:
+    return state[code[link + op.SOURCE_SLOT]] * values[code[link + op.WEIGHT_AT]]
 
 
 @njit(cache=True, error_model="numpy")
@@ -76,60 +87,62 @@ def _aggregation(
 ) -> float:
     """The rare aggregations: all of AGGREGATIONS but the sum."""
     if count == 0:
-        return 1.0 if which == 1 else 0.0
+        return 1.0 if which == op.PRODUCT else 0.0
     terms = np.empty(count)
     for i in range(count):  # an insertion sort, for the median
-        term, j = state[code[at + 2 * i]] * values[code[at + 2 * i + 1]], i
-        while which == 5 and j > 0 and terms[j - 1] > term:
+        term, j = _term(code, at + op.LINK_SIZE * i, values, state), i
+        while which == op.MEDIAN and j > 0 and terms[j - 1] > term:
             terms[j] = terms[j - 1]
             j -= 1
         terms[j] = term
-    if which == 5:
+    if which == op.MEDIAN:
         return (terms[(count - 1) // 2] + terms[count // 2]) / 2
     total = terms[0]
     for i in range(1, count):
-        if which == 1:
+        if which == op.PRODUCT:
             total *= terms[i]
-        elif which == 2:
+        elif which == op.MAX:
             total = max(total, terms[i])
-        elif which == 3:
+        elif which == op.MIN:
             total = min(total, terms[i])
-        elif which == 4:
+        elif which == op.MAXABS:
             total = terms[i] if abs(terms[i]) > abs(total) else total
         else:
             total += terms[i]
-    return total / count if which == 6 else total
+    return total / count if which == op.MEAN else total
 
 
 @njit(cache=True, error_model="numpy", inline="always")
 def node_output(code: np.ndarray, at: int, values: np.ndarray, state: np.ndarray) -> float:
     """activation(bias + response * aggregation(inputs)) of the step that starts at `code[at]`."""
-    count = code[at + 4]
-    if code[at + 2] == 0:
+    aggregation, first = code[at + op.AGGREGATION], at + op.FIRST_LINK
+    if aggregation == op.SUM:
         total = 0.0
-        for link in range(at + 5, at + 5 + 2 * count, 2):
-            total += state[code[link]] * values[code[link + 1]]
+        for link in range(first, next_step(code, at), op.LINK_SIZE):
+            total += _term(code, link, values, state)
     else:
-        total = _aggregation(code[at + 2], code, at + 5, count, values, state)
-    bias = code[at + 3]
-    return activation(code[at + 1], values[bias] + values[bias + 1] * total)
+        total = _aggregation(aggregation, code, first, code[at + op.LINK_COUNT], values, state)
+    numbers = code[at + op.NUMBERS_AT]
+    bias, response = values[numbers + op.NODE_BIAS], values[numbers + op.NODE_RESPONSE]
+    return activation(code[at + op.ACTIVATION], bias + response * total)
 
 
 @njit(cache=True, error_model="numpy")
 def activate(code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: np.ndarray) -> None:
     """One `Network.activate` of a feed-forward or recurrent network.
 
-    `state` and `scratch` have at least `code[3]` slots and start at zero. Put the inputs in the
+    `state` and `scratch` have a place for each slot, and start at zero. Put the inputs in the
     first slots of `state`; the outputs appear right after them.
     """
-    feed_forward = code[0] == FEED_FORWARD
-    at = 5
-    for _ in range(code[4]):
+    feed_forward = code[op.KIND] == op.FEED_FORWARD
+    at = op.FIRST_STEP
+    for _ in range(code[op.STEP_COUNT]):
         if feed_forward:
-            state[code[at]] = node_output(code, at, values, state)
+            state[code[at + op.SLOT]] = node_output(code, at, values, state)
         else:  # every node sees the previous step's values, and an unfed node stays at 0
-            scratch[code[at]] = node_output(code, at, values, state) if code[at + 4] else 0.0
-        at += 5 + 2 * code[at + 4]
+            fed = code[at + op.LINK_COUNT] > 0
+            scratch[code[at + op.SLOT]] = node_output(code, at, values, state) if fed else 0.0
+        at = next_step(code, at)
     if not feed_forward:
-        for slot in range(code[1], code[3]):
+        for slot in range(code[op.INPUT_COUNT], code[op.SLOT_COUNT]):
             state[slot] = scratch[slot]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from neat_novelty.networks.network import Network
+from neat_novelty.networks.topology import Blueprint
 
 ArrayFunction = Callable[[np.ndarray], np.ndarray]
 
@@ -50,7 +50,7 @@ _AGGREGATIONS: dict[str, ArrayFunction] = {
 }
 
 
-def query(cppn: Network, points: np.ndarray) -> np.ndarray:
+def query(cppn: Blueprint, points: np.ndarray) -> np.ndarray:
     """`cppn.activate` for every column of `points`: a row an input in, a row an output out."""
     shape = cppn.topology
     rows = {-1 - index: row for index, row in enumerate(points)}

@@ -17,8 +17,9 @@ import numpy as np
 from numba import njit
 
 from neat_novelty.errors import InputError
-from neat_novelty.networks.compiled import Packed, node_output, pack
-from neat_novelty.networks.network import Network
+from neat_novelty.networks import opcodes as op
+from neat_novelty.networks.compiled import Packed, next_step, node_output, pack
+from neat_novelty.networks.topology import Blueprint
 
 STEP = 0.01  # seconds
 
@@ -32,9 +33,11 @@ class Ctrnns(NamedTuple):
     scratch: np.ndarray
 
     @classmethod
-    def at_rest(cls, networks: Sequence[Network], step: float = STEP) -> "Ctrnns":
+    def at_rest(cls, networks: Sequence[Blueprint], step: float = STEP) -> "Ctrnns":
         packed = pack(networks)
-        state = np.zeros((len(networks), packed.code[packed.code_starts[:-1] + 3].max()))
+        state = np.zeros(
+            (len(networks), packed.code[packed.code_starts[:-1] + op.SLOT_COUNT].max())
+        )
         shares = np.zeros_like(state)
         _find_shares(*packed, step, shares)
         return cls(packed, state, shares, np.zeros(state.shape[1]))
@@ -43,7 +46,7 @@ class Ctrnns(NamedTuple):
 class Ctrnn:
     """One network. Each `activate` moves it on by `step` seconds."""
 
-    def __init__(self, network: Network, step: float = STEP) -> None:
+    def __init__(self, network: Blueprint, step: float = STEP) -> None:
         self._shape = network.topology
         self._one = Ctrnns.at_rest([network], step)
 
@@ -67,13 +70,14 @@ def _find_shares(
     shares: np.ndarray,
 ) -> None:
     for row in range(len(shares)):
-        at = code_starts[row] + 5
-        for _ in range(code[code_starts[row] + 4]):
-            time_constant = values[value_starts[row] + code[at + 3] + 2]
+        at = code_starts[row] + op.FIRST_STEP
+        for _ in range(code[code_starts[row] + op.STEP_COUNT]):
+            numbers = value_starts[row] + code[at + op.NUMBERS_AT]
+            time_constant = values[numbers + op.NODE_TIME_CONSTANT]
             # A node with no positive time constant has no lag.
             share = -math.expm1(-step / time_constant) if time_constant > 0 else 1.0
-            shares[row, code[at]] = share
-            at += 5 + 2 * code[at + 4]
+            shares[row, code[at + op.SLOT]] = share
+            at = next_step(code, at)
 
 
 @njit(cache=True, error_model="numpy", inline="always")
@@ -81,9 +85,9 @@ def advance(
     code: np.ndarray, values: np.ndarray, state: np.ndarray, shares: np.ndarray, scratch: np.ndarray
 ) -> None:
     """One step of one network, with its rows of a `Ctrnns`. Set the inputs in `state` first."""
-    at = 5
-    for _ in range(code[4]):
-        scratch[code[at]] = node_output(code, at, values, state)
-        at += 5 + 2 * code[at + 4]
-    for slot in range(code[1], code[3]):
+    at = op.FIRST_STEP
+    for _ in range(code[op.STEP_COUNT]):
+        scratch[code[at + op.SLOT]] = node_output(code, at, values, state)
+        at = next_step(code, at)
+    for slot in range(code[op.INPUT_COUNT], code[op.SLOT_COUNT]):
         state[slot] += shares[slot] * (scratch[slot] - state[slot])

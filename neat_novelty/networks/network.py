@@ -1,18 +1,36 @@
 """A network: a topology and its numbers. It computes exactly what neat-python's networks do."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from neat_novelty.base.files import Data, reading
 from neat_novelty.errors import require_neat
-from neat_novelty.networks.topology import Link, Node, Topology
+from neat_novelty.networks.chromosome import (
+    network_from_data,
+    network_to_data,
+    read_chromosome,
+    save_chromosome,
+)
+from neat_novelty.networks.genes import from_genes
+from neat_novelty.networks.listing import describe_network
+from neat_novelty.networks.topology import Blueprint, Topology
+
+if TYPE_CHECKING:
+    import neat
+    from matplotlib.axes import Axes
+
+
+_Loaded = TypeVar("_Loaded", bound="Network")
 
 
 @cache
-def _neat_functions() -> tuple[Any, Any]:
+def _neat_functions() -> tuple[dict[str, Callable], dict[str, Callable]]:
     require_neat()
     from neat.activations import ActivationFunctionSet
     from neat.aggregations import AggregationFunctionSet
@@ -20,10 +38,15 @@ def _neat_functions() -> tuple[Any, Any]:
     return ActivationFunctionSet().functions, AggregationFunctionSet().functions
 
 
-class Network:
-    """What a task is handed: `network.activate(inputs)` returns the outputs."""
+class Network(Blueprint):
+    """What a task is handed: `network.activate(inputs)` returns the outputs.
 
-    __slots__ = ("_runner", "topology", "values")
+    Args:
+        topology: Its nodes and links.
+        values: A weight for each link, then each node's bias, response and time constant.
+    """
+
+    __slots__ = ("_runner",)
 
     def __init__(self, topology: Topology, values: np.ndarray) -> None:
         self.topology = topology
@@ -33,7 +56,12 @@ class Network:
     def __reduce__(self) -> tuple[type, tuple]:
         return type(self), (self.topology, self.values)
 
-    def activate(self, inputs: Sequence[float]) -> list[float]:
+    def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
+        """The outputs. A recurrent network takes one step, and remembers it.
+
+        Args:
+            inputs: A number for each input.
+        """
         if self._runner is None:
             self._runner = self._build()
         return self._runner.activate(inputs)
@@ -42,21 +70,7 @@ class Network:
         """Forget what a recurrent network remembers."""
         self._runner = None
 
-    @property
-    def size(self) -> dict[str, int]:
-        return self.topology.size
-
-    @property
-    def weights(self) -> np.ndarray:
-        """One for each of `topology.links`."""
-        return self.values[: len(self.topology.links)]
-
-    @property
-    def node_values(self) -> np.ndarray:
-        """A row of bias, response and time constant for each of `topology.nodes`."""
-        return self.values[len(self.topology.links) :].reshape(-1, 3)
-
-    def _build(self) -> Any:
+    def _build(self) -> object:
         shape = self.topology
         if shape.kind == "ctrnn":
             from neat_novelty.networks.ctrnn import Ctrnn
@@ -78,45 +92,52 @@ class Network:
         return runner([-1 - i for i in range(shape.inputs)], list(range(shape.outputs)), evals)
 
     @classmethod
-    def from_genome(cls, genome: Any, config: Any) -> "Network":
-        """The network of a stock neat-python genome, given its `neat.Config`."""
-        settings = config.genome_config
-        nodes = [genome.nodes[key] for key in sorted(genome.nodes)]
-        links = genome.connections.values()
-        topology = Topology(
-            "feed-forward" if settings.feed_forward else "recurrent",
-            settings.num_inputs,
-            settings.num_outputs,
-            tuple(Node(n.key, n.activation, n.aggregation) for n in nodes),
-            tuple(Link(c.key[0], c.key[1], c.enabled, c.innovation) for c in links),
-        )
-        values = [c.weight for c in links]
-        values += [value for n in nodes for value in (n.bias, n.response, n.time_constant)]
-        return cls(topology, np.array(values, dtype=float))
+    def from_genome(cls, genome: neat.DefaultGenome, config: neat.Config) -> Network:
+        """The network of a neat-python genome.
+
+        Args:
+            genome: As a fitness function is given it.
+            config: The `neat.Config` that it evolved under.
+        """
+        return cls(*from_genes(genome, config))
 
     def save(self, path: str | Path) -> None:
-        """Write a chromosome file, which alone rebuilds the network."""
-        from neat_novelty.networks.chromosome import save_chromosome
+        """Write a chromosome file, which alone rebuilds the network.
 
-        save_chromosome(self, path)
+        Args:
+            path: The file's name.
+        """
+        save_chromosome(self.to_data(), path)
 
-    @staticmethod
-    def load(path: str | Path) -> "Network":
-        from neat_novelty.networks.chromosome import load_chromosome
+    @classmethod
+    def load(cls: type[_Loaded], path: str | Path) -> _Loaded:
+        """Read a chromosome file. Raises InputError for anything but a sound one.
 
-        return load_chromosome(path)
+        Args:
+            path: The file's name.
+        """
+        with reading(path):
+            return cls.from_data(read_chromosome(path))
 
-    def to_data(self) -> dict[str, Any]:
-        from neat_novelty.networks.chromosome import network_to_data
-
+    def to_data(self) -> Data:
+        """The JSON that a chromosome file holds."""
         return network_to_data(self)
 
-    def describe(self) -> str:
-        from neat_novelty.networks.chromosome import describe_network
+    @classmethod
+    def from_data(cls: type[_Loaded], data: Data) -> _Loaded:
+        """The network of `data`, as `to_data` gave it. Raises ValueError if that is not sound."""
+        return cls(*network_from_data(data))
 
+    def describe(self) -> str:
+        """Every node and connection, a line each."""
         return describe_network(self)
 
-    def draw(self, axes: Any) -> None:
-        from neat_novelty.plots.network import draw_network
+    def draw(self, axes: Axes) -> None:
+        """Draw the nodes and connections that can affect an output.
+
+        Args:
+            axes: The matplotlib axes to draw on.
+        """
+        from neat_novelty.networks.drawing import draw_network
 
         draw_network(axes, self)

@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from neat_novelty.base.files import Data
+from neat_novelty.base.settings import FLAG, Rule
 from neat_novelty.errors import InputError
-from neat_novelty.files import read_json, reading, write_json
-from neat_novelty.networks.chromosome import (
-    VERSION,
-    describe_size,
-    network_from_data,
-    network_to_data,
-)
+from neat_novelty.networks.chromosome import network_to_data
 from neat_novelty.networks.cppn import ARRAY_ACTIVATIONS, query
+from neat_novelty.networks.listing import describe_size
 from neat_novelty.networks.network import Network
-from neat_novelty.networks.topology import ACTIVATIONS, Link, Node, Topology
-from neat_novelty.settings import FLAG, Rule
+from neat_novelty.networks.opcodes import ACTIVATIONS
+from neat_novelty.networks.topology import Link, Node, Topology, WeightMaps
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MOST_CONNECTIONS = 100_000
 _SIDE = Rule(int, 1, 10_000)
@@ -31,14 +31,19 @@ _SCALE = Rule(float, 1e-6, 1e6)
 class Substrate:
     """Sheets of neurons, from the inputs to the outputs, each fully connected to the next.
 
-    A sheet is a list of positions: numbers, (x, y) or (x, y, z), best kept within -1..1.
     A neuron computes `activation(bias + response * sum of weighted inputs)`, as in neat-python.
-    Weights lie within ±`max_weight`. So do biases, which are all 0 unless `biases` is true.
+
+    Args:
+        *sheets: Each a list of positions: numbers, (x, y) or (x, y, z), best kept within -1..1.
+        activation: The name of one of neat-python's activation functions.
+        response: Multiplies each neuron's sum.
+        max_weight: Weights and biases lie within ± this.
+        biases: Whether neurons have biases, or all are 0.
     """
 
     def __init__(
         self,
-        *sheets: Any,
+        *sheets: ArrayLike,
         activation: str = "tanh",
         response: float = 1.0,
         max_weight: float = 3.0,
@@ -71,7 +76,7 @@ class Substrate:
         self.cppn_inputs = 2 * widths[0] + 1
         self.cppn_outputs = len(self.shapes) * (1 + self.biases)
 
-    def __reduce__(self) -> tuple[Any, tuple]:
+    def __reduce__(self) -> tuple[object, tuple]:
         """Send workers the description, without all that is cached from it."""
         return Substrate.from_data, (self.to_data(),)
 
@@ -80,7 +85,7 @@ class Substrate:
 
     @staticmethod
     def grid(columns: int, rows: int = 1) -> np.ndarray:
-        """Evenly spaced (x, y) within -1..1, a row after a row, as `array.ravel()` orders them."""
+        """`rows` x `columns` evenly spaced (x, y) within -1..1, as `array.ravel()` orders them."""
         sides = _SIDE.parse("grid's columns", columns), _SIDE.parse("grid's rows", rows)
         if sides[0] * sides[1] > _SIDE.high:
             raise InputError(f"a grid of {columns} x {rows} is above the limit of 10,000 neurons")
@@ -116,7 +121,7 @@ class Substrate:
         return np.vstack([points, np.ones(len(answers))]), answers
 
     def paint(self, cppn: Network) -> SubstrateNetwork:
-        """The network whose weights are max_weight * CPPN(source, target, 1), held within ±1."""
+        """The network whose weights are max_weight * `cppn`(source, target, 1), within ±1."""
         shape = getattr(cppn, "topology", None)
         needed = "feed-forward", self.cppn_inputs, self.cppn_outputs
         if shape is None or (shape.kind, shape.inputs, shape.outputs) != needed:
@@ -133,23 +138,23 @@ class Substrate:
     def network(
         self, weights: np.ndarray, biases: np.ndarray, cppn: Network | None = None
     ) -> SubstrateNetwork:
-        """The network with these numbers, in the order of `topology`."""
+        """The network of these `weights` and `biases`, in `topology`'s order, and their `cppn`."""
         nodes = np.tile([0.0, self.response, 1.0], (len(self.topology.nodes), 1))
         if self.biases:
             nodes[:, 0] = biases
         return SubstrateNetwork(self, np.concatenate([weights, nodes.ravel()]), cppn)
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         names = "activation", "response", "max_weight", "biases"
         sheets = [sheet.tolist() for sheet in self.sheets]
         return {"sheets": sheets, **{name: getattr(self, name) for name in names}}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Substrate:
+    def from_data(cls, data: Data) -> Substrate:
         return cls(*data["sheets"], **{name: data[name] for name in data if name != "sheets"})
 
 
-def _positions(sheet: Any, place: int) -> np.ndarray:
+def _positions(sheet: ArrayLike, place: int) -> np.ndarray:
     try:
         positions = np.array(sheet, dtype=float)
     except (TypeError, ValueError):
@@ -184,7 +189,10 @@ class SubstrateNetwork(Network):
         parts = np.split(self.weights, np.cumsum([a * b for a, b in shapes]))
         return [part.reshape(shape) for part, shape in zip(parts, shapes)]
 
-    def activate(self, inputs: Sequence[float]) -> list[float]:
+    def weight_maps(self) -> WeightMaps:
+        return WeightMaps(self.substrate.sheets, self.matrices, self.substrate.max_weight)
+
+    def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
         """A matrix product a sheet, in place of neat-python's loop over links."""
         substrate = self.substrate
         if self._runner is None:
@@ -201,15 +209,15 @@ class SubstrateNetwork(Network):
             signal = function(biases + substrate.response * (signal @ weights))
         return signal.tolist()
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         """A chromosome like any other, with the positions and the CPPN added."""
         cppn = None if self.cppn is None else self.cppn.to_data()
         return network_to_data(self) | {"substrate": self.substrate.to_data(), "cppn": cppn}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> SubstrateNetwork:
+    def from_data(cls, data: Data) -> SubstrateNetwork:
         """Raises ValueError or KeyError for data that is not a sound network on a substrate."""
-        plain = network_from_data(data)
+        plain = Network.from_data(data)
         try:
             substrate = Substrate.from_data(data["substrate"])
         except InputError as error:
@@ -218,17 +226,8 @@ class SubstrateNetwork(Network):
         fits = (found.kind, found.nodes, found.links) == (needed.kind, needed.nodes, needed.links)
         if not (fits and (plain.node_values[:, 1] == substrate.response).all()):
             raise ValueError("its nodes and connections are not those of its substrate")
-        cppn = None if data["cppn"] is None else network_from_data(data["cppn"])
+        cppn = None if data["cppn"] is None else Network.from_data(data["cppn"])
         return cls(substrate, plain.values, cppn)
-
-    def save(self, path: str | Path) -> None:
-        write_json(path, "chromosome", VERSION, self.to_data())
-
-    @staticmethod
-    def load(path: str | Path) -> SubstrateNetwork:
-        data = read_json(path, "chromosome", VERSION, megabytes=64)
-        with reading(path):
-            return SubstrateNetwork.from_data(data)
 
     def describe(self) -> str:
         sheets = ", ".join(str(len(sheet)) for sheet in self.substrate.sheets)
@@ -237,7 +236,7 @@ class SubstrateNetwork(Network):
             return f"{text}, evolved directly"
         return f"{text}, painted by this CPPN.\n\n{self.cppn.describe()}"
 
-    def draw(self, axes: Any) -> None:
-        from neat_novelty.plots.substrate import draw_substrate
+    def draw(self, axes: Axes) -> None:
+        from neat_novelty.networks.substrate_drawing import draw_substrate
 
-        draw_substrate(axes, self)
+        draw_substrate(axes, self.weight_maps())

@@ -6,14 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-# neat-python's functions. Compiled code knows each by its position here.
-ACTIVATIONS = (
-    "sigmoid", "tanh", "sin", "gauss", "relu", "elu", "lelu", "selu", "softplus", "identity",
-    "clamped", "inv", "log", "exp", "abs", "hat", "square", "cube",
-)  # fmt: skip
-AGGREGATIONS = ("sum", "product", "max", "min", "maxabs", "median", "mean")
-KINDS = ("feed-forward", "recurrent", "ctrnn")
-FEED_FORWARD, RECURRENT, CTRNN = range(3)
+from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS, NODE_NUMBERS
 
 
 class Node(NamedTuple):
@@ -27,6 +20,10 @@ class Link(NamedTuple):
     target: int
     enabled: bool = True
     innovation: int = 0
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        return self.source, self.target
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +83,7 @@ class Topology:
 
     @cached_property
     def code(self) -> np.ndarray:
-        """`steps` as integers, for compiled code.
-
-        A state array has a slot for each input, then each output, then each working hidden node.
-        The code is: kind, inputs, outputs, slots, number of steps; then for each step: slot,
-        activation, aggregation, index of the bias (the response and time constant follow it),
-        number of links; then for each of its links: source slot, index of the weight.
-        """
+        """`steps` as integers for compiled code, as opcodes.py lays them out."""
         nodes, links, inputs = self.nodes, self.links, self.inputs
         slots = {key: inputs + key for key in range(self.outputs)}
         for index, _ in self.steps:
@@ -101,8 +92,41 @@ class Topology:
         for index, feeding in self.steps:
             key, activation, aggregation = nodes[index]
             code += (slots[key], ACTIVATIONS.index(activation), AGGREGATIONS.index(aggregation))
-            code += (len(links) + 3 * index, len(feeding))
+            code += (len(links) + NODE_NUMBERS * index, len(feeding))
             for link in feeding:
-                source = links[link][0]
+                source = links[link].source
                 code += (slots[source] if source >= 0 else -source - 1, link)
         return np.array(code, dtype=np.int32)
+
+
+class WeightMaps(NamedTuple):
+    """The weights of a network whose neurons lie on sheets."""
+
+    sheets: tuple[np.ndarray, ...]  # each a row of coordinates for each neuron
+    matrices: list[np.ndarray]  # from each sheet to the next: a row a source, a column a target
+    max_weight: float
+
+
+class Blueprint:
+    """A topology and its numbers: all that an executor, a file format or a drawing needs."""
+
+    __slots__ = ("topology", "values")
+
+    def __init__(self, topology: Topology, values: np.ndarray) -> None:
+        self.topology = topology
+        self.values = values
+
+    @property
+    def size(self) -> dict[str, int]:
+        """The hidden nodes and connections that can affect an output."""
+        return self.topology.size
+
+    @property
+    def weights(self) -> np.ndarray:
+        """One for each of `topology.links`."""
+        return self.values[: len(self.topology.links)]
+
+    @property
+    def node_values(self) -> np.ndarray:
+        """A row of bias, response and time constant for each of `topology.nodes`."""
+        return self.values[len(self.topology.links) :].reshape(-1, NODE_NUMBERS)

@@ -1,24 +1,21 @@
 """Making and saving figures. Nothing here needs a display, or touches pyplot's global state."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+import numpy as np
 
+from neat_novelty.base.files import replacing
 from neat_novelty.errors import InputError
-from neat_novelty.files import replacing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-METHOD_COLORS = {
-    "novelty": PALETTE[0],
-    "objective": PALETTE[1],
-    "random": "#777777",
-    "local-competition": PALETTE[2],
-    "minimal-criteria": PALETTE[3],
-}
 IMAGE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 
 
@@ -28,6 +25,9 @@ def plain(text: str) -> str:
 
 
 def new_figure(width: float, height: float, dpi: int = 110) -> Figure:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(width, height), dpi=dpi, layout="constrained")
     FigureCanvasAgg(figure)
     return figure
@@ -41,8 +41,14 @@ def save_figure(figure: Figure, path: str | Path) -> Path:
     return Path(path)
 
 
+def pixels(figure: Figure) -> np.ndarray:
+    """The figure as an RGB image."""
+    figure.canvas.draw()
+    return np.array(figure.canvas.buffer_rgba())[:, :, :3]  # type: ignore[attr-defined]
+
+
 def save_animation(
-    figure: Any, update: Callable[[int], object], frames: int, path: str | Path, fps: int = 20
+    figure: Figure, update: Callable[[int], object], frames: int, path: str | Path, fps: int = 20
 ) -> Path:
     """Write a GIF, calling `update(frame)` to change the figure before each frame."""
     from PIL import Image  # comes with matplotlib
@@ -50,12 +56,9 @@ def save_animation(
     images = []
     for frame in range(frames):
         update(frame)
-        figure.canvas.draw()
+        image = Image.fromarray(pixels(figure))
         figure.set_layout_engine("none")  # lay out once: it is slow, and makes frames jitter
-        image = Image.frombytes(
-            "RGBA", figure.canvas.get_width_height(), figure.canvas.buffer_rgba()
-        )
-        images.append(image.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE))
+        images.append(image.quantize(128, Image.Quantize.FASTOCTREE))
     with replacing(path) as temporary:
         rest = images[1:]
         images[0].save(

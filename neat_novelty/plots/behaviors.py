@@ -1,8 +1,7 @@
 """The default picture of where behaviours went, for a task that has none of its own."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
@@ -12,7 +11,7 @@ _MOST_LINE_POINTS = 3_000  # more lines than this only fill the band
 _LARGEST = 1e150  # matplotlib overflows when it works out the span of larger numbers
 
 
-def draw_behaviors(axes: Any, behaviors: np.ndarray) -> None:
+def draw_behaviors(axes: Axes, behaviors: np.ndarray) -> None:
     """Draw a row each: one number against its order, two as points, more as lines."""
     if len(behaviors) == 0:
         return
@@ -28,13 +27,13 @@ def draw_behaviors(axes: Any, behaviors: np.ndarray) -> None:
         _lines(axes, rows)
 
 
-def _points(axes: Any, x: np.ndarray, y: np.ndarray) -> None:
+def _points(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:
     """Every point is drawn, since the rare far ones matter most. Crowds get smaller dots."""
     size = float(np.clip(120 / np.sqrt(len(x)), 1.5, 5))
     axes.plot(x, y, "o", ms=size, mew=0, alpha=0.55, color=PALETTE[0], rasterized=True)
 
 
-def _lines(axes: Any, rows: np.ndarray) -> None:
+def _lines(axes: Axes, rows: np.ndarray) -> None:
     """Parallel coordinates of an even sample, over a band that spans all rows."""
     places = np.arange(rows.shape[1])
     count = min(len(rows), max(20, _MOST_LINE_POINTS // rows.shape[1]))

@@ -4,16 +4,22 @@ import signal
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import Any
+
+from matplotlib.figure import Figure
 
 from neat_novelty.plots import new_figure, save_figure
 
 
 def show_or_save(
-    draw: Callable[[Any], None], size: tuple[float, float], out: str | None, name: str
+    draw: Callable[[Figure], None], size: tuple[float, float], out: str | None, name: str
 ) -> None:
     """Call `draw(figure)`. With neither `out` nor a display, write name.png, or name-2.png, ..."""
-    if out is None and _show(draw, size, name):
+    if out is None and has_window():
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(name, figsize=size, layout="constrained")
+        draw(figure)
+        keep_open(figure)
         return
     figure = new_figure(*size)
     draw(figure)
@@ -23,7 +29,7 @@ def show_or_save(
         print(f"Wrote {save_figure(figure, out)}")
 
 
-def keep_open(figure: Any) -> None:
+def keep_open(figure: Figure) -> None:
     """Show a pyplot figure until it is closed, or Ctrl-C is pressed."""
     from matplotlib import pyplot
 
@@ -45,18 +51,14 @@ def _free_name(name: str) -> Path:
     return next(path for path in paths if not path.exists())
 
 
-def _show(draw: Callable[[Any], None], size: tuple[float, float], name: str) -> bool:
+def has_window() -> bool:
+    """Whether matplotlib can open one: that takes a display, and a toolkit such as Tk."""
     from matplotlib import pyplot  # which picks a toolkit for windows, or else draws off screen
 
     try:
-        figure = pyplot.figure(name, figsize=size, layout="constrained")
-    except ImportError:  # the user's settings name a toolkit that cannot run here
+        figure = pyplot.figure()
+    except ImportError:  # the user's own settings name a toolkit that cannot start here
         return False
-    try:
-        if not figure.canvas.required_interactive_framework:
-            return False
-        draw(figure)
-        keep_open(figure)
-        return True
-    finally:
-        pyplot.close(figure)
+    toolkit = figure.canvas.required_interactive_framework
+    pyplot.close(figure)
+    return toolkit is not None

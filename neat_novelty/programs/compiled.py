@@ -8,7 +8,6 @@ works that table out once, and a step is then one look-up, however deep the tree
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import methodcaller
-from typing import Any
 
 import numpy as np
 from numba import njit
@@ -23,12 +22,12 @@ STEP_X, STEP_Y = (1, 0, -1, 0), (0, 1, 0, -1)
 TURNS = (3, 1, 0)  # what LEFT, RIGHT and MOVE add to it
 
 
-def _in_order(walker: Any, *branches: Callable[[], None]) -> None:
+def _in_order(walker: object, *branches: Callable[[], None]) -> None:
     for branch in branches:
         branch()
 
 
-def _choose(sensor: str, walker: Any, yes: Callable[[], None], no: Callable[[], None]) -> None:
+def _choose(sensor: str, walker: object, yes: Callable[[], None], no: Callable[[], None]) -> None:
     (yes if getattr(walker, sensor)() else no)()
 
 
@@ -38,7 +37,7 @@ def walker_primitives(conditions: dict[str, str], longest_sequence: int) -> Prim
     `program.run(walker)` calls the walker's `left`, `right` and `move`, and the methods that
     `conditions` names.
     """
-    functions: dict[str, Any] = {n: partial(_choose, sensor) for n, sensor in conditions.items()}
+    functions: dict[str, object] = {n: partial(_choose, sensor) for n, sensor in conditions.items()}
     functions |= {f"Prog{n}": (_in_order, n) for n in range(2, longest_sequence + 1)}
     terminals = {name: methodcaller(name.lower()) for name in ("Left", "Right", "Move")}
     return Primitives(functions, terminals, actions=True)

@@ -25,14 +25,18 @@ class Primitives:
     `terminal(world)`. A function is called as `function(world, *branches)`, and runs the branches
     that it chooses by calling them.
 
-    A function has a child for each argument that it requires. Where Python cannot tell how many
-    that is, give a pair: `(max, 2)`.
+    Args:
+        functions: By name. Each has a child for each argument that it requires. Where Python
+            cannot tell how many that is, give a pair: `(max, 2)`.
+        terminals: By name: constants or, with `actions`, functions of the world.
+        inputs: The names of the arguments of `program.run`.
+        actions: Whether programs act on a world, instead of computing a value.
     """
 
     def __init__(
         self,
-        functions: Mapping[str, Any],
-        terminals: Mapping[str, Any] | None = None,
+        functions: Mapping[str, object],
+        terminals: Mapping[str, object] | None = None,
         inputs: Sequence[str] = (),
         actions: bool = False,
     ) -> None:
@@ -46,8 +50,8 @@ class Primitives:
         self._meanings: tuple[Any, ...] = (*inputs, *terminals.values(), *(f for f, _ in pairs))
         _check_names(self.names)
 
-    def run(self, code: bytes, arguments: tuple[Any, ...]) -> Any:
-        """Run the program whose primitives' numbers are `code`, each parent before its children."""
+    def run(self, code: bytes, arguments: tuple[object, ...]) -> object:
+        """Run the program whose primitives' numbers are `code`, on these `arguments`."""
         expected = ("world",) if self.actions else self.inputs
         if len(arguments) != len(expected):
             raise InputError(
@@ -57,7 +61,7 @@ class Primitives:
         meanings, arities = self._meanings, self.arities
         if not self.actions:
             meanings = (*arguments, *meanings[len(arguments) :])
-        stack: list[Any] = []
+        stack: list = []
         for number in reversed(code):
             children = [stack.pop() for _ in range(arities[number])]
             if self.actions:
@@ -67,7 +71,7 @@ class Primitives:
         return stack[0]() if self.actions else stack[0]
 
 
-def _check_kinds(functions: Any, terminals: Any, inputs: Any, actions: bool) -> None:
+def _check_kinds(functions: Mapping, terminals: Mapping, inputs: object, actions: bool) -> None:
     for what, given in ("functions", functions), ("terminals", terminals):
         if not isinstance(given, Mapping):
             raise InputError(f"Primitives: give {what} as a dict by name, not {given!r:.60}")
@@ -98,7 +102,7 @@ def _check_names(names: tuple[str, ...]) -> None:
             raise InputError(f"Primitives: {name!r} is used twice. Rename one.")
 
 
-def _with_arity(name: str, given: Any, actions: bool) -> tuple[Callable[..., Any], int]:
+def _with_arity(name: str, given: object, actions: bool) -> tuple[Callable, int]:
     function, arity = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
     if not callable(function):
         raise InputError(f"Primitives: function {name!r} is {function!r:.60}, which is no function")
@@ -112,7 +116,7 @@ def _with_arity(name: str, given: Any, actions: bool) -> tuple[Callable[..., Any
     return function, arity
 
 
-def _required_arguments(function: Callable[..., Any]) -> int:
+def _required_arguments(function: Callable) -> int:
     """How many it must be given, or 0 where that is open or cannot be known."""
     if hasattr(function, "nin"):  # one of NumPy's
         return function.nin

@@ -2,11 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from neat_novelty import files
+from neat_novelty.base import files
 from neat_novelty.errors import InputError, unknown
 from neat_novelty.programs.primitives import NAME, Primitives
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 VERSION = 1
 MAX_NODES = 10_000
@@ -15,18 +18,24 @@ _LINE = 72
 
 
 class Program:
-    """What a GP task is handed: `program.run(...)` runs it once, and `str(program)` is its text."""
+    """What a GP task is handed: `program.run(...)` runs it once, and `str(program)` is its text.
+
+    Args:
+        primitives: What it is made of.
+        code: The primitives' numbers, each parent before its children.
+    """
 
     __slots__ = ("code", "primitives")
 
     def __init__(self, primitives: Primitives, code: bytes) -> None:
         self.primitives = primitives
-        self.code = code  # the primitives' numbers, each parent before its children
+        self.code = code
 
     def __reduce__(self) -> tuple[type, tuple]:
         return type(self), (self.primitives, self.code)
 
-    def run(self, *arguments: Any) -> Any:
+    def run(self, *arguments: object) -> Any:
+        """Run the tree once. The `arguments` are its inputs, or the world that it acts on."""
         return self.primitives.run(self.code, arguments)
 
     def reset(self) -> None:
@@ -35,6 +44,10 @@ class Program:
     @property
     def size(self) -> dict[str, int]:
         return {"nodes": len(self.code)}
+
+    def names(self) -> list[str]:
+        """Each node's name, in the order of `code`."""
+        return [self.primitives.names[number] for number in self.code]
 
     def children(self) -> list[list[int]]:
         """For each node, its children's places in `code`."""
@@ -49,7 +62,7 @@ class Program:
 
     def _texts(self) -> list[str]:
         """Each node's subtree on one line."""
-        texts = [self.primitives.names[number] for number in self.code]
+        texts = self.names()
         for node, below in reversed(list(enumerate(self.children()))):
             if below:
                 texts[node] += f"({', '.join(texts[child] for child in below)})"
@@ -77,27 +90,36 @@ class Program:
             waiting += [(child, indent + "  ", ",") for child in reversed(others)]
         return "\n".join(lines)
 
-    def draw(self, axes: Any) -> None:
-        from neat_novelty.plots.program import draw_program
+    def draw(self, axes: "Axes") -> None:
+        """Draw the tree on these matplotlib `axes`."""
+        from neat_novelty.programs.drawing import draw_program
 
-        draw_program(axes, self)
+        draw_program(axes, self.names(), self.children())
 
     @classmethod
     def parse(cls, primitives: Primitives, text: str, source: str = "program") -> "Program":
-        """The program with this text, such as "IfFoodAhead(Move, Left)"."""
+        """Read a program's text, which is never run as Python.
+
+        Args:
+            primitives: What it is made of.
+            text: Such as "IfFoodAhead(Move, Left)".
+            source: What an error calls the text.
+        """
         try:
             return cls(primitives, _parse(primitives, text))
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> files.Data:
         return {"program": str(self)}
 
     def save(self, path: str | Path) -> None:
+        """Write a program file at `path`."""
         files.write_json(path, "program", VERSION, self.to_data())
 
     @classmethod
     def load(cls, primitives: Primitives, path: str | Path) -> "Program":
+        """Read the program file at `path`, which must be made of these `primitives`."""
         data = files.read_json(path, "program", VERSION)
         with files.reading(path):
             return cls.parse(primitives, data["program"], str(path))

@@ -1,19 +1,18 @@
 """Which newcomers enter the archive."""
 
-from typing import Any
-
 import numpy as np
 
 from neat_novelty.errors import InputError
+from neat_novelty.scoring.settings import NoveltySettings
 
 PERIOD = 250  # evaluations
 
 
 class Admission:
-    def __init__(self, settings: dict[str, Any], seed: int) -> None:
-        self.rule = settings["admission"]
-        self.chance, self.most_novel = settings["chance"], settings["most_novel"]
-        self.first_threshold = self.threshold = settings["threshold"]
+    def __init__(self, settings: NoveltySettings, seed: int) -> None:
+        self.rule = settings.admission
+        self.chance, self.most_novel = settings.chance, settings.most_novel
+        self.first_threshold = self.threshold = settings.threshold
         if self.rule == "threshold" and self.threshold is None:
             raise InputError("admission by threshold needs one: set threshold as well")
         if self.rule == "adaptive" and self.threshold == 0:
@@ -45,6 +44,7 @@ class Admission:
         periods, self.seen = divmod(self.seen, PERIOD)
         if not periods:
             return
+        assert self.threshold is not None and self.first_threshold is not None
         if self.admitted > 4 * periods:
             self.threshold *= 1.2
         self.idle_periods = 0 if self.admitted else self.idle_periods + periods
@@ -52,15 +52,3 @@ class Admission:
         # The papers' floor is 0.25 for a start of 6.
         self.threshold = max(self.threshold * 0.95**falls, self.first_threshold / 24)
         self.admitted = 0
-
-    _KEPT = ("first_threshold", "threshold", "seen", "admitted", "idle_periods")
-
-    def state(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._KEPT} | {
-            "rng": self.rng.bit_generator.state
-        }
-
-    def restore(self, state: dict[str, Any]) -> None:
-        for name in self._KEPT:
-            setattr(self, name, state[name])
-        self.rng.bit_generator.state = state["rng"]

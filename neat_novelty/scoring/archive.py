@@ -1,15 +1,14 @@
 """The archive of past behaviours, and the search for nearest neighbours."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.spatial import cKDTree
-from scipy.spatial.distance import cdist
 
-from neat_novelty.scoring.plane import nearest_in_plane
+from neat_novelty.base.files import Data
+from neat_novelty.method import Distance
 
-Distance = Callable[[np.ndarray, np.ndarray], float]
+if TYPE_CHECKING:
+    from scipy.spatial import cKDTree
 
 TREE_DIMENSIONS = 8  # above this, a k-d tree is no faster than measuring every distance
 _SETTLED = 512  # the archive's tree is rebuilt after this many additions
@@ -25,7 +24,7 @@ class Archive:
         self.added = 0
         self._rows = np.empty((0, 1))  # behaviour, objective; with room to grow
         self._start = self._end = 0
-        self._tree: tuple[tuple[int, int], Any] | None = None
+        self._tree: tuple[tuple[int, int], cKDTree] | None = None
 
     def __len__(self) -> int:
         return self._end - self._start
@@ -78,10 +77,10 @@ class Archive:
         new = _among(points[settled:], population, count)
         return _closest(np.hstack((old[0], new[0])), np.hstack((old[1], new[1] + settled)), count)
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Data:
         return {"points": self.points, "objectives": self.objectives, "added": self.added}
 
-    def restore(self, state: dict[str, Any]) -> None:
+    def restore(self, state: Data) -> None:
         self.add(state["points"], state["objectives"])
         self.added = state["added"]
 
@@ -89,15 +88,19 @@ class Archive:
 def _among(few: np.ndarray, population: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     points = np.concatenate((few, population))
     if points.shape[1] == 2 and len(points) <= _FEW:
+        from neat_novelty.scoring.plane import nearest_in_plane
+
         return nearest_in_plane(points, len(few), count)
     return _query(_tree(points), population, count)
 
 
-def _tree(points: np.ndarray) -> Any:
+def _tree(points: np.ndarray) -> "cKDTree":
+    from scipy.spatial import cKDTree
+
     return cKDTree(points, balanced_tree=False)
 
 
-def _query(tree: Any, population: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _query(tree: "cKDTree", population: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     distances, places = tree.query(population, k=min(count, tree.n))
     return distances.reshape(len(population), -1), places.reshape(len(population), -1)
 
@@ -113,6 +116,8 @@ def _measure_all(
     points: np.ndarray, first: int, count: int, distance: Distance | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The nearest points to each of `points[first:]`."""
+    from scipy.spatial.distance import cdist
+
     count, step = min(count, len(points)), max(1, _BLOCK // len(points))
     found = []
     for start in range(first, len(points), step):

@@ -3,41 +3,53 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from neat_novelty.errors import InputError, TaskError, unknown
-from neat_novelty.evaluation import Outcomes, as_behaviors, blamed, check_length, returned_at
-from neat_novelty.scoring import DEFAULTS, RULES, Scorer, with_implied_admission
+from neat_novelty.base.files import Data
+from neat_novelty.base.numbers import as_behaviors, check_length
+from neat_novelty.base.settings import parsed
+from neat_novelty.base.state import restore_attributes, save_attributes
+from neat_novelty.base.user_code import blamed, returned_at
+from neat_novelty.errors import InputError, TaskError, require_extra
+from neat_novelty.method import Distance, Outcomes, Scorer
 from neat_novelty.scoring.admission import Admission
-from neat_novelty.scoring.archive import Archive, Distance
+from neat_novelty.scoring.archive import Archive
+from neat_novelty.scoring.settings import NoveltySettings
 
 
 class Novelty(Scorer):
     """novelty(x) = the mean distance from x to its k nearest neighbours.
 
     They are sought in the archive and the rest of the population, and duplicates count. The order
-    of the population changes nothing. The settings are those of a config's [Novelty] section.
+    of the population changes nothing. From Lehman and Stanley, "Abandoning Objectives" (2011).
+
+    Args:
+        k: How many neighbours.
+        distance: `distance(a, b)` replaces the Euclidean distance between two behaviours.
+        seed: For admission by chance.
+        **settings: Others of a config's [Novelty] section: `admission`, `threshold`, `chance`,
+            `most_novel`, `limit` and `rescale`.
     """
 
     def __init__(
-        self, k: int = 15, *, distance: Distance | None = None, seed: int = 0, **settings: Any
+        self, k: int = 15, *, distance: Distance | None = None, seed: int = 0, **settings: object
     ) -> None:
-        known = [name for name in RULES if name != "founders"]
-        stated = {}
-        for name, value in {"k": k, **settings}.items():
-            if name not in known:
-                raise unknown("setting", name, known)
-            stated[name] = RULES[name].parse(name, value)
-        settings = DEFAULTS | with_implied_admission(DEFAULTS["admission"], stated)
-        self.k, self.rescale = settings["k"], settings["rescale"]
+        require_extra("experiments", "Novelty")
+        stated = parsed(NoveltySettings.rules(), {"k": k, **settings})
+        chosen = NoveltySettings(**NoveltySettings.with_implied(dict(NoveltySettings()), stated))
+        self.k, self.rescale = chosen.k, chosen.rescale
         self.distance = _guarded(distance) if distance else None
-        self.admission = Admission(settings, seed)
-        self._archive = Archive(settings["limit"])
+        self.admission = Admission(chosen, seed)
+        self._archive = Archive(chosen.limit)
 
-    def score(self, behaviors: Iterable[Any]) -> list[float]:
-        """The novelty of each of a generation's behaviours. Some then enter the archive."""
+    def score(self, behaviors: Iterable[ArrayLike]) -> list[float]:
+        """The novelty of each of a generation's behaviours. Some then enter the archive.
+
+        Args:
+            behaviors: One for each individual: a number, or a sequence of fixed length.
+        """
         points = as_behaviors(behaviors if isinstance(behaviors, np.ndarray) else list(behaviors))
         if len(self._archive):
             check_length(points.shape[1], self.archive.shape[1])
@@ -70,12 +82,12 @@ class Novelty(Scorer):
     def archive(self) -> np.ndarray:
         return self._archive.points
 
-    def state(self) -> dict[str, Any]:
-        return {"archive": self._archive.state(), "admission": self.admission.state()}
+    def state(self) -> Data:
+        return {"archive": self._archive.state(), "admission": save_attributes(self.admission)}
 
-    def restore(self, state: dict[str, Any]) -> None:
+    def restore(self, state: Data) -> None:
         self._archive.restore(state["archive"])
-        self.admission.restore(state["admission"])
+        restore_attributes(self.admission, state["admission"])
 
 
 class MinimalCriteria(Novelty):

@@ -4,8 +4,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from neat_novelty.base.files import read_text
+from neat_novelty.base.user_code import names_code
 from neat_novelty.errors import InputError, require_extra, unknown
-from neat_novelty.task import Task
+from neat_novelty.task import BaseTask
+from neat_novelty.tasks.user_file import load_user_task
 
 
 class Entry(NamedTuple):
@@ -44,9 +47,9 @@ def runs_users_code(name: str) -> bool:
     return name not in BUILT_IN and f"{kind}:FILE" not in KINDS
 
 
-def load_task(name: str | Task, source: str | None = None) -> Task:
+def load_task(name: str | BaseTask, source: str | None = None) -> BaseTask:
     """The task of that name. `source` stands in for the data file of a FILE kind."""
-    if isinstance(name, Task):
+    if isinstance(name, BaseTask):
         return name
     if not isinstance(name, str):
         raise InputError(f"expected a Task or a task's name, not {name!r}")
@@ -54,7 +57,7 @@ def load_task(name: str | Task, source: str | None = None) -> Task:
     entry = KINDS.get(f"{kind}:FILE") or KINDS.get(f"{kind}:ENV") if argument else None
     entry = entry or BUILT_IN.get(name)
     if entry is None:
-        if not (name.endswith(".py") or ".py:" in name):
+        if not names_code(name):
             if argument and Path(f"{kind}.py").is_file():
                 raise InputError(f"unknown task {name!r}. Did you mean '{kind}.py:{argument}'?")
             if Path(name).is_file():
@@ -62,15 +65,11 @@ def load_task(name: str | Task, source: str | None = None) -> Task:
                     f"{name}: say what the file holds, as in maze:{name} or ant:{name}"
                 )
             raise unknown("task", name, [*BUILT_IN, *KINDS, "FILE.py:NAME"])
-        from neat_novelty.tasks.user_file import load_user_task
-
         return load_user_task(name)
     if entry.extra:
         require_extra(entry.extra, name)
     module = import_module(f"{__name__}.{entry.module}")
     if f"{kind}:FILE" in KINDS:
-        from neat_novelty.files import read_text
-
         text = read_text(argument) if source is None else source
         task = module.from_text(text, argument)
         task.source = text

@@ -1,28 +1,20 @@
 """XOR as a task. For a seed, a search on it repeats neatXOR.py or noveltyXOR.py exactly."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from neat_novelty.lab import xor
 from neat_novelty.networks.network import Network
-from neat_novelty.task import Outcome, Task
+from neat_novelty.scoring.lab_rule import LAB_NOVELTY
+from neat_novelty.scoring.methods import OBJECTIVE, RANDOM
+from neat_novelty.task import BaseTask, NetworkShape, Outcome
 
 
-class Xor(Task):
+class Xor(BaseTask[Network]):
     name = "xor"
-    evaluations = xor.GENERATIONS * 150  # config-xor's pop_size
+    shape = NetworkShape(inputs=2, outputs=1)
     encodings = ("stock-neat",)
-    inputs = 2
-    outputs = 1
-    reuses_elites = False  # neat-python hands them to the fitness function again
-    novelty_rule = "lab"
+    methods = (LAB_NOVELTY, OBJECTIVE, RANDOM)
     objective_name = "1 - RMSE"
-
-    def __init__(self) -> None:
-        pass
-
-    def budget(self, config: Mapping[str, Mapping[str, Any]]) -> int:
-        return xor.GENERATIONS * config["NEAT"]["pop_size"]
 
     def evaluate_population(
         self, individuals: Sequence[Network], seeds: Sequence[int]
@@ -35,5 +27,5 @@ class Xor(Task):
         return outcomes
 
 
-def make(name: str) -> Task:
+def make(name: str) -> BaseTask:
     return Xor()

@@ -1,48 +1,64 @@
-"""The settings that our plug-ins add to neat-python's."""
+"""The settings that our plug-ins add to neat-python's. The defaults keep closest to stock."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import TypeVar
 
-from neat_novelty import neat_config
-from neat_novelty.config import Config, Schema
-from neat_novelty.settings import FLAG, SHARE, Rule
+from neat_novelty.base.config import defaults_of, layered, schema_of
+from neat_novelty.base.settings import Settings, parsed, setting
+from neat_novelty.networks import neat_config
 
-# Each with its rule, and the value that keeps closest to stock neat-python.
-ADDITIONS: dict[str, dict[str, tuple[Rule, Any]]] = {
-    "DefaultGenome": {
-        "compatibility_excess_coefficient": (Rule(float, 0, optional=True), None),
-        "compatibility_normalize": (FLAG, True),
-        "weight_mutate_genome_prob": (SHARE, 1.0),
-        "mutate_power_spread": (Rule(float, 0, 10), 0.0),
-        "num_hidden_max": (Rule(int, 0, 1_000), 0),
-        "inherit_disabled_prob": (SHARE, 0.75),
-        "links_from_outputs": (FLAG, False),
-    },
-    "DefaultReproduction": {
-        "mutation_only_prob": (SHARE, 0.0),
-        "mate_only_prob": (SHARE, 0.0),
-        "interspecies_mate_prob": (SHARE, 0.0),
-        "elitism_min_size": (Rule(int, 0), 0),
-        "elite_share": (SHARE, 0.0),
-        "min_species_size": (Rule(int, 0, 100_000), 1),  # neat-python's, but 0 is allowed
-    },
-    "DefaultSpeciesSet": {"target_species": (Rule(int, 0, 100_000), 0)},
-}
-STOCK_LIKE: Config = {
-    section: {name: value for name, (_, value) in added.items()}
-    for section, added in ADDITIONS.items()
-}
-SCHEMA: Schema = {
-    section: {**rules, **{name: rule for name, (rule, _) in ADDITIONS.get(section, {}).items()}}
-    for section, rules in neat_config.SCHEMA.items()
-}
+_Made = TypeVar("_Made")
 
 
-def with_additions(config: Any, section: str, stated: dict[str, str]) -> Any:
+@dataclass(frozen=True)
+class GenomeSettings(Settings):
+    section = "DefaultGenome"
+
+    compatibility_excess_coefficient: float | None = setting(None, "c1; none means as c2", 0)
+    compatibility_normalize: bool = setting(True, "N is the larger genome's size; if false, 1")
+    weight_mutate_genome_prob: float = setting(1.0, "the share of children with new numbers", 0, 1)
+    mutate_power_spread: float = setting(
+        0.0, "a child's mutation powers are multiplied by exp(N(0, this))", 0, 10
+    )
+    num_hidden_max: int = setting(
+        0, "if above num_hidden, a first genome draws its hidden nodes from that range", 0, 1_000
+    )
+    inherit_disabled_prob: float = setting(0.75, "a gene disabled in either parent stays so", 0, 1)
+    links_from_outputs: bool = setting(False, "a new link may start at an output node")
+
+
+@dataclass(frozen=True)
+class ReproductionSettings(Settings):
+    section = "DefaultReproduction"
+
+    mutation_only_prob: float = setting(0.0, "the share of children with one parent", 0, 1)
+    mate_only_prob: float = setting(0.0, "the share of crossover children not mutated", 0, 1)
+    interspecies_mate_prob: float = setting(0.0, "the mate comes from a random species", 0, 1)
+    elitism_min_size: int = setting(0, "smaller species keep no elites", 0)
+    elite_share: float = setting(0.0, "the share of a species kept, if more than elitism", 0, 1)
+    min_species_size: int = setting(1, "as in neat-python, but 0 is allowed", 0, 100_000)
+
+
+@dataclass(frozen=True)
+class SpeciesSettings(Settings):
+    section = "DefaultSpeciesSet"
+
+    target_species: int = setting(
+        0, "the threshold moves to keep this many; 1 is no speciation, 0 a fixed one", 0, 100_000
+    )
+
+
+ADDITIONS = (GenomeSettings, ReproductionSettings, SpeciesSettings)
+STOCK_LIKE = defaults_of(*ADDITIONS)
+SCHEMA = layered(neat_config.SCHEMA, schema_of(*ADDITIONS))
+
+
+def with_additions(config: _Made, part: type[Settings], stated: dict[str, str]) -> _Made:
     """Set a section's additions on the object that neat-python made from the rest of it."""
-    for name, (rule, default) in ADDITIONS[section].items():
-        setattr(config, name, rule.parse(name, stated.get(name, default)))
+    added = {name: value for name, value in stated.items() if name in part.rules()}
+    vars(config).update(part(**parsed(part.rules(), added)))
     return config
 
 
-def stock_part(section: str, stated: dict[str, str]) -> dict[str, str]:
-    return {name: value for name, value in stated.items() if name not in ADDITIONS[section]}
+def stock_part(part: type[Settings], stated: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in stated.items() if name not in part.rules()}

@@ -6,13 +6,13 @@ a few array operations, and a network is planned once for all who share its stru
 
 import random
 from functools import cached_property
-from typing import Any
 
 import neat
 import numpy as np
 from neat.genome import DefaultGenomeConfig
 
-from neat_novelty.evolvers.neat.additions import stock_part, with_additions
+from neat_novelty.evolvers.neat.additions import GenomeSettings, stock_part, with_additions
+from neat_novelty.networks.genes import to_genome
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Link, Node, Topology
 
@@ -20,24 +20,35 @@ ATTRIBUTES = ("weight", "bias", "response", "time_constant")
 WEIGHT, BIAS, RESPONSE, TIME_CONSTANT = range(4)
 
 
+def attribute_of(markers: np.ndarray) -> np.ndarray:
+    """Each marker's place in ATTRIBUTES."""
+    return markers & 3  # faster than % len(ATTRIBUTES)
+
+
+def marking_of(markers: np.ndarray) -> np.ndarray:
+    """Each marker's gene: a link's innovation number, or a node's key."""
+    return markers >> 2
+
+
 class Structure(Topology):
     """A topology with what crossover and speciation need to line it up with another."""
 
     @cached_property
     def markers(self) -> np.ndarray:
-        """For each number: 4 x its gene's historical marking + its place in ATTRIBUTES."""
-        markers = [4 * link[3] for link in self.links]
-        markers += [4 * node[0] + attribute for node in self.nodes for attribute in (1, 2, 3)]
+        """For each number, its gene's historical marking and its attribute, in one integer."""
+        markers = [4 * link.innovation + WEIGHT for link in self.links]
+        attributes = BIAS, RESPONSE, TIME_CONSTANT
+        markers += [4 * node.key + attribute for node in self.nodes for attribute in attributes]
         return np.array(markers, dtype=np.int64)
 
     @cached_property
     def places(self) -> dict[int, int]:
         """The position in `links` of each innovation number."""
-        return {link[3]: place for place, link in enumerate(self.links)}
+        return {link.innovation: place for place, link in enumerate(self.links)}
 
     @cached_property
     def disabled(self) -> frozenset[int]:
-        return frozenset(link[3] for link in self.links if not link[2])
+        return frozenset(link.innovation for link in self.links if not link.enabled)
 
     def changed(
         self, nodes: tuple[Node, ...] | None = None, links: tuple[Link, ...] | None = None
@@ -49,13 +60,13 @@ class Structure(Topology):
 class GenomeConfig(DefaultGenomeConfig):
     """neat-python's genome settings, with the run's generators and historical markings."""
 
-    def __init__(self, stated: dict[str, Any]) -> None:
+    def __init__(self, stated: dict[str, str]) -> None:
         genes = {
             "node_gene_type": neat.DefaultNodeGene,
             "connection_gene_type": neat.DefaultConnectionGene,
         }
-        super().__init__(stock_part("DefaultGenome", stated) | genes)
-        with_additions(self, "DefaultGenome", stated)
+        super().__init__(stock_part(GenomeSettings, stated) | genes)
+        with_additions(self, GenomeSettings, stated)
         # Left out, neat-python makes this the text "false", which counts as true.
         self.single_structural_mutation = vars(self)["single_structural_mutation"] is True
         self.kind = "feed-forward" if self.feed_forward else "recurrent"
@@ -113,30 +124,28 @@ class Genome(neat.DefaultGenome):
         self.key = key
         self.structure = structure
         self.values = values
-        self.fitness: Any = None
+        self.fitness = 0.0
 
     @classmethod
-    def parse_config(cls, param_dict: dict[str, Any]) -> GenomeConfig:
+    def parse_config(cls, param_dict: dict[str, str]) -> GenomeConfig:
         return GenomeConfig(param_dict)
 
     def network(self) -> Network:
         return Network(self.structure, self.values)
 
-    @property
-    def nodes(self) -> dict[int, Any]:
-        """A copy, as neat-python's genes."""
-        genes = {}
-        for node, row in zip(self.structure.nodes, self.network().node_values.tolist()):
-            gene = genes[node.key] = neat.DefaultNodeGene(node.key)
-            gene.activation, gene.aggregation = node.activation, node.aggregation
-            gene.bias, gene.response, gene.time_constant = row
-        return genes
+    @classmethod
+    def of(cls, network: Network) -> "Genome":
+        shape = network.topology
+        if not isinstance(shape, Structure):  # it came from a file or a worker
+            shape = Structure(shape.kind, shape.inputs, shape.outputs, shape.nodes, shape.links)
+        return cls(0, shape, network.values)
 
     @property
-    def connections(self) -> dict[tuple[int, int], Any]:
+    def nodes(self) -> dict[int, neat.DefaultNodeGene]:
         """A copy, as neat-python's genes."""
-        genes = {}
-        for link, weight in zip(self.structure.links, self.values.tolist()):
-            gene = genes[link[:2]] = neat.DefaultConnectionGene(link[:2], link.innovation)
-            gene.weight, gene.enabled = weight, link.enabled
-        return genes
+        return to_genome(self.network()).nodes
+
+    @property
+    def connections(self) -> dict[tuple[int, int], neat.DefaultConnectionGene]:
+        """A copy, as neat-python's genes."""
+        return to_genome(self.network()).connections

@@ -71,7 +71,7 @@ def with_enabled(structure: Structure, changes: dict[int, bool]) -> Structure:
 def add_node(genome: Genome, config: GenomeConfig) -> None:
     """Split a link, keeping its weight on the way out and 1 on the way in."""
     old, values = genome.structure, genome.values
-    working = [place for place, link in enumerate(old.links) if link[2]]
+    working = [place for place, link in enumerate(old.links) if link.enabled]
     if not working:
         if config.check_structural_mutation_surer():
             add_link(genome, config)
@@ -96,13 +96,13 @@ def add_node(genome: Genome, config: GenomeConfig) -> None:
 def add_link(genome: Genome, config: GenomeConfig) -> None:
     """Try one random pair of nodes, as neat-python does."""
     old = genome.structure
-    keys = [node[0] for node in old.nodes]
+    keys = [node.key for node in old.nodes]
     target = config.random.choice(keys)
     sources = keys if config.links_from_outputs else keys[old.outputs :]
     source = config.random.choice(config.input_keys + sources)
     for place, link in enumerate(old.links):
-        if link[0] == source and link[1] == target:
-            if config.check_structural_mutation_surer() and not link[2]:
+        if link.source == source and link.target == target:
+            if config.check_structural_mutation_surer() and not link.enabled:
                 genome.structure = with_enabled(old, {place: True})
             return
     if config.feed_forward and source >= 0 and _reaches(old, target, source):
@@ -132,7 +132,7 @@ def delete_node(genome: Genome, config: GenomeConfig) -> None:
     if len(old.nodes) > old.outputs:
         key = config.random.choice(old.nodes[old.outputs :]).key
         nodes = tuple(node for node in old.nodes if node.key != key)
-        _shrink(genome, old.changed(nodes, tuple(k for k in old.links if key not in k[:2])))
+        _shrink(genome, old.changed(nodes, tuple(k for k in old.links if key not in k.ends)))
 
 
 def delete_link(genome: Genome, config: GenomeConfig) -> None:

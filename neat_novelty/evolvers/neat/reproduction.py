@@ -2,13 +2,14 @@
 
 import math
 import random
-from typing import Any
 
 import neat
 import numpy as np
+from neat.config import DefaultClassConfig
+from neat.species import Species
 
-from neat_novelty.evolvers.neat.additions import stock_part, with_additions
-from neat_novelty.evolvers.neat.genome import Genome, GenomeConfig, Structure
+from neat_novelty.evolvers.neat.additions import ReproductionSettings, stock_part, with_additions
+from neat_novelty.evolvers.neat.genome import Genome, GenomeConfig, Structure, attribute_of
 from neat_novelty.evolvers.neat.growth import initial_structure
 from neat_novelty.evolvers.neat.variation import Parents, breed
 
@@ -16,7 +17,9 @@ from neat_novelty.evolvers.neat.variation import Parents, breed
 class Stagnation(neat.DefaultStagnation):
     """As neat-python's, but the best species always survives, and only a record is remembered."""
 
-    def update(self, species_set: Any, generation: int) -> list[tuple[int, Any, bool]]:
+    def update(
+        self, species_set: neat.DefaultSpeciesSet, generation: int
+    ) -> list[tuple[int, Species, bool]]:
         settings = self.stagnation_config
         ranked = []
         for species in species_set.species.values():
@@ -34,7 +37,7 @@ class Stagnation(neat.DefaultStagnation):
             for rank, s in enumerate(ranked)
         ]
 
-    def all_stagnant(self, update: list[tuple[int, Any, bool]], generation: int) -> bool:
+    def all_stagnant(self, update: list[tuple[int, Species, bool]], generation: int) -> bool:
         """Whether stock neat-python would now have removed every species."""
         settings = self.stagnation_config
         waits = [generation - species.last_improved for _, species, _ in update]
@@ -53,16 +56,14 @@ def apportion(shares: np.ndarray, total: int, least: int) -> np.ndarray:
 
 
 class Reproduction(neat.DefaultReproduction):
-    def __init__(self, config: Any, reporters: Any, stagnation: Any) -> None:
-        super().__init__(config, reporters, stagnation)
-        self.next_key = 1
+    next_key = 1
 
     @classmethod
-    def parse_config(cls, param_dict: dict[str, str]) -> Any:
-        config = super().parse_config(stock_part("DefaultReproduction", param_dict))
-        return with_additions(config, "DefaultReproduction", param_dict)
+    def parse_config(cls, param_dict: dict[str, str]) -> DefaultClassConfig:
+        config = super().parse_config(stock_part(ReproductionSettings, param_dict))
+        return with_additions(config, ReproductionSettings, param_dict)
 
-    def create_new(self, genome_type: Any, config: GenomeConfig, count: int) -> dict[int, Genome]:
+    def create_new(self, genome_type: type, config: GenomeConfig, count: int) -> dict[int, Genome]:
         if not config.seeded:  # neat.Population(config, seed=...) seeds the global generator
             config.seed(random.getrandbits(64))
         shared: dict[tuple, Structure] = {}
@@ -72,12 +73,14 @@ class Reproduction(neat.DefaultReproduction):
             if structure is None:
                 structure = initial_structure(config)
                 structure = shared.setdefault((structure.nodes, structure.links), structure)
-            genomes[key] = Genome(key, structure, config.initial_values(structure.markers & 3))
+            genomes[key] = Genome(
+                key, structure, config.initial_values(attribute_of(structure.markers))
+            )
         self.next_key += count
         return genomes
 
     def reproduce(
-        self, config: Any, species: Any, pop_size: int, generation: int
+        self, config: neat.Config, species: neat.DefaultSpeciesSet, pop_size: int, generation: int
     ) -> dict[int, Genome]:
         settings, genome_config = self.reproduction_config, config.genome_config
         genome_config.new_generation()
@@ -140,7 +143,7 @@ class Reproduction(neat.DefaultReproduction):
         return families
 
 
-def _ranked(species: Any) -> list[Genome]:
+def _ranked(species: Species) -> list[Genome]:
     """Those who may breed, best first. The newer of two equals leads, so plateaus are crossed."""
     allowed = [genome for genome in species.members.values() if genome.fitness > -math.inf]
     return sorted(allowed, key=lambda genome: (genome.fitness, genome.key), reverse=True)

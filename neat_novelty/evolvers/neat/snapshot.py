@@ -1,15 +1,15 @@
 """A `neat.Population` of our plug-ins as plain data, from which it goes on exactly."""
 
-from typing import Any
-
+import neat
 import numpy as np
-from neat.species import Species
 
+from neat_novelty.base.files import Data
 from neat_novelty.evolvers.neat.genome import Genome, Structure
+from neat_novelty.evolvers.neat_based import restore_species, save_species
 from neat_novelty.networks.topology import Link, Node
 
 
-def take_snapshot(population: Any) -> dict[str, Any]:
+def take_snapshot(population: neat.Population) -> Data:
     config, genomes = population.config.genome_config, list(population.population.values())
     structures = list(dict.fromkeys(genome.structure for genome in genomes))
     numbers = {structure: number for number, structure in enumerate(structures)}
@@ -22,17 +22,7 @@ def take_snapshot(population: Any) -> dict[str, Any]:
         "nodes": [[list(node) for node in structure.nodes] for structure in structures],
         "link_counts": [len(structure.links) for structure in structures],
         "links": np.array(links, dtype=np.int64).reshape(-1, 4),
-        "species": [
-            {
-                "key": species.key,
-                "created": species.created,
-                "last_improved": species.last_improved,
-                "record": list(species.fitness_history),
-                "representative": species.representative.key,
-                "members": list(species.members),
-            }
-            for species in population.species.species.values()
-        ],
+        "species": save_species(population, "record"),
         "threshold": population.species.threshold,
         "next_species": population.species.next_key,
         "next_genome": population.reproduction.next_key,
@@ -43,7 +33,7 @@ def take_snapshot(population: Any) -> dict[str, Any]:
     }
 
 
-def restore_snapshot(population: Any, data: dict[str, Any]) -> None:
+def restore_snapshot(population: neat.Population, data: Data) -> None:
     config = population.config.genome_config
     rows = iter(data["links"].tolist())
     structures = []
@@ -62,12 +52,7 @@ def restore_snapshot(population: Any, data: dict[str, Any]) -> None:
     if start != len(data["values"]):
         raise ValueError("the genomes' numbers do not fit their genes")
     population.population, population.generation = genomes, data["generation"]
-    population.species.species, population.species.genome_to_species = {}, {}
-    for entry in data["species"]:
-        species = Species(entry["key"], entry["created"])
-        species.last_improved, species.fitness_history = entry["last_improved"], entry["record"]
-        species.update(genomes[entry["representative"]], {k: genomes[k] for k in entry["members"]})
-        population.species.add(species)
+    restore_species(population, data["species"], "record")
     population.species.threshold = data["threshold"]
     population.species.next_key = data["next_species"]
     population.reproduction.next_key = data["next_genome"]

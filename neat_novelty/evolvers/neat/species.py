@@ -1,13 +1,13 @@
 """The species plug-in: the 2002 paper's compatibility distance, and a threshold that can adapt."""
 
-from typing import Any
-
 import neat
 import numpy as np
+from neat.config import DefaultClassConfig
+from neat.reporting import ReporterSet
 from neat.species import Species
 
-from neat_novelty.evolvers.neat.additions import stock_part, with_additions
-from neat_novelty.evolvers.neat.genome import Genome, GenomeConfig
+from neat_novelty.evolvers.neat.additions import SpeciesSettings, stock_part, with_additions
+from neat_novelty.evolvers.neat.genome import WEIGHT, Genome, GenomeConfig, attribute_of, marking_of
 
 
 class GeneTable:
@@ -16,8 +16,8 @@ class GeneTable:
     def __init__(self, genomes: list[Genome], config: GenomeConfig) -> None:
         self.config = config
         markers = np.concatenate([genome.structure.markers for genome in genomes])
-        is_link = markers & 3 == 0
-        self.innovations = markers[is_link] >> 2
+        is_link = attribute_of(markers) == WEIGHT
+        self.innovations = marking_of(markers[is_link])
         self.weights = np.concatenate([genome.values for genome in genomes])[is_link]
         self.counts = np.array([len(genome.structure.links) for genome in genomes])
         self.owners = np.repeat(np.arange(len(genomes)), self.counts)
@@ -37,7 +37,7 @@ class GeneTable:
         matching ones. N is the larger genome's gene count, or 1 without compatibility_normalize.
         """
         config, size, count = self.config, len(self.counts), len(other.structure.links)
-        theirs = other.structure.markers[:count] >> 2
+        theirs = marking_of(other.structure.markers[:count])
         self.lookup[theirs] = other.values[:count]
         differences = np.abs(self.weights - self.lookup[self.innovations])
         self.lookup[theirs] = np.nan
@@ -68,22 +68,22 @@ class SpeciesSet(neat.DefaultSpeciesSet):
     So a rising threshold merges species, which neat-python's own rule never does.
     """
 
-    def __init__(self, config: Any, reporters: Any) -> None:
+    def __init__(self, config: DefaultClassConfig, reporters: ReporterSet) -> None:
         super().__init__(config, reporters)
         self.threshold: float = config.compatibility_threshold
         self.next_key = 1
 
     @classmethod
-    def parse_config(cls, param_dict: dict[str, str]) -> Any:
-        config = super().parse_config(stock_part("DefaultSpeciesSet", param_dict))
-        return with_additions(config, "DefaultSpeciesSet", param_dict)
+    def parse_config(cls, param_dict: dict[str, str]) -> DefaultClassConfig:
+        config = super().parse_config(stock_part(SpeciesSettings, param_dict))
+        return with_additions(config, SpeciesSettings, param_dict)
 
-    def speciate(self, config: Any, population: dict[int, Genome], generation: int) -> None:
+    def speciate(self, config: neat.Config, population: dict[int, Genome], generation: int) -> None:
         genomes, settings = list(population.values()), config.genome_config
         target = self.species_set_config.target_species
         table = None if target == 1 else GeneTable(genomes, settings)
         older = list(self.species.values())[::-1]
-        self.species: dict[int, Any] = {}
+        self.species: dict[int, Species] = {}
         self.genome_to_species: dict[int, int] = {}
         left = np.arange(len(genomes))
         while len(left):
@@ -98,16 +98,13 @@ class SpeciesSet(neat.DefaultSpeciesSet):
             left = left[~near]
             if members:
                 species.update(settings.random.choice(members), {g.key: g for g in members})
-                self.add(species)
+                self.species[species.key] = species
+                self.genome_to_species.update(dict.fromkeys(species.members, species.key))
         if target > 1:
             change = (len(self.species) / target) ** 0.15
             self.threshold = max(0.001, self.threshold * min(max(change, 0.8), 1.25))
 
-    def add(self, species: Any) -> None:
-        self.species[species.key] = species
-        self.genome_to_species.update(dict.fromkeys(species.members, species.key))
-
-    def _found(self, genome: Genome, generation: int) -> Any:
+    def _found(self, genome: Genome, generation: int) -> Species:
         species = Species(self.next_key, generation)
         species.representative = genome
         self.next_key += 1

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neat_novelty.evolvers.neat.genome import Genome, GenomeConfig, Structure
+from neat_novelty.evolvers.neat.genome import Genome, GenomeConfig, Structure, attribute_of
 from neat_novelty.evolvers.neat.growth import mutate_structures, with_enabled
 
 
@@ -16,12 +16,12 @@ class Parents(NamedTuple):
 
 def breed(families: list[Parents], first_key: int, config: GenomeConfig) -> list[Genome]:
     """One child for each entry, with keys counted from `first_key`."""
-    lengths = [len(family[0].values) for family in families]
+    lengths = [len(family.first.values) for family in families]
     owners = np.repeat(np.arange(len(families)), lengths)
-    values = np.concatenate([family[0].values for family in families])
-    markers = np.concatenate([family[0].structure.markers for family in families])
+    values = np.concatenate([family.first.values for family in families])
+    markers = np.concatenate([family.first.structure.markers for family in families])
     _cross_values(values, markers, owners, families, config)
-    _mutate_values(values, markers & 3, owners, families, config)
+    _mutate_values(values, attribute_of(markers), owners, families, config)
     children, start = [], 0
     for key, ((first, second, _), length) in enumerate(zip(families, lengths), first_key):
         structure = first.structure
@@ -29,7 +29,7 @@ def breed(families: list[Parents], first_key: int, config: GenomeConfig) -> list
             structure = _cross_structures(structure, second.structure, config)
         children.append(Genome(key, structure, values[start : start + length]))
         start += length
-    mutate_structures([child for child, family in zip(children, families) if family[2]], config)
+    mutate_structures([child for child, family in zip(children, families) if family.mutate], config)
     return children
 
 
@@ -41,7 +41,7 @@ def _cross_values(
     config: GenomeConfig,
 ) -> None:
     """Each number of a matching gene comes from the second parent half of the time."""
-    mates = {index: family[1] for index, family in enumerate(families) if family[1] is not None}
+    mates = {index: mate for index, (_, mate, _) in enumerate(families) if mate is not None}
     if not mates:
         return
     offered = np.concatenate([mate.values for mate in mates.values()])
@@ -85,7 +85,7 @@ def _mutate_values(
 ) -> None:
     rng, table = config.rng, config.table
     spared = rng.random(len(families)) >= config.weight_mutate_genome_prob
-    spared |= np.array([not family[2] for family in families])
+    spared |= np.array([not family.mutate for family in families])
     draws = rng.random(len(values)) + 2 * spared[owners]  # above every rate, for the spared
     rates = table["mutate_rate"][attributes]
     places = np.flatnonzero(draws < rates)

@@ -1,13 +1,12 @@
 """The ant's path over its trail, and how fast a search's ants ate."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 
 from neat_novelty.plots import PALETTE
-from neat_novelty.plots.program import Walk
+from neat_novelty.programs.walk import Walk
 
 _MOST_LINES = 1_500
 
@@ -19,7 +18,7 @@ def ant_walk(food: np.ndarray, trace: np.ndarray) -> Walk:
     eaten_at[trace[meals, 1], trace[meals, 0]] = meals
     colors = ListedColormap(["white", "#d3e8dd", PALETTE[2]])
 
-    def background(axes: Any, step: int) -> None:
+    def background(axes: Axes, step: int) -> None:
         cells = food * (1 + (eaten_at > step))
         axes.imshow(cells, cmap=colors, vmin=0, vmax=2, interpolation="nearest")
         axes.plot(0, 0, "o", markerfacecolor="white", markeredgecolor="black", markersize=8)
@@ -29,7 +28,7 @@ def ant_walk(food: np.ndarray, trace: np.ndarray) -> Walk:
     return Walk(trace, background)
 
 
-def draw_meals(axes: Any, behaviors: np.ndarray, steps: int, pellets: int) -> None:
+def draw_meals(axes: Axes, behaviors: np.ndarray, steps: int, pellets: int) -> None:
     """A line for each distinct behaviour, or for an even sample of them: food eaten by step."""
     distinct = np.unique(behaviors[:, ::-1], axis=0)[::-1, ::-1]  # the best fed first
     shown = distinct[:: max(1, -(-len(distinct) // _MOST_LINES))]

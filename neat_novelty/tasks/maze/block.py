@@ -13,8 +13,8 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from neat_novelty.networks.compiled import Packed
-from neat_novelty.networks.topology import RECURRENT
+from neat_novelty.networks import opcodes as op
+from neat_novelty.networks.compiled import Packed, next_step
 from neat_novelty.tasks.maze.branchless import cos_sin, sigmoid
 from neat_novelty.tasks.maze.plain import INPUTS, LIMIT, RADIUS, RANGE, Maze, clamp, within
 
@@ -67,12 +67,12 @@ def block_sizes(packed: Packed) -> np.ndarray:
     sizes = np.zeros(len(packed.code_starts) - 1, np.int64)
     code = packed.code
     for robot in range(len(sizes)):
-        at = packed.code_starts[robot] + 5
-        nodes = code[at - 1]
+        start = packed.code_starts[robot]
+        at, nodes = start + op.FIRST_STEP, code[start + op.STEP_COUNT]
         fits = nodes <= MOST_NODES
         for _ in range(nodes):
-            fits &= code[at + 1] == 0 and code[at + 2] == 0
-            at += 5 + 2 * code[at + 4]
+            fits &= code[at + op.ACTIVATION] == op.SIGMOID and code[at + op.AGGREGATION] == op.SUM
+            at = next_step(code, at)
         sizes[robot] = nodes if fits else 0
     return sizes
 
@@ -80,33 +80,35 @@ def block_sizes(packed: Packed) -> np.ndarray:
 @_part
 def load(packed: Packed, robots: np.ndarray) -> Brains:
     code, numbers = packed.code, packed.values
-    recurrent = code[packed.code_starts[robots[0]]] == RECURRENT
+    recurrent = code[packed.code_starts[robots[0]] + op.KIND] == op.RECURRENT
     nodes = 0
     for robot in robots:
-        nodes = max(nodes, code[packed.code_starts[robot] + 4])
+        nodes = max(nodes, code[packed.code_starts[robot] + op.STEP_COUNT])
     own, between = np.zeros((nodes, RESPONSE + LANES)), np.zeros((nodes, nodes, LANES))
     linked, outputs = np.zeros((nodes, nodes)), np.zeros((2, LANES), np.uint32)
     node_of = np.zeros(INPUTS + nodes, np.int64)
     for i in range(len(robots)):
         start, base = packed.code_starts[robots[i]], packed.value_starts[robots[i]]
-        at = start + 5
-        for node in range(code[start + 4]):
-            node_of[code[at]] = node
-            at += 5 + 2 * code[at + 4]
+        at = start + op.FIRST_STEP
+        for node in range(code[start + op.STEP_COUNT]):
+            node_of[code[at + op.SLOT]] = node
+            at = next_step(code, at)
         outputs[0, i], outputs[1, i] = node_of[INPUTS], node_of[INPUTS + 1]
-        at = start + 5
-        for node in range(code[start + 4]):
-            silent = recurrent and code[at + 4] == 0  # neat-python leaves such a node at 0
-            own[node, BIAS + i] = -math.inf if silent else numbers[base + code[at + 3]]
-            own[node, RESPONSE + i] = numbers[base + code[at + 3] + 1]
-            for link in range(at + 5, at + 5 + 2 * code[at + 4], 2):
-                source, weight = code[link], numbers[base + code[link + 1]]
+        at = start + op.FIRST_STEP
+        for node in range(code[start + op.STEP_COUNT]):
+            silent = recurrent and code[at + op.LINK_COUNT] == 0  # neat-python leaves it at 0
+            first = base + code[at + op.NUMBERS_AT]
+            own[node, BIAS + i] = -math.inf if silent else numbers[first + op.NODE_BIAS]
+            own[node, RESPONSE + i] = numbers[first + op.NODE_RESPONSE]
+            for link in range(at + op.FIRST_LINK, next_step(code, at), op.LINK_SIZE):
+                source = code[link + op.SOURCE_SLOT]
+                weight = numbers[base + code[link + op.WEIGHT_AT]]
                 if source < INPUTS:
                     own[node, source * LANES + i] += weight
                 else:
                     between[node, node_of[source], i] += weight
                     linked[node, node_of[source]] = 1
-            at += 5 + 2 * code[at + 4]
+            at = next_step(code, at)
     values = np.zeros((nodes, LANES))
     previous = np.zeros((nodes, LANES)) if recurrent else values
     return Brains(own, between, linked, outputs, values, previous, recurrent)

@@ -6,6 +6,7 @@ import numpy as np
 
 from neat_novelty.networks.compiled import pack
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.opcodes import KIND
 from neat_novelty.tasks.maze.block import LANES, block_sizes, drive_block
 from neat_novelty.tasks.maze.exact import drive_one
 from neat_novelty.tasks.maze.plain import Maze, Robot
@@ -31,7 +32,7 @@ def drive_blocks(maze: Maze, networks: Sequence[Network], moments: int) -> np.nd
     if not networks:
         return tracks
     arrays, packed = _in_arrays(maze), pack(networks)
-    sizes, kinds = block_sizes(packed), packed.code[packed.code_starts[:-1]]
+    sizes, kinds = block_sizes(packed), packed.code[packed.code_starts[:-1] + KIND]
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     for kind in np.unique(kinds):
         robots = order[kinds[order] == kind]

@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit
 
+from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import activate
 from neat_novelty.tasks.maze.plain import INPUTS, Maze, Robot, move, sense
 
@@ -10,7 +11,7 @@ from neat_novelty.tasks.maze.plain import INPUTS, Maze, Robot, move, sense
 @njit(cache=True, error_model="numpy", nogil=True)
 def drive_one(maze: Maze, code: np.ndarray, values: np.ndarray, track: np.ndarray) -> None:
     """Fill `track` with the robot at evenly spaced moments, the last being the trial's end."""
-    state, scratch = np.zeros(code[3]), np.zeros(code[3])
+    state, scratch = np.zeros(code[op.SLOT_COUNT]), np.zeros(code[op.SLOT_COUNT])
     robot = Robot(maze.start[0], maze.start[1], maze.heading, 0.0, 0.0, 0)
     moments = len(track)
     for moment in range(moments):

@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
 from neat_novelty.plots import PALETTE, new_figure, plain, save_animation, save_figure
-from neat_novelty.tasks.maze.plain import Maze
-
-if TYPE_CHECKING:
-    from neat_novelty.result import Result
-    from neat_novelty.tasks.maze.task import MazeTask
+from neat_novelty.result import Result
+from neat_novelty.tasks.maze.plain import Maze, Scene
 
 _DOTS, _PATH, _GOAL = PALETTE[:3]
 _HALO = [withStroke(linewidth=3, foreground="white")]
 _FRAMES = 40
 
 
-def draw_maze(axes: Any, task: MazeTask, points: np.ndarray) -> None:
+def draw_maze(axes: Axes, scene: Scene, points: np.ndarray) -> None:
     """The walls, start and goals, with y downwards as in the papers, and room for most points."""
-    maze = task.maze
-    if task.square:
-        corners = np.array([0, task.square, task.square, 0])
+    maze = scene.maze
+    if scene.square:
+        corners = np.array([0, scene.square, scene.square, 0])
         axes.fill(
             corners, np.roll(corners, 1), color=_GOAL, alpha=0.12, linewidth=0, label="viable"
         )
@@ -44,10 +44,18 @@ def draw_maze(axes: Any, task: MazeTask, points: np.ndarray) -> None:
         axes.set_xlabel(f"{outside / len(points):.0%} ended beyond this view", fontsize=9)
 
 
-def _mark(axes: Any, point: Any, label: str, **style: Any) -> None:
+def _mark(axes: Axes, point: tuple[float, float], label: str, **style: Any) -> None:
     axes.plot(*point, markeredgecolor="black", zorder=5, **style)
-    offset = {"xytext": (0, -17), "textcoords": "offset points"}
-    axes.annotate(label, point, ha="center", fontsize=9, zorder=6, path_effects=_HALO, **offset)
+    axes.annotate(
+        label,
+        point,
+        (0, -17),
+        textcoords="offset points",
+        ha="center",
+        fontsize=9,
+        zorder=6,
+        path_effects=_HALO,
+    )
 
 
 def _view(maze: Maze, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -60,29 +68,30 @@ def _view(maze: Maze, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return low - margin, high + margin
 
 
-def draw_ends(axes: Any, task: MazeTask, ends: np.ndarray) -> None:
+def draw_ends(axes: Axes, scene: Scene, ends: np.ndarray) -> None:
     """A dot for each final position."""
-    draw_maze(axes, task, ends)
+    draw_maze(axes, scene, ends)
     _dots(axes, ends, _DOTS, len(ends))
 
 
-def _dots(axes: Any, points: np.ndarray, color: str, crowd: int) -> Any:
+def _dots(axes: Axes, points: np.ndarray, color: str, crowd: int) -> Line2D:
     size = np.interp(crowd, (1_000, 30_000), (3, 1.8))
-    style = {"markersize": size, "alpha": 0.55, "markeredgewidth": 0, "rasterized": True}
-    return axes.plot(*points.T, "o", color=color, zorder=2, **style)[0]
+    return axes.plot(
+        *points.T, "o", color=color, zorder=2, ms=size, mew=0, alpha=0.55, rasterized=True
+    )[0]
 
 
-def _line(axes: Any, path: np.ndarray) -> Any:
+def _line(axes: Axes, path: np.ndarray) -> Line2D:
     halo = [withStroke(linewidth=4, foreground="white")]
     return axes.plot(*path.T, color=_PATH, linewidth=2, zorder=4, path_effects=halo)[0]
 
 
-def _figure(task: MazeTask, ends: np.ndarray, width: float, dpi: int) -> tuple[Any, Any]:
-    low, high = _view(task.maze, ends)
+def _figure(scene: Scene, ends: np.ndarray, width: float, dpi: int) -> tuple[Figure, Axes]:
+    low, high = _view(scene.maze, ends)
     across, down = high - low
     figure = new_figure(width, width * np.clip(down / across, 0.3, 1.2) + 0.8, dpi)
     axes = figure.subplots()
-    draw_maze(axes, task, ends)
+    draw_maze(axes, scene, ends)
     return figure, axes
 
 
@@ -94,10 +103,10 @@ def _verdict(result: Result) -> str:
     return f"{'solved' if result.solved else 'not solved'} in {result.evaluations:,} evaluations"
 
 
-def save_path(task: MazeTask, result: Result, file: Path) -> Path:
+def save_path(scene: Scene, result: Result, path: np.ndarray, file: Path) -> Path:
     """The champion's path, over every final position of its search."""
-    ends, path = result.behaviors[:, -2:], task.path(result.champion)
-    figure, axes = _figure(task, ends, 6.5, 110)
+    ends = result.behaviors[:, -2:]
+    figure, axes = _figure(scene, ends, 6.5, 110)
     _dots(axes, ends, _DOTS, len(ends)).set_label(
         "where each robot ended" if result.stride == 1 else f"where 1 in {result.stride} ended"
     )
@@ -107,10 +116,10 @@ def save_path(task: MazeTask, result: Result, file: Path) -> Path:
     return save_figure(figure, file)
 
 
-def save_spread(task: MazeTask, result: Result, file: Path) -> Path:
+def save_spread(scene: Scene, result: Result, path: np.ndarray, file: Path) -> Path:
     """Final positions appear in their order, the newest in orange; then the champion drives."""
-    ends, path = result.behaviors[:, -2:], task.path(result.champion)
-    figure, axes = _figure(task, ends, 5, 90)
+    ends = result.behaviors[:, -2:]
+    figure, axes = _figure(scene, ends, 5, 90)
     old, new = _dots(axes, ends, _DOTS, len(ends)), _dots(axes, ends, _PATH, 0)
     line = _line(axes, path[:0])
     shown = np.linspace(0, len(ends), _FRAMES + 1).astype(int)

@@ -28,6 +28,13 @@ class Maze(NamedTuple):
     goal_radius: float = 5.0
 
 
+class Scene(NamedTuple):
+    """What a picture of a maze shows."""
+
+    maze: Maze
+    square: float = 0.0  # the side of the area in which a viable robot ends, if there is one
+
+
 class Robot(NamedTuple):
     x: float
     y: float
@@ -75,7 +82,7 @@ def rangefinder(maze: Maze, x: float, y: float, dx: float, dy: float) -> float:
 
 
 @register_jitable
-def move(maze: Maze, robot: Robot, outputs: Any) -> Robot:
+def move(maze: Maze, robot: Robot, outputs: Sequence[float]) -> Robot:
     """The robot one step on. It moves along the heading that it had before turning."""
     turning = clamp(robot.turning + (clamp(outputs[0], 0.0, 1.0) - 0.5), -LIMIT, LIMIT)
     speed = clamp(robot.speed + (clamp(outputs[1], 0.0, 1.0) - 0.5), -LIMIT, LIMIT)
@@ -91,7 +98,7 @@ def move(maze: Maze, robot: Robot, outputs: Any) -> Robot:
 
 
 @register_jitable
-def touches(wall: Any, x: float, y: float) -> bool:
+def touches(wall: Sequence[float], x: float, y: float) -> bool:
     """Whether a robot at (x, y) overlaps the wall."""
     x1, y1, x2, y2 = wall
     dx, dy = x2 - x1, y2 - y1

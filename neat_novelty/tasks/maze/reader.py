@@ -3,8 +3,9 @@
 import math
 from typing import NamedTuple
 
+from neat_novelty.base.settings import Rule
+from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
-from neat_novelty.settings import Rule
 from neat_novelty.tasks.maze.plain import RADIUS, Maze, touches
 
 STEPS = Rule(int, 1, 100_000)
@@ -86,7 +87,7 @@ def _count(name: str) -> int:
 
 def _check_form(line: _Line, name: str, names: tuple[str, ...], source: str) -> None:
     if len(line.values) != _count(name):
-        found = "1 number" if len(line.values) == 1 else f"{len(line.values)} numbers"
+        found = counted(len(line.values), "number")
         raise InputError(
             f"{source}, line {line.number}: expected {'a' if name == 'wall' else 'the'} {name} "
             f"({_FORMS.get(name, 'one number')}), but found {found}. {_layout(names)}"

@@ -3,40 +3,53 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.task import Outcome, Task
+from neat_novelty.base.settings import Settings, setting
+from neat_novelty.networks.network import Network
+from neat_novelty.result import Result
+from neat_novelty.task import BaseTask, NetworkShape, Outcome
 from neat_novelty.tasks.maze.compiled import drive_all
-from neat_novelty.tasks.maze.plain import INPUTS, OUTPUTS, Maze
+from neat_novelty.tasks.maze.plain import INPUTS, OUTPUTS, Maze, Scene
 from neat_novelty.tasks.maze.reader import STEPS
 
 if TYPE_CHECKING:
-    from neat_novelty.result import Result
+    from matplotlib.axes import Axes
 
 
-class MazeTask(Task):
+@dataclass(frozen=True)
+class MazeSettings(Settings):
+    steps: int = setting(400, "the length of a trial", STEPS.low, STEPS.high)
+
+
+class MazeTask(BaseTask[Network]):
     """Reach the goal. The behaviour is the final position."""
 
-    inputs, outputs = INPUTS, OUTPUTS
+    shape = NetworkShape(INPUTS, OUTPUTS)
     evaluations = 250_000
-    rules = {"steps": STEPS}
+    settings: MazeSettings
     moments = 1  # positions in a behaviour
     square = 0.0  # the side of the area in which a viable robot ends, if there is one
     config_files = ("default.ini", "paper.ini")
 
     def __init__(self, maze: Maze) -> None:
         self._maze = maze
-        self.settings = {"steps": maze.steps}
+        self.settings = MazeSettings(maze.steps)
 
     @property
     def maze(self) -> Maze:
-        return self._maze._replace(steps=self.settings["steps"])
+        return self._maze._replace(steps=self.settings.steps)
+
+    @property
+    def scene(self) -> Scene:
+        return Scene(self.maze, self.square)
 
     def evaluate_population(
-        self, individuals: Sequence[Any], seeds: Sequence[int]
+        self, individuals: Sequence[Network], seeds: Sequence[int]
     ) -> list[Outcome]:
         return self.outcomes(drive_all(self.maze, individuals, self.moments))
 
@@ -59,7 +72,7 @@ class MazeTask(Task):
     def viable(self, ends: np.ndarray, reached: np.ndarray) -> np.ndarray:
         return np.ones(len(ends), dtype=bool)
 
-    def path(self, network: Any) -> np.ndarray:
+    def path(self, network: Network) -> np.ndarray:
         """The start, then the robot's position after each step until its trial ends."""
         maze = self.maze
         track = drive_all(maze, [network], maze.steps)[0]
@@ -70,20 +83,20 @@ class MazeTask(Task):
         paths = [Path(__file__).with_name(name) for name in self.config_files]
         return dict(zip(("default", "paper"), paths))
 
-    def draw_behaviors(self, axes: Any, behaviors: np.ndarray) -> None:
+    def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
         from neat_novelty.tasks.maze.pictures import draw_ends
 
-        draw_ends(axes, self, behaviors[:, -2:])
+        draw_ends(axes, self.scene, behaviors[:, -2:])
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.maze.pictures import save_path
 
-        return [save_path(self, result, folder / "maze.png")]
+        return [save_path(self.scene, result, self.path(result.network), folder / "maze.png")]
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.maze.pictures import save_spread
 
-        return [save_spread(self, result, folder / "search.gif")]
+        return [save_spread(self.scene, result, self.path(result.network), folder / "search.gif")]
 
 
 class OpenMaze(MazeTask):

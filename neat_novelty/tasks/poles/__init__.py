@@ -1,10 +1,10 @@
 """Pole balancing, the benchmark of the 2002 NEAT paper."""
 
-from neat_novelty.task import Task
+from neat_novelty.task import BaseTask
 from neat_novelty.tasks.poles.balancing import Balancing, BlindBalancing
 
 
-def make(name: str) -> Task:
+def make(name: str) -> BaseTask:
     if name == "double-pole-blind":
         return BlindBalancing()
     return Balancing(poles=1 if name == "pole" else 2)

@@ -5,19 +5,22 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from neat_novelty.base.settings import Settings, setting
 from neat_novelty.networks.network import Network
-from neat_novelty.settings import Rule
-from neat_novelty.task import Outcome, Task
+from neat_novelty.result import Result
+from neat_novelty.task import BaseTask, NetworkShape, Outcome
 from neat_novelty.tasks.poles.physics import LANES, MAX_ANGLE, TRACK
 from neat_novelty.tasks.poles.trials import Rig, Trials, run_trials
 
 if TYPE_CHECKING:
-    from neat_novelty.result import Result
+    from matplotlib.axes import Axes
+
 
 LONG_RUN = 100_000  # steps: over half an hour of balancing
 SHORT_RUN = 1_000
@@ -30,25 +33,30 @@ TEST_STARTS = np.array([(*s, 0, 0) for s in itertools.product(_SHARES, repeat=4)
 TEST_STARTS[:, :4] *= _RANGES
 
 
-class Balancing(Task):
+@dataclass(frozen=True)
+class PoleSettings(Settings):
+    # From upright, doing nothing would solve it.
+    start_angle: float = setting(1.0, "the long pole's lean at the start, in degrees", 0.1, 36)
+
+
+class Balancing(BaseTask[Network]):
     """The network sees the whole state. The objective is the steps it lasts."""
 
     method = "objective"
     evaluations = 20_000
     objective_name = "step count"
-    settings = {"start_angle": 1.0}  # of the long pole, in degrees
-    rules = {"start_angle": Rule(float, 0.1, 36)}  # from upright, doing nothing would solve it
+    settings: PoleSettings = PoleSettings()
     steps = LONG_RUN
     traced = 1  # how many of a trial's last steps the objective needs
 
     def __init__(self, poles: int, blind: bool = False) -> None:
         self.rig = Rig(poles, blind)
-        self.inputs, self.outputs = self.rig.inputs, 1
+        self.shape = NetworkShape(self.rig.inputs, 1, "recurrent" if blind else "feed-forward")
 
     def run(self, networks: Sequence[Network], steps: int, kept: int = 1) -> Trials:
         """A trial for each network, from the usual start."""
         starts = np.zeros((len(networks), 6))
-        starts[:, 2] = math.radians(self.settings["start_angle"])
+        starts[:, 2] = math.radians(self.settings.start_angle)
         return run_trials(self.rig, networks, starts, steps, kept)
 
     def evaluate_population(
@@ -81,7 +89,7 @@ class Balancing(Task):
         prefix = "blind-" if self.rig.blind else ""
         return {n: Path(__file__).with_name(f"{prefix}{n}.ini") for n in ("default", "paper")}
 
-    def draw_behaviors(self, axes: Any, behaviors: np.ndarray) -> None:
+    def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
         from neat_novelty.tasks.poles.pictures import draw_endings
 
         draw_endings(axes, behaviors)
@@ -89,12 +97,12 @@ class Balancing(Task):
     def draw(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.poles.pictures import draw_trial
 
-        return [draw_trial(self._replay(result.champion, SHORT_RUN), self.rig.poles, folder)]
+        return [draw_trial(self._replay(result.network, SHORT_RUN), self.rig.poles, folder)]
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.poles.pictures import animate_trial
 
-        return [animate_trial(self._replay(result.champion, 400), self.rig.poles, folder)]
+        return [animate_trial(self._replay(result.network, 400), self.rig.poles, folder)]
 
     def _replay(self, network: Network, steps: int) -> np.ndarray:
         """A row for each step of a trial, up to the one on which it failed."""
@@ -107,7 +115,6 @@ class BlindBalancing(Balancing):
 
     evaluations = 50_000
     objective_name = "damping fitness"
-    kind = "recurrent"
     steps = SHORT_RUN
     traced = DAMPING_STEPS
 

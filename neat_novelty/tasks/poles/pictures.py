@@ -1,9 +1,9 @@
 """Pictures of pole balancing. A trace has a row a step: the state after it, and its force."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from neat_novelty.plots import PALETTE, new_figure, save_animation, save_figure
@@ -22,10 +22,16 @@ _CART_WIDTH, _CART_HEIGHT = 0.44, 0.14
 _FPS = 25
 
 
-def draw_endings(axes: Any, behaviors: np.ndarray) -> None:
+def draw_endings(axes: Axes, behaviors: np.ndarray) -> None:
     """When and where each trial ended, coloured by the order of evaluation."""
-    style = {"c": np.arange(len(behaviors)), "cmap": "viridis_r", "s": 8, "linewidths": 0}
-    axes.scatter(behaviors[:, 1] * TRACK, 10 ** behaviors[:, 0], **style)
+    axes.scatter(
+        behaviors[:, 1] * TRACK,
+        10 ** behaviors[:, 0],
+        s=8,
+        c=range(len(behaviors)),
+        cmap="viridis_r",
+        lw=0,
+    )
     axes.set(xlim=(-1.05 * TRACK, 1.05 * TRACK), yscale="log", ylabel="steps in the trial")
     axes.set_xlabel("where the cart ended (m); darker is later")
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import Packed, activate, pack
 from neat_novelty.networks.network import Network
 from neat_novelty.tasks.poles.physics import (
@@ -81,11 +82,11 @@ def _run(
     trial_in = np.arange(running)  # by lane: those still running are kept together at the front
     slots = 0
     for lane in range(running):
-        slots = max(slots, code[code_starts[drivers[lane]] + 3])
+        slots = max(slots, code[code_starts[drivers[lane]] + op.SLOT_COUNT])
         for quantity in range(FORCE):
             carts[quantity * LANES + lane] = starts[lane, quantity]
     memory, scratch = np.zeros((running, slots)), np.zeros(slots)
-    inputs, stride = code[1], 2 if blind else 1
+    inputs, stride = code[op.INPUT_COUNT], 2 if blind else 1
     for step in range(steps):
         for lane in range(running):
             trial = trial_in[lane]

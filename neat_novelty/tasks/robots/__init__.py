@@ -3,7 +3,7 @@
 import os
 from importlib import import_module
 
-from neat_novelty.task import Task
+from neat_novelty.task import BaseTask
 
 try:
     import_module("mujoco")
@@ -12,7 +12,7 @@ except (AttributeError, OSError, RuntimeError):
     os.environ["MUJOCO_GL"] = "disable"
 
 
-def make(name: str) -> Task:
+def make(name: str) -> BaseTask:
     if name == "quadruped":
         from neat_novelty.tasks.robots.quadruped import Quadruped
 

@@ -13,8 +13,8 @@ import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from scipy.spatial import ConvexHull
 
-from neat_novelty.plots import new_figure, save_animation, save_figure
-from neat_novelty.tasks.robots.walker import FELL, UNSTABLE, Recording
+from neat_novelty.plots import new_figure, pixels, save_animation, save_figure
+from neat_novelty.tasks.robots.recording import FELL, UNSTABLE, Recording
 
 FPS = 20
 DPI = 100
@@ -154,8 +154,7 @@ def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
         shadows.set_verts([_outline((cloud * (1, 1, 0) - target) @ screen) for cloud in clouds])
         parts.set_verts([_outline((cloud - target) @ screen) for cloud in clouds])
         parts.set_facecolor(model.geom_rgba[order].tolist())
-        figure.canvas.draw()
-        frames.append(np.array(figure.canvas.buffer_rgba())[:, :, :3])  # type: ignore[attr-defined]
+        frames.append(pixels(figure))
     return np.array(frames)
 
 

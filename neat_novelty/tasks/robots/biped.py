@@ -1,10 +1,7 @@
 """Lehman and Stanley's biped: a CTRNN turns two foot contacts into six target angles."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from mujoco.batch import Batch
@@ -12,10 +9,9 @@ from numba import njit
 
 from neat_novelty.networks.ctrnn import Ctrnns, advance
 from neat_novelty.networks.network import Network
+from neat_novelty.result import Result
+from neat_novelty.task import NetworkShape
 from neat_novelty.tasks.robots.walker import Controller, Walker
-
-if TYPE_CHECKING:
-    from neat_novelty.result import Result
 
 _HERE = Path(__file__).parent
 LEGS = ("left", "right")
@@ -25,9 +21,7 @@ JOINTS = ("hip roll", "hip pitch", "knee")  # the outputs: these for one leg, th
 class Biped(Walker):
     name = "biped"
     evaluations = 30_000
-    inputs = 2
-    outputs = 6
-    kind = "ctrnn"
+    shape = NetworkShape(2, 6, "ctrnn")
     body = _HERE / "biped.xml"
     seconds = 15
     feet = 2
@@ -48,9 +42,9 @@ class Biped(Walker):
         return lambda: heights < lowest
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        from neat_novelty.plots.gait import save_gait
+        from neat_novelty.tasks.robots.gait_figure import save_gait
 
-        return [save_gait(self.record(result.champion), LEGS, JOINTS, folder / "gait.png")]
+        return [save_gait(self.record(result.network), LEGS, JOINTS, folder / "gait.png")]
 
 
 @njit(cache=True, error_model="numpy")

@@ -1,4 +1,4 @@
-<!-- The biped of Lehman and Stanley. It faces +x. docs/biped.md explains each number. -->
+<!-- The biped of Lehman and Stanley. It faces +x. docs/experiments/biped.md explains each number. -->
 <mujoco model="biped">
   <compiler angle="radian"/>
   <option timestep="0.01" tolerance="1e-6" integrator="discrete">

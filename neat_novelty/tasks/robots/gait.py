@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from neat_novelty.tasks.robots.walker import Recording
+from neat_novelty.tasks.robots.recording import Recording
 
 SETTLING = 1.0  # seconds at the start that are left out
 LONGEST_STRIDE = 1.5  # seconds

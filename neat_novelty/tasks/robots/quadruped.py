@@ -1,23 +1,22 @@
 """The quadruped of Clune et al.: twelve joints, driven by a network on three 5 x 4 sheets."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from mujoco.batch import Batch
 from numba import njit
 
+from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
+from neat_novelty.networks.network import Network
 from neat_novelty.networks.substrate import Substrate
-from neat_novelty.settings import Rule
+from neat_novelty.result import Result
+from neat_novelty.task import NetworkShape
+from neat_novelty.tasks.robots.gait import gait_figures
 from neat_novelty.tasks.robots.walker import Controller, Walker
-
-if TYPE_CHECKING:
-    from neat_novelty.result import Result
 
 HERE = Path(__file__).parent
 # A row of each sheet. Diagonal legs are neighbours, so a gradient down the rows is a trot.
@@ -28,16 +27,20 @@ NEURONS = COLUMNS * len(LEGS)  # in a sheet
 SLOPE = 0.5  # a neuron is tanh(SLOPE * sum), the logistic curve stretched to -1..1
 
 
+@dataclass(frozen=True)
+class QuadrupedSettings(Settings):
+    frequency: float = setting(2.5, "of the sine wave that the network is given, in Hz", 0, 10)
+
+
 class Quadruped(Walker):
     name = "quadruped"
     method = "objective"
     evaluations = 8_000
     encodings = ("hyperneat", "ft-neat")
-    inputs = outputs = NEURONS
     # neat-python's tanh has a slope of 2.5.
     substrate = Substrate(*[Substrate.grid(COLUMNS, len(LEGS))] * 3, response=SLOPE / 2.5)
-    settings = {"frequency": 2.5}  # of the sine wave, in Hz
-    rules = {"frequency": Rule(float, 0, 10)}
+    shape = NetworkShape(NEURONS, NEURONS, substrate=substrate)
+    settings: QuadrupedSettings = QuadrupedSettings()
     body = HERE / "quadruped.xml"
     seconds = 6
     feet = len(LEGS)
@@ -50,7 +53,7 @@ class Quadruped(Walker):
             "paper": HERE / "quadruped-paper.ini",
         }
 
-    def controller(self, individuals: Sequence[Any], batch: Batch) -> Controller:
+    def controller(self, individuals: Sequence[Network], batch: Batch) -> Controller:
         for network in individuals:
             if getattr(network, "substrate", None) != self.substrate:
                 raise InputError(
@@ -60,7 +63,7 @@ class Quadruped(Walker):
         weights = np.array([network.weights for network in individuals])
         weights = weights.reshape(len(individuals), 2, NEURONS, NEURONS)
         arrays = batch.qpos, batch.sensordata, self.model.actuator_ctrlrange, weights, batch.ctrl
-        turn = 2 * math.pi * self.settings["frequency"]
+        turn = 2 * math.pi * self.settings.frequency
         return lambda rows, time: _control(rows, math.pi * math.sin(turn * time), *arrays)
 
     def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
@@ -70,15 +73,13 @@ class Quadruped(Walker):
         radius = self.model.geom_size[self.model.body(f"{LEGS[0]} thigh").geomadr[0], 0]
         return lambda: _down(places, axes, box, radius)
 
-    def measure(self, champion: Any) -> dict[str, float]:
-        from neat_novelty.tasks.robots.gait import gait_figures
-
+    def measure(self, champion: Network) -> dict[str, float]:
         return super().measure(champion) | gait_figures(self.record(champion))
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        from neat_novelty.plots.gait import save_gait
+        from neat_novelty.tasks.robots.gait_figure import save_gait
 
-        return [save_gait(self.record(result.champion), LEGS, JOINTS, folder / "gait.png")]
+        return [save_gait(self.record(result.network), LEGS, JOINTS, folder / "gait.png")]
 
 
 @njit(cache=True, error_model="numpy")

@@ -1,4 +1,4 @@
-<!-- A quadruped after Clune et al. It faces +x. docs/hyperneat.md lists the numbers. -->
+<!-- A quadruped after Clune et al. It faces +x. docs/experiments/hyperneat.md lists the numbers. -->
 <mujoco model="quadruped">
   <compiler angle="radian"/>
   <option timestep="0.02" tolerance="1e-5" integrator="discrete">

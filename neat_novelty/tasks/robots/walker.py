@@ -5,19 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import mujoco
 import numpy as np
 from mujoco.batch import Batch
 from numba import njit
 
-from neat_novelty.task import Outcome, Task
+from neat_novelty.networks.network import Network
+from neat_novelty.result import Result
+from neat_novelty.task import BaseTask, Outcome
+from neat_novelty.tasks.robots.recording import FELL, UNSTABLE, UPRIGHT, Recording
 
 if TYPE_CHECKING:
-    from neat_novelty.result import Result
+    from matplotlib.axes import Axes
 
-UPRIGHT, FELL, UNSTABLE = range(3)
+
 TOP_SPIN = 100.0  # rad/s: no motor here turns anything so fast
 BATCH_SIZE = 1024
 
@@ -36,28 +39,12 @@ class Trials(NamedTuple):
         return np.sqrt(self.path[:, -1, 0] ** 2 + self.path[:, -1, 1] ** 2)
 
 
-class Recording(NamedTuple):
-    """One trial, with a row for the start and for each control step."""
-
-    times: np.ndarray
-    poses: np.ndarray  # MuJoCo's qpos
-    contacts: np.ndarray  # whether each foot is on the ground
-    centers: np.ndarray  # of mass
-    distance: float
-    ending: int
-
-    @property
-    def angles(self) -> np.ndarray:
-        """Of the hinges, in the model's order."""
-        return self.poses[:, 7:]
-
-
 @cache
 def _load(body: Path) -> mujoco.MjModel:
     return mujoco.MjModel.from_xml_string(body.read_text(encoding="utf-8"))
 
 
-class Walker(Task):
+class Walker(BaseTask[Network]):
     """A robot that is scored by how far its centre of mass ends from where it began.
 
     A subclass sets the attributes below, and writes `controller` and `fall_test`. In its model,
@@ -74,10 +61,7 @@ class Walker(Task):
     top_speed: float  # m/s: a torso that is faster than this was flung
     top_height: float  # m: and so was one that is higher than this
 
-    def __init__(self) -> None:
-        """A robot has no function to wrap."""
-
-    def controller(self, individuals: Sequence[Any], batch: Batch) -> Controller:
+    def controller(self, individuals: Sequence[Network], batch: Batch) -> Controller:
         """A function of (rows, time) that sets `batch.ctrl` for the rows that are still walking.
 
         No row's result may depend, even in its last bit, on which other rows there are.
@@ -99,7 +83,7 @@ class Walker(Task):
         return self.model.opt.timestep * self.substeps
 
     def evaluate_population(
-        self, individuals: Sequence[Any], seeds: Sequence[int]
+        self, individuals: Sequence[Network], seeds: Sequence[int]
     ) -> list[Outcome]:
         outcomes: list[Outcome] = []
         for start in range(0, len(individuals), BATCH_SIZE):
@@ -109,7 +93,7 @@ class Walker(Task):
         return outcomes
 
     def simulate(
-        self, individuals: Sequence[Any], watch: Callable[[Batch], None] | None = None
+        self, individuals: Sequence[Network], watch: Callable[[Batch], None] | None = None
     ) -> Trials:
         """Run a trial for each individual. `watch` is called at the start and after each step."""
         count, interval = len(individuals), self.control_step
@@ -136,7 +120,7 @@ class Walker(Task):
             rows = rows[:walking]
         return trials._replace(path=path[:, 1:] - path[:, :1])
 
-    def record(self, individual: Any) -> Recording:
+    def record(self, individual: Network) -> Recording:
         """The individual's trial, step by step."""
         rows = []
 
@@ -150,7 +134,7 @@ class Walker(Task):
         distance, ending = float(trials.distances[0]), int(trials.ending[0])
         return Recording(times, poses, contacts, centers, distance, ending)
 
-    def measure(self, champion: Any) -> dict[str, float]:
+    def measure(self, champion: Network) -> dict[str, float]:
         """Figures that tell a walk from a leap."""
         trial = self.record(champion)
         sound = max(1, len(trial.times) - (trial.ending == UNSTABLE))
@@ -163,7 +147,7 @@ class Walker(Task):
             "airborne_share": float(np.mean(~trial.contacts.any(axis=1))),
         }
 
-    def draw_behaviors(self, axes: Any, behaviors: np.ndarray) -> None:
+    def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
         """Where each robot ended, seen from above."""
         x, y = (np.sign(behaviors[:, -2:]) * np.sqrt(np.abs(behaviors[:, -2:]))).T
         axes.scatter(x, y, s=4, c=np.arange(len(x)), cmap="viridis_r", linewidths=0)
@@ -173,7 +157,7 @@ class Walker(Task):
     def animate(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.robots.animation import save_walk
 
-        return [save_walk(self.model, self.record(result.champion), folder / "champion.gif")]
+        return [save_walk(self.model, self.record(result.network), folder / "champion.gif")]
 
 
 @njit(cache=True, error_model="numpy")

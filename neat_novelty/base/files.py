@@ -1,0 +1,154 @@
+"""Reading users' files, and writing ours so that a crash never leaves half of one."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from neat_novelty.errors import FileError, InputError
+
+MEGABYTE = 1 << 20
+
+Data = dict[str, Any]  # a JSON object; in a checkpoint, its values may be arrays too
+
+
+def read_bytes(path: str | Path, megabytes: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(megabytes * MEGABYTE + 1)
+    except OSError as error:
+        raise FileError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+    if len(content) > megabytes * MEGABYTE:
+        raise FileError(f"{path}: larger than the limit of {megabytes} MB. Is it the right file?")
+    return content
+
+
+def read_text(path: str | Path, megabytes: int = 1) -> str:
+    """A UTF-8 file's text, less any byte-order mark. Split it with `splitlines`."""
+    return _decode(read_bytes(path, megabytes), path)
+
+
+def _decode(content: bytes, path: str | Path) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise FileError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def _unwritable(path: str | Path, error: OSError) -> FileError:
+    return FileError(f"{path}: cannot be written ({error.strerror}). Use another folder or name.")
+
+
+def check_writable(path: str | Path) -> None:
+    """Fail now, rather than after the work, if the file could not be written."""
+    if Path(path).is_dir():
+        raise FileError(f"{path}: is a folder, so cannot be written as a file. Rename it.")
+    try:
+        tempfile.TemporaryFile(dir=Path(path).parent).close()
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary name with the same suffix, and rename it to `path` on success."""
+    target = Path(path)
+    temporary = target.parent / f".{target.stem}.{os.getpid()}.part{target.suffix}"
+    try:
+        yield temporary
+        temporary.replace(target)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="\n")
+
+
+def stamped(kind: str, version: int, content: Data) -> Data:
+    return {"format": f"neat-novelty {kind}", "version": version, **content}
+
+
+def check_stamp(data: object, path: str | Path, kind: str, version: int) -> Data:
+    """Refuse data of another kind, or from a newer release."""
+    if not isinstance(data, dict) or data.get("format") != f"neat-novelty {kind}":
+        raise FileError(f"{path}: not a neat-novelty {kind} file. Check the path.")
+    found = data.get("version")
+    if type(found) is not int or found < 1:
+        raise FileError(f"{path}: damaged, its format version is {found!r}. Use another copy.")
+    if found > version:
+        raise FileError(
+            f"{path}: format version {found} is newer than this release reads ({version}). "
+            "Upgrade neat-novelty."
+        )
+    return data
+
+
+def write_json(path: str | Path, kind: str, version: int, content: Data) -> None:
+    write_text(path, json.dumps(stamped(kind, version, content), indent=1, allow_nan=False) + "\n")
+
+
+def read_json(path: str | Path, kind: str, version: int, megabytes: int = 16) -> Data:
+    content = read_bytes(path, megabytes)
+    if not content.strip():
+        raise FileError(f"{path}: the file is empty. Make it again, or use another copy.")
+    if content.startswith((b"\x80", b"ccopy_reg", b"(i", b"(dp", b"(lp", b"\x1f\x8b")):
+        raise FileError(
+            f"{path}: looks like a pickle, which is never opened because loading one can run any "
+            f"code. A {kind} file is JSON: make it again with this release."
+        )
+    try:
+        data = json.loads(_decode(content, path))
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise FileError(
+            f"{path}: cut short, or not a {kind} file (bad JSON: {error}). Use another copy."
+        ) from None
+    return check_stamp(data, path, kind, version)
+
+
+@contextmanager
+def reading(path: str | Path) -> Iterator[None]:
+    """Around code that rebuilds objects from a file's data: what does not fit is damage."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise FileError(f"{path}: damaged ({cause}). Use another copy.") from None
+
+
+def new_folder(path: str | Path | None, name: str) -> Path:
+    """Make an empty folder for results: `path`, or else the first free of runs/name, name-2, ..."""
+    try:
+        if path is not None:
+            folder = Path(path)
+            folder.mkdir(parents=True, exist_ok=True)
+            if any(folder.iterdir()):
+                raise FileError(
+                    f"{folder}: already holds files, and results are never overwritten. "
+                    "Give --out a new or empty folder."
+                )
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+        stem = "".join(c if c.isalnum() else "-" for c in name)[-80:].strip("-")
+        Path("runs").mkdir(exist_ok=True)
+        number = 1
+        while True:
+            folder = Path("runs", stem if number == 1 else f"{stem}-{number}")
+            with suppress(FileExistsError):
+                folder.mkdir()
+                return folder
+            number += 1
+    except OSError as error:
+        raise _unwritable(path or "runs", error) from None

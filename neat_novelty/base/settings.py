@@ -1,0 +1,157 @@
+"""Named settings: what values each may take, and `NAME=VALUE` on the command line."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any, ClassVar, TypeVar, get_args, get_type_hints
+
+from neat_novelty.base.files import Data
+from neat_novelty.errors import InputError, unknown
+
+_TRUTH = {"true": True, "yes": True, "on": True, "1": True}
+_TRUTH |= {"false": False, "no": False, "off": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The values that a setting may take."""
+
+    kind: type  # bool, int, float, str, or list (of words)
+    low: float = -math.inf
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
+    optional: bool = False  # may be None, written "none"
+    help: str = ""
+
+    def parse(self, name: str, value: object) -> Any:
+        """The value, given as text or as itself, in its own type. Raises InputError."""
+        text = " ".join(value) if isinstance(value, list) else str(value).strip()
+        if self.optional and text.lower() == "none":
+            return None
+        try:
+            return self._convert(text)
+        except (ValueError, KeyError, OverflowError):
+            raise InputError(f"{name} {self.complaint(text)}") from None
+
+    def complaint(self, text: str) -> str:
+        return f"must be {self.expected()}, not {text[:60]!r}"
+
+    def _convert(self, text: str) -> object:
+        if self.kind is bool:
+            return _TRUTH[text.lower()]
+        if self.kind in (int, float):
+            number = self.kind(text)
+            if not (math.isfinite(number) and self.low <= number <= self.high):
+                raise ValueError
+            return number
+        if not self.choices:
+            return text
+        words = text.lower().replace(",", " ").split() if self.kind is list else [text.lower()]
+        if not words or not set(words) <= set(self.choices):
+            raise ValueError
+        return words if self.kind is list else words[0]
+
+    def expected(self) -> str:
+        if self.kind is bool:
+            return "true or false"
+        if self.choices:
+            return f"{'some' if self.kind is list else 'one'} of {', '.join(self.choices)}"
+        noun = "a whole number" if self.kind is int else "a number"
+        if self.high < math.inf:
+            noun += f" from {self.low:,} to {self.high:,}"
+        elif self.low > -math.inf:
+            noun += f" of at least {self.low:,}"
+        return noun + (" or none" if self.optional else "")
+
+
+SHARE = Rule(float, 0, 1)
+NOT_NEGATIVE = Rule(float, 0)
+FLAG = Rule(bool)
+SEED = Rule(int, 0, 2**63 - 1)
+
+
+_Value = TypeVar("_Value")
+_Part = TypeVar("_Part", bound="Settings")
+
+
+def setting(
+    default: _Value,
+    help: str,
+    low: float = -math.inf,
+    high: float = math.inf,
+    choices: tuple[str, ...] = (),
+) -> _Value:
+    """A field of a `Settings` dataclass. Its type comes from its annotation."""
+    limits = {"low": low, "high": high, "choices": choices, "help": help}
+    return field(default=default, metadata=limits)
+
+
+@dataclass(frozen=True)
+class Settings(Mapping[str, Any]):
+    """One part's settings, which config files, `--set`, `--help` and the reference all draw on."""
+
+    section: ClassVar[str] = ""  # of a config file; a task's settings have none
+
+    @classmethod
+    @cache
+    def rules(cls) -> dict[str, Rule]:
+        rules, hints = {}, get_type_hints(cls)
+        for entry in fields(cls):
+            kind, *or_none = get_args(hints[entry.name]) or [hints[entry.name]]
+            rules[entry.name] = Rule(kind, optional=bool(or_none), **entry.metadata)
+        return rules
+
+    @classmethod
+    def read(cls: type[_Part], config: Mapping[str, Data]) -> _Part:
+        """This part's settings in a checked config."""
+        stated = config.get(cls.section, {})
+        return cls(**{name: stated[name] for name in cls.rules() if name in stated})
+
+    @classmethod
+    def with_implied(cls, usual: Data, stated: Data) -> Data:
+        """The settings that a user stated, and any others that those call for."""
+        return stated
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __len__(self) -> int:
+        return len(vars(self))
+
+
+def rules_of(settings: Mapping[str, object]) -> dict[str, Rule]:
+    """In a plain dict, each setting keeps the type that it has."""
+    if isinstance(settings, Settings):
+        return settings.rules()
+    return {name: Rule(type(value)) for name, value in settings.items()}
+
+
+def parsed(rules: Mapping[str, Rule], stated: Mapping[str, object], what: str = "setting") -> Data:
+    """Each value, given as text or as itself, held to its rule."""
+    for name in stated:
+        if name not in rules:
+            raise unknown(what, name, rules)
+    return {name: rules[name].parse(name, value) for name, value in stated.items()}
+
+
+def describe(settings: Mapping[str, object]) -> list[list[str]]:
+    """A row for each setting: its name, its value, the values that it may take, and its help."""
+    return [
+        [name, str(settings[name]).lower(), rule.expected(), rule.help]
+        for name, rule in rules_of(settings).items()
+    ]
+
+
+def parse_assignments(texts: Iterable[str]) -> dict[str, str]:
+    """Turn ["k=5", ...] into {"k": "5", ...}."""
+    assignments = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not (name.strip() and equals):
+            raise InputError(f"{text!r} is not a setting: write NAME=VALUE, with no spaces")
+        assignments[name.strip()] = value.strip()
+    return assignments

@@ -1,0 +1,205 @@
+"""Comparing methods, encodings or settings on the same seeds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from neat_novelty.base.files import Data, new_folder
+from neat_novelty.base.text import as_text
+from neat_novelty.comparison import tables
+from neat_novelty.comparison.arms import Methods, Names, Variants, make_arms
+from neat_novelty.comparison.design import Design
+from neat_novelty.comparison.folder import read_manifest, write_manifest
+from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.summary import Summary
+from neat_novelty.comparison.verdict import verdict
+from neat_novelty.engine.runs import is_finished
+from neat_novelty.engine.searching import run_many
+from neat_novelty.engine.workers import WORKERS
+from neat_novelty.errors import FileError, require_extra
+from neat_novelty.scoring.choice import MethodLike
+from neat_novelty.task import BaseTask
+
+if TYPE_CHECKING:
+    from neat_novelty.comparison.report import Section
+
+USUAL_RUNS, FIRST_SEED = 30, 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Summary):
+    """Finished runs by arm. Printing it gives the table, the tests and the verdict.
+
+    A study is a subclass with its own `heading`, `verdict`, `text` and `sections`.
+
+    Attributes:
+        samples: Each arm's name, settings and runs.
+        design: Which runs it is made of.
+        folder: Where it is saved, if anywhere.
+    """
+
+    design: Design
+    folder: Path | None = None
+
+    @property
+    def heading(self) -> str:
+        """The task, the seeds and the budget, in one line."""
+        return tables.heading(self)
+
+    @property
+    def verdict(self) -> list[str]:
+        """What the runs show, a sentence each."""
+        if not self.tested:
+            extra = 'the [experiments] extra: pip install ".[experiments]"'
+            return [f"Intervals, tests and the verdict need {extra}"]
+        return verdict(self)
+
+    def text(self) -> Iterator[str]:
+        """The paragraphs that are printed between the heading and the verdict."""
+        yield as_text(tables.summary_table(self))
+        if self.differences:
+            tests = as_text(tables.tests_table(self.differences))
+            yield "\n".join([tables.TESTS_TITLE, tests, tables.EFFECT_NOTE])
+
+    def sections(self) -> Iterator[Section]:
+        """The report's tables and pictures."""
+        from neat_novelty.comparison.report import comparison_sections
+
+        return comparison_sections(self)
+
+    def records(self) -> list[Data]:
+        """A flat row for each run, as in runs.csv."""
+        rows, design = [], self.design
+        jobs, varied = list(design.jobs(self.folder)), [*design.levels[0], *design.seeded]
+        for place, sample in enumerate(self.samples):
+            for job, run in zip(jobs[place :: len(self.samples)], sample.runs):
+                row = {"arm": sample.name, **{name: job.plan.settings[name] for name in varied}}
+                row |= run.record()
+                if any(other.variant for other in self.samples):
+                    row["variant"] = sample.variant
+                rows.append(row | {"folder": str(job.folder)} if job.folder else row)
+        return rows
+
+    def write_report(self, out: str | Path | None = None) -> Path:
+        """Write report.html, runs.csv and the pictures, and return the path of the first.
+
+        Args:
+            out: A new or empty folder. By default the comparison's own, or else a new one under
+                runs/.
+        """
+        from neat_novelty.comparison.report import write_report
+
+        folder = self.folder
+        if folder is None or (out is not None and Path(out).resolve() != folder.resolve()):
+            folder = _new_folder(out, self.design)
+        content = self.records(), self.heading, self.verdict, self.sections()
+        return write_report(folder, self, *content)
+
+    def __repr__(self) -> str:
+        sentences = ["Verdict", *(f"- {line}" for line in self.verdict)]
+        ending = "\n".join(sentences if self.tested else self.verdict)
+        return "\n\n".join([self.heading, *self.text(), *[ending] * bool(self.verdict)])
+
+
+def compare(
+    task: BaseTask | str,
+    methods: Methods | None = None,
+    runs: int = USUAL_RUNS,
+    seed: int | None = FIRST_SEED,
+    evaluations: int | None = None,
+    *,
+    config: str | Path | None = None,
+    variants: Variants | None = None,
+    encodings: Names | None = None,
+    keep_going: bool = False,
+    workers: int = 1,
+    cluster: str | None = None,
+    out: str | Path | None = None,
+    **settings: object,
+) -> Comparison:
+    """Run several arms on the same seeds and budget, and test their differences.
+
+    Args:
+        task: A `Task`, or a name as the `compare` command takes it, such as "maze-hard".
+        methods: Names, or scorers of your own as `search` takes them. By default novelty,
+            objective and random.
+        runs: How many runs each arm gets.
+        seed: The first run's; the others follow it.
+        evaluations: Each run's budget. By default, the task's.
+        config: A config file in neat-python's format, or "paper" for the published settings.
+        variants: A dict of settings by name, or the names of built-in ones.
+        encodings: Such as ["hyperneat", "ft-neat"].
+        keep_going: Whether each run uses its whole budget despite a solution.
+        workers: How many processes share the runs. The results are the same.
+        cluster: The address of a Dask scheduler, in place of `workers`.
+        out: A new or empty folder for the runs and the report. Without it, nothing is written.
+        **settings: Any setting of the task, the methods or the evolver, for all arms.
+
+    Raises:
+        InputError: For an argument that does not fit.
+        TaskError: If the task or a scorer fails.
+    """
+    arms = make_arms(
+        task,
+        methods,
+        encodings,
+        variants,
+        seed=FIRST_SEED if seed is None else seed,
+        evaluations=evaluations,
+        config=config,
+        keep_going=keep_going,
+        settings=settings,
+    )
+    design = Design(arms, runs)
+    WORKERS.parse("workers", workers)
+    folder = None if out is None else start_comparison(design, out, cluster)
+    comparison = run_design(design, folder, workers, cluster)
+    if folder:
+        comparison.write_report()
+    return comparison
+
+
+def _new_folder(out: str | Path | None, design: Design) -> Path:
+    parts = [Path(part).stem for part in design.arms[0].task.name.split(":")[-2:]]
+    return new_folder(out, "-".join([design.study or "compare", *parts]))
+
+
+def start_comparison(design: Design, out: str | Path | None, cluster: str | None) -> Path:
+    """Make a folder from which the comparison can be resumed."""
+    if cluster:
+        require_extra("cluster", "--cluster")
+    folder = _new_folder(out, design)
+    write_manifest(folder, design)
+    return folder
+
+
+def run_design(
+    design: Design, folder: Path | None, workers: int = 1, cluster: str | None = None
+) -> Comparison:
+    """Finish every run, keeping those that the folder already holds."""
+    results, arms = run_many(list(design.jobs(folder)), workers, cluster), design.arms
+    samples = [Sample(*arm, results[place :: len(arms)]) for place, arm in enumerate(arms)]
+    return Comparison(samples, design, folder)
+
+
+def load_comparison(
+    folder: str | Path, task: BaseTask | str | None = None, methods: Sequence[MethodLike] = ()
+) -> Comparison:
+    """A finished comparison, read without running or writing anything.
+
+    Args:
+        folder: The comparison's.
+        task: Your own task, if it used one. A folder never loads code.
+        methods: Your own scorers, if it used any, in the order of the arms.
+    """
+    design = read_manifest(Path(folder), task, list(methods))
+    finished = [is_finished(job.folder) for job in design.jobs(Path(folder)) if job.folder]
+    if not all(finished):
+        raise FileError(
+            f"{folder}: only {sum(finished)} of its {len(finished)} runs are finished. "
+            "Use 'resume' first."
+        )
+    return run_design(design, Path(folder))

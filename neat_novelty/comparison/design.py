@@ -1,0 +1,51 @@
+"""A comparison's design: which runs it is made of, and where each is kept."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from neat_novelty.base.files import Data
+from neat_novelty.base.settings import SEED, Rule
+from neat_novelty.comparison.arms import Arm
+from neat_novelty.engine.searching import Job
+
+RUNS = Rule(int, 1, 10_000)
+
+
+@dataclass(frozen=True)
+class Design:
+    """Each arm runs once for each level and seed. A plain comparison has one level, of nothing."""
+
+    arms: list[Arm]
+    runs: int  # seeds
+    study: str = ""  # the name of the study that this is, if any
+    levels: list[Data] = field(default_factory=lambda: [{}])  # settings of the task
+    seeded: list[str] = field(default_factory=list)  # settings of the task that take a run's seed
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "runs", RUNS.parse("runs", self.runs))
+        last = SEED.parse("the last seed", self.arms[0].plan.seed + self.runs - 1)
+        for level in self.levels:
+            self.arms[0].task.with_settings(level | dict.fromkeys(self.seeded, last))
+
+    def jobs(self, folder: Path | None) -> Iterator[Job]:
+        """Seed by seed, so that a fault in any arm shows early and the time left is fair."""
+        first = self.arms[0].plan.seed
+        for level in self.levels:
+            for seed in range(first, first + self.runs):
+                varied = level | dict.fromkeys(self.seeded, seed)
+                for place, (name, _, task, plan) in enumerate(self.arms):
+                    yield Job(
+                        task.with_settings(varied) if varied else task,
+                        replace(plan, seed=seed, settings=plan.settings | varied),
+                        folder and folder / _subfolder(level, place, name, seed),
+                    )
+
+
+def _subfolder(level: Data, place: int, name: str, seed: int) -> Path:
+    """Only a name's letters and digits reach the path, and the number keeps arms apart."""
+    parts = (f"{place + 1} {name}", f"seed {seed}")
+    if level:
+        parts = (str(level), f"{name} {seed}")
+    return Path(*(re.sub("[^a-z0-9]+", "-", part.lower()).strip("-") for part in parts))

@@ -1,0 +1,152 @@
+"""A comparison's three figures: how the arms did, where they went, and their champions."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
+
+from neat_novelty.base.files import Data
+from neat_novelty.base.text import counted, number
+from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.summary import Summary
+from neat_novelty.comparison.tables import champion_label
+from neat_novelty.plots import PALETTE, new_figure, plain
+from neat_novelty.result import Result
+
+_DASHES = ("-", "--", ":", "-.")
+
+
+def summary_figure(summary: Summary) -> Figure:
+    """Progress by evaluations above; below, a dot a run for the objective and each size."""
+    samples, by_solutions = summary.samples, summary.by_solutions
+    styles = _styles(samples)
+    height = 0.9 + 0.33 * len(samples)
+    figure = new_figure(9, 3.8 + height)
+    grid = figure.add_gridspec(2, height_ratios=[3.8, height])
+    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
+    axes = top.subplots()
+    (_solved_curves if by_solutions else _objective_curves)(axes, summary, styles)
+    axes.set_title(plain(f"{summary.task.name}: {counted(len(samples[0].runs), 'run')} each"))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.grid(alpha=0.25)
+    names = [f"{s.name} ({len(s.solved)} solved)" if by_solutions else s.name for s in samples]
+    axes.legend(axes.lines, map(plain, names), loc="upper left", bbox_to_anchor=(1, 1))
+
+    sizes = list(dict.fromkeys(name for sample in samples for name in sample.runs[0].size))
+    panels = bottom.subplots(1, 1 + len(sizes), sharey=True)
+    _dots(panels[0], [sample.objectives for sample in samples], styles)
+    panels[0].set_xlabel(plain(f"best {summary.task.objective_name}"))
+    panels[0].set_yticks(range(len(samples)), [plain(sample.name) for sample in samples])
+    panels[0].set_ylim(len(samples) - 0.5, -0.5)
+    for axes, name in zip(panels[1:], sizes):
+        groups = [sample.solved if by_solutions else sample.runs for sample in samples]
+        _dots(axes, [[r.size[name] for r in runs if name in r.size] for runs in groups], styles)
+        axes.set_xlabel(plain(champion_label(name, by_solutions)))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    return figure
+
+
+def _styles(samples: Sequence[Sample]) -> list[Data]:
+    """A method keeps its usual colour, unless several arms share a method."""
+    methods = [sample.method for sample in samples]
+    if len(set(methods)) == len(methods):
+        return [{"color": sample.color, "ls": "-"} for sample in samples]
+    styles = []
+    for index, method in enumerate(methods):
+        lap, place = divmod(index, len(PALETTE))
+        control = method == "random" and methods.count(method) == 1
+        color = samples[index].color if control else PALETTE[place]
+        styles.append({"color": color, "ls": _DASHES[lap % len(_DASHES)]})
+    return styles
+
+
+def _solved_curves(axes: Axes, summary: Summary, styles: list[Data]) -> None:
+    waits = [np.sort(s.waits[np.isfinite(s.waits)]) for s in summary.samples]
+    start = min(np.concatenate(waits).min(), summary.budget / 10) * 0.8
+    for sample, ends, style in zip(summary.samples, waits, styles):
+        shares = np.arange(len(ends) + 1) / len(sample.runs)
+        x = [start, *ends, summary.budget]
+        axes.step(x, [*shares, shares[-1]], where="post", lw=2, alpha=0.9, **style)
+    axes.set(xscale="log", xlim=(start, summary.budget), ylim=(-0.03, 1.03))
+    axes.set(xlabel="evaluations (log scale)", ylabel="runs solved")
+    if summary.budget / start < 300:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _objective_curves(axes: Axes, summary: Summary, styles: list[Data]) -> None:
+    for sample, style in zip(summary.samples, styles):
+        start = max(run.history[0]["evaluations"] for run in sample.runs)
+        x = np.linspace(start, summary.budget, 300)
+        curves = [_best_so_far(run, x) for run in sample.runs]
+        low, middle, high = np.percentile(curves, [25, 50, 75], axis=0)
+        axes.plot(x, middle, lw=2, marker="o", markevery=[-1], **style)
+        axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
+    axes.set_xlabel("evaluations (the median run, and the middle half of the runs)")
+    axes.set_ylabel(plain(f"best {summary.task.objective_name} so far"))
+
+
+def _best_so_far(run: Result, evaluations: np.ndarray) -> np.ndarray:
+    best = np.maximum.accumulate([entry["objective"] for entry in run.history])
+    ends = [entry["evaluations"] for entry in run.history]
+    return best[np.searchsorted(ends, evaluations, side="right") - 1]
+
+
+def _dots(axes: Axes, groups: Sequence[Sequence[float] | np.ndarray], styles: list[Data]) -> None:
+    """A row of dots for each arm, with a bar at its median."""
+    for row, (values, style) in enumerate(zip(groups, styles)):
+        if len(values):
+            spread = np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
+            axes.plot(values, row + spread, "o", ms=4.5, mew=0, alpha=0.6, color=style["color"])
+            axes.vlines(np.median(values), row - 0.38, row + 0.38, color="black", lw=1.2, zorder=1)
+    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.grid(axis="x", alpha=0.25)
+
+
+def behaviors_figure(summary: Summary) -> Figure:
+    """The first seed's run of each arm, on the same axes."""
+    samples = summary.samples
+    figure, panels = _grid(len(samples), 2 if len(samples) == 4 else 3, 3.9, 3.9)
+    for axes, sample in zip(panels, samples):
+        run = sample.runs[0]
+        sample.task.draw_behaviors(axes, run.behaviors)
+        if run.solved:
+            ending = f"solved at evaluation {run.evaluations:,}"
+            ending += f" of {run.used:,}" if summary.keep_going else ""
+        else:
+            ending = "unsolved after " * summary.has_goal + counted(run.used, "evaluation")
+        axes.set_title(plain(f"{sample.name}\n{ending}"), fontsize=11)
+    x, y = _union([a.get_xlim() for a in panels]), _union([a.get_ylim() for a in panels])
+    for axes in panels:
+        axes.set(xlim=x, ylim=y, xlabel=textwrap.fill(axes.get_xlabel(), 40))
+    figure.suptitle(f"Where the behaviours went, with seed {samples[0].runs[0].seed}")
+    return figure
+
+
+def _union(limits: list[tuple[float, float]]) -> tuple[float, float]:
+    low, high = np.min(limits), np.max(limits)
+    return (low, high) if limits[0][0] < limits[0][1] else (high, low)
+
+
+def champions_figure(summary: Summary) -> Figure:
+    """The champion of each arm's best run."""
+    figure, panels = _grid(len(summary.samples), 2, 4.9, 4.4)
+    for axes, sample in zip(panels, summary.samples):
+        run = sample.best
+        run.champion.draw(axes)
+        ending = (", solved" if run.solved else ", unsolved") * summary.has_goal
+        score = f"{summary.task.objective_name} {number(run.objective)}"
+        axes.set_title(plain(f"{sample.name}\nseed {run.seed}{ending}, {score}"), fontsize=11)
+    return figure
+
+
+def _grid(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    columns = min(count, columns)
+    rows = math.ceil(count / columns)
+    figure = new_figure(max(width * columns, 5), height * rows + 0.3, dpi=100)
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]

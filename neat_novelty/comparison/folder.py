@@ -1,0 +1,67 @@
+"""A comparison's folder: comparison.json, and an ordinary run folder for each run."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from neat_novelty.base.files import Data, read_json, reading, write_json
+from neat_novelty.comparison.arms import Arm, check_names
+from neat_novelty.comparison.design import Design
+from neat_novelty.engine.plan import plan_from_data
+from neat_novelty.engine.runs import versions
+from neat_novelty.errors import FileError, InputError
+from neat_novelty.scoring.choice import MethodLike
+from neat_novelty.scoring.methods import METHODS
+from neat_novelty.task import BaseTask
+from neat_novelty.tasks import load_task, runs_users_code
+
+VERSION = 2
+MANIFEST, SCALING_MANIFEST = "comparison.json", "scaling.json"
+
+
+def is_comparison(folder: str | Path) -> bool:
+    return Path(folder, MANIFEST).is_file() or Path(folder, SCALING_MANIFEST).is_file()
+
+
+def write_manifest(folder: Path, design: Design) -> None:
+    arms = [{"name": a.name, "variant": a.variant, "plan": asdict(a.plan)} for a in design.arms]
+    content = vars(design) | {"arms": arms, "versions": versions()}
+    write_json(folder / MANIFEST, "comparison", VERSION, content)
+
+
+def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[MethodLike]) -> Design:
+    """A user's own task must be given again, and their own methods in the order of the arms."""
+    path = folder / (SCALING_MANIFEST if (folder / SCALING_MANIFEST).is_file() else MANIFEST)
+    if isinstance(task, str) and runs_users_code(task):
+        task = load_task(task)  # once, rather than for each arm
+    try:
+        with reading(path):
+            data = read_json(path, path.stem, VERSION, megabytes=64)
+            data = _from_scaling(data) if path.name == SCALING_MANIFEST else data
+            check_names([arm["name"] for arm in data["arms"]])
+            arms, left, given = [], iter(methods), {}
+            for arm in data["arms"]:
+                name = arm["plan"]["method"]
+                if name not in given and name not in {method.name for method in METHODS}:
+                    given[name] = next(left, None)
+                made = plan_from_data(arm["plan"], str(path), task, given.get(name))
+                arms.append(Arm(arm["name"], str(arm["variant"]), *made))
+            if len({(p.task, p.seed, p.evaluations, p.keep_going) for *_, p in arms}) > 1:
+                raise ValueError("its arms do not share one task, first seed and budget")
+            study = {key: data[key] for key in ("study", "levels", "seeded") if key in data}
+            return Design(arms, data["runs"], **study)
+    except FileError:
+        raise
+    except InputError as error:
+        raise FileError(f"{path}: {error}") from None
+
+
+def _from_scaling(data: Data) -> Data:
+    """The migration of scaling.json, the manifest that a scaling study had in format version 1."""
+    plans = {method: data["plan"] | {"method": method} for method in data["methods"]}
+    return {
+        "arms": [{"name": name, "variant": "", "plan": plan} for name, plan in plans.items()],
+        "runs": data["mazes"],
+        "study": "scaling",
+        "levels": [{"length": length} for length in data["lengths"]],
+        "seeded": ["maze"],
+    }

@@ -1,0 +1,123 @@
+"""What a comparison or a study writes: a CSV of runs, its pictures, and one self-contained page."""
+
+import base64
+import io
+from collections.abc import Iterator, Sequence
+from html import escape
+from pathlib import Path
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+from neat_novelty.base.files import Data, write_text
+from neat_novelty.base.text import Table, columns_of, number, write_csv
+from neat_novelty.comparison import figures, tables
+from neat_novelty.comparison.summary import Summary
+from neat_novelty.plots import save_figure
+
+CSV_VERSION = 1
+
+_HEAD = """<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="generator" content="neat-novelty report, version 1">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<style>
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff;
+       max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h1 { margin-bottom: 0 } h2 { margin-top: 2.2rem } img { max-width: 100% }
+.verdict { background: #eef6fb; border-left: 4px solid #0072b2; padding: .8rem 1rem .8rem 2rem }
+.note { color: #555 } .wide { overflow-x: auto } summary { cursor: pointer; margin: .6rem 0 }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .8rem; text-align: right; white-space: pre; border-bottom: 1px solid #ddd }
+th[scope=row] { text-align: left; font-weight: normal }
+thead th { border-bottom: 2px solid #888 }
+</style>"""
+
+
+class Picture(NamedTuple):
+    figure: Figure
+    about: str
+    file: str = ""  # if it is also to be a file of its own
+
+
+class Section(NamedTuple):
+    title: str
+    parts: Sequence[str | Table | Picture]  # text is a note
+
+
+def comparison_sections(summary: Summary) -> Iterator[Section]:
+    about = "Progress by evaluations, and each run's objective and size"
+    progress = Picture(figures.summary_figure(summary), about, "comparison.png")
+    note = "Below the curves, a dot is a run and a bar is the median."
+    yield Section("Results", [tables.summary_table(summary), progress, note])
+    if summary.differences:
+        note = f"{tables.TESTS_TITLE}. {tables.EFFECT_NOTE}"
+        yield Section("Tests", [tables.tests_table(summary.differences), note])
+    about = "Where each arm's behaviours went"
+    yield Section(
+        "Behaviours", [Picture(figures.behaviors_figure(summary), about, "behaviors.png")]
+    )
+    about = "The champion of each arm's best run"
+    yield Section("Champions", [f"{about}.", Picture(figures.champions_figure(summary), about)])
+
+
+def write_report(
+    folder: Path,
+    summary: Summary,
+    records: list[Data],
+    heading: str,
+    verdict: Sequence[str],
+    sections: Iterator[Section],
+) -> Path:
+    """Write runs.csv, the pictures and report.html, and return the page's path."""
+    write_csv(folder / "runs.csv", [row | {"format_version": CSV_VERSION} for row in records])
+    title = escape(f"Comparison on {summary.task.name}")
+    page = [_HEAD, f"<title>{title}</title>", f"<h1>{title}</h1>", _note(heading)]
+    if verdict:
+        page += ['<ul class="verdict">', *(f"<li>{escape(line)}</li>" for line in verdict), "</ul>"]
+    for section in sections:
+        page += [f"<h2>{section.title}</h2>", *(_html(part, folder) for part in section.parts)]
+    page += ["<h2>Details</h2>", _details("Settings", _table(tables.settings_table(summary)))]
+    columns = [name for name in columns_of(records) if name not in ("task", "folder")]
+    runs = [[_cell(record.get(name, "")) for name in columns] for record in records]
+    page += [_details("Every run", _table([columns, *runs])), "</html>\n"]
+    write_text(folder / "report.html", "\n".join(page))
+    return folder / "report.html"
+
+
+def _html(part: str | Table | Picture, folder: Path) -> str:
+    if not isinstance(part, Picture):
+        return _note(part) if isinstance(part, str) else _table(part)
+    if part.file:
+        return _image(save_figure(part.figure, folder / part.file).read_bytes(), part.about)
+    part.figure.savefig(png := io.BytesIO(), format="png")
+    return _image(png.getvalue(), part.about)
+
+
+def _cell(value: object) -> str:
+    return number(value) if isinstance(value, float) else str(value)
+
+
+def _note(text: str) -> str:
+    return f'<p class="note">{escape(text)}</p>'
+
+
+def _details(title: str, content: str) -> str:
+    return f"<details><summary>{title}</summary>\n{content}\n</details>"
+
+
+def _image(png: bytes, about: str) -> str:
+    data = base64.b64encode(png).decode()
+    return f'<p><img alt="{escape(about)}" src="data:image/png;base64,{data}"></p>'
+
+
+def _table(table: Table) -> str:
+    head = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in table[0])
+    lines = [f'<div class="wide"><table><thead><tr>{head}</tr></thead><tbody>']
+    for label, *cells in table[1:]:
+        row = "".join(f"<td>{escape(cell)}</td>" for cell in cells)
+        lines.append(f'<tr><th scope="row">{escape(label)}</th>{row}</tr>')
+    return "\n".join([*lines, "</tbody></table></div>"])

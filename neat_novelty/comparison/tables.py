@@ -1,0 +1,136 @@
+"""A comparison's tables as rows of text, for the terminal and the report alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from neat_novelty.base.text import Table, counted, number, p_value
+from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.summary import Summary
+
+if TYPE_CHECKING:
+    from neat_novelty.comparison.stats import Difference
+
+
+TESTS_TITLE = "P-values after Holm's correction; * marks a clear difference (p < 0.05)"
+EFFECT_NOTE = "A is the chance that a run of the first is higher in objective, or smaller in size."
+_TEST_NAMES = {
+    "solved": "solved\n(Fisher)",
+    "evaluations": "evaluations\n(log-rank)",
+    "objective": "objective\n(Mann-Whitney)",
+    "size": "size\n(Mann-Whitney)",
+}
+
+
+def champion_label(name: str, by_solutions: bool) -> str:
+    """The label for a size or another figure of the champions."""
+    words = "hidden nodes" if name == "hidden" else name.replace("_", " ")
+    return f"{'solutions' if by_solutions else 'champions'}' {words}"
+
+
+def heading(summary: Summary) -> str:
+    seeds = [run.seed for run in summary.samples[0].runs]
+    which = f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
+    budget = f"a budget of {counted(summary.budget, 'evaluation')}"
+    return f"{summary.task.name}: {counted(len(seeds), 'run')} each ({which}), {budget} a run"
+
+
+def median_wait(sample: Sample) -> str:
+    """The median over all runs, which is only a bound unless more than half were solved."""
+    median = np.median(sample.waits.clip(max=sample.plan.evaluations))
+    return f"{'' if 2 * len(sample.solved) > len(sample.runs) else 'over '}{median:,.0f}"
+
+
+def summary_table(summary: Summary) -> Table:
+    """A column for each arm."""
+    samples = summary.samples
+    rows = [[label, *map(cell, samples)] for label, cell in _summary_rows(summary)]
+    return [["", *(sample.name for sample in samples)], *rows]
+
+
+def _summary_rows(summary: Summary) -> Iterator[tuple[str, Callable[[Sample], str]]]:
+    """Each row's label, and how to fill a cell. A row is used before the next is made."""
+    samples, by_solutions = summary.samples, summary.by_solutions
+    if any(sample.method not in sample.name.split("/") for sample in samples):
+        yield "method", lambda s: s.method
+    if len({sample.encoding for sample in samples}) > 1:
+        yield "encoding", lambda s: s.encoding
+    if summary.has_goal:
+        yield "runs solved", lambda s: f"{len(s.solved)} of {len(s.runs)}"
+        if summary.tested:
+            yield "  95% interval", _interval
+    if by_solutions:
+        if any(sample.solved_at_once for sample in samples):
+            yield "  in the first generation", lambda s: str(s.solved_at_once)
+        yield "evaluations, median of all runs", median_wait
+        yield "  mean of the solved runs", _mean_wait
+    yield f"best {summary.task.objective_name}, median", lambda s: _of(np.median, s.objectives)
+    yield "  mean", lambda s: _of(np.mean, s.objectives)
+    if not by_solutions and len(samples[0].runs) > 1:
+        yield "  standard deviation", lambda s: number(s.objectives.std(ddof=1), 3)
+    yield "  highest", lambda s: _of(np.max, s.objectives)
+
+    def values(sample: Sample, name: str) -> list[float]:
+        runs = sample.solved if by_solutions else sample.runs
+        return [row[name] for run in runs if name in (row := run.size | run.figures)]
+
+    runs = [run for sample in samples for run in sample.runs]
+    names = [name for run in runs for name in run.size] + [n for run in runs for n in run.figures]
+    for name in dict.fromkeys(names):
+        label = f"{champion_label(name, by_solutions)}, median"
+        yield label, lambda s, name=name: _of(np.median, values(s, name))  # type: ignore[misc]
+        yield "  mean", lambda s, name=name: _of(np.mean, values(s, name), 3)  # type: ignore[misc]
+    yield "seconds a run, mean", lambda s: _of(np.mean, [run.seconds for run in s.runs], 3)
+
+
+def _of(average: Callable, values: Sequence[float] | np.ndarray, digits: int = 4) -> str:
+    return number(average(values), digits) if len(values) else "-"
+
+
+def _interval(sample: Sample) -> str:
+    from neat_novelty.comparison.stats import solved_interval
+
+    low, high = solved_interval(len(sample.solved), len(sample.runs))
+    return f"{100 * low:.0f}-{100 * high:.0f}%"
+
+
+def _mean_wait(sample: Sample) -> str:
+    """Alone, this mean would flatter an arm that often fails, so it carries its count."""
+    if not sample.solved:
+        return "-"
+    mean = f"{np.mean([run.evaluations for run in sample.solved]):,.0f}"
+    return mean if len(sample.solved) == len(sample.runs) else f"{mean} (n={len(sample.solved)})"
+
+
+def tests_table(differences: Sequence[Difference]) -> Table:
+    """A row for each pair of arms."""
+    pairs: dict[tuple[str, str], dict[str, str]] = {}
+    for d in differences:
+        if d.measure == "size" and d.effect is None:
+            continue
+        cell = p_value(d.corrected_p)
+        cell += "*" if d.clear else " "
+        cell += "" if d.effect is None else f" A={d.effect:.2f}"
+        pairs.setdefault((d.first, d.second), {})[d.measure] = cell
+    measures = [name for name in _TEST_NAMES if any(name in cells for cells in pairs.values())]
+    rows = [[" vs ".join(p), *(cells.get(m, "-") for m in measures)] for p, cells in pairs.items()]
+    return [["", *(_TEST_NAMES[name] for name in measures)], *rows]
+
+
+def settings_table(summary: Summary) -> Table:
+    """Every setting of every arm, those that differ first."""
+    columns = []
+    for sample in summary.samples:
+        column = {"method": sample.method, "encoding": sample.encoding}
+        for section in (sample.task.settings, *sample.plan.config.values()):
+            column |= {
+                k: " ".join(v) if isinstance(v, list) else str(v) for k, v in section.items()
+            }
+        columns.append(column)
+    names = dict.fromkeys(name for column in columns for name in column)
+    rows = [[name, *(column.get(name, "-") for column in columns)] for name in names]
+    rows.sort(key=lambda row: len(set(row[1:])) == 1)
+    return [["", *(sample.name for sample in summary.samples)], *rows]

@@ -1,0 +1,1 @@
+"""Carrying out a search: its plan, its loop, its folder and its workers."""

@@ -1,0 +1,191 @@
+"""A plan: all that decides a search, but for the code of its task and method."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from neat_novelty.base.config import (
+    Config,
+    Schema,
+    defaults_of,
+    format_config,
+    layered,
+    parse_config,
+    schema_of,
+)
+from neat_novelty.base.files import Data, read_text
+from neat_novelty.base.settings import FLAG, SEED, Rule, rules_of
+from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown
+from neat_novelty.evolvers import evolver_class
+from neat_novelty.scoring.choice import (
+    MethodLike,
+    make_scorer,
+    method_settings,
+    methods_of,
+    with_method,
+)
+from neat_novelty.task import BaseTask, NetworkShape
+from neat_novelty.tasks import load_task, runs_users_code
+
+BUDGET = Rule(int, 1, 1_000_000_000)
+
+
+@dataclass(frozen=True)
+class Plan:
+    task: str
+    method: str
+    encoding: str
+    seed: int
+    evaluations: int
+    keep_going: bool
+    config: Config  # in full: the evolver's sections, and the methods'
+    settings: Data  # the task's
+    source: str | None  # the text of the task's data file
+    inputs: int
+    outputs: int
+
+
+def make_plan(
+    task: BaseTask | str,
+    method: MethodLike | None = None,
+    seed: int | None = None,
+    evaluations: int | None = None,
+    config: str | Path | None = None,
+    encoding: str | None = None,
+    keep_going: bool = False,
+    settings: Mapping[str, object] | None = None,
+) -> tuple[BaseTask, Plan]:
+    """Check everything and fill in the defaults. The task comes back with its settings applied."""
+    task = load_task(task)
+    task, method = with_method(task, task.method if method is None else method)
+    encoding = encoding or task.encodings[0]
+    own, changes = _sort_settings(task, settings_schema(task, encoding), settings or {})
+    task = task.with_settings(own)
+    full = _full_config(task, encoding, str(config or "default"), changes)
+    stated_seed = full.get("NEAT", {}).pop("seed", None)
+    evolver = evolver_class(encoding)
+    full = evolver.checked(task, full, str(config or "the settings"))
+    seed = stated_seed if seed is None else seed
+    budget = evolver.budget(task, full) if evaluations is None else evaluations
+    # A user may edit a default in their file before resuming, so only their changes are kept.
+    kept = own if runs_users_code(task.name) else task.settings
+    make_scorer(task, method, full, 0)  # it checks its own settings
+    return task, Plan(
+        task.name,
+        method,
+        encoding,
+        secrets.randbelow(1_000_000) if seed is None else SEED.parse("seed", seed),
+        BUDGET.parse("evaluations", budget),
+        bool(keep_going),
+        full,
+        {name: task.settings[name] for name in kept},
+        task.source,
+        *_network_size(task),
+    )
+
+
+def plan_from_data(
+    data: Data, where: str, given: BaseTask | str | None, method: MethodLike | None = None
+) -> tuple[BaseTask, Plan]:
+    """A stored plan, checked as strictly as a new one, and its task.
+
+    Nothing that the data names is ever imported: a user's task or method must be given again.
+    """
+    name = data["task"]
+    if given is None and runs_users_code(name):
+        raise FileError(
+            f"{where}: this run used a task of its own ({name!r}), and a run folder never loads "
+            "code. If you trust that task, give it again: --task FILE.py:NAME"
+        )
+    if given is not None and not runs_users_code(name) and getattr(given, "name", given) != name:
+        raise FileError(f"{where}: this run's task is the built-in {name!r}. Leave out --task.")
+    task = load_task(name if given is None else given, data["source"])
+    if data["method"] not in methods_of(task):
+        if method is None:
+            raise FileError(
+                f"{where}: this run used a method of its own ({data['method']!r}), and a run "
+                "folder never loads code. If you trust it, give it again: --method FILE.py:NAME"
+            )
+        task, _ = with_method(task, method, called=data["method"])
+    task = task.with_settings(data["settings"])
+    for field, now in zip(("inputs", "outputs"), _network_size(task)):
+        if now != data[field]:
+            raise FileError(
+                f"{where}: the run's networks have {data[field]} {field}, but the task now has "
+                f"{now}. Change it back, or start a new run."
+            )
+    config = parse_config(
+        format_config(data["config"]), where, settings_schema(task, data["encoding"])
+    )
+    checked = {
+        "seed": SEED.parse(f"{where}: seed", data["seed"]),
+        "evaluations": BUDGET.parse(f"{where}: evaluations", data["evaluations"]),
+        "keep_going": FLAG.parse(f"{where}: keep_going", data["keep_going"]),
+        "config": evolver_class(data["encoding"]).checked(task, config, where),
+    }
+    return task, Plan(**(data | checked))
+
+
+def _network_size(task: BaseTask) -> tuple[int, int]:
+    shape = task.shape
+    return (shape.inputs, shape.outputs) if isinstance(shape, NetworkShape) else (0, 0)
+
+
+def settings_schema(task: BaseTask, encoding: str) -> Schema:
+    require_neat()
+    if encoding not in task.encodings:
+        raise unknown(f"encoding for {task.name}", encoding, task.encodings)
+    return layered(schema_of(*method_settings(task)), evolver_class(encoding).schema)
+
+
+def _full_config(task: BaseTask, encoding: str, source: str, changes: Config) -> Config:
+    """The parts' defaults, then the task's config, then the user's file, then `--set`."""
+    evolver, schema, named = (
+        evolver_class(encoding),
+        settings_schema(task, encoding),
+        task.configs(encoding),
+    )
+    full = layered(defaults_of(*method_settings(task)), evolver.defaults(task))
+    if builtin := named.get(source, named.get("default")):
+        full = layered(full, parse_config(read_text(builtin), source, schema))
+    if source not in (*named, "default"):
+        if source == "paper" and not Path(source).exists():
+            raise InputError(f"{task.name} has no published config. Give --config a file instead.")
+        if suggest(source, named) and not Path(source).exists():
+            raise unknown("config", source, named)
+        stated = parse_config(read_text(source), source, schema)
+        full = evolver.with_file(task, full, _with_implied(task, full, stated))
+    full = layered(full, _with_implied(task, full, changes))
+    return {section: values for section, values in full.items() if section in schema}
+
+
+def _with_implied(task: BaseTask, usual: Config, stated: Config) -> Config:
+    for part in method_settings(task):
+        implied = part.with_implied(usual[part.section], stated.get(part.section, {}))
+        stated = layered(stated, {part.section: implied})
+    return stated
+
+
+def _sort_settings(
+    task: BaseTask, schema: Schema, settings: Mapping[str, object]
+) -> tuple[Data, Config]:
+    """Split `--set` names into the task's own and the config's."""
+    homes = {name: section for section, rules in schema.items() for name in rules}
+    rules = rules_of(task.settings)
+    own: Data = {}
+    changes: Config = {}
+    for given, value in settings.items():
+        owner, _, name = given.rpartition(".")
+        if name in rules and name in homes and not owner:
+            raise InputError(
+                f"both the task and the search have a setting {name!r}: "
+                f"write task.{name} or search.{name}"
+            )
+        if name in rules and owner in ("", "task"):
+            own[name] = value
+        elif name in homes and owner in ("", "search"):
+            changes.setdefault(homes[name], {})[name] = schema[homes[name]][name].parse(name, value)
+        else:
+            raise unknown("setting", given, [*rules, *homes])
+    return own, changes

@@ -1,0 +1,44 @@
+"""Between a network and neat-python's genes. The genes' order matters to a seeded run."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from neat_novelty.networks.topology import Blueprint, Link, Node, Topology
+
+if TYPE_CHECKING:
+    import neat
+
+
+def from_genes(genome: neat.DefaultGenome, config: neat.Config) -> tuple[Topology, np.ndarray]:
+    settings = config.genome_config
+    nodes = [gene for _, gene in sorted(genome.nodes.items())]
+    links = genome.connections.values()
+    topology = Topology(
+        "feed-forward" if settings.feed_forward else "recurrent",
+        settings.num_inputs,
+        settings.num_outputs,
+        tuple(Node(n.key, n.activation, n.aggregation) for n in nodes),
+        tuple(Link(c.key[0], c.key[1], c.enabled, c.innovation) for c in links),
+    )
+    values = [c.weight for c in links]
+    values += [value for n in nodes for value in (n.bias, n.response, n.time_constant)]
+    return topology, np.array(values, dtype=float)
+
+
+def to_genome(network: Blueprint, key: int = 0) -> neat.DefaultGenome:
+    import neat
+
+    genome = neat.DefaultGenome(key)
+    for node, values in zip(network.topology.nodes, network.node_values.tolist()):
+        gene = genome.nodes[node.key] = neat.DefaultNodeGene(node.key)
+        gene.activation, gene.aggregation = node.activation, node.aggregation
+        gene.bias, gene.response, gene.time_constant = values
+    for link, weight in zip(network.topology.links, network.weights.tolist()):
+        gene = genome.connections[link.ends] = neat.DefaultConnectionGene(
+            link.ends, link.innovation
+        )
+        gene.weight, gene.enabled = weight, link.enabled
+    return genome

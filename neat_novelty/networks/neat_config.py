@@ -1,0 +1,194 @@
+"""neat-python's own settings: their ranges, and a `neat.Config` built from checked values."""
+
+import tempfile
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from neat_novelty.base.config import Config, Schema, format_config, layered
+from neat_novelty.base.settings import FLAG, NOT_NEGATIVE, SEED, SHARE, Rule
+from neat_novelty.errors import InputError, require_neat
+from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
+
+SECTIONS = ("DefaultGenome", "DefaultReproduction", "DefaultSpeciesSet", "DefaultStagnation")
+_WIRINGS = (
+    "unconnected",
+    "fs_neat",
+    "fs_neat_nohidden",
+    "fs_neat_hidden",
+    "full",
+    "full_direct",
+    "full_nodirect",
+)
+_PARTIAL = ("partial", "partial_direct", "partial_nodirect")
+# The same wirings, under names for which neat-python does not print a warning with every genome.
+_PLAIN_WIRINGS = {
+    "fs_neat": "fs_neat_nohidden",
+    "full": "full_nodirect",
+    "partial": "partial_nodirect",
+}
+_FLOATS = ("weight", "bias", "response", "time_constant")
+_FLOAT_RULES = {
+    "init_mean": Rule(float, -1e6, 1e6),
+    "init_stdev": Rule(float, 0, 1e6),
+    "init_type": Rule(str, choices=("gaussian", "normal", "uniform")),
+    "replace_rate": SHARE,
+    "mutate_rate": SHARE,
+    "mutate_power": Rule(float, 0, 1e6),
+    "max_value": Rule(float, -1e9, 1e9),
+    "min_value": Rule(float, -1e9, 1e9),
+}
+_YES_OR_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
+_AVERAGES = ("max", "min", "mean", "median", "median2")
+
+SCHEMA: Schema = {
+    "NEAT": {
+        "pop_size": Rule(int, 2, 100_000),
+        "fitness_criterion": Rule(str),
+        "fitness_threshold": Rule(str),
+        "no_fitness_termination": Rule(str),
+        "reset_on_extinction": FLAG,
+        "seed": Rule(int, SEED.low, SEED.high, optional=True),
+    },
+    "DefaultGenome": {
+        "num_inputs": Rule(int, 1, 10_000),
+        "num_outputs": Rule(int, 1, 10_000),
+        "num_hidden": Rule(int, 0, 1_000),
+        "feed_forward": FLAG,
+        "initial_connection": Rule(str),
+        "compatibility_disjoint_coefficient": NOT_NEGATIVE,
+        "compatibility_weight_coefficient": NOT_NEGATIVE,
+        "conn_add_prob": SHARE,
+        "conn_delete_prob": SHARE,
+        "node_add_prob": SHARE,
+        "node_delete_prob": SHARE,
+        "single_structural_mutation": FLAG,
+        "structural_mutation_surer": Rule(str, choices=("default", *_YES_OR_NO)),
+        "activation_default": Rule(str, choices=(*ACTIVATIONS, "random", "none")),
+        "activation_options": Rule(list, choices=ACTIVATIONS),
+        "activation_mutate_rate": SHARE,
+        "aggregation_default": Rule(str, choices=(*AGGREGATIONS, "random", "none")),
+        "aggregation_options": Rule(list, choices=AGGREGATIONS),
+        "aggregation_mutate_rate": SHARE,
+        "enabled_default": Rule(str, choices=(*_YES_OR_NO, "random", "none")),
+        "enabled_mutate_rate": SHARE,
+        "enabled_rate_to_true_add": SHARE,
+        "enabled_rate_to_false_add": SHARE,
+        **{f"{gene}_{name}": rule for gene in _FLOATS for name, rule in _FLOAT_RULES.items()},
+    },
+    "DefaultReproduction": {
+        "elitism": Rule(int, 0, 100_000),
+        "survival_threshold": SHARE,
+        "min_species_size": Rule(int, 1, 100_000),
+    },
+    "DefaultSpeciesSet": {"compatibility_threshold": NOT_NEGATIVE},
+    "DefaultStagnation": {
+        "species_fitness_func": Rule(str, choices=_AVERAGES),
+        "max_stagnation": Rule(int, 1),
+        "species_elitism": Rule(int, 0),
+    },
+}
+
+# What neat-python's manual gives a setting that is left out. The library itself reads a missing
+# single_structural_mutation as true.
+OPTIONAL: Config = {
+    "NEAT": {"reset_on_extinction": False},
+    "DefaultGenome": {
+        "single_structural_mutation": False,
+        "structural_mutation_surer": "default",
+        "initial_connection": "unconnected",
+        "activation_default": "random",
+        "aggregation_default": "random",
+        "enabled_rate_to_true_add": 0.0,
+        "enabled_rate_to_false_add": 0.0,
+        **{f"{gene}_init_type": "gaussian" for gene in _FLOATS},
+        "time_constant_init_mean": 1.0,
+        "time_constant_init_stdev": 0.0,
+        "time_constant_replace_rate": 0.0,
+        "time_constant_mutate_rate": 0.0,
+        "time_constant_mutate_power": 0.0,
+        "time_constant_max_value": 10.0,
+        "time_constant_min_value": 0.01,
+    },
+    "DefaultReproduction": {"elitism": 0, "survival_threshold": 0.2, "min_species_size": 1},
+    "DefaultStagnation": {
+        "species_fitness_func": "mean",
+        "max_stagnation": 15,
+        "species_elitism": 0,
+    },
+}
+# Only a solution or the budget ends a run. Under novelty, a high fitness is not a solution.
+_NEVER_STOP: Config = {
+    "NEAT": {"fitness_criterion": "max", "fitness_threshold": 0, "no_fitness_termination": True}
+}
+
+
+def complete(config: Config, source: str, inputs: int, outputs: int) -> Config:
+    """Fill in the optional settings, and check those that must agree with each other."""
+    config = layered(OPTIONAL, config, _NEVER_STOP)
+    for section, rules in SCHEMA.items():
+        for name in rules:
+            if name != "seed" and name not in config.get(section, {}):
+                raise InputError(f"{source}, [{section}]: {name} is missing. Add it.")
+    genome, where = config["DefaultGenome"], f"{source}, [DefaultGenome]:"
+    for name, needed in ("num_inputs", inputs), ("num_outputs", outputs):
+        if genome[name] != needed:
+            raise InputError(f"{where} {name} is {genome[name]}, but this task needs {needed}.")
+    for gene in _FLOATS:
+        if genome[f"{gene}_min_value"] > genome[f"{gene}_max_value"]:
+            raise InputError(f"{where} {gene}_min_value is above {gene}_max_value. Swap them.")
+    for gene in "activation", "aggregation":
+        default = genome[f"{gene}_default"]
+        if default not in ("random", "none", *genome[f"{gene}_options"]):
+            raise InputError(f"{where} {gene}_default is {default}: add it to {gene}_options.")
+    genome["initial_connection"] = _wiring(genome["initial_connection"], where)
+    return config
+
+
+def _wiring(text: str, where: str) -> str:
+    name, _, share = " ".join(text.lower().split()).partition(" ")
+    if name in _PARTIAL:
+        return f"{name} " + str(SHARE.parse(f"{where} the share after {name}", share))
+    rule = Rule(str, choices=(*_WIRINGS, *(f"{partial} SHARE" for partial in _PARTIAL)))
+    return rule.parse(f"{where} initial_connection", text)
+
+
+def build_config(config: Config, plug_ins: Sequence[type] | None = None) -> Any:
+    """A new `neat.Config`, with stock classes unless given others in the order of SECTIONS.
+
+    A `neat.Config` holds counters, so every run needs its own. The file's seed is left out: pass
+    one to `neat.Population`.
+    """
+    require_neat()
+    import neat
+
+    classes = plug_ins or [getattr(neat, section) for section in SECTIONS]
+    renamed = {"NEAT": {k: v for k, v in config["NEAT"].items() if k in SCHEMA["NEAT"]}}
+    renamed["NEAT"].pop("seed", None)
+    renamed |= {cls.__name__: config[section] for cls, section in zip(classes, SECTIONS)}
+    genome = renamed[classes[0].__name__] = dict(config["DefaultGenome"])
+    wiring, space, share = genome["initial_connection"].partition(" ")
+    genome["initial_connection"] = _PLAIN_WIRINGS.get(wiring, wiring) + space + share
+    with tempfile.TemporaryDirectory() as folder:  # neat.Config takes only a file name
+        path = Path(folder, "config")
+        path.write_text(format_config(renamed), encoding="ascii")
+        return neat.Config(*classes, str(path))
+
+
+def cause_of_death(error: Exception) -> str:
+    """Why a stock population could not go on, and the setting to change. Empty for other errors."""
+    from neat import CompleteExtinctionException
+
+    if isinstance(error, CompleteExtinctionException):
+        return (
+            "every species was removed as stagnant, so the population died out. "
+            "Raise max_stagnation or species_elitism in [DefaultStagnation]."
+        )
+    *_, (raiser, _) = traceback.walk_tb(error.__traceback__)
+    if isinstance(error, RuntimeError) and raiser.f_globals["__name__"] == "neat.reproduction":
+        return (
+            "there are too many species for pop_size to hold. Raise compatibility_threshold in "
+            "[DefaultSpeciesSet], or lower elitism and min_species_size in [DefaultReproduction]."
+        )
+    return ""

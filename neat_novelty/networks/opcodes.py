@@ -1,0 +1,24 @@
+"""The integer code that compiled simulators run: a header, then a step for each node.
+
+A state array has a slot for each input, then each output, then each working hidden node.
+"""
+
+ACTIVATIONS = (
+    "sigmoid", "tanh", "sin", "gauss", "relu", "elu", "lelu", "selu", "softplus", "identity",
+    "clamped", "inv", "log", "exp", "abs", "hat", "square", "cube",
+)  # fmt: skip
+(
+    SIGMOID, TANH, SIN, GAUSS, RELU, ELU, LELU, SELU, SOFTPLUS, IDENTITY,
+    CLAMPED, INV, LOG, EXP, ABS, HAT, SQUARE, CUBE,
+) = range(len(ACTIVATIONS))  # fmt: skip
+AGGREGATIONS = ("sum", "product", "max", "min", "maxabs", "median", "mean")
+SUM, PRODUCT, MAX, MIN, MAXABS, MEDIAN, MEAN = range(len(AGGREGATIONS))
+KINDS = ("feed-forward", "recurrent", "ctrnn")
+FEED_FORWARD, RECURRENT, CTRNN = range(len(KINDS))
+
+# Offsets in the header, in a step, and in each of the links that follow a step.
+KIND, INPUT_COUNT, OUTPUT_COUNT, SLOT_COUNT, STEP_COUNT, FIRST_STEP = range(6)
+SLOT, ACTIVATION, AGGREGATION, NUMBERS_AT, LINK_COUNT, FIRST_LINK = range(6)
+SOURCE_SLOT, WEIGHT_AT, LINK_SIZE = range(3)
+# A node's numbers, from NUMBERS_AT in the network's values.
+NODE_BIAS, NODE_RESPONSE, NODE_TIME_CONSTANT, NODE_NUMBERS = range(4)

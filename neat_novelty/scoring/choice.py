@@ -1,0 +1,123 @@
+"""Choosing a run's method: by its name, or as a scorer of the user's own."""
+
+import copy
+import reprlib
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neat_novelty.base.config import Config
+from neat_novelty.base.settings import Settings
+from neat_novelty.base.user_code import blamed, names_code, returned_at, run_file, split_name
+from neat_novelty.errors import InputError, TaskError, require_extra, unknown
+from neat_novelty.method import Method, Outcomes, Scorer
+from neat_novelty.scoring.founders import Founders
+from neat_novelty.scoring.methods import METHODS, NOVELTY
+from neat_novelty.scoring.settings import FounderSettings
+from neat_novelty.task import BaseTask
+
+MethodLike = str | Method | Scorer | type[Scorer] | Callable[[Outcomes], ArrayLike]
+
+
+def methods_of(task: BaseTask) -> dict[str, Method]:
+    return {method.name: method for method in task.methods or METHODS}
+
+
+def find_method(task: BaseTask, name: str) -> Method:
+    methods = methods_of(task)
+    if name not in methods:
+        raise unknown("method", name, methods)
+    return methods[name]
+
+
+def method_settings(task: BaseTask) -> list[type[Settings]]:
+    """Those of all the task's methods, so that the arms of a comparison can share one config."""
+    methods = methods_of(task).values()
+    parts = [method.settings for method in methods if method.settings]
+    return list(dict.fromkeys([*parts, FounderSettings] if NOVELTY in methods else parts))
+
+
+def make_scorer(task: BaseTask, name: str, config: Config, seed: int) -> Scorer:
+    method = find_method(task, name)
+    if method.extra:
+        require_extra(method.extra, name)
+    try:
+        scorer = method.make_scorer(config, seed, task.distance)
+    except InputError:
+        raise
+    except Exception as error:
+        raise blamed(error, f"making the scorer {name}") from error
+    if count := FounderSettings.read(config).founders:
+        return Founders(count, NOVELTY.make_scorer(config, seed, task.distance), scorer)
+    return scorer
+
+
+def score(scorer: Scorer, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
+    """A generation's fitness, held to the contract. The scorer gets copies, and may change them."""
+    try:
+        returned = scorer.fitness(Outcomes(*(field.copy() for field in outcomes)), new.copy())
+    except InputError:
+        raise
+    except Exception as error:
+        raise blamed(error, "the scorer") from error
+    try:
+        fitness = np.asarray(returned, dtype=float)
+    except (TypeError, ValueError):
+        fitness = np.empty(0)
+    if fitness.shape != new.shape or not np.isfinite(fitness.max()):
+        raise TaskError(
+            f"{returned_at(getattr(scorer, 'function', scorer.fitness))}a scorer must return a "
+            f"finite number for each of the {len(new)} individuals (or -inf to bar some), not "
+            f"{reprlib.repr(returned)}"
+        )
+    return fitness
+
+
+def with_method(task: BaseTask, given: MethodLike, called: str = "") -> tuple[BaseTask, str]:
+    """The task, now taking the method if that is the user's own, and the method's name."""
+    methods = methods_of(task)
+    if isinstance(given, str) and (given in methods or not names_code(given)):
+        return task, find_method(task, given).name
+    method = _from_file(given) if isinstance(given, str) else _as_method(given)
+    method = replace(method, name=called or method.name)
+    if method not in methods.values():
+        while method.name in methods:
+            method = replace(method, name=f"own-{method.name}")
+        task = copy.copy(task)
+        task.methods = (*methods.values(), method)
+    return task, method.name
+
+
+class _ByFunction(Scorer):
+    def __init__(self, function: Callable[[Outcomes], np.ndarray]) -> None:
+        self.function = function
+
+    def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
+        return self.function(outcomes)
+
+
+def _as_method(given: object) -> Method:
+    if isinstance(given, Method):
+        return given
+    if isinstance(given, Scorer):  # each run starts from a copy, so that runs share no archive
+        return Method(type(given).__name__, partial(copy.deepcopy, given))
+    if isinstance(given, type) and issubclass(given, Scorer):
+        return Method(given.__name__, given)
+    if callable(given) and not isinstance(given, type):
+        return Method(getattr(given, "__name__", "own").strip("<>"), partial(_ByFunction, given))
+    raise InputError(
+        "a method is a name, a function of the outcomes, or a subclass of neat_novelty.Scorer, "
+        f"not {reprlib.repr(given)}"
+    )
+
+
+def _from_file(name: str) -> Method:
+    file, attribute = split_name(name, "method")
+    found = vars(run_file(Path(file), "method"))
+    if attribute not in found:
+        raise InputError(f"{file}: has nothing named {attribute!r}. Name your scorer: {file}:NAME")
+    return replace(_as_method(found[attribute]), name=name)

@@ -1,0 +1,42 @@
+"""A viable start that every method shares."""
+
+import numpy as np
+
+from neat_novelty.base.files import Data
+from neat_novelty.method import Outcomes, Scorer
+
+
+class Founders(Scorer):
+    """Gives every method the same viable start.
+
+    It is a novelty search until the population holds `count` viable individuals. Those alone
+    breed, and from then on the method scores.
+    """
+
+    def __init__(self, count: int, novelty: Scorer, method: Scorer) -> None:
+        self.count, self.novelty, self.method = count, novelty, method
+        self.found = False
+
+    def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
+        if self.found:
+            return self.method.fitness(outcomes, new)
+        if outcomes.viable.sum() >= min(self.count, len(new)):
+            self.found = True
+            return np.where(outcomes.viable, 1.0, -np.inf)
+        scores = self.novelty.fitness(outcomes, new)
+        return np.where(outcomes.viable, scores.max(), scores)  # keep those found so far
+
+    @property
+    def archive(self) -> np.ndarray:
+        return (self.method if self.found else self.novelty).archive
+
+    def figures(self) -> dict[str, float]:
+        return {"founders_found": float(self.found)}  # if not, the method never had a say
+
+    def state(self) -> Data:
+        return {"found": self.found, "novelty": self.novelty.state(), "method": self.method.state()}
+
+    def restore(self, state: Data) -> None:
+        self.found = state["found"]
+        self.novelty.restore(state["novelty"])
+        self.method.restore(state["method"])

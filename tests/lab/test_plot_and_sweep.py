@@ -1,0 +1,187 @@
+"""Data files, `plot` and `sweep`."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from matplotlib.collections import LineCollection, PathCollection
+
+import noveltySearch
+from neat_novelty.lab import datafile
+from neat_novelty.lab.datafile import read_data
+from neat_novelty.lab.sweep import run_demo
+from neat_novelty.plots import window
+
+POINTS = [(0.5, 0.25), (-1.0, 2.0), (0.125, 3.0)]
+CLEAN = "0.5 0.25\n-1 2\n0.125 3\n"
+
+
+def written(text, name="a.dat"):
+    Path(name).write_bytes(text.encode())
+    return name
+
+
+@pytest.fixture
+def plotted(cli, monkeypatch):
+    """Runs a command, and returns the first axes of the figure that it would save."""
+
+    def run(*arguments):
+        figures = []
+        monkeypatch.setattr(window, "save_figure", lambda figure, path: figures.append(figure))
+        assert cli(*arguments, "-o", "out.png")[0] == 0
+        figures[0].canvas.draw()
+        return figures[0].axes[0]
+
+    return run
+
+
+def marks(axes):
+    (points,) = (c for c in axes.collections if isinstance(c, PathCollection))
+    return points
+
+
+def lines(axes):
+    found = [c.get_segments() for c in axes.collections if isinstance(c, LineCollection)]
+    return [line.tolist() for group in found for line in group]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        *(CLEAN.replace(" ", gap) for gap in (",", ", ", "\t", ";", "   ")),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", " # note\n", "\t\n")),
+        *(CLEAN.replace(".", ",").replace(" ", gap) for gap in ";\t"),
+        "\ufeff" + CLEAN,
+        "# a comment\n\nx y\n" + CLEAN,
+        "My archive, run 3\n\nx pos,y pos\n,\n" + CLEAN.replace(" ", ",") + ",\n",
+        '"x","y"\n"0.5","0.25"\n"-1","2"\n"0.125","3"',
+        "x y\n0.5 0.25\nx y\n-1 2\n0.125 3",
+    ],
+)
+def test_files_as_people_save_them_hold_the_same_points(text):
+    assert [data.points for data in read_data(written(text)).sets] == [POINTS]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(*[st.floats(-1e100, 1e100)] * 3), min_size=1), st.sampled_from(" ,;\t"))
+def test_any_points_read_back_exactly(points, gap):
+    text = "\n".join(gap.join(map(repr, point)) for point in points)
+    assert read_data(written(text)).sets[0].points == points
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1 2\n3\n", "line 2: 1 value, but line 1 has 2"),
+        ("1 2\n\n3 4 5\n", "line 3: 3 values"),
+        ("1 2\n3 four\n", "line 2: 'four' is not a number"),
+        ("O.5 2\n3 4\n", "line 1: 'O.5' is not a number"),
+        ("x,y\nabout 1,2\n3,4\n", "line 2"),
+        ("1,2\n#DIV/0!,4\n", "line 2: '#DIV/0!'"),
+        ("1,2,3\n1,,3\n", "line 2: a value is missing"),
+        ("1 2\nnan 4\n", "line 2: 'nan' is not a finite"),
+        ("1,234;5\n", "could mean 1234 or 1.234"),
+        ("only words\n", "line 1: not numbers"),
+        ("", "no points"),
+        ("1 " * 1001, "past the limit"),
+    ],
+    ids=range(12),
+)
+def test_bad_data_is_refused_with_its_line(refused, text, cause):
+    written("earlier", "out.png")
+    assert cause in refused("plot", written(text), "-o", "out.png")
+    assert Path("out.png").read_text() == "earlier"
+
+
+def test_too_much_data_is_refused(refused, monkeypatch):
+    monkeypatch.setattr(datafile, "MAX_VALUES", 5)
+    assert "line 3: past the limit" in refused("plot", written(CLEAN))
+
+
+def test_the_handouts_flags(plotted):
+    axes = plotted("plot", "-lx", "-2,1", "-ly", "0,4", "-P", "-nl", written(CLEAN))
+    assert (axes.get_xlim(), axes.get_ylim()) == ((-2, 1), (0, 4))
+    assert np.array_equal(marks(axes).get_offsets(), POINTS) and not lines(axes)
+    assert marks(axes).get_sizes() > marks(plotted("plot", "-nl", "a.dat")).get_sizes()
+    assert np.array_equal(lines(plotted("plot", "-P", "a.dat")), [POINTS])
+
+
+def test_without_flags_only_a_curve_is_joined(plotted):
+    assert not lines(plotted("plot", written(CLEAN)))
+    assert lines(plotted("plot", written("5\n7\n6\n"))) == [[[1, 5], [2, 7], [3, 6]]]
+
+
+def test_xgraphs_sets_names_titles_and_pen(plotted):
+    text = 'TitleText: $\\x$ 5\nXUnitText: time\n"up\n0 0\n1 1\n\n'
+    text += '"_b 2\nmove 0 1\ndraw 1 0\nmove 2 2\n3 3'
+    axes = plotted("plot", written(text))
+    assert (axes.get_title(), axes.get_xlabel()) == ("\\$\\x\\$ 5", "time")
+    assert [label.get_text() for label in axes.get_legend().texts] == ["up", "_b 2"]
+    assert lines(axes) == [[[0, 0], [1, 1]], [[0, 1], [1, 0]], [[2, 2], [3, 3]]]
+
+
+def test_longer_points_are_parallel_coordinates(plotted):
+    axes = plotted("plot", written("a b c\n7 8 9\n4 5 6\n"))
+    assert lines(axes) == [[[1, 7], [2, 8], [3, 9]], [[1, 4], [2, 5], [3, 6]]]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["a", "b", "c"]
+
+
+def test_with_no_display_it_writes_a_new_png_and_says_where(python):
+    written("a photograph", "a.png")
+    done = python("-m", "neat_novelty", "plot", "-lx", "0,1", written(CLEAN))
+    assert "a-2.png" in done.stdout and "hide 1 of the points" in done.stderr
+    assert Path("a-2.png").read_bytes().startswith(b"\x89PNG")
+    assert Path("a.png").read_text() == "a photograph"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "plot nowhere.dat",
+        "plot a.dat -lx 1,0",
+        "plot a.dat -lx 0",
+        "plot a.dat -ly 0,inf",
+        "plot a.dat -o a.dat",
+        "plot a.dat -o nowhere/a.png",
+        "plot a.dat wide.dat",
+        "sweep limit",
+        "sweep k --k 3",
+        "sweep k --values 0,1",
+        "sweep threshold --values ,",
+        "sweep threshold --runs 0",
+        "sweep threshold -o nowhere/a.png",
+    ],
+)
+def test_bad_arguments_are_refused(refused, line):
+    written(CLEAN)
+    written("1 2 3", "wide.dat")
+    refused(*line.split())
+    assert Path("a.dat").read_text() == CLEAN and not list(Path().glob("*.png"))
+
+
+def test_a_sweep_runs_the_demo_itself(python):
+    output = python(noveltySearch.__file__, 3, 50, 0.1, "--seed", 5).stdout
+    demo = run_demo(Settings(3, 50, 0.1), seed=5)
+    assert np.array_equal(demo.archive, np.loadtxt("test.dat"))
+    assert [demo.first_size, demo.size] == [int(n) for n in re.findall(r"size (\d+)", output)]
+
+
+def test_sweep_threshold_gives_the_labs_answer(cli):
+    status, output, _ = cli("sweep", "threshold", "--runs", 4, "-o", "sweep.png")
+    rows = [line.split() for line in output.splitlines()[2:6]]
+    assert status == 0 and [row[0] for row in rows] == ["0.0", "0.2", "0.3", "0.4"]
+    sizes = [float(row[3]) for row in rows]
+    assert sizes[0] == 100 > sizes[1] > sizes[2] > sizes[3]
+    assert rows[0][-1] == "100%" and Path("sweep.png").exists()
+
+
+def test_sweep_k_draws_the_same_points_in_each_panel(plotted):
+    panels = plotted("sweep", "k", "--values", "1,20", "--runs", 2).figure.axes[:2]
+    groups = [[c.get_offsets().tolist() for c in axes.collections] for axes in panels]
+    few, many = (sorted(left + first + second) for left, first, second in groups)
+    assert few == many and len(few) == 200
+    assert len(groups[0][1]) < 15 and len(groups[1][1]) > 45

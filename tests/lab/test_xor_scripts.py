@@ -1,0 +1,225 @@
+"""neatXOR.py, noveltyXOR.py and evaluateXOR.py, as a student runs them."""
+
+import json
+import math
+import re
+import runpy
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import neat
+import numpy as np
+import pytest
+
+from neat_novelty.base.config import format_config
+from neat_novelty.lab import xor
+from neat_novelty.lab.xor_config import load_xor_config
+from neat_novelty.networks.neat_config import SCHEMA, build_config
+from neat_novelty.networks.network import Network
+from neat_novelty.networks.topology import Link, Node, Topology
+from noveltySearch import NoveltySearch
+
+ROOT = Path(__file__).parents[2]
+SAMPLE = ROOT / "tests" / "samples" / "chromosome-v1.json"
+NEVER_SOLVES = {"node_add_prob": 0}  # XOR needs a hidden node
+DEATHS = [
+    ({"max_stagnation": 1, "species_elitism": 0, **NEVER_SOLVES}, "max_stagnation"),
+    ({"compatibility_threshold": 0.01}, "compatibility_threshold"),
+]
+
+
+@pytest.fixture
+def script(monkeypatch, capsys):
+    """script("neatXOR", ...) runs it in this process, and returns (status, stdout, stderr)."""
+
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            runpy.run_path(str(ROOT / f"{name}.py"), run_name="__main__")
+        return (exit.value.code, *capsys.readouterr())
+
+    return run
+
+
+def config_file(**changes):
+    config = load_xor_config()
+    for name, value in changes.items():
+        next(config[section] for section in SCHEMA if name in SCHEMA[section])[name] = value
+    Path("mine").write_text(format_config(config))
+    return "mine"
+
+
+def folder():
+    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("name", "saved"),
+    [("neatXOR", {"neat_chromo"}), ("noveltyXOR", {"novelty_chromo", "archive.dat"})],
+)
+def test_a_run_saves_a_solver_and_its_seed_repeats_it(script, python, name, saved):
+    status, output, _ = script(name, "--seed", 3)
+    files = folder()
+    assert status == 0 and set(files) == saved
+    network = Network.load(max(saved))
+    answers = [network.activate(case)[0] for case in ((0, 0), (0, 1), (1, 0), (1, 1))]
+    assert ((np.array(answers) - [0, 1, 1, 0]) ** 2).sum() < 0.04
+    generations = output.count("Generation ")
+    assert math.ceil(int(re.search(r"Evaluations: (\d+)", output)[1]) / 150) == generations
+    assert "Seed: 3" in output and xor.truth_table(network) in output
+
+    again = python("-X", "importtime", "-m", name, "--seed", 3)
+    assert (again.stdout, folder()) == (output, files)
+    heavy = "matplotlib|scipy|numba|neat_novelty.(task|loop|scoring|evolvers|comparison)"
+    assert "neat_novelty.lab" in again.stderr and not re.search(heavy, again.stderr)
+
+
+def test_a_run_without_a_seed_names_one_that_repeats_it(script):
+    output = script("noveltyXOR", "--generations", 2)[1]
+    seed = re.search(r"Seed: (\d+)", output)[1]
+    assert script("noveltyXOR", "--generations", 2, "--seed", seed)[1] == output
+    assert script("noveltyXOR", "--generations", 2, "--config", config_file(seed=seed))[1] == output
+
+
+def test_each_fitness_is_what_the_lab_says_on_neat_pythons_own_networks():
+    config = build_config(load_xor_config())
+    population = neat.Population(config, seed=1)
+    by_novelty = runpy.run_path(str(ROOT / "noveltyXOR.py"))["eval_fitness"]
+    by_error = runpy.run_path(str(ROOT / "neatXOR.py"))["eval_fitness"]
+    oracle = NoveltySearch(10, 150, 0.3)
+
+    def check(genomes, config):
+        networks = [neat.nn.FeedForwardNetwork.create(genome, config) for _, genome in genomes]
+        cases = (0, 0), (0, 1), (1, 0), (1, 1)
+        points = np.array([[net.activate(case)[0] for case in cases] for net in networks])
+        by_error(genomes, config)
+        rmse = np.sqrt(((points - [0, 1, 1, 0]) ** 2).mean(axis=1))
+        assert [genome.fitness for _, genome in genomes] == pytest.approx(1 - rmse)
+        by_novelty(genomes, config)
+        sparseness = [oracle.addToArchive(point) for point in points]
+        assert [genome.fitness for _, genome in genomes] == pytest.approx(sparseness)
+
+    population.run(check, 6)
+
+
+def test_solved_means_squared_errors_below_004():
+    assert xor.is_solved(xor.error([0.099, 0.901, 0.901, 0.099]))
+    assert not xor.is_solved(xor.error([0.101, 0.899, 0.899, 0.101]))
+
+
+def test_no_solution_keeps_the_earlier_chromosome_whatever_the_fitness_keys_say(script):
+    Path("novelty_chromo").write_text("earlier")
+    config = config_file(no_fitness_termination=False, fitness_threshold=0, **NEVER_SOLVES)
+    status, output, _ = script("noveltyXOR", "--config", config, "--generations", 3)
+    assert status == 1 and "No solution" in output and "Evaluations: 450" in output
+    assert "novelty_chromo is from an earlier run" in output
+    assert Path("novelty_chromo").read_text() == "earlier"
+    assert np.loadtxt("archive.dat").shape[1] == 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_still_saves_the_archive():
+    Path("novelty_chromo").write_text("earlier")
+    command = [sys.executable, "-m", "noveltyXOR", "--config", config_file(**NEVER_SOLVES)]
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # background jobs ignore it
+    ) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        output, errors = process.communicate(timeout=60)
+    assert (process.returncode, errors) == (130, "")
+    assert "Ctrl-C" in output and "earlier run" in output
+    assert len(np.loadtxt("archive.dat")) >= 10
+    assert Path("novelty_chromo").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(("changes", "setting"), DEATHS)
+def test_a_population_that_dies_ends_as_unsolved(script, changes, setting):
+    status, output, _ = script("noveltyXOR", "--seed", 1, "--config", config_file(**changes))
+    assert status == 1 and re.search(f"No solution: .*{setting}", output)
+    assert Path("archive.dat").exists() and not Path("novelty_chromo").exists()
+
+
+def test_outputs_that_overflow_do_not_end_a_run(script):
+    cubes = {"activation_default": "cube", "activation_options": "cube", "node_add_prob": 1}
+    config = config_file(pop_size=20, compatibility_threshold=1e6, **cubes)
+    status, output, _ = script("noveltyXOR", "--seed", 1, "--config", config, "--generations", 25)
+    assert status == 1 and "Evaluations: 500" in output
+    assert np.abs(np.loadtxt("archive.dat")).max() == 1e9
+
+
+def test_a_recurrent_network_cannot_recite_the_answers():
+    """This one ignores its inputs: it counts the steps, and says 0, 1, 1, 0."""
+    nodes = Node(0, "clamped"), Node(1, "identity"), Node(2, "gauss")
+    links = Link(1, 1), Link(1, 2), Link(2, 0)
+    values = np.array([1, 1, 3.6, 0, 1, 1, 1, 1, 1, -0.5, 1, 1])
+    network = Network(Topology("recurrent", 2, 1, nodes, links), values)
+    assert xor.is_solved(xor.error([network.activate(case)[0] for case in xor.INPUTS]))
+    assert len(set(xor.outputs(network))) == 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["--seed x", "--seed -1", "--generations 0", "--generations 1.5", "--config nowhere", "extra"],
+)
+def test_bad_arguments_get_one_line(script, arguments):
+    status, output, error = script("noveltyXOR", *arguments.split())
+    assert (status, output, error.count("\n"), folder()) == (2, "", 1, {})
+
+
+def test_a_file_that_cannot_be_written_is_refused_before_the_run(script):
+    Path("archive.dat").mkdir()
+    status, output, error = script("noveltyXOR")
+    assert (status, output) == (2, "") and error.startswith("archive.dat")
+
+
+@pytest.mark.parametrize("line", ["neatXOR", "noveltyXOR", "evaluateXOR some_chromo"])
+def test_the_unrelated_neat_package_is_named(python, line):
+    Path("neat").mkdir()
+    Path("neat/__init__.py").write_text("raise SyntaxError('written for Python 2')")
+    done = python("-m", *line.split())
+    assert done.returncode == 2
+    (message,) = done.stderr.splitlines()
+    assert "is not neat-python" in message
+
+
+def test_evaluate_prints_the_network_and_the_verdict(script):
+    status, output, _ = script("evaluateXOR", SAMPLE, "--draw", "network.png")
+    assert status == 0 and re.search(r"h7 +-> out +weight +-4.000", output)
+    rows = [row.split() for row in re.findall(r"(?m)^ [01] [01] .*", output)]
+    assert ["".join(row[:3]) for row in rows] == ["000", "011", "101", "110"]
+    assert [round(float(row[3])) for row in rows] == [0, 1, 1, 0]
+    assert output.endswith(": solves XOR\n")
+    assert Path("network.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_evaluate_fails_a_network_that_computes_or(script):
+    Path("or").write_text(SAMPLE.read_text().replace("-4.0", "0.0"))
+    status, output, _ = script("evaluateXOR", "or")
+    assert status == 1 and "does not solve XOR" in output
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "cannot be read"),
+        ("", "empty"),
+        (SAMPLE.read_text()[:200], "cut short"),
+        ("[1, 2]", "not a neat-novelty chromosome"),
+        (json.dumps(json.loads(SAMPLE.read_text()) | {"inputs": 3}), "XOR has 2 inputs"),
+    ],
+    ids=range(5),
+)
+def test_evaluate_refuses_other_files(script, content, cause):
+    if content is not None:
+        Path("file").write_text(content)
+    status, output, error = script("evaluateXOR", "file")
+    assert (status, output, error.count("\n")) == (2, "", 1) and cause in error

@@ -1,0 +1,76 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from neat_novelty import search
+from neat_novelty.studies.scaling import Study
+
+SMALL = ["--lengths", "40,3", "--mazes", 2, "--seed", 7, "--evaluations", 300]
+SMALL += ["--set", "pop_size=100"]
+SAMPLE = Path(__file__).parents[1] / "samples" / "scaling-v1.json"
+
+
+def rows_of(printed):
+    return [json.loads(line) | {"seconds": 0} for line in printed.splitlines()]
+
+
+def test_each_run_is_the_search_that_it_says_and_resuming_gives_the_same(cli):
+    status, printed, _ = cli("scaling", *SMALL, "--out", "study", "--json")
+    rows = rows_of(printed)
+    assert status == 0
+    assert [(row["length"], row["maze"], row["method"]) for row in rows] == [
+        (length, maze, method)
+        for length in (3, 40)
+        for maze in (7, 8)
+        for method in ("novelty", "objective", "random")
+    ]
+    for row in rows:
+        maze = {"length": row["length"], "maze": row["maze"]}
+        alone = search("grid-maze", row["method"], row["maze"], 300, pop_size=100, **maze)
+        assert row == maze | alone.record() | {"seconds": 0}
+    with open("study/runs.csv", newline="") as file:
+        assert [int(row["nodes"]) for row in csv.DictReader(file)] == [r["nodes"] for r in rows]
+    assert Path("study/scaling.png").stat().st_size > 5_000
+
+    shutil.rmtree("study/length-40")
+    assert rows_of(cli("scaling", "--resume", "study", "--json")[1]) == rows
+    assert "length 3 " in cli("scaling", "--resume", "study")[1]
+
+
+def test_the_stored_sample_opens_and_tables_match_a_case_worked_by_hand(tmp_path):
+    shutil.copy(SAMPLE, tmp_path / "scaling.json")
+    study = Study.load(tmp_path)
+    assert (study.methods, study.lengths, study.mazes) == (["novelty", "random"], [10, 20], 4)
+    novelty, random = "1111 1110", "1000 0000"
+    rows = [
+        {"solved": mark == "1", "nodes": nodes}
+        for pair in zip(novelty.replace(" ", ""), random.replace(" ", ""))
+        for mark, nodes in zip(pair, (11, 15))
+    ]
+    assert [row[1:] for row in study.table(rows)[1:]] == [
+        ["4 of 4", "1 of 4"],
+        ["3 of 4", "0 of 4"],
+        ["7 of 8", "1 of 8"],
+        ["11", "15"],
+    ]
+    assert study.tests(rows)[1] == ["novelty vs random", "6", "0", "0.031"]  # 2 / 2**6
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--lengths", "10,500"], "from 1 to 120"),
+        (["--lengths", ","], "at least one"),
+        (["--mazes", "0"], "mazes must be"),
+        (["--methods", "novlty"], "Did you mean 'novelty'"),
+        (["--set", "length=5"], "--lengths"),
+        (["--resume", "missing"], "cannot be read"),
+        (["--resume", "missing", "--mazes", "3"], "Leave out --mazes"),
+    ],
+)
+def test_bad_options_are_refused_before_anything_is_written(refused, tmp_path, arguments, message):
+    assert message in refused("scaling", *arguments)
+    assert not list(tmp_path.iterdir())

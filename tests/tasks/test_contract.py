@@ -1,0 +1,65 @@
+"""What every built-in task, under each of its encodings, must keep to."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from neat_novelty.engine import runs
+from neat_novelty.engine.evaluation import evaluate
+from neat_novelty.engine.loop import Search
+from neat_novelty.engine.plan import make_plan
+from neat_novelty.scoring.choice import methods_of
+from neat_novelty.tasks import BUILT_IN, load_task
+
+NAMES = [*BUILT_IN, "gym:CartPole-v1"]
+CASES = [(name, encoding) for name in NAMES for encoding in load_task(name).encodings]
+every_task = pytest.mark.parametrize(("name", "encoding"), CASES)
+
+
+def small(name, encoding, method="novelty", config=None):
+    settings = {"pop_size": 12}
+    return make_plan(name, method, 1, 30, config, encoding, True, settings)
+
+
+def finished(search):
+    while not search.done:
+        search.step()
+    return search.result()
+
+
+@every_task
+def test_an_outcome_depends_on_the_individual_alone(name, encoding):
+    task, plan = small(name, encoding)
+    individuals = list(Search(task, plan).evolver.ask().values())
+    together = evaluate(task, individuals, range(12))
+    in_a_worker = pickle.loads(pickle.dumps((task, individuals[4:1:-1])))
+    for part, whole in zip(evaluate(*in_a_worker, [4, 3, 2]), together):
+        assert np.array_equal(part, whole[4:1:-1])
+
+
+@every_task
+def test_a_resumed_run_is_the_same_run_and_its_champion_replays(name, encoding):
+    folder, (task, plan) = Path("run"), small(name, encoding)
+    search = Search(task, plan)
+    search.step()
+    runs.start_run(folder, plan)
+    runs.save_state(folder, plan, search.state())
+    whole, resumed = finished(search), finished(runs.load_search(folder, *runs.open_run(folder)))
+    assert resumed.history == whole.history
+    assert np.array_equal(resumed.behaviors, whole.behaviors)
+    assert np.array_equal(resumed.archive, whole.archive)
+    runs.finish_run(folder, resumed)
+    champion = search.evolver.load(task, folder / runs.CHAMPION)
+    replay = evaluate(task, [champion], [whole.champion_seed])
+    assert (replay.objectives[0], replay.solved[0]) == (whole.objective, whole.solved)
+    assert champion.size == whole.size
+
+
+@every_task
+def test_every_method_and_config_runs(name, encoding):
+    task = load_task(name)
+    choices = [(method, None) for method in methods_of(task)]
+    for method, config in choices + [(task.method, config) for config in task.configs(encoding)]:
+        assert finished(Search(*small(name, encoding, method, config))).used == 30
