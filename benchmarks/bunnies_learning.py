@@ -1,4 +1,4 @@
-"""Two checks for docs/experiments/bunnies.md: which rules bunnies learn, and the gain with no deaths at all."""
+"""Which rules bunnies learn, and the gain with no deaths at all."""
 
 import math
 from collections.abc import Sequence

@@ -8,8 +8,8 @@ import random
 from dataclasses import replace
 
 from neat_novelty import Network, Outcome, Task, compare
-from neat_novelty.comparison import Comparison
 from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.summary import Summary
 
 ARMS, RUNS, DEALS = 3, 10, 5
 
@@ -28,7 +28,7 @@ def alarms(sample: Sample, arms: int, runs: int, has_goal: bool) -> int:
     for start in range(0, len(sample.runs), ARMS * RUNS):
         hands = [sample.runs[start + arm * RUNS :][:runs] for arm in range(arms)]
         dealt = [replace(sample, name=str(n), task=task, runs=h) for n, h in enumerate(hands)]
-        count += any(difference.clear for difference in Comparison(dealt).differences)
+        count += any(difference.clear for difference in Summary(dealt).differences)
     return count
 
 

@@ -8,7 +8,9 @@ import sys
 import numpy as np
 
 from neat_novelty import compare
-from neat_novelty.plots import METHOD_COLORS, new_figure, save_figure
+from neat_novelty.plots import new_figure, save_figure
+from neat_novelty.scoring.choice import find_method
+from neat_novelty.tasks import load_task
 
 RUNS, SEED, EVALUATIONS = 10, 1000, 30_000
 
@@ -24,7 +26,7 @@ def main() -> None:
     for method, runs in comparison.results.items():
         evaluations = [entry["evaluations"] for entry in runs[0].history]
         sizes = np.array([[entry["mean_nodes"] for entry in run.history] for run in runs])
-        last, color = sizes[:, -1], METHOD_COLORS[method]
+        last, color = sizes[:, -1], find_method(load_task("ant-santa-fe"), method).color
         print(f"{method:10}{np.median(last):4.0f} ({last.min():.0f}, {last.max():.0f})")
         axes.plot(evaluations, sizes.T, color=color, linewidth=0.5, alpha=0.35)
         axes.plot(evaluations, np.median(sizes, axis=0), color=color, linewidth=2.5, label=method)

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from neat_novelty import search
-from neat_novelty.plots import METHOD_COLORS, new_figure, save_figure
+from neat_novelty.plots import new_figure, save_figure
 from neat_novelty.result import Result
+from neat_novelty.scoring.choice import find_method
 from neat_novelty.tasks.maze import from_text, make
 from neat_novelty.tasks.maze.pictures import draw_maze, save_spread
 from neat_novelty.tasks.maze.task import MazeTask
@@ -16,9 +17,9 @@ SEED = 1000
 
 
 def panel(axes: Any, task: MazeTask, result: Result, name: str, size: float) -> None:
-    draw_maze(axes, task, result.behaviors)
+    draw_maze(axes, task.scene, result.behaviors)
     dots = {"markersize": size, "alpha": 0.5, "markeredgewidth": 0}
-    axes.plot(*result.behaviors.T, "o", color=METHOD_COLORS[result.method], **dots)
+    axes.plot(*result.behaviors.T, "o", color=find_method(task, result.method).color, **dots)
     axes.plot(*task.path(result.champion).T, "--", color="black", linewidth=1.3)
     ending = "solved at evaluation" if result.solved else "not solved in"
     axes.set_title(f"{name}: {ending} {result.evaluations:,}", fontsize=12)
@@ -44,7 +45,7 @@ def further_mazes() -> None:
 
 def animation() -> None:
     task, result = make("maze-hard"), search("maze-hard", "novelty", SEED)
-    save_spread(task, result, IMAGES / "maze-search.gif")
+    save_spread(task.scene, result, task.path(result.network), IMAGES / "maze-search.gif")
 
 
 if __name__ == "__main__":

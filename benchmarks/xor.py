@@ -12,6 +12,7 @@ from statistics import fmean, median
 
 import numpy as np
 
+from neat_novelty.lab.settings import LabSettings
 from neat_novelty.lab.sweep import run_demo
 from noveltySearch import NoveltySearch
 
@@ -20,7 +21,7 @@ DEMO_SEEDS = range(1000, 1100)
 XOR_SEEDS = range(1000, 1020)
 
 
-def probes(settings: Settings) -> None:
+def probes(settings: LabSettings) -> None:
     """The probes' sparseness after the first loop, as `noveltySearch.py --uniform` prints it."""
     rows = []
     for seed in DEMO_SEEDS:
@@ -56,5 +57,5 @@ def whole_runs() -> None:
 if __name__ == "__main__":
     print(f"Probes {PROBES}, seeds {DEMO_SEEDS[0]} to {DEMO_SEEDS[-1]}")
     for k in 1, 10:
-        probes(Settings(k=k))
+        probes(LabSettings(k, 100))
     whole_runs()

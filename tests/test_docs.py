@@ -1,6 +1,7 @@
 """The docs' commands, links and tutorial."""
 
 import re
+import runpy
 import shlex
 import sys
 from importlib import import_module
@@ -12,7 +13,7 @@ from neat_novelty.base.arguments import Parser
 from neat_novelty.tasks import BUILT_IN
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "benchmarks" / "README.md", *sorted(ROOT.glob("docs/*/*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -38,7 +39,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_tutorial(cli, monkeypatch, capsys):
-    page = ROOT / "docs" / "own-task.md"
+    page = ROOT / "docs" / "tutorials" / "own-task.md"
     task, *scripts = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
     assert len([line for line in task.splitlines() if line]) <= 10
     Path("mytask.py").write_text(task)
@@ -55,3 +56,17 @@ def test_the_tutorial(cli, monkeypatch, capsys):
         exec(script, {})
     output = capsys.readouterr().out
     assert output.startswith("True ") and "60 behaviours archived" in output
+
+
+def test_the_guide_to_extending(cli, python):
+    page = ROOT / "docs" / "reference" / "extending.md"
+    blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
+    Path("toys.py").write_text("\n\n".join(blocks))
+    assert python("toys.py").stdout.split() == ["True"] * 5
+    for command in commands(page):
+        assert cli(*command)[0] == 0
+
+
+def test_the_settings_reference_is_that_of_the_code():
+    script = runpy.run_path(str(ROOT / "docs" / "write_settings.py"))
+    assert script["current"]() == script["PAGE"].read_text(encoding="utf-8")

@@ -1,14 +1,11 @@
 """The command line. Each command is a module with `add_arguments(parser)` and `main(args)`."""
 
-import argparse
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
-from typing import Any, NoReturn
 
 from neat_novelty.base.arguments import Parser
-from neat_novelty.base.settings import Rule
-from neat_novelty.errors import InputError, exit_status, unknown
+from neat_novelty.errors import exit_status, unknown
 
 COMMANDS = {
     "plot": "draw data files, as xgraph does",

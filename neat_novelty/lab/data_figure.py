@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
@@ -128,7 +127,8 @@ def _draw_parallel(axes: Axes, sets: list[DataSet], labels: list[str], style: St
         bar = axes.figure.colorbar(
             lines, ax=axes, label="place in the file (an archive's oldest is 1)"
         )
-        setp(bar.solids, alpha=1)
+        if bar.solids:
+            bar.solids.set_alpha(1)
     else:
         lines.set_color(_colors(sets).tolist())
     if style.large_points:

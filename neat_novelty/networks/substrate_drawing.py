@@ -73,9 +73,14 @@ def draw_weights(axes: Axes, maps: WeightMaps, pair: int) -> AxesImage:
     names[1] = "hidden" if len(sheets) == 3 else names[1]
     axes.set_title(f"{names[pair]} to {names[pair + 1]}", fontsize=10)
     axes.set(xticks=[], yticks=[])
-    limit, aspect = maps.max_weight, "equal" if source and target else "auto"
+    limit = maps.max_weight
     return axes.imshow(
-        matrix, cmap=_COLORS, vmin=-limit, vmax=limit, aspect=aspect, interpolation="nearest"
+        matrix,
+        cmap=_COLORS,
+        vmin=-limit,
+        vmax=limit,
+        aspect="equal" if source and target else "auto",
+        interpolation="nearest",
     )
 
 

@@ -80,9 +80,9 @@ def test_a_cost_is_swept_for_the_control_too(cli):
 
 def test_every_parameter_of_the_handout_changes_a_run():
     costs = [f"{name}_COST" for name in ("STEP", "MOVE", "TURN", "BUMP", "EAT", "HIDE", "CHEWED")]
-    assert list(RULES) == [*costs, "FOOD_VALUE", "DISCOUNT", "LR", "EXPLOITATION"]
+    assert list(Parameters.rules()) == [*costs, "FOOD_VALUE", "DISCOUNT", "LR", "EXPLOITATION"]
     usual = simulate(Parameters(), 1, 100).measures
-    for name in RULES:
+    for name in Parameters.rules():
         assert simulate(Parameters().changed({name: "0.05"}), 1, 100).measures != usual
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from neat_novelty import InputError, Outcome, Task, TaskError, compare, search
-from neat_novelty.comparison import load_comparison, resume_comparison
+from neat_novelty.comparison import load_comparison, run_design
 from neat_novelty.comparison.arms import make_arms
 from neat_novelty.comparison.figures import behaviors_figure, summary_figure
+from neat_novelty.comparison.folder import read_manifest
 from neat_novelty.plots import new_figure
 from neat_novelty.plots.behaviors import draw_behaviors
 
@@ -45,9 +46,7 @@ def steady(records):
 @pytest.fixture
 def no_report(monkeypatch):
     """Drawing is most of the time of a tiny comparison."""
-    monkeypatch.setattr(
-        "neat_novelty.comparison.report.write_report", lambda comparison, folder: folder
-    )
+    monkeypatch.setattr("neat_novelty.comparison.report.write_report", lambda folder, *_: folder)
 
 
 def test_each_run_is_the_search_of_its_method_and_seed_and_nothing_is_written():
@@ -189,7 +188,7 @@ def test_resuming_keeps_finished_runs_and_ends_as_if_uninterrupted(no_report):
         compare(task, out="out", **TINY)
     with pytest.raises(InputError, match="only 2 of its 6 runs"):
         load_comparison("out", task)
-    resumed = resume_comparison("out", task)
+    resumed = run_design(read_manifest(Path("out"), task, []), Path("out"))
     assert 240 < len(calls) <= 250  # only the broken generation is done again
     assert steady(resumed.records()) == steady(compare(task, **TINY).records())
 
@@ -223,7 +222,7 @@ def test_the_first_format_resumes_and_its_names_do_not_become_paths(cli, no_repo
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda data: data.update(version=2), "newer"),
+        (lambda data: data.update(version=99), "newer"),
         (lambda data: data.update(arms=[]), "1 to 24 arms"),
         (lambda data: data.update(arms=7), "damaged"),
         (lambda data: data.update(runs=10**9), "runs must be"),

@@ -22,6 +22,10 @@ EARLY, LATE = list(range(200, 1400, 100)), list(range(5000, 6200, 100))
 UNSOLVED = [NEVER] * 12
 
 
+def compared(samples):
+    return Comparison(samples, design=None)
+
+
 def arm(name, waits, objectives=None, sizes=None, **plan):
     """A run for each wait. A generation is 100 evaluations."""
     plan = replace(PLAN, **{"method": name} | plan)
@@ -38,7 +42,7 @@ def arm(name, waits, objectives=None, sizes=None, **plan):
 
 
 def said(*samples):
-    return " ".join(Comparison(list(samples)).verdict)
+    return " ".join(compared(list(samples)).verdict)
 
 
 def row(comparison, label):
@@ -75,7 +79,7 @@ def test_28_and_26_of_30_beside_randoms_29_show_nothing():
 
 
 def test_a_few_quick_solutions_do_not_flatter_an_arm_that_mostly_fails():
-    comparison = Comparison([arm("objective", [150, 250, *UNSOLVED[2:]]), arm("novelty", LATE)])
+    comparison = compared([arm("objective", [150, 250, *UNSOLVED[2:]]), arm("novelty", LATE)])
     assert row(comparison, "mean of the solved runs") == ["200 (n=2)", "5,550"]
     assert row(comparison, "evaluations, median of all runs") == ["over 10,000", "5,550"]
     assert {d.leader for d in comparison.differences if d.clear} == {"novelty"}
@@ -85,7 +89,7 @@ def test_a_population_that_died_counts_as_unsolved_for_the_whole_budget():
     living = arm("objective", EARLY[:3] + UNSOLVED[3:])
     died = [replace(run, evaluations=150, note="raise elitism") for run in living.runs[3:]]
     dying = replace(living, runs=living.runs[:3] + died)
-    found = [Comparison([arm("novelty", LATE), s]).differences for s in (living, dying)]
+    found = [compared([arm("novelty", LATE), s]).differences for s in (living, dying)]
     assert found[0] == found[1]
     assert "9 runs of objective ended early, unsolved: raise" in said(arm("novelty", LATE), dying)
 
@@ -105,7 +109,7 @@ def test_without_solutions_the_objective_decides():
     )
     walking = Task(print, 1, 1)
     walking.has_goal = False
-    assert "solved" not in str(Comparison([replace(sample, task=walking) for sample in arms]))
+    assert "solved" not in str(compared([replace(sample, task=walking) for sample in arms]))
 
 
 def test_objectives_are_not_compared_where_runs_stopped_at_the_mark():
@@ -155,7 +159,7 @@ def test_over_every_way_to_deal_out_few_runs_at_most_5_percent_show_a_difference
     waits, claims = set(EARLY[: 2 * runs]), []
     for hand in combinations(sorted(waits), runs):
         arms = [arm("novelty", hand), arm("random", sorted(waits - set(hand)))]
-        claims.append(any(d.clear for d in Comparison(arms).differences))
+        claims.append(any(d.clear for d in compared(arms).differences))
     assert np.mean(claims) <= 0.05
 
 
@@ -167,7 +171,7 @@ a_run = st.tuples(st.sampled_from([1, 700, BUDGET, NEVER]), st.integers(-1, 1), 
 )
 def test_degenerate_runs_give_no_nan_and_no_warning(data):
     names = ("novelty", "objective", "random")
-    comparison = Comparison([arm(name, *zip(*runs)) for name, runs in zip(names, data)])
+    comparison = compared([arm(name, *zip(*runs)) for name, runs in zip(names, data)])
     assert not {"nan", "inf"} & set(str(comparison).replace("=", " ").split())
     assert all(0 < d.p <= d.corrected_p <= 1 for d in comparison.differences)
     assert comparison.verdict

@@ -67,7 +67,7 @@ def test_a_noisy_task_draws_from_the_runs_seed():
     assert len({*first.ravel(), *other.ravel()}) == 600
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [method.name for method in METHODS])
 def test_a_seed_repeats_whatever_else_draws_random_numbers(method):
     def drawing(network):
         random.random()

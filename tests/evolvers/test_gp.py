@@ -21,7 +21,7 @@ from neat_novelty.programs.program import MAX_DEPTH, Program
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.tasks import load_task
 
-DOCS = Path(__file__).parents[2] / "docs" / "gp.md"
+DOCS = Path(__file__).parents[2] / "docs" / "tutorials" / "own-programs.md"
 
 
 def start(task="ant-santa-fe", method="novelty", seed=1, **changes):
@@ -43,7 +43,7 @@ def sizes(evolver):
     return np.array([program.size["nodes"] for program in evolver.ask().values()], float)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [method.name for method in METHODS])
 def test_a_restored_search_goes_on_exactly(method, tmp_path):
     first, second = start(method=method), start(method=method)
     for _ in range(3):
@@ -145,7 +145,7 @@ def test_workers_change_nothing_even_with_lambdas():
 
 
 def test_the_documented_tasks_run_as_written(cli):
-    own = DOCS.read_text(encoding="utf-8").split("## Your own task")[1].split("\n## ")[0]
+    own = DOCS.read_text(encoding="utf-8")
     files = re.findall(r"Save this as `(\S+)`.*?```python\n(.*?)```", own, re.DOTALL)
     for name, code in files:
         Path(name).write_text(code)

@@ -17,7 +17,7 @@ from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
 from neat_novelty.networks.substrate import SubstrateNetwork
 from neat_novelty.networks.topology import Link, Node, Topology
 
-TESTS = Path(__file__).parent
+TESTS = Path(__file__).parents[1]
 SAMPLE = TESTS / "samples" / "substrate-chromosome-v1.json"
 
 
@@ -191,7 +191,7 @@ def test_ft_neat_adds_and_removes_nothing_whatever_the_config():
     for _ in range(10):
         run.step()
     ends = [link[:3] for link in task.substrate.topology.links]
-    for genome in run.evolver.genomes.values():
+    for genome in run.evolver.population.population.values():
         assert [link[:3] for link in genome.structure.links] == ends
     networks = run.evolver.ask().values()
     assert max(np.abs(network.weights).max() for network in networks) == 3
@@ -212,7 +212,7 @@ def test_a_restored_search_goes_on_exactly(encoding):
 
 
 def test_the_example_in_the_docs(cli, capsys):
-    page = (TESTS.parent / "docs" / "hyperneat.md").read_text(encoding="utf-8")
+    page = (TESTS.parent / "docs" / "tutorials" / "own-substrate.md").read_text(encoding="utf-8")
     own_task, scaling_up = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     Path("blob.py").write_text(own_task)
     for command in re.findall(r"^python -m neat_novelty (.*blob\.py.*)$", page, re.MULTILINE):

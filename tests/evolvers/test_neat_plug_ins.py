@@ -36,7 +36,7 @@ def evolver(seed=0, generations=0, recurrent=False, **changes):
     task, plan = make_plan(task, seed=seed, settings=changes)
     evolver, rng = Neat(task, plan.config, seed), np.random.default_rng(seed)
     for _ in range(generations):
-        evolver.tell(rng.random(len(evolver.genomes)))
+        evolver.tell(rng.random(len(evolver.population.population)))
     return evolver
 
 
@@ -121,25 +121,30 @@ def test_mutation_rates_and_limits():
 def test_mutation_only_children_have_one_parent(share, mixed):
     still = {"weight_mutate_rate": 0, "bias_mutate_rate": 0, "node_add_prob": 0, "conn_add_prob": 0}
     population = evolver(mutation_only_prob=share, **still)
-    before = {tuple(genome.values) for genome in population.genomes.values()}
+    before = {tuple(genome.values) for genome in population.population.population.values()}
     population.tell(np.arange(150.0))
-    assert any(tuple(g.values) not in before for g in population.genomes.values()) == mixed
+    assert (
+        any(tuple(g.values) not in before for g in population.population.population.values())
+        == mixed
+    )
 
 
 def test_the_same_split_in_one_generation_gets_the_same_markings():
-    grown = evolver(generations=1, node_add_prob=1, conn_add_prob=0).genomes.values()
+    grown = evolver(generations=1, node_add_prob=1, conn_add_prob=0).population.population.values()
     assert len({genome.structure.links for genome in grown}) == 1 + 6  # elites, and six splits
 
 
 def test_fitness_sharing_follows_each_species_mean():
     population = evolver(pop_size=100, target_species=0, compatibility_threshold=3)
-    genomes = list(population.genomes.values())
+    genomes = list(population.population.population.values())
     for index, genome in enumerate(genomes):  # 90 and 10, far apart
         genome.values[:6] = -8 if index < 90 else 8
     population.population.species.species.clear()
-    population.population.species.speciate(population.population.config, population.genomes, 0)
+    population.population.species.speciate(
+        population.population.config, population.population.population, 0
+    )
     population.tell(np.array([1.0] * 90 + [3.0] * 10))
-    assert sum(genome.values[0] > 0 for genome in population.genomes.values()) == 75
+    assert sum(genome.values[0] > 0 for genome in population.population.population.values()) == 75
 
 
 @given(st.lists(st.floats(0, 1e6), min_size=1, max_size=30), st.integers(2, 99), st.integers(0, 5))
@@ -171,19 +176,21 @@ def test_the_threshold_tracks_a_target_from_either_side(start):
 )
 def test_no_config_kills_the_population(hostile):
     population = evolver(**{"pop_size": 20} | hostile)
-    size = len(population.genomes)
+    size = len(population.population.population)
     for generation in range(25):
-        before = set(population.genomes)
+        before = set(population.population.population)
         population.tell(np.full(size, -float(generation)))
-        assert len(population.genomes) == size
-        assert set(population.genomes) - before
+        assert len(population.population.population) == size
+        assert set(population.population.population) - before
 
 
 def test_the_barred_leave_no_descendants():
     population = evolver(weight_mutate_rate=0, node_add_prob=0, conn_add_prob=0)
-    chosen = list(population.genomes.values())[70]
+    chosen = list(population.population.population.values())[70]
     population.tell(np.where(np.arange(150) == 70, 1.0, -np.inf))
-    assert {tuple(g.values[:6]) for g in population.genomes.values()} == {tuple(chosen.values[:6])}
+    assert {tuple(g.values[:6]) for g in population.population.population.values()} == {
+        tuple(chosen.values[:6])
+    }
 
 
 @pytest.mark.parametrize(
@@ -195,7 +202,9 @@ def test_first_genomes_have_as_many_links_as_neat_pythons(wiring, recurrent):
     population = evolver(recurrent=recurrent, initial_connection=wiring, num_hidden=2)
     theirs = neat.DefaultGenome(0)
     theirs.configure_new(population.genes)
-    assert {genome.size() for genome in population.genomes.values()} == {theirs.size()}
+    assert {genome.size() for genome in population.population.population.values()} == {
+        theirs.size()
+    }
 
 
 def test_the_global_generator_is_left_alone():

@@ -83,7 +83,7 @@ def test_barred_genomes_rank_last():
 
 
 def test_a_whole_config_stands_alone_and_a_part_changes_config_xor():
-    usual = StockNeat.defaults(TASK)
+    usual = StockNeat.defaults(TASK) | {"Novelty": {"k": 10}}
     assert StockNeat.with_file(TASK, usual, SMALL) == layered(usual, SMALL)
     whole = {"DefaultGenome": {"num_inputs": 2}}
     assert StockNeat.with_file(TASK, usual, whole) == whole | {"Novelty": usual["Novelty"]}

@@ -12,6 +12,7 @@ from matplotlib.collections import LineCollection, PathCollection
 import noveltySearch
 from neat_novelty.lab import datafile
 from neat_novelty.lab.datafile import read_data
+from neat_novelty.lab.settings import LabSettings
 from neat_novelty.lab.sweep import run_demo
 from neat_novelty.plots import window
 
@@ -165,7 +166,7 @@ def test_bad_arguments_are_refused(refused, line):
 
 def test_a_sweep_runs_the_demo_itself(python):
     output = python(noveltySearch.__file__, 3, 50, 0.1, "--seed", 5).stdout
-    demo = run_demo(Settings(3, 50, 0.1), seed=5)
+    demo = run_demo(LabSettings(3, 50, 0.1), seed=5)
     assert np.array_equal(demo.archive, np.loadtxt("test.dat"))
     assert [demo.first_size, demo.size] == [int(n) for n in re.findall(r"size (\d+)", output)]
 

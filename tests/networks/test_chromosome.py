@@ -38,7 +38,7 @@ def networks(draw):
 
 @given(networks())
 def test_any_network_comes_back_exactly(network):
-    copy = chromosome.network_from_data(json.loads(json.dumps(network.to_data())))
+    copy = Network.from_data(json.loads(json.dumps(network.to_data())))
     assert copy.topology.__reduce__() == network.topology.__reduce__()
     assert copy.values.tolist() == network.values.tolist()
 

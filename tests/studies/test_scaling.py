@@ -2,11 +2,14 @@ import csv
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from neat_novelty import search
-from neat_novelty.studies.scaling import Study
+from neat_novelty.comparison.folder import read_manifest
+from neat_novelty.comparison.sample import Sample
+from neat_novelty.studies.scaling import Scaling
 
 SMALL = ["--lengths", "40,3", "--mazes", 2, "--seed", 7, "--evaluations", 300]
 SMALL += ["--set", "pop_size=100"]
@@ -21,7 +24,7 @@ def test_each_run_is_the_search_that_it_says_and_resuming_gives_the_same(cli):
     status, printed, _ = cli("scaling", *SMALL, "--out", "study", "--json")
     rows = rows_of(printed)
     assert status == 0
-    assert [(row["length"], row["maze"], row["method"]) for row in rows] == [
+    assert sorted((row["length"], row["maze"], row["method"]) for row in rows) == [
         (length, maze, method)
         for length in (3, 40)
         for maze in (7, 8)
@@ -30,33 +33,40 @@ def test_each_run_is_the_search_that_it_says_and_resuming_gives_the_same(cli):
     for row in rows:
         maze = {"length": row["length"], "maze": row["maze"]}
         alone = search("grid-maze", row["method"], row["maze"], 300, pop_size=100, **maze)
-        assert row == maze | alone.record() | {"seconds": 0}
+        assert row == maze | alone.record() | {"seconds": 0} | {
+            k: row[k] for k in ("arm", "folder")
+        }
+        assert Path(row["folder"]) == Path(
+            f"study/length-{row['length']}/{row['arm']}-{row['maze']}"
+        )
     with open("study/runs.csv", newline="") as file:
         assert [int(row["nodes"]) for row in csv.DictReader(file)] == [r["nodes"] for r in rows]
     assert Path("study/scaling.png").stat().st_size > 5_000
 
     shutil.rmtree("study/length-40")
-    assert rows_of(cli("scaling", "--resume", "study", "--json")[1]) == rows
+    assert rows_of(cli("resume", "study", "--json")[1]) == rows
     assert "length 3 " in cli("scaling", "--resume", "study")[1]
 
 
 def test_the_stored_sample_opens_and_tables_match_a_case_worked_by_hand(tmp_path):
     shutil.copy(SAMPLE, tmp_path / "scaling.json")
-    study = Study.load(tmp_path)
-    assert (study.methods, study.lengths, study.mazes) == (["novelty", "random"], [10, 20], 4)
-    novelty, random = "1111 1110", "1000 0000"
-    rows = [
-        {"solved": mark == "1", "nodes": nodes}
-        for pair in zip(novelty.replace(" ", ""), random.replace(" ", ""))
-        for mark, nodes in zip(pair, (11, 15))
-    ]
-    assert [row[1:] for row in study.table(rows)[1:]] == [
+    design = read_manifest(tmp_path, None, [])
+    assert ([arm.name for arm in design.arms], design.runs) == (["novelty", "random"], 4)
+    assert design.levels == [{"length": 10}, {"length": 20}]
+
+    def runs(marks, nodes):
+        rows = [{"solved": mark == "1", "nodes": nodes} for mark in marks]
+        return [SimpleNamespace(record=row.copy) for row in rows]
+
+    results = runs("11111110", 11), runs("10000000", 15)
+    study = Scaling([Sample(*arm, runs) for arm, runs in zip(design.arms, results)], design)
+    assert [row[1:] for row in study.table()[1:]] == [
         ["4 of 4", "1 of 4"],
         ["3 of 4", "0 of 4"],
         ["7 of 8", "1 of 8"],
         ["11", "15"],
     ]
-    assert study.tests(rows)[1] == ["novelty vs random", "6", "0", "0.031"]  # 2 / 2**6
+    assert study.tests()[1] == ["novelty vs random", "6", "0", "0.031"]  # 2 / 2**6
 
 
 @pytest.mark.parametrize(
@@ -64,7 +74,7 @@ def test_the_stored_sample_opens_and_tables_match_a_case_worked_by_hand(tmp_path
     [
         (["--lengths", "10,500"], "from 1 to 120"),
         (["--lengths", ","], "at least one"),
-        (["--mazes", "0"], "mazes must be"),
+        (["--mazes", "0"], "--mazes: must be"),
         (["--methods", "novlty"], "Did you mean 'novelty'"),
         (["--set", "length=5"], "--lengths"),
         (["--resume", "missing"], "cannot be read"),

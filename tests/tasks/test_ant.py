@@ -158,7 +158,7 @@ def test_a_bad_file_is_named_with_its_line(text, message):
 
 
 def test_a_program_of_another_task_is_refused():
-    program = Program.parse(load_task("grid-maze").primitives, "Prog2(Left, Move)")
+    program = Program.parse(load_task("grid-maze").shape, "Prog2(Left, Move)")
     with pytest.raises(InputError, match="IfFoodAhead"):
         load_task("ant-santa-fe").evaluate_population([program], [0])
 

@@ -63,3 +63,16 @@ def test_every_method_and_config_runs(name, encoding):
     choices = [(method, None) for method in methods_of(task)]
     for method, config in choices + [(task.method, config) for config in task.configs(encoding)]:
         assert finished(Search(*small(name, encoding, method, config))).used == 30
+
+
+@every_task
+def test_any_individual_has_a_mutant_and_a_cross_that_the_task_can_run(name, encoding):
+    search = Search(*small(name, encoding))
+    first, second, *_ = pickle.loads(pickle.dumps(list(search.evolver.ask().values())))
+    before = first.to_data()
+    search.step()  # so that they need not be in the population any more
+    mutants = [search.evolver.mutant(first) for _ in range(5)]
+    assert any(mutant.to_data() != before for mutant in mutants)
+    children = [*mutants, search.evolver.cross(first, second)]
+    assert len(evaluate(search.task, children, range(6)).objectives) == 6
+    assert first.to_data() == before

@@ -59,7 +59,7 @@ def by_hand(name, network, steps, start=USUAL_START):
 
 
 def random_neurons(name, count, seed, activation="tanh"):
-    size = load_task(name).inputs + (name == BLIND)
+    size = load_task(name).shape.inputs + (name == BLIND)
     rows = np.random.default_rng(seed).normal(0, 0.5, (count, size))
     return [neuron(name, row, activation) for row in rows]
 
@@ -201,7 +201,7 @@ def test_the_default_search_solves_it(name, budget):
 
 
 @pytest.mark.parametrize("name", ["pole", "double-pole", BLIND])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [method.name for method in METHODS])
 def test_every_method_applies(name, method):
     result = search(name, method, seed=1, evaluations=60, pop_size=20, keep_going=True)
     assert result.used == 60 and result.generations > 2

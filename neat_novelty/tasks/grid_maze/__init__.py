@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.base.settings import Rule, Settings, setting
+from neat_novelty.base.settings import Settings, setting
 from neat_novelty.programs.compiled import pack
 from neat_novelty.programs.program import Program
 from neat_novelty.result import Result

@@ -1,0 +1,48 @@
+"""The package's shape, and its public API as an editor sees it."""
+
+import ast
+import graphlib
+import inspect
+from pathlib import Path
+
+import grimp
+import pytest
+
+import neat_novelty
+
+PACKAGE = Path(neat_novelty.__file__).parent
+HEAVY = {"matplotlib", "PIL", "neat", "numba", "scipy", "tqdm", "mujoco", "gymnasium"}
+HEAVY |= {"distributed", "cloudpickle", "deap", "IPython"}
+
+
+@pytest.fixture(scope="module")
+def graph():
+    return grimp.build_graph("neat_novelty", include_external_packages=True, cache_dir=None)
+
+
+def test_no_module_is_on_an_import_circle(graph):
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    del imports["neat_novelty"]  # its exports are imported on first use
+    assert len(list(graphlib.TopologicalSorter(imports).static_order())) > 100
+
+
+def test_an_import_inside_a_function_keeps_out_a_heavy_library(graph):
+    for path in PACKAGE.rglob("*.py"):
+        tree = ast.parse(path.read_text(encoding="utf-8"))
+        functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+        for node in (node for function in functions for node in ast.walk(function)):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                module = getattr(node, "module", None) or node.names[0].name
+                if module.startswith("neat_novelty"):
+                    assert HEAVY & graph.find_upstream_modules(module), (path, module)
+                else:  # a student's noveltySearch.py is run only when it is asked for
+                    assert module.split(".")[0] in HEAVY | {"noveltySearch"}, (path, module)
+
+
+@pytest.mark.parametrize("name", neat_novelty.__all__)
+def test_each_export_is_listed_and_documents_its_arguments(name):
+    assert name in dir(neat_novelty)
+    export = getattr(neat_novelty, name)
+    is_error = isinstance(export, type) and issubclass(export, Exception)
+    for argument in [] if is_error else inspect.signature(export).parameters:
+        assert f"{argument}:" in export.__doc__

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from neat_novelty import InputError, Outcome, Task, search
+
+
+def evaluate(network, gain=1.0):
+    x, y = network.activate([gain])
+    return Outcome((x, y), x - y)
+
+
+class Batched(Task):
+    def evaluate_population(self, individuals, seeds):
+        return [evaluate(network) for network in individuals]
+
+
+class WithAttributes(Batched):
+    inputs, outputs = 1, 2
+
+
+class WithConstructor(Batched):
+    def __init__(self):
+        super().__init__(inputs=1, outputs=2)
+
+
+class WithMethod(Task):
+    inputs, outputs = 1, 2
+
+    def evaluate(self, network, gain=1.0):
+        return evaluate(network, gain)
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: Batched(inputs=1, outputs=2), WithAttributes, WithConstructor, WithMethod]
+)
+def test_a_subclass_searches_as_its_function_would(make):
+    own, plain = (search(task, seed=1, evaluations=300) for task in (make(), Task(evaluate, 1, 2)))
+    assert np.array_equal(own.behaviors, plain.behaviors)
+
+
+def test_a_subclass_with_no_size_is_told_so():
+    with pytest.raises(InputError, match="network's size"):
+        search(Batched())
