@@ -6,12 +6,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from neat_novelty.base.jit import NOTICE
 from neat_novelty.cli import main
 
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+NOTICE.said = True  # or whichever test first compiles would find it on standard error
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.topology import Blueprint
 
@@ -30,7 +30,7 @@ def _starts(arrays: list[np.ndarray]) -> np.ndarray:
     return np.cumsum([0, *map(len, arrays)])
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def activation(which: int, z: float) -> float:
     """neat-python's activation function number `which`, in the order of ACTIVATIONS."""
     steep = max(-60.0, min(60.0, 5.0 * z))
@@ -70,18 +70,18 @@ def activation(which: int, z: float) -> float:
     return z * z if which == op.SQUARE else z * z * z
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@jit(error_model="numpy", inline="always")
 def next_step(code: np.ndarray, at: int) -> int:
     """Where the step that starts at `code[at]` ends, with its links."""
     return at + op.FIRST_LINK + op.LINK_SIZE * code[at + op.LINK_COUNT]
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@jit(error_model="numpy", inline="always")
 def _term(code: np.ndarray, link: int, values: np.ndarray, state: np.ndarray) -> float:
     return state[code[link + op.SOURCE_SLOT]] * values[code[link + op.WEIGHT_AT]]
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def _aggregation(
     which: int, code: np.ndarray, at: int, count: int, values: np.ndarray, state: np.ndarray
 ) -> float:
@@ -112,7 +112,7 @@ def _aggregation(
     return total / count if which == op.MEAN else total
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@jit(error_model="numpy", inline="always")
 def node_output(code: np.ndarray, at: int, values: np.ndarray, state: np.ndarray) -> float:
     """activation(bias + response * aggregation(inputs)) of the step that starts at `code[at]`."""
     aggregation, first = code[at + op.AGGREGATION], at + op.FIRST_LINK
@@ -127,7 +127,7 @@ def node_output(code: np.ndarray, at: int, values: np.ndarray, state: np.ndarray
     return activation(code[at + op.ACTIVATION], bias + response * total)
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def activate(code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: np.ndarray) -> None:
     """One `Network.activate` of a feed-forward or recurrent network.
 

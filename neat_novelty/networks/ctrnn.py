@@ -14,8 +14,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from neat_novelty.base.jit import jit
 from neat_novelty.errors import InputError
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import Packed, next_step, node_output, pack
@@ -60,7 +60,7 @@ class Ctrnn:
         return state[0, first : first + self._shape.outputs].tolist()
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def _find_shares(
     code: np.ndarray,
     code_starts: np.ndarray,
@@ -80,7 +80,7 @@ def _find_shares(
             at = next_step(code, at)
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@jit(error_model="numpy", inline="always")
 def advance(
     code: np.ndarray, values: np.ndarray, state: np.ndarray, shares: np.ndarray, scratch: np.ndarray
 ) -> None:

@@ -10,8 +10,8 @@ from functools import partial
 from operator import methodcaller
 
 import numpy as np
-from numba import njit
 
+from neat_novelty.base.jit import jit
 from neat_novelty.errors import InputError
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import Program
@@ -53,7 +53,7 @@ def pack(programs: Sequence[Program], primitives: Primitives) -> tuple[np.ndarra
     return np.frombuffer(b"".join(codes), np.uint8), starts, np.array(primitives.arities)
 
 
-@njit(cache=True)
+@jit()
 def compile_moves(code: np.ndarray, arities: np.ndarray, sensors: int) -> np.ndarray:
     """`table[node, readings]` is the terminal that runs after the terminal at `node`.
 

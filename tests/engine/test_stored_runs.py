@@ -1,6 +1,5 @@
 """Run folders of each released format version. They must open in every later release."""
 
-from neat_novelty.base.files import stamped
 import csv
 import json
 import shutil
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from neat_novelty.base.files import stamped
 from neat_novelty.engine import runs
 from neat_novelty.engine.evaluation import evaluate
 from neat_novelty.engine.searching import Job, run_many

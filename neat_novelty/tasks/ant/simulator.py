@@ -1,8 +1,8 @@
 """The ant, compiled. It starts at the top left, facing east, on a grid that wraps."""
 
 import numpy as np
-from numba import njit
 
+from neat_novelty.base.jit import jit
 from neat_novelty.programs.compiled import (
     MOVE,
     STEP_X,
@@ -21,7 +21,7 @@ def cells_ahead(height: int, width: int) -> np.ndarray:
     return ((rows + STEP_Y) % height * width + (columns + STEP_X) % width).astype(np.int32)
 
 
-@njit(cache=True)
+@jit()
 def forage(
     codes: np.ndarray,
     starts: np.ndarray,

@@ -1,8 +1,8 @@
 """The maze's robot, compiled. It starts facing east, and stops when it reaches the goal."""
 
 import numpy as np
-from numba import njit
 
+from neat_novelty.base.jit import jit
 from neat_novelty.programs.compiled import (
     MOVE,
     STEP_X,
@@ -17,7 +17,7 @@ PRIMITIVES = walker_primitives(
 )
 
 
-@njit(cache=True)
+@jit()
 def navigate(
     codes: np.ndarray,
     starts: np.ndarray,

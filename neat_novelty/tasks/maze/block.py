@@ -10,9 +10,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
+from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import Packed, next_step
 from neat_novelty.tasks.maze.branchless import cos_sin, sigmoid
@@ -43,7 +43,7 @@ class Brains(NamedTuple):
     recurrent: bool
 
 
-@njit(cache=True, error_model="numpy", nogil=True)
+@jit(error_model="numpy", nogil=True)
 def drive_block(maze: Maze, packed: Packed, robots: np.ndarray, tracks: np.ndarray) -> None:
     """Fill `tracks[robot]` as `exact.drive_one` does, for up to LANES networks of one kind."""
     brains = load(packed, robots)
@@ -61,7 +61,7 @@ def drive_block(maze: Maze, packed: Packed, robots: np.ndarray, tracks: np.ndarr
                 tracks[robots[i], moment, field] = s[field * LANES + i]
 
 
-@njit(cache=True, nogil=True)
+@jit(nogil=True)
 def block_sizes(packed: Packed) -> np.ndarray:
     """Each network's nodes; or 0 if it is too large for a block, or not all sigmoids of sums."""
     sizes = np.zeros(len(packed.code_starts) - 1, np.int64)

@@ -1,14 +1,14 @@
 """The plain simulator's own functions, compiled: one robot at a time, with any network."""
 
 import numpy as np
-from numba import njit
 
+from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import activate
 from neat_novelty.tasks.maze.plain import INPUTS, Maze, Robot, move, sense
 
 
-@njit(cache=True, error_model="numpy", nogil=True)
+@jit(error_model="numpy", nogil=True)
 def drive_one(maze: Maze, code: np.ndarray, values: np.ndarray, track: np.ndarray) -> None:
     """Fill `track` with the robot at evenly spaced moments, the last being the trial's end."""
     state, scratch = np.zeros(code[op.SLOT_COUNT]), np.zeros(code[op.SLOT_COUNT])

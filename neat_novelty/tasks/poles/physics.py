@@ -7,7 +7,8 @@ metres, radians and seconds. An angle is 0 upright, and positive toward positive
 import math
 
 import numpy as np
-from numba import njit
+
+from neat_novelty.base.jit import jit
 
 GRAVITY = 9.8
 CART_MASS = 1.0
@@ -30,14 +31,14 @@ _COS = tuple((-1) ** k / math.factorial(2 * k) for k in range(6))
 Triple = tuple[float, float, float]
 
 
-@njit(cache=True, error_model="numpy", forceinline=True)
+@jit(error_model="numpy", forceinline=True)
 def _series(c: tuple[float, ...], z: float) -> float:
     """c[0] + c[1] z + ... + c[5] z^5, grouped so that the terms need not wait for each other."""
     z2 = z * z
     return (c[0] + c[1] * z) + (c[2] + c[3] * z) * z2 + (c[4] + c[5] * z) * (z2 * z2)
 
 
-@njit(cache=True, error_model="numpy", forceinline=True)
+@jit(error_model="numpy", forceinline=True)
 def _pole(angle: float, speed: float, mass: float, length: float, friction: float) -> tuple:
     """A pole's push on the cart, its effective mass, its cosine, and what turns it.
 
@@ -51,7 +52,7 @@ def _pole(angle: float, speed: float, mass: float, length: float, friction: floa
     return push, mass - 0.75 * mass * cos * cos, cos, turn
 
 
-@njit(cache=True, error_model="numpy", forceinline=True)
+@jit(error_model="numpy", forceinline=True)
 def _accelerations(at: Triple, speed: Triple, force: float, short: float, mu: float) -> Triple:
     """Of the cart and each pole. `short` is 1 with the short pole, and 0 without."""
     push1, mass1, cos1, turn1 = _pole(at[1], speed[1], LONG_MASS, LONG_LENGTH, mu)
@@ -64,12 +65,12 @@ def _accelerations(at: Triple, speed: Triple, force: float, short: float, mu: fl
     )
 
 
-@njit(cache=True, error_model="numpy", forceinline=True)
+@jit(error_model="numpy", forceinline=True)
 def _plus(a: Triple, scale: float, b: Triple) -> Triple:
     return a[0] + scale * b[0], a[1] + scale * b[1], a[2] + scale * b[2]
 
 
-@njit(cache=True, error_model="numpy", forceinline=True)
+@jit(error_model="numpy", forceinline=True)
 def _runge_kutta(at: Triple, v1: Triple, force: float, short: float, mu: float) -> tuple:
     """Positions and speeds after half a STEP, by the classic fourth-order rule."""
     h = STEP / 2
@@ -85,7 +86,7 @@ def _runge_kutta(at: Triple, v1: Triple, force: float, short: float, mu: float) 
     return _plus(at, h / 6, moved), _plus(v1, h / 6, gained)
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def advance(carts: np.ndarray, count: int, poles: int, friction: float) -> None:
     """Move the first `count` carts on by one STEP, each under its own force."""
     short = poles - 1.0

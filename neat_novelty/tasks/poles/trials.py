@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import Packed, activate, pack
 from neat_novelty.networks.network import Network
@@ -62,7 +62,7 @@ def run_trials(
     return trials
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def _run(
     poles: int,
     blind: bool,

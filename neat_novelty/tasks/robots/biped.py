@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 from mujoco.batch import Batch
-from numba import njit
 
+from neat_novelty.base.jit import jit
 from neat_novelty.networks.ctrnn import Ctrnns, advance
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
@@ -47,7 +47,7 @@ class Biped(Walker):
         return [save_gait(self.record(result.network), LEGS, JOINTS, folder / "gait.png")]
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def _drive(
     rows: np.ndarray,
     code: np.ndarray,

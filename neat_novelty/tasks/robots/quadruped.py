@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 from mujoco.batch import Batch
-from numba import njit
 
+from neat_novelty.base.jit import jit
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
@@ -82,7 +82,7 @@ class Quadruped(Walker):
         return [save_gait(self.record(result.network), LEGS, JOINTS, folder / "gait.png")]
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def _control(
     rows: np.ndarray,
     wave: float,
@@ -114,7 +114,7 @@ def _control(
             ctrl[row, motor] = low + (high - low) * (output + 1) / 2
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@jit(error_model="numpy", inline="always")
 def _weigh(signal: np.ndarray, matrix: np.ndarray, sums: np.ndarray) -> None:
     """signal @ matrix, always summed in the same order."""
     for target in range(NEURONS):
@@ -124,13 +124,13 @@ def _weigh(signal: np.ndarray, matrix: np.ndarray, sums: np.ndarray) -> None:
         sums[target] = total
 
 
-@njit(cache=True, error_model="numpy", inline="always")
+@jit(error_model="numpy", inline="always")
 def _squash(total: float) -> float:
     """tanh(SLOPE * total), by way of exp, which is quicker."""
     return 2 / (1 + math.exp(-2 * SLOPE * total)) - 1
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def _down(places: np.ndarray, axes: np.ndarray, box: np.ndarray, radius: float) -> np.ndarray:
     down = np.empty(len(places), np.bool_)
     for row in range(len(places)):

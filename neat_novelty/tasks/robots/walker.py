@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import mujoco
 import numpy as np
 from mujoco.batch import Batch
-from numba import njit
 
+from neat_novelty.base.jit import jit
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Outcome
@@ -160,7 +160,7 @@ class Walker(BaseTask[Network]):
         return [save_walk(self.model, self.record(result.network), folder / "champion.gif")]
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def _judge(
     rows: np.ndarray,
     step: int,

@@ -1,0 +1,93 @@
+"""Compiling with numba, so that no compiled code outlives its sources.
+
+numba checks only the file of the function that it caches, though it builds in whatever that calls
+or reads from other files. So each module gets a cache folder of its own, named by a hash of that
+module and of every module of ours that it imports.
+"""
+
+import hashlib
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numba
+from numba.core import event
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def jit(**options: object) -> Callable[[Callable], Callable]:
+    """`numba.njit` with these options, and a cache wherever one can be written."""
+
+    def decorate(function: Callable) -> Callable:
+        folder, users = _cache_folder(function.__module__), vars(numba.config)["CACHE_DIR"]
+        vars(numba.config)["CACHE_DIR"] = str(folder or "")  # read only while decorating
+        try:
+            return numba.njit(function, cache=folder is not None, **options)
+        finally:
+            vars(numba.config)["CACHE_DIR"] = users
+
+    return decorate
+
+
+def _source(module: str) -> Path | None:
+    stem = _PACKAGE.parent / module.replace(".", "/")
+    return next((p for p in (stem.with_suffix(".py"), stem / "__init__.py") if p.is_file()), None)
+
+
+@cache
+def _read(module: str) -> tuple[str, list[str]]:
+    """A module's text, and what it imports from this package, which may be modules."""
+    path = _source(module)
+    text = path.read_text(encoding="utf-8") if path else ""
+    found = re.findall(r"^from (neat_novelty\S*) import (\([^)]*|.*)", text, re.MULTILINE)
+    names = [f"{home}.{name}" for home, names in found for name in re.findall(r"\w+", names)]
+    return text, [home for home, _ in found] + names
+
+
+def _digest(module: str) -> str:
+    seen = [module]
+    for name in seen:
+        seen += [other for other in dict.fromkeys(_read(name)[1]) if other not in seen]
+    return hashlib.sha256("".join(_read(name)[0] for name in seen).encode()).hexdigest()[:16]
+
+
+@cache
+def _cache_folder(module: str) -> Path | None:
+    """In the first place that can be written, with the folders of other sources removed."""
+    users = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "neat-novelty")
+    for root in os.environ.get("NUMBA_CACHE_DIR"), _PACKAGE / "__pycache__", users:
+        if not (root and Path(root).is_absolute()):
+            continue
+        folder = Path(root, "compiled", module, _digest(module))
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            for stale in set(folder.parent.iterdir()) - {folder}:
+                shutil.rmtree(stale, ignore_errors=True)
+            return folder
+    return None
+
+
+class _Notice(event.Listener):
+    """Says once why nothing seems to happen. Loading from a cache is not compiling."""
+
+    said = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        if not self.said and compiling.data["dispatcher"].__module__.startswith("neat_novelty"):
+            self.said = True
+            print("First use: compiling, which takes some seconds.", file=sys.stderr)
+
+    def on_end(self, compiling: event.Event) -> None:
+        pass
+
+
+NOTICE = _Notice()
+event.register("numba:compile", NOTICE)

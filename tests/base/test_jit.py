@@ -1,0 +1,43 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+import neat_novelty
+
+KERNEL = """
+from neat_novelty.base.jit import jit
+from neat_novelty.constants import RADIUS
+
+@jit()
+def radius():
+    return RADIUS
+"""
+CALL = "from neat_novelty.kernel import radius; print(radius())"
+
+
+@pytest.fixture
+def package(monkeypatch):
+    """A copy in the working folder, which `python -c` imports first."""
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    source, ignore = Path(neat_novelty.__file__).parent, shutil.ignore_patterns("__pycache__")
+    copy = Path(shutil.copytree(source, "neat_novelty", ignore=ignore))
+    (copy / "kernel.py").write_text(KERNEL)
+    (copy / "constants.py").write_text("RADIUS = 8")
+    return copy
+
+
+def test_an_edit_to_an_imported_file_is_compiled_in(package, python):
+    first, cached = python("-c", CALL), python("-c", CALL)
+    assert (first.stdout, cached.stdout) == ("8\n", "8\n")
+    assert "compiling" in first.stderr and not cached.stderr
+    (package / "constants.py").write_text("RADIUS = 9")
+    assert python("-c", CALL).stdout == "9\n"
+
+
+def test_with_nowhere_to_write_it_compiles_without_a_cache(package, python, monkeypatch):
+    (package / "__pycache__").touch()  # a file, so that not even root can make the folder
+    monkeypatch.setenv("XDG_CACHE_HOME", str(package.resolve() / "__pycache__"))
+    assert python("-c", CALL).stdout == "8\n"
+    assert not list(Path().rglob("*.nbi"))
