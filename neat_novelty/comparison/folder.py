@@ -6,7 +6,7 @@ from pathlib import Path
 from neat_novelty.base.files import Data, read_json, reading, write_json
 from neat_novelty.comparison.arms import Arm, check_names
 from neat_novelty.comparison.design import Design
-from neat_novelty.engine.plan import plan_from_data
+from neat_novelty.engine.plan import VERSION, plan_from_data
 from neat_novelty.engine.runs import versions
 from neat_novelty.errors import FileError, InputError
 from neat_novelty.scoring.choice import MethodLike
@@ -14,7 +14,6 @@ from neat_novelty.scoring.methods import METHODS
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import load_task, runs_users_code
 
-VERSION = 2
 MANIFEST, SCALING_MANIFEST = "comparison.json", "scaling.json"
 
 
@@ -43,7 +42,9 @@ def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[Metho
                 name = arm["plan"]["method"]
                 if name not in given and name not in {method.name for method in METHODS}:
                     given[name] = next(left, None)
-                made = plan_from_data(arm["plan"], str(path), task, given.get(name))
+                made = plan_from_data(
+                    arm["plan"], str(path), task, given.get(name), data["version"]
+                )
                 arms.append(Arm(arm["name"], str(arm["variant"]), *made))
             if len({(p.task, p.seed, p.evaluations, p.keep_going) for *_, p in arms}) > 1:
                 raise ValueError("its arms do not share one task, first seed and budget")
@@ -60,6 +61,7 @@ def _from_scaling(data: Data) -> Data:
     plans = {method: data["plan"] | {"method": method} for method in data["methods"]}
     return {
         "arms": [{"name": name, "variant": "", "plan": plan} for name, plan in plans.items()],
+        "version": 1,
         "runs": data["mazes"],
         "study": "scaling",
         "levels": [{"length": length} for length in data["lengths"]],

@@ -15,7 +15,7 @@ from neat_novelty.base.config import (
     schema_of,
 )
 from neat_novelty.base.files import Data, read_text
-from neat_novelty.base.settings import FLAG, SEED, Rule, rules_of
+from neat_novelty.base.settings import FLAG, SEED, Rule, as_released, rules_of
 from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown
 from neat_novelty.evolvers import evolver_class
 from neat_novelty.scoring.choice import (
@@ -28,6 +28,7 @@ from neat_novelty.scoring.choice import (
 from neat_novelty.task import BaseTask, NetworkShape
 from neat_novelty.tasks import load_task, runs_users_code
 
+VERSION = 2  # of the files that hold a plan
 BUDGET = Rule(int, 1, 1_000_000_000)
 
 
@@ -86,7 +87,11 @@ def make_plan(
 
 
 def plan_from_data(
-    data: Data, where: str, given: BaseTask | str | None, method: MethodLike | None = None
+    data: Data,
+    where: str,
+    given: BaseTask | str | None,
+    method: MethodLike | None = None,
+    version: int = VERSION,
 ) -> tuple[BaseTask, Plan]:
     """A stored plan, checked as strictly as a new one, and its task.
 
@@ -108,6 +113,11 @@ def plan_from_data(
                 "folder never loads code. If you trust it, give it again: --method FILE.py:NAME"
             )
         task, _ = with_method(task, method, called=data["method"])
+    schema = settings_schema(task, data["encoding"])
+    if version == 1:
+        config = {name: as_released(schema[name], data["config"].get(name, {})) for name in schema}
+        settings = as_released(rules_of(task.settings), data["settings"])
+        data = data | {"config": config, "settings": settings}
     task = task.with_settings(data["settings"])
     for field, now in zip(("inputs", "outputs"), _network_size(task)):
         if now != data[field]:
@@ -115,9 +125,7 @@ def plan_from_data(
                 f"{where}: the run's networks have {data[field]} {field}, but the task now has "
                 f"{now}. Change it back, or start a new run."
             )
-    config = parse_config(
-        format_config(data["config"]), where, settings_schema(task, data["encoding"])
-    )
+    config = parse_config(format_config(data["config"]), where, schema)
     checked = {
         "seed": SEED.parse(f"{where}: seed", data["seed"]),
         "evaluations": BUDGET.parse(f"{where}: evaluations", data["evaluations"]),

@@ -13,13 +13,13 @@ from neat_novelty.base.config import format_config
 from neat_novelty.base.files import Data, read_json, reading, write_json, write_text
 from neat_novelty.engine.checkpoint import read_checkpoint, write_checkpoint
 from neat_novelty.engine.loop import Search, result_of
-from neat_novelty.engine.plan import Plan, plan_from_data
+from neat_novelty.engine.plan import VERSION, Plan, plan_from_data
 from neat_novelty.errors import FileError
 from neat_novelty.result import Result
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
 
-VERSION = 1
+RESULT_VERSION = 1
 PLAN, CHECKPOINT, RESULT, CHAMPION = "run.json", "checkpoint.npz", "result.json", "champion.json"
 _PACKAGES = "neat-novelty neat-python numpy scipy numba deap mujoco gymnasium"
 
@@ -49,7 +49,7 @@ def open_run(
         raise FileError(f"{folder}: not the folder of a run or a comparison. Check the path.")
     data = read_json(folder / PLAN, "run", VERSION)
     with reading(folder / PLAN):
-        return plan_from_data(data["plan"], str(folder / PLAN), task, method)
+        return plan_from_data(data["plan"], str(folder / PLAN), task, method, data["version"])
 
 
 def _fingerprint(plan: Plan) -> list[object]:
@@ -103,4 +103,4 @@ def finish_run(folder: Path, result: Result) -> None:
     if len(result.archive):
         lines = [" ".join(map(repr, point)) + "\n" for point in result.archive.tolist()]
         write_text(folder / "archive.dat", "".join(lines))
-    write_json(folder / RESULT, "result", VERSION, result.record())
+    write_json(folder / RESULT, "result", RESULT_VERSION, result.record())
