@@ -23,6 +23,9 @@ class Individual(Protocol):
     def size(self) -> dict[str, int]:
         """Counts by name, such as hidden nodes and connections. The last is the main one."""
 
+    def copy(self) -> Individual:
+        """One that a task may change, without reaching the genome."""
+
     def reset(self) -> None:
         """Forget anything remembered from being run."""
 

@@ -19,6 +19,7 @@ from neat_novelty.base.settings import Rule, Settings, parsed, rules_of
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Method
 from neat_novelty.networks.substrate import Substrate
+from neat_novelty.networks.topology import UNNAMED, Names
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.result import Individual, Result
 
@@ -52,6 +53,7 @@ class NetworkShape(NamedTuple):
     outputs: int
     kind: str = "feed-forward"  # or "recurrent", or "ctrnn"
     substrate: Substrate | None = None
+    names: Names = UNNAMED
 
 
 class BaseTask(ABC, Generic[Evolved]):
@@ -64,7 +66,10 @@ class BaseTask(ABC, Generic[Evolved]):
     method = "novelty"  # the default
     evaluations = 20_000  # the default budget
     settings: Mapping[str, Any] = {}  # a Settings dataclass, or a plain dict
+    # A name for each number of the behaviour, with its bounds if they are known.
+    behavior: Mapping[str, tuple[float, float] | None] = {}
     noisy = False
+    passing_mean: float | None = None  # if set, a noisy task is solved by this mean objective
     has_goal = True  # false where nothing is ever `solved`, as in walking
     objective_name = "objective"
     distance: Distance | None = None

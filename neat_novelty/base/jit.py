@@ -15,6 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numba
 from numba.core import event
@@ -22,7 +23,7 @@ from numba.core import event
 _PACKAGE = Path(__file__).parents[1]
 
 
-def jit(**options: object) -> Callable[[Callable], Callable]:
+def jit(**options: Any) -> Callable[[Callable], Callable]:
     """`numba.njit` with these options, and a cache wherever one can be written."""
 
     def decorate(function: Callable) -> Callable:

@@ -10,7 +10,7 @@ import numpy as np
 
 from neat_novelty.base.files import Data, read_json, write_json
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
-from neat_novelty.networks.topology import Blueprint, Link, Node, Topology
+from neat_novelty.networks.topology import Blueprint, Link, Names, Node, Topology
 
 VERSION = 1
 MAX_INPUTS = 10_000  # and outputs
@@ -52,10 +52,15 @@ def network_to_data(network: Blueprint) -> Data:
         "outputs": shape.outputs,
         "nodes": nodes,
         "connections": connections,
+        **{
+            f"{side[:-1]}_names": list(names)
+            for side, names in network.names._asdict().items()
+            if names
+        },
     }
 
 
-def network_from_data(data: Data) -> tuple[Topology, np.ndarray]:
+def network_from_data(data: Data) -> tuple[Topology, np.ndarray, Names]:
     """The inverse of `network_to_data`. Raises ValueError for data that is not a sound network."""
     kind = _choice(data, "kind", KINDS)
     inputs = _whole(data, "inputs", 1, MAX_INPUTS)
@@ -84,7 +89,8 @@ def network_from_data(data: Data) -> tuple[Topology, np.ndarray]:
         raise ValueError("a CTRNN's time constants must be above 0")
     topology = Topology(kind, inputs, outputs, nodes, links)
     _check_wiring(topology)
-    return topology, np.array(values, dtype=float)
+    names = Names(_names(data, "input_names", inputs), _names(data, "output_names", outputs))
+    return topology, np.array(values, dtype=float), names
 
 
 def _check_wiring(shape: Topology) -> None:
@@ -148,3 +154,10 @@ def _rows(data: Data, name: str, limit: int) -> list[Data]:
     if len(rows) > limit:
         raise ValueError(f"{len(rows):,} {name} are more than the limit of {limit:,}")
     return rows
+
+
+def _names(data: Data, key: str, count: int) -> tuple[str, ...]:
+    names = _rows(data, key, count) if key in data else []
+    if len(names) not in (0, count) or not all(isinstance(name, str) for name in names):
+        raise _wrong(data, key, f"{count} names")
+    return tuple(map(str, names))

@@ -19,7 +19,7 @@ from neat_novelty.networks.chromosome import (
 )
 from neat_novelty.networks.genes import from_genes
 from neat_novelty.networks.listing import describe_network
-from neat_novelty.networks.topology import Blueprint, Topology
+from neat_novelty.networks.topology import UNNAMED, Blueprint, Names, Topology
 
 if TYPE_CHECKING:
     import neat
@@ -44,17 +44,23 @@ class Network(Blueprint):
     Args:
         topology: Its nodes and links.
         values: A weight for each link, then each node's bias, response and time constant.
+        names: What its inputs and outputs mean, for listings and pictures.
     """
 
     __slots__ = ("_runner",)
 
-    def __init__(self, topology: Topology, values: np.ndarray) -> None:
+    def __init__(self, topology: Topology, values: np.ndarray, names: Names = UNNAMED) -> None:
         self.topology = topology
         self.values = values
+        self.names = names
         self._runner: Any = None
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return type(self), (self.topology, self.values)
+        return type(self), (self.topology, self.values, self.names)
+
+    def copy(self) -> Network:
+        """One with numbers of its own, and nothing remembered."""
+        return Network(self.topology, self.values.copy(), self.names)
 
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
         """The outputs. A recurrent network takes one step, and remembers it.

@@ -18,7 +18,7 @@ from neat_novelty.networks.cppn import ARRAY_ACTIVATIONS, query
 from neat_novelty.networks.listing import describe_size
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.opcodes import ACTIVATIONS
-from neat_novelty.networks.topology import Link, Node, Topology, WeightMaps
+from neat_novelty.networks.topology import UNNAMED, Link, Names, Node, Topology, WeightMaps
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -175,12 +175,17 @@ class SubstrateNetwork(Network):
 
     __slots__ = ("cppn", "substrate")
 
-    def __init__(self, substrate: Substrate, values: np.ndarray, cppn: Network | None) -> None:
-        super().__init__(substrate.topology, values)
+    def __init__(
+        self, substrate: Substrate, values: np.ndarray, cppn: Network | None, names: Names = UNNAMED
+    ) -> None:
+        super().__init__(substrate.topology, values, names)
         self.substrate, self.cppn = substrate, cppn
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return type(self), (self.substrate, self.values, self.cppn)
+        return type(self), (self.substrate, self.values, self.cppn, self.names)
+
+    def copy(self) -> SubstrateNetwork:
+        return SubstrateNetwork(self.substrate, self.values.copy(), self.cppn, self.names)
 
     @property
     def matrices(self) -> list[np.ndarray]:
@@ -227,7 +232,7 @@ class SubstrateNetwork(Network):
         if not (fits and (plain.node_values[:, 1] == substrate.response).all()):
             raise ValueError("its nodes and connections are not those of its substrate")
         cppn = None if data["cppn"] is None else Network.from_data(data["cppn"])
-        return cls(substrate, plain.values, cppn)
+        return cls(substrate, plain.values, cppn, plain.names)
 
     def describe(self) -> str:
         sheets = ", ".join(str(len(sheet)) for sheet in self.substrate.sheets)

@@ -107,14 +107,25 @@ class WeightMaps(NamedTuple):
     max_weight: float
 
 
+class Names(NamedTuple):
+    """What a network's inputs and outputs mean. Either may be empty."""
+
+    inputs: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+
+
+UNNAMED = Names()
+
+
 class Blueprint:
     """A topology and its numbers: all that an executor, a file format or a drawing needs."""
 
-    __slots__ = ("topology", "values")
+    __slots__ = ("names", "topology", "values")
 
-    def __init__(self, topology: Topology, values: np.ndarray) -> None:
+    def __init__(self, topology: Topology, values: np.ndarray, names: Names = UNNAMED) -> None:
         self.topology = topology
         self.values = values
+        self.names = names
 
     @property
     def size(self) -> dict[str, int]:

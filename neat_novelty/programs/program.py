@@ -38,6 +38,10 @@ class Program:
         """Run the tree once. The `arguments` are its inputs, or the world that it acts on."""
         return self.primitives.run(self.code, arguments)
 
+    def copy(self) -> "Program":
+        """Another with the same tree."""
+        return Program(self.primitives, self.code)
+
     def reset(self) -> None:
         """A program remembers nothing."""
 

@@ -69,7 +69,7 @@ class GymTask(BaseTask[Network]):
             self.spec = env.spec  # a worker makes its own from this, without the registry
             self.actions = Actions(env.action_space, self.name)
             self.senses = Senses(env, self.name)
-        self.behavior = behavior
+        self._describe = behavior
         kind = "recurrent" if recurrent else "feed-forward"
         self.shape = NetworkShape(self.senses.count, self.actions.count, kind)
         threshold, limit = self.spec.reward_threshold, self.spec.max_episode_steps
@@ -137,7 +137,7 @@ class GymTask(BaseTask[Network]):
 
     def _outcome(self, episodes: list[Episode]) -> Outcome:
         behaviors = [
-            self.behavior(e.observations) if self.behavior else e.observations[-1].copy()
+            self._describe(e.observations) if self._describe else e.observations[-1].copy()
             for e in episodes
         ]
         reward = sum(episode.reward for episode in episodes) / len(episodes)
