@@ -15,6 +15,7 @@ from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.comparison.tables import champion_label
 from neat_novelty.plots import PALETTE, new_figure, plain
+from neat_novelty.plots.behaviors import equal_samples, share_limits
 from neat_novelty.result import Result
 
 _DASHES = ("-", "--", ":", "-.")
@@ -109,28 +110,26 @@ def _dots(axes: Axes, groups: Sequence[Sequence[float] | np.ndarray], styles: li
 
 
 def behaviors_figure(summary: Summary) -> Figure:
-    """The first seed's run of each arm, on the same axes."""
+    """The first seed's run of each arm, on the same axes and with as many behaviours."""
     samples = summary.samples
     figure, panels = _grid(len(samples), 2 if len(samples) == 4 else 3, 3.9, 3.9)
-    for axes, sample in zip(panels, samples):
+    shown = equal_samples([sample.runs[0].behaviors for sample in samples])
+    for axes, sample, behaviors in zip(panels, samples, shown):
         run = sample.runs[0]
-        sample.task.draw_behaviors(axes, run.behaviors)
+        sample.task.draw_behaviors(axes, behaviors)
         if run.solved:
             ending = f"solved at evaluation {run.evaluations:,}"
             ending += f" of {run.used:,}" if summary.keep_going else ""
         else:
             ending = "unsolved after " * summary.has_goal + counted(run.used, "evaluation")
         axes.set_title(plain(f"{sample.name}\n{ending}"), fontsize=11)
-    x, y = _union([a.get_xlim() for a in panels]), _union([a.get_ylim() for a in panels])
-    for axes in panels:
-        axes.set(xlim=x, ylim=y, xlabel=textwrap.fill(axes.get_xlabel(), 40))
-    figure.suptitle(f"Where the behaviours went, with seed {samples[0].runs[0].seed}")
+        axes.set_xlabel(textwrap.fill(axes.get_xlabel(), 40))
+    share_limits(panels)
+    figure.suptitle(
+        f"Where the behaviours went, with seed {samples[0].runs[0].seed}\n"
+        f"Each picture shows {len(shown[0]):,}, evenly spread over its run"
+    )
     return figure
-
-
-def _union(limits: list[tuple[float, float]]) -> tuple[float, float]:
-    low, high = np.min(limits), np.max(limits)
-    return (low, high) if limits[0][0] < limits[0][1] else (high, low)
 
 
 def champions_figure(summary: Summary) -> Figure:

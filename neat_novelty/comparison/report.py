@@ -1,7 +1,5 @@
 """What a comparison or a study writes: a CSV of runs, its pictures, and one self-contained page."""
 
-import base64
-import io
 from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
@@ -13,7 +11,7 @@ from neat_novelty.base.files import Data, write_text
 from neat_novelty.base.text import Table, columns_of, number, write_csv
 from neat_novelty.comparison import figures, tables
 from neat_novelty.comparison.summary import Summary
-from neat_novelty.plots import save_figure
+from neat_novelty.plots import html, save_figure
 
 CSV_VERSION = 1
 
@@ -75,49 +73,41 @@ def write_report(
     """Write runs.csv, the pictures and report.html, and return the page's path."""
     write_csv(folder / "runs.csv", [row | {"format_version": CSV_VERSION} for row in records])
     title = escape(f"Comparison on {summary.task.name}")
-    page = [_HEAD, f"<title>{title}</title>", f"<h1>{title}</h1>", _note(heading)]
-    if verdict:
-        page += ['<ul class="verdict">', *(f"<li>{escape(line)}</li>" for line in verdict), "</ul>"]
-    for section in sections:
-        page += [f"<h2>{section.title}</h2>", *(_html(part, folder) for part in section.parts)]
-    page += ["<h2>Details</h2>", _details("Settings", _table(tables.settings_table(summary)))]
+    page = [_HEAD, f"<title>{title}</title>", f"<h1>{title}</h1>", html.note(heading)]
+    page += _findings(verdict, sections, folder)
+    page += [
+        "<h2>Details</h2>",
+        html.details("Settings", html.table(tables.settings_table(summary))),
+    ]
     columns = [name for name in columns_of(records) if name not in ("task", "folder")]
     runs = [[_cell(record.get(name, "")) for name in columns] for record in records]
-    page += [_details("Every run", _table([columns, *runs])), "</html>\n"]
+    page += [html.details("Every run", html.table([columns, *runs])), "</html>\n"]
     write_text(folder / "report.html", "\n".join(page))
     return folder / "report.html"
 
 
-def _html(part: str | Table | Picture, folder: Path) -> str:
+def _findings(
+    verdict: Sequence[str], sections: Iterator[Section], folder: Path | None
+) -> list[str]:
+    lines = [f"<li>{escape(line)}</li>" for line in verdict]
+    page = ['<ul class="verdict">', *lines, "</ul>"] if verdict else []
+    for section in sections:
+        page += [f"<h2>{section.title}</h2>", *(_html(part, folder) for part in section.parts)]
+    return page
+
+
+def notebook_html(heading: str, verdict: Sequence[str], sections: Iterator[Section]) -> str:
+    """The report's verdict, tables and pictures, for a notebook's cell. Nothing is written."""
+    return "\n".join([html.note(heading), *_findings(verdict, sections, None)])
+
+
+def _html(part: str | Table | Picture, folder: Path | None) -> str:
     if not isinstance(part, Picture):
-        return _note(part) if isinstance(part, str) else _table(part)
-    if part.file:
-        return _image(save_figure(part.figure, folder / part.file).read_bytes(), part.about)
-    part.figure.savefig(png := io.BytesIO(), format="png")
-    return _image(png.getvalue(), part.about)
+        return html.note(part) if isinstance(part, str) else html.table(part)
+    if part.file and folder:
+        return html.image(save_figure(part.figure, folder / part.file).read_bytes(), part.about)
+    return html.image(html.png(part.figure), part.about)
 
 
 def _cell(value: object) -> str:
     return number(value) if isinstance(value, float) else str(value)
-
-
-def _note(text: str) -> str:
-    return f'<p class="note">{escape(text)}</p>'
-
-
-def _details(title: str, content: str) -> str:
-    return f"<details><summary>{title}</summary>\n{content}\n</details>"
-
-
-def _image(png: bytes, about: str) -> str:
-    data = base64.b64encode(png).decode()
-    return f'<p><img alt="{escape(about)}" src="data:image/png;base64,{data}"></p>'
-
-
-def _table(table: Table) -> str:
-    head = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in table[0])
-    lines = [f'<div class="wide"><table><thead><tr>{head}</tr></thead><tbody>']
-    for label, *cells in table[1:]:
-        row = "".join(f"<td>{escape(cell)}</td>" for cell in cells)
-        lines.append(f'<tr><th scope="row">{escape(label)}</th>{row}</tr>')
-    return "\n".join([*lines, "</tbody></table></div>"])

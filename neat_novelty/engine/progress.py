@@ -1,9 +1,10 @@
-"""Progress on standard error, and only on a terminal."""
+"""Progress, shown only on a terminal or in a notebook."""
 
 import sys
 from importlib.util import find_spec
 from typing import Any
 
+from neat_novelty.base.notebook import in_notebook
 from neat_novelty.result import Result
 
 
@@ -13,14 +14,18 @@ class Progress:
     def __init__(self, budgets: list[int], finished: int) -> None:
         self.budgets, self.used = budgets, [0] * len(budgets)
         self.finished, self.runs = finished, finished + len(budgets)
-        self.shown = sys.stderr.isatty()
+        # A notebook colours standard error as it does a warning.
+        self.file = sys.stdout if in_notebook() else sys.stderr
+        self.shown = in_notebook() or self.file.isatty()
         self.bar: Any = None
         if self.shown and find_spec("tqdm"):
             from tqdm import tqdm
 
             self.bar = tqdm(
                 total=sum(budgets),
-                leave=False,
+                file=self.file,
+                leave=in_notebook(),  # a cell would keep the blank line
+                ncols=80 if in_notebook() else None,
                 smoothing=0,
                 bar_format="{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}",
             )
@@ -43,12 +48,14 @@ class Progress:
     def finish(self, run: int, result: Result) -> None:
         self.finished += 1
         count = f"{self.finished} of {self.runs} runs"
-        if self.bar is not None:
+        if self.bar is not None and self.runs > 1:
             self.bar.set_postfix_str(count, False)
         elif self.shown and len(self.budgets) > 1:
             end = "solved" if result.solved else "unsolved"
-            print(f"{count}: {result.method}, seed {result.seed}, {end}", file=sys.stderr)
-        self.update(run, self.budgets[run], result.objective)
+            print(f"{count}: {result.method}, seed {result.seed}, {end}", file=self.file)
+        self.update(run, result.used, result.objective)
+        if self.bar is not None:  # what a solved run leaves of its budget is done too
+            self.bar.update(self.budgets[run] - result.used)
 
     def close(self) -> None:
         if self.bar is not None:

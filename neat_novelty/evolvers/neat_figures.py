@@ -11,9 +11,10 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from neat_novelty.base.files import Data
-from neat_novelty.networks.listing import node_name
+from neat_novelty.networks.listing import meaning, node_name
 from neat_novelty.networks.network import Network
-from neat_novelty.plots import PALETTE, new_figure, save_figure
+from neat_novelty.networks.topology import UNNAMED, Names
+from neat_novelty.plots import PALETTE, new_figure, plain, save_figure
 
 History = Sequence[Data]
 Outlines = dict[int, list[tuple[int, int]]]
@@ -29,12 +30,15 @@ _GENES_A_LINE = 14
 _MOST_GENES = 3 * _GENES_A_LINE
 
 
-def draw_history(history: History, folder: Path) -> list[Path]:
-    """Species over time, and network size over time."""
+def draw_history(history: History, folder: Path, for_species: str = "") -> list[Path]:
+    """Species over time, and network size over time.
+
+    `for_species` says how to get a run with species, and is shown if this one had only one.
+    """
     if not history:
         return []
     return [
-        _draw_species(history, folder / "species.png"),
+        _draw_species(history, folder / "species.png", for_species),
         _draw_size(history, folder / "size.png"),
     ]
 
@@ -64,14 +68,21 @@ def species_bands(history: History) -> Outlines:
     return {species: below[species] + above[species][::-1] for species in below}
 
 
-def _draw_species(history: History, path: Path) -> Path:
-    figure = new_figure(7.5, 4.8)
-    best, axes = figure.subplots(2, sharex=True, height_ratios=(1, 3))
+def _draw_species(history: History, path: Path, for_species: str) -> Path:
+    figure, bands = new_figure(7.5, 4.8), species_bands(history)
+    best, axes = figure.subplots(2, sharex=True, height_ratios=(1, 3) if len(bands) > 1 else (3, 1))
     objectives = [entry["objective"] for entry in history]
     best.step(_edges(history)[1:], objectives, "k-o", where="post", markevery=[-1], clip_on=False)
     if min(objectives) > 0 and max(objectives) > 100 * min(objectives):
         best.set_yscale("log")
-    bands = species_bands(history)
+    if len(bands) == 1:
+        best.set(ylabel="best objective", title="One species throughout")
+        best.tick_params(labelbottom=True)
+        _evaluations_axis(best, history)
+        text = f"All networks competed together, so there are no bands to draw.\n{for_species}"
+        axes.text(0.5, 0.5, text, ha="center", va="center", transform=axes.transAxes, size=11)
+        axes.set_axis_off()
+        return save_figure(figure, path)
     alive = len(history[-1]["species"])
     best.set(ylabel="best objective", title=f"Species: {len(bands)} in all, {alive} at the end")
     # Seven apart, so that neighbours differ in hue.
@@ -113,13 +124,16 @@ def _chosen(kinds: dict[int, str]) -> list[int]:
     return sorted(number for _, number in ranked[:_MOST_GENES])
 
 
-def draw_crossover(first: Network, second: Network, child: Network, path: str | Path) -> Path:
+def draw_crossover(
+    first: Network, second: Network, child: Network, path: str | Path, names: Names = UNNAMED
+) -> Path:
     """Two parents (the fitter first) and their child: as networks, then gene by gene."""
-    family, kinds = (first, second, child), line_up(first, second)
+    family = [Network(genome.topology, genome.values, names) for genome in (first, second, child)]
+    kinds = line_up(first, second)
     shown = _chosen(kinds)
     lines = [shown[i : i + _GENES_A_LINE] for i in range(0, len(shown), _GENES_A_LINE)] or [[]]
     heights = 3.8, 0.7 + 2.0 * len(lines)
-    figure = new_figure(11, sum(heights), dpi=100)
+    figure = new_figure(13, sum(heights), dpi=100)
     top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights)[:, 0]
     for axes, network, role in zip(top.subplots(1, 3), family, _ROLES):
         network.draw(axes)
@@ -149,10 +163,14 @@ def _draw_genes(axes: Axes, family: Sequence[Network], kinds: dict[int, str]) ->
                 box = (x - 0.47, row - 0.44), 0.94, 0.88
                 hatch = None if link.enabled else "///"
                 axes.add_patch(Rectangle(*box, fc=fill, ec="#b0b0b0", hatch=hatch, lw=0.8))
-                source, target = (node_name(key, shape.outputs) for key in link.ends)
-                ends = f"{source}→{target}"
-                size = min(8.0, 72 / len(ends))
-                axes.text(x, row, f"{ends}\n{weight:+.3g}", ha="center", va="center", size=size)
+                source, target = (
+                    meaning(key, network.names)[:20] or node_name(key, shape.outputs)
+                    for key in link.ends
+                )
+                ends = [source, f"→ {target}"] if any(network.names) else [f"{source}→{target}"]
+                size = min(8.0, 95 / max(map(len, ends)))
+                text = plain("\n".join([*ends, f"{weight:+.3g}"]))
+                axes.text(x, row, text, ha="center", va="center", size=size)
     axes.set_ylim(2.5, -0.5)
     axes.set_xticks(range(len(kinds)), map(str, kinds), weight="bold")
     axes.set_yticks(range(3), _ROLES)

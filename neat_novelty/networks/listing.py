@@ -1,7 +1,7 @@
 """A network in words."""
 
-from neat_novelty.base.text import counted
-from neat_novelty.networks.topology import Blueprint
+from neat_novelty.base.text import Table, counted
+from neat_novelty.networks.topology import Blueprint, Names
 
 
 def node_name(key: int, outputs: int) -> str:
@@ -13,32 +13,58 @@ def node_name(key: int, outputs: int) -> str:
     return f"h{key}"
 
 
+def meaning(key: int, names: Names) -> str:
+    """What an input or an output stands for, if the network says."""
+    given, place = (names.inputs, -key - 1) if key < 0 else (names.outputs, key)
+    return given[place] if place < len(given) else ""
+
+
 def describe_size(network: Blueprint) -> str:
     """Such as "1 hidden node, 5 connections"."""
     hidden, connections = network.size.values()
     return f"{counted(hidden, 'hidden node')}, {counted(connections, 'connection')}"
 
 
-def describe_network(network: Blueprint) -> str:
-    """Every node and connection, a line each, marking those that cannot affect an output."""
-    shape = network.topology
-    working_nodes = {index for index, _ in shape.steps}
-    working_links = {link for _, feeding in shape.steps for link in feeding}
-    lines = [
-        f"A {shape.kind.replace('ctrnn', 'CTRNN')} network: {describe_size(network)} in use",
-        "",
-        "Nodes",
-    ]
+def heading(network: Blueprint) -> str:
+    kind = network.topology.kind.replace("ctrnn", "CTRNN")
+    return f"A {kind} network: {describe_size(network)} in use"
+
+
+def _label(network: Blueprint, key: int) -> str:
+    return meaning(key, network.names) or node_name(key, network.topology.outputs)
+
+
+def node_rows(network: Blueprint) -> Table:
+    """Each node's name, its bias, and how it works."""
+    shape, rows = network.topology, []
+    working = {index for index, _ in shape.steps}
     for index, (node, values) in enumerate(zip(shape.nodes, network.node_values)):
         bias, response, time_constant = values
-        line = f"  {node_name(node.key, shape.outputs):7} bias {bias:+8.3f}  {node.activation}"
-        line += f" of the {node.aggregation}" if node.aggregation != "sum" else ""
-        line += f", response {response:.3f}" if response != 1 else ""
-        line += f", time constant {time_constant:.3f}" if shape.kind == "ctrnn" else ""
-        lines.append(line + ("" if index in working_nodes else "  (unused)"))
-    lines += ["", "Connections"]
+        how = node.activation
+        how += f" of the {node.aggregation}" if node.aggregation != "sum" else ""
+        how += f", response {response:.3f}" if response != 1 else ""
+        how += f", time constant {time_constant:.3f}" if shape.kind == "ctrnn" else ""
+        how += "" if index in working else "  (unused)"
+        rows.append([_label(network, node.key), f"{bias:+.3f}", how])
+    return rows
+
+
+def link_rows(network: Blueprint) -> Table:
+    """Each connection's two ends, its weight, and a note if it cannot affect an output."""
+    shape, rows = network.topology, []
+    working = {link for _, feeding in shape.steps for link in feeding}
     for index, (link, weight) in enumerate(zip(shape.links, network.weights)):
-        source, target = (node_name(key, shape.outputs) for key in link.ends)
-        note = "" if index in working_links else "  (unused)" if link.enabled else "  (disabled)"
-        lines.append(f"  {source:7} -> {target:7} weight {weight:+8.3f}{note}")
+        note = "" if index in working else "(unused)" if link.enabled else "(disabled)"
+        rows.append([*(_label(network, key) for key in link.ends), f"{weight:+.3f}", note])
+    return rows
+
+
+def describe_network(network: Blueprint) -> str:
+    """Every node and connection, a line each, marking those that cannot affect an output."""
+    width = max([7, *map(len, (*network.names.inputs, *network.names.outputs))])
+    lines = [heading(network), "", "Nodes"]
+    lines += [f"  {name:{width}} bias {bias:>8}  {how}" for name, bias, how in node_rows(network)]
+    lines += ["", "Connections"]
+    for source, target, weight, note in link_rows(network):
+        lines.append(f"  {source:{width}} -> {target:{width}} weight {weight:>8}  {note}".rstrip())
     return "\n".join(lines)

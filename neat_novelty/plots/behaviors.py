@@ -1,30 +1,68 @@
 """The default picture of where behaviours went, for a task that has none of its own."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
-from neat_novelty.plots import PALETTE
+from neat_novelty.plots import PALETTE, plain
 
 _MOST_LINE_POINTS = 3_000  # more lines than this only fill the band
 _LARGEST = 1e150  # matplotlib overflows when it works out the span of larger numbers
+_MOST_NAMES = 24
+
+Named = Mapping[str, tuple[float, float] | None]
 
 
-def draw_behaviors(axes: Axes, behaviors: np.ndarray) -> None:
-    """Draw a row each: one number against its order, two as points, more as lines."""
+def draw_behaviors(axes: Axes, behaviors: np.ndarray, named: Named | None = None) -> None:
+    """Draw a row each: one number against its order, two as points, more as lines.
+
+    `named` gives each number's name, with its bounds if they are known.
+    """
     if len(behaviors) == 0:
         return
     rows = np.asarray(behaviors, dtype=float).reshape(len(behaviors), -1).clip(-_LARGEST, _LARGEST)
+    named = named if named and len(named) == rows.shape[1] else {}
+    names = [plain(name) for name in named]
     if rows.shape[1] == 1:
         _points(axes, np.arange(1, len(rows) + 1), rows[:, 0])
-        axes.set(xlabel="behaviours, oldest first", ylabel="behaviour")
+        axes.set(xlabel="behaviours, oldest first", ylabel=names[0] if names else "behaviour")
         axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
     elif rows.shape[1] == 2:
         _points(axes, rows[:, 0], rows[:, 1])
-        axes.set(xlabel="behaviour[0]", ylabel="behaviour[1]")
+        x, y = names or ("behaviour[0]", "behaviour[1]")
+        axes.set(xlabel=x, ylabel=y)
     else:
-        _lines(axes, rows)
+        _lines(axes, rows, names)
+    if rows.shape[1] <= 2:  # the view takes in the bounds, to show what was never reached
+        for upright, bounds in zip((True, False), reversed(list(named.values()))):
+            if bounds:
+                axes.update_datalim(np.c_[bounds, bounds], not upright, upright)
+        axes.autoscale_view()
+
+
+def equal_samples(runs: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """As many rows of each as the shortest has, evenly spread from its first to its last.
+
+    A long run's dots would otherwise cover the very places where they pile up.
+    """
+    count = min(map(len, runs))
+    return [_spread(rows, count) for rows in runs]
+
+
+def _spread(rows: np.ndarray, count: int) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, count).round().astype(int)]
+
+
+def share_limits(panels: Sequence[Axes]) -> None:
+    """Give each panel the view that takes in all of theirs, and keep a flipped axis flipped."""
+    for name in "xlim", "ylim":
+        limits = np.array([getattr(axes, f"get_{name}")() for axes in panels])
+        ends = sorted((limits.min(), limits.max()), reverse=bool(limits[0, 0] > limits[0, 1]))
+        for axes in panels:
+            axes.set(**{name: ends})
 
 
 def _points(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:
@@ -33,14 +71,18 @@ def _points(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:
     axes.plot(x, y, "o", ms=size, mew=0, alpha=0.55, color=PALETTE[0], rasterized=True)
 
 
-def _lines(axes: Axes, rows: np.ndarray) -> None:
+def _lines(axes: Axes, rows: np.ndarray, names: list[str]) -> None:
     """Parallel coordinates of an even sample, over a band that spans all rows."""
     places = np.arange(rows.shape[1])
     count = min(len(rows), max(20, _MOST_LINE_POINTS // rows.shape[1]))
-    sample = rows[np.linspace(0, len(rows) - 1, count).astype(int)]
+    sample = _spread(rows, count)
     axes.fill_between(places, rows.min(axis=0), rows.max(axis=0), color=PALETTE[5], alpha=0.2, lw=0)
     lines = np.stack([np.broadcast_to(places, sample.shape), sample], axis=2)
     alpha = float(np.clip(3 / np.sqrt(count), 0.1, 0.8))
     axes.add_collection(LineCollection(list(lines), colors=PALETTE[0], alpha=alpha, lw=0.6))
-    axes.set(xlabel="place in the behaviour", ylabel="value")
-    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+    axes.set_ylabel("value")
+    if 0 < len(names) <= _MOST_NAMES:
+        axes.set_xticks(places, names, rotation=35, ha="right", rotation_mode="anchor", size=9)
+    else:
+        axes.set_xlabel(f"{names[0]} to {names[-1]}" if names else "place in the behaviour")
+        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))

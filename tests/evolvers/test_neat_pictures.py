@@ -6,7 +6,7 @@ from PIL import Image
 
 from neat_novelty.evolvers import neat_figures as pictures
 from neat_novelty.networks.network import Network
-from neat_novelty.networks.topology import Link, Node, Topology
+from neat_novelty.networks.topology import Link, Names, Node, Topology
 
 
 def network(innovations, disabled=()):
@@ -96,6 +96,20 @@ def test_history_pictures_hold_the_historys_figures(tmp_path, figures):
 
 
 def test_a_run_of_one_generation_fills_the_picture(tmp_path):
-    species, _ = pictures.draw_history([entry(3, {"1": 150})], tmp_path)
+    species, _ = pictures.draw_history([entry(3, {"1": 100, "2": 50})], tmp_path)
     image = Image.open(species).convert("RGB")
     assert image.getpixel((image.width // 2, 2 * image.height // 3)) != (255, 255, 255)
+
+
+def test_one_species_gets_words_in_place_of_a_block(tmp_path, figures):
+    pictures.draw_history([entry(5, {"1": 5}), entry(9, {"1": 5})], tmp_path, "Try paper.")
+    best, below = figures["species.png"].axes
+    assert best.get_title() == "One species throughout" and not below.collections
+    assert below.texts[0].get_text().endswith("Try paper.")
+
+
+def test_genes_carry_the_names_of_their_ends(tmp_path, figures):
+    names = Names(("x", "$y$"), ("push",))
+    pictures.draw_crossover(*[network([1, 2])] * 3, tmp_path / "cross.png", names)
+    genes = figures["cross.png"].subfigs[1].axes[0]
+    assert {text.get_text() for text in genes.texts} == {"x\n→ push\n+1", "\\$y\\$\n→ push\n+2"}
