@@ -1,4 +1,7 @@
+import math
 import pickle
+import sys
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -6,11 +9,15 @@ import pytest
 from gymnasium import spaces
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from neat_novelty import InputError, search
+from neat_novelty.networks.network import Network
+from neat_novelty.networks.opcodes import ACTIVATIONS
+from neat_novelty.networks.topology import Link, Node, Topology
 from neat_novelty.tasks import load_task
 from neat_novelty.tasks.gym import GymTask
-from neat_novelty.tasks.gym_spaces import Actions
+from neat_novelty.tasks.gym.actions import Actions
 
 
 class Policy:
@@ -66,12 +73,53 @@ class Broken(Guess):
         raise RuntimeError("no licence")
 
 
+class Meter(Guess):
+    """Shows the given observations in turn, and pays what the action is."""
+
+    def __init__(self, space, readings):
+        self.observation_space, self.readings = space, readings
+        self.action_space, self.time = spaces.Discrete(2), 0
+
+    def _draw(self):
+        self.time += 1
+        return self.readings[self.time % len(self.readings)]
+
+    def step(self, action):
+        return self._draw(), action, False, False, {}
+
+
+def doubled():
+    return gymnasium.wrappers.TransformReward(gymnasium.make("CartPole-v1"), lambda r: 2 * r)
+
+
 @pytest.fixture(autouse=True)
 def registered(monkeypatch):
-    for kind in (Guess, Camera, Reader, Broken):
-        name = f"{kind.__name__}-v0"
-        spec = gymnasium.envs.registration.EnvSpec(name, kind)
-        monkeypatch.setitem(gymnasium.registry, name, spec)
+    spec = gymnasium.envs.registration.EnvSpec
+    car = gymnasium.spec("MountainCar-v0").entry_point
+    specs = [spec(f"{kind.__name__}-v0", kind) for kind in (Guess, Camera, Reader, Broken, Meter)]
+    for each in [*specs, spec("Doubled-v0", doubled), spec("Endless-v0", car, -110)]:
+        monkeypatch.setitem(gymnasium.registry, each.id, each)
+
+
+def linear(weights, activation="sigmoid", kind="feed-forward"):
+    """A network with a row of weights for each output, and no biases."""
+    outputs, inputs = np.shape(weights)
+    nodes = tuple(Node(key, activation) for key in range(outputs))
+    links = tuple(Link(-1 - i, key) for key in range(outputs) for i in range(inputs))
+    values = np.concatenate([np.ravel(weights), [0.0, 1.0, 1.0] * outputs])
+    return Network(Topology(kind, inputs, outputs, nodes, links), values)
+
+
+def inputs_for(task, observation, **settings):
+    seen = []
+    spy = Policy(lambda inputs: seen.append(list(inputs)) or [0.0] * task.shape.outputs)
+    task.with_settings(settings).act(spy, observation)
+    return seen[0]
+
+
+def action(space, outputs, activation="sigmoid", clipped=False):
+    actions = Actions(space, "test")
+    return actions.chooser([activation] * actions.count, clipped)(list(outputs))
 
 
 def outcome(task, activate, seed=0, **settings):
@@ -98,9 +146,32 @@ def test_an_episode_that_ends_is_not_always_a_win():
     assert not outcome(load_task("gym:CartPole-v1"), lambda inputs: [1, 0]).solved
 
 
-def test_a_shortened_episode_does_not_pass_the_environments_mark():
-    found = outcome(load_task("gym:MountainCar-v0"), idle, steps=50)
-    assert (found.objective, found.solved) == (-50, False)
+@pytest.mark.parametrize("name", ["MountainCar-v0", "Endless-v0"])
+@pytest.mark.parametrize("success", [-110, -109])
+def test_an_episode_that_we_cut_short_passes_no_threshold(name, success):
+    found = outcome(GymTask(name), idle, steps=50, success=success)
+    assert found[1:] == (-50, False, False)
+    result = search(GymTask(name), "objective", 1, 40, steps=50, success=success, pop_size=10)
+    assert not result.solved
+
+
+def test_an_episode_that_the_environment_ends_is_not_cut_short():
+    assert outcome(GymTask("Endless-v0"), pump, steps=150, success=-130).solved
+    assert outcome(GymTask("MountainCar-v0"), idle, success=-200).solved
+    assert outcome(GymTask("MountainCar-v0"), idle, steps=300).objective == -300
+    assert outcome(GymTask("Endless-v0", max_episode_steps=9), idle)[1:] == (-9, True, True)
+
+
+def test_short_episodes_may_be_counted_towards_a_success_of_ones_own():
+    task = GymTask("MountainCar-v0").with_settings({"steps": 50, "count_short": True})
+    assert outcome(task, idle, success=-109).solved
+    assert not outcome(task, idle).solved
+
+
+def test_an_entry_point_may_add_wrappers_of_its_own():
+    plain, twice = (outcome(GymTask(n), lambda _: [1, 0]) for n in ("CartPole-v1", "Doubled-v0"))
+    assert twice.objective == 2 * plain.objective > 0
+    assert GymTask("Doubled-v0").settings.steps == 500
 
 
 def test_without_a_threshold_nothing_is_solved():
@@ -133,18 +204,61 @@ def test_several_episodes_are_averaged():
     assert found.behavior == pytest.approx(found.objective + 1)
 
 
-def test_bounded_observations_span_minus_one_to_one():
-    seen = []
+def test_the_bounds_scaling_spans_minus_one_to_one():
     task = load_task("gym:MountainCar-v0")
-    for corner in ([-1.2, 0.07], [0.6, -0.07]):
-        assert task.act(Policy(lambda inputs: seen.append(inputs) or [0, 0, 1]), corner) == 2
+    seen = [inputs_for(task, ends, observations="bounds") for ends in ([-1.2, 0.07], [0.6, -0.07])]
     assert np.allclose(seen, [[-1, 1], [1, -1]])
 
 
+@pytest.mark.parametrize("copies", [1, 5])
+@pytest.mark.parametrize("bound", [1e5, np.inf])
+def test_inputs_are_scaled_by_what_happens_and_not_by_the_bounds(bound, copies):
+    # An ordinary number, a flag, a tiny number, a large one, and one that stays far from zero.
+    readings = np.tile([[-3, 0, -0.001, 100, 294], [2, 1, 2**-11, -1000, 298]], copies)
+    task = GymTask("Meter-v0", space=spaces.Box(-bound, bound, (5 * copies,)), readings=readings)
+    assert inputs_for(task, readings[0]) == [-3, 0, -0.512, 100 / 1024, -1] * copies
+    assert inputs_for(task, readings[1]) == [2, 1, 0.25, -1000 / 1024, 1] * copies
+    assert inputs_for(task, readings[0], observations="raw") == readings[0].tolist()
+
+
 def test_observations_nine_orders_apart_can_both_be_used():
-    result = search(GymTask("Guess-v0"), "objective", 1, 1500, steps=30, success=30)
+    result = search(GymTask("Guess-v0", max_episode_steps=10), "objective", 1, 1500, success=10)
     assert result.solved
-    assert result.figures["fresh_return"] > 20
+    assert result.objective > 9
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        spaces.Discrete(5, start=-2),
+        spaces.MultiDiscrete([[2, 3], [1, 4]], start=[[0, 1], [-1, 2]]),
+        spaces.MultiBinary([2, 3]),
+        spaces.Tuple([spaces.Discrete(3), spaces.Discrete(2)]),
+        spaces.Dict(z=spaces.Discrete(3), a=spaces.Tuple([spaces.Box(-2, 2, (2, 9))])),
+    ],
+)
+def test_discrete_parts_are_inputs_of_zero_and_one_as_gymnasium_flattens_them(space):
+    space.seed(1)
+    readings = [space.sample() for _ in range(20)]
+    task = GymTask("Meter-v0", space=space, readings=readings)
+    for reading in readings:
+        assert inputs_for(task, reading) == spaces.flatten(space, reading).tolist()
+
+
+@pytest.mark.parametrize("kind", ["feed-forward", "recurrent"])
+def test_a_network_in_discrete_states_acts_as_in_a_plain_loop(kind):
+    task, env = GymTask("FrozenLake-v1"), gymnasium.make("FrozenLake-v1")
+    for seed in range(20):
+        network = linear(np.random.default_rng(seed).normal(size=(4, 16)), kind=kind)
+        if kind == "recurrent":  # each output inhibits itself, so one state gets many actions
+            shape, loops = network.topology, tuple(Link(key, key) for key in range(4))
+            shape = Topology(kind, 16, 4, shape.nodes, loops + shape.links)
+            network = Network(shape, np.concatenate([[-3.0] * 4, network.values]))
+        state, over = env.reset(seed=int(np.random.default_rng(seed).integers(2**31)))[0], False
+        while not over:
+            state, _, *ends, _ = env.step(int(np.argmax(network.activate(np.eye(16)[state]))))
+            over = any(ends)
+        assert task.evaluate_population([network], [seed])[0].behavior.argmax() == state
 
 
 def test_discrete_observations_are_one_hot():
@@ -159,22 +273,82 @@ SPACES = [
     spaces.MultiBinary(4),
     spaces.Box(-0.1, 0.3, (2, 2)),
     spaces.Box(-3, 3, (4,), int),
+    spaces.Box(0, np.inf, (4,), int),
+    spaces.Box(2e6, 3e6, (4,)),
     spaces.Box(np.float32([-np.inf, 2, -np.inf, -1]), np.float32([np.inf, np.inf, -5, 1])),
 ]
 
 
-@given(st.sampled_from(SPACES), st.lists(st.floats(-2, 2), min_size=4, max_size=4))
-def test_every_action_is_in_its_space(space, outputs):
-    action = Actions(space, "test").action(outputs)
-    assert space.contains(action)
-    assert np.isfinite(action).all()
+@given(
+    st.sampled_from(SPACES),
+    st.sampled_from(ACTIVATIONS),
+    st.lists(st.floats(), min_size=4, max_size=4),
+)
+def test_every_action_is_in_its_space(space, activation, outputs):
+    chosen = action(space, outputs, activation)
+    assert space.contains(chosen)
+    assert np.isfinite(chosen).all()
 
 
-def test_continuous_actions_cover_their_range():
-    assert Actions(spaces.Box(-2, 6, (3,)), "test").action([0, 0.25, 1]).tolist() == [-2, 0, 6]
-    sigmoid = 1 / (1 + np.exp(-np.array([-20, 0, 3])))
-    free = Actions(spaces.Box(-np.inf, np.inf, (3,)), "test")
-    assert free.action(sigmoid.tolist()) == pytest.approx([-20, 0, 3])
+def test_each_group_of_outputs_makes_one_choice():
+    space = spaces.MultiDiscrete([2, 3], start=[5, -1])
+    assert action(space, [0.2, 0.9, 0.1, 0.2, 0.9]).tolist() == [6, 1]
+
+
+@pytest.mark.parametrize(("low", "high"), [(-2, 6), (2e6, 3e6), (-(2**40), 2**40)])
+@pytest.mark.parametrize(
+    ("activation", "outputs"), [("sigmoid", [0, 0.25, 1]), ("tanh", [-1, -0.5, 1])]
+)
+def test_an_activations_range_spans_the_actions(low, high, activation, outputs):
+    chosen = action(spaces.Box(low, high, (3,)), outputs, activation)
+    assert chosen.tolist() == [low, low + (high - low) / 4, high]
+
+
+def test_a_tanh_network_gives_every_torque_and_switches_at_zero():
+    task, network = GymTask("Pendulum-v1"), linear([[0, 1, 0]], "tanh")
+    for sine in (-1, -0.2, 0, 0.2):
+        torque = 2 * math.tanh(2.5 * sine)
+        assert task.act(network, [0, sine, 0]) == pytest.approx([torque], abs=1e-6)
+    assert task.with_settings({"actions": "clipped"}).act(network, [0, -0.2, 0]) == [-2]
+    assert action(spaces.MultiBinary(2), [-0.1, 0.1], "tanh").tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("largest", [np.inf, np.finfo(np.float32).max])
+def test_an_action_without_bounds_is_the_squashing_undone(largest):
+    free, values = spaces.Box(-largest, largest, (3,)), np.array([-20, 0, 3])
+    assert action(free, 1 / (1 + np.exp(-values))) == pytest.approx(values)
+    assert action(free, np.tanh(values / 2), "tanh") == pytest.approx(values)
+    assert action(free, 100.0 * values, "identity") == pytest.approx(100 * values)
+
+
+def test_an_action_with_one_far_bound_still_varies():
+    low, middle, high = action(spaces.Box(-1e12, np.inf, (3,)), [0, 0.5, 0.9])
+    assert low == np.float32(-1e12) < middle < 0 < high
+
+
+def test_show_animates_the_champion_with_the_environments_renderer(cli):
+    pytest.importorskip("pygame")
+    task = GymTask("Doubled-v0")  # whose entry point takes no render_mode
+    result = search(task, "random", 1, 20, steps=6, pop_size=10)
+    [path] = task.with_settings({"steps": 6}).animate(result, Path())
+    with Image.open(path) as gif:
+        assert gif.n_frames == 4  # steps 0, 2, 4 and 6: it draws 50 a second, and we show 25
+        colours = np.array(gif.convert("RGB"), dtype=int).reshape(-1, 3)
+    assert abs(colours - (202, 152, 101)).sum(axis=1).min() < 20  # CartPole's wooden pole
+    search("gym:FrozenLake-v1", "random", 1, 20, steps=3, pop_size=10, out="run")
+    assert "episode.gif" in cli("show", "run")[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("CartPole-v1", "pip install"), ("Guess-v0", "rgb_array")]
+)
+def test_show_says_in_one_line_why_it_cannot_animate(cli, monkeypatch, name, cause):
+    monkeypatch.setitem(sys.modules, "pygame", None)
+    search(f"gym:{name}", "random", 1, 20, steps=5, pop_size=10, out="run")
+    status, out, error = cli("show", "run")
+    assert (status, error.count("\n")) == (0, 1)
+    assert cause in error
+    assert "episode.png" in out
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,125 @@
+"""An environment's observations as a network's inputs."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gymnasium import Env, spaces
+
+from neat_novelty.errors import InputError
+
+MOST_NUMBERS = 1_000
+HUGE = 1e6  # under the `bounds` scaling, a bound beyond this counts as none
+_TRIAL_STEPS = 500
+_ORDINARY = 0.5, 8.0  # the sizes of numbers that a network can use as they are
+_FEW = 16  # numbers, which Python scales faster than NumPy does
+
+Reader = Callable[[Any], list[float]]
+
+
+class Senses:
+    """Observations as a flat list of numbers, and each way to scale those."""
+
+    def __init__(self, env: Env, name: str) -> None:
+        self.space = env.observation_space
+        try:
+            self.count = spaces.flatdim(self.space)
+        except (ValueError, NotImplementedError):
+            raise InputError(
+                f"{name}: its observations ({type(self.space).__name__}) are not a vector of "
+                "fixed length, which a network needs. Choose another environment."
+            ) from None
+        if not 1 <= self.count <= MOST_NUMBERS:
+            raise InputError(
+                f"{name}: an observation has {self.count:,} numbers, and the limit is "
+                f"{MOST_NUMBERS:,}. Choose an environment that gives a vector, not an image."
+            )
+        parts = self.space.spaces if isinstance(self.space, spaces.Tuple) else [self.space]
+        self.discrete = all(isinstance(part, spaces.Discrete) for part in parts)
+        box: Any = spaces.flatten_space(self.space)
+        low, high = box.low.astype(float), box.high.astype(float)
+        bounded = (np.abs(low) <= HUGE) & (np.abs(high) <= HUGE)
+        low, high = np.where(bounded, low, 0.0), np.where(bounded, high, 0.0)
+        seen = np.zeros((1, self.count)) if self.discrete else self._random_play(env)
+        half = np.where(high > low, (high - low) / 2, 1.0)
+        self._scalings = {  # a centre and a scale for each number
+            "measured": _measured(seen, np.maximum(-low, high)),
+            "bounds": ((low + high) / 2, np.where(bounded, half, _ceiling(abs(seen).max(axis=0)))),
+            "raw": (np.zeros(self.count), np.ones(self.count)),
+        }
+
+    def reader(self, scaling: str = "raw") -> Callable[[Any], list[float] | np.ndarray]:
+        """A function from an observation to its numbers, which are always a copy."""
+        flat, (centre, scale) = _flattener(self.space), self._scalings[scaling]
+        changed = np.flatnonzero((centre != 0) | (scale != 1)).tolist()
+        if self.count > _FEW and isinstance(self.space, spaces.Box):
+            return lambda observation: (np.ravel(observation) - centre) / scale
+        changes = list(zip(changed, centre[changed].tolist(), scale[changed].tolist()))
+
+        def scaled(observation: Any) -> list[float]:
+            numbers = flat(observation)
+            for index, middle, size in changes:
+                numbers[index] = (numbers[index] - middle) / size
+            return numbers
+
+        return scaled if changes else flat
+
+    def _random_play(self, env: Env) -> np.ndarray:
+        """A row for each observation under random actions, the same on every call."""
+        flat = _flattener(self.space)
+        env.action_space.seed(0)
+        seen = [flat(env.reset(seed=0)[0])]
+        for _ in range(_TRIAL_STEPS):
+            observation, _, terminated, truncated, _ = env.step(env.action_space.sample())
+            seen.append(flat(observation))
+            if terminated or truncated:
+                env.reset()
+        return np.nan_to_num(np.array(seen, dtype=float), posinf=0, neginf=0)
+
+
+def _measured(seen: np.ndarray, declared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Declared bounds are often far wider than what happens, so they are the last resort."""
+    low, high = seen.min(axis=0), seen.max(axis=0)
+    middle, half = (low + high) / 2, (high - low) / 2
+    offset = (half > 0) & (abs(middle) > 8 * half)  # as a temperature in kelvin is
+    size = np.where(offset, half, np.maximum(-low, high))
+    size = np.where(size > 0, size, declared)
+    ordinary = (size > _ORDINARY[0]) & (size <= _ORDINARY[1])
+    scale = np.where(ordinary, 1.0, _ceiling(size))
+    return np.where(offset, np.round(middle / scale) * scale, 0.0), scale
+
+
+def _ceiling(sizes: np.ndarray) -> np.ndarray:
+    """The next power of two, so that another machine's rounding gives the same inputs."""
+    return 2 ** np.ceil(np.log2(np.where(sizes > 1e-9, sizes, 1.0)))
+
+
+def _flattener(space: Any) -> Reader:
+    """As `spaces.flatten`, which takes longer than a whole step of a simple environment."""
+    if isinstance(space, spaces.Box | spaces.MultiBinary):
+        return lambda observation: np.asarray(observation).ravel().tolist()
+    if isinstance(space, spaces.Discrete):
+        count, start = int(space.n), int(space.start)
+
+        def one_hot(observation: int) -> list[float]:
+            numbers = [0.0] * count
+            numbers[observation - start] = 1.0
+            return numbers
+
+        return one_hot
+    if isinstance(space, spaces.MultiDiscrete):
+        choices = zip(space.nvec.ravel(), space.start.ravel())
+        each = _flattener(spaces.Tuple(spaces.Discrete(n, start=start) for n, start in choices))
+        return lambda observation: each(np.asarray(observation).ravel().tolist())
+    if isinstance(space, spaces.Tuple | spaces.Dict):
+        named = space.items() if isinstance(space, spaces.Dict) else enumerate(space)
+        parts = [(key, _flattener(part)) for key, part in named]
+
+        def joined(observation: Any) -> list[float]:
+            numbers = []
+            for key, flat in parts:
+                numbers += flat(observation[key])
+            return numbers
+
+        return joined
+    return lambda observation: np.ravel(spaces.flatten(space, observation)).tolist()
