@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from neat_novelty.base.files import Data, read_json, write_json
+from neat_novelty.errors import InputError
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
 from neat_novelty.networks.topology import Blueprint, Link, Names, Node, Topology
 
@@ -22,6 +23,10 @@ _NODE_VALUES = ("bias", "response", "time_constant")
 
 
 def save_chromosome(data: Data, path: str | Path) -> None:
+    try:
+        network_from_data(data)
+    except ValueError as error:
+        raise InputError(f"{path}: not written, as it could not be loaded ({error}).") from None
     write_json(path, "chromosome", VERSION, data)
 
 
@@ -31,6 +36,7 @@ def read_chromosome(path: str | Path) -> Data:
 
 def network_to_data(network: Blueprint) -> Data:
     shape = network.topology
+    shape.require_stock_functions("a chromosome file")
     nodes = [
         {"key": int(key), "activation": activation, "aggregation": aggregation}
         | dict(zip(_NODE_VALUES, values))

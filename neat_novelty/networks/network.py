@@ -83,6 +83,11 @@ class Network(Blueprint):
 
             return Ctrnn(self)
         activations, aggregations = _neat_functions()
+        if own := shape.own_functions:
+            activations, aggregations = (
+                activations | own.activations,
+                aggregations | own.aggregations,
+            )
         from neat.nn import FeedForwardNetwork, RecurrentNetwork
 
         recurrent = shape.kind == "recurrent"
@@ -103,7 +108,7 @@ class Network(Blueprint):
 
         Args:
             genome: As a fitness function is given it.
-            config: The `neat.Config` that it evolved under.
+            config: The `neat.Config` that it evolved under. Functions added to it are used.
         """
         return cls(*from_genes(genome, config))
 

@@ -1,11 +1,13 @@
 """The shape of a network, apart from its numbers. Parents and children mostly share one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from neat_novelty.errors import InputError
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS, NODE_NUMBERS
 
 
@@ -26,6 +28,13 @@ class Link(NamedTuple):
         return self.source, self.target
 
 
+class OwnFunctions(NamedTuple):
+    """Functions that a user added to a `neat.Config`, or put in place of neat-python's, by name."""
+
+    activations: dict[str, Callable]
+    aggregations: dict[str, Callable]
+
+
 @dataclass(frozen=True, eq=False)
 class Topology:
     """Nodes (the outputs first, in order; inputs are not listed) and links.
@@ -39,10 +48,21 @@ class Topology:
     outputs: int
     nodes: tuple[Node, ...]
     links: tuple[Link, ...]
+    own_functions: OwnFunctions | None = None
 
     def __reduce__(self) -> tuple[type, tuple]:
         """Send workers the fields, without all that is cached from them."""
-        return Topology, (self.kind, self.inputs, self.outputs, self.nodes, self.links)
+        fields = self.kind, self.inputs, self.outputs, self.nodes, self.links, self.own_functions
+        return Topology, fields
+
+    def require_stock_functions(self, what: str) -> None:
+        """Raise InputError if `what`, which knows a function only by its name, would be misled."""
+        if self.own_functions:
+            names = ", ".join(repr(name) for group in self.own_functions for name in group)
+            raise InputError(
+                f"{what} cannot hold the network's own function {names}, which was added to its "
+                "neat.Config. Use neat-python's built-in functions."
+            )
 
     @cached_property
     def steps(self) -> list[tuple[int, list[int]]]:
@@ -84,6 +104,7 @@ class Topology:
     @cached_property
     def code(self) -> np.ndarray:
         """`steps` as integers for compiled code, as opcodes.py lays them out."""
+        self.require_stock_functions("a compiled simulator")
         nodes, links, inputs = self.nodes, self.links, self.inputs
         slots = {key: inputs + key for key in range(self.outputs)}
         for index, _ in self.steps:

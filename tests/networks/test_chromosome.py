@@ -1,10 +1,13 @@
 """Chromosome files, and the picture of a network."""
 
+import functools
 import json
 import math
 import pickle
+import random
 from pathlib import Path
 
+import neat
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,7 +15,9 @@ from hypothesis import strategies as st
 from matplotlib.collections import LineCollection
 
 from neat_novelty.errors import InputError
+from neat_novelty.lab.xor_config import load_xor_config
 from neat_novelty.networks import chromosome
+from neat_novelty.networks.neat_config import build_config
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
 from neat_novelty.networks.topology import Link, Node, Topology
@@ -97,6 +102,83 @@ def test_too_large_a_network_is_refused(monkeypatch):
     monkeypatch.setattr(chromosome, "MAX_LINKS", 6)
     with pytest.raises(InputError, match="7 connections are more than the limit"):
         Network.load(SAMPLE)
+
+
+def grown(config, count=20):
+    """Genomes of neat-python's, much mutated."""
+    genomes = list(neat.Population(config, seed=1).population.values())[:count]
+    for genome in genomes:
+        for _ in range(random.randrange(40)):
+            genome.mutate(config.genome_config)
+    return genomes
+
+
+def xor_config(**genome_settings):
+    settings = load_xor_config()
+    settings["DefaultGenome"] |= {"node_add_prob": 0.3, "conn_delete_prob": 0.3, **genome_settings}
+    return build_config(settings)
+
+
+def neats_network(genome, config):
+    forward = config.genome_config.feed_forward
+    return (neat.nn.FeedForwardNetwork if forward else neat.nn.RecurrentNetwork).create(
+        genome, config
+    )
+
+
+def assert_same_outputs(ours, theirs):
+    for inputs in (0.3, -1.0), (1.0, 0.5), (0.0, 2.0), (-0.7, 0.1):
+        assert ours.activate(inputs) == pytest.approx(theirs.activate(inputs), abs=1e-12)
+
+
+@functools.wraps(neat.activations.sigmoid_activation)
+def gentle(z):
+    return 1 / (1 + math.exp(-z))
+
+
+@pytest.mark.parametrize("feed_forward", [True, False])
+@pytest.mark.parametrize(
+    ("role", "name", "function"),
+    [
+        ("activation", "sigmoid", gentle),
+        ("activation", "sigmoid", neat.activations.tanh_activation),
+        ("activation", "wave", lambda z: math.cos(z)),
+        ("aggregation", "sum", lambda xs: sum(xs) / 2 + 1),
+        ("aggregation", "length", lambda xs: math.hypot(*xs)),
+    ],
+)
+def test_functions_added_to_a_config_are_used_and_never_saved(role, name, function, feed_forward):
+    config = xor_config(feed_forward=feed_forward)
+    getattr(config.genome_config, f"add_{role}")(name, function)
+    setattr(config.genome_config, f"{role}_default", name)
+    for genome in grown(config):
+        network = Network.from_genome(genome, config).copy()
+        assert_same_outputs(network, neats_network(genome, config))
+    with pytest.raises(InputError, match=f"own function '{name}'"):
+        network.save("own")
+    assert not Path("own").exists()
+    with pytest.raises(InputError, match="compiled simulator"):
+        _ = network.topology.code
+
+
+def test_an_added_function_that_no_node_has_does_not_stop_a_save():
+    config = xor_config()
+    config.genome_config.add_activation("wave", gentle)
+    (genome,) = grown(config, 1)
+    Network.from_genome(genome, config).save("plain")
+    assert_same_outputs(Network.load("plain"), neats_network(genome, config))
+
+
+@pytest.mark.parametrize(
+    ("links", "weight", "cause"),
+    [([(-1, 0)], math.nan, "finite"), ([(0, 0)], 1, "cycle"), ([(5, 0)], 1, "not there")],
+)
+def test_a_network_that_could_not_be_loaded_is_not_written(links, weight, cause):
+    shape = Topology("feed-forward", 1, 1, (Node(0),), tuple(Link(*pair) for pair in links))
+    Path("champion").write_text("earlier")
+    with pytest.raises(InputError, match=f"champion: not written.*{cause}"):
+        Network(shape, np.array([weight, 0, 1, 1])).save("champion")
+    assert Path("champion").read_text() == "earlier"
 
 
 class LeavesAMark:
