@@ -74,7 +74,7 @@ class Broken(Guess):
 
 
 class Meter(Guess):
-    """Shows the given observations in turn, and pays what the action is."""
+    """Shows the given observations in turn."""
 
     def __init__(self, space, readings):
         self.observation_space, self.readings = space, readings
@@ -216,8 +216,8 @@ def test_inputs_are_scaled_by_what_happens_and_not_by_the_bounds(bound, copies):
     # An ordinary number, a flag, a tiny number, a large one, and one that stays far from zero.
     readings = np.tile([[-3, 0, -0.001, 100, 294], [2, 1, 2**-11, -1000, 298]], copies)
     task = GymTask("Meter-v0", space=spaces.Box(-bound, bound, (5 * copies,)), readings=readings)
-    assert inputs_for(task, readings[0]) == [-3, 0, -0.512, 100 / 1024, -1] * copies
-    assert inputs_for(task, readings[1]) == [2, 1, 0.25, -1000 / 1024, 1] * copies
+    assert inputs_for(task, readings[0]) == [-3, 0, -0.512, 100 / 1024, -2] * copies
+    assert inputs_for(task, readings[1]) == [2, 1, 0.25, -1000 / 1024, 2] * copies
     assert inputs_for(task, readings[0], observations="raw") == readings[0].tolist()
 
 

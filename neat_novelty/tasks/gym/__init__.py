@@ -119,7 +119,8 @@ class GymTask(BaseTask[Network]):
         steps = self.settings.steps
         with self._environment() as env:
             for network, seed in zip(individuals, seeds):
-                policy, episodes, behaviors = self._policy(network), [], []
+                policy, episodes = self._policy(network), []
+                behaviors: list[ArrayLike] = []
                 for start in starts(seed):
                     network.reset()
                     if self._describe is None:

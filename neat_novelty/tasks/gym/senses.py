@@ -122,4 +122,4 @@ def _flattener(space: Any) -> Reader:
             return numbers
 
         return joined
-    return lambda observation: np.ravel(spaces.flatten(space, observation)).tolist()
+    return lambda observation: np.asarray(spaces.flatten(space, observation)).tolist()
