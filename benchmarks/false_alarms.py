@@ -11,7 +11,7 @@ from neat_novelty import Network, Outcome, Task, compare
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 
-ARMS, RUNS, DEALS = 3, 10, 5
+ARMS, RUNS, DEALS = 3, 10, 10
 
 
 def evaluate(network: Network) -> Outcome:
@@ -20,16 +20,18 @@ def evaluate(network: Network) -> Outcome:
     return Outcome((x, y), x - y, solved=x - y > 0.99)
 
 
-def alarms(sample: Sample, arms: int, runs: int, has_goal: bool) -> int:
-    """Deal the runs out in order, and count the comparisons that claim any difference."""
+def alarms(sample: Sample, arms: int, runs: int, has_goal: bool) -> tuple[int, int]:
+    """Deal the runs out in order, and count the comparisons with any claim, and a main one."""
     task = Task(evaluate, inputs=1, outputs=2)
     task.has_goal = has_goal
-    count = 0
+    count = main = 0
     for start in range(0, len(sample.runs), ARMS * RUNS):
         hands = [sample.runs[start + arm * RUNS :][:runs] for arm in range(arms)]
         dealt = [replace(sample, name=str(n), task=task, runs=h) for n, h in enumerate(hands)]
-        count += any(difference.clear for difference in Summary(dealt).differences)
-    return count
+        clear = [difference for difference in Summary(dealt).differences if difference.clear]
+        count += bool(clear)
+        main += any(difference.main for difference in clear)
+    return count, main
 
 
 def main() -> None:
@@ -44,12 +46,12 @@ def main() -> None:
     shuffler = random.Random(args.seed)
     shuffled = [run for _ in range(DEALS) for run in shuffler.sample(sample.runs, total)]
     for arms, runs, has_goal in (3, 10, True), (2, 10, True), (3, 5, True), (3, 10, False):
-        first = alarms(sample, arms, runs, has_goal)
-        again = alarms(replace(sample, runs=shuffled), arms, runs, has_goal)
+        first, _ = alarms(sample, arms, runs, has_goal)
+        again, by_main = alarms(replace(sample, runs=shuffled), arms, runs, has_goal)
         print(
             f"{arms} arms of {runs} runs, by {'solutions' if has_goal else 'objective'}: "
             f"{first} of {args.comparisons} comparisons claim a difference; "
-            f"dealt out anew, {again} of {DEALS * args.comparisons:,}"
+            f"dealt out anew, {again} of {DEALS * args.comparisons:,} ({by_main} by a main test)"
         )
 
 

@@ -15,7 +15,6 @@ from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.folder import read_manifest, write_manifest
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
-from neat_novelty.comparison.verdict import verdict
 from neat_novelty.engine.runs import is_finished
 from neat_novelty.engine.searching import run_many
 from neat_novelty.engine.workers import WORKERS
@@ -55,6 +54,8 @@ class Comparison(Summary):
         if not self.tested:
             extra = 'the [experiments] extra: pip install ".[experiments]"'
             return [f"Intervals, tests and the verdict need {extra}"]
+        from neat_novelty.comparison.verdict import verdict
+
         return verdict(self)
 
     def text(self) -> Iterator[str]:

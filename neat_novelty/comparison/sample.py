@@ -48,6 +48,10 @@ class Sample:
     def objectives(self) -> np.ndarray:
         return np.array([run.objective for run in self.runs])
 
+    def figures(self, name: str) -> np.ndarray:
+        """One of the further figures, from each run that has it."""
+        return np.array([run.figures[name] for run in self.runs if name in run.figures])
+
     @property
     def size_name(self) -> str:
         """The main count of an individual's size, such as "connections"."""

@@ -1,16 +1,20 @@
 """Intervals and tests, all SciPy's, and the correction for making many tests at once."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 from scipy import stats
 
+from neat_novelty.comparison.measures import SOLVED, Measure
 from neat_novelty.comparison.sample import Sample
 
 LEVEL = 0.05  # the chance, over a whole comparison, of claiming a difference that is not there
+MAIN_SHARE = 0.8  # of that chance, for the main tests. The secondary tests share the rest
+POWER = 0.8  # how likely the advised number of runs is to show a gap
+_FEW_ORDERS = 5_000  # up to seven runs each, every way to deal them out is tried
 
 
 @dataclass(frozen=True)
@@ -19,11 +23,12 @@ class Difference:
 
     first: str
     second: str
-    measure: str  # "solved", "evaluations", "objective" or "size"
+    measure: str  # "solved", "evaluations", "objective", "size", "coverage" or "qd_score"
     p: float  # two-sided
     first_leads: bool  # it solves more or sooner, reaches higher, or is smaller
     effect: float | None = None  # the chance that a run of `first` beats one of `second`
     corrected_p: float = 1.0
+    main: bool = False  # whether this is the test that decides the pair
 
     @property
     def clear(self) -> bool:
@@ -49,32 +54,31 @@ def fisher(solved_a: int, runs_a: int, solved_b: int, runs_b: int) -> float:
     return float(stats.fisher_exact(table).pvalue)
 
 
-def log_rank(a: np.ndarray, b: np.ndarray) -> tuple[float, bool]:
-    """The p-value for waits, infinite where unsolved, and whether `a` ends sooner.
-
-    Every unsolved run is censored after the last solution, as the arms share one budget. That
-    includes a run whose population died early: it would not have solved the task later.
-    """
-    pooled = np.concatenate([a, b])
-    if pooled.min() == pooled.max():
-        return 1.0, False
-    end = pooled[np.isfinite(pooled)].max() + 1
-    censored = (stats.CensoredData.right_censored(np.minimum(x, end), np.isinf(x)) for x in (a, b))
-    test = stats.logrank(*censored)
-    return _bounded(test.pvalue, a, b), bool(test.statistic > 0)
-
-
 def mann_whitney(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     """The p-value, and Vargha and Delaney's A = P(a > b) + P(a = b) / 2."""
-    if len(np.unique(np.concatenate([a, b]))) == 1:
+    distinct, orders = len(np.unique([*a, *b])), math.comb(len(a) + len(b), len(a))
+    if distinct == 1:
         return 1.0, 0.5
     test = stats.mannwhitneyu(a, b)
-    return _bounded(test.pvalue, a, b), float(test.statistic / (len(a) * len(b)))
+    p = test.pvalue
+    # With ties SciPy approximates, which is too sure of few runs.
+    if distinct < len(a) + len(b) and orders <= _FEW_ORDERS and min(len(a), len(b)) > 1:
+        ranks = np.split(stats.rankdata([*a, *b]), [len(a)])
+        p = stats.permutation_test(ranks, lambda first, _, axis: first.sum(axis)).pvalue
+    return max(float(p), 2 / orders), float(test.statistic / (len(a) * len(b)))
 
 
-def _bounded(p: float, a: np.ndarray, b: np.ndarray) -> float:
-    """SciPy's approximations are too sure of few runs: no order is rarer than the most lopsided."""
-    return max(float(p), 2 / math.comb(len(a) + len(b), len(a)))
+def runs_needed(a: np.ndarray, b: np.ndarray, level: float) -> float:
+    """About how many runs each would bring Mann-Whitney's p below `level`, if the gap is as seen.
+
+    The test's z is the correlation of rank with arm, times the root of the number of runs.
+    """
+    ranks = stats.rankdata([*a, *b])
+    if ranks[: len(a)].mean() == ranks[len(a) :].mean():
+        return math.inf
+    correlation = np.corrcoef(ranks, np.arange(len(ranks)) < len(a))[0, 1]
+    z = stats.norm.isf(level / 2) + stats.norm.ppf(POWER)
+    return math.ceil((z / correlation) ** 2 / 2)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -86,30 +90,32 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return corrected.tolist()
 
 
-def differences(samples: Sequence[Sample], by_solutions: bool, whole: bool) -> list[Difference]:
-    """Every test of every pair of arms, corrected together.
+def differences(samples: Sequence[Sample], measures: Sequence[Measure]) -> list[Difference]:
+    """Each pair's main test, which is of the first measure, and then its secondary tests.
 
-    `whole` says that each run used its whole budget, solved or not.
+    Each family is corrected by itself, within its share of the chance of a false alarm.
     """
-    found = [d for a, b in combinations(samples, 2) for d in _tests(a, b, by_solutions, whole)]
-    corrected = holm([difference.p for difference in found])
-    return [replace(d, corrected_p=p) for d, p in zip(found, corrected)]
+    pairs, found = list(combinations(samples, 2)), []
+    for main, family in (True, measures[:1]), (False, measures[1:]):
+        tests = [_test(m, a, b) for a, b in pairs for m in family if main or m.fair(a, b)]
+        for test, p in zip(tests, holm([test.p for test in tests])):
+            found.append(replace(test, corrected_p=min(p / _share(main), 1.0), main=main))
+    return found
 
 
-def _tests(a: Sample, b: Sample, by_solutions: bool, whole: bool) -> Iterator[Difference]:
-    solved_a, runs_a, solved_b, runs_b = len(a.solved), len(a.runs), len(b.solved), len(b.runs)
-    if by_solutions:
-        p = fisher(solved_a, runs_a, solved_b, runs_b)
-        yield Difference(a.name, b.name, "solved", p, solved_a / runs_a > solved_b / runs_b)
-        yield Difference(a.name, b.name, "evaluations", *log_rank(a.waits, b.waits))
-    # A run that stops at its first solver ends just past the mark, which says nothing of how
-    # high it could have gone.
-    if whole or not by_solutions or 2 * (solved_a + solved_b) < runs_a + runs_b:
-        p, effect = mann_whitney(a.objectives, b.objectives)
-        yield Difference(a.name, b.name, "objective", p, effect > 0.5, effect)
-    sizes_a, sizes_b = a.sizes(by_solutions), b.sizes(by_solutions)
-    if a.size_name == b.size_name and len(sizes_a) and len(sizes_b):
-        p, effect = mann_whitney(-sizes_a, -sizes_b)
-        yield Difference(a.name, b.name, "size", p, effect > 0.5, effect)
-    else:  # it still counts in the correction, which offsets the log-rank's optimism on few runs
-        yield Difference(a.name, b.name, "size", 1.0, False)
+def strictest_level(found: Sequence[Difference], main: bool) -> float:
+    """The uncorrected p that makes a test of this family clear, whatever the others give."""
+    return LEVEL * _share(main) / sum(test.main == main for test in found)
+
+
+def _share(main: bool) -> float:
+    return MAIN_SHARE if main else 1 - MAIN_SHARE
+
+
+def _test(measure: Measure, first: Sample, second: Sample) -> Difference:
+    a, b, names = measure.values(first), measure.values(second), (first.name, second.name)
+    if measure is SOLVED:
+        p = fisher(a.sum(), len(a), b.sum(), len(b))
+        return Difference(*names, measure.name, p, bool(a.mean() > b.mean()))
+    p, effect = mann_whitney(a, b)
+    return Difference(*names, measure.name, p, effect > 0.5, effect)

@@ -7,6 +7,8 @@ from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from neat_novelty.comparison import measures
+from neat_novelty.comparison.measures import REPERTOIRE_FIGURES, Measure
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
@@ -50,6 +52,18 @@ class Summary:
         """False on the base install, which has no SciPy."""
         return find_spec("scipy") is not None
 
+    @property
+    def measures(self) -> list[Measure]:
+        """What is tested. The first decides each pair, and the rest are secondary."""
+        # On a deceptive task a higher objective is no step towards a solution.
+        solving = [measures.EVALUATIONS, measures.SOLVED] if self.by_solutions else []
+        return [
+            *solving,
+            measures.objective(self.task.objective_name),
+            *map(measures.of_repertoire, REPERTOIRE_FIGURES),
+            measures.size(self.by_solutions),
+        ]
+
     @cached_property
     def differences(self) -> list[Difference]:
         """Each test of each pair of arms."""
@@ -57,4 +71,4 @@ class Summary:
             return []
         from neat_novelty.comparison.stats import differences
 
-        return differences(self.samples, self.by_solutions, self.keep_going)
+        return differences(self.samples, self.measures)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.base.text import Table, counted, number, p_value
+from neat_novelty.base.text import Table, columns_of, counted, number, p_value
+from neat_novelty.comparison.measures import REPERTOIRE_FIGURES, median_wait
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 
@@ -15,14 +16,8 @@ if TYPE_CHECKING:
     from neat_novelty.comparison.stats import Difference
 
 
-TESTS_TITLE = "P-values after Holm's correction; * marks a clear difference (p < 0.05)"
-EFFECT_NOTE = "A is the chance that a run of the first is higher in objective, or smaller in size."
-_TEST_NAMES = {
-    "solved": "solved\n(Fisher)",
-    "evaluations": "evaluations\n(log-rank)",
-    "objective": "objective\n(Mann-Whitney)",
-    "size": "size\n(Mann-Whitney)",
-}
+TESTS_TITLE = "P-values, corrected for the number of tests; * marks a clear difference (p < 0.05)"
+EFFECT_NOTE = "A is the chance that a run of the first does better than a run of the second."
 
 
 def champion_label(name: str, by_solutions: bool) -> str:
@@ -36,12 +31,6 @@ def heading(summary: Summary) -> str:
     which = f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
     budget = f"a budget of {counted(summary.budget, 'evaluation')}"
     return f"{summary.task.name}: {counted(len(seeds), 'run')} each ({which}), {budget} a run"
-
-
-def median_wait(sample: Sample) -> str:
-    """The median over all runs, which is only a bound unless more than half were solved."""
-    median = np.median(sample.waits.clip(max=sample.plan.evaluations))
-    return f"{'' if 2 * len(sample.solved) > len(sample.runs) else 'over '}{median:,.0f}"
 
 
 def summary_table(summary: Summary) -> Table:
@@ -72,6 +61,9 @@ def _summary_rows(summary: Summary) -> Iterator[tuple[str, Callable[[Sample], st
     if not by_solutions and len(samples[0].runs) > 1:
         yield "  standard deviation", lambda s: number(s.objectives.std(ddof=1), 3)
     yield "  highest", lambda s: _of(np.max, s.objectives)
+    for name, words in REPERTOIRE_FIGURES.items():
+        if any(sample.figures(name).size for sample in samples):
+            yield f"{words}, median", lambda s, name=name: _of(np.median, s.figures(name))  # type: ignore[misc]
 
     def values(sample: Sample, name: str) -> list[float]:
         runs = sample.solved if by_solutions else sample.runs
@@ -79,7 +71,7 @@ def _summary_rows(summary: Summary) -> Iterator[tuple[str, Callable[[Sample], st
 
     runs = [run for sample in samples for run in sample.runs]
     names = [name for run in runs for name in run.size] + [n for run in runs for n in run.figures]
-    for name in dict.fromkeys(names):
+    for name in dict.fromkeys(name for name in names if name not in REPERTOIRE_FIGURES):
         label = f"{champion_label(name, by_solutions)}, median"
         yield label, lambda s, name=name: _of(np.median, values(s, name))  # type: ignore[misc]
         yield "  mean", lambda s, name=name: _of(np.mean, values(s, name), 3)  # type: ignore[misc]
@@ -109,15 +101,14 @@ def tests_table(differences: Sequence[Difference]) -> Table:
     """A row for each pair of arms."""
     pairs: dict[tuple[str, str], dict[str, str]] = {}
     for d in differences:
-        if d.measure == "size" and d.effect is None:
-            continue
         cell = p_value(d.corrected_p)
         cell += "*" if d.clear else " "
         cell += "" if d.effect is None else f" A={d.effect:.2f}"
-        pairs.setdefault((d.first, d.second), {})[d.measure] = cell
-    measures = [name for name in _TEST_NAMES if any(name in cells for cells in pairs.values())]
-    rows = [[" vs ".join(p), *(cells.get(m, "-") for m in measures)] for p, cells in pairs.items()]
-    return [["", *(_TEST_NAMES[name] for name in measures)], *rows]
+        column = REPERTOIRE_FIGURES.get(d.measure, d.measure) + "\n(main test)" * d.main
+        pairs.setdefault((d.first, d.second), {})[column] = cell
+    columns = columns_of(list(pairs.values()))
+    rows = [[" vs ".join(p), *(cells.get(c, "-") for c in columns)] for p, cells in pairs.items()]
+    return [["", *columns], *rows]
 
 
 def settings_table(summary: Summary) -> Table:

@@ -3,34 +3,35 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-import numpy as np
-
-from neat_novelty.base.text import counted, listed, number
+from neat_novelty.base.text import counted, listed
+from neat_novelty.comparison import stats
+from neat_novelty.comparison.measures import EVALUATIONS, REPERTOIRE_FIGURES, SOLVED, Measure
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
-from neat_novelty.comparison.tables import median_wait
+from neat_novelty.scoring.choice import methods_of
 
-_FEW_RUNS = 10
+_MOST_RUNS = 500  # a lead that would take more runs than this to settle is not called one
+
+Pair = tuple[str, str]  # the names of the arm that leads and of the arm that trails
 
 
 def verdict(summary: Summary) -> list[str]:
-    samples = summary.samples
-    sentences = list(_about_the_task(summary))
-    if len(samples) == 1:
-        return [*sentences, f"Only {samples[0].name} ran, so there is nothing to compare it with."]
-    # On a deceptive task a higher objective is no step towards a solution, so it is not a lead.
-    deciding = ("solved", "evaluations") if summary.by_solutions else ("objective",)
-    clear = [d for d in summary.differences if d.clear and d.measure in deciding]
-    leads = {(d.leader, d.trailer) for d in clear}
-    scope = "At solving the task" if summary.by_solutions else f"By {summary.task.objective_name}"
-    sentences += _claims(summary, deciding)
-    sentences += _ties(samples, leads, scope)
-    sentences += _against_random(samples, leads, scope)
-    sentences += _claims(summary, [m for m in ("objective", "size") if m not in deciding])
-    runs = len(samples[0].runs)
-    if runs < _FEW_RUNS and len(leads) < len(samples) * (len(samples) - 1) // 2:
-        sentences.append(f"With only {counted(runs, 'run')} each, even a large gap can be missed.")
-    return sentences
+    return [*_about_the_task(summary), *findings(summary), *_advice(summary)]
+
+
+def findings(summary: Summary) -> Iterator[str]:
+    """What the tests show, and what they leave open."""
+    if len(summary.samples) == 1:
+        yield f"Only {summary.samples[0].name} ran, so there is nothing to compare it with."
+        return
+    main, *secondary = summary.measures
+    yield from _claims(summary, main)
+    yield from _open_questions(summary, main)
+    yield from _against_random(summary, main)
+    for measure in secondary:
+        yield from _claims(summary, measure)
+        if measure.name in REPERTOIRE_FIGURES and not summary.has_goal:
+            yield from _open_questions(summary, measure)
 
 
 def _about_the_task(summary: Summary) -> Iterator[str]:
@@ -48,56 +49,72 @@ def _about_the_task(summary: Summary) -> Iterator[str]:
             yield f"{counted(len(notes), 'run')} of {sample.name} ended early, unsolved: {notes[0]}"
 
 
-def _claims(summary: Summary, measures: Sequence[str]) -> Iterator[str]:
-    """A sentence for each arm and measure in which it clearly leads others."""
-    clear = {(d.measure, d.leader, d.trailer) for d in summary.differences if d.clear}
-    implied = ["evaluations"] if summary.keep_going else ["evaluations", "objective"]
-    clear -= {(m, a, b) for measure, a, b in clear if measure == "solved" for m in implied}
+def _leads(summary: Summary, measure: Measure) -> set[Pair]:
+    tests = [d for d in summary.differences if d.measure == measure.name]
+    return {(d.leader, d.trailer) for d in tests if d.clear}
+
+
+def _unclear(summary: Summary, measure: Measure) -> dict[Pair, float]:
+    """The pairs that a measure does not tell apart, and the runs that would."""
+    arms, needed = {sample.name: sample for sample in summary.samples}, {}
+    for d in summary.differences:
+        if d.measure == measure.name and not d.clear:
+            values = measure.values(arms[d.leader]), measure.values(arms[d.trailer])
+            level = stats.strictest_level(summary.differences, d.main)
+            more = len(arms[d.leader].runs) + 1
+            needed[d.leader, d.trailer] = max(stats.runs_needed(*values, level), more)
+    return needed
+
+
+def _claims(summary: Summary, measure: Measure) -> Iterator[str]:
+    """A sentence for each arm that clearly leads others."""
+    leads, more = _leads(summary, measure), _leads(summary, SOLVED)
+    if measure is SOLVED:
+        leads -= _leads(summary, EVALUATIONS)  # the main sentence has said it
+    elif measure.name == "objective" and not summary.keep_going:
+        leads -= more  # solving implies it
     for leader in summary.samples:
-        for measure in measures:
-            beaten = [s for s in summary.samples if (measure, leader.name, s.name) in clear]
-            if beaten:
-                yield _claim(summary, measure, leader, beaten)
+        beaten: dict[str, list[Sample]] = {}
+        for other in summary.samples:
+            if (leader.name, other.name) in leads:
+                did = _how(leader, other, more) if measure is EVALUATIONS else measure.did
+                beaten.setdefault(did, []).append(other)
+        for did, others in beaten.items():
+            yield f"{leader.name} {did} than {_names(others)}{_figures(measure, leader, others)}."
 
 
-def _claim(summary: Summary, measure: str, leader: Sample, beaten: list[Sample]) -> str:
-    arms, by_solutions = [leader, *beaten], summary.by_solutions
-    if measure == "solved":
-        did, what = "solved more runs", f"out of {len(leader.runs)}"
-        figures = [str(len(s.solved)) for s in arms]
-    elif measure == "evaluations":
-        did, what = "found solutions sooner", "median evaluations"
-        figures = [median_wait(s) for s in arms]
-    elif measure == "objective":
-        did, what = f"reached a higher {summary.task.objective_name}", "median"
-        figures = [number(np.median(s.objectives)) for s in arms]
-    else:
-        did = f"gave smaller {'solutions' if by_solutions else 'champions'}"
-        what = f"median {leader.size_name.replace('_', ' ')}"
-        figures = [number(np.median(s.sizes(by_solutions))) for s in arms]
-    sentence = f"{leader.name} {did} than {listed([s.name for s in beaten])}"
-    if figures[0] in figures[1:]:  # the medians can agree where the rest of the runs do not
-        return f"{sentence}."
-    return f"{sentence} ({what}: {figures[0]} against {listed(figures[1:])})."
+def _how(leader: Sample, other: Sample, more: set[Pair]) -> str:
+    """A lead in evaluations may come from solving more often or sooner. Say which, if we know."""
+    if not other.solved or (leader.name, other.name) in more:
+        return SOLVED.did
+    return "found solutions sooner" if len(leader.solved) <= len(other.solved) else EVALUATIONS.did
 
 
-def _ties(samples: Sequence[Sample], leads: set[tuple[str, str]], scope: str) -> Iterator[str]:
-    names = [sample.name for sample in samples]
-    start = f"{scope}, there is no clear difference between"
-    if not leads:
-        yield f"{start} {listed(names)}."
+def _open_questions(summary: Summary, measure: Measure) -> Iterator[str]:
+    unclear, samples = _unclear(summary, measure), summary.samples
+    ahead = {pair: _rounded(runs) for pair, runs in unclear.items() if runs <= _MOST_RUNS}
+    for leader in samples:
+        if others := [other for other in samples if (leader.name, other.name) in ahead]:
+            runs = listed([str(ahead[leader.name, other.name]) for other in others])
+            gap, it = ("gap is", "it") if len(others) == 1 else ("gaps are", "them")
+            yield (
+                f"{measure.scope}, {leader.name} is ahead of {_names(others)}, but not clearly"
+                f"{_figures(measure, leader, others)}. If the {gap} real, about {runs} runs each "
+                f"would settle {it}."
+            )
+    close = {frozenset(pair) for pair in unclear.keys() - ahead.keys()}
+    start = f"{measure.scope}, these runs show no clear difference between"
+    if all({a.name, b.name} in close for a, b in combinations(samples, 2)):
+        yield f"{start} {_names(samples)}."
         return
-    tied = [pair for pair in combinations(names, 2) if not {pair, pair[::-1]} & leads]
-    for name in names:
-        if others := [b for a, b in tied if a == name]:
+    for place, first in enumerate(samples):
+        if others := [other for other in samples[place + 1 :] if {first.name, other.name} in close]:
             any_of = {1: "", 2: "either "}.get(len(others), "any of ")
-            yield f"{start} {name} and {any_of}{listed(others, 'or')}."
+            yield f"{start} {first.name} and {any_of}{_names(others, 'or')}."
 
 
-def _against_random(
-    samples: Sequence[Sample], leads: set[tuple[str, str]], scope: str
-) -> Iterator[str]:
-    controls = [sample for sample in samples if sample.method == "random"]
+def _against_random(summary: Summary, measure: Measure) -> Iterator[str]:
+    controls = [sample for sample in summary.samples if sample.method == "random"]
     if not controls:
         yield "Random selection was not run, so nothing here shows that selection helped."
         return
@@ -107,7 +124,34 @@ def _against_random(
             controls, key=lambda c: (c.encoding == sample.encoding, c.variant == sample.variant)
         )
 
-    selective = [sample for sample in samples if sample.method != "random"]
-    if names := [s.name for s in selective if (s.name, control(s).name) not in leads]:
-        caution = "as far as these runs can show"
-        yield f"{scope}, {listed(names)} did no better than random selection, {caution}."
+    decided = [set(pair) for pair in _leads(summary, measure) | _leads(summary, SOLVED)]
+    selective = [sample for sample in summary.samples if sample.method != "random"]
+    if arms := [s for s in selective if {s.name, control(s).name} not in decided]:
+        yield f"It remains open whether {_names(arms, 'or')} beats random selection."
+
+
+def _advice(summary: Summary) -> Iterator[str]:
+    main, methods = summary.measures[0], {s.name: s.method for s in summary.samples}
+    if "blend" in methods.values() or "blend" not in methods_of(summary.task):
+        return
+    clear = {(methods[a], methods[b]) for a, b in _leads(summary, main) | _leads(summary, SOLVED)}
+    unclear = _unclear(summary, main)
+    ahead = {(methods[a], methods[b]) for (a, b), runs in unclear.items() if runs <= _MOST_RUNS}
+    lost = any(leader != trailer == "novelty" for leader, trailer in clear)
+    if lost or ("objective", "novelty") in ahead:
+        yield "Novelty alone ignores the objective. Try the method blend, which uses both."
+
+
+def _rounded(runs: float) -> int:
+    """Up, and no more exact than a guess should look."""
+    step = 1 if runs <= 10 else 5 if runs <= 50 else 10 if runs <= 100 else 50
+    return int(-(-runs // step) * step)
+
+
+def _names(arms: Sequence[Sample], last: str = "and") -> str:
+    return listed([arm.name for arm in arms], last)
+
+
+def _figures(measure: Measure, leader: Sample, others: Sequence[Sample]) -> str:
+    figures = measure.figures([leader, *others])
+    return f" ({figures})" if figures else ""

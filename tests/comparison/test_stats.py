@@ -24,22 +24,24 @@ def test_fisher_on_the_lady_tasting_tea():
     assert stats.fisher(3, 4, 1, 4) == pytest.approx(34 / 70)
 
 
-def test_log_rank_by_hand():
-    # time  still going (a, b)  solver  expected of a  variance
-    #  10         3, 3            a          1/2          1/4
-    #  20         2, 3            a          2/5          6/25
-    #  30         1, 3            b          1/4          3/16
-    #  40         1, 2            a          1/3          2/9
-    z = (3 - (1 / 2 + 2 / 5 + 1 / 4 + 1 / 3)) / math.sqrt(1 / 4 + 6 / 25 + 3 / 16 + 2 / 9)
-    a, b = np.array([10.0, 20, 40]), np.array([30, NEVER, NEVER])
-    assert stats.log_rank(a, b) == (pytest.approx(math.erfc(z / math.sqrt(2))), True)
-    assert stats.log_rank(b, a) == (pytest.approx(math.erfc(z / math.sqrt(2))), False)
-
-
 def test_no_test_is_surer_than_few_runs_allow():
     # Two of the 20 ways to deal six runs into two arms put one arm wholly first.
-    assert stats.log_rank(np.array([1.0, 2, 3]), np.array([4.0, 5, 6])) == (2 / 20, True)
     assert stats.mann_whitney(np.ones(3), np.zeros(3)) == (2 / 20, 1)
+    # Four solutions among ten runs all fall to one given arm in 6 of the 252 ways.
+    p, _ = stats.mann_whitney(np.array([1, 2, 3, 4, NEVER]), np.full(5, NEVER))
+    assert p == pytest.approx(2 * 6 / 252)
+
+
+@pytest.mark.parametrize(("shift", "budget"), [(0.7, NEVER), (1.5, NEVER), (1.0, -0.5)])
+def test_the_advised_runs_find_a_real_gap_about_four_times_in_five(shift, budget):
+    generator = np.random.default_rng(1)
+
+    def draw(runs):
+        waits = generator.normal([[0], [shift]], 1, (2, runs))
+        return np.where(waits < budget, waits, NEVER)
+
+    runs = stats.runs_needed(*draw(3000), level=0.0133)
+    assert 0.65 < np.mean([stats.mann_whitney(*draw(runs))[0] < 0.0133 for _ in range(150)]) < 0.93
 
 
 def test_mann_whitney_by_hand():
@@ -65,7 +67,7 @@ def test_holm_is_bonferroni_over_every_subset(p_values):
 
 
 small_counts = st.lists(st.integers(0, 3), min_size=1, max_size=6).map(np.array)
-waits = st.lists(st.sampled_from([1, 2, 7, NEVER]), min_size=1, max_size=6).map(np.array)
+waits = st.lists(st.sampled_from([1, 2, 7, NEVER]), min_size=2, max_size=5).map(np.array)
 
 
 @given(small_counts, small_counts)
@@ -76,6 +78,12 @@ def test_the_effect_is_the_share_of_meetings_won(a, b):
 
 
 @given(waits, waits)
-def test_log_rank_is_symmetric_and_never_nan(a, b):
-    assert 0 < stats.log_rank(a, b)[0] <= 1
-    assert stats.log_rank(a, b)[0] == pytest.approx(stats.log_rank(b, a)[0])
+def test_with_few_runs_p_is_the_share_of_deals_that_are_as_lopsided(a, b):
+    def won(hand):
+        rest = np.delete(pooled, hand)
+        return sum((x > y) + (x == y) / 2 for x in pooled[list(hand)] for y in rest)
+
+    pooled = np.concatenate([a, b])
+    deals = np.array([won(hand) for hand in combinations(range(len(pooled)), len(a))])
+    expected = min(1, 2 * np.mean(deals <= deals[0]), 2 * np.mean(deals >= deals[0]))
+    assert stats.mann_whitney(a, b)[0] == pytest.approx(expected)

@@ -26,7 +26,7 @@ def compared(samples):
     return Comparison(samples, design=None)
 
 
-def arm(name, waits, objectives=None, sizes=None, **plan):
+def arm(name, waits, objectives=None, sizes=None, figures=None, **plan):
     """A run for each wait. A generation is 100 evaluations."""
     plan = replace(PLAN, **{"method": name} | plan)
     runs = []
@@ -35,6 +35,7 @@ def arm(name, waits, objectives=None, sizes=None, **plan):
         fields = dict.fromkeys(Result.__dataclass_fields__)
         fields |= {"seed": seed, "solved": solved, "evaluations": used, "seconds": 1.0}
         fields |= {"solved_in": math.ceil(used / 100) if solved else None, "figures": {}}
+        fields["figures"] = {key: values[seed] for key, values in (figures or {}).items()}
         fields["objective"] = objectives[seed] if objectives else 0.0
         fields["champion"] = SimpleNamespace(size={"connections": sizes[seed] if sizes else 3})
         runs.append(Result(**fields))
@@ -49,14 +50,82 @@ def row(comparison, label):
     return next(r[1:] for r in tables.summary_table(comparison) if r[0].strip() == label)
 
 
-def test_solving_more_runs():
-    verdict = said(arm("novelty", EARLY), arm("objective", UNSOLVED), arm("random", UNSOLVED))
-    assert (
-        "novelty solved more runs than objective and random (out of 12: 12 against 0 and 0)"
-        in verdict
+def test_five_of_five_against_none_is_clear_with_three_arms():
+    none = UNSOLVED[:5]
+    assert compared(
+        [arm("novelty", LATE[:5]), arm("objective", none), arm("random", none)]
+    ).verdict == [
+        "novelty solved more runs than objective and random (solved, of 5: 5 against 0 and 0).",
+        "At solving the task, these runs show no clear difference between objective and random.",
+        "It remains open whether objective beats random selection.",
+    ]
+    verdict = said(arm("novelty", LATE[:5]), arm("objective", LATE[:5]), arm("random", none))
+    assert "novelty solved more runs than random" in verdict
+    assert "objective solved more runs than random" in verdict
+
+
+def test_each_pair_has_one_main_test_which_the_others_do_not_weaken():
+    arms = [arm("novelty", EARLY[:5]), arm("objective", LATE[:5]), arm("random", UNSOLVED[:5])]
+    main = [d for d in compared(arms).differences if d.main]
+    assert [d.measure for d in main] == ["evaluations"] * 3
+    assert [d.p for d in main] == pytest.approx([2 / 252] * 3)
+    assert [d.corrected_p for d in main] == pytest.approx([3 * 2 / 252 / 0.8] * 3)
+
+
+def test_a_lead_that_is_not_clear_is_called_that_with_the_runs_that_would_settle_it():
+    def verdict(times):
+        waits = {"novelty": [*EARLY[:3], NEVER, NEVER], "random": UNSOLVED[:5]}
+        return said(*(arm(name, runs * times) for name, runs in waits.items()))
+
+    assert verdict(1) == (
+        "At solving the task, novelty is ahead of random, but not clearly (solved, of 5: 3 against "
+        "0). If the gap is real, about 15 runs each would settle it. "
+        "It remains open whether novelty beats random selection."
     )
-    assert "no clear difference between objective and random" in verdict
-    assert "task, objective did no better than random" in verdict
+    assert verdict(3).startswith("novelty solved more runs than random")
+
+
+def test_an_arm_whose_solutions_all_came_later_is_not_called_sooner():
+    for solved in range(1, 13):
+        late, early = arm("novelty", LATE), arm("random", (EARLY[:solved] + UNSOLVED)[:12])
+        assert "novelty found solutions sooner" not in said(late, early)
+    verdict = said(late, arm("random", [200, *UNSOLVED[1:]]))
+    assert "novelty solved more runs than random (solved, of 12: 12 against 1; median" in verdict
+
+
+def test_one_more_solved_run_is_not_called_solving_more():
+    verdict = said(arm("novelty", EARLY), arm("random", [*LATE[1:], NEVER]))
+    assert verdict.startswith("novelty did better at solving the task than random")
+
+
+def test_blend_is_suggested_when_novelty_alone_loses(monkeypatch):
+    monkeypatch.setattr("neat_novelty.comparison.verdict.methods_of", lambda task: ["blend"])
+    assert "blend" in said(arm("novelty", LATE), arm("objective", EARLY))
+    assert "blend" not in said(arm("novelty", EARLY), arm("objective", LATE))
+    assert "Try" not in said(arm("novelty", LATE), arm("blend", EARLY))
+
+
+def test_without_a_goal_the_verdict_covers_the_repertoire():
+    walking = Task(print, 1, 1)
+    walking.has_goal = False
+    wide = arm("novelty", UNSOLVED, figures={"coverage": LATE, "qd_score": EARLY[3:] + LATE[:3]})
+    narrow = arm("random", UNSOLVED, figures={"coverage": EARLY, "qd_score": EARLY})
+    comparison = compared([replace(sample, task=walking) for sample in (wide, narrow)])
+    assert row(comparison, "coverage, median") == ["5,550", "750"]
+    assert (
+        "novelty reached a higher coverage than random (median: 5,550 against 750)."
+        in comparison.verdict
+    )
+    assert "By QD-score, novelty is ahead of random, but not clearly" in str(comparison)
+
+
+def test_coverage_is_not_tested_where_runs_stopped_at_a_solution():
+    def verdict(**plan):
+        quick = arm("novelty", EARLY, figures={"coverage": EARLY}, **plan)
+        return said(quick, arm("random", UNSOLVED, figures={"coverage": LATE}, **plan))
+
+    assert "coverage" not in verdict()
+    assert "random reached a higher coverage" in verdict(keep_going=True)
 
 
 def test_solving_sooner():
@@ -65,17 +134,17 @@ def test_solving_sooner():
     )
 
 
-def test_losing_to_random_is_no_better_than_random():
+def test_losing_to_random():
     verdict = said(arm("novelty", LATE), arm("random", EARLY))
     assert "random found solutions sooner than novelty" in verdict
-    assert "novelty did no better than random" in verdict
+    assert "remains open" not in verdict
 
 
 def test_28_and_26_of_30_beside_randoms_29_show_nothing():
     counts = {"novelty": 28, "objective": 26, "random": 29}
     arms = [arm(name, [*np.linspace(200, 9000, n), *UNSOLVED][:30]) for name, n in counts.items()]
-    assert "no clear difference between novelty, objective and random" in said(*arms)
-    assert "novelty and objective did no better than random" in said(*arms)
+    assert not any(d.clear for d in compared(arms).differences)
+    assert "It remains open whether novelty or objective beats random" in said(*arms)
 
 
 def test_a_few_quick_solutions_do_not_flatter_an_arm_that_mostly_fails():
@@ -120,11 +189,11 @@ def test_objectives_are_not_compared_where_runs_stopped_at_the_mark():
     assert "novelty reached a higher objective" in verdict(keep_going=True)
 
 
-def test_a_higher_objective_without_more_solutions_is_no_better_than_random():
+def test_a_higher_objective_without_more_solutions_does_not_decide():
     trapped = arm("objective", UNSOLVED, objectives=LATE)
     verdict = said(trapped, arm("random", [900, *UNSOLVED[1:]], objectives=EARLY))
     assert "objective reached a higher objective than random" in verdict
-    assert "At solving the task, objective did no better than random" in verdict
+    assert "It remains open whether objective beats random" in verdict
 
 
 def test_size_counts_solutions_only():
@@ -132,7 +201,7 @@ def test_size_counts_solutions_only():
     large = arm("random", LATE + UNSOLVED, sizes=[9] * 12 + [1] * 12)
     verdict = said(small, large)
     assert "novelty gave smaller solutions than random (median connections: 5 against 9)" in verdict
-    assert "no better than random" in verdict
+    assert "remains open" in verdict
 
 
 def test_a_missing_control_is_pointed_out():
@@ -145,13 +214,13 @@ def test_an_arm_is_held_to_the_control_with_its_own_encoding():
         for encoding, waits in (("ft-neat", LATE), ("hyperneat", EARLY))
         for method in ("random", "objective")
     ]
-    assert "ft-neat/objective and hyperneat/objective did no better" in said(*arms)
+    assert "whether ft-neat/objective or hyperneat/objective beats random" in said(*arms)
 
 
 def test_more_pairs_need_stronger_evidence():
-    pair = [arm("novelty", EARLY[:5]), arm("objective", LATE[:5])]
+    pair = [arm("novelty", EARLY[:4]), arm("objective", LATE[:4])]
     assert "sooner" in said(*pair)
-    assert "sooner" not in said(*pair, arm("random", LATE[:5]))
+    assert "sooner" not in said(*pair, arm("random", LATE[:4]))
 
 
 @pytest.mark.parametrize("runs", [2, 3, 4, 5])
