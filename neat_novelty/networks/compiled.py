@@ -41,7 +41,19 @@ def activation(which: int, z: float) -> float:
     if which == op.SIN:
         return math.sin(steep)
     if which == op.GAUSS:
-        return math.exp(-5.0 * max(-3.4, min(3.4, z)) ** 2)
+        return math.exp(-5.0 * _power(max(-3.4, min(3.4, z)), 2))
+    output = _other_activation(which, z, steep)
+    return max(-op.LARGEST, min(op.LARGEST, output)) if output == output else 0.0
+
+
+@jit(error_model="numpy", inline="always")
+def _power(z: float, exponent: int) -> float:
+    """Python's `**` to the last bit. Given a constant exponent, the compiler would multiply."""
+    return z ** (exponent + 0.0 * min(1.0, abs(z)))
+
+
+@jit(error_model="numpy", inline="always")
+def _other_activation(which: int, z: float, steep: float) -> float:
     if which == op.RELU:
         return z if z > 0.0 else 0.0
     if which == op.ELU:
@@ -67,7 +79,7 @@ def activation(which: int, z: float) -> float:
         return abs(z)
     if which == op.HAT:
         return max(0.0, 1 - abs(z))
-    return z * z if which == op.SQUARE else z * z * z
+    return _power(z, 2 if which == op.SQUARE else 3)
 
 
 @jit(error_model="numpy", inline="always")
@@ -81,7 +93,7 @@ def _term(code: np.ndarray, link: int, values: np.ndarray, state: np.ndarray) ->
     return state[code[link + op.SOURCE_SLOT]] * values[code[link + op.WEIGHT_AT]]
 
 
-@jit(error_model="numpy")
+@jit(error_model="numpy", _nrt=True)  # it makes an array, also for callers that count no references
 def _aggregation(
     which: int, code: np.ndarray, at: int, count: int, values: np.ndarray, state: np.ndarray
 ) -> float:
@@ -134,15 +146,23 @@ def activate(code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: n
     `state` and `scratch` have a place for each slot, and start at zero. Put the inputs in the
     first slots of `state`; the outputs appear right after them.
     """
+    activate_in_place(code, values, state, scratch, 0)
+
+
+@jit(error_model="numpy", inline="always")
+def activate_in_place(
+    code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: np.ndarray, spare: int
+) -> None:
+    """`activate`, with the scratch slots from `spare` on, so that one array can serve as both."""
     feed_forward = code[op.KIND] == op.FEED_FORWARD
     at = op.FIRST_STEP
     for _ in range(code[op.STEP_COUNT]):
+        output, slot = node_output(code, at, values, state), code[at + op.SLOT]
         if feed_forward:
-            state[code[at + op.SLOT]] = node_output(code, at, values, state)
+            state[slot] = output
         else:  # every node sees the previous step's values, and an unfed node stays at 0
-            fed = code[at + op.LINK_COUNT] > 0
-            scratch[code[at + op.SLOT]] = node_output(code, at, values, state) if fed else 0.0
+            scratch[spare + slot] = output if code[at + op.LINK_COUNT] else 0.0
         at = next_step(code, at)
     if not feed_forward:
         for slot in range(code[op.INPUT_COUNT], code[op.SLOT_COUNT]):
-            state[slot] = scratch[slot]
+            state[slot] = scratch[spare + slot]

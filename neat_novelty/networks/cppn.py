@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from neat_novelty.networks.opcodes import LARGEST
 from neat_novelty.networks.topology import Blueprint
 
 ArrayFunction = Callable[[np.ndarray], np.ndarray]
@@ -35,8 +36,8 @@ ARRAY_ACTIVATIONS: dict[str, ArrayFunction] = {
     "exp": lambda z: np.exp(_within(60, z)),
     "abs": np.abs,
     "hat": lambda z: np.maximum(0, 1 - np.abs(z)),
-    "square": np.square,
-    "cube": lambda z: z * z * z,
+    "square": lambda z: _within(LARGEST, np.square(z)),
+    "cube": lambda z: _within(LARGEST, z * z * z),
 }
 # Each takes a row for each incoming link.
 _AGGREGATIONS: dict[str, ArrayFunction] = {

@@ -48,6 +48,7 @@ class Ctrnn:
 
     def __init__(self, network: Blueprint, step: float = STEP) -> None:
         self._shape = network.topology
+        self.calls = 0  # counted by its Network
         self._one = Ctrnns.at_rest([network], step)
 
     def activate(self, inputs: Sequence[float]) -> list[float]:

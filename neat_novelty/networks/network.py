@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cache
+import reprlib
+import sys
+from array import array
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from itertools import count
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from neat_novelty.base.files import Data, reading
-from neat_novelty.errors import require_neat
 from neat_novelty.networks.chromosome import (
     network_from_data,
     network_to_data,
@@ -18,6 +23,7 @@ from neat_novelty.networks.chromosome import (
     save_chromosome,
 )
 from neat_novelty.networks.genes import from_genes
+from neat_novelty.networks.interpreted import Interpreted
 from neat_novelty.networks.listing import describe_network
 from neat_novelty.networks.topology import UNNAMED, Blueprint, Names, Topology
 
@@ -27,15 +33,28 @@ if TYPE_CHECKING:
 
 
 _Loaded = TypeVar("_Loaded", bound="Network")
+_ARRAY = np.ndarray
+
+
+# Loading numba takes as long as 100,000 calls of a small network, and the lab calls each of its
+# networks four times. So a process starts with neat-python's executor, and changes to the compiled
+# one, which gives the same numbers to the last bit, once networks are being called more often.
+_FEW_CALLS = 4
+_further_calls = count()  # beyond each network's first few
+_PATIENCE = 200
 
 
 @cache
-def _neat_functions() -> tuple[dict[str, Callable], dict[str, Callable]]:
-    require_neat()
-    from neat.activations import ActivationFunctionSet
-    from neat.aggregations import AggregationFunctionSet
+def _compiler() -> ModuleType | None:
+    try:
+        import neat_novelty.networks.direct as direct
+    except ImportError:  # the lab does without numba
+        return None
+    return direct if direct.ENABLED else None
 
-    return ActivationFunctionSet().functions, AggregationFunctionSet().functions
+
+def _as_table(rows: Iterable) -> list | np.ndarray:
+    return np.asarray(rows) if hasattr(rows, "__array__") else list(rows)
 
 
 class Network(Blueprint):
@@ -47,13 +66,14 @@ class Network(Blueprint):
         names: What its inputs and outputs mean, for listings and pictures.
     """
 
-    __slots__ = ("_runner",)
+    __slots__ = ("_compiled", "_runner")
 
     def __init__(self, topology: Topology, values: np.ndarray, names: Names = UNNAMED) -> None:
         self.topology = topology
         self.values = values
         self.names = names
-        self._runner: Any = None
+        self._compiled: partial[list[float]] | None = None
+        self._runner: Any = None  # any other executor
 
     def __reduce__(self) -> tuple[type, tuple]:
         return type(self), (self.topology, self.values, self.names)
@@ -68,39 +88,68 @@ class Network(Blueprint):
         Args:
             inputs: A number for each input.
         """
-        if self._runner is None:
-            self._runner = self._build()
-        return self._runner.activate(inputs)
+        numbers = inputs.tolist() if type(inputs) is _ARRAY else inputs
+        compiled = self._compiled
+        return (compiled and compiled(numbers)) or self._start_or_interpret(numbers)
+
+    def activate_many(self, rows: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
+        """`activate` for each row in turn, but much faster: an array with a row of outputs each.
+
+        Args:
+            rows: A list of rows or a two-dimensional array, with a number for each input in a row.
+        """
+        table = rows if type(rows) is list or type(rows) is _ARRAY else _as_table(rows)
+        if len(table) and type(table) is list and type(table[0]) is _ARRAY:
+            with suppress(ValueError):  # rows of unequal length are refused below
+                table = np.array(table)
+        outputs, done = np.empty((len(table), self.topology.outputs)), 0
+        if (compiled := self._compiled or self._compile()) and (direct := _compiler()):
+            done = direct.fill(compiled, table, outputs)
+        for row in range(done, len(table)):
+            outputs[row] = self.activate(table[row])
+        return outputs
 
     def reset(self) -> None:
         """Forget what a recurrent network remembers."""
-        self._runner = None
+        self._compiled = self._runner = None
+
+    def _compile(self) -> partial[list[float]] | None:
+        """Change to the compiled executor, if it is there and can run this network."""
+        shape, runner = self.topology, self._runner
+        if shape.kind != "ctrnn" and not shape.own_functions and (direct := _compiler()):
+            remembered = runner.remembered() if type(runner) is Interpreted else ()
+            self._compiled = direct.start(self, remembered)
+        return self._compiled
+
+    def _start_or_interpret(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
+        """A first call, a call with faulty inputs, or any call of an executor in Python."""
+        runner = self._runner
+        if not self._compiled and (
+            sys.modules.get("numba")
+            or (runner and runner.calls >= _FEW_CALLS and next(_further_calls) >= _PATIENCE)
+        ):
+            compiled = self._compile()
+            if outputs := compiled and compiled(inputs):
+                return outputs
+        if runner is None:
+            runner = self._runner = self._build()
+        try:
+            len(inputs)  # an iterator has none, and the compiled executor would refuse it
+            numbers = array("d", inputs)
+        except TypeError:
+            raise TypeError(
+                f"activate takes a flat list of {self.topology.inputs} numbers, "
+                f"not {reprlib.repr(inputs)}"
+            ) from None
+        runner.calls += 1
+        return runner.activate(numbers)
 
     def _build(self) -> object:
-        shape = self.topology
-        if shape.kind == "ctrnn":
+        if self.topology.kind == "ctrnn":
             from neat_novelty.networks.ctrnn import Ctrnn
 
             return Ctrnn(self)
-        activations, aggregations = _neat_functions()
-        if own := shape.own_functions:
-            activations, aggregations = (
-                activations | own.activations,
-                aggregations | own.aggregations,
-            )
-        from neat.nn import FeedForwardNetwork, RecurrentNetwork
-
-        recurrent = shape.kind == "recurrent"
-        weights, rows = self.weights.tolist(), self.node_values.tolist()
-        evals = []
-        for index, feeding in shape.steps:
-            if feeding or not recurrent:  # neat-python leaves an unfed recurrent node at 0
-                key, activation, aggregation = shape.nodes[index]
-                links = [(shape.links[link].source, weights[link]) for link in feeding]
-                functions = activations[activation], aggregations[aggregation]
-                evals.append((key, *functions, *rows[index][:2], links))
-        runner = RecurrentNetwork if recurrent else FeedForwardNetwork
-        return runner([-1 - i for i in range(shape.inputs)], list(range(shape.outputs)), evals)
+        return Interpreted(self)
 
     @classmethod
     def from_genome(cls, genome: neat.DefaultGenome, config: neat.Config) -> Network:

@@ -13,6 +13,9 @@ ACTIVATIONS = (
 ) = range(len(ACTIVATIONS))  # fmt: skip
 AGGREGATIONS = ("sum", "product", "max", "min", "maxabs", "median", "mean")
 SUM, PRODUCT, MAX, MIN, MAXABS, MEDIAN, MEAN = range(len(AGGREGATIONS))
+# A node's output is held within ± this, so that a loop of squares cannot overflow, nor a task
+# that squares an output in its turn.
+LARGEST = 1e60
 KINDS = ("feed-forward", "recurrent", "ctrnn")
 FEED_FORWARD, RECURRENT, CTRNN = range(len(KINDS))
 

@@ -101,14 +101,20 @@ class Topology:
         connections = sum(len(links) for _, links in self.steps)
         return {"hidden": len(self.steps) - self.outputs, "connections": connections}
 
+    @property
+    def slots(self) -> dict[int, int]:
+        """The place in a compiled network's state of each node in `steps`, by its key."""
+        nodes, inputs = self.nodes, self.inputs
+        slots = {key: inputs + key for key in range(self.outputs)}
+        for index, _ in self.steps:
+            slots.setdefault(nodes[index].key, inputs + len(slots))
+        return slots
+
     @cached_property
     def code(self) -> np.ndarray:
         """`steps` as integers for compiled code, as opcodes.py lays them out."""
         self.require_stock_functions("a compiled simulator")
-        nodes, links, inputs = self.nodes, self.links, self.inputs
-        slots = {key: inputs + key for key in range(self.outputs)}
-        for index, _ in self.steps:
-            slots.setdefault(nodes[index].key, inputs + len(slots))
+        nodes, links, inputs, slots = self.nodes, self.links, self.inputs, self.slots
         code = [KINDS.index(self.kind), inputs, self.outputs, inputs + len(slots), len(self.steps)]
         for index, feeding in self.steps:
             key, activation, aggregation = nodes[index]
