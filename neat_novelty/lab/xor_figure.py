@@ -52,7 +52,7 @@ def _draw_lines(
     strokes = np.stack(np.broadcast_arrays(places, shown), axis=-1)
     alpha = float(np.clip(40 / max(len(shown), 1), 0.08, 0.6))
     axes.add_collection(LineCollection(list(strokes), colors=PALETTE[0], alpha=alpha, lw=1))
-    axes.plot(places, targets, "-*", color=_TARGET, lw=2.2, ms=13, label="target", clip_on=False)
+    axes.plot(places, targets, "-*", color=_TARGET, lw=2.2, ms=13, clip_on=False)
     axes.set_xticks(places, [_digits(case) for case in inputs])
     axes.set_xlabel("inputs (the stars are the target)", size=9, labelpad=2)
     axes.set_ylabel("output", size=9)
@@ -70,12 +70,11 @@ def _draw_tables(axes: Axes, counts: Counter[str], target: str) -> None:
     for place, table in enumerate(tables):
         y, x = divmod(place, across)
         color = "black" if counts[table] else "#888888"
-        axes.text(x - 0.44, y, table, c=color, size=8, va="center", family="monospace")
-        axes.text(x + 0.44, y, f"{counts[table]:,}", c=color, size=8, va="center", ha="right",
-                  weight="bold")  # fmt: skip
+        axes.text(x, y, f"{table}: ", c=color, size=8, va="center", ha="right")
+        axes.text(x, y, f"{counts[table]:,}", c=color, size=8, va="center", weight="bold")
         if table == target:
             frame = x + np.array([-0.5, 0.5, 0.5, -0.5]), y + np.array([-0.5, -0.5, 0.5, 0.5])
             axes.fill(*frame, fill=False, edgecolor=_TARGET, lw=2.2, zorder=3, clip_on=False)
-    axes.vlines(np.arange(across) + 0.5, -0.5, len(grid) - 0.5, color="#bbbbbb", lw=0.6)
-    axes.hlines(np.arange(len(grid)) + 0.5, -0.5, across - 0.5, color="#bbbbbb", lw=0.6)
+    axes.vlines(np.arange(across) + 0.5, -0.5, len(grid) - 0.5, color="#777777", lw=0.6)
+    axes.hlines(np.arange(len(grid)) + 0.5, -0.5, across - 0.5, color="#777777", lw=0.6)
     axes.set(xticks=[], yticks=[], xlim=(-0.5, across - 0.5), ylim=(len(grid) - 0.5, -0.5))

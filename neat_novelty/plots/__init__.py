@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from neat_novelty.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from PIL.Image import Image
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -52,30 +53,33 @@ def save_animation(
     figure: Figure, update: Callable[[int], object], frames: int, path: str | Path, fps: int = 20
 ) -> Path:
     """Write a GIF, calling `update(frame)` to change the figure before each frame."""
-
-    def durations() -> Iterator[float]:
-        for frame in range(frames):
-            update(frame)
-            yield 1 / fps
-
-    return save_frames(figure, durations(), path)
+    film = Film(figure)
+    for frame in range(frames):
+        update(frame)
+        film.shoot(1 / fps)
+    return film.save(path)
 
 
-def save_frames(figure: Figure, durations: Iterable[float], path: str | Path) -> Path:
-    """Write a GIF of the figure as it is at each item, which gives the seconds to show it for."""
-    from PIL import Image  # comes with matplotlib
+class Film:
+    """The frames of a GIF, taken from a figure as it changes."""
 
-    if not figure.images:  # a rendered image has its size in pixels already
-        figure.set_dpi(max(figure.dpi, int(min(_PROJECTOR / figure.get_size_inches()))))
-    images, times = [], []
-    for seconds in durations:
-        image = Image.fromarray(pixels(figure))
-        figure.set_layout_engine("none")  # lay out once: it is slow, and makes frames jitter
-        images.append(image.quantize(128, Image.Quantize.FASTOCTREE))
-        times.append(1000 * seconds)
-    with replacing(path) as temporary:
-        duration = times if images[1:] else times[0]
-        images[0].save(
-            temporary, "GIF", save_all=True, append_images=images[1:], duration=duration, loop=0
-        )
-    return Path(path)
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        self.frames: list[Image] = []
+        if not figure.images:  # a rendered image has its size in pixels already
+            figure.set_dpi(max(figure.dpi, int(min(_PROJECTOR / figure.get_size_inches()))))
+
+    def shoot(self, seconds: float) -> None:
+        """Add the figure as it is now, to be shown for this long."""
+        from PIL.Image import Quantize, fromarray  # comes with matplotlib
+
+        frame = fromarray(pixels(self.figure)).quantize(128, Quantize.FASTOCTREE)
+        self.figure.set_layout_engine("none")  # lay out once: it is slow, and makes frames jitter
+        frame.info["duration"] = 1000 * seconds
+        self.frames.append(frame)
+
+    def save(self, path: str | Path) -> Path:
+        with replacing(path) as temporary:
+            first, *rest = self.frames
+            first.save(temporary, "GIF", save_all=True, append_images=rest, loop=0)
+        return Path(path)

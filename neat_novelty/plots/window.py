@@ -58,7 +58,7 @@ class Player:
         figure: From `new_window`. The buttons take its lowest tenth.
         draw: Brings the figure up to date.
         step: Takes one step.
-        tick: Called every `interval` seconds unless paused. Returns whether anything changed.
+        tick: Called every `interval` seconds unless paused.
     """
 
     def __init__(
@@ -93,12 +93,12 @@ class Player:
             raise self._failure
 
     def act(self, action: Action) -> None:
-        """Do something, and redraw unless it returns False."""
+        """Do something, and redraw."""
         try:
-            if action() is not False:
-                self._draw()
-                self.buttons[0].label.set_text("Run (space)" if self.paused else "Pause (space)")
-                self.figure.canvas.draw_idle()
+            action()
+            self._draw()
+            self.buttons[0].label.set_text("Run (space)" if self.paused else "Pause (space)")
+            self.figure.canvas.draw_idle()
         except Exception as error:  # the toolkit would print a traceback, and carry on
             self._failure = error
             self._close()

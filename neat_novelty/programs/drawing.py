@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from neat_novelty.base.text import counted
 from neat_novelty.plots import html, new_figure, plain, save_figure
+from neat_novelty.plots.window import show_or_save
 
 _MOST_LABELS = 600
 _ROW, _LETTER = 0.22, 0.07  # inches, at 8 points
@@ -49,24 +50,29 @@ def draw_program(axes: Axes, names: list[str], children: list[list[int]]) -> Non
     axes.set_axis_off()
 
 
-def size_of(names: list[str], children: list[list[int]]) -> tuple[float, float]:
+def _size_of(names: list[str], children: list[list[int]]) -> tuple[float, float]:
     """The inches that a figure of the tree alone needs, to be read."""
     width, height = np.clip(1.2 * _layout(names, children)[2], 1.5, 30)
     return width, height
 
 
-def fill_with_tree(figure: Figure, names: list[str], children: list[list[int]]) -> Figure:
+def _fill(figure: Figure, names: list[str], children: list[list[int]]) -> Figure:
     figure.set_layout_engine("none")
     draw_program(figure.add_axes((0.01, 0.01, 0.98, 0.98)), names, children)
     return figure
 
 
 def save_tree(names: list[str], children: list[list[int]], path: Path) -> Path:
-    return save_figure(fill_with_tree(new_figure(*size_of(names, children)), names, children), path)
+    return save_figure(_fill(new_figure(*_size_of(names, children)), names, children), path)
+
+
+def show_tree(names: list[str], children: list[list[int]]) -> Figure:
+    size = _size_of(names, children)
+    return show_or_save(lambda figure: _fill(figure, names, children), size, None, "program")
 
 
 def program_html(names: list[str], children: list[list[int]], text: str) -> str:
     """For a notebook: the tree, over the program's text."""
-    figure = fill_with_tree(new_figure(*size_of(names, children)), names, children)
+    figure = _fill(new_figure(*_size_of(names, children)), names, children)
     about = f"A program of {counted(len(names), 'node')}"
     return html.image(html.png(figure), about) + html.details(about, f"<pre>{escape(text)}</pre>")

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from neat_novelty.comparison.arms import Arm
 from neat_novelty.engine.loop import Search
 
-_SLOWLY = 40  # generations that get a frame each
-_GROWTH = 0.1  # after those, a frame adds this share to the generations so far
+_SLOWLY = 30  # generations that get a frame each
+_GROWTH = 0.15  # after those, a frame adds this share to the generations so far
 
 
 class Race:
@@ -28,6 +28,11 @@ class Race:
         """How many have found a solution."""
         return sum(search.record.solved_at is not None for search in self.searches)
 
+    @property
+    def slow(self) -> bool:
+        """Whether a frame is still one generation."""
+        return self.steps < _SLOWLY
+
     def step(self) -> None:
         """A generation of the search that is behind, and of each that this leaves behind."""
         running = sorted((s for s in self.searches if not s.done), key=lambda s: s.record.used)
@@ -44,7 +49,7 @@ class Race:
     def advance(self, seconds: float = math.inf) -> bool:
         """Go on by one frame, or for about `seconds`. Returns True at a new solution."""
         solved, deadline = self.solved, time.monotonic() + seconds
-        for _ in range(1 if self.steps < _SLOWLY else int(_GROWTH * self.steps)):
+        for _ in range(1 if self.slow else int(_GROWTH * self.steps)):
             self.step()
             if self.solved > solved or time.monotonic() > deadline:
                 break

@@ -26,8 +26,8 @@ class View:
         count = len(race.arms)
         rows = math.ceil(count / _MOST_IN_A_ROW)
         grid = figure.add_gridspec(
-            rows, math.ceil(count / rows), left=0.06, right=0.72, bottom=0.2, top=0.81,
-            wspace=0.22, hspace=0.6,
+            rows, math.ceil(count / rows), left=0.06, right=0.73, bottom=0.21, top=0.82,
+            wspace=0.18, hspace=0.6,
         )  # fmt: skip
         self.panels = [figure.add_subplot(grid[place]) for place in range(count)]
         self.progress = figure.add_axes((0.785, 0.3, 0.2, 0.45))
@@ -47,7 +47,9 @@ class View:
             title = f"{arm.name[-30:]}\n{status(result, arm)}"
             axes.set_title(plain(title), size=size, color=_color(arm), weight="bold")
         share_limits(self.panels)
-        caption = f"Each picture shows {counted(len(shown[0]), 'behaviour')}, from all of its run."
+        caption = (
+            f"Each picture shows {counted(len(shown[0]), 'behaviour')}, evenly spread over its run."
+        )
         self.caption.set_text(caption + " The newest generation is orange." * marked)
         self._draw_progress(results)
 
@@ -60,9 +62,11 @@ class View:
             )
             end = {"marker": "*", "ms": 16} if result.solved else {"marker": "o"}
             axes.step(x, y, where="post", color=_color(arm), lw=2, markevery=[-1], **end)
-        axes.set(xlabel="evaluations", xlim=(0, 1.08 * max(result.used for result in results)))
+        first = min(result.history[0]["evaluations"] for result in results)
+        last = max(12 * first, *(result.used for result in results))
+        axes.set(xlabel="evaluations (log scale)", xscale="log", xlim=(0.8 * first, 1.4 * last))
         axes.set_title(plain(f"Best {self.race.arms[0].task.objective_name} so far"))
-        axes.locator_params(axis="x", nbins=3)
+        axes.xaxis.set_minor_formatter("")
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.margins(y=0.08)
         axes.grid(alpha=0.25)
