@@ -3,12 +3,14 @@
 import configparser
 from collections.abc import Mapping
 
-from neat_novelty.base.files import Data
+from neat_novelty.base.files import Data, require_text
 from neat_novelty.base.settings import Rule, Settings
 from neat_novelty.errors import InputError, suggest
 
 Config = dict[str, Data]  # section -> setting -> value, in its own type
 Schema = Mapping[str, Mapping[str, Rule]]
+
+_SECTIONS_OF_2008 = {"[phenotype]", "[genetic]", "[genotype compatibility]"}
 
 
 def schema_of(*parts: type[Settings]) -> Schema:
@@ -21,9 +23,16 @@ def defaults_of(*parts: type[Settings]) -> Config:
 
 def parse_config(text: str, source: str, schema: Schema) -> Config:
     """The settings that a file states. Every section, name and value must fit the schema."""
+    require_text(text, source)
     parser = configparser.ConfigParser(interpolation=None, default_section="")
     # Indentation would make a line continue the one above, and no value holds # or ;
     lines = [line.partition("#")[0].partition(";")[0].strip() for line in text.splitlines()]
+    if _SECTIONS_OF_2008 & {line.lower() for line in lines}:
+        raise InputError(
+            f"{source}: this is the config format of neat-python from 2008, with sections such as "
+            "[phenotype] and [genetic], which today's neat-python does not read. Copy config-xor, "
+            "and change the settings there."
+        )
     try:
         parser.read_file(lines, source)
     except configparser.Error as error:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,16 +28,23 @@ def read_bytes(path: str | Path, megabytes: int) -> bytes:
 
 
 def read_text(path: str | Path, megabytes: int = 1) -> str:
-    """A UTF-8 file's text, less any byte-order mark. Split it with `splitlines`."""
-    return _decode(read_bytes(path, megabytes), path)
+    """A file's text. Split it with `splitlines`."""
+    return decode(read_bytes(path, megabytes))
 
 
-def _decode(content: bytes, path: str | Path) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise FileError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
+def decode(content: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32, less any byte-order mark. Any other byte becomes U+FFFD."""
+    return content.decode(json.detect_encoding(content), errors="replace")
+
+
+def is_binary(text: str) -> bool:
+    """Whether it starts as a picture, a workbook or a program does, and no text."""
+    return bool(re.search("[\0-\x08]|\ufffd{8}", text[:1000].partition("#")[0]))
+
+
+def require_text(text: str, source: str | Path) -> None:
+    if is_binary(text):
+        raise FileError(f"{source}: not a text file. Check the path, or save it as plain text.")
 
 
 def _unwritable(path: str | Path, error: OSError) -> FileError:
@@ -57,7 +65,8 @@ def check_writable(path: str | Path) -> None:
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a temporary name with the same suffix, and rename it to `path` on success."""
     target = Path(path)
-    temporary = target.parent / f".{target.stem}.{os.getpid()}.part{target.suffix}"
+    # Nobody can have left a link under this name. The rename replaces a link, and not its file.
+    temporary = target.parent / f".{os.urandom(8).hex()}.part{target.suffix}"
     try:
         yield temporary
         temporary.replace(target)
@@ -68,9 +77,20 @@ def replacing(path: str | Path) -> Iterator[Path]:
             temporary.unlink()
 
 
+def check_inside(folder: Path, part: Path) -> Path:
+    """Return `folder / part`, unless a link on the way would take our writes out of the folder."""
+    path = folder / part
+    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+        raise FileError(
+            f"{path}: a link leads from here out of {folder}, and is never followed. "
+            "Put a copy in place of the link."
+        )
+    return path
+
+
 def write_text(path: str | Path, text: str) -> None:
     with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="\n")
+        temporary.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def stamped(kind: str, version: int, content: Data) -> Data:
@@ -97,8 +117,13 @@ def write_json(path: str | Path, kind: str, version: int, content: Data) -> None
 
 
 def read_json(path: str | Path, kind: str, version: int, megabytes: int = 16) -> Data:
+    return check_stamp(read_any_json(path, kind, megabytes), path, kind, version)
+
+
+def read_any_json(path: str | Path, kind: str, megabytes: int) -> object:
     content = read_bytes(path, megabytes)
-    if not content.strip():
+    text = decode(content)
+    if not text.strip():
         raise FileError(f"{path}: the file is empty. Make it again, or use another copy.")
     if content.startswith((b"\x80", b"ccopy_reg", b"(i", b"(dp", b"(lp", b"\x1f\x8b")):
         raise FileError(
@@ -106,14 +131,11 @@ def read_json(path: str | Path, kind: str, version: int, megabytes: int = 16) ->
             f"code. A {kind} file is JSON: make it again with this release."
         )
     try:
-        data = json.loads(_decode(content, path))
-    except InputError:
-        raise
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise FileError(
             f"{path}: cut short, or not a {kind} file (bad JSON: {error}). Use another copy."
         ) from None
-    return check_stamp(data, path, kind, version)
 
 
 @contextmanager

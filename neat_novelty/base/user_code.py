@@ -3,13 +3,14 @@
 import dis
 import linecache
 import os
+import re
 import sys
 import sysconfig
 import traceback
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from neat_novelty.base.files import read_bytes
+from neat_novelty.base.files import decode, read_bytes, require_text
 from neat_novelty.errors import InputError, TaskError, has_extra
 
 _LIBRARIES = (
@@ -32,7 +33,7 @@ def split_name(name: str, default: str) -> tuple[str, str]:
 
 def run_file(path: Path, what: str) -> ModuleType:
     """Run the file as a module that can import its neighbours, as a script can."""
-    source, folder = read_bytes(path, 16), path.resolve().parent
+    source, folder = _source(path), path.resolve().parent
     module = ModuleType(f"_task_file_{path.stem.replace('.', '_')}")
     module.__file__ = str(path.resolve())
     sys.modules[module.__name__] = module
@@ -47,6 +48,15 @@ def run_file(path: Path, what: str) -> ModuleType:
     if has_extra("experiments"):
         _send_by_value(folder)
     return module
+
+
+def _source(path: Path) -> str | bytes:
+    content = read_bytes(path, 16)
+    if re.match(rb"(.*\n)?[ \t]*#.*coding[:=]", content):  # it names its encoding, for Python
+        return content
+    text = decode(content)
+    require_text(text, path)
+    return text
 
 
 def _send_by_value(folder: Path) -> None:

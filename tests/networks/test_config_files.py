@@ -110,3 +110,16 @@ def test_old_wirings_print_no_warning_for_each_genome(wiring, capsys):
 def test_a_formatted_config_reads_back():
     config = parse_config(TEXT, "config-xor", SCHEMA)
     assert parse_config(format_config(config), "copy", SCHEMA) == config
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#--- XOR ---#\n[phenotype]\ninput_nodes = 2\n[genetic]\npop_size = 9\n",
+        "[species]\nold_threshold = 30\n[Genotype Compatibility]\nexcess_coeficient = 1\n",
+        "[NEAT]\npop_size = 9\n[genetic]\nprob_addnode 0.1\n",
+    ],
+)
+def test_the_format_of_2008_is_named(text):
+    with pytest.raises(InputError, match=r"^mine: .*from 2008.*Copy config-xor"):
+        loaded(text)
