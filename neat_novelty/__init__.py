@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = [
-    "Comparison", "InputError", "Method", "Network", "Novelty", "Outcome", "Outcomes",
+    "Comparison", "Elite", "InputError", "Method", "Network", "Novelty", "Outcome", "Outcomes",
     "Primitives", "Program", "Result", "Scorer", "Substrate", "Task", "TaskError", "compare",
     "search",
 ]  # fmt: skip
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from neat_novelty.networks.substrate import Substrate
     from neat_novelty.programs.primitives import Primitives
     from neat_novelty.programs.program import Program
-    from neat_novelty.result import Result
+    from neat_novelty.result import Elite, Result
     from neat_novelty.scoring.novelty import Novelty
     from neat_novelty.task import Outcome, Task
 else:
@@ -32,7 +32,7 @@ else:
         "networks.substrate": ("Substrate",),
         "programs.primitives": ("Primitives",),
         "programs.program": ("Program",),
-        "result": ("Result",),
+        "result": ("Elite", "Result"),
         "scoring.novelty": ("Novelty",),
         "task": ("Outcome", "Task"),
     }

@@ -61,6 +61,10 @@ class Scorer(ABC):
         """The archived behaviours, a row each, oldest first."""
         return np.empty((0, 0))
 
+    def summary(self) -> dict[str, float]:
+        """Figures about the generation that was scored last, for the run's history."""
+        return {}
+
     def figures(self) -> dict[str, float]:
         """What a result should record about the scoring."""
         return {}
@@ -84,6 +88,7 @@ class Method:
         settings: A `Settings` dataclass with a `section`, if the method has any.
         color: Its colour in every figure.
         extra: The package extra that it needs, if any.
+        from_repertoire: Whether parents are drawn from the repertoire, whatever their fitness.
     """
 
     name: str
@@ -91,6 +96,7 @@ class Method:
     settings: type[Settings] | None = None
     color: str = "#000000"
     extra: str | None = None
+    from_repertoire: bool = False
 
     def make_scorer(self, config: Config, seed: int, distance: Distance | None) -> Scorer:
         """A new scorer for one run."""

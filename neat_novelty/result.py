@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
@@ -11,16 +12,17 @@ import numpy as np
 from neat_novelty.base.files import Data
 from neat_novelty.networks.network import Network
 from neat_novelty.programs.program import Program
+from neat_novelty.vectors import Vector
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 class Individual(Protocol):
-    """What evolves, and a task is handed: a network or a program. It can be sent to a worker."""
+    """What evolves, and a task is handed: a network, a program or a vector. It can be pickled."""
 
     @property
-    def size(self) -> dict[str, int]:
+    def size(self) -> dict[str, int] | int:
         """Counts by name, such as hidden nodes and connections. The last is the main one."""
 
     def copy(self) -> Individual:
@@ -40,6 +42,32 @@ class Individual(Protocol):
     def draw(self, axes: Axes) -> None: ...
 
 
+Champion = Network | Program | Vector
+BULKY = ("archive", "behaviors", "repertoire")  # what a result may fetch only when it is asked for
+
+
+def size_of(individual: Individual) -> dict[str, int]:
+    size = individual.size
+    return size if isinstance(size, dict) else {"parameters": size}
+
+
+@dataclass(frozen=True, eq=False)
+class Elite:
+    """The best individual found for one kind of behaviour.
+
+    Attributes:
+        individual: A network, a program or a vector.
+        behavior: What it did.
+        objective: How well it did. In a noisy task, on the one trial that earned it its place.
+        seed: The seed that the task was given for that trial.
+    """
+
+    individual: Champion = field(repr=False)
+    behavior: np.ndarray
+    objective: float
+    seed: int = field(repr=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """One search's outcome.
@@ -51,7 +79,8 @@ class Result:
         seed: The seed that repeats the search.
         solved: Whether any individual solved the task.
         evaluations: The first solver's place in the order of evaluation, or else all that ran.
-        objective: The champion's objective.
+            In a noisy task, it includes the trials that confirmed and measured the solver.
+        objective: The champion's. In a noisy task, its mean on trials that did not choose it.
         used: All the evaluations that ran: more than `evaluations` only with `keep_going`.
         generations: How many there were. 1 means that there was no selection.
         solved_in: The first solver's generation, counted from 1.
@@ -61,9 +90,11 @@ class Result:
         champion_seed: The seed that a noisy task was given for the champion.
         figures: Further figures that the task or the method measured.
         archive: The archived behaviours, a row each, oldest first. Empty if the method has none.
-        behaviors: The behaviours of evaluations 1, 1 + stride, ..., a row each.
+        behaviors: Those of individuals 1, 1 + stride, ... in the order of evaluation, a row each.
         stride: 1, unless there were too many behaviours to keep.
         history: A dict for each generation.
+        repertoire: The best individual for each kind of behaviour, the highest objective first.
+        remarks: What a reader should know about the run, such as that its task was changed.
     """
 
     task: str
@@ -78,13 +109,32 @@ class Result:
     solved_in: int | None = field(repr=False)
     seconds: float = field(repr=False)
     note: str = field(repr=False)
-    champion: Network | Program = field(repr=False)
+    champion: Champion = field(repr=False)
     champion_seed: int = field(repr=False)
     figures: dict[str, float] = field(repr=False)
     archive: np.ndarray = field(repr=False)
     behaviors: np.ndarray = field(repr=False)
     stride: int = field(repr=False)
     history: list[Data] = field(repr=False)
+    repertoire: list[Elite] = field(repr=False, default_factory=list)
+    remarks: list[str] = field(repr=False, default_factory=list)
+
+    def fetching(self, fetch: Callable[[str], object]) -> Result:
+        """A copy that holds none of its BULKY attributes, and calls `fetch(name)` for them."""
+        light = object.__new__(Result)
+        vars(light).update({k: v for k, v in vars(self).items() if k not in BULKY}, _fetch=fetch)
+        return light
+
+    if not TYPE_CHECKING:  # or an editor would take any name for an attribute
+
+        def __getattr__(self, name: str) -> object:
+            if name not in BULKY or "_fetch" not in vars(self):
+                raise AttributeError(f"a Result has no attribute {name!r}")
+            return vars(self).setdefault(name, self._fetch(name))
+
+    def __getstate__(self) -> Data:
+        whole = vars(self) | {name: getattr(self, name) for name in BULKY}
+        return {name: value for name, value in whole.items() if name != "_fetch"}
 
     @property
     def network(self) -> Network:
@@ -99,11 +149,12 @@ class Result:
     @property
     def size(self) -> dict[str, int]:
         """The champion's counts by name, such as hidden nodes and connections."""
-        return self.champion.size
+        return size_of(self.champion)
 
     def record(self) -> Data:
         """The run as one flat row, for JSON and CSV."""
         names = ("task", "method", "encoding", "seed", "solved", "evaluations", "objective")
         row = {name: getattr(self, name) for name in (*names, "generations")}
         row |= {**self.size, **self.figures, "seconds": round(self.seconds, 3)}
-        return row | ({"note": self.note} if self.note else {})
+        texts = {"note": self.note, "remarks": " ".join(self.remarks or ())}
+        return row | {name: text for name, text in texts.items() if text}

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import copy
 import inspect
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from numbers import Integral
+from numbers import Number
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neat_novelty.base.names import as_bounds, as_names
 from neat_novelty.base.settings import Rule, Settings, parsed, rules_of
+from neat_novelty.base.user_code import blamed
 from neat_novelty.errors import InputError
-from neat_novelty.method import Distance, Method
+from neat_novelty.method import Distance, Method, Outcomes
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import UNNAMED, Names
 from neat_novelty.programs.primitives import Primitives
@@ -56,10 +59,20 @@ class NetworkShape(NamedTuple):
     names: Names = UNNAMED
 
 
+class VectorShape(NamedTuple):
+    """The plain vectors that a task takes."""
+
+    parameters: int
+
+
+Shape = NetworkShape | VectorShape | Primitives
+Bounds = tuple[float, float]
+
+
 class BaseTask(ABC, Generic[Evolved]):
     """A problem to search. It needs a `shape` and `evaluate_population`; the rest is optional."""
 
-    shape: NetworkShape | Primitives  # what its individuals are
+    shape: Shape  # what its individuals are
     name = "task"
     encodings: tuple[str, ...] = ("neat",)  # the first is the default
     methods: tuple[Method, ...] = ()  # those that it takes, if not the usual ones
@@ -67,10 +80,13 @@ class BaseTask(ABC, Generic[Evolved]):
     evaluations = 20_000  # the default budget
     settings: Mapping[str, Any] = {}  # a Settings dataclass, or a plain dict
     # A name for each number of the behaviour, with its bounds if they are known.
-    behavior: Mapping[str, tuple[float, float] | None] = {}
+    behavior: Mapping[str, Bounds | None] = {}
     noisy = False
     passing_mean: float | None = None  # if set, a noisy task is solved by this mean objective
     has_goal = True  # false where nothing is ever `solved`, as in walking
+    # A test too dear for everyone. At most one `solved` individual a generation takes it, and
+    # only a pass solves the task.
+    examine: Callable[[Evolved], bool] | None = None
     objective_name = "objective"
     distance: Distance | None = None
     source: str | None = None  # the text of the user's data file, which a run folder keeps
@@ -78,10 +94,10 @@ class BaseTask(ABC, Generic[Evolved]):
     @abstractmethod
     def evaluate_population(
         self, individuals: Sequence[Evolved], seeds: Sequence[int]
-    ) -> list[Outcome]:
+    ) -> Sequence[Outcome] | Outcomes:
         """An outcome for each individual, which must not depend on the others in the batch.
 
-        A noisy task draws only from `np.random.default_rng(seed)`, with the individual's own seed.
+        A noisy task draws only from `np.random.default_rng(seed)`, with the individual's seed.
         """
 
     def with_settings(self, changes: Mapping[str, object]) -> BaseTask[Evolved]:
@@ -108,6 +124,10 @@ class BaseTask(ABC, Generic[Evolved]):
 
         draw_behaviors(axes, behaviors)
 
+    def draw_champion(self, axes: Axes, champion: Evolved) -> None:
+        """Picture a champion, or a member of the repertoire."""
+        champion.draw(axes)
+
     def draw(self, result: Result, folder: Path) -> list[Path]:
         """Write the task's own quick pictures of a run, for `run` and `show`."""
         return []
@@ -125,13 +145,18 @@ class Task(BaseTask[Any]):
     attributes, and override any hook of `BaseTask`.
 
     Args:
-        evaluate: Takes a network or a program, and returns an `Outcome`. Its keyword arguments
-            that default to a number, a truth value or text are the task's settings.
-        inputs: How many numbers a network is given.
-        outputs: How many numbers it returns.
+        evaluate: Takes a network, a program or a vector, and returns an `Outcome`. Its keyword
+            arguments that default to a number, a truth value or text are its settings.
+        inputs: How many numbers a network is given, or a name for each.
+        outputs: How many numbers it returns, or a name for each.
+        parameters: Evolve a NumPy array of this many numbers, each in -1..1, in place of networks.
+        behavior: A name for each number of the behaviour: a list, or a dict with each one's
+            (low, high). With bounds, the repertoire is a grid.
+        draw: `draw(axes, champion)` pictures a champion on matplotlib axes.
+        ctrnn: Whether networks are continuous-time: each `activate` is a step of 0.01 s.
         recurrent: Whether networks may have cycles, and so remember between calls.
-        noisy: Whether to call `evaluate(network, rng)`, with a NumPy generator. Elites are then
-            evaluated again.
+        noisy: Whether to call `evaluate(network, rng)`, with a NumPy generator. A task that draws from
+            the global `random` or `numpy.random` is found to be noisy without this.
         has_goal: False where nothing is ever solved, so that reports speak of the objective.
         distance: `distance(a, b)` replaces the Euclidean distance between behaviours.
         substrate: Gives the neurons positions, for the hyperneat and ft-neat encodings.
@@ -139,7 +164,10 @@ class Task(BaseTask[Any]):
     """
 
     evaluate: Callable[..., Outcome]
-    inputs = outputs = 0
+    inputs: int | Sequence[str] = 0
+    outputs: int | Sequence[str] = 0
+    parameters = 0
+    picture: Callable[[Axes, Any], object] | None = None
     kind = "feed-forward"
     substrate: Substrate | None = None
     primitives: Primitives | None = None
@@ -147,9 +175,13 @@ class Task(BaseTask[Any]):
     def __init__(
         self,
         evaluate: Callable[..., Outcome] | None = None,
-        inputs: int = 0,
-        outputs: int = 0,
+        inputs: int | Sequence[str] = 0,
+        outputs: int | Sequence[str] = 0,
         *,
+        parameters: int = 0,
+        behavior: Mapping[str, Bounds | None] | Sequence[str] = (),
+        draw: Callable[[Axes, Any], object] | None = None,
+        ctrnn: bool = False,
         recurrent: bool = False,
         noisy: bool = False,
         has_goal: bool = True,
@@ -158,13 +190,21 @@ class Task(BaseTask[Any]):
         primitives: Primitives | None = None,
     ) -> None:
         self.inputs, self.outputs = inputs or self.inputs, outputs or self.outputs
-        self.kind = "recurrent" if recurrent else self.kind
+        self.kind = "ctrnn" if ctrnn else "recurrent" if recurrent else self.kind
+        self.parameters, self.picture = parameters or self.parameters, draw or self.picture
+        self.behavior = as_bounds(behavior or self.behavior)
+        if not (self.picture is None or callable(self.picture)):
+            raise InputError(f"Task's draw must be a function, draw(axes, champion), not {draw!r}")
+        if self.parameters and (self.inputs or self.outputs or self.primitives):
+            raise InputError("Task evolves one thing: give parameters, or else a network's size")
         self.noisy, self.has_goal = noisy or self.noisy, has_goal and self.has_goal
         self.distance = distance or self.distance
         self.substrate = self.substrate if substrate is None else substrate
         self.primitives = self.primitives if primitives is None else primitives
         if self.primitives is not None:
             self.encodings = ("gp",)
+        elif self.parameters:
+            self.encodings = ("vector",)
         elif self.substrate is not None:
             self.encodings = ("hyperneat", "ft-neat", "neat")
         if evaluate is not None:
@@ -175,17 +215,35 @@ class Task(BaseTask[Any]):
             self.shape  # noqa: B018
 
     @cached_property
-    def shape(self) -> NetworkShape | Primitives:  # type: ignore[override]
+    def shape(self) -> Shape:  # type: ignore[override]
         if self.primitives is not None:
             return self.primitives
-        if not all(isinstance(size, Integral) and size for size in (self.inputs, self.outputs)):
+        if self.parameters:
+            return VectorShape(_COUNT.parse("Task's parameters", self.parameters))
+        if not (self.inputs and self.outputs):
             raise InputError(
-                "Task needs the network's size, as in Task(evaluate, inputs=3, outputs=2), "
-                "or for programs Task(evaluate, primitives=...)"
+                "Task needs the network's size, as in Task(evaluate, inputs=3, outputs=2); or "
+                "parameters=N for a vector, or primitives=... for programs"
             )
-        inputs = _COUNT.parse("Task's inputs", self.inputs)
-        outputs = _COUNT.parse("Task's outputs", self.outputs)
-        return NetworkShape(inputs, outputs, self.kind, self.substrate)
+        sides = {"Task's inputs": self.inputs, "Task's outputs": self.outputs}
+        names = [() if isinstance(n, Number) else as_names(n, what) for what, n in sides.items()]
+        inputs, outputs = (
+            _COUNT.parse(what, len(named) or n) for (what, n), named in zip(sides.items(), names)
+        )
+        return NetworkShape(inputs, outputs, self.kind, self.substrate, Names(*names))
+
+    def draw_champion(self, axes: Axes, champion: Individual) -> None:
+        """Picture a `champion` on these `axes`, with the task's own `draw` if it has one."""
+        if self.picture is None:
+            champion.draw(axes)
+            return
+        folder = os.getcwd()
+        try:
+            self.picture(axes, champion.copy())
+        except Exception as error:
+            raise blamed(error, "the task's draw") from error
+        finally:
+            os.chdir(folder)
 
     def _keywords(self) -> dict[str, object]:
         """The settings that `evaluate` takes, once it is known that it can be called."""
@@ -212,12 +270,14 @@ class Task(BaseTask[Any]):
             individuals: The networks or programs to try.
             seeds: One for each, from which a noisy task makes that individual's generator.
         """
-        outcomes = []
+        outcomes, evaluate, settings = [], self.evaluate, dict(self.settings)
         for individual, seed in zip(individuals, seeds):
-            individual.reset()
-            noise = (np.random.default_rng(seed),) if self.noisy else ()
-            outcome = self.evaluate(individual, *noise, **self.settings)
-            if isinstance(outcome, Outcome):  # a simulator may use the same list or array again
+            if self.noisy:
+                outcome = evaluate(individual, np.random.default_rng(seed), **settings)
+            else:
+                outcome = evaluate(individual, **settings)
+            # A simulator may use the same list or array again.
+            if isinstance(outcome, Outcome) and type(outcome.behavior) is not tuple:
                 outcome = Outcome(copy.copy(outcome.behavior), *outcome[1:])
             outcomes.append(outcome)
         return outcomes

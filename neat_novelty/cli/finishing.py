@@ -76,7 +76,7 @@ def describe(task: BaseTask, result: Result) -> str:
         lines.append("Every behaviour was the same, which leaves novelty nothing to select on.")
     elif result.method == "minimal-criteria" and result.generations > 1 and not result.archive.size:
         lines.append("Nothing entered the archive. If no individual was viable, all scored zero.")
-    return "\n".join([*lines, result.note] if result.note else lines)
+    return "\n".join(filter(None, [*lines, result.note, *result.remarks]))
 
 
 def _arguments(folder: Path, task: str, methods: Iterable[str]) -> str:

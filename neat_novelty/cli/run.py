@@ -15,6 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(method.name for method in METHODS)
     parser.add_argument("--method", metavar="M", help=f"{names}, or your own FILE.py:NAME")
     parser.add_argument("--encoding", metavar="E", help=", ".join(ENCODINGS))
+    about = "begin from a saved champion; repeat it for more"
+    parser.add_argument("--start", action="append", default=[], metavar="FILE", help=about)
 
 
 def main(args: argparse.Namespace) -> None:
@@ -28,6 +30,7 @@ def main(args: argparse.Namespace) -> None:
             args.encoding,
             args.keep_going,
             parse_assignments(args.set),
+            args.start,
         )
     kind, _, argument = plan.task.partition(":")
     name = f"{Path(kind).stem}-{Path(argument).stem if '.py' not in kind else ''}".rstrip("-")

@@ -3,19 +3,24 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from neat_novelty.base.arguments import checked
+from neat_novelty.base.files import Data
+from neat_novelty.base.settings import Rule
+from neat_novelty.base.text import counted, number
 from neat_novelty.cli.finishing import describe, present, quiet_if
 from neat_novelty.cli.options import add_folder_options
 from neat_novelty.comparison import load_comparison
 from neat_novelty.comparison.folder import is_comparison
 from neat_novelty.engine import runs
-from neat_novelty.engine.evaluation import evaluate
-from neat_novelty.engine.figures import draw_run
-from neat_novelty.engine.plan import Plan
+from neat_novelty.engine.evaluation import ByChance, evaluate
+from neat_novelty.engine.exports import behavior_names
+from neat_novelty.engine.figures import draw_run, run_figure
+from neat_novelty.engine.loop import Search
+from neat_novelty.engine.plan import check_fit
+from neat_novelty.engine.repertoire_figure import draw_repertoire
 from neat_novelty.errors import InputError
-from neat_novelty.networks.network import Network
-from neat_novelty.programs.program import Program
+from neat_novelty.plots import save_figure
 from neat_novelty.result import Result
-from neat_novelty.task import BaseTask
 
 _TRIALS = 20  # of a noisy task's champion
 _LONGEST_LISTING = 60
@@ -23,10 +28,14 @@ _LONGEST_LISTING = 60
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_folder_options(parser)
+    about = "replay and export this member of the repertoire, as repertoire.csv numbers them"
+    parser.add_argument("--member", type=checked(Rule(int, 1)), metavar="N", help=about)
 
 
 def main(args: argparse.Namespace) -> None:
     if is_comparison(args.folder):
+        if args.member:
+            raise InputError(f"{args.folder}: is a comparison. For --member, name one of its runs.")
         with quiet_if(args.json):
             comparison = load_comparison(args.folder, args.task, args.method)
         present(comparison, args.json)
@@ -34,67 +43,100 @@ def main(args: argparse.Namespace) -> None:
     with quiet_if(args.json):
         task, plan = runs.open_run(args.folder, args.task, *args.method[:1])
         recorded = runs.load_result(args.folder, task, plan)
-        evolver = runs.load_search(args.folder, task, plan).evolver
-        file = args.folder / runs.CHAMPION
-        champion = evolver.load(task, file) if file.exists() else recorded.champion
-        _check_fit(champion, plan, file)
-        result, trials = _afresh(task, recorded, champion)
+        search, file = runs.load_search(args.folder, task, plan), args.folder / runs.CHAMPION
+        if args.member:
+            recorded, file = _exported(recorded, args.member, args.folder)
+        current = file.exists() and (args.member or runs.is_finished(args.folder))
+        champion = search.evolver.load(task, file) if current else recorded.champion
+        check_fit(champion, task, file)
+        result, trials = _afresh(search, replace(recorded, champion=champion))
     if args.json:
         print(json.dumps(result.record() | trials | {"recorded_objective": recorded.objective}))
     else:
-        _report(task, recorded, result, trials, runs.is_finished(args.folder))
+        _report(search, recorded, result, trials, args)
     with quiet_if(args.json):
-        pictures = draw_run(task, result, args.folder) + evolver.draw(result, args.folder)
-        pictures += task.animate(result, args.folder)
+        if args.member:
+            pictures = [save_figure(run_figure(task, result), file.with_name("run.png"))]
+            pictures += task.draw(result, file.parent) + task.animate(result, file.parent)
+        else:
+            pictures = draw_run(task, result, args.folder) + search.evolver.draw(
+                result, args.folder
+            )
+            if result.repertoire:
+                path = args.folder / "repertoire.png"
+                pictures.append(draw_repertoire(task, result, search.repertoire, path))
+            pictures += task.animate(result, args.folder)
     if not args.json:
-        print("Drew " + ", ".join(map(str, pictures)))
+        print(
+            f"Saved it in {file}.\n" * bool(args.member) + "Drew " + ", ".join(map(str, pictures))
+        )
+
+
+def _exported(result: Result, member: int, folder: Path) -> tuple[Result, Path]:
+    """The result with that member in the champion's place, and the file that it is saved in."""
+    if member > len(result.repertoire):
+        raise InputError(
+            f"{folder}: its repertoire has {counted(len(result.repertoire), 'member')}."
+        )
+    elite, file = result.repertoire[member - 1], folder / f"member-{member}" / runs.CHAMPION
+    file.parent.mkdir(exist_ok=True)
+    elite.individual.save(file)
+    return replace(
+        result, champion=elite.individual, objective=elite.objective, champion_seed=elite.seed
+    ), file
+
+
+def _afresh(search: Search, recorded: Result) -> tuple[Result, Data]:
+    """A noisy task keeps its recorded figures, which one trial cannot check."""
+    task, champion = search.task, recorded.champion
+    outcome = evaluate(task, [champion], [recorded.champion_seed])
+    result = replace(recorded, figures=recorded.figures | task.measure(champion.copy()))
+    found: Data = {"behavior": outcome.behaviors[0].tolist()}
+    if search.record.noisy or isinstance(outcome, ByChance):
+        others = evaluate(task, [champion] * _TRIALS, range(_TRIALS))
+        mean, solved = float(others.objectives.mean()), int(others.solved.sum())
+        found |= {"new_trials_mean": mean, "new_trials_solved": solved}
+        if search.trials.confirm_trials:
+            return result, found
+    solves = bool(outcome.solved[0])
+    if task.examine:  # an unsolved run's champion may never have been given the test
+        solves = solves and recorded.solved and task.examine(champion)
+    return replace(result, solved=solves, objective=float(outcome.objectives[0])), found
 
 
 def _report(
-    task: BaseTask, recorded: Result, result: Result, trials: dict[str, float], finished: bool
+    search: Search, recorded: Result, result: Result, trials: Data, args: argparse.Namespace
 ) -> None:
-    listing = result.champion.describe().splitlines()
+    task, listing = search.task, result.champion.describe().splitlines()
     if len(listing) > _LONGEST_LISTING:
         listing[_LONGEST_LISTING:] = [f"... and {len(listing) - _LONGEST_LISTING} more lines"]
     print("\n".join(listing), end="\n\n")
-    print(describe(task, recorded) + ("" if finished else " Not finished."))
-    same = (result.solved, result.objective) == (recorded.solved, recorded.objective)
-    print(
-        f"Evaluated afresh: {task.objective_name} {result.objective:.6g}"
-        f"{', solved' if result.solved else ''}, {'as' if same else 'NOT as'} recorded."
-    )
-    if not same:
-        print("The task or the champion has changed, or the task is random without noisy=True.")
-    if trials:
+    if args.member:
+        print(f"Member {args.member}: {task.objective_name} {recorded.objective:.6g}.")
+    else:
         print(
-            f"The task is noisy, and a champion is a lucky one. On {_TRIALS} new trials: mean "
-            f"{trials['new_trials_mean']:.6g}, {trials['new_trials_solved']} solved."
+            describe(task, recorded) + ("" if runs.is_finished(args.folder) else " Not finished.")
         )
-
-
-def _check_fit(champion: Network | Program, plan: Plan, file: Path) -> None:
-    shape = getattr(champion, "topology", None)  # compiled simulators do not check for themselves
-    if shape and (shape.inputs, shape.outputs) != (plan.inputs, plan.outputs):
-        raise InputError(
-            f"{file}: has {shape.inputs} inputs and {shape.outputs} outputs, but the task has "
-            f"{plan.inputs} and {plan.outputs}. Put back the run's own champion."
+    if task.behavior:
+        named = zip(behavior_names(task, 0), trials["behavior"])
+        print(
+            "Its behaviour: " + ", ".join(f"{name} {number(value)}" for name, value in named) + "."
         )
-
-
-def _afresh(
-    task: BaseTask, recorded: Result, champion: Network | Program
-) -> tuple[Result, dict[str, float]]:
-    outcome = evaluate(task, [champion], [recorded.champion_seed])
-    champion.reset()
-    result = replace(
-        recorded,
-        champion=champion,
-        solved=bool(outcome.solved[0]),
-        objective=float(outcome.objectives[0]),
-        figures=recorded.figures | task.measure(champion),
-    )
-    if not task.noisy:
-        return result, {}
-    others = evaluate(task, [champion] * _TRIALS, range(_TRIALS))
-    mean, solved = float(others.objectives.mean()), int(others.solved.sum())
-    return result, {"new_trials_mean": mean, "new_trials_solved": solved}
+    noisy = "new_trials_mean" in trials
+    if not (noisy and search.trials.confirm_trials):
+        same = result.objective == recorded.objective and (
+            args.member or result.solved == recorded.solved
+        )
+        print(
+            f"Evaluated afresh: {task.objective_name} {result.objective:.6g}"
+            f"{', solved' if result.solved else ''}, {'as' if same else 'NOT as'} recorded."
+        )
+        if not same:
+            print("The task or the champion has changed, or the task is random without noisy=True.")
+    elif change := search.witnesses.change(task):
+        print(f"The task has changed since this run: {change}.")
+    if noisy:
+        print(
+            f"The task is noisy. On {_TRIALS} new trials: mean {trials['new_trials_mean']:.6g}, "
+            f"{trials['new_trials_solved']} solved."
+        )

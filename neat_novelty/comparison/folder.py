@@ -1,13 +1,13 @@
 """A comparison's folder: comparison.json, and an ordinary run folder for each run."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from neat_novelty.base.files import Data, read_json, reading, write_json
 from neat_novelty.comparison.arms import Arm, check_names
 from neat_novelty.comparison.design import Design
 from neat_novelty.engine.plan import VERSION, plan_from_data
-from neat_novelty.engine.runs import versions
+from neat_novelty.engine.runs import extend_run, versions
 from neat_novelty.errors import FileError, InputError
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.scoring.methods import METHODS
@@ -27,9 +27,21 @@ def write_manifest(folder: Path, design: Design) -> None:
     write_json(folder / MANIFEST, "comparison", VERSION, content)
 
 
+def extend_comparison(folder: Path, design: Design, evaluations: int) -> Design:
+    """Raise every run's budget."""
+    for task, plan, run in design.jobs(folder):
+        assert run
+        extend_run(run, task, plan, evaluations)
+    arms = [arm._replace(plan=replace(arm.plan, evaluations=evaluations)) for arm in design.arms]
+    write_manifest(folder, longer := replace(design, arms=arms))
+    return longer
+
+
 def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[MethodLike]) -> Design:
     """A user's own task must be given again, and their own methods in the order of the arms."""
-    path = folder / (SCALING_MANIFEST if (folder / SCALING_MANIFEST).is_file() else MANIFEST)
+    path = folder / MANIFEST
+    if not path.is_file() and (folder / SCALING_MANIFEST).is_file():
+        path = folder / SCALING_MANIFEST
     if isinstance(task, str) and runs_users_code(task):
         task = load_task(task)  # once, rather than for each arm
     try:

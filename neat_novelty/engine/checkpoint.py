@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from neat_novelty.base.files import MEGABYTE, Data, check_stamp, replacing, stamped
+from neat_novelty.base.files import MEGABYTE, Data, check_stamp, reading, replacing, stamped
 from neat_novelty.errors import FileError
 
-VERSION = 1
+VERSION = 2
 _MEGABYTES = 4096
 
 
@@ -50,4 +50,22 @@ def read_checkpoint(path: Path) -> Data:
         raise FileError(
             f"{path}: damaged ({error}). Use another copy, or delete it to resume from the start."
         ) from None
-    return check_stamp(state, path, "checkpoint", VERSION)
+    with reading(path):
+        old = check_stamp(state, path, "checkpoint", VERSION)["version"] == 1
+        return _from_version_1(state) if old else state
+
+
+def _from_version_1(state: Data) -> Data:
+    """It had no repertoire, and of its champion's outcome it kept only two fields."""
+    record, witnesses = dict(state["record"]), {}
+    if record:
+        champion, seed, objective = map(record.pop, ("champion", "champion_seed", "objective"))
+        solved = record["solved_at"] is not None
+        record["standing"] = {
+            "champion": champion,
+            "seed": seed,
+            "objective": objective,
+            "solved": solved,
+        }
+        witnesses = {"champion": champion, "trials": [[seed, [None, objective, solved, None]]]}
+    return state | {"record": record, "repertoire": {}, "witnesses": witnesses}

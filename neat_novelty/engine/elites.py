@@ -11,8 +11,8 @@ from neat_novelty.task import BaseTask
 
 
 class EliteCache:
-    def __init__(self, task: BaseTask, reuse: bool) -> None:
-        self._task, self._reuse = task, reuse
+    def __init__(self, task: BaseTask) -> None:
+        self._task = task
         self._rows: dict[int, int] = {}  # an individual's key -> its row of `_outcomes`
         self._outcomes: Outcomes | None = None
 
@@ -21,16 +21,17 @@ class EliteCache:
 
     def merged(
         self, keys: Iterable[int], new_keys: Sequence[int], outcomes: Outcomes
-    ) -> tuple[Outcomes, np.ndarray]:
-        """The outcomes of those keys that now have one, and which of them are the new ones."""
+    ) -> tuple[list[int], Outcomes, np.ndarray]:
+        """Those keys that now have an outcome, their outcomes, and which of them are new."""
         both = outcomes if self._outcomes is None else join(self._task, [self._outcomes, outcomes])
         first_new = len(both.objectives) - len(new_keys)
         rows = self._rows | {key: row for row, key in enumerate(new_keys, first_new)}
-        places = np.array([rows[key] for key in keys if key in rows])
-        return both.take(places), places >= first_new
+        known = [key for key in keys if key in rows]
+        places = np.array([rows[key] for key in known])
+        return known, both.take(places), places >= first_new
 
     def keep(self, keys: Iterable[int], outcomes: Outcomes | None) -> None:
-        self._rows = {key: row for row, key in enumerate(keys) if self._reuse}
+        self._rows = {key: row for row, key in enumerate(keys)}
         self._outcomes = outcomes
 
     def forget(self) -> None:

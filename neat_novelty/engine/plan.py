@@ -1,9 +1,11 @@
 """A plan: all that decides a search, but for the code of its task and method."""
 
 import secrets
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+
+import numpy as np
 
 from neat_novelty.base.config import (
     Config,
@@ -14,10 +16,13 @@ from neat_novelty.base.config import (
     parse_config,
     schema_of,
 )
-from neat_novelty.base.files import Data, read_text
+from neat_novelty.base.files import Data, read_text, reading
 from neat_novelty.base.settings import FLAG, SEED, Rule, as_released, rules_of
+from neat_novelty.engine.trials import TrialSettings
 from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown
 from neat_novelty.evolvers import evolver_class
+from neat_novelty.networks.topology import Topology
+from neat_novelty.result import Individual
 from neat_novelty.scoring.choice import (
     MethodLike,
     make_scorer,
@@ -25,11 +30,17 @@ from neat_novelty.scoring.choice import (
     methods_of,
     with_method,
 )
-from neat_novelty.task import BaseTask, NetworkShape
+from neat_novelty.scoring.repertoire import RepertoireSettings, make_repertoire
+from neat_novelty.task import BaseTask, NetworkShape, VectorShape
 from neat_novelty.tasks import load_task, runs_users_code
 
 VERSION = 2  # of the files that hold a plan
 BUDGET = Rule(int, 1, 1_000_000_000)
+
+
+_ENGINE = (TrialSettings, RepertoireSettings)
+
+Start = Sequence[Individual | np.ndarray | str | Path] | Individual | str | Path
 
 
 @dataclass(frozen=True)
@@ -44,7 +55,8 @@ class Plan:
     settings: Data  # the task's
     source: str | None  # the text of the task's data file
     inputs: int
-    outputs: int
+    outputs: int  # 0, for a program or a vector; a vector's length is in `inputs`
+    start: list[Data] = field(default_factory=list)  # the individuals to begin from
 
 
 def make_plan(
@@ -56,6 +68,7 @@ def make_plan(
     encoding: str | None = None,
     keep_going: bool = False,
     settings: Mapping[str, object] | None = None,
+    start: Start = (),
 ) -> tuple[BaseTask, Plan]:
     """Check everything and fill in the defaults. The task comes back with its settings applied."""
     task = load_task(task)
@@ -71,7 +84,10 @@ def make_plan(
     budget = evolver.budget(task, full) if evaluations is None else evaluations
     # A user may edit a default in their file before resuming, so only their changes are kept.
     kept = own if runs_users_code(task.name) else task.settings
-    make_scorer(task, method, full, 0)  # it checks its own settings
+    make_scorer(task, method, full, 0)  # these check their own settings
+    make_repertoire(task, RepertoireSettings.read(full))
+    if methods_of(task)[method].from_repertoire and not full["Repertoire"]["repertoire_size"]:
+        raise InputError(f"{method} breeds from the repertoire. Set repertoire_size above 0.")
     return task, Plan(
         task.name,
         method,
@@ -82,7 +98,8 @@ def make_plan(
         full,
         {name: task.settings[name] for name in kept},
         task.source,
-        *_network_size(task),
+        *network_size(task.shape),
+        _saved_starts(task, encoding, start),
     )
 
 
@@ -119,13 +136,16 @@ def plan_from_data(
         settings = as_released(rules_of(task.settings), data["settings"])
         data = data | {"config": config, "settings": settings}
     task = task.with_settings(data["settings"])
-    for field, now in zip(("inputs", "outputs"), _network_size(task)):
-        if now != data[field]:
+    for side, now in zip(("inputs", "outputs"), network_size(task.shape)):
+        if now != data[side]:
             raise FileError(
-                f"{where}: the run's networks have {data[field]} {field}, but the task now has "
+                f"{where}: the run's individuals have {data[side]} {side}, but the task now has "
                 f"{now}. Change it back, or start a new run."
             )
     config = parse_config(format_config(data["config"]), where, schema)
+    config = layered(defaults_of(*method_settings(task), *_ENGINE), config)
+    for saved in data.get("start", ()):
+        check_fit(evolver_class(data["encoding"]).from_data(task, saved), task, where)
     checked = {
         "seed": SEED.parse(f"{where}: seed", data["seed"]),
         "evaluations": BUDGET.parse(f"{where}: evaluations", data["evaluations"]),
@@ -135,16 +155,56 @@ def plan_from_data(
     return task, Plan(**(data | checked))
 
 
-def _network_size(task: BaseTask) -> tuple[int, int]:
-    shape = task.shape
-    return (shape.inputs, shape.outputs) if isinstance(shape, NetworkShape) else (0, 0)
+def network_size(shape: object) -> tuple[int, int]:
+    """What a plan records of a task's shape, or of an individual, to tell whether they fit."""
+    shape = getattr(shape, "topology", shape)
+    if isinstance(shape, NetworkShape | Topology):
+        return shape.inputs, shape.outputs
+    return (
+        shape.parameters
+        if isinstance(shape, VectorShape)
+        else len(shape)
+        if isinstance(shape, np.ndarray)
+        else 0
+    ), 0
+
+
+def check_fit(individual: object, task: BaseTask, where: str | Path) -> None:
+    """Compiled simulators do not check for themselves."""
+    found, needed = network_size(individual), network_size(task.shape)
+    if found != needed:
+        sizes = [
+            f"{a} inputs and {b} outputs" if b else f"{a} parameters" for a, b in (found, needed)
+        ]
+        raise InputError(
+            f"{where}: has {sizes[0]}, but the task has {sizes[1]}. Give one that fits."
+        )
+
+
+def _saved_starts(task: BaseTask, encoding: str, start: Start) -> list[Data]:
+    evolver, saved = evolver_class(encoding), []
+    for given in start if isinstance(start, list | tuple) else [start]:
+        where = str(given) if isinstance(given, str | Path) else "start"
+        with reading(where):
+            if isinstance(given, str | Path):
+                file = Path(given, "champion.json") if Path(given).is_dir() else Path(given)
+                individual = evolver.load(task, file)
+            elif hasattr(given, "to_data"):
+                individual = evolver.from_data(task, given.to_data())
+            else:
+                individual = evolver.from_data(task, {"values": given})
+        check_fit(individual, task, where)
+        saved.append(individual.to_data())
+    return saved
 
 
 def settings_schema(task: BaseTask, encoding: str) -> Schema:
     require_neat()
     if encoding not in task.encodings:
         raise unknown(f"encoding for {task.name}", encoding, task.encodings)
-    return layered(schema_of(*method_settings(task)), evolver_class(encoding).schema)
+    return layered(
+        schema_of(*method_settings(task)), evolver_class(encoding).schema, schema_of(*_ENGINE)
+    )
 
 
 def _full_config(task: BaseTask, encoding: str, source: str, changes: Config) -> Config:
@@ -154,7 +214,9 @@ def _full_config(task: BaseTask, encoding: str, source: str, changes: Config) ->
         settings_schema(task, encoding),
         task.configs(encoding),
     )
-    full = layered(defaults_of(*method_settings(task)), evolver.defaults(task))
+    full = layered(
+        defaults_of(*method_settings(task)), defaults_of(*_ENGINE), evolver.defaults(task)
+    )
     if builtin := named.get(source, named.get("default")):
         full = layered(full, parse_config(read_text(builtin), source, schema))
     if source not in (*named, "default"):
@@ -165,7 +227,7 @@ def _full_config(task: BaseTask, encoding: str, source: str, changes: Config) ->
         stated = parse_config(read_text(source), source, schema)
         full = evolver.with_file(task, full, _with_implied(task, full, stated))
     full = layered(full, _with_implied(task, full, changes))
-    return {section: values for section, values in full.items() if section in schema}
+    return {section: values for section in schema if (values := full.get(section))}
 
 
 def _with_implied(task: BaseTask, usual: Config, stated: Config) -> Config:

@@ -1,18 +1,17 @@
 """What a search has seen: its champion, its history and where its behaviours went."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.engine.plan import Plan
+from neat_novelty.engine.trials import Standing
 from neat_novelty.evolvers import evolver_class
-from neat_novelty.method import Outcomes
-from neat_novelty.result import Individual, Result
-from neat_novelty.task import BaseTask
+from neat_novelty.networks.network import Network
+from neat_novelty.result import Champion, Individual, Result
+from neat_novelty.task import BaseTask, NetworkShape
 
 _MOST_NUMBERS = 500_000  # of behaviour; beyond that, every second one is dropped
 
@@ -20,47 +19,39 @@ _MOST_NUMBERS = 500_000  # of behaviour; beyond that, every second one is droppe
 @dataclass
 class Record:
     used: int = 0
+    retrials: int = 0  # those of `used` that were not an individual's first in its generation
     solved_at: int | None = None  # the first solver's evaluation
     solved_in: int | None = None  # and its generation
-    champion: Any = None
-    champion_seed: int = 0
-    objective: float = -math.inf
+    standing: Standing = field(default_factory=Standing)
+    noisy: bool = False  # the task says so, or has been seen to draw random numbers
     figures: dict[str, float] = field(default_factory=dict)
     history: list[Data] = field(default_factory=list)
     behaviors: list[np.ndarray] = field(default_factory=list)
     stride: int = 1
     seconds: float = 0.0
     note: str = ""
+    remarks: list[str] = field(default_factory=list)
     done: bool = False
 
     def add(
-        self,
-        individuals: Sequence[Individual],
-        seeds: Sequence[int],
-        outcomes: Outcomes,
-        summary: Data,
-        keep_going: bool,
+        self, behaviors: np.ndarray, retrials: int, standing: Standing, solver: int | None
     ) -> None:
-        """Note a generation. Fitness plays no part: a solver wins, and then a larger objective."""
-        if outcomes.solved.any() and not keep_going:  # what came after the solver is not counted
-            outcomes = outcomes.take(slice(int(outcomes.solved.argmax()) + 1))
-        solved = outcomes.solved
-        rivals = np.flatnonzero(solved) if solved.any() else np.arange(len(solved))
-        best = rivals[outcomes.objectives[rivals].argmax()]
-        if (solved[best], outcomes.objectives[best]) > (self.solved_at is not None, self.objective):
-            self.champion, self.champion_seed = individuals[best], seeds[best]
-            self.objective = float(outcomes.objectives[best])
-        if solved[best] and self.solved_at is None:
-            self.solved_at, self.solved_in = self.used + int(rivals[0]) + 1, len(self.history) + 1
-        self.behaviors.append(outcomes.behaviors[-self.used % self.stride :: self.stride].copy())
-        self.used += len(solved)
-        while self.used // self.stride * outcomes.behaviors.shape[1] > _MOST_NUMBERS:
+        """Note a generation. `solver` is its evaluations up to the first solver, if not all."""
+        before, seen = self.used, self.used - self.retrials
+        self.behaviors.append(behaviors[-seen % self.stride :: self.stride].copy())
+        self.used, self.retrials = before + len(behaviors) + retrials, self.retrials + retrials
+        while (seen + len(behaviors)) // self.stride * behaviors.shape[1] > _MOST_NUMBERS:
             self.behaviors = [np.concatenate(self.behaviors)[::2].copy()]
             self.stride *= 2
-        self.history.append({"evaluations": self.used, "objective": self.objective, **summary})
+        self.standing = standing
+        self.history.append({"evaluations": self.used, "objective": standing.objective})
+        if standing.solved and self.solved_at is None:
+            self.solved_at = before + solver if solver else self.used
+            self.solved_in = len(self.history)
 
-    def result(self, plan: Plan, archive: np.ndarray) -> Result:
-        self.champion.reset()
+    def result(self, task: BaseTask, plan: Plan) -> Result:
+        """Without its bulky parts, which `Result.fetching` adds."""
+        assert self.standing.champion is not None
         return Result(
             task=plan.task,
             method=plan.method,
@@ -68,26 +59,27 @@ class Record:
             seed=plan.seed,
             solved=self.solved_at is not None,
             evaluations=self.solved_at or self.used,
-            objective=self.objective,
+            objective=self.standing.objective,
             used=self.used,
             generations=len(self.history),
             solved_in=self.solved_in,
             seconds=self.seconds,
             note=self.note,
-            champion=self.champion,
-            champion_seed=self.champion_seed,
+            champion=handed_out(task, self.standing.champion),
+            champion_seed=self.standing.seed,
             figures=self.figures,
-            archive=archive,
-            behaviors=np.concatenate(self.behaviors),
+            archive=np.empty((0, 0)),
+            behaviors=np.empty((0, 0)),
             stride=self.stride,
-            history=self.history,
+            history=list(self.history),
+            remarks=list(self.remarks),
         )
 
     def state(self) -> Data:
-        if self.champion is None:
+        if self.standing.champion is None:
             return {}
         return vars(self) | {
-            "champion": self.champion.to_data(),
+            "standing": vars(self.standing) | {"champion": self.standing.champion.to_data()},
             "behaviors": np.concatenate(self.behaviors),
             "history": list(self.history),
         }
@@ -95,6 +87,15 @@ class Record:
     @classmethod
     def restored(cls, state: Data, task: BaseTask, plan: Plan) -> "Record":
         if not state:
-            return cls()
-        champion = evolver_class(plan.encoding).from_data(task, state["champion"])
-        return replace(cls(**state), champion=champion, behaviors=[state["behaviors"]])
+            return cls(noisy=task.noisy)
+        champion = evolver_class(plan.encoding).from_data(task, state["standing"]["champion"])
+        standing = Standing(**state["standing"] | {"champion": champion})
+        return replace(cls(**state), standing=standing, behaviors=[state["behaviors"]])
+
+
+def handed_out(task: BaseTask, individual: Individual) -> Champion:
+    """A copy that the user may change, which knows the task's names."""
+    copy = individual.copy()
+    if isinstance(copy, Network) and isinstance(task.shape, NetworkShape):
+        copy.names = task.shape.names
+    return cast(Champion, copy)

@@ -1,29 +1,31 @@
 """Carrying searches through: one or many, here or on workers, saved as they go."""
 
-import math
-import sys
+import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from neat_novelty.base.files import Data, new_folder, reading
+from neat_novelty.base.files import Data, new_folder
 from neat_novelty.engine import runs
-from neat_novelty.engine.evaluation import evaluate
-from neat_novelty.engine.loop import Search, result_of
-from neat_novelty.engine.plan import Plan, make_plan
+from neat_novelty.engine.changes import check_config, check_task, package_changes
+from neat_novelty.engine.loop import Search
+from neat_novelty.engine.plan import Plan, Start, make_plan
 from neat_novelty.engine.progress import Progress
 from neat_novelty.engine.workers import WORKERS, Pool, open_pool
-from neat_novelty.errors import FileError
-from neat_novelty.result import Result
+from neat_novelty.errors import InputError
+from neat_novelty.result import BULKY, Result
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
-from neat_novelty.tasks import runs_users_code
 
 SLICE = 3.0  # seconds between checkpoints, at most
+
+Watcher = Callable[[Result], object]
 
 
 class Job(NamedTuple):
@@ -44,6 +46,8 @@ def search(
     workers: int = 1,
     cluster: str | None = None,
     out: str | Path | None = None,
+    start: Start = (),
+    on_generation: Watcher | None = None,
     **settings: object,
 ) -> Result:
     """Search until the first solver, or until `evaluations` are used.
@@ -60,149 +64,214 @@ def search(
         workers: How many processes share the evaluations. The result is the same.
         cluster: The address of a Dask scheduler, in place of `workers`.
         out: A new or empty folder to save the run in. Without it, nothing is written.
+        start: Individuals to begin from, or their files. The first generation is these and their
+            mutants.
+        on_generation: Called with the result so far after each generation. If it returns True, the
+            search stops there, and a saved one can be resumed.
         **settings: Any setting of the task, the method or the evolver, such as `k=5`.
 
     Raises:
         InputError: For an argument that does not fit.
-        TaskError: If the task or the scorer fails.
+        TaskError: If the task or the scorer fails. Its `result`, like that of a
+            KeyboardInterrupt, is what had been found, or None before the first generation's end.
     """
-    task, plan = make_plan(task, method, seed, evaluations, config, encoding, keep_going, settings)
+    task, plan = make_plan(
+        task, method, seed, evaluations, config, encoding, keep_going, settings, start
+    )
     WORKERS.parse("workers", workers)
-    folder = None if out is None else new_folder(out, "")
-    return run_many([Job(task, plan, folder)], workers, cluster)[0]
+    if not (on_generation is None or callable(on_generation)):
+        raise InputError(f"on_generation must be a function of a result, not {on_generation!r}")
+    folder = None if out is None else new_folder(out, "").absolute()
+    return run_many([Job(task, plan, folder)], workers, cluster, on_generation)[0]
 
 
-def run_many(jobs: Sequence[Job], workers: int = 1, cluster: str | None = None) -> list[Result]:
+def run_many(
+    jobs: Sequence[Job], workers: int = 1, cluster: str | None = None, watch: Watcher | None = None
+) -> list[Result]:
     """Finish each job, going on from its folder's checkpoint where it has one.
 
-    Workers share the evaluations of a single job, and otherwise take a job each.
+    Workers share the evaluations of a single job, and otherwise take a job each. Whatever is
+    raised gets `results`, with what each job had found or None, and `result`, the first of those.
     """
-    results = {
-        number: runs.load_result(job.folder, job.task, job.plan)
-        for number, job in enumerate(jobs)
-        if job.folder and runs.is_finished(job.folder)
-    }
-    waiting = [job for number, job in enumerate(jobs) if number not in results]
-    if len(waiting) == 1 and waiting[0].folder:  # so that it can be resumed if no pool opens
-        runs.start_run(waiting[0].folder, waiting[0].plan)
-    finished: list[Result] = []
-    if waiting:
-        _notice_changes(jobs)
-        budgets = [job.plan.evaluations for job in waiting]
+    work = _Work(jobs, watch)
+    try:
+        work.finish(workers, cluster)
+    except BaseException as error:
+        results = [found and found() for found in work.found]
+        vars(error).update(results=results, result=results[0])
+        raise
+    return [result for found in work.found if found and (result := found())]
+
+
+class _Work:
+    def __init__(self, jobs: Sequence[Job], watch: Watcher | None) -> None:
+        self.jobs, self.watch = jobs, watch
+        self.found: list[Callable[[], Result | None] | None] = [None] * len(jobs)
+        self.remarks: list[str] = []
+        self._shelf: tempfile.TemporaryDirectory | None = None
+
+    def finish(self, workers: int, cluster: str | None) -> None:
+        waiting = []
+        for number, (task, plan, folder) in enumerate(self.jobs):
+            if folder and runs.is_finished(folder):
+                self._keep(number, runs.load_result(folder, task, plan))
+            else:
+                waiting.append(number)
+        if not waiting:
+            return
+        begun = [(t, p, f) for t, p, f in self.jobs if f and (f / runs.PLAN).exists()]
+        for saved in begun:
+            if not runs.is_finished(saved[2]):
+                check_config(*saved)
+        check_task(begun, alone=len(self.jobs) == 1)
+        self.remarks = package_changes([folder for *_, folder in begun])
+        _, plan, folder = self.jobs[waiting[0]]
+        if len(waiting) == 1 and folder:  # so that it can be resumed if no pool opens
+            runs.start_run(folder, plan)
+        budgets = [self.jobs[number].plan.evaluations for number in waiting]
         with (
             open_pool(workers, cluster) as pool,
-            closing(Progress(budgets, len(results))) as progress,
+            closing(Progress(budgets, len(self.jobs) - len(waiting))) as progress,
         ):
             if pool is not None and len(waiting) > 1:
-                finished = _run_on_workers(waiting, pool, progress)
+                self._run_on_workers(waiting, pool, progress)
             else:
-                finished = [_run_here(job, pool, progress, n) for n, job in enumerate(waiting)]
-    fresh = iter(finished)
-    return [results.get(number) or next(fresh) for number in range(len(jobs))]
+                for bar, number in enumerate(waiting):
+                    self._run_here(number, pool, progress, bar)
+
+    def _keep(self, number: int, result: Result) -> None:
+        self.found[number] = lambda: result
+
+    def _open(self, job: Job) -> Search:
+        if job.folder is None:
+            return Search(job.task, job.plan)
+        runs.start_run(job.folder, job.plan)
+        search = runs.load_search(job.folder, job.task, job.plan)
+        search.record.remarks += [
+            text for text in self.remarks if text not in search.record.remarks
+        ]
+        return search
+
+    def _run_here(self, number: int, pool: Pool | None, progress: Progress, bar: int) -> None:
+        job, stopped = self.jobs[number], False
+        search = self._open(job)
+        if pool:
+            search.evaluate = pool.evaluate
+        record = search.record
+        self.found[number] = lambda: search.result() if record.history else None
+
+        def after_each() -> bool:
+            nonlocal stopped
+            progress.update(bar, record.used, record.standing.objective)
+            stopped = bool(self.watch and self.watch(search.result()))
+            return stopped
+
+        progress.start(bar, record.used)
+        while not (search.done or stopped):
+            before_end = False
+            try:
+                before_end = _advance(search, after_each)
+            finally:
+                if job.folder and search.between_generations:  # as it is when an evaluation fails
+                    _save(job, search.state(), before_end)
+        if search.done:
+            self._finished(number, search, progress, bar)
+        else:
+            self._keep(number, replace(search.result(), note="It was stopped by on_generation."))
+
+    def _finished(self, number: int, search: Search, progress: Progress, bar: int) -> None:
+        (task, plan, folder), result = self.jobs[number], search.result()
+        if folder:
+            runs.finish_run(folder, task, result)
+        if len(self.jobs) > 1:  # a comparison must not hold every run's behaviours
+            if folder is None:
+                self._shelf = self._shelf or tempfile.TemporaryDirectory()
+                folder = Path(tempfile.mkdtemp(dir=self._shelf.name))
+                runs.save_state(folder, plan, search.state())
+            result = result.fetching(
+                partial(_fetch, Job(task, plan, folder.absolute()), self._shelf)
+            )
+        self._keep(number, result)
+        progress.finish(bar, result)
+
+    def _run_on_workers(self, waiting: list[int], pool: Pool, progress: Progress) -> None:
+        """Each slice's state comes back to be saved here, so workers need not share our disk."""
+        queue = deque(enumerate(waiting))
+        running: dict[Future, tuple[int, int]] = {}
+
+        def fill() -> None:
+            while queue and len(running) < pool.size:
+                bar, number = queue.popleft()
+                job, state = self.jobs[number], None
+                if job.folder and (job.folder / runs.CHECKPOINT).exists():
+                    resumed = self._open(job)  # a damaged checkpoint is best named here
+                    progress.start(bar, resumed.record.used)
+                    state = resumed.state()
+                sent = job.task, job.plan, state, self.remarks
+                running[pool.submit(_run_slice, *sent)] = bar, number
+
+        fill()
+        while running:
+            future = pool.wait(running).pop()
+            (bar, number), (state, before_end) = running.pop(future), future.result()
+            job, record = self.jobs[number], state["record"]
+            self.found[number] = partial(_result_in, job, state)
+            if not record["done"]:
+                running[pool.submit(_run_slice, job.task, job.plan, state, [])] = bar, number
+            fill()  # before writing, so that no worker waits for the disk
+            if job.folder:
+                runs.start_run(job.folder, job.plan)
+                _save(job, state, before_end)
+            progress.update(bar, record["used"], record["standing"]["objective"])
+            if record["done"]:
+                self._finished(number, _restored(job.task, job.plan, state), progress, bar)
 
 
-def _notice_changes(jobs: Sequence[Job]) -> None:
-    """A user may have mended their task since it was saved, and so changed what it measures."""
-    for task, plan, folder in jobs:
-        state = runs.load_state(folder, plan) if folder and runs_users_code(plan.task) else None
-        if not (folder and state and state.get("record")):
-            continue
-        with reading(folder / runs.CHECKPOINT):
-            saved = result_of(task, plan, state)
-        trials = (evaluate(task, [saved.champion], [saved.champion_seed]) for _ in range(2))
-        now = float(next(trials).objectives[0])
-        # Nothing can be told of a task that does not agree with itself.
-        if math.isclose(now, saved.objective, abs_tol=1e-9) or now != next(trials).objectives[0]:
-            continue
-        change = (
-            f"{folder}: the task has changed. It gave this run's champion {saved.objective:.9g}"
-        )
-        change += f", and now gives {now:.9g}."
-        if len(jobs) > 1:
-            raise FileError(f"{change} Runs of two tasks cannot be pooled: start a new comparison.")
-        print(f"{change} Going on, but the run is now a mix of the two.", file=sys.stderr)
-        resumed = runs.load_search(folder, task, plan)
-        resumed.record.objective = now
-        resumed.elites.forget()
-        runs.save_state(folder, plan, resumed.state())
+def _advance(search: Search, after_each: Callable[[], bool] = bool) -> bool:
+    """Run for one slice, or one generation if that is longer, or until `after_each` is true.
 
-
-def _open(job: Job) -> Search:
-    if job.folder is None:
-        return Search(job.task, job.plan)
-    runs.start_run(job.folder, job.plan)
-    return runs.load_search(job.folder, job.task, job.plan)
-
-
-def _advance(search: Search, after_each: Callable[[], None] = lambda: None) -> None:
-    """Run for one slice, or one generation if that is longer."""
+    A slice also ends where the budget comes into sight, and then True is returned.
+    """
     started = now = time.monotonic()
     while not search.done:
+        far = not search.near_the_end
         search.step()
-        after_each()
-        before, now = now, time.monotonic()
-        if now - started + 2 * (now - before) > SLICE:  # the next may take longer than the last
-            return
+        stop, before, now = after_each(), now, time.monotonic()
+        if far and search.near_the_end:
+            return True
+        if stop or now - started + 2 * (now - before) > SLICE:  # the next may take longer
+            break
+    return False
 
 
-def _run_here(job: Job, pool: Pool | None, progress: Progress, number: int) -> Result:
-    search = _open(job)
-    if pool:
-        search.evaluate = pool.evaluate
-    record = search.record
-    progress.start(number, record.used)
-    while not search.done:
-        try:
-            _advance(search, lambda: progress.update(number, record.used, record.objective))
-        finally:
-            if job.folder and search.between_generations:  # as it is when an evaluation fails
-                runs.save_state(job.folder, job.plan, search.state())
-    return _finish(job, search.result(), progress, number)
+def _save(job: Job, state: Data, before_end: bool) -> None:
+    assert job.folder
+    if before_end:  # what a larger budget goes on from
+        runs.save_state(job.folder, job.plan, state, runs.BEFORE_END)
+    runs.save_state(job.folder, job.plan, state)
 
 
-def _finish(job: Job, result: Result, progress: Progress, number: int) -> Result:
-    if job.folder:
-        runs.finish_run(job.folder, result)
-    progress.finish(number, result)
-    return result
-
-
-def _run_slice(task: BaseTask, plan: Plan, state: Data | None) -> Data:
+def _restored(task: BaseTask, plan: Plan, state: Data | None) -> Search:
     search = Search(task, plan)
     if state is not None:
         search.restore(state)
-    _advance(search)
-    return search.state()
+    return search
 
 
-def _run_on_workers(jobs: list[Job], pool: Pool, progress: Progress) -> list[Result]:
-    """Each slice's state comes back to be saved here, so workers need not share our disk."""
-    results: dict[int, Result] = {}
-    queue = deque(enumerate(jobs))
-    running: dict[Future, int] = {}
+def _run_slice(
+    task: BaseTask, plan: Plan, state: Data | None, remarks: list[str]
+) -> tuple[Data, bool]:
+    search = _restored(task, plan, state)
+    search.record.remarks += [text for text in remarks if text not in search.record.remarks]
+    before_end = _advance(search)
+    return search.state(), before_end
 
-    def fill() -> None:
-        while queue and len(running) < pool.size:
-            number, job = queue.popleft()
-            state = None
-            if job.folder and (job.folder / runs.CHECKPOINT).exists():
-                resumed = _open(job)  # a damaged checkpoint is best named here
-                progress.start(number, resumed.record.used)
-                state = resumed.state()
-            running[pool.submit(_run_slice, job.task, job.plan, state)] = number
 
-    fill()
-    while running:
-        future = pool.wait(running).pop()
-        number, state = running.pop(future), future.result()
-        job, record = jobs[number], state["record"]
-        if not record["done"]:
-            running[pool.submit(_run_slice, job.task, job.plan, state)] = number
-        fill()  # before writing, so that no worker waits for the disk
-        if job.folder:
-            runs.start_run(job.folder, job.plan)
-            runs.save_state(job.folder, job.plan, state)
-        progress.update(number, record["used"], record["objective"])
-        if record["done"]:
-            results[number] = _finish(job, result_of(job.task, job.plan, state), progress, number)
-    return [results[number] for number in range(len(jobs))]
+def _result_in(job: Job, state: Data) -> Result:
+    return _restored(job.task, job.plan, state).result()
+
+
+def _fetch(job: Job, _shelf: object, name: str) -> object:
+    """Holding the temporary folder keeps it there for as long as any result needs it."""
+    assert job.folder and name in BULKY
+    return getattr(runs.load_search(job.folder, job.task, job.plan).result(), name)

@@ -1,7 +1,7 @@
 """The evolver contract: an evolver knows genomes and variation, and nothing of what is rewarded."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import ClassVar, Generic
@@ -20,6 +20,7 @@ ENCODINGS = {
     "hyperneat": ("neat_novelty.evolvers.hyperneat:HyperNeat", "experiments"),
     "ft-neat": ("neat_novelty.evolvers.ft_neat:FixedTopology", "experiments"),
     "gp": ("neat_novelty.evolvers.gp:TreeGp", "experiments"),
+    "vector": ("neat_novelty.evolvers.vector:VectorGa", None),
     "stock-neat": ("neat_novelty.evolvers.stock:StockNeat", None),
 }
 
@@ -95,6 +96,40 @@ class Evolver(ABC, Generic[Evolved]):
     def budget(cls, task: BaseTask, config: Config) -> int:
         """The default number of evaluations."""
         return task.evaluations
+
+    def adopt(self, individuals: Sequence[Evolved]) -> None:
+        """Make these the generation that `ask` gives, under new keys, in place of breeding one.
+
+        They are individuals that it made or `imported`. `start=` and map-elites need this.
+        """
+        raise InputError(f"{type(self).__name__} has no adopt(), so it can only breed its own way")
+
+    def imported(self, individual: Evolved) -> Evolved:
+        """An individual from another run, made fit to breed with this run's."""
+        return individual
+
+    def mutants(self, parents: Sequence[Evolved]) -> list[Evolved]:
+        """A `mutant` of each, for an evolver that is faster on many at once."""
+        return [self.mutant(parent) for parent in parents]
+
+    def crosses(self, couples: Sequence[tuple[Evolved, Evolved]]) -> list[Evolved]:
+        """A `cross` of each, likewise."""
+        return [self.cross(*couple) for couple in couples]
+
+    def groups(self) -> list[list[int]]:
+        """This generation's keys, by species."""
+        return [list(self.ask())]
+
+    def pack(self, individuals: Sequence[Evolved]) -> Data:
+        """Many individuals for a checkpoint, for an evolver that has a quicker way than JSON."""
+        return {"individuals": [individual.to_data() for individual in individuals]}
+
+    def unpack(self, task: BaseTask, data: Data) -> list[Evolved]:
+        return [self.from_data(task, one) for one in data["individuals"]]
+
+    def remarks(self, history: list[Data]) -> list[str]:
+        """What the user should know about how a finished run bred, a sentence each."""
+        return []
 
     def summary(self) -> Data:
         """JSON about this generation, for the run's history."""

@@ -1,7 +1,7 @@
 """Tree genetic programming, with DEAP's trees, tournament, crossover and mutation."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -193,6 +193,16 @@ class TreeGp(Evolver[Program]):
             self._next_key += 1
             if len(self._trees) == settings.pop_size:
                 return
+
+    def imported(self, individual: Program) -> Program:
+        if not self._fits(self._tree(individual.code)):
+            raise InputError("the program to start from is larger than max_nodes. Raise that.")
+        return individual
+
+    def adopt(self, individuals: Sequence[Program]) -> None:
+        self._programs = dict(enumerate(individuals, self._next_key))
+        self._trees = {key: self._tree(program.code) for key, program in self._programs.items()}
+        self._next_key += len(individuals)
 
     def state(self) -> Data:
         codes = [program.code for program in self._programs.values()]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +12,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.packing import pack_networks, unpack_networks
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
 
@@ -56,6 +59,33 @@ class NeatBased(Evolver[Network]):
 
     def cross(self, fitter: Network, other: Network) -> Network:
         return self.express(self.child(self.genome_of(fitter), self.genome_of(other)))
+
+    def groups(self) -> list[list[int]]:
+        return [list(species.members) for species in self.population.species.species.values()]
+
+    def pack(self, individuals: Sequence[Network]) -> Data:
+        return pack_networks([self.genome_of(individual) for individual in individuals])
+
+    def unpack(self, task: BaseTask, data: Data) -> list[Network]:
+        like = next(iter(self.genomes().values())).topology
+        return [self.express(Network(*genome)) for genome in unpack_networks(data, like)]
+
+    def _take_over(self, genomes: list[neat.DefaultGenome]) -> None:
+        population = self.population
+        population.population = {genome.key: genome for genome in genomes}
+        population.species.speciate(population.config, population.population, population.generation)
+
+    def _marked(self, individual: Network) -> Network:
+        """Its genome, with this run's historical markings."""
+        genome, tracker = self.genome_of(individual), self.population.config.genome_config
+        old, mark = genome.topology, tracker.innovation_tracker.get_innovation_number
+        kind = next(iter(self.genomes().values())).topology.kind
+        if old.kind != kind:
+            raise InputError(
+                f"this run's networks are {kind}, and cannot start from a {old.kind} one"
+            )
+        links = tuple(link._replace(innovation=mark(*link.ends)) for link in old.links)
+        return Network(replace(old, links=links), genome.values)
 
     @classmethod
     def from_data(cls, task: BaseTask, data: Data) -> Network:

@@ -1,5 +1,6 @@
 """An unchanged `neat.Population` behind the evolver contract, to repeat the XOR scripts' runs."""
 
+from collections.abc import Sequence
 from itertools import count
 
 import numpy as np
@@ -79,6 +80,17 @@ class StockNeat(NeatBased):
                 first.fitness, second.fitness = 1, 0
                 genome.configure_crossover(first, second, settings)
         return Network.from_genome(genome, self._config)
+
+    def imported(self, individual: Network) -> Network:
+        genome, settings = self._marked(individual), self._config.genome_config
+        upcoming = _peek(settings, "node_indexer") or 0
+        settings.node_indexer = count(max(upcoming, 1 + max(genome.topology.nodes).key))
+        return genome
+
+    def adopt(self, individuals: Sequence[Network]) -> None:
+        keys = self.population.reproduction.genome_indexer
+        self._take_over([to_genome(individual, next(keys)) for individual in individuals])
+        self._read_genomes()
 
     def _counters(self) -> dict[str, tuple[object, str]]:
         """Where neat-python keeps each `itertools.count`: the object, and the attribute."""

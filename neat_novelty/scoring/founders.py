@@ -16,12 +16,14 @@ class Founders(Scorer):
     def __init__(self, count: int, novelty: Scorer, method: Scorer) -> None:
         self.count, self.novelty, self.method = count, novelty, method
         self.found = False
+        self._scoring: Scorer | None = None  # which of the two scored last
 
     def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
+        self._scoring = self.method if self.found else self.novelty
         if self.found:
             return self.method.fitness(outcomes, new)
         if outcomes.viable.sum() >= min(self.count, len(new)):
-            self.found = True
+            self.found, self._scoring = True, None
             return np.where(outcomes.viable, 1.0, -np.inf)
         scores = self.novelty.fitness(outcomes, new)
         return np.where(outcomes.viable, scores.max(), scores)  # keep those found so far
@@ -29,6 +31,9 @@ class Founders(Scorer):
     @property
     def archive(self) -> np.ndarray:
         return (self.method if self.found else self.novelty).archive
+
+    def summary(self) -> dict[str, float]:
+        return self._scoring.summary() if self._scoring else {}
 
     def figures(self) -> dict[str, float]:
         return {"founders_found": float(self.found)}  # if not, the method never had a say

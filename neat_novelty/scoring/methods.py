@@ -4,6 +4,7 @@ import numpy as np
 
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.plots import PALETTE
+from neat_novelty.scoring.blend import Blend
 from neat_novelty.scoring.novelty import LocalCompetition, MinimalCriteria, Novelty
 from neat_novelty.scoring.settings import NoveltySettings
 
@@ -31,4 +32,6 @@ METHODS = (
     RANDOM := Method("random", RandomSelection, color="#777777"),
     Method("local-competition", LocalCompetition, NoveltySettings, PALETTE[2], "experiments"),
     Method("minimal-criteria", MinimalCriteria, NoveltySettings, PALETTE[3], "experiments"),
+    Method("blend", Blend, NoveltySettings, PALETTE[4], "experiments"),
+    Method("map-elites", ByObjective, color=PALETTE[5], from_repertoire=True),
 )

@@ -65,6 +65,7 @@ class Novelty(Scorer):
             outcomes.behaviors, self.k + 1, self.distance, self.rescale
         )
         novelty = distances.sum(axis=1) / max(1, distances.shape[1] - 1)  # one is itself
+        self._latest = novelty
         scores = np.empty(len(order))
         scores[order] = self._reward(novelty, places, outcomes)
         candidates = np.flatnonzero(new & self._admissible(outcomes))
@@ -81,6 +82,9 @@ class Novelty(Scorer):
     @property
     def archive(self) -> np.ndarray:
         return self._archive.points
+
+    def summary(self) -> dict[str, float]:
+        return novelty_summary(self._latest, len(self._archive))
 
     def state(self) -> Data:
         return {"archive": self._archive.state(), "admission": save_attributes(self.admission)}
@@ -108,6 +112,11 @@ class LocalCompetition(Novelty):
         wins = (objectives[neighbors] < outcomes.objectives[:, None]).sum(axis=1)
         fronts = pareto_fronts(novelty, np.minimum(wins, self.k))
         return fronts.max() + 1.0 - fronts
+
+
+def novelty_summary(novelty: np.ndarray, archived: int) -> dict[str, float]:
+    mean, best = float(novelty.sum()) / len(novelty), float(novelty.max())
+    return {"mean_novelty": mean, "best_novelty": best, "archive_size": archived}
 
 
 def pareto_fronts(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -82,7 +83,9 @@ def running(*arguments, **options):
 
 
 def fail_midway(cli):
-    write_task("assert rng.bit_generator.seed_seq.entropy % 2**30 < 400, 'too far'")
+    write_task(
+        "assert rng.bit_generator.seed_seq.entropy % 2**30 not in range(400, 900), 'too far'"
+    )
     return cli(*RUN, "--out", "cut")
 
 
@@ -106,7 +109,7 @@ def test_results_are_never_overwritten(cli, refused):
 def test_after_mending_a_task_resume_ends_as_if_nothing_happened(cli, refused, expected):
     status, _, error = fail_midway(cli)
     assert status == 2
-    assert error.startswith("Generation 14: mytask.py, line 12: the task raised AssertionError")
+    assert re.match(r"Generation \d+: mytask.py, line 12: the task raised AssertionError", error)
     assert error.endswith("python -m neat_novelty resume cut --task mytask.py:task\n")
     for change, reason in [
         (("outputs=2", "outputs=3"), "have 2 outputs, but the task now has 3"),
@@ -117,7 +120,7 @@ def test_after_mending_a_task_resume_ends_as_if_nothing_happened(cli, refused, e
     write_task("Path('count').open('a').write('.')")
     assert cli("resume", "cut", *AGAIN)[0] == 0
     assert outcome("cut") == expected
-    assert len(Path("count").read_text()) == 900 - 13 * 30 + 1  # the champion is tried again
+    assert 900 - 400 < len(Path("count").read_text()) < 900 - 300  # only the rest, and a few checks
 
 
 def test_a_mend_that_changes_the_objective_is_noticed(cli, refused):

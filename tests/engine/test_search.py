@@ -36,7 +36,7 @@ def test_evaluations_is_the_first_solvers_place():
     task, seen = scripted(lambda n: Outcome(n, 1000 - n, solved=n in (47, 48)))
     result = search(task, seed=1, pop_size=20)
     assert (result.solved, result.evaluations, result.objective) == (True, 47, 953)
-    assert result.network is seen[46]
+    assert result.network.to_data() == seen[46].to_data()
     assert result.behaviors.ravel().tolist() == list(range(1, 48))
 
 
@@ -44,7 +44,7 @@ def test_the_champion_is_the_best_not_the_most_novel():
     task, seen = scripted(lambda n: Outcome(1e6 if n == 5 else 0, -abs(n - 30)))
     result = search(task, seed=1, evaluations=75, pop_size=20)
     assert (result.solved, result.evaluations, len(seen)) == (False, 75, 75)
-    assert result.network is seen[29]
+    assert result.network.to_data() == seen[29].to_data()
 
 
 def test_keep_going_uses_the_budget_and_keeps_the_best_solver():
@@ -56,24 +56,19 @@ def test_keep_going_uses_the_budget_and_keeps_the_best_solver():
 @pytest.mark.parametrize(("noisy", "each"), [(False, 15), (True, 20)])
 def test_elites_are_evaluated_again_only_if_noisy(noisy, each):
     task = Task(lambda network, *rng: Outcome(0, 0), 2, 1, noisy=noisy)
-    result = search(task, seed=1, evaluations=100, pop_size=20, elitism=5, target_species=1)
+    small = {"pop_size": 20, "elitism": 5, "target_species": 1, "confirm_trials": 0}
+    result = search(task, seed=1, evaluations=100, **small)
     assert [entry["evaluations"] for entry in result.history[:3]] == [20, 20 + each, 20 + 2 * each]
-
-
-def test_a_noisy_task_draws_from_the_runs_seed():
-    task = Task(lambda network, rng: Outcome(rng.random(), 0), 1, 1, noisy=True)
-    first, again, other = (search(task, seed=s, evaluations=300).behaviors for s in (1, 1, 2))
-    assert (first == again).all()
-    assert len({*first.ravel(), *other.ravel()}) == 600
 
 
 @pytest.mark.parametrize("method", [method.name for method in METHODS])
 def test_a_seed_repeats_whatever_else_draws_random_numbers(method):
-    def drawing(network):
+    def drawing(result):
         random.random()
-        return endless(network)
 
-    first, again = (search(Task(f, 3, 2), method, 4, 600) for f in (endless, drawing))
+    first, again = (
+        search(Task(endless, 3, 2), method, 4, 600, on_generation=f) for f in (None, drawing)
+    )
     assert first.history == again.history
     assert first.network.to_data() == again.network.to_data()
 

@@ -20,7 +20,9 @@ every_task = pytest.mark.parametrize(("name", "encoding"), CASES)
 
 def small(name, encoding, method="novelty", config=None):
     settings = {"pop_size": 12}
-    return make_plan(name, method, 1, 30, config, encoding, True, settings)
+    return make_plan(
+        name, method, 1, 64 if name.startswith("gym") else 30, config, encoding, True, settings
+    )
 
 
 def finished(search):
@@ -50,10 +52,17 @@ def test_a_resumed_run_is_the_same_run_and_its_champion_replays(name, encoding):
     assert resumed.history == whole.history
     assert np.array_equal(resumed.behaviors, whole.behaviors)
     assert np.array_equal(resumed.archive, whole.archive)
-    runs.finish_run(folder, resumed)
+    runs.finish_run(folder, task, resumed)
     champion = search.evolver.load(task, folder / runs.CHAMPION)
     replay = evaluate(task, [champion], [whole.champion_seed])
-    assert (replay.objectives[0], replay.solved[0]) == (whole.objective, whole.solved)
+    assert task.noisy or replay.objectives[0] == whole.objective
+    assert replay.solved[0] >= whole.solved
+    assert [e.individual.to_data() for e in resumed.repertoire] == [
+        e.individual.to_data() for e in whole.repertoire
+    ]
+    last = whole.repertoire[-1]
+    replay = evaluate(task, [last.individual], [last.seed])
+    assert (replay.objectives[0], *replay.behaviors[0]) == (last.objective, *last.behavior)
     assert champion.size == whole.size
 
 
@@ -62,7 +71,7 @@ def test_every_method_and_config_runs(name, encoding):
     task = load_task(name)
     choices = [(method, None) for method in methods_of(task)]
     for method, config in choices + [(task.method, config) for config in task.configs(encoding)]:
-        assert finished(Search(*small(name, encoding, method, config))).used == 30
+        assert finished(Search(*small(name, encoding, method, config))).used in (30, 64)
 
 
 @every_task

@@ -47,7 +47,7 @@ def animate(race: Race, path: Path) -> None:
                 found = race.advance()
                 for number, search in enumerate(race.searches):
                     used = search.plan.evaluations if search.done else search.record.used
-                    progress.update(number, used, search.record.objective)
+                    progress.update(number, used, search.record.standing.objective)
     finally:
         if film.frames:
             print(f"Wrote {film.save(path)}")

@@ -1,5 +1,6 @@
 """NEAT behind the evolver contract: a `neat.Population` with our plug-ins."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import neat
@@ -99,6 +100,18 @@ class Neat(NeatBased):
         mate = None if other is None else Genome.of(other)
         self.genes.new_generation()
         return breed([Parents(Genome.of(fitter), mate, mate is None)], 0, self.genes)[0].network()
+
+    def imported(self, individual: Network) -> Network:
+        genome = self._marked(individual)
+        self.genes.next_node = max(self.genes.next_node, 1 + max(genome.topology.nodes).key)
+        return self.express(genome)
+
+    def adopt(self, individuals: Sequence[Network]) -> None:
+        genomes = [Genome.of(self.genome_of(individual)) for individual in individuals]
+        for genome in genomes:
+            genome.key = self.population.reproduction.next_key
+            self.population.reproduction.next_key += 1
+        self._take_over(genomes)
 
     def state(self) -> Data:
         return take_snapshot(self.population)
