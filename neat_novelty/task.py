@@ -155,8 +155,8 @@ class Task(BaseTask[Any]):
         draw: `draw(axes, champion)` pictures a champion on matplotlib axes.
         ctrnn: Whether networks are continuous-time: each `activate` is a step of 0.01 s.
         recurrent: Whether networks may have cycles, and so remember between calls.
-        noisy: Whether to call `evaluate(network, rng)`, with a NumPy generator. A task that draws from
-            the global `random` or `numpy.random` is found to be noisy without this.
+        noisy: Whether to call `evaluate(network, rng)`, with a NumPy generator. A task that
+            draws from the global `random` or `numpy.random` is noisy without this.
         has_goal: False where nothing is ever solved, so that reports speak of the objective.
         distance: `distance(a, b)` replaces the Euclidean distance between behaviours.
         substrate: Gives the neurons positions, for the hyperneat and ft-neat encodings.

@@ -77,7 +77,8 @@ def test_the_defaults_ignore_the_scale_of_behaviors():
     results = [
         search(Task(endless, 3, 2), seed=1, evaluations=900, gain=g) for g in (2**-30, 2**30)
     ]
-    assert results[0].history == results[1].history
+    assert np.array_equal(results[0].behaviors * 2**60, results[1].behaviors)
+    assert results[0].network.to_data() == results[1].network.to_data()
 
 
 def test_selection_works():

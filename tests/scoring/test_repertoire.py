@@ -23,7 +23,8 @@ def evaluate(vector):
 def picture(axes, vector):
     axes.plot(np.cumsum(vector))
 
-task = Task(evaluate, parameters=4, behavior={"x": (-4, 4), "y": (-4, 4)}, draw=picture, has_goal=False)
+reach = {"x": (-4, 4), "y": (-4, 4)}
+task = Task(evaluate, parameters=4, behavior=reach, draw=picture, has_goal=False)
 """
 points = st.tuples(st.integers(-3, 12), st.integers(-3, 12), st.integers(-5, 5))
 generations = st.lists(st.lists(points, min_size=1, max_size=12), min_size=1, max_size=6)
