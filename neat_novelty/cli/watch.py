@@ -1,0 +1,57 @@
+"""`watch`: searches side by side, as they run."""
+
+import argparse
+import secrets
+from pathlib import Path
+
+from neat_novelty.base.files import check_writable
+from neat_novelty.base.settings import parse_assignments
+from neat_novelty.cli.finishing import describe
+from neat_novelty.cli.options import add_plan_options
+from neat_novelty.comparison.arms import make_arms
+from neat_novelty.comparison.watching.race import Race
+from neat_novelty.errors import InputError
+
+_MOST_METHODS = 8
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--methods", default="novelty,objective", metavar="A,B", help="default: %(default)s")
+    add("--encoding", metavar="E", help="default: the task's first")
+    add_plan_options(parser)
+    add("--out", type=Path, metavar="FILE.gif", help="write an animation, and open no window")
+
+
+def main(args: argparse.Namespace) -> None:
+    if args.out and args.out.suffix.lower() != ".gif":
+        raise InputError(f"{args.out}: an animation's name must end in .gif")
+    if args.out:
+        check_writable(args.out)
+    arms = make_arms(
+        args.task,
+        args.methods,
+        args.encoding,
+        seed=secrets.randbelow(1_000_000) if args.seed is None else args.seed,
+        evaluations=args.evaluations,
+        config=args.config,
+        keep_going=args.keep_going,
+        settings=parse_assignments(args.set),
+    )
+    if len(arms) > _MOST_METHODS:
+        raise InputError(f"at most {_MOST_METHODS} methods fit side by side, not {len(arms)}")
+    race = Race(arms)
+    race.step()  # before a window opens, as a task's faults mostly show at once
+    from neat_novelty.comparison.watching.window import Window, animate
+    from neat_novelty.plots.window import free_name, has_window
+
+    if args.out is None and has_window():
+        Window(race).show()
+    else:
+        path = args.out or free_name("watch", "gif")
+        if args.out is None:
+            check_writable(path)
+            print("No window can be opened here: making an animation. Ctrl-C ends it early.")
+        animate(race, path)
+    for search in race.searches:
+        print(describe(search.task, search.result()))
