@@ -3,6 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from neat_novelty.console import quieten_ctrl_c
+
+quieten_ctrl_c()  # here, as nothing of ours runs sooner
+
 __all__ = [
     "Comparison", "Elite", "InputError", "Method", "Network", "Novelty", "Outcome", "Outcomes",
     "Primitives", "Program", "Result", "Scorer", "Substrate", "Task", "TaskError", "compare",

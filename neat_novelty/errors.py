@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 
+from neat_novelty.console import steady_output
+
 _EXTRAS = {
     "experiments": ("numba", "scipy", "tqdm", "deap", "cloudpickle"),
     "robots": ("mujoco", "numba", "scipy"),
@@ -68,17 +70,25 @@ def require_neat() -> None:
 
 def exit_status(command: Callable[[], int | None]) -> int:
     """Run a command, turning bad input into one line and status 2, and Ctrl-C into status 130."""
-    try:
-        return command() or 0
-    except InputError as error:
-        print(" ".join(str(error).splitlines()), file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
-        return 130
-    except BrokenPipeError:  # as in `... | head`
-        sys.stdout = None
-        return 0
-    except PermissionError as error:
-        print(f"{error.filename}: permission denied. Use a copy of your own.", file=sys.stderr)
-        return 2
+    with steady_output() as output:
+        try:
+            status = command() or 0
+        except InputError as error:
+            print(" ".join(str(error).splitlines()), file=sys.stderr)
+            return 2
+        except KeyboardInterrupt:
+            print("Interrupted.", file=sys.stderr)
+            return 130
+        except PermissionError as error:
+            print(f"{error.filename}: permission denied. Use a copy of your own.", file=sys.stderr)
+            return 2
+        except SystemExit as stop:
+            output.flush()  # the text of --help may have been lost too
+            if stop.code or not output.failure:
+                raise
+        output.flush()
+        if output.failure:
+            lost = f"standard output cannot be written ({output.failure}). Send it elsewhere."
+            print(lost, file=sys.stderr)
+            return 2
+        return status

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from neat_novelty.base.arguments import Parser
+from neat_novelty.console import command as own_name
 from neat_novelty.errors import exit_status, unknown
 
 COMMANDS = {
@@ -27,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(argv: list[str]) -> int | None:
     if not argv or argv[0] in ("-h", "--help"):
-        lines = ["usage: python -m neat_novelty COMMAND [--help]", ""]
+        lines = [f"usage: {own_name()} COMMAND [--help]", ""]
         lines += [f"  {name:14}{about}" for name, about in COMMANDS.items()]
         print("\n".join(lines), file=sys.stdout if argv else sys.stderr)
         return 0 if argv else 2

@@ -4,14 +4,16 @@ import argparse
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from shlex import quote
 
+from neat_novelty.base.prints import prints_diverted
 from neat_novelty.base.text import listed
 from neat_novelty.base.user_code import names_code
 from neat_novelty.comparison import Comparison, run_design
 from neat_novelty.comparison.design import Design
+from neat_novelty.console import command
 from neat_novelty.engine.figures import draw_run
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.searching import Job, run_many
@@ -35,7 +37,7 @@ def finish_run(
         return
     print(describe(task, result))
     print(f"Saved in {folder}, with {listed([picture.name for picture in pictures])}.")
-    print(f"To see more: python -m neat_novelty show {again}")
+    print(f"To see more: {command()} show {again}")
 
 
 def finish_comparison(
@@ -87,17 +89,15 @@ def _arguments(folder: Path, task: str, methods: Iterable[str]) -> str:
     return " ".join(map(quote, words))
 
 
-@contextmanager
-def quiet_if(as_json: bool) -> Iterator[None]:
+def quiet_if(as_json: bool) -> AbstractContextManager[None]:
     """With --json, what a task prints goes to standard error."""
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        yield
+    return prints_diverted() if as_json else nullcontext()
 
 
 @contextmanager
 def resumable(arguments: str) -> Iterator[None]:
     """If the work stops early, say how to go on with it."""
-    resume = f"python -m neat_novelty resume {arguments}"
+    resume = f"{command()} resume {arguments}"
     try:
         yield
     except FileError:  # the folder itself is the trouble

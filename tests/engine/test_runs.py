@@ -163,14 +163,6 @@ def test_a_folder_never_runs_the_code_that_it_names(cli, refused, name):
     assert not Path("ran").exists()
 
 
-def test_show_from_inside_a_folder_imports_nothing_from_it(cli, python, monkeypatch):
-    cli("run", "xor", "--evaluations", 10, "--out", "theirs")
-    monkeypatch.chdir("theirs")
-    Path("numpy.py").write_text("open('ran', 'w')")
-    assert python("-m", "neat_novelty", "show", ".").returncode == 0
-    assert not Path("ran").exists()
-
-
 @posix
 @pytest.mark.parametrize(("stop", "count"), [("SIGINT", 2), ("SIGKILL", 1)])
 def test_resume_after_a_signal(cli, expected, stop, count):

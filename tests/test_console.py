@@ -1,0 +1,114 @@
+"""Standard output that is closed, full or narrow in its encoding, and Ctrl-C during start-up."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's devices")
+MODULE = (sys.executable, "-m", "neat_novelty")
+XOR = (sys.executable, "-m", "neatXOR", "--seed", "1")
+CHATTY = """
+import atexit, ctypes, os, subprocess, sys
+from neat_novelty import Outcome, Task
+
+def chatter():
+    print("chatter from Python")
+    print("chatter past a redirection", file=sys.__stdout__)
+    os.write(1, b"chatter to the descriptor\\n")
+    ctypes.CDLL(None).puts(b"chatter from C")
+
+def evaluate(network):
+    chatter()
+    return Outcome(network.activate([1.0]), 0.0)
+
+chatter()
+subprocess.run(["echo", "chatter from a child"])
+atexit.register(chatter)
+task = Task(evaluate, inputs=1, outputs=2)
+"""
+
+
+def shell(command, redirection="", **options):
+    line = ["sh", "-c", f'exec "$@" {redirection}', "sh", *command]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    return subprocess.run(line, text=True, timeout=300, **options)
+
+
+@pytest.fixture(autouse=True)
+def buffered(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+
+
+@pytest.mark.parametrize("command", [XOR, (*MODULE, "--help"), (*MODULE, "plot", "--help")])
+def test_a_full_output_gives_one_line_and_the_work_is_saved(command):
+    done = shell(command, ">/dev/full")
+    assert done.returncode == 2
+    assert done.stderr.count("\n") == 1 and "No space left" in done.stderr
+    assert Path("neat_chromo").exists() == (command is XOR)
+
+
+@pytest.mark.parametrize("redirection", ["", ">&-", ">&- 2>&-"])
+def test_with_no_reader_the_work_is_saved_in_silence(redirection):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = shell(XOR, redirection, stdout=writer)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert json.loads(Path("neat_chromo").read_text())["inputs"] == 2
+
+
+def test_bad_input_keeps_its_status_when_the_message_cannot_be_written():
+    assert shell((*MODULE, "rnu"), "2>/dev/full").returncode == 2
+
+
+def test_a_name_that_the_encoding_lacks_is_spelt_out(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = shell((*MODULE, "run", "xor", "--evaluations", "10", "--out", "Łódź"))
+    assert (done.returncode, done.stderr) == (0, "")
+    assert r"Saved in \u0141\xf3d\u017a" in done.stdout
+    assert "To see more: python -m neat_novelty show" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("program", "module", "body"),
+    [
+        (MODULE, "difflib", "press()"),
+        (XOR, "numpy", "press()"),
+        (XOR, "numpy", "try: press()\nexcept BaseException: raise ImportError('broken')"),
+        (
+            XOR,
+            "neat",
+            "class Lost:\n def __del__(self): press()\nLost()\nwhile 1: time.sleep(0.01)",
+        ),
+    ],
+    ids=["the command", "a script", "disguised", "dropped"],
+)
+def test_ctrl_c_during_an_import(program, module, body):
+    Path(module).mkdir()
+    Path(module, "population.py").touch()
+    press = "import signal, time\ndef press(): signal.raise_signal(signal.SIGINT)\n"
+    Path(module, "__init__.py").write_text(press + body)
+    done = shell(program, preexec_fn=_usual_ctrl_c)
+    assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
+
+
+def _usual_ctrl_c():
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits it ignored
+
+
+def test_somebody_elses_program_keeps_its_own_ctrl_c():
+    check = "import sys, neat_novelty; assert sys.excepthook is sys.__excepthook__"
+    assert shell((sys.executable, "-c", check), preexec_fn=_usual_ctrl_c).returncode == 0
+
+
+def test_nothing_that_a_task_prints_reaches_json():
+    Path("chatty.py").write_text(CHATTY)
+    done = shell((*MODULE, "run", "chatty.py", "--evaluations", "5", "--json"))
+    assert json.loads(done.stdout)["task"] == "chatty.py:task"
+    assert len({line for line in done.stderr.splitlines() if line.startswith("chatter")}) == 5
