@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from neat_novelty.base.files import Data
+from neat_novelty.base.files import Data, check_inside
 from neat_novelty.base.settings import SEED, Rule
 from neat_novelty.comparison.arms import Arm
 from neat_novelty.engine.searching import Job
@@ -39,7 +39,7 @@ class Design:
                     yield Job(
                         task.with_settings(varied) if varied else task,
                         replace(plan, seed=seed, settings=plan.settings | varied),
-                        folder and folder / _subfolder(level, place, name, seed),
+                        folder and check_inside(folder, _subfolder(level, place, name, seed)),
                     )
 
 
