@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_novelty.base.files import Data
-from neat_novelty.bunnies.learner import Diverged
+from neat_novelty.bunnies.critter import Diverged
+from neat_novelty.bunnies.learner import Learner
 from neat_novelty.bunnies.parameters import Parameters
-from neat_novelty.bunnies.world import World
+from neat_novelty.bunnies.world import MakeLearner, World
 
 PERIODS = 20  # the points on a curve
 RATES = ("reward", "food", "bumps", "chewed", "turns")
@@ -63,8 +64,10 @@ def period_ends(steps: int) -> np.ndarray:
     return np.arange(1, PERIODS + 1) * steps // PERIODS
 
 
-def simulate(parameters: Parameters, seed: int, steps: int) -> Run:
-    world = World(parameters, seed)
+def simulate(
+    parameters: Parameters, seed: int, steps: int, make_learner: MakeLearner = Learner
+) -> Run:
+    world = World(parameters, seed, make_learner)
     founders = list(world.bunnies)
     tallies = []
     try:

@@ -1,110 +1,40 @@
-"""Q-learning in a critter. `Critter.step` is the homework's list of steps, in its order.
+"""Q-learning in a critter. `Learner.step` is the homework's list of steps, in its order.
 
-    Q(s, a) = the weights into output unit a, times the state s, plus that unit's bias
-    target  = r + DISCOUNT * max over a' of Q(s', a')
-    weights into a += LR * (target - Q(s, a)) * s
-
-Nothing here knows of bunnies: a subclass of Critter gives the senses and the actions.
+target = r + DISCOUNT * max over a' of Q(s', a')
 """
 
-import math
-import random
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-import numpy as np
-
-from neat_novelty.bunnies.parameters import Parameters
-
-Target = Sequence[float | None]
+from neat_novelty.bunnies.critter import Critter, Network
 
 
-class Diverged(ArithmeticError):
-    """The Q-values have grown far beyond anything that the reinforcements could add up to."""
+class Learner:
+    """Each critter has a learner of its own, which takes it through every time step."""
 
-
-class Network:
-    """One layer of linear units, trained by the delta rule. Untrained, every weight is 0."""
-
-    NO_TARGET = None  # in a target: leave this output unit's weights alone
-
-    def __init__(self, inputs: int, outputs: int, learning_rate: float) -> None:
-        self.weights = np.zeros((outputs, inputs + 1))  # a row a unit, ending with its bias
-        self.learning_rate = learning_rate
-
-    def run(self, state: Sequence[float], target: Target = ()) -> list[float]:
-        """The output activations. Given a target, the weights then move towards it."""
-        inputs = np.array([*state, 1.0], float)
-        outputs = self.weights.dot(inputs).tolist()
-        for unit, wanted in enumerate(target):
-            if wanted is not Network.NO_TARGET:
-                self.weights[unit] += self.learning_rate * (wanted - outputs[unit]) * inputs
-        return outputs
-
-
-class Memory:
-    """What a critter keeps from its last time step, and how it chooses an action."""
-
-    def __init__(self, exploitation: float, rng: random.Random) -> None:
-        self.exploitation, self.rng = exploitation, rng
-        self.state: Sequence[float] | None = None  # None until the first step is over
-        self.action = 0
-        self.reinforcement = 0.0
-
-    def chances(self, q_values: Sequence[float]) -> list[float]:
-        """The Luce choice rule: each action's chance is in proportion to exp(EXPLOITATION * Q)."""
-        best = max(q_values)  # taking it away changes no proportion, and exp cannot overflow
-        odds = [math.exp(self.exploitation * (q - best)) for q in q_values]
-        total = sum(odds)
-        return [odd / total for odd in odds]
-
-    def decide(self, q_values: Sequence[float]) -> int:
-        """The index of an action."""
-        return self.rng.choices(range(len(q_values)), self.chances(q_values))[0]
-
-
-class Critter(ABC):
-    """Something that senses, acts and learns. A Q-value beyond ±`q_limit` raises Diverged."""
-
-    def __init__(
-        self, inputs: int, actions: int, parameters: Parameters, rng: random.Random, q_limit: float
-    ) -> None:
-        self.parameters, self.q_limit = parameters, q_limit
-        self.network = Network(inputs, actions, parameters.LR)
-        self.memory = Memory(parameters.EXPLOITATION, rng)
-        self.target: Target = ()  # the latest, for the window
-
-    @abstractmethod
-    def sensory_state(self) -> Sequence[float]:
-        """What the sensors say now."""
-
-    @abstractmethod
-    def act(self, action: int) -> float:
-        """Carry out an action, and return the reinforcement."""
-
-    def run_network(self, state: Sequence[float], target: Target = ()) -> list[float]:
-        """A Q-value for each action in this state. Given a target, the network also learns."""
-        return self.network.run(state, target)
+    def __init__(self, critter: Critter) -> None:
+        """Keep the critter, and make room for what one step must remember for the next."""
+        self.critter = critter
+        self.last_state: Sequence[float] | None = None  # None until the first step is over
+        self.last_action = 0
+        self.last_reinforcement = 0.0
 
     def step(self) -> None:
-        """Live one time step."""
-        memory = self.memory
+        """Live one time step: sense, choose an action, learn from the last step, and act."""
+        critter = self.critter
         # 1. Sense.
-        state = self.sensory_state()
+        state = critter.sensory_state()
         # 2. Run the network: its outputs are this state's Q-values.
-        q_values = self.run_network(state)
-        if max(map(abs, q_values)) > self.q_limit:
-            raise Diverged(f"a Q-value passed ±{self.q_limit:,.0f}")
+        q_values = critter.run_network(state)
         # 3. Choose an action.
-        action = memory.decide(q_values)
+        action = critter.memory.decide(q_values)
         # 4. Find the best Q-value.
         best = max(q_values)
-        if memory.state is not None:  # the first step has no last state to learn about
+        if self.last_state is not None:  # the first step has no last state to learn about
             # 5. Make a target for the last action alone. The present state is its "next state".
             target: list[float | None] = [Network.NO_TARGET] * len(q_values)
-            target[memory.action] = memory.reinforcement + self.parameters.DISCOUNT * best
+            target[self.last_action] = self.last_reinforcement + critter.parameters.DISCOUNT * best
             # 6. Run the network on the last state, and learn.
-            self.run_network(memory.state, target)
-            self.target = target
+            critter.run_network(self.last_state, target)
         # Act, and remember all that the next step will learn from.
-        memory.state, memory.action, memory.reinforcement = state, action, self.act(action)
+        self.last_state, self.last_action = state, action
+        self.last_reinforcement = critter.act(action)

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from neat_novelty.bunnies.critter import Diverged, Network
 from neat_novelty.bunnies.figures import draw_inputs, draw_weights
-from neat_novelty.bunnies.learner import Diverged, Network
 from neat_novelty.bunnies.world import ACTIONS, FEELERS, MAP, Bunny, World, feeler_end
 from neat_novelty.plots import PALETTE
 
@@ -86,8 +86,9 @@ class View:
     def _draw_network(self, bunny: Bunny) -> None:
         memory = bunny.memory
         health = f"strength {bunny.strength:.0f}" if bunny.strength > 0 else "now dead"
-        last = f"last action: {ACTIONS[memory.action]}, reinforcement {memory.reinforcement:+g}"
-        last = "untrained" if memory.state is None else last
+        last = "untrained"
+        if bunny.last_deed:
+            last = "last action: {}, reinforcement {:+g}".format(*bunny.last_deed)
         self.caption.set_text(f"A bunny of {bunny.steps_lived:,} steps, {health}\n{last}")
 
         state = bunny.sensory_state()
@@ -102,7 +103,7 @@ class View:
             self.weights.set_axis_on()
             draw_weights(self.weights, ACTIONS[self.unit], bunny.network.weights[self.unit])
 
-        axes, q_values = self.outputs, bunny.run_network(state)
+        axes, q_values = self.outputs, bunny.network.run(state)
         chances = memory.chances(q_values)
         targets = bunny.target or [Network.NO_TARGET] * len(ACTIONS)
         rows = [

@@ -5,10 +5,12 @@ A cell is a complex number, x + yj, and so is a heading: multiplying by 1j turns
 
 import random
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from neat_novelty.bunnies.learner import Critter
+from neat_novelty.bunnies.critter import Critter
+from neat_novelty.bunnies.learner import Learner
 from neat_novelty.bunnies.parameters import Parameters
 
 MAP = """\
@@ -51,6 +53,8 @@ ACTIONS = ("move", "turn left", "turn right", "eat", "hide")
 TEXTURES = ("wall", "veggie", "kitty", "bunny")
 FEELERS = {"ahead": 1, "left": 1j, "right": -1j, "behind": -1}  # each is two cells long
 SENSORS = ("touch", *FEELERS)
+
+MakeLearner = Callable[[Critter], Learner]
 
 
 @cache
@@ -97,6 +101,8 @@ class Bunny(Critter):
         self.strength: float = BIRTH_STRENGTH
         self.steps_lived = 0  # for the record only: bunnies do not age
         self.hidden = False
+        self.last_deed: tuple[str, float] | None = None  # with its reinforcement, for the window
+        self.learner = world.make_learner(self)
 
     def sensory_state(self) -> list[int]:
         """A 1 or a 0 for each of the TEXTURES, from each of the SENSORS in turn."""
@@ -140,6 +146,7 @@ class Bunny(Critter):
                 break  # one kitty at a time
         self.strength = min(max(self.strength + reinforcement, 0), MOST_STRENGTH)
         self.steps_lived += 1
+        self.last_deed = name, reinforcement
         world.tally["reward"] += reinforcement
         world.tally["steps"] += 1
         return reinforcement
@@ -148,8 +155,11 @@ class Bunny(Critter):
 class World:
     """The seed alone fixes where everything starts, whatever the parameters."""
 
-    def __init__(self, parameters: Parameters, seed: int) -> None:
+    def __init__(
+        self, parameters: Parameters, seed: int, make_learner: MakeLearner = Learner
+    ) -> None:
         self.parameters, self.rng = parameters, random.Random(seed)
+        self.make_learner = make_learner
         self.time = 0
         self.tally: dict[str, float] = defaultdict(float)  # summed over every bunny, alive or dead
         self.veggies = self.rng.sample(FLOOR, VEGGIES)
@@ -171,7 +181,7 @@ class World:
 
     def step(self) -> None:
         for bunny in self.bunnies:
-            bunny.step()
+            bunny.learner.step()
         self.bunnies = [bunny for bunny in self.bunnies if bunny.strength > 0]
         for kitty in self.kitties:
             kitty.step(self.rng)

@@ -4,14 +4,18 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from importlib.metadata import version
 from pathlib import Path
 
 from neat_novelty.base import files
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.settings import SEED, Rule, parse_assignments
+from neat_novelty.base.text import counted
 from neat_novelty.bunnies import figures, report
 from neat_novelty.bunnies.experiments import PERIODS, SWEEPS, Run, control, divergence, simulate
+from neat_novelty.bunnies.learner import Learner
+from neat_novelty.bunnies.own_learner import load_learner
 from neat_novelty.bunnies.parameters import Parameters, parameter_name
 from neat_novelty.bunnies.world import World
 from neat_novelty.errors import InputError
@@ -34,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a parameter")
         add("--seed", type=checked(SEED), default=1, help="the first world's seed (default 1)")
         add("--out", metavar="DIR", help="a new or empty folder (default: a new one in runs/)")
+        add("--learner", metavar="FILE", help="use the Learner in this file, and not ours")
         if function is watch:
             skip, frames = checked(Rule(int, 0, MOST_STEPS)), checked(Rule(int, 1, 1_000))
             add("--skip", type=skip, default=0, metavar="N", help="start after N steps")
@@ -49,7 +54,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    args.function(args, Parameters().changed(parse_assignments(args.set)))
+    parameters = Parameters().changed(parse_assignments(args.set))
+    args.make_learner = Learner
+    with redirect_stdout(sys.stderr):
+        if args.learner is not None:
+            args.make_learner = load_learner(args.learner)
+            simulate(control(parameters), args.seed, PERIODS, args.make_learner)  # fails early
+    args.function(args, parameters)
 
 
 def watch(args: argparse.Namespace, parameters: Parameters) -> None:
@@ -57,7 +68,7 @@ def watch(args: argparse.Namespace, parameters: Parameters) -> None:
     from neat_novelty.bunnies.window import Window, animate
     from neat_novelty.plots.window import has_window
 
-    world = World(parameters, args.seed)
+    world = World(parameters, args.seed, args.make_learner)
     if args.out is None and has_window():
         window = Window(world)
         window.advance(args.skip)
@@ -116,18 +127,25 @@ def _measure(
     """The runs of each setting, all on the same seeds. One that is listed twice is run once."""
     groups: dict[Parameters, list[Run]] = {parameters: [] for parameters in settings}
     jobs = [(p, seed) for seed in range(args.seed, args.seed + args.runs) for p in groups]
-    records: list[dict[str, object]] = []
-    for parameters, seed in jobs:
-        _progress(f"run {len(records) + 1} of {len(jobs)}")
-        run = simulate(parameters, seed, args.steps)
-        _progress("")
-        groups[parameters].append(run)
-        records.append(run.record())
-        if args.json:
-            print(json.dumps(records[-1], allow_nan=False), flush=True)
-    versions = {"python": sys.version.split()[0], "numpy": version("numpy")}
-    content = {"versions": versions, "runs": records}
-    files.write_json(folder / "results.json", "bunnies results", 1, content)
+    records: list[files.Data] = []
+    try:
+        for parameters, seed in jobs:
+            _progress(f"run {len(records) + 1} of {len(jobs)}")
+            with redirect_stdout(sys.stderr if args.json else sys.stdout):  # a learner may print
+                run = simulate(parameters, seed, args.steps, args.make_learner)
+            _progress("")
+            groups[parameters].append(run)
+            records.append(run.record())
+            if args.json:
+                print(json.dumps(records[-1], allow_nan=False), flush=True)
+    except KeyboardInterrupt:
+        if records:
+            kept = counted(len(records), "finished run")
+            print(f"Kept {kept} of {len(jobs)} in {folder / 'results.json'}", file=sys.stderr)
+        raise
+    finally:
+        if records:
+            _save(records, args.learner, folder)
     for p, runs in groups.items():
         if trouble := divergence(runs):
             print(
@@ -136,6 +154,12 @@ def _measure(
                 file=sys.stderr,
             )
     return [groups[parameters] for parameters in settings]
+
+
+def _save(records: list[files.Data], learner: str | None, folder: Path) -> None:
+    versions = {"python": sys.version.split()[0], "numpy": version("numpy")}
+    content = {"versions": versions, **({"learner": learner} if learner else {}), "runs": records}
+    files.write_json(folder / "results.json", "bunnies results", 1, content)
 
 
 def _progress(text: str) -> None:

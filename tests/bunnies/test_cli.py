@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from neat_novelty.base import files
+from neat_novelty.bunnies import learner
 from neat_novelty.bunnies.experiments import control, simulate
 from neat_novelty.bunnies.figures import sweep_figure
 from neat_novelty.bunnies.parameters import Parameters
@@ -128,3 +129,41 @@ def test_watch_without_a_display_writes_an_animation(python):
 def test_watch_reports_divergence(cli):
     status, _, error = cli("bunnies", "watch", "--set", "LR=5", "--skip", 200, "--out", "w")
     assert status == 0 and "diverged at step" in error
+
+
+def own_learner(old="", new=""):
+    Path("learner.py").write_text(Path(learner.__file__).read_text().replace(old, new))
+    return "--learner", "learner.py"
+
+
+def test_a_students_learner_is_the_one_that_runs(cli):
+    command = ("bunnies", "compare", "--runs", 1, "--steps", 100, "--json")
+    ours = rows(cli(*command)[1])
+    assert rows(cli(*command, *own_learner("# 1. Sense.", "print('noise')"))[1]) == ours
+    theirs = rows(cli(*command, *own_learner("max(q", "min(q"))[1])
+    assert theirs[0] != ours[0] and theirs[1] == ours[1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("max(q_values)", "max(q)", "learner.py, line "),
+        ("critter.act(action)", "0", "called act 0 times"),
+        ("class Learner", "class Other", "has no class Learner"),
+    ],
+)
+def test_a_broken_learner_gets_one_line(refused, old, new, words):
+    assert words in refused("bunnies", "watch", *own_learner(old, new))
+    assert not Path("runs").exists()
+
+
+def test_an_interrupted_command_keeps_its_finished_runs(cli, monkeypatch):
+    def until_seed_2(parameters, seed, *rest):
+        if seed == 2:
+            raise KeyboardInterrupt
+        return simulate(parameters, seed, *rest)
+
+    monkeypatch.setattr("neat_novelty.cli.bunnies.simulate", until_seed_2)
+    status, output, error = cli("bunnies", "compare", *SHORT, "--json", "--out", "b")
+    assert status == 130 and "Kept 2 finished runs of 4" in error
+    assert files.read_json("b/results.json", "bunnies results", 1)["runs"] == rows(output)

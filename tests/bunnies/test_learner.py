@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neat_novelty.bunnies.learner import Critter, Diverged, Memory, Network
+from neat_novelty.bunnies.critter import Critter, Diverged, Memory, Network
+from neat_novelty.bunnies.learner import Learner
 from neat_novelty.bunnies.parameters import Parameters
 
 
@@ -27,14 +28,15 @@ class Scripted(Critter):
 
 def test_one_update_by_hand():
     critter = Scripted([[1, 0], [0, 1]], [-2, 99], LR=0.1, DISCOUNT=0.5, EXPLOITATION=1e6)
+    learner = Learner(critter)
     critter.network.weights[:] = [[3, 1, 1], [0, 4, 2]]
-    critter.step()  # Q = 4 and 2, so action 0; and a first step learns nothing
+    learner.step()  # Q = 4 and 2, so action 0; and a first step learns nothing
     assert critter.network.weights.tolist() == [[3, 1, 1], [0, 4, 2]]
     assert not critter.target
-    critter.step()  # Q = 2 and 6. Target: -2 + 0.5 * 6 = 1. Change: 0.1 * (1 - 4) = -0.3
+    learner.step()  # Q = 2 and 6. Target: -2 + 0.5 * 6 = 1. Change: 0.1 * (1 - 4) = -0.3
     assert critter.target == [1, Network.NO_TARGET]
     assert critter.network.weights == pytest.approx(np.array([[2.7, 1, 0.7], [0, 4, 2]]))
-    assert (critter.memory.action, critter.memory.reinforcement) == (1, 99)
+    assert (learner.last_action, learner.last_reinforcement) == (1, 99)
 
 
 def test_a_target_of_zero_is_a_target():
@@ -47,12 +49,13 @@ def test_a_target_of_zero_is_a_target():
 @given(st.lists(st.lists(st.integers(0, 1), min_size=3, max_size=3), min_size=2, max_size=12))
 def test_only_weights_from_the_last_state_into_the_last_action_change(states):
     critter = Scripted(states, [math.pi] * len(states), actions=4)
-    critter.step()
+    learner = Learner(critter)
+    learner.step()
     for last_state in states[:-1]:
         expected = np.zeros((4, 4), bool)
-        expected[critter.memory.action] = [*last_state, 1]
+        expected[learner.last_action] = [*last_state, 1]
         before = critter.network.weights.copy()
-        critter.step()
+        learner.step()
         assert np.array_equal(critter.network.weights != before, expected)
 
 
@@ -83,17 +86,19 @@ def test_chain_world_matches_value_iteration(discount):
     # It walks at random, so this also shows that it learns the best policy's values, not its own.
     parameters = Parameters(DISCOUNT=discount, LR=0.3, EXPLOITATION=0)
     walker = Walker(5, 2, parameters, random.Random(1), q_limit=1e6)
+    learner = Learner(walker)
     for _ in range(12_000):
-        walker.step()
+        learner.step()
     learned = np.array([walker.run_network(state) for state in np.eye(5)])
     assert learned == pytest.approx(exact, abs=1e-6)
 
 
 def test_too_high_a_learning_rate_diverges_before_it_overflows():
     walker = Walker(5, 2, Parameters(LR=3), random.Random(1), q_limit=1e6)
+    learner = Learner(walker)
     with pytest.raises(Diverged):
         for _ in range(1_000):
-            walker.step()
+            learner.step()
     assert np.isfinite(walker.network.weights).all()
 
 

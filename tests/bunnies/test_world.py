@@ -116,7 +116,7 @@ def test_what_the_world_always_keeps_to(seed, step_cost):
         assert 1 <= len(world.bunnies) <= 10
         assert all((bunny in world.bunnies) == (bunny.strength > 0) for bunny in before)
         for newborn in set(world.bunnies) - set(before):
-            assert not newborn.network.weights.any() and newborn.memory.state is None
+            assert not newborn.network.weights.any() and newborn.learner.last_state is None
         assert WALLS.isdisjoint(thing.cell for thing in world.bunnies + world.kitties)
         assert len(world.kitties) == 3
         assert len(world.grown) + sum(map(len, world.regrowing.values())) == 40

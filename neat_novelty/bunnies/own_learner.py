@@ -1,0 +1,43 @@
+"""A student's learner.py, with its mistakes reported at the student's own line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from neat_novelty.base.user_code import blamed, run_file
+from neat_novelty.bunnies.critter import Diverged
+from neat_novelty.bunnies.learner import Learner
+from neat_novelty.bunnies.world import Bunny, MakeLearner
+from neat_novelty.errors import InputError, TaskError
+
+
+def load_learner(file: str) -> MakeLearner:
+    found = getattr(run_file(Path(file), "learner"), "Learner", None)
+    if not isinstance(found, type):
+        raise InputError(f"{file}: has no class Learner. `starter bunnies DIR` writes its outline.")
+    return partial(_OwnLearner, found, file)
+
+
+class _OwnLearner(Learner):
+    def __init__(self, own: type[Learner], file: str, bunny: Bunny) -> None:
+        self.file, self.bunny = file, bunny
+        with _blaming():
+            self.own = own(bunny)
+
+    def step(self) -> None:
+        before = self.bunny.steps_lived
+        with _blaming():
+            self.own.step()
+        if (acts := self.bunny.steps_lived - before) != 1:
+            raise TaskError(f"{self.file}: step called act {acts} times. Call it once a step.")
+
+
+@contextmanager
+def _blaming() -> Iterator[None]:
+    try:
+        yield
+    except Diverged:
+        raise
+    except (Exception, SystemExit) as error:
+        raise blamed(error, "the learner") from error
