@@ -1,28 +1,18 @@
-"""Load a saved network, and test it on XOR.
+"""Load a saved network, and test it on the cases that it was evolved for, which are usually XOR's.
 
     python evaluateXOR.py novelty_chromo [--draw FILE]
 
-The exit status is 0 if the network solves XOR, and 1 if it does not.
+The exit status is 0 if the network solves them, and 1 if it does not.
 """
 
 import sys
 
 from neat_novelty.base.arguments import Parser
-from neat_novelty.errors import InputError, exit_status, require_neat
+from neat_novelty.errors import exit_status, require_neat
 from neat_novelty.lab import xor
+from neat_novelty.lab.cases import load_with_cases
+from neat_novelty.lab.driver import command_line
 from neat_novelty.networks.network import Network
-
-
-def load(filename: str) -> Network:
-    """Rebuild the network from its chromosome file, and check that it fits XOR."""
-    network = Network.load(filename)
-    shape = network.topology
-    if (shape.inputs, shape.outputs) != (2, 1):
-        raise InputError(
-            f"{filename}: XOR has 2 inputs and 1 output, but this network has {shape.inputs} and "
-            f"{shape.outputs}. Give a file saved by neatXOR.py or noveltyXOR.py."
-        )
-    return network
 
 
 def draw(network: Network, filename: str) -> None:
@@ -34,22 +24,22 @@ def draw(network: Network, filename: str) -> None:
     save_figure(figure, filename)
 
 
-def main() -> int:
+def main(argv: list[str] | None = None) -> int:
     """Print the network's nodes and connections, then its truth table and the verdict."""
-    parser = Parser(description="Test a saved network on XOR.")
+    parser = Parser(description="Test a saved network on XOR, or on its own cases.")
     parser.add_argument("chromosome", help="a file such as novelty_chromo or neat_chromo")
     parser.add_argument("--draw", metavar="FILE", help="also draw the network, as in network.png")
-    args = parser.parse_args()
+    args = parser.parse_args(command_line(argv, in_notebook=["novelty_chromo"]))
     require_neat()
 
-    network = load(args.chromosome)
+    network, cases = load_with_cases(args.chromosome)
     if args.draw is not None:
         draw(network, args.draw)
         print(f"Drew the network in {args.draw}.", end="\n\n")
     print(network.describe(), end="\n\n")
-    print(xor.truth_table(network))
+    print(xor.truth_table(network, cases))
 
-    error = xor.error(xor.outputs(network))
+    error = xor.error_on(network, cases)
     return 0 if xor.is_solved(error) else 1
 
 

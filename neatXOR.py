@@ -5,6 +5,7 @@
 Compare this file with noveltyXOR.py: the two differ in little but the fitness.
 """
 
+import math
 import sys
 from typing import Any
 
@@ -12,6 +13,9 @@ from neat_novelty.errors import exit_status
 from neat_novelty.lab import xor
 from neat_novelty.lab.driver import Genomes, Run
 from neat_novelty.networks.network import Network
+
+INPUTS = [(0, 0), (0, 1), (1, 0), (1, 1)]
+TARGETS = [0, 1, 1, 0]
 
 run = Run(chromosome_file="neat_chromo")
 
@@ -21,22 +25,22 @@ def eval_fitness(genomes: Genomes, config: Any) -> None:
     for _key, genome in genomes:
         network = Network.from_genome(genome, config)
 
-        # What the network does: its outputs for (0, 0), (0, 1), (1, 0) and (1, 1).
-        outputs = xor.outputs(network)
+        # What the network does: its output for each of the inputs.
+        outputs = xor.outputs(network, INPUTS)
 
-        # How far that is from 0, 1, 1, 0: the sum of the squared differences.
-        error = xor.error(outputs)
+        # How far that is from the targets: the sum of the squared differences.
+        error = math.fsum((output - target) ** 2 for output, target in zip(outputs, TARGETS))
 
-        # Fitness is the objective: 1 - sqrt(error / 4), so the lower the error, the fitter.
-        genome.fitness = xor.objective(error)
+        # Fitness is the objective: the lower the error, the fitter.
+        genome.fitness = 1 - math.sqrt(error / len(TARGETS))
 
         # The first network with an error below 0.04 is the solution, whatever its fitness.
         run.record(network, error)
 
 
-def main() -> int:
+def main(argv: list[str] | None = None) -> int:
     """Evolve a population until a network solves XOR, then save and report."""
-    config = run.configure()  # reads the command line and config-xor
+    config = run.configure(INPUTS, TARGETS, argv)  # reads the command line and config-xor
     import neat  # only now that configure() has checked that this is neat-python
 
     population = neat.Population(config, seed=run.seed)

@@ -7,9 +7,12 @@ This file needs only Python itself, so you can copy it into any project.
 
 import argparse
 import math
+import os
 import random
+import sys
 from collections.abc import Sequence
 from numbers import Integral
+from pathlib import Path
 from typing import NoReturn
 
 Point = Sequence[float]  # a behaviour: a list, a tuple or a NumPy array of numbers
@@ -76,9 +79,9 @@ class NoveltySearch:
 
     def saveArchive(self, filename: str) -> None:
         """Write the archive to a file: a point on each line, with spaces between its values."""
-        with open(filename, "w", encoding="utf-8", newline="\n") as file:
-            for point in self.archive:
-                print(*point, file=file)  # Python prints a float so that it reads back exactly
+        # str writes a float so that it reads back exactly.
+        lines = [" ".join(map(str, point)) + "\n" for point in self.archive]
+        _writeWhole(Path(filename), "".join(lines).encode())
 
 
 def _checkedCopy(p: Point) -> Point:
@@ -86,6 +89,20 @@ def _checkedCopy(p: Point) -> Point:
     if len(p) == 0 or not all(math.isfinite(value) for value in p):
         raise ValueError(f"a point must be one or more finite numbers, not {p}")
     return tuple(float(value) for value in p)
+
+
+def _writeWhole(path: Path, content: bytes) -> None:
+    """Write under another name and then rename, so that a failure leaves the earlier file."""
+    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+        path.write_bytes(content)  # a device or a pipe takes it, and anything else says why not
+        return
+    path = path.resolve()
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        temporary.write_bytes(content)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def randomPoint(rng: random.Random, top: float) -> Point:
@@ -115,9 +132,12 @@ class Arguments(argparse.ArgumentParser):
         self.exit(2, f"{message}. Usage: {self.usage}, for example with 10 100 0.3\n")
 
 
-def main() -> None:
+def main(argv: list[str] | None = None) -> None:
+    """Offer random points to an archive, save it in test.dat, and print what became of it."""
+    if argv is None:  # a notebook's command line is its kernel's, not ours
+        argv = ["10", "100", "0.3"] if "kernel_launcher" in sys.argv[0] else sys.argv[1:]
     arguments = Arguments()
-    args = arguments.parse_args()
+    args = arguments.parse_args([str(argument) for argument in argv])
     try:
         novelty = NoveltySearch(args.k, args.limit, args.threshold)
     except ValueError as error:

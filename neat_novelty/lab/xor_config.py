@@ -2,24 +2,37 @@
 
 from pathlib import Path
 
-from neat_novelty.base.config import Config, parse_config
+from neat_novelty.base.config import Config, layered, parse_config, schema_of
 from neat_novelty.base.files import read_text
 from neat_novelty.errors import InputError
+from neat_novelty.lab.settings import LabSettings
 from neat_novelty.networks.neat_config import SCHEMA, complete
 
 _PACKAGE = Path(__file__).resolve().parent.parent
-_IN_WHEEL, _IN_CLONE = _PACKAGE / "config-xor", _PACKAGE.parent / "config-xor"
+SCRIPTS = _PACKAGE.parent  # the folder of our four scripts, in a clone and once installed
+_IN_WHEEL, _IN_CLONE = _PACKAGE / "config-xor", SCRIPTS / "config-xor"
 CONFIG_XOR = _IN_WHEEL if _IN_WHEEL.exists() else _IN_CLONE
 
 _MOST_NODES = 100_000  # in the first generation
 
 
-def load_xor_config(path: str | Path = CONFIG_XOR) -> Config:
-    return checked_for_xor(parse_config(read_text(path), str(path), SCHEMA), str(path))
+def find_config(script: str | None) -> Path:
+    """The config-xor in the working folder, else the one beside the script, else ours."""
+    places = [Path("config-xor"), *([Path(script).with_name("config-xor")] if script else [])]
+    return next((place.absolute() for place in places if place.exists()), CONFIG_XOR)
 
 
-def checked_for_xor(config: Config, source: str) -> Config:
-    config = complete(config, source, inputs=2, outputs=1)
+def load_xor_config(path: str | Path = CONFIG_XOR, inputs: int = 2) -> Config:
+    """A config file, which may have a [Novelty] section as the config.ini of `run xor` has."""
+    config = parse_config(read_text(path), str(path), layered(SCHEMA, schema_of(LabSettings)))
+    genome = config.get("DefaultGenome", {})
+    if genome.get("num_inputs") == 2:  # a config for XOR serves a script with wider cases too
+        genome["num_inputs"] = inputs
+    return checked_for_xor(config, str(path), inputs)
+
+
+def checked_for_xor(config: Config, source: str, inputs: int = 2) -> Config:
+    config = complete(config, source, inputs=inputs, outputs=1)
     nodes = config["NEAT"]["pop_size"] * (config["DefaultGenome"]["num_hidden"] + 1)
     if nodes > _MOST_NODES:
         raise InputError(

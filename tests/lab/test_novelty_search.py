@@ -150,3 +150,12 @@ def test_an_unwritable_test_dat_gets_one_line(python):
     done = python(SCRIPT, 10, 100, 0.3)
     assert done.returncode == 2
     assert done.stderr.startswith("test.dat: cannot be written") and done.stderr.count("\n") == 1
+
+
+def test_a_failed_save_keeps_the_earlier_file(python):
+    pytest.importorskip("resource")
+    Path("test.dat").write_text("1 2\n")
+    full_disk = "import resource as r, noveltySearch as n; r.setrlimit(r.RLIMIT_FSIZE, (99, 99))"
+    done = python("-B", "-c", f"{full_disk}; n.main([10, 100, 0.3])")
+    assert done.returncode == 2 and done.stderr.startswith("test.dat: cannot be written")
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {"test.dat": "1 2\n"}

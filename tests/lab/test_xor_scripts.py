@@ -1,5 +1,6 @@
 """neatXOR.py, noveltyXOR.py and evaluateXOR.py, as a student runs them."""
 
+import itertools
 import json
 import math
 import re
@@ -13,6 +14,9 @@ import neat
 import numpy as np
 import pytest
 
+import evaluateXOR
+import noveltySearch
+import noveltyXOR
 from neat_novelty.base.config import format_config
 from neat_novelty.lab import xor
 from neat_novelty.lab.xor_config import load_xor_config
@@ -34,10 +38,10 @@ DEATHS = [
 def script(monkeypatch, capsys):
     """script("neatXOR", ...) runs it in this process, and returns (status, stdout, stderr)."""
 
-    def run(name, *arguments):
+    def run(name, *arguments, folder=ROOT):
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
         with pytest.raises(SystemExit) as exit:
-            runpy.run_path(str(ROOT / f"{name}.py"), run_name="__main__")
+            runpy.run_path(str(Path(folder, f"{name}.py")), run_name="__main__")
         return (exit.value.code, *capsys.readouterr())
 
     return run
@@ -80,7 +84,8 @@ def test_a_run_without_a_seed_names_one_that_repeats_it(script):
     output = script("noveltyXOR", "--generations", 2)[1]
     seed = re.search(r"Seed: (\d+)", output)[1]
     assert script("noveltyXOR", "--generations", 2, "--seed", seed)[1] == output
-    assert script("noveltyXOR", "--generations", 2, "--config", config_file(seed=seed))[1] == output
+    by_config = script("noveltyXOR", "--generations", 2, "--config", config_file(seed=seed))[1]
+    assert by_config == output.replace(str(ROOT / "config-xor"), "mine")
 
 
 def test_each_fitness_is_what_the_lab_says_on_neat_pythons_own_networks():
@@ -215,11 +220,83 @@ def test_evaluate_fails_a_network_that_computes_or(script):
         (SAMPLE.read_text()[:200], "cut short"),
         ("[1, 2]", "not a neat-novelty chromosome"),
         (json.dumps(json.loads(SAMPLE.read_text()) | {"inputs": 3}), "XOR has 2 inputs"),
+        (json.dumps(json.loads(SAMPLE.read_text()) | {"cases": 3}), "damaged"),
+        (SAMPLE.read_text().replace("{", '{"cases": {"inputs": [], "targets": []},', 1), "damaged"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_evaluate_refuses_other_files(script, content, cause):
     if content is not None:
         Path("file").write_text(content)
     status, output, error = script("evaluateXOR", "file")
     assert (status, output, error.count("\n")) == (2, "", 1) and cause in error
+
+
+def edited(name, folder=".", **lines):
+    text = (ROOT / f"{name}.py").read_text()
+    for variable, value in lines.items():
+        text = re.sub(f"(?m)^( *{variable} =).*", rf"\1 {value}", text)
+    Path(folder).mkdir(exist_ok=True)
+    Path(folder, f"{name}.py").write_text(text)
+
+
+@pytest.mark.parametrize(("name", "evaluations"), [("neatXOR", 2688), ("noveltyXOR", 1809)])
+def test_a_seed_gives_the_run_of_the_first_release(script, name, evaluations):
+    assert f"Evaluations: {evaluations}\n" in script(name, "--seed", 7)[1]
+
+
+@pytest.mark.parametrize(
+    ("width", "targets", "name"),
+    [(2, [1, 0, 0, 1], "XNOR"), (3, [0, 1, 1, 0, 1, 0, 0, 1], "3-bit parity")],
+)
+def test_edited_cases_are_evolved_for_reported_and_tested_again(script, width, targets, name):
+    inputs = list(itertools.product((0, 1), repeat=width))
+    edited("neatXOR", INPUTS=inputs, TARGETS=targets)
+    status, output, _ = script("neatXOR", "--seed", 1, folder=".")
+    assert status == 0 and f": solves {name}\n" in output
+    network = Network.load("neat_chromo")
+    assert [round(network.activate(case)[0]) for case in inputs] == targets
+    status, output, _ = script("evaluateXOR", "neat_chromo")
+    assert status == 0 and output.endswith(f": solves {name}\n")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [{"TARGETS": [0, 1]}, {"TARGETS": "'0110'"}, {"INPUTS": [0, 1, 2, 3]}, {"TARGETS": [[0]] * 4}],
+)
+def test_cases_that_do_not_fit_get_one_line(script, lines):
+    edited("neatXOR", **lines)
+    status, _, error = script("neatXOR", folder=".")
+    assert (status, error.count("\n")) == (2, 1) and "TARGETS" in error
+
+
+def test_a_wrong_error_does_not_make_a_solution(script):
+    edited("neatXOR", error="0.0")
+    status, output, _ = script("neatXOR", "--generations", 1, folder=".")
+    assert status == 1 and "Those 150 did not count" in output
+
+
+def test_the_config_is_the_nearest_and_is_named(script):
+    edited("neatXOR", "scripts")
+    for size, place in (150, None), (30, "scripts/config-xor"), (20, "config-xor"):
+        path = Path(config_file(pop_size=size)).rename(place) if place else ROOT / "config-xor"
+        output = script("neatXOR", "--generations", 1, folder="scripts")[1]
+        assert f"Evaluations: {size}\n" in output and f"Config: {path.absolute()}\n" in output
+
+
+def test_the_config_of_a_run_repeats_it(script, cli):
+    cli("run", "xor", "--seed", 2, "--set", "k=3", "--out", "run")
+    evaluations = json.loads(Path("run/result.json").read_text())["evaluations"]
+    output = script("noveltyXOR", "--seed", 2, "--config", "run/config.ini")[1]
+    assert f"Evaluations: {evaluations}\n" in output and "[Novelty]" not in output
+
+
+def test_main_runs_twice_in_a_notebook(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["ipykernel_launcher.py", "-f", "kernel.json"])
+    outputs = []
+    for _ in range(2):
+        assert noveltyXOR.main(["--seed", 1000]) == evaluateXOR.main() == 0
+        outputs.append((capsys.readouterr().out, folder()))
+    assert outputs[0] == outputs[1]
+    noveltySearch.main()
+    assert Path("test.dat").exists()
