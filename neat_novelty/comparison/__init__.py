@@ -99,6 +99,11 @@ class Comparison(Summary):
         content = self.records(), self.heading, self.verdict, self.sections()
         return write_report(folder, self, *content)
 
+    def _repr_html_(self) -> str:
+        from neat_novelty.comparison.report import notebook_html
+
+        return notebook_html(self.heading, self.verdict, self.sections())
+
     def __repr__(self) -> str:
         sentences = ["Verdict", *(f"- {line}" for line in self.verdict)]
         ending = "\n".join(sentences if self.tested else self.verdict)

@@ -30,6 +30,7 @@ from neat_novelty.networks.topology import UNNAMED, Blueprint, Names, Topology
 if TYPE_CHECKING:
     import neat
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 _Loaded = TypeVar("_Loaded", bound="Network")
@@ -192,12 +193,26 @@ class Network(Blueprint):
         """Every node and connection, a line each."""
         return describe_network(self)
 
-    def draw(self, axes: Axes) -> None:
+    def draw(self, axes: Axes | None = None) -> Figure | None:
         """Draw the nodes and connections that can affect an output.
 
         Args:
-            axes: The matplotlib axes to draw on.
+            axes: The matplotlib axes to draw on. Without them, a new figure is returned and shown:
+                in a notebook's cell, in a window, or where there is no display in network.png.
         """
+        from neat_novelty.networks.drawing import show_network
+
+        if axes is None:
+            return show_network(self, self._draw)
+        self._draw(axes)
+        return None
+
+    def _draw(self, axes: Axes) -> None:
         from neat_novelty.networks.drawing import draw_network
 
         draw_network(axes, self)
+
+    def _repr_html_(self) -> str:
+        from neat_novelty.networks.drawing import network_html
+
+        return network_html(self, self._draw)

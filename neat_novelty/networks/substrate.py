@@ -241,7 +241,7 @@ class SubstrateNetwork(Network):
             return f"{text}, evolved directly"
         return f"{text}, painted by this CPPN.\n\n{self.cppn.describe()}"
 
-    def draw(self, axes: Axes) -> None:
+    def _draw(self, axes: Axes) -> None:
         from neat_novelty.networks.substrate_drawing import draw_substrate
 
         draw_substrate(axes, self.weight_maps())

@@ -10,6 +10,7 @@ from neat_novelty.programs.primitives import NAME, Primitives
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 VERSION = 1
 MAX_NODES = 10_000
@@ -94,11 +95,24 @@ class Program:
             waiting += [(child, indent + "  ", ",") for child in reversed(others)]
         return "\n".join(lines)
 
-    def draw(self, axes: "Axes") -> None:
-        """Draw the tree on these matplotlib `axes`."""
-        from neat_novelty.programs.drawing import draw_program
+    def draw(self, axes: "Axes | None" = None) -> "Figure | None":
+        """Draw the tree.
 
+        Args:
+            axes: The matplotlib axes to draw on. Without them, a new figure is returned and shown:
+                in a notebook's cell, in a window, or where there is no display in program.png.
+        """
+        from neat_novelty.programs.drawing import draw_program, show_tree
+
+        if axes is None:
+            return show_tree(self.names(), self.children())
         draw_program(axes, self.names(), self.children())
+        return None
+
+    def _repr_html_(self) -> str:
+        from neat_novelty.programs.drawing import program_html
+
+        return program_html(self.names(), self.children(), self.describe())
 
     @classmethod
     def parse(cls, primitives: Primitives, text: str, source: str = "program") -> "Program":

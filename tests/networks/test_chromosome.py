@@ -211,8 +211,8 @@ def wired(kind, inputs, outputs, hidden, pairs):
 def test_the_picture_shows_the_working_parts_from_left_to_right():
     axes, lines = drawn(Network.load(SAMPLE))
     assert len(lines) == 5 and all(line[0, 0] < line[-1, 0] for line in lines)
-    texts = {text.get_text() for text in axes.texts}
-    assert {"in1", "in2", "h7", "out", "-4"} <= texts and "h9" not in texts
+    texts = {text.get_text().split("\n")[0] for text in axes.texts}
+    assert {"in1", "in2", "h7", "out", "−4.00"} <= texts and "h9" not in texts
 
 
 def test_the_picture_shows_loops_and_backward_links():
