@@ -14,6 +14,7 @@ COMMANDS = {
     "tasks": "list the tasks",
     "run": "run one search",
     "compare": "compare methods over many seeds",
+    "watch": "searches side by side, live in a window or as an animation",
     "resume": "finish an interrupted run, comparison or study",
     "show": "evaluate a run's champion afresh, and draw it",
     "scaling": "grid mazes of growing difficulty, under each method",

@@ -51,6 +51,16 @@ def _settings_help(name: str) -> str:
 
 def add_search_options(parser: argparse.ArgumentParser, task: str | None = None) -> None:
     """What `run`, `compare` and the studies all take. A study may fix the task."""
+    add_plan_options(parser, task)
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="a new or empty folder (default: under runs/)"
+    )
+    add_worker_options(parser)
+    add_json_option(parser)
+
+
+def add_plan_options(parser: argparse.ArgumentParser, task: str | None = None) -> None:
+    """Those that decide a search."""
     add = parser.add_argument
     add("-h", "--help", action=_Help, nargs=0, help="show this, and the task's settings")
     if task is None:
@@ -61,9 +71,6 @@ def add_search_options(parser: argparse.ArgumentParser, task: str | None = None)
     add("--config", action=_Once, metavar="FILE", help="a neat-python config file, or 'paper'")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change one setting")
     add("--keep-going", action="store_true", help="use the whole budget despite a solution")
-    add("--out", type=Path, metavar="DIR", help="a new or empty folder (default: under runs/)")
-    add_worker_options(parser)
-    add_json_option(parser)
 
 
 def add_worker_options(parser: argparse.ArgumentParser) -> None:
