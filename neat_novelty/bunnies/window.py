@@ -1,17 +1,12 @@
 """Watching the world: a live window, or an animation where there is no display."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-
-from matplotlib import pyplot
-from matplotlib.backend_bases import KeyEvent
-from matplotlib.widgets import Button
 
 from neat_novelty.bunnies.view import View
 from neat_novelty.bunnies.world import ACTIONS, World
 from neat_novelty.plots import new_figure, save_animation
-from neat_novelty.plots.window import keep_open
+from neat_novelty.plots.window import Player, new_window
 
 SIZE = (11, 5.8)  # inches
 LEAP = 200  # steps
@@ -19,62 +14,20 @@ LEAP = 200  # steps
 
 class Window(View):
     def __init__(self, world: World) -> None:
-        with pyplot.rc_context({"toolbar": "none"}):
-            super().__init__(pyplot.figure("Bunnies", figsize=SIZE), world)
-        self.paused = False
-        self.pause_button = self._button(0.05, "Pause (space)", self.toggle)
-        self.step_button = self._button(0.21, "Step (→)", self.step)
-        self.leap_button = self._button(0.37, f"{LEAP} steps (↑)", self.leap)
-        canvas = self.figure.canvas
-        # matplotlib's own keys would, for one, put the map on a log scale.
-        if canvas.manager and canvas.manager.key_press_handler_id is not None:
-            canvas.mpl_disconnect(canvas.manager.key_press_handler_id)
-        canvas.mpl_connect("button_press_event", self.click)
-        canvas.mpl_connect("key_press_event", self.press)
-        self.timer = canvas.new_timer(interval=100)
-        self.timer.add_callback(self.tick)
-        canvas.mpl_connect("close_event", lambda _: self.timer.stop())
-
-    def _button(self, left: float, label: str, action: Callable[[], None]) -> Button:
-        # A blitted hover would paint over a label that has changed since.
-        button = Button(self.figure.add_axes((left, 0.02, 0.14, 0.06)), label, useblit=False)
-        button.on_clicked(lambda _: action())
-        return button
+        super().__init__(new_window("Bunnies", SIZE), world)
+        self.player = Player(self.figure, self.draw, lambda: self.advance(1), self.tick, 0.1)
+        self.player.add_button(f"{LEAP} steps (↑)", "up", lambda: self.advance(LEAP))
+        self.figure.canvas.mpl_connect(
+            "button_press_event", lambda event: self.player.act(lambda: self.click(event))
+        )
 
     def show(self) -> None:
         """Run until the window is closed."""
-        self.draw()
-        self.timer.start()
-        keep_open(self.figure)
-
-    def draw(self) -> None:
-        super().draw()
-        self.pause_button.label.set_text("Run (space)" if self.paused else "Pause (space)")
-        self.figure.canvas.draw_idle()
+        self.player.show()
 
     def tick(self) -> None:
-        if not (self.paused or self.diverged):
-            self.advance(1)
-            self.draw()
-
-    def toggle(self) -> None:
-        self.paused = not self.paused
-        self.draw()
-
-    def step(self) -> None:
-        self.paused = True
         self.advance(1)
-        self.draw()
-
-    def leap(self) -> None:
-        self.advance(LEAP)
-        self.draw()
-
-    def press(self, event: KeyEvent) -> None:
-        keys = {" ": self.toggle, "right": self.step, "up": self.leap}
-        keys["q"] = lambda: pyplot.close(self.figure)
-        if event.key in keys:
-            keys[event.key]()
+        self.player.paused = bool(self.diverged)
 
     def click(self, event: Any) -> None:
         if event.inaxes is self.map:
@@ -85,7 +38,6 @@ class Window(View):
                 self.bunny = nearest
         elif event.inaxes is self.outputs and round(event.ydata) in range(len(ACTIONS)):
             self.unit = round(event.ydata)
-        self.draw()
 
 
 def animate(world: World, skip: int, frames: int, path: Path) -> str:

@@ -32,7 +32,7 @@ def report(window):
         x, y = transform.transform(point)
         return [round(widget.winfo_rootx() + x),
                 round(widget.winfo_rooty() + widget.winfo_height() - y)]
-    buttons = window.pause_button, window.step_button, window.leap_button
+    buttons = window.player.buttons
     write_text("screen.json", json.dumps({
         "mapped": widget.winfo_viewable(),
         "time": int(window.map.get_title().split()[1].replace(",", "")),
