@@ -27,6 +27,7 @@ class NeatBased(Evolver[Network]):
     """A genome is the network that it encodes directly, with its historical markings."""
 
     population: neat.Population
+    for_species = "A lower compatibility_threshold parts them into species."  # if a run had one
 
     @abstractmethod
     def genomes(self) -> Mapping[int, Network]:
@@ -105,8 +106,9 @@ class NeatBased(Evolver[Network]):
         from neat_novelty.evolvers.neat_figures import draw_crossover, draw_history
 
         parents = _most_unlike(list(self.genomes().values()))
-        crossover = draw_crossover(*parents, self.child(*parents), folder / "crossover.png")
-        return [*draw_history(result.history, folder), crossover]
+        child, names = self.child(*parents), self.genome_of(result.network).names
+        crossover = draw_crossover(*parents, child, folder / "crossover.png", names)
+        return [*draw_history(result.history, folder, self.for_species), crossover]
 
 
 def _most_unlike(genomes: list[Network]) -> tuple[Network, Network]:

@@ -38,6 +38,9 @@ class Neat(NeatBased):
         genes.seed(seed)
         if self.genome_shape(task).kind == "ctrnn":
             genes.kind = "ctrnn"
+        if config["DefaultSpeciesSet"]["target_species"] == 1:
+            paper = "--config paper, or with " * ("paper" in task.configs(task.encodings[0]))
+            self.for_species = f"For species, run with {paper}--set target_species=5."
         founder = self.founder()
         if founder is not None:
             links = tuple(k._replace(innovation=genes.innovation(*k.ends)) for k in founder.links)
