@@ -1,6 +1,9 @@
 """XOR as a task. For a seed, a search on it repeats neatXOR.py or noveltyXOR.py exactly."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from neat_novelty.lab import xor
 from neat_novelty.networks.network import Network
@@ -8,10 +11,14 @@ from neat_novelty.scoring.lab_rule import LAB_NOVELTY
 from neat_novelty.scoring.methods import OBJECTIVE, RANDOM
 from neat_novelty.task import BaseTask, NetworkShape, Outcome
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 
 class Xor(BaseTask[Network]):
     name = "xor"
     shape = NetworkShape(inputs=2, outputs=1)
+    behavior = dict.fromkeys(("00", "01", "10", "11"), (0.0, 1.0))
     encodings = ("stock-neat",)
     methods = (LAB_NOVELTY, OBJECTIVE, RANDOM)
     objective_name = "1 - RMSE"
@@ -25,6 +32,11 @@ class Xor(BaseTask[Network]):
             error = xor.error(outputs)
             outcomes.append(Outcome(outputs, xor.objective(error), xor.is_solved(error)))
         return outcomes
+
+    def draw_behaviors(self, axes: "Axes", behaviors: np.ndarray) -> None:
+        from neat_novelty.lab.xor_figure import draw_xor_behaviors
+
+        draw_xor_behaviors(axes, behaviors, xor.INPUTS, xor.TARGETS)
 
 
 def make(name: str) -> BaseTask:
