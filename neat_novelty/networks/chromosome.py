@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from neat_novelty.base.files import Data, read_json, write_json
+from neat_novelty.base.files import Data, check_stamp, read_any_json, write_json
 from neat_novelty.errors import InputError
+from neat_novelty.networks.neat_export import from_export, is_export
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
 from neat_novelty.networks.topology import Blueprint, Link, Names, Node, Topology
 
@@ -31,7 +32,10 @@ def save_chromosome(data: Data, path: str | Path) -> None:
 
 
 def read_chromosome(path: str | Path) -> Data:
-    return read_json(path, "chromosome", VERSION, _MEGABYTES)
+    data = read_any_json(path, "chromosome", _MEGABYTES)
+    if isinstance(data, dict) and is_export(data):
+        return from_export(data, str(path))
+    return check_stamp(data, path, "chromosome", VERSION)
 
 
 def network_to_data(network: Blueprint) -> Data:

@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.collections import LineCollection
+from neat.export import export_network_json
 
 from neat_novelty.errors import InputError
 from neat_novelty.lab.xor_config import load_xor_config
@@ -179,6 +180,35 @@ def test_a_network_that_could_not_be_loaded_is_not_written(links, weight, cause)
     with pytest.raises(InputError, match=f"champion: not written.*{cause}"):
         Network(shape, np.array([weight, 0, 1, 1])).save("champion")
     assert Path("champion").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("feed_forward", [True, False])
+def test_neat_pythons_export_computes_what_it_did_there(feed_forward):
+    functions = {"activation_options": ["sigmoid", "tanh", "relu", "gauss"]}
+    functions |= {"aggregation_options": list(AGGREGATIONS), "aggregation_mutate_rate": 0.1}
+    config = xor_config(feed_forward=feed_forward, activation_mutate_rate=0.1, **functions)
+    for genome in grown(config, 100):
+        theirs = neats_network(genome, config)
+        export_network_json(theirs, "export.json")
+        assert_same_outputs(Network.load("export.json"), theirs)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"custom": false', '"custom": true', "own activation function 'sigmoid'"),
+        ("feedforward", "ctrnn", "Only feedforward and recurrent"),
+        ('"1.0"', '"2.0"', "version 2.0"),
+        ("-2", "-3", "inputs' keys"),
+        ('"bias"', '"bais"', "'bias' is missing"),
+    ],
+)
+def test_an_export_that_would_compute_something_else_is_refused(old, new, cause):
+    config = xor_config()
+    text = export_network_json(neats_network(grown(config, 1)[0], config))
+    Path("export.json").write_text(text.replace(old, new))
+    with pytest.raises(InputError, match=f"^export.json: .*{cause}"):
+        Network.load("export.json")
 
 
 class LeavesAMark:
