@@ -149,12 +149,28 @@ def test_a_file_as_users_save_it(tmp_path, text):
         ("0 2\n#", "from 1 to 1,000"),
         ("99999 99999\n#", "from 1 to 1,000"),
         ("3 2\n...", "no food"),
+        ("S#.\n..S", "line 2, column 3: a second start"),
+        ("S#.\n#", "line 2: a row of 1 cells, but the first has 3"),
+        ("2 1\n.#S", "the start outside"),
         (" \n", "empty"),
     ],
 )
 def test_a_bad_file_is_named_with_its_line(text, message):
     with pytest.raises(InputError, match=f"^a.trl.*{message}"):
         parse_trail(text, "a.trl")
+
+
+@pytest.mark.parametrize("size", ["", "\n", "4 3\n"])
+def test_the_ant_starts_at_s_facing_east(tmp_path, size):
+    (tmp_path / "a.txt").write_text(size + ".#..\n#.S#\n....\n\n")
+    task = load_task("ant:a.txt")
+    assert task.food.tolist() == [[0, 1, 0, 0], [1, 0, 0, 1], [0, 0, 0, 0]]
+    path = task.trace(Program.parse(task.shape, "Move"))[:4]
+    assert path.tolist() == [[2, 1, 0, 0], [3, 1, 0, 1], [0, 1, 0, 2], [1, 1, 0, 2]]
+
+
+def test_a_stray_space_in_deaps_layout_is_no_cell():
+    assert parse_trail("S#.\n. .#\n", "a.txt").food.tolist() == [[0, 1, 0], [0, 0, 1]]
 
 
 def test_a_program_of_another_task_is_refused():

@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from neat_novelty.errors import InputError
 from neat_novelty.tasks import load_task
@@ -74,6 +75,27 @@ def test_a_wall_of_zero_length_is_left_out():
 )
 def test_a_fault_is_named_with_its_line(text, message):
     with pytest.raises(InputError, match=message):
+        parse_maze(text, "m")
+
+
+@pytest.mark.parametrize("suffix", ["pbm", "png", "jpg", "gif", "bmp", "tiff", "pdf"])
+def test_an_image_is_not_a_maze(refused, suffix):
+    Image.new("1", (16, 8)).save(f"m.{suffix}")
+    assert "a list of walls in plain text, not a picture" in refused("run", f"maze:m.{suffix}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "P1\n2 2\n0 1\n1 0\n",
+        '<svg><line x1="0"/></svg>',
+        "#####\n#S  #\n# #G#\n#####\n",
+        "+--+--+\n|S    |\n+  +--+\n",
+        "1,1,1,1,1\n1,0,0,0,1\n1,1,1,1,1\n",
+    ],
+)
+def test_a_drawing_is_not_a_maze(text):
+    with pytest.raises(InputError, match="not a picture"):
         parse_maze(text, "m")
 
 

@@ -37,14 +37,15 @@ class Ant(BaseTask[Program]):
     shape = PRIMITIVES
     settings: AntSettings
 
-    def __init__(self, food: np.ndarray, steps: int) -> None:
-        self.food, self.pellets = food, int(food.sum())
+    def __init__(self, food: np.ndarray, steps: int, start: tuple[int, int] = (0, 0)) -> None:
+        self.food, self.pellets, self.start = food, int(food.sum()), start
         self.settings = AntSettings(steps)
         self._ahead = cells_ahead(*food.shape)
 
     def _forage(self, programs: Sequence[Program], moments: np.ndarray) -> np.ndarray:
         codes, starts, arities = pack(programs, PRIMITIVES)
-        return forage(codes, starts, arities, self.food.ravel(), self._ahead, moments)
+        home = self.start[0] * self.food.shape[1] + self.start[1]
+        return forage(codes, starts, arities, self.food.ravel(), self._ahead, home, moments)
 
     def evaluate_population(
         self, individuals: Sequence[Program], seeds: Sequence[int]
@@ -88,7 +89,7 @@ def make(name: str) -> Ant:
 
 
 def from_text(text: str, source: str) -> Ant:
-    food = parse_trail(text, source)
+    food, start = parse_trail(text, source)
     # This gives the two classic trails their usual 600 and 3,000 steps.
     steps = max(600, food.size * 3 // 10, 6 * int(food.sum()))
-    return Ant(food, min(steps, MOST_STEPS))
+    return Ant(food, min(steps, MOST_STEPS), start)

@@ -21,7 +21,7 @@ def ant_walk(food: np.ndarray, trace: np.ndarray) -> Walk:
     def background(axes: Axes, step: int) -> None:
         cells = food * (1 + (eaten_at > step))
         axes.imshow(cells, cmap=colors, vmin=0, vmax=2, interpolation="nearest")
-        axes.plot(0, 0, "o", markerfacecolor="white", markeredgecolor="black", markersize=8)
+        axes.plot(*trace[0, :2], "o", markerfacecolor="white", markeredgecolor="k", markersize=8)
         axes.set(xticks=[], yticks=[])
         axes.set_title(f"step {step:,}: {trace[step, 3]:,} of {food.sum():,} pellets eaten")
 

@@ -1,4 +1,4 @@
-"""The ant, compiled. It starts at the top left, facing east, on a grid that wraps."""
+"""The ant, compiled. It starts in the cell `home`, facing east, on a grid that wraps."""
 
 import numpy as np
 
@@ -28,6 +28,7 @@ def forage(
     arities: np.ndarray,
     food: np.ndarray,
     ahead: np.ndarray,
+    home: int,
     moments: np.ndarray,
 ) -> np.ndarray:
     """`seen[program, moment]` is (food eaten, cell, heading) after `moments[moment]` steps."""
@@ -37,7 +38,7 @@ def forage(
     for program in range(len(seen)):
         code = codes[starts[program] : starts[program + 1]]
         table = compile_moves(code, arities, 1)
-        node, cell, heading, eaten, step = len(code) - 1, 0, 0, 0, 0
+        node, cell, heading, eaten, step = len(code) - 1, home, 0, 0, 0
         for moment in range(len(moments)):
             while step < moments[moment]:
                 facing = ahead[cell, heading]

@@ -1,9 +1,11 @@
-"""Trails of food: the two classic ones, and `.trl` files."""
+"""Trails of food: the two classic ones, and files in the `.trl` layout or in DEAP's."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
+from neat_novelty.base.files import require_text
 from neat_novelty.errors import InputError
 
 MAX_SIDE = 1_000
@@ -42,40 +44,73 @@ def los_altos() -> np.ndarray:
     return _from_rows(100, _LOS_ALTOS)
 
 
-def parse_trail(text: str, source: str) -> np.ndarray:
-    """`food[row, column]` of a `.trl` file: width and height, then rows with # for food."""
-    lines = list(enumerate((line.rstrip() for line in text.splitlines()), 1))
-    top = next((number for number, line in lines if line), None)
+class Trail(NamedTuple):
+    food: np.ndarray  # [row, column]
+    start: tuple[int, int] = (0, 0)  # row, column
+
+
+def parse_trail(text: str, source: str) -> Trail:
+    """Rows with # for food and S for the start, under the width and height if those are given."""
+    require_text(text, source)
+    lines = [line.rstrip() for line in text.splitlines()]
+    top = next((index for index, line in enumerate(lines) if line), None)
     if top is None:
         raise InputError(f"{source}: the file is empty. Begin with the width and height: 32 32")
-    header = lines[top - 1][1].strip()
-    sides = re.fullmatch(r"(\d{1,9})[\s,;xX]+(\d{1,9})", header)
-    if not sides:
-        raise InputError(
-            f"{source}, line {top}: expected the width and height, such as '32 32', not "
-            f"{header[:60]!r}. Nothing may come before them."
-        )
-    width, height = int(sides[1]), int(sides[2])
+    if re.fullmatch(r"[ .#Ss]+", lines[top]):
+        rows = [(number, line) for number, line in enumerate(lines, 1) if line]
+        if len({len(line) for _, line in rows}) > 1:  # DEAP skips the stray space in its own file
+            rows = [(number, line.replace(" ", "")) for number, line in rows]
+        width, height = _width_of_rows(rows, source), len(rows)
+    else:
+        rows = list(enumerate(lines, 1))[top + 1 :]
+        width, height = _stated_size(lines[top].strip(), f"{source}, line {top + 1}")
     if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
         raise InputError(
-            f"{source}, line {top}: the width and height must be from 1 to {MAX_SIDE:,}, "
+            f"{source}, line {top + 1}: the width and height must be from 1 to {MAX_SIDE:,}, "
             f"not {width} and {height}."
         )
-    food = np.zeros((height, width), bool)
-    for row, (number, line) in enumerate(lines[top:]):
+    food, start = np.zeros((height, width), bool), None
+    for row, (number, line) in enumerate(rows):
         for mark in re.finditer(r"[^ .]", line):
             where = f"{source}, line {number}, column {mark.end()}:"
-            if mark[0] != "#":
+            if mark[0] not in "#Ss":
                 raise InputError(
                     f"{where} unknown character {mark[0]!r}. Use # for food, . for a gap, "
-                    "and spaces."
+                    "S for the start, and spaces."
                 )
             if row >= height or mark.start() >= width:
                 raise InputError(
-                    f"{where} food outside the {width} x {height} grid. Move it, or enlarge the "
-                    f"grid on line {top}."
+                    f"{where} {'food' if mark[0] == '#' else 'the start'} outside the {width} x "
+                    f"{height} grid. Move it, or enlarge the grid on line {top + 1}."
                 )
-            food[row, mark.start()] = True
+            if mark[0] == "#":
+                food[row, mark.start()] = True
+            elif start:
+                raise InputError(f"{where} a second start. Keep one S.")
+            else:
+                start = row, mark.start()
     if not food.any():
         raise InputError(f"{source}: the trail has no food. Mark each pellet with #.")
-    return food
+    return Trail(food, start or (0, 0))
+
+
+def _stated_size(line: str, where: str) -> tuple[int, int]:
+    sides = re.fullmatch(r"(\d{1,9})[\s,;xX]+(\d{1,9})", line)
+    if not sides:
+        raise InputError(
+            f"{where}: expected the width and height, such as '32 32', or the first row of the "
+            f"grid, not {line[:60]!r}. Nothing may come before them."
+        )
+    return int(sides[1]), int(sides[2])
+
+
+def _width_of_rows(rows: list[tuple[int, str]], source: str) -> int:
+    """The grid wraps, so its width matters, and only rows of one length tell it."""
+    width = len(rows[0][1])
+    for number, line in rows:
+        if len(line) != width:
+            raise InputError(
+                f"{source}, line {number}: a row of {len(line)} cells, but the first has {width}. "
+                "Fill each row with dots, or begin the file with the width and height: 32 32"
+            )
+    return width

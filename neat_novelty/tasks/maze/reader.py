@@ -1,8 +1,10 @@
 """Maze files, in either of the two layouts that circulate: one item a line, with # comments."""
 
 import math
+import re
 from typing import NamedTuple
 
+from neat_novelty.base.files import is_binary
 from neat_novelty.base.settings import Rule
 from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
@@ -14,6 +16,8 @@ _NUMBER = Rule(float, -1_000_000, 1_000_000)
 _SHORT = ("wall count", "start", "heading", "goal")
 _LONG = ("flag", "number of steps", *_SHORT, "second point")
 _FORMS = {"start": "x y", "goal": "x y", "second point": "x y", "wall": "x1 y1 x2 y2"}
+_IMAGE = re.compile(r"\s*(P[1-7]\s|<\?xml|<svg|%PDF|%!PS|GIF8|/\* XPM|#define )")
+_DRAWN_ROW = re.compile(r"[-+|_#*=.XSGE\u2500-\u259f\s]{3,}|[01][01\s,;]{8,}|[01]{5,}")
 
 
 class _Line(NamedTuple):
@@ -22,6 +26,24 @@ class _Line(NamedTuple):
 
 
 def parse_maze(text: str, source: str) -> Maze:
+    try:
+        return _parse(text, source)
+    except InputError:
+        if not _is_picture(text):
+            raise
+    raise InputError(
+        f"{source}: a maze is a list of walls in plain text, not a picture. {_layout(_SHORT)}"
+    )
+
+
+def _is_picture(text: str) -> bool:
+    """An image file, or a maze drawn in characters or as a grid of 0 and 1."""
+    rows = [row.strip() for row in text.splitlines() if row.strip()]
+    drawn = sum(bool(_DRAWN_ROW.fullmatch(row)) for row in rows)
+    return is_binary(text) or bool(_IMAGE.match(text)) or drawn > max(2, 0.7 * len(rows))
+
+
+def _parse(text: str, source: str) -> Maze:
     lines = _lines(text, source)
     if not lines:
         raise InputError(f"{source}: holds no numbers. Is it the right file?")
