@@ -1,5 +1,6 @@
 """Reading users' files, and writing ours so that a crash never leaves half of one."""
 
+import io
 import json
 import os
 import re
@@ -7,7 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from neat_novelty.errors import FileError, InputError
 
@@ -21,7 +22,7 @@ def read_bytes(path: str | Path, megabytes: int) -> bytes:
         with open(path, "rb") as file:
             content = file.read(megabytes * MEGABYTE + 1)
     except OSError as error:
-        raise FileError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+        raise _unreadable(path, error) from None
     if len(content) > megabytes * MEGABYTE:
         raise FileError(f"{path}: larger than the limit of {megabytes} MB. Is it the right file?")
     return content
@@ -32,19 +33,43 @@ def read_text(path: str | Path, megabytes: int = 1) -> str:
     return decode(read_bytes(path, megabytes))
 
 
+def read_lines(path: str | Path) -> Iterator[str]:
+    """The lines of a text file of any length, without their ends."""
+    try:
+        with open(path, "rb") as file, _as_text(file) as text:
+            for number, line in enumerate(iter(lambda: text.readline(MEGABYTE), ""), 1):
+                if number <= 2:
+                    require_text(line, path)
+                if len(line) == MEGABYTE:
+                    raise FileError(
+                        f"{path}, line {number}: past the limit of 1 MB. Is it the right file?"
+                    )
+                yield line.rstrip("\r\n")
+    except OSError as error:
+        raise _unreadable(path, error) from None
+
+
 def decode(content: bytes) -> str:
+    return _as_text(io.BufferedReader(io.BytesIO(content))).read()
+
+
+def _as_text(file: io.BufferedReader) -> TextIO:
     """UTF-8, UTF-16 or UTF-32, less any byte-order mark. Any other byte becomes U+FFFD."""
-    return content.decode(json.detect_encoding(content), errors="replace")
+    return io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), "replace", newline="")
 
 
 def is_binary(text: str) -> bool:
     """Whether it starts as a picture, a workbook or a program does, and no text."""
-    return bool(re.search("[\0-\x08]|\ufffd{8}", text[:1000].partition("#")[0]))
+    return bool(re.search(r"[\x00-\x08]", text[:1000]))
 
 
 def require_text(text: str, source: str | Path) -> None:
     if is_binary(text):
         raise FileError(f"{source}: not a text file. Check the path, or save it as plain text.")
+
+
+def _unreadable(path: str | Path, error: OSError) -> FileError:
+    return FileError(f"{path}: cannot be read ({error.strerror}). Check the path.")
 
 
 def _unwritable(path: str | Path, error: OSError) -> FileError:
@@ -78,13 +103,14 @@ def replacing(path: str | Path) -> Iterator[Path]:
 
 
 def check_inside(folder: Path, part: Path) -> Path:
-    """Return `folder / part`, unless a link on the way would take our writes out of the folder."""
-    path = folder / part
-    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
-        raise FileError(
-            f"{path}: a link leads from here out of {folder}, and is never followed. "
-            "Put a copy in place of the link."
-        )
+    """Return the sub-folder `folder / part`, unless a link would take our writes elsewhere."""
+    path = folder
+    for name in part.parts:
+        real, path = path.resolve() / name, path / name
+        if path.is_symlink() or path.resolve() != real:  # the second finds Windows's junctions
+            raise FileError(f"{path}: is a link, which is never followed. Put a copy in its place.")
+        if path.exists() and not path.is_dir():
+            raise FileError(f"{path}: should be a folder of runs. Move it away.")
     return path
 
 

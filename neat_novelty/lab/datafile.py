@@ -1,31 +1,34 @@
 """Data files in xgraph's format, or as a spreadsheet saves them: a point on each line."""
 
 import csv
+import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
-from neat_novelty.base.files import read_text
-from neat_novelty.base.text import counted
+from neat_novelty.base.files import read_lines
 from neat_novelty.errors import InputError
+from neat_novelty.lab.data_layout import PLAIN, Layout, as_number
 
-MAX_VALUES = 500_000
-MAX_COLUMNS = 1_000
-_MEGABYTES = 16
-_LARGEST = 1e150  # matplotlib's own arithmetic overflows on much more
+MAX_VALUES = 500_000  # that are kept. Of a longer file, the points are an even sample
 _MOST_HEADINGS = 5  # lines of text above the first point
+_FIRST_CHARACTERS = 200_000  # of rows, from which the layout is told
 
 _OPTION = re.compile(r"([A-Za-z]+|\d+\.[A-Za-z]+):(.*)")  # as in "TitleText: Archive"
 _COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")  # not a spreadsheet's error
-_PEN = re.compile(r"(move|draw)\s+", re.IGNORECASE)
-_QUOTED_CELLS = re.compile(r'"[^"]*"\s*[,;\s]\s*\S')
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_PEN = re.compile(r"\s*(move|draw)\s+", re.IGNORECASE)
+_QUOTED_CELLS = re.compile(r'"[^"]*"(\s*[,;]|\s+\S)')
+_WORD = re.compile(r'[^\s,;"]+')
 
 
 @dataclass
 class DataSet:
     name: str = ""
-    points: list[tuple[float, ...]] = field(default_factory=list)
+    points: list[tuple[float, ...]] = field(default_factory=list)  # NaN is a gap
     moves: set[int] = field(default_factory=set)  # the points that no line leads to
 
 
@@ -36,135 +39,130 @@ class DataFile:
     title: str
     labels: list[str]  # one for each column, empty where the file gives none
     has_pen: bool  # it says `move` or `draw`, so it is meant to be drawn with lines
+    rows: int  # in the file
+    stride: int  # the sets hold one row in so many
 
     @property
     def columns(self) -> int:
         return len(self.labels)
 
 
+class _Row(NamedTuple):
+    number: int  # of its line
+    text: str
+    set: int
+    stroke: int  # counts each `move`
+
+
 def read_data(path: str | Path) -> DataFile:
     """Raises InputError, with the line's number, for ragged or non-numeric data."""
-    reader = _Reader()
-    for number, line in enumerate(read_text(path, _MEGABYTES).splitlines(), 1):
-        try:
-            reader.read(line.strip(), number)
-        except (InputError, csv.Error) as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
-    return reader.result(str(path))
+    scanner = _Scanner()
+    rows, first, size = scanner.rows(read_lines(path)), [], 0
+    for row in rows:
+        first.append(row)
+        size += len(row.text)
+        if size > _FIRST_CHARACTERS:
+            break
+    first = first or scanner.quoted_column()
+    if not first:
+        where = f", line {scanner.headings[0][0]}: not numbers, and" if scanner.headings else ":"
+        raise InputError(f"{path}{where} no points found. Write one a line, such as 0.5 0.25")
+    above, header = scanner.headings[-1] if scanner.headings else (0, "")
+    with _at(path, first[0].number):
+        layout = Layout([row[:2] for row in first], header, first[0].number == above + 1)
+
+    kept: list[tuple[_Row, tuple[float, ...]]] = []
+    count, stride = 0, 1
+    for part in first, rows:
+        for row in part:
+            # Parsing takes most of the time, so a plain row that will not be drawn is only counted.
+            if count % stride == 0 or not PLAIN.fullmatch(row.text):
+                with _at(path, row.number):
+                    point = layout.point(row.text)
+                if count % stride == 0:
+                    kept.append((row._replace(text=""), point))
+            count += 1
+            if len(kept) * len(layout.places) > MAX_VALUES:
+                kept, stride = kept[::2], stride * 2
+    if all(math.isnan(value) for _, point in kept for value in point):
+        raise InputError(f"{path}: no points found, only gaps. Is it the right file?")
+    labels, options = layout.labels, scanner.options
+    if len(labels) == 2:
+        labels = [options.get(f"{axis}unittext", label) for axis, label in zip("xy", labels)]
+    sets, title = _sets(kept, scanner.names), options.get("titletext", "")
+    return DataFile(str(path), sets, title, labels, scanner.has_pen, count, stride)
 
 
-class _Reader:
+@contextmanager
+def _at(path: str | Path, number: int) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, csv.Error) as error:
+        raise InputError(f"{path}, line {number}: {error}") from None
+
+
+def _sets(kept: list[tuple[_Row, tuple[float, ...]]], names: dict[int, str]) -> list[DataSet]:
+    if not names and len({row.set for row, _ in kept}) == len(kept):  # only double-spaced
+        return [DataSet(points=[point for _, point in kept])]
+    sets = []
+    for number, members in groupby(kept, lambda item: item[0].set):
+        sets.append(data := DataSet(names.get(number, "")))
+        for _, stroke in groupby(members, lambda item: item[0].stroke):
+            data.moves.add(len(data.points))
+            data.points += [point for _, point in stroke]
+    return sets
+
+
+class _Scanner:
+    """Tells the rows of numbers from the lines around them."""
+
     def __init__(self) -> None:
-        self.sets = [DataSet()]
+        self.names: dict[int, str] = {}  # of sets
         self.options: dict[str, str] = {}
         self.headings: list[tuple[int, str]] = []
         self.has_pen = False
-        self.columns = 0
-        self.first_line = 0
-        self.values = 0
+        self._quoted: list[_Row] = []
 
-    def read(self, line: str, number: int) -> None:
-        if not line:
-            if self.sets[-1].points:
-                self.sets.append(DataSet())
-        elif line.startswith('"') and not _QUOTED_CELLS.match(line):
-            self.sets[-1].name = line.strip('"')
-        elif option := _OPTION.match(line):
-            self.options[option[1].lower()] = option[2].strip()
-        else:
-            self._read_row(_COMMENT.split(line)[0].strip(), number)
+    def rows(self, lines: Iterator[str]) -> Iterator[_Row]:
+        current, last, stroke = 0, -1, 0  # the set that is open, and that of the last row
+        for number, line in enumerate(lines, 1):
+            bare = line.strip()
+            if not bare:
+                current = last + 1
+            elif bare.startswith('"') and not _QUOTED_CELLS.match(bare):
+                self.names[current] = bare.strip('"')
+                if last < 0:
+                    self._quoted.append(_Row(number, bare, 0, 0))
+            elif option := _OPTION.match(bare):
+                self.options[option[1].lower()] = option[2].strip()
+            else:
+                line = _COMMENT.split(line)[0].strip(" ")
+                pen = _PEN.match(line)
+                text = line[pen.end() :] if pen else line
+                if not _WORD.search(text) or self._is_heading(text, number, last < 0):
+                    continue
+                self.has_pen |= bool(pen)
+                stroke += bool(pen and pen[1].lower() == "move")
+                last = current
+                yield _Row(number, text, current, stroke)
 
-    def _read_row(self, line: str, number: int) -> None:
-        pen = _PEN.match(line)
-        cells = _cells(line[pen.end() :] if pen else line)
-        if not cells:
-            return
-        if not self.columns and _is_mostly_text(line) and len(self.headings) < _MOST_HEADINGS:
+    def _is_heading(self, line: str, number: int, at_top: bool) -> bool:
+        if at_top and _is_mostly_text(line) and len(self.headings) < _MOST_HEADINGS:
             self.headings.append((number, line))
-            return
-        if self.headings and line == self.headings[-1][1]:
-            return  # the header again, as where two files were joined
-        self._check_shape(len(cells), number)
-        points = self.sets[-1].points
-        self.has_pen |= bool(pen)
-        if pen and pen[1].lower() == "move":
-            self.sets[-1].moves.add(len(points))
-        points.append(tuple(map(_value, cells)))
+        # The header may come again, as where two files were joined.
+        return bool(self.headings) and line == self.headings[-1][1]
 
-    def _check_shape(self, columns: int, number: int) -> None:
-        if not self.columns:
-            self.columns, self.first_line = columns, number
-        if columns != self.columns:
-            raise InputError(
-                f"{counted(columns, 'value')}, but line {self.first_line} has "
-                f"{self.columns}. Every point needs the same number; start a comment with #."
-            )
-        self.values += columns
-        if columns > MAX_COLUMNS or self.values > MAX_VALUES:
-            raise InputError(
-                f"past the limit of {MAX_COLUMNS:,} columns or {MAX_VALUES:,} values. Plot a part."
-            )
-
-    def result(self, path: str) -> DataFile:
-        sets = [data for data in self.sets if data.points]
-        if not sets:
-            where = f", line {self.headings[0][0]}: not numbers, and" if self.headings else ":"
-            raise InputError(f"{path}{where} no points found. Write one a line, such as 0.5 0.25")
-        if len(sets) > 1 and all(len(data.points) == 1 and not data.name for data in sets):
-            sets = [DataSet(points=[data.points[0] for data in sets])]  # only double-spaced
-        return DataFile(path, sets, self.options.get("titletext", ""), self._labels(), self.has_pen)
-
-    def _labels(self) -> list[str]:
-        header = self.headings[-1][1] if self.headings else ""
-        for labels in _split(header, "\t"), _split(header, ","), _cells(header):
-            if len(labels) == self.columns:
-                break
-        else:
-            labels = [""] * self.columns
-        if self.columns == 2:
-            labels = [self.options.get(f"{a}unittext", label) for a, label in zip("xy", labels)]
-        return labels
-
-
-def _cells(line: str) -> list[str]:
-    """Split at semicolons, else at commas, else at blanks. "0,5 0,25" has decimal commas."""
-    if ";" in line:
-        return _split(line, ";")
-    if re.search(r",\s|\s,|,$", line) or not re.search(r"\s", line):
-        return _split(line, ",")
-    return _split(" ".join(line.split()), " ")
-
-
-def _split(line: str, separator: str) -> list[str]:
-    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    cells = [cell.strip() for cell in row]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _as_float(cell: str) -> float | None:
-    try:
-        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        return None
+    def quoted_column(self) -> list[_Row]:
+        """In a file with no other rows, what looked like sets' names is one column in quotes."""
+        self.names.clear()
+        rows: list[_Row] = []
+        for row in self._quoted:
+            if not self._is_heading(row.text, row.number, not rows):
+                rows.append(row)
+        return rows
 
 
 def _is_mostly_text(line: str) -> bool:
-    """Whether this is a title or a header, and not a point with a mistake in it."""
-    words = re.findall(r'[^\s,;"]+', line)
-    return 2 * sum(_as_float(word) is not None for word in words) < len(words)
-
-
-def _value(cell: str) -> float:
-    value = _as_float(cell)
-    if not cell:
-        raise InputError("a value is missing. Fill it in, or remove the line.")
-    if value is None:
-        raise InputError(f"{cell[:40]!r} is not a number. Mend it, or start the line with #.")
-    if not abs(value) <= _LARGEST:
-        raise InputError(f"{cell[:40]!r} is not a finite number within ±{_LARGEST}. Remove it.")
-    if _THOUSANDS.fullmatch(cell):
-        plain, decimal = cell.replace(",", ""), cell.replace(",", ".")
-        raise InputError(f"{cell!r} could mean {plain} or {decimal}. Write the one that you mean.")
-    return value
+    """Whether this is a title or a header, and not a point with a mistake or a gap in it."""
+    words = _WORD.findall(line)
+    return 2 * sum(as_number(word) is not None for word in words) < len(words)

@@ -1,6 +1,7 @@
 """Data files, `plot` and `sweep`."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from matplotlib.collections import LineCollection, PathCollection
 
 import noveltySearch
+from neat_novelty.base.numbers import LONGEST_BEHAVIOR
 from neat_novelty.lab import datafile
 from neat_novelty.lab.datafile import read_data
 from neat_novelty.lab.settings import LabSettings
@@ -83,14 +85,18 @@ def test_any_points_read_back_exactly(points, gap):
         ("O.5 2\n3 4\n", "line 1: 'O.5' is not a number"),
         ("x,y\nabout 1,2\n3,4\n", "line 2"),
         ("1,2\n#DIV/0!,4\n", "line 2: '#DIV/0!'"),
-        ("1,2,3\n1,,3\n", "line 2: a value is missing"),
-        ("1 2\nnan 4\n", "line 2: 'nan' is not a finite"),
+        ("1,2\n1,2,3\n", "line 2: 3 values"),
+        ("1\t2\n3\n", "line 2: 1 value"),
+        ("1 2\ninf 4\n", "line 2: 'inf' is not a finite"),
+        ("best fitness\n1,5\n2,25\n", "line 2: '1,5' could mean 1.5 or the point (1, 5)"),
+        ("x,y\nNA,NA\n", "only gaps"),
+        ("1" * 2**20, "past the limit of 1 MB"),
         ("1,234;5\n", "could mean 1234 or 1.234"),
         ("only words\n", "line 1: not numbers"),
         ("", "no points"),
-        ("1 " * 1001, "past the limit"),
+        ("1 " * 10_001, "past the limit"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_bad_data_is_refused_with_its_line(refused, text, cause):
     written("earlier", "out.png")
@@ -98,9 +104,88 @@ def test_bad_data_is_refused_with_its_line(refused, text, cause):
     assert Path("out.png").read_text() == "earlier"
 
 
-def test_too_much_data_is_refused(refused, monkeypatch):
-    monkeypatch.setattr(datafile, "MAX_VALUES", 5)
-    assert "line 3: past the limit" in refused("plot", written(CLEAN))
+GAP = np.nan
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "points"),
+    [
+        ("score\n0,75\n1,5\n2\n", ["score"], [[0.75], [1.5], [2]]),
+        ("score\n3,5\n1,125\nNA\n", ["score"], [[3.5], [1.125], [GAP]]),
+        ("best score\n0,75\n0,5\n", ["best score"], [[0.75], [0.5]]),
+        ('"score"\n"1,75"\n"2,5"\n', ["score"], [[1.75], [2.5]]),
+        ("1,05\n2,5\n", [""], [[1.05], [2.5]]),
+        ("1,5\n2,25\n", ["", ""], [[1, 5], [2, 25]]),
+        ("Results\n\n1,5\n2,25\n", ["", ""], [[1, 5], [2, 25]]),
+        ("a\tb\tc\n1\t2\t\n3\t\t4\n", ["a", "b", "c"], [[1, 2, GAP], [3, GAP, 4]]),
+        ("a\tb\tc\n1\t2\n\t\t4\n", ["a", "b", "c"], [[1, 2, GAP], [GAP, GAP, 4]]),
+        ("1\t2\t\n3\t\t4\n", ["", "", ""], [[1, 2, GAP], [3, GAP, 4]]),
+        ("1\t\t2\n0.123456789\t4\n", ["", ""], [[1, 2], [0.123456789, 4]]),
+        ("a,b,c\n1,2,\n3,,4\n", ["a", "b", "c"], [[1, 2, GAP], [3, GAP, 4]]),
+        ("a;b\n;2,5\n3;\n", ["a", "b"], [[GAP, 2.5], [3, GAP]]),
+        (",a,b,\n,1,2,\n", ["a", "b"], [[1, 2]]),
+        ("a,b\nNA,NA\n1,#N/A\nnan,2\n", ["a", "b"], [[GAP, GAP], [1, GAP], [GAP, 2]]),
+        ("NA NA\n1 2\n", ["", ""], [[GAP, GAP], [1, 2]]),
+        ("a;b\n2,625;1\n0,5;1.000\n", ["a", "b"], [[2.625, 1], [0.5, 1000]]),
+        ("1.234,5\t2,625\n", ["", ""], [[1234.5, 2.625]]),
+        ('a,b\n"2,625",0.5\n"1,000,000",1.125', ["a", "b"], [[2625, 0.5], [1e6, 1.125]]),
+    ],
+)
+def test_gaps_and_decimal_commas(text, labels, points):
+    data = read_data(written(text))
+    assert data.labels == labels
+    np.testing.assert_array_equal(data.sets[0].points, points)
+
+
+def test_a_gap_breaks_a_curve_and_hides_no_other_value(plotted):
+    axes = plotted("plot", written("1,5\n2,6\n3,NA\n4,8\n5,9\n"))
+    (curve,) = (c for c in axes.collections if isinstance(c, LineCollection))
+    assert [code for _, code in curve.get_paths()[0].iter_segments()] == [1, 2, 1, 2]  # move, draw
+    assert axes.get_title() == "a.dat: 4 points"
+    shown = marks(plotted("plot", written("1,,3\n4,5,6\n"))).get_offsets().tolist()
+    assert [1, 1] in shown and [3, 3] in shown
+
+
+def test_a_long_file_is_sampled_evenly_and_says_so(cli, plotted, monkeypatch):
+    monkeypatch.setattr(datafile, "MAX_VALUES", 30)
+    axes = plotted("plot", written("".join(f"{-n}\n" for n in range(1, 101))))
+    assert marks(axes).get_offsets().tolist() == [[n, -n] for n in range(1, 101, 4)]
+    assert axes.get_title() == "a.dat: 25 of 100 points"
+    assert "one in 4 is drawn" in cli("plot", "a.dat", "-o", "a.png")[2]
+
+
+def test_the_widest_archive_is_read(plotted):
+    archive = np.random.default_rng(1).normal(size=(2, LONGEST_BEHAVIOR)).cumsum(axis=1) * 1e-100
+    np.savetxt("archive.dat", archive)
+    drawn = {y for line in lines(plotted("plot", "archive.dat")) for _, y in line}
+    assert drawn == set(archive.ravel())
+
+
+def test_a_long_line_is_drawn_whole_in_short_strokes(plotted):
+    """One stroke through 250,000 scattered points takes gigabytes, and then overflows."""
+    points = np.random.default_rng(1).random((2000, 2)).tolist()
+    np.savetxt("a.dat", points)
+    strokes = lines(plotted("plot", "-P", "a.dat"))
+    assert max(map(len, strokes)) < 500
+    assert [pair for stroke in strokes for pair in pairwise(stroke)] == list(pairwise(points))
+
+
+def test_xgraphs_other_flags_work(plotted):
+    written("1 10\n2 100\n")
+    flags = ["-t", "Speed", "-tk", "-lny", "-1", "-b-", "-x", "-y"]
+    axes = plotted("plot", "a.dat", *flags, written("1 1\n", "b.dat"))
+    assert (axes.get_title(), axes.get_xlabel(), axes.get_yscale()) == ("Speed", "-y", "log")
+    assert not any(line.get_visible() for line in axes.get_xgridlines())
+    assert [label.get_text() for label in axes.get_legend().texts] == ["a.dat", "-b-"]
+    axes = plotted("plot", "a.dat", "b.dat", "-ng", "-lnx")
+    assert axes.get_legend() is None and axes.get_xscale() == "log"
+
+
+def test_the_rest_of_xgraphs_flags_are_passed_over_by_name(cli):
+    flags = ["-bb", "-bar", "-rv", "-tkax", "-stk", "-fitx", "-a", "-nb", "=400x300+0+0", "-Plaser"]
+    flags += [f"{flag} 2" for flag in ("-tf", "-lw", "-bg", "-zg", "-brw", "-geometry", "-7")]
+    status, _, notes = cli("plot", *" ".join(flags).split(), written(CLEAN), "-o", "a.png")
+    assert status == 0 and all(flag in notes for flag in flags)
 
 
 def test_the_handouts_flags(plotted):
@@ -145,6 +230,10 @@ def test_with_no_display_it_writes_a_new_png_and_says_where(python):
         "plot nowhere.dat",
         "plot a.dat -lx 1,0",
         "plot a.dat -lx 0",
+        "plot a.dat -tz",
+        "plot a.dat -t",
+        "plot -P",
+        "plot a.dat -lnx -lx 0,1",
         "plot a.dat -ly 0,inf",
         "plot a.dat -o a.dat",
         "plot a.dat -o nowhere/a.png",

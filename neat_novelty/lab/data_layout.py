@@ -1,0 +1,175 @@
+"""How a data file writes its rows: the separator, the columns and the decimal mark."""
+
+import csv
+import math
+import re
+from collections.abc import Sequence
+
+from neat_novelty.base.text import counted
+from neat_novelty.errors import InputError
+
+MAX_COLUMNS = 10_000  # the longest behaviour
+PLAIN = re.compile(r"[-+.\deE ]+")  # a row as we write it
+_LARGEST = 1e150  # matplotlib's own arithmetic overflows on much more
+_GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "-", "?"}
+_SPELLINGS = str.maketrans({"\N{MINUS SIGN}": "-", "\u00a0": "", "\u202f": ""})
+# With this mark between thousands, and perhaps the other before decimals.
+_GROUPED = {
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"),
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?"),
+}
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_ONE_DECIMAL = re.compile(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?")
+
+
+class Layout:
+    """What the first rows, each with its line's number, and the text above them tell of a file."""
+
+    def __init__(self, rows: Sequence[tuple[int, str]], header: str, under_header: bool) -> None:
+        self.first_line, lines = rows[0][0], [line for _, line in rows]
+        self.one_column = _is_one_column(lines, header if under_header else "")
+        self.by_tabs = _is_tab_table(lines, header)
+        table = [self._cells(line) for line in lines]
+        names = _split(header, "\t") if self.by_tabs else self._cells(header)
+        # An editor may have cut the tabs from the end of a line.
+        width = max(len(names), *map(len, table)) if self.by_tabs else len(table[0])
+        if len(names) != width:
+            names = [""] * width
+        used = {place for cells in table for place, cell in enumerate(cells[:width]) if cell}
+        self.places = [place for place in range(width) if place in used or names[place]]
+        if len(self.places) > MAX_COLUMNS:
+            raise InputError(f"past the limit of {MAX_COLUMNS:,} columns. Plot a part.")
+        self.labels = [names[place] for place in self.places]
+        if not any(self.labels):
+            guesses = (list(filter(None, cells)) for cells in self._ways_to_split(header))
+            self.labels = next((g for g in guesses if len(g) == len(self.places)), self.labels)
+        self.marks = {_decimal_mark(cell) for cells in table for cell in cells} - {""}
+
+    def _ways_to_split(self, header: str) -> list[list[str]]:
+        return [_split(header, "\t"), _split(header, ","), _split(header, ";"), self._cells(header)]
+
+    def _cells(self, line: str) -> list[str]:
+        """Split at semicolons, tabs, commas or else blanks. "0,5 0,25" has decimal commas."""
+        if self.one_column:
+            return [line.strip().strip('"')]
+        if PLAIN.fullmatch(line):
+            return line.split()
+        if ";" in line:
+            return _split(line, ";")
+        if self.by_tabs and "\t" in line:
+            return _split(line, "\t")
+        line = line.strip()
+        if re.search(r',\s|\s,|,$|",|,"', line) or not re.search(r"[ \t]", line):
+            return _split(line, ",")
+        return _split(" ".join(line.split()), " ")
+
+    def point(self, line: str) -> tuple[float, ...]:
+        """A row's values, with NaN for a gap."""
+        cells, places = self._cells(line), self.places
+        if self.by_tabs:
+            cells += [""] * (places[-1] + 1 - len(cells))
+        kept = [cells[place] for place in places if place < len(cells)]
+        count = sum(map(bool, cells))
+        if len(kept) < len(places) or sum(map(bool, kept)) < count:
+            if count != len(places):
+                raise InputError(
+                    f"{counted(count, 'value')}, but line {self.first_line} has {len(places)}. "
+                    "Every point needs the same number; write NA for a gap, and # before a comment."
+                )
+            kept = list(filter(None, cells))
+        return tuple(map(self._value, kept))
+
+    def _value(self, cell: str) -> float:
+        text = cell
+        if "," in cell or "," in self.marks:
+            text = self._with_point(cell.translate(_SPELLINGS))
+        value = as_number(text)
+        if value is None:
+            raise InputError(f"{cell[:40]!r} is not a number. Mend it, or start the line with #.")
+        if abs(value) > _LARGEST:
+            raise InputError(f"{cell[:40]!r} is not a finite number within ±{_LARGEST}. Remove it.")
+        return value
+
+    def _with_point(self, cell: str) -> str:
+        mark = _decimal_mark(cell)
+        if _EITHER.fullmatch(cell):
+            if len(self.marks) == 1:
+                (mark,) = self.marks
+            elif "," in cell:
+                whole, decimal = cell.replace(",", ""), cell.replace(",", ".")
+                raise InputError(f"{cell!r} could mean {whole} or {decimal}. Write one of those.")
+            else:
+                mark = "."
+        thousands = "," if mark == "." else "."
+        if _GROUPED[thousands].fullmatch(cell):
+            cell = cell.replace(thousands, "")
+        return cell.replace(",", ".")
+
+
+def as_number(cell: str) -> float | None:
+    """NaN for a gap, and None for anything else that is not a number."""
+    try:
+        return float(cell)
+    except ValueError:
+        if cell.lower() in _GAPS:
+            return math.nan
+        respelt = cell.translate(_SPELLINGS)
+        return as_number(respelt) if respelt != cell else None
+
+
+def _decimal_mark(cell: str) -> str:
+    """The mark that this number shows its file to use, or nothing where it leaves that open."""
+    cell = cell.translate(_SPELLINGS)
+    if _EITHER.fullmatch(cell):
+        return ""
+    for thousands, mark in (",", "."), (".", ","):
+        if _GROUPED[thousands].fullmatch(cell):
+            return mark
+    return "," if "," in cell else "." if "." in cell else ""
+
+
+def _split(line: str, separator: str) -> list[str]:
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in row]
+
+
+def _is_one_column(lines: list[str], header: str) -> bool:
+    """Whether "0,25" is a quarter, and not the point (0, 25)."""
+    cells = [line.strip().translate(_SPELLINGS) for line in lines]
+    cells = [cell for cell in cells if cell.lower() not in _GAPS]
+    if not any("," in cell for cell in cells) or not all(map(_ONE_DECIMAL.fullmatch, cells)):
+        return False
+    if re.search(r"[,;\t]", header.strip()):
+        return False
+    words, whole = len(header.split()), any("," not in cell for cell in cells)
+    padded = any(re.search(r",0\d", cell) for cell in cells)
+    below_one = len(cells) > 1 and all(re.match(r"[-+]?0,", cell) for cell in cells)
+    if words == 1 or padded or below_one or (words and whole):
+        return True
+    if words:
+        x, y = cells[0].split(",")
+        raise InputError(
+            f"{cells[0]!r} could mean {x}.{y} or the point ({x}, {y}). Write decimals with a "
+            "point, or put a header such as x,y above two columns."
+        )
+    return False
+
+
+def _is_tab_table(lines: list[str], header: str) -> bool:
+    """Whether each tab starts a cell, which may be empty. Tabs may also just line values up."""
+    if not any("\t" in line for line in lines):
+        return False
+    cells = (cell.strip() for line in lines for cell in line.split("\t"))
+    if any(re.search(r"^,|[ ;]|,$", cell) for cell in cells):
+        return False
+    counts = {len(line.split()) for line in lines}
+    if "\t" in header.strip():
+        return counts != {sum(map(bool, _split(header, "\t")))}
+
+    def starts(line: str, tab: int) -> tuple[int, ...]:
+        return tuple(word.start() for word in re.finditer(r"\S+", line.expandtabs(tab)))
+
+    if len(counts) == 1 and any(len({starts(line, tab) for line in lines}) == 1 for tab in (4, 8)):
+        return False
+    # Without a header, a short row is a mistake unless some empty cell shows that gaps are meant.
+    return any("" in _split(line, "\t") for line in lines)
