@@ -15,30 +15,50 @@ class Source(NamedTuple):
     """A generator, whichever library's."""
 
     seed: Callable[[int], object]
+    draw: Callable[[], float]
     state: Callable[[], Any]
     restore: Callable[[Any], object]
 
-    def mark(self) -> object:
-        """Something that compares unequal after any draw."""
-        state = self.state()
-        if not isinstance(state, dict):
-            return state
-        inner = [v.tobytes() if isinstance(v, np.ndarray) else v for v in state["state"].values()]
-        return inner, state.get("has_gauss"), state.get("has_uint32"), state.get("buffer_pos")
+    def drawn_on_since(self, seed: int) -> bool:
+        """Since it was given this seed. Reading its state would take ten times as long."""
+        following = self.draw()
+        self.seed(seed)
+        return following != self.draw()
 
 
 def _source(generator: Any) -> Source:
     if isinstance(generator, np.random.Generator):
         bits = generator.bit_generator
         restore = partial(setattr, bits, "state")
-        return Source(lambda seed: restore(type(bits)(seed).state), lambda: bits.state, restore)
+        return Source(
+            lambda seed: restore(type(bits)(seed).state),
+            generator.random,
+            lambda: bits.state,
+            restore,
+        )
     if hasattr(generator, "get_state"):
         state = partial(generator.get_state, legacy=False)
-        return Source(lambda seed: generator.seed(seed % (2**32 - 5)), state, generator.set_state)
-    return Source(generator.seed, generator.getstate, generator.setstate)
+        return Source(
+            lambda seed: generator.seed(seed % (2**32 - 5)),
+            generator.random,
+            state,
+            generator.set_state,
+        )
+    return Source(generator.seed, generator.random, generator.getstate, generator.setstate)
 
 
-GLOBAL_SOURCES = (_source(random), _source(np.random))
+def _set_numpy_aside() -> np.random.BitGenerator:
+    """Copying the global generator's state takes as long as several evaluations of a small task."""
+    callers = np.random.get_bit_generator()
+    np.random.set_bit_generator(_STAND_IN)
+    return callers
+
+
+_STAND_IN = np.random.MT19937(0)
+GLOBAL_SOURCES = (
+    _source(random),
+    _source(np.random)._replace(state=_set_numpy_aside, restore=np.random.set_bit_generator),
+)
 
 
 def shared_sources(owner: object, function: object) -> list[Source]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from neat_novelty.base.arguments import checked
-from neat_novelty.base.files import Data
+from neat_novelty.base.files import Data, check_inside
 from neat_novelty.base.settings import Rule
 from neat_novelty.base.text import counted, number
 from neat_novelty.cli.finishing import describe, present, quiet_if
@@ -79,7 +79,7 @@ def _exported(result: Result, member: int, folder: Path) -> tuple[Result, Path]:
             f"{folder}: its repertoire has {counted(len(result.repertoire), 'member')}."
         )
     elite, file = result.repertoire[member - 1], folder / f"member-{member}" / runs.CHAMPION
-    file.parent.mkdir(exist_ok=True)
+    check_inside(folder, Path(file.parent.name)).mkdir(exist_ok=True)
     elite.individual.save(file)
     return replace(
         result, champion=elite.individual, objective=elite.objective, champion_seed=elite.seed

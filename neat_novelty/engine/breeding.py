@@ -8,8 +8,10 @@ import numpy as np
 from neat_novelty.base.files import Data
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver
-from neat_novelty.result import Individual
+from neat_novelty.scoring.repertoire import Repertoire
 from neat_novelty.task import BaseTask
+
+_TOURNAMENT = 8
 
 
 def start_from(evolver: Evolver, task: BaseTask, saved: Sequence[Data]) -> None:
@@ -22,9 +24,15 @@ def start_from(evolver: Evolver, task: BaseTask, saved: Sequence[Data]) -> None:
     evolver.adopt([*starts, *(evolver.mutants(parents) if parents else ())])
 
 
-def breed_from(evolver: Evolver, members: Sequence[Individual], seed: int) -> None:
-    """Make the next generation of mutants of random members. Half are first crossed."""
-    size = len(evolver.ask())
-    drawn = [members[i] for i in np.random.default_rng(seed).integers(len(members), size=size * 2)]
-    couples = list(zip(drawn[: size // 2], drawn[size:]))
-    evolver.adopt(evolver.mutants([*evolver.crosses(couples), *drawn[size // 2 : size]]))
+def breed_from(evolver: Evolver, repertoire: Repertoire, seed: int) -> None:
+    """Make the next generation of mutants of members. Half are first crossed with a random one.
+
+    A parent is the newest of a few random members, as gains are likeliest beside recent ones.
+    """
+    size, members, rng = len(evolver.ask()), repertoire.members, np.random.default_rng(seed)
+    drawn = rng.integers(len(members), size=(size, _TOURNAMENT))
+    newest = drawn[np.arange(size), repertoire.seeds[drawn].argmax(axis=1)]  # seeds only rise
+    parents = [members[place] for place in newest.tolist()]
+    mates = [members[place] for place in rng.integers(len(members), size=size // 2).tolist()]
+    parents[: len(mates)] = evolver.crosses(list(zip(parents, mates)))
+    evolver.adopt(evolver.mutants(parents))

@@ -100,7 +100,7 @@ class Search:
 
         # Tell.
         if self._from_repertoire:
-            breed_from(self.evolver, self.repertoire.members, self._first_seed + record.used)
+            breed_from(self.evolver, self.repertoire, self._first_seed + record.used)
         else:
             self.evolver.tell(fitness)
         return True
@@ -171,7 +171,7 @@ class Search:
     def result(self) -> Result:
         """What has been found so far, after at least one generation."""
         task, parts, held = self.task, list(self.record.behaviors), self.repertoire
-        members, seeds, rows = list(held.members), list(held.seeds), held.rows.copy()
+        members, seeds, rows = list(held.members), held.seeds.copy(), held.rows.copy()
         archive = self.scorer.archive.copy()
         fetchers: dict[str, Callable[[], object]] = {
             "archive": lambda: archive,
@@ -204,10 +204,10 @@ class Search:
 
 
 def _elites(
-    task: BaseTask, members: Sequence[Individual], seeds: Sequence[int], rows: np.ndarray
+    task: BaseTask, members: Sequence[Individual], seeds: np.ndarray, rows: np.ndarray
 ) -> list[Elite]:
     order = np.argsort(-rows[:, -1], kind="stable").tolist()
     return [
-        Elite(handed_out(task, members[i]), rows[i, :-1], float(rows[i, -1]), seeds[i])
+        Elite(handed_out(task, members[i]), rows[i, :-1], float(rows[i, -1]), int(seeds[i]))
         for i in order
     ]

@@ -5,14 +5,14 @@ with the rest of the program is seeded for each trial and put back afterwards.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-
-import numpy as np
+from typing import cast
 
 from neat_novelty.base.chance import put_back, shared_sources
 from neat_novelty.result import Individual
 from neat_novelty.task import BaseTask
+from neat_novelty.vectors import Vector, as_rows
 
 
 def run_task(
@@ -21,38 +21,37 @@ def run_task(
     """What `evaluate_population` returned for each part, and whether the task drew on a source."""
     sources = shared_sources(task, getattr(task, "evaluate", task.evaluate_population))
     known: set[int] = vars(task).setdefault("_draws_from", set())  # places in `sources`
+    known &= set(range(len(sources)))  # a worker's copy of the task may have fewer
 
-    def run(part: slice) -> object:
-        return task.evaluate_population(_handed(individuals[part]), seeds[part])
+    handed = _handed(individuals)
 
-    def drawn_on(before: list[object]) -> set[int]:
-        return {place for place, source in enumerate(sources) if source.mark() != before[place]}
+    def seed(places: Iterable[int], index: int) -> None:
+        for place in places:
+            sources[place].seed(seeds[index])
+
+    def drawn_on(places: Iterable[int], index: int) -> set[int]:
+        return {place for place in places if sources[place].drawn_on_since(seeds[index])}
 
     with _own_folder(task), put_back(sources):
-        while True:
-            # The first goes alone, with every source seeded, which shows whether the task draws.
-            for source in sources:
-                source.seed(seeds[0])
-            marks = [source.mark() for source in sources]
-            parts = [run(slice(1))]
-            known |= (drew := drawn_on(marks))
-            marks = [source.mark() for source in sources]
-            if not known and len(individuals) > 1:
-                parts.append(run(slice(1, None)))
-            for index in range(1, len(individuals) if known else 1):
-                for place in known:
-                    sources[place].seed(seeds[index])
-                seeded = [] if drew else [source.mark() for source in sources]
-                parts.append(run(slice(index, index + 1)))
-                drew = drew or drawn_on(seeded)
-            if not (unseeded := drawn_on(marks) - known):
-                return parts, bool(drew)
-            known |= unseeded  # those trials could not be repeated, so they are thrown away
+        # The first goes alone, with every source seeded, which shows whether the task draws.
+        seed(every := set(range(len(sources))), 0)
+        parts: list[object] = [task.evaluate_population(handed[:1], seeds[:1])]
+        known |= (drew := drawn_on(every, 0))
+        seed(every - known, 0)
+        if not known and len(handed) > 1:
+            parts.append(task.evaluate_population(handed[1:], seeds[1:]))
+        for index in range(1, len(handed) if known else 1):
+            seed(known, index)
+            parts.append(task.evaluate_population([handed[index]], [seeds[index]]))
+            drew = drew or drawn_on(known, index)
+        unseeded = drawn_on(every - known, 0)
+    known |= unseeded  # trials that drew on those cannot be repeated, so they are thrown away
+    return run_task(task, individuals, seeds) if unseeded else (parts, bool(drew))
 
 
 def _handed(individuals: Sequence[Individual]) -> list:
-    if isinstance(individuals[0], np.ndarray):
-        return list(np.array(individuals))
+    if isinstance(individuals[0], Vector):
+        return list(as_rows(cast(Sequence[Vector], individuals)))
     return [individual.copy() for individual in individuals]
 
 

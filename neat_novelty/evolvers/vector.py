@@ -12,7 +12,7 @@ from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver
 from neat_novelty.task import BaseTask, VectorShape
-from neat_novelty.vectors import Vector
+from neat_novelty.vectors import Vector, as_rows
 
 _MOST_NUMBERS = 20_000_000  # in a generation
 
@@ -21,11 +21,11 @@ _MOST_NUMBERS = 20_000_000  # in a generation
 class VectorSettings(Settings):
     section = "Vector"
 
-    pop_size: int = setting(100, "vectors in a generation", 2, 100_000)
+    pop_size: int = setting(200, "vectors in a generation", 2, 100_000)
     survival_threshold: float = setting(0.2, "the fittest share, which is kept and breeds", 0, 0.9)
-    mutate_power: float = setting(0.03, "the usual standard deviation of a mutation", 0, 10)
-    mutate_power_spread: float = setting(1.5, "a child's is multiplied by exp(N(0, this))", 0, 10)
-    line_power: float = setting(0.4, "how far a cross strays along the line to its mate", 0, 10)
+    mutate_power: float = setting(0.02, "the usual standard deviation of a mutation", 0, 10)
+    mutate_power_spread: float = setting(1.0, "a child's is multiplied by exp(N(0, this))", 0, 10)
+    line_power: float = setting(0.3, "how far a cross strays along the line to its mate", 0, 10)
 
 
 class VectorGa(Evolver[Vector]):
@@ -37,7 +37,9 @@ class VectorGa(Evolver[Vector]):
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
         self._settings, self._rng = VectorSettings.read(config), np.random.default_rng(seed)
         self._length, self._next_key = _length(task), 0
-        self.adopt(_vectors(self._rng.uniform(-1, 1, (self._settings.pop_size, self._length))))
+        # Many uniform numbers together are never near the centre, so each vector has its own scale.
+        scales = self._rng.random((self._settings.pop_size, 1)) ** 2
+        self.adopt(_vectors(scales * self._rng.uniform(-1, 1, (len(scales), self._length))))
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
@@ -57,7 +59,7 @@ class VectorGa(Evolver[Vector]):
     def tell(self, fitness: np.ndarray) -> None:
         size, keys = len(fitness), list(self._population)
         count = max(1, int(self._settings.survival_threshold * size))
-        ranked = np.lexsort((keys, fitness))[::-1]  # the newer of two equals leads
+        ranked = np.lexsort((np.array(keys), fitness))[::-1]  # the newer of two equals leads
         kept = [keys[place] for place in ranked[:count] if fitness[place] > -np.inf]
         elites = {key: self._population[key] for key in kept}
         couples = self._rng.choice(kept, (size - len(kept), 2)).tolist()
@@ -75,12 +77,12 @@ class VectorGa(Evolver[Vector]):
         return self.crosses([(fitter, other)])[0]
 
     def mutants(self, parents: Sequence[Vector]) -> list[Vector]:
-        rows, settings = np.array(parents), self._settings
+        rows, settings = as_rows(parents), self._settings
         boldness = self._rng.lognormal(0, settings.mutate_power_spread, (len(rows), 1))
         return _vectors(rows + settings.mutate_power * boldness * self._rng.normal(size=rows.shape))
 
     def crosses(self, couples: Sequence[tuple[Vector, Vector]]) -> list[Vector]:
-        first, second = (np.array(side) for side in zip(*couples))
+        first, second = map(as_rows, zip(*couples))
         along = self._rng.normal(0, self._settings.line_power, (len(first), 1))
         return _vectors(first + along * (second - first))
 
@@ -111,7 +113,7 @@ class VectorGa(Evolver[Vector]):
 
 
 def _vectors(rows: np.ndarray) -> list[Vector]:
-    return list(rows.clip(-1, 1).view(Vector))
+    return list(np.minimum(np.maximum(rows, -1), 1).view(Vector))
 
 
 def _length(task: BaseTask) -> int:

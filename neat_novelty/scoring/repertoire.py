@@ -38,7 +38,7 @@ class Repertoire(ABC):
 
     def __init__(self) -> None:
         self.members: list[Individual] = []
-        self.seeds: list[int] = []
+        self.seeds = np.empty(0, dtype=np.int64)
         self.rows = np.empty((0, 1))
 
     @abstractmethod
@@ -52,10 +52,14 @@ class Repertoire(ABC):
 
     def state(self) -> Data:
         """All but the members themselves, which only their evolver can write."""
-        return {"seeds": list(self.seeds), "rows": self.rows.copy()}
+        return {"seeds": self.seeds.copy(), "rows": self.rows.copy()}
 
     def restore(self, state: Data, members: list[Individual]) -> None:
-        self.members, self.seeds, self.rows = members, list(state["seeds"]), state["rows"].copy()
+        self.members, self.seeds, self.rows = (
+            members,
+            np.array(state["seeds"], dtype=np.int64),
+            state["rows"].copy(),
+        )
         if not len(members) == len(self.seeds) == len(self.rows):
             raise ValueError("the repertoire's members do not fit their behaviours")
 
@@ -68,6 +72,7 @@ class Grid(Repertoire):
         self.bounds, self.cells, self.floor = bounds, cells, floor
         self.rows = np.empty((0, len(bounds) + 1))
         self._places = np.full(cells ** len(bounds), -1)  # each cell's member
+        self._best = np.full(len(self._places), -np.inf)  # and that member's objective
 
     def cells_of(self, behaviors: np.ndarray) -> np.ndarray:
         """A row for each behaviour: its cell along each side."""
@@ -83,26 +88,24 @@ class Grid(Repertoire):
         objectives, cells = outcomes.objectives, self._numbers(outcomes.behaviors)
         if self.floor is None:
             self.floor = min(0.0, float(objectives.min()))
-        held = np.append(self.rows[:, -1], -np.inf)[self._places[cells]]
-        better = np.flatnonzero(objectives > held)
+        better = np.flatnonzero(objectives > self._best[cells])
         if not len(better):
             return
-        better = better[np.argsort(-objectives[better], kind="stable")]
-        better = better[np.unique(cells[better], return_index=True)[1]]
+        better = better[np.argsort(objectives[better], kind="stable")]  # the best is written last
         cells, count = cells[better], len(self.members)
-        empty = cells[self._places[cells] < 0]
-        self._places[empty] = np.arange(count, count + len(empty))
-        self.rows = np.concatenate([self.rows, np.empty((len(empty), self.rows.shape[1]))])
-        self.members += individuals[: len(empty)]  # room, filled below
-        self.seeds += seeds[: len(empty)]
-        places = self._places[cells]
+        if len(empty := np.unique(cells[self._places[cells] < 0])):
+            self._places[empty] = np.arange(count, count + len(empty))
+            self.rows = np.concatenate([self.rows, np.empty((len(empty), self.rows.shape[1]))])
+            self.seeds = np.concatenate([self.seeds, empty])  # room, filled below
+            self.members += individuals[: len(empty)]
+        places, self._best[cells] = self._places[cells], objectives[better]
         self.rows[places, :-1], self.rows[places, -1] = (
             outcomes.behaviors[better],
             objectives[better],
         )
+        self.seeds[places] = np.array(seeds)[better]
         for place, index in zip(places.tolist(), better.tolist()):
-            # A copy lets go of the array that its whole generation shares.
-            self.members[place], self.seeds[place] = individuals[index].copy(), seeds[index]
+            self.members[place] = individuals[index].copy()  # to let go of its generation's array
 
     def figures(self) -> dict[str, float]:
         score = np.maximum(self.rows[:, -1] - (self.floor or 0.0), 0).sum()
@@ -114,7 +117,8 @@ class Grid(Repertoire):
     def restore(self, state: Data, members: list[Individual]) -> None:
         super().restore(state, members)
         self.floor = state["floor"]
-        self._places[self._numbers(self.rows[:, :-1])] = np.arange(len(members))
+        cells = self._numbers(self.rows[:, :-1])
+        self._places[cells], self._best[cells] = np.arange(len(members)), self.rows[:, -1]
 
 
 class Spread(Repertoire):
@@ -142,9 +146,9 @@ class Spread(Repertoire):
             kept = kept[self._thinned(pool[kept])].tolist()
             offered = (start + useful).tolist()
             members = self.members + [individuals[index] for index in offered]
-            all_seeds = self.seeds + [seeds[index] for index in offered]
+            all_seeds = np.append(self.seeds, [seeds[index] for index in offered])
             self.members = [members[i] if i < len(old) else members[i].copy() for i in kept]
-            self.seeds, self.rows = [all_seeds[i] for i in kept], pool[kept]
+            self.seeds, self.rows = all_seeds[kept], pool[kept]
 
     def _thinned(self, rows: np.ndarray) -> np.ndarray:
         """The places of those that stay, once the radius is wide enough to leave some room."""
