@@ -1,42 +1,29 @@
 """Tree genetic programming, with DEAP's trees, tournament, crossover and mutation."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 from deap import gp, tools
 
-from neat_novelty.base.config import Config, defaults_of, schema_of
+from neat_novelty.base.config import Config, defaults_of, layered, schema_of
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver, PopulationDied
+from neat_novelty.evolvers.gp_trees import Grower
 from neat_novelty.evolvers.lent_random import LentRandom
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import MAX_DEPTH, MAX_NODES, Program
 from neat_novelty.result import Result
-from neat_novelty.task import BaseTask
+from neat_novelty.task import BaseTask, Task
 
 _PATIENCE = 5  # tries for each place in a generation, before a repeated program may fill it
-
-
-class _Node(int):
-    """A primitive as DEAP's trees need it. It is its own number, so `bytes(tree)` is the code."""
-
-    ret = object  # DEAP's mark for an untyped node
-    arity: int
-    args: list[type]
-
-
-def _node(number: int, arity: int) -> _Node:
-    node = _Node(number)
-    node.arity, node.args = arity, [object] * arity
-    return node
+# What a task of the user's own gets, where that differs from the built-in tasks.
+_OWN_TASK: Config = {}
 
 
 @dataclass(frozen=True)
@@ -52,6 +39,12 @@ class GpSettings(Settings):
     mutation_max_depth: int = setting(1, "the deepest subtree that a mutation grows", 0, 16)
     max_nodes: int = setting(200, "a larger child is dropped, and another bred", 1, MAX_NODES)
     avoid_repeats: bool = setting(True, "drop a child that is in this generation or the last")
+    random_constants: bool = setting(
+        True, "draw constants too, if the primitives allow them", released=False
+    )
+    constant_mutation_prob: float = setting(
+        0.5, "the share of mutations that move a tree's constants, if it has any", 0, 1
+    )
 
 
 def _primitives(task: BaseTask) -> Primitives:
@@ -65,16 +58,7 @@ class TreeGp(Evolver[Program]):
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
         self._primitives, self._settings = _primitives(task), GpSettings.read(config)
-        self._nodes = [_node(*pair) for pair in enumerate(self._primitives.arities)]
-        terminals = [node for node in self._nodes if not node.arity]
-        functions = [node for node in self._nodes if node.arity]
-        self._set = SimpleNamespace(  # all that DEAP reads of a primitive set
-            ret=object,
-            terminals={object: terminals},
-            primitives={object: functions},
-            terminalRatio=len(terminals) / len(self._nodes),
-        )
-        self._never_too_deep = MAX_DEPTH * min(node.arity for node in functions) + 1  # in nodes
+        self._grower = Grower(self._primitives, self._settings.random_constants)
         self._random = LentRandom(seed)
         self._trees: dict[int, gp.PrimitiveTree] = {}
         self._programs: dict[int, Program] = {}
@@ -84,7 +68,8 @@ class TreeGp(Evolver[Program]):
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
-        return defaults_of(GpSettings) | {"Novelty": {"k": 25, "most_novel": 20}}
+        usual = defaults_of(GpSettings) | {"Novelty": {"k": 25, "most_novel": 20}}
+        return layered(usual, _OWN_TASK) if isinstance(task, Task) else usual
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
@@ -126,7 +111,7 @@ class TreeGp(Evolver[Program]):
                 parents[key] = tree
         if not parents:
             raise PopulationDied("no program may breed. Raise pop_size, or use another method.")
-        seen = {program.code for program in self._programs.values()}
+        seen = {(program.code, program.constants) for program in self._programs.values()}
         with self._random.lent():
             elites = self._elites(parents)
             self._trees = {key: self._trees[key] for key in elites}
@@ -141,7 +126,7 @@ class TreeGp(Evolver[Program]):
     def _founders(self) -> Iterator[gp.PrimitiveTree]:
         depths = self._settings.init_min_depth, self._settings.init_max_depth
         while True:
-            yield gp.PrimitiveTree(gp.genHalfAndHalf(self._set, *depths))
+            yield gp.PrimitiveTree(self._grower.grown(*depths))
 
     def _children(self, parents: list[gp.PrimitiveTree]) -> Iterator[gp.PrimitiveTree]:
         settings = self._settings
@@ -156,8 +141,11 @@ class TreeGp(Evolver[Program]):
                     yield self._mutated(tree)
 
     def _mutated(self, tree: gp.PrimitiveTree) -> gp.PrimitiveTree:
-        subtree = partial(gp.genHalfAndHalf, min_=0, max_=self._settings.mutation_max_depth)
-        return gp.mutUniform(tree, subtree, self._set)[0]
+        settings, grower = self._settings, self._grower
+        places = grower.constants_in(tree)
+        if places and random.random() < settings.constant_mutation_prob:
+            return grower.nudged(tree, places)
+        return grower.regrown(tree, settings.mutation_max_depth)
 
     def mutant(self, parent: Program) -> Program:
         return self._child(self._mutated, parent)
@@ -167,49 +155,47 @@ class TreeGp(Evolver[Program]):
 
     def _child(self, vary: Callable[..., gp.PrimitiveTree], *parents: Program) -> Program:
         with self._random.lent():
-            while not self._fits(tree := vary(*(self._tree(parent.code) for parent in parents))):
+            while not self._fits(tree := vary(*map(self._grower.tree, parents))):
                 pass
-        return Program(self._primitives, bytes(tree))
-
-    def _tree(self, code: Iterable[int]) -> gp.PrimitiveTree:
-        return gp.PrimitiveTree(self._nodes[number] for number in code)
+        return self._grower.program(tree)
 
     def _fits(self, tree: gp.PrimitiveTree) -> bool:
-        size = len(tree)
-        shallow = size <= self._never_too_deep or tree.height <= MAX_DEPTH
-        return shallow and size <= self._settings.max_nodes
+        return len(tree) <= self._settings.max_nodes and self._grower.is_shallow(tree)
 
-    def _fill(self, candidates: Iterator[gp.PrimitiveTree], seen: set[bytes]) -> None:
+    def _fill(self, candidates: Iterator[gp.PrimitiveTree], seen: set[tuple]) -> None:
         """Complete the generation with candidates that are within the limits, and not `seen`."""
         settings = self._settings
         tries_for_new = _PATIENCE * settings.pop_size if settings.avoid_repeats else 0
         for tries, tree in enumerate(candidates):
-            code = bytes(tree)
-            if (tries < tries_for_new and code in seen) or not self._fits(tree):
+            program = self._grower.program(tree)
+            genes = program.code, program.constants
+            if (tries < tries_for_new and genes in seen) or not self._fits(tree):
                 continue
-            seen.add(code)
+            seen.add(genes)
             self._trees[self._next_key] = tree
-            self._programs[self._next_key] = Program(self._primitives, code)
+            self._programs[self._next_key] = program
             self._next_key += 1
             if len(self._trees) == settings.pop_size:
                 return
 
     def imported(self, individual: Program) -> Program:
-        if not self._fits(self._tree(individual.code)):
+        if not self._fits(self._grower.tree(individual)):
             raise InputError("the program to start from is larger than max_nodes. Raise that.")
         return individual
 
     def adopt(self, individuals: Sequence[Program]) -> None:
         self._programs = dict(enumerate(individuals, self._next_key))
-        self._trees = {key: self._tree(program.code) for key, program in self._programs.items()}
+        self._trees = {key: self._grower.tree(program) for key, program in self._programs.items()}
         self._next_key += len(individuals)
 
     def state(self) -> Data:
         codes = [program.code for program in self._programs.values()]
+        constants = [value for program in self._programs.values() for value in program.constants]
         return {
             "keys": np.array(list(self._programs)),
             "sizes": np.array([len(code) for code in codes]),
             "codes": np.frombuffer(b"".join(codes), np.uint8),
+            "constants": np.array(constants, dtype=float),
             "names": list(self._primitives.names),
             "next_key": self._next_key,
             "random": self._random.state(),
@@ -222,13 +208,17 @@ class TreeGp(Evolver[Program]):
                 "Give the task that it began with."
             )
         numbers = iter(state["codes"].tolist())
+        constants = iter(np.asarray(state.get("constants", ())).tolist())  # none in version 1
         self._trees, self._programs = {}, {}
         for key, size in zip(state["keys"].tolist(), state["sizes"].tolist(), strict=True):
-            tree = self._tree(islice(numbers, size))
+            code = bytes(islice(numbers, size))
+            own = tuple(islice(constants, sum(n == self._primitives.constant for n in code)))
+            program = Program(self._primitives, code, own)
+            tree = self._grower.tree(program)
             # Compiled code trusts a tree to be whole.
             if tree.searchSubtree(0).stop != size or tree.height > MAX_DEPTH:
                 raise ValueError("a program does not fit the task's primitives")
-            self._trees[key], self._programs[key] = tree, Program(self._primitives, bytes(tree))
+            self._trees[key], self._programs[key] = tree, program
         self._next_key = int(state["next_key"])
         self._random.restore(state["random"])
 

@@ -11,6 +11,7 @@ from functools import cache, partial
 
 import numpy as np
 from numba import config, types
+from numba.core.typing import Signature
 from numba.extending import NativeValue, box, models, register_model, unbox
 
 from neat_novelty.base.jit import jit
@@ -31,7 +32,7 @@ unbox(_Object)(lambda _type, pointer, _context: NativeValue(pointer))
 box(_Object)(lambda _type, pointer, _context: pointer)
 
 
-def _api(name: str, signature: object) -> Callable:
+def _api(name: str, signature: Signature) -> Callable:
     return types.ExternalFunction(name, signature)
 
 

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from neat_novelty.errors import InputError
@@ -11,6 +12,8 @@ from neat_novelty.errors import InputError
 NAME = r"[^\s(),]+"
 MAX_PRIMITIVES = 256  # a node is one byte
 MAX_ARITY = 10
+_MANY = -1  # in place of a step's second child, where its first is a list of them
+USUAL_CONSTANTS = (-5.0, 5.0)
 
 
 class Primitives:
@@ -31,6 +34,9 @@ class Primitives:
         terminals: By name: constants or, with `actions`, functions of the world.
         inputs: The names of the arguments of `program.run`.
         actions: Whether programs act on a world, instead of computing a value.
+        constants: The range, such as `(-5, 5)`, from which further constants are drawn at random.
+            They then mutate. By default, programs get them if they have inputs and all of their
+            terminals are floats. False turns them off.
     """
 
     def __init__(
@@ -39,6 +45,7 @@ class Primitives:
         terminals: Mapping[str, object] | None = None,
         inputs: Sequence[str] = (),
         actions: bool = False,
+        constants: tuple[float, float] | bool | None = None,
     ) -> None:
         terminals = {} if terminals is None else terminals
         _check_kinds(functions, terminals, inputs, actions)
@@ -49,26 +56,87 @@ class Primitives:
         self.arities = (0,) * (len(inputs) + len(terminals)) + tuple(arity for _, arity in pairs)
         self._meanings: tuple[Any, ...] = (*inputs, *terminals.values(), *(f for f, _ in pairs))
         _check_names(self.names)
+        if constants is None:
+            real = {isinstance(terminal, float) for terminal in terminals.values()} == {True}
+            constants = bool(inputs) and real and len(self.names) < MAX_PRIMITIVES
+        self.constants = _range(constants, actions, len(self.names))
+        self.constant = len(self.names)  # the number that stands for any of them
+        self.arities += (0,) * bool(self.constants)
+        self._leaves = len(inputs) + len(terminals)
 
-    def run(self, code: bytes, arguments: tuple[object, ...]) -> object:
-        """Run the program whose primitives' numbers are `code`, on these `arguments`."""
+    def runner(self, code: bytes, constants: Sequence[float] = ()) -> Callable[[tuple], object]:
+        """The program whose primitives' numbers are `code`, as a function of a tuple of arguments.
+
+        Its values lie in one list: the inputs, the terminals, its constants, and then each
+        function's result. So running it takes a step for each function, and none for a leaf.
+        """
+        meanings, arities, leaves = self._meanings, self.arities, self._leaves
         expected = ("world",) if self.actions else self.inputs
-        if len(arguments) != len(expected):
-            raise InputError(
-                f"wrong number of arguments ({len(arguments)}): "
-                f"call program.run({', '.join(expected)})"
-            )
-        meanings, arities = self._meanings, self.arities
-        if not self.actions:
-            meanings = (*arguments, *meanings[len(arguments) :])
-        stack: list = []
+        known = [*meanings[len(self.inputs) : leaves], *constants]
+        steps: list[tuple[Any, Any, int | None]] = []
+        waiting: list[int] = []
+        constant = result = leaves + len(constants)
         for number in reversed(code):
-            children = [stack.pop() for _ in range(arities[number])]
-            if self.actions:
-                stack.append(partial(meanings[number], *arguments, *children))
+            arity = arities[number]
+            if number < leaves:
+                waiting.append(number)
+            elif not arity:
+                waiting.append(constant := constant - 1)
             else:
-                stack.append(meanings[number](*children) if children else meanings[number])
-        return stack[0]() if self.actions else stack[0]
+                if arity == 2:
+                    steps.append((meanings[number], waiting.pop(), waiting.pop()))
+                elif arity == 1:
+                    steps.append((meanings[number], waiting.pop(), None))
+                else:
+                    steps.append((meanings[number], [waiting.pop() for _ in range(arity)], _MANY))
+                waiting.append(result)
+                result += 1
+        return partial(_act if self.actions else _compute, expected, known, steps, waiting[0])
+
+
+def _compute(expected: tuple, known: list, steps: list, root: int, arguments: tuple) -> object:
+    if len(arguments) != len(expected):
+        raise _miscalled(expected, arguments)
+    values = [*arguments, *known]
+    for function, first, second in steps:
+        if second is None:
+            values.append(function(values[first]))
+        elif second is _MANY:
+            values.append(function(*[values[child] for child in first]))
+        else:
+            values.append(function(values[first], values[second]))
+    return values[root]
+
+
+def _act(expected: tuple, known: list, steps: list, root: int, arguments: tuple) -> object:
+    if len(arguments) != 1:
+        raise _miscalled(expected, arguments)
+    branches = [partial(terminal, *arguments) for terminal in known]
+    for function, first, second in steps:
+        children = (first,) if second is None else first if second is _MANY else (first, second)
+        branches.append(partial(function, *arguments, *[branches[child] for child in children]))
+    return branches[root]()
+
+
+def _miscalled(expected: tuple, arguments: tuple) -> InputError:
+    return InputError(
+        f"wrong number of arguments ({len(arguments)}): call program.run({', '.join(expected)})"
+    )
+
+
+def _range(given: object, actions: bool, named: int) -> tuple[float, float] | None:
+    if given is False:
+        return None
+    if actions or named == MAX_PRIMITIVES:
+        raise InputError(
+            f"Primitives: constants need programs that compute a value, from fewer than "
+            f"{MAX_PRIMITIVES} other primitives"
+        )
+    ends = USUAL_CONSTANTS if given is True else given
+    match ends:
+        case [Real() as low, Real() as high] if -1e100 < float(low) < float(high) < 1e100:
+            return float(low), float(high)
+    raise InputError(f"Primitives: give constants as a range, such as (-5, 5), not {given!r:.60}")
 
 
 def _check_kinds(functions: Mapping, terminals: Mapping, inputs: object, actions: bool) -> None:

@@ -1,6 +1,8 @@
 """A program: a tree of primitives, its text and its file. Text is parsed, never run as Python."""
 
+import math
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +14,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-VERSION = 1
+VERSION = 2  # which added constants; a program without any is still written as version 1
 MAX_NODES = 10_000
 MAX_DEPTH = 100  # a user's actions call one another, so this keeps far from Python's own limit
 _LINE = 72
+_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 
 
 class Program:
@@ -24,24 +27,31 @@ class Program:
     Args:
         primitives: What it is made of.
         code: The primitives' numbers, each parent before its children.
+        constants: The value of each random constant, in the order of `code`.
     """
 
-    __slots__ = ("code", "primitives")
+    __slots__ = ("_runner", "code", "constants", "primitives")
 
-    def __init__(self, primitives: Primitives, code: bytes) -> None:
+    def __init__(
+        self, primitives: Primitives, code: bytes, constants: tuple[float, ...] = ()
+    ) -> None:
         self.primitives = primitives
         self.code = code
+        self.constants = constants
+        self._runner: Callable[[tuple], object] | None = None
 
     def __reduce__(self) -> tuple[type, tuple]:
-        return type(self), (self.primitives, self.code)
+        return type(self), (self.primitives, self.code, self.constants)
 
     def run(self, *arguments: object) -> Any:
         """Run the tree once. The `arguments` are its inputs, or the world that it acts on."""
-        return self.primitives.run(self.code, arguments)
+        if self._runner is None:
+            self._runner = self.primitives.runner(self.code, self.constants)
+        return self._runner(arguments)
 
     def copy(self) -> "Program":
         """Another with the same tree."""
-        return Program(self.primitives, self.code)
+        return Program(self.primitives, self.code, self.constants)
 
     def reset(self) -> None:
         """A program remembers nothing."""
@@ -52,7 +62,8 @@ class Program:
 
     def names(self) -> list[str]:
         """Each node's name, in the order of `code`."""
-        return [self.primitives.names[number] for number in self.code]
+        names, constants = self.primitives.names, map(repr, self.constants)
+        return [names[number] if number < len(names) else next(constants) for number in self.code]
 
     def children(self) -> list[list[int]]:
         """For each node, its children's places in `code`."""
@@ -124,7 +135,7 @@ class Program:
             source: What an error calls the text.
         """
         try:
-            return cls(primitives, _parse(primitives, text))
+            return cls(primitives, *_parse(primitives, text))
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
 
@@ -133,7 +144,7 @@ class Program:
 
     def save(self, path: str | Path) -> None:
         """Write a program file at `path`."""
-        files.write_json(path, "program", VERSION, self.to_data())
+        files.write_json(path, "program", VERSION if self.constants else 1, self.to_data())
 
     @classmethod
     def load(cls, primitives: Primitives, path: str | Path) -> "Program":
@@ -143,7 +154,7 @@ class Program:
             return cls.parse(primitives, data["program"], str(path))
 
 
-def _parse(primitives: Primitives, text: str) -> bytes:
+def _parse(primitives: Primitives, text: str) -> tuple[bytes, tuple[float, ...]]:
     numbers = {name: number for number, name in enumerate(primitives.names)}
     tokens = (match[0] for match in re.finditer(rf"[(),]|{NAME}", text))
 
@@ -155,12 +166,15 @@ def _parse(primitives: Primitives, text: str) -> bytes:
                 + (f"found {found[:60]!r}." if found else "the text ends.")
             )
 
-    code = bytearray()
+    code, constants = bytearray(), []
     unfinished: list[list[int]] = []  # each open function's number, and its children still to come
     for token in tokens:
+        number = numbers.get(token, primitives.constant)
         if token not in numbers:
-            raise unknown("terminal or function", token[:60], numbers)
-        number = numbers[token]
+            is_number = len(token) < 60 and re.fullmatch(_NUMBER, token)
+            if not (primitives.constants and is_number and math.isfinite(float(token))):
+                raise unknown("terminal or function", token[:60], numbers)
+            constants.append(float(token))
         code.append(number)
         if len(code) > MAX_NODES or len(unfinished) > MAX_DEPTH:
             raise InputError(
@@ -176,7 +190,7 @@ def _parse(primitives: Primitives, text: str) -> bytes:
         if not unfinished:
             if extra := next(tokens, None):
                 raise InputError(f"{extra[:60]!r} follows the program's end. Remove it.")
-            return bytes(code)
+            return bytes(code), tuple(constants)
         unfinished[-1][1] -= 1
         expect(",", unfinished[-1][0])
     raise InputError("the text ends where a terminal or function should be.")

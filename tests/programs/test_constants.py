@@ -1,0 +1,86 @@
+"""Constants that are drawn at random and mutate."""
+
+import json
+import operator
+import pickle
+from pathlib import Path
+
+import pytest
+
+from neat_novelty import InputError, Outcome, Primitives, Task, search
+from neat_novelty.engine.loop import Search
+from neat_novelty.engine.plan import make_plan
+from neat_novelty.programs.program import Program
+
+FUNCTIONS = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
+REAL = Primitives(FUNCTIONS, {"one": 1.0}, ["x"])
+
+
+def evaluate(program):
+    outputs = [max(-99, min(99, program.run(x))) for x in (-1.0, 0.0, 1.0, 2.0)]
+    errors = [abs(got - (1.618 * x - 0.577)) for got, x in zip(outputs, (-1, 0, 1, 2))]
+    return Outcome(outputs, -sum(errors), max(errors) < 0.01)
+
+
+@pytest.mark.parametrize(
+    ("terminals", "inputs", "given", "expected"),
+    [
+        ({"one": 1.0}, ["x"], None, (-5, 5)),
+        ({"one": 1}, ["x"], None, None),
+        ({"one": 1.0, "yes": True}, ["x"], None, None),
+        ({"four": 4.0}, [], None, None),
+        ({}, ["x"], None, None),
+        ({"one": 1.0}, ["x"], False, None),
+        ({}, ["x"], [0, 100], (0, 100)),
+    ],
+)
+def test_which_primitives_get_them(terminals, inputs, given, expected):
+    assert Primitives(FUNCTIONS, terminals, inputs, constants=given).constants == expected
+
+
+@pytest.mark.parametrize("given", [3, (1, 1), (2, 1), (0, float("inf")), ("a", "b"), (1, 2, 3)])
+def test_a_faulty_range_is_refused(given):
+    with pytest.raises(InputError, match="give constants as a range"):
+        Primitives(FUNCTIONS, inputs=["x"], constants=given)
+
+
+def test_a_program_with_constants_runs_and_is_saved(tmp_path):
+    program = Program.load(REAL, Path(__file__).parents[1] / "samples" / "program-v2.json")
+    assert str(program) == "sub(mul(2.5, x), add(-1e-05, mul(one, 3.0)))"
+    assert program.run(2) == 2.5 * 2 - (-1e-5 + 3)
+    program.save(tmp_path / "again")
+    assert json.loads((tmp_path / "again").read_text())["version"] == 2
+    for again in Program.load(REAL, tmp_path / "again"), pickle.loads(pickle.dumps(program)):
+        assert again.run(0.3) == program.copy().run(0.3)
+
+
+@pytest.mark.parametrize("text", ["add(x, nan)", "add(x, 1e999)", "add(x, 1_0)"])
+def test_only_a_finite_number_is_a_constant(text):
+    with pytest.raises(InputError, match="unknown terminal"):
+        Program.parse(REAL, text)
+
+
+def test_primitives_without_constants_take_no_number():
+    with pytest.raises(InputError, match="unknown terminal"):
+        Program.parse(Primitives(FUNCTIONS, inputs=["x"]), "add(x, 2.5)")
+
+
+def test_a_search_finds_constants_that_whole_numbers_cannot_make():
+    task = Task(evaluate, primitives=REAL)
+    found = search(task, "objective", 1).program
+    assert found.run(0.0) == pytest.approx(-0.577, abs=0.01)
+    assert not search(task, "objective", 1, 1500, random_constants=False).program.constants
+
+
+def test_a_saved_search_goes_on_with_its_constants():
+    task, plan = make_plan(
+        Task(evaluate, primitives=REAL), "objective", 2, settings={"pop_size": 40}
+    )
+    first, second = Search(task, plan), Search(task, plan)
+    first.step()
+    second.restore(first.state())
+    for _ in range(3):
+        first.step()
+        second.step()
+    texts = [list(map(str, one.evolver.ask().values())) for one in (first, second)]
+    assert texts[0] == texts[1] and "." in "".join(texts[0])
