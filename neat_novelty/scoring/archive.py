@@ -18,8 +18,8 @@ _BLOCK = 1 << 20  # distances held at once
 class Archive:
     """Behaviours, oldest first, each with its objective."""
 
-    def __init__(self, limit: int | None) -> None:
-        self.limit = limit
+    def __init__(self, limit: int | None, sample: int | None = None) -> None:
+        self.limit, self.sample = limit, sample
         self.added = 0
         self._rows = np.empty((0, 1))  # behaviour, objective; with room to grow
         self._start = self._end = 0
@@ -58,13 +58,20 @@ class Archive:
         finds itself too, at distance 0.
         """
         points = self.points if len(self) else population[:0]
+        by_tree = distance is None and population.shape[1] <= TREE_DIMENSIONS
+        used = np.arange(len(self))
+        if not by_tree and self.sample and len(self) > self.sample:  # the newest is always one
+            used = np.arange(1, self.sample + 1) * len(self) // self.sample - 1
+            points = points[used]
         if rescale:
             points = np.concatenate((points, population))
             ranges = np.ptp(points, axis=0)
             points = points / np.where(ranges > 0, ranges, 1)
-            points, population = points[: len(self)], points[len(self) :]
-        if distance is not None or population.shape[1] > TREE_DIMENSIONS:
-            return _measure_all(np.concatenate((points, population)), len(self), count, distance)
+            points, population = points[: len(used)], points[len(used) :]
+        if not by_tree:
+            both = np.concatenate((points, population))
+            distances, places = _measure_all(both, len(used), count, distance)
+            return distances, np.append(used, len(self) + np.arange(len(population)))[places]
         # The split depends on nothing but the archive, so a resumed run breaks ties alike.
         settled = 0 if rescale else len(self) - self.added % _SETTLED
         if settled < 4 * _SETTLED:

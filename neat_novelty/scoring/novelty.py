@@ -30,7 +30,7 @@ class Novelty(Scorer):
         distance: `distance(a, b)` replaces the Euclidean distance between two behaviours.
         seed: For admission by chance.
         **settings: Others of a config's [Novelty] section: `admission`, `threshold`, `chance`,
-            `most_novel`, `limit` and `rescale`.
+            `most_novel`, `limit`, `sample` and `rescale`.
     """
 
     def __init__(
@@ -42,7 +42,7 @@ class Novelty(Scorer):
         self.k, self.rescale = chosen.k, chosen.rescale
         self.distance = _guarded(distance) if distance else None
         self.admission = Admission(chosen, seed)
-        self._archive = Archive(chosen.limit)
+        self._archive = Archive(chosen.limit, chosen.sample)
 
     def score(self, behaviors: Iterable[ArrayLike]) -> list[float]:
         """The novelty of each of a generation's behaviours. Some then enter the archive.

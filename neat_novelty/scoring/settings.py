@@ -7,6 +7,8 @@ from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 
 ADMISSIONS = ("most-novel", "threshold", "adaptive", "chance")
+# A user's task may cost next to nothing, so its scoring must not slow down as the archive grows.
+FOR_OWN_TASKS = {"Novelty": {"sample": 500}}
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,12 @@ class NoveltySettings(Settings):
     chance: float = setting(0.001, "each newcomer's chance, under admission by chance", 0, 1)
     most_novel: int = setting(3, "how many of a generation enter, under most-novel", 0, 100_000)
     limit: int | None = setting(None, "the archive's size; the oldest leave first", 1)
+    sample: int | None = setting(
+        None,
+        "the most of the archive, evenly spaced, that a long behaviour is measured against",
+        1,
+        released=None,
+    )
     rescale: bool = setting(False, "divide each number of the behaviour by its range so far")
 
     @classmethod

@@ -188,3 +188,15 @@ def test_bad_behaviors_leave_the_archive_alone(behaviors):
 def test_bad_settings(settings):
     with pytest.raises(InputError):
         Novelty(**settings)
+
+
+def test_a_sample_spans_the_archive_and_leaves_short_behaviours_alone():
+    rng = np.random.default_rng(0)
+    for length, used in (12, slice(9, None, 10)), (2, slice(None)):
+        old, new = rng.random((200, length)), rng.random((5, length))
+        novelty = Novelty(3, threshold=0, sample=20)
+        novelty.score(old)
+        others = np.concatenate((novelty.archive[used], new))
+        nearest = np.sort(np.linalg.norm(new[:, None] - others, axis=2))[:, 1:4]
+        assert novelty.score(new) == pytest.approx(nearest.mean(axis=1))
+        assert len(novelty.archive) == 205
