@@ -46,6 +46,12 @@ class SpeciesSettings(Settings):
     target_species: int = setting(
         0, "the threshold moves to keep this many; 1 is no speciation, 0 a fixed one", 0, 100_000
     )
+    speciation: str = setting(
+        "neat-python",
+        "whose distance and rule form species; a target, c1 or N = 1 makes it the paper's",
+        choices=("neat-python", "paper"),
+        released="paper",
+    )
 
 
 ADDITIONS = (GenomeSettings, ReproductionSettings, SpeciesSettings)

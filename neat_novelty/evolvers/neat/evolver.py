@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import neat
+import numpy as np
 
 from neat_novelty.base.config import Config, layered, parse_config
 from neat_novelty.base.files import Data, read_text
@@ -11,6 +12,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.evolvers import network_shape
 from neat_novelty.evolvers.neat.additions import SCHEMA, STOCK_LIKE
 from neat_novelty.evolvers.neat.genome import Genome, Structure
+from neat_novelty.evolvers.neat.growth import drop_dormant_cycles
 from neat_novelty.evolvers.neat.reproduction import Reproduction, Stagnation
 from neat_novelty.evolvers.neat.snapshot import restore_snapshot, take_snapshot
 from neat_novelty.evolvers.neat.species import SpeciesSet
@@ -24,6 +26,11 @@ from neat_novelty.task import BaseTask, NetworkShape
 PLUG_INS = (Genome, Reproduction, SpeciesSet, Stagnation)
 _HERE = Path(__file__).parent
 _MOST_GENES = 20_000_000  # in a first generation
+_TIMING = [
+    f"time_constant_{name}" for name in ("init_mean", "init_stdev", "mutate_rate", "replace_rate")
+]
+_FROM_THE_TASK = ("num_inputs", "num_outputs", "feed_forward")
+_NEEDED = set(neat_config.SCHEMA["DefaultGenome"]) - set(neat_config.OPTIONAL["DefaultGenome"])
 
 
 class Neat(NeatBased):
@@ -64,18 +71,23 @@ class Neat(NeatBased):
         genome = {"num_inputs": inputs, "num_outputs": outputs}
         genome["feed_forward"] = kind == "feed-forward"
         files = ["defaults.ini", *([] if task.configs("neat") else cls.untuned)]
+        if kind == "ctrnn" and len(files) > 1:
+            files.append("own-ctrnn.ini")
         ours = [parse_config(read_text(_HERE / name), name, SCHEMA) for name in files]
         return layered(STOCK_LIKE, *ours, {"DefaultGenome": genome})
 
     @classmethod
     def with_file(cls, task: BaseTask, usual: Config, stated: Config) -> Config:
-        """A whole neat-python config gets none of our tuning; a partial one changes the usual."""
-        needed = set(neat_config.SCHEMA["DefaultGenome"]) - set(
-            neat_config.OPTIONAL["DefaultGenome"]
-        )
-        if needed <= set(stated.get("DefaultGenome", ())):
-            return layered(usual, neat_config.OPTIONAL, STOCK_LIKE, stated)
-        return layered(usual, stated)
+        """A whole neat-python config gets none of our tuning; a partial one changes the usual.
+
+        A file with most of neat-python's genome settings is meant as a whole one. What it lacks
+        is left out, for `checked` to name.
+        """
+        if 2 * len(_NEEDED & set(stated.get("DefaultGenome", ()))) <= len(_NEEDED):
+            return layered(usual, stated)
+        kept = {section: values for section, values in usual.items() if section not in SCHEMA}
+        kept["DefaultGenome"] = {name: usual["DefaultGenome"][name] for name in _FROM_THE_TASK}
+        return layered(kept, neat_config.OPTIONAL, STOCK_LIKE, stated)
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
@@ -94,20 +106,68 @@ class Neat(NeatBased):
                 f"{source}: the first generation would hold {genes:,} genes, and the limit is "
                 f"{_MOST_GENES:,}. Lower pop_size or num_hidden."
             )
+        species = config["DefaultSpeciesSet"]
+        own_excess = genome["compatibility_excess_coefficient"] is not None
+        if species["target_species"] or own_excess or not genome["compatibility_normalize"]:
+            species["speciation"] = "paper"  # neat-python's has no such settings
         return config
+
+    @classmethod
+    def check_new(cls, task: BaseTask, config: Config, source: str) -> None:
+        usual, kind = neat_config.OPTIONAL["DefaultGenome"], cls.genome_shape(task).kind
+        for name, value in config["DefaultGenome"].items():
+            if kind != "ctrnn" and name in _TIMING and value != usual[name]:
+                raise InputError(
+                    f"{source}, [DefaultGenome]: {name} would do nothing, as only a CTRNN has time "
+                    "constants. Remove it, or in your own task write Task(..., ctrnn=True)."
+                )
+
+    def remarks(self, history: list[Data]) -> list[str]:
+        """Within a species of one or two, everyone breeds."""
+        sizes = np.array([size for row in history for size in row["species"].values()])
+        config = self.population.config
+        if config.pop_size < 10 or 2 * sizes[sizes <= 2].sum() <= sizes.sum():
+            return []
+        if config.species_set_config.target_species:
+            cure = "Lower target_species"
+        else:
+            threshold = config.species_set_config.compatibility_threshold
+            cure = f"Raise compatibility_threshold (now {threshold:g})"
+        mean = len(sizes) / len(history)
+        return [
+            f"Most genomes were alone or nearly alone in their species ({mean:.0f} species for "
+            f"{config.pop_size} genomes), so there was little or no selection. "
+            f"{cure} in [DefaultSpeciesSet]."
+        ]
 
     def genomes(self) -> dict[int, Network]:
         return {key: genome.network() for key, genome in self.population.population.items()}
 
     def child(self, fitter: Network, other: Network | None) -> Network:
-        mate = None if other is None else Genome.of(other)
+        return self._bred([(fitter, other)])[0]
+
+    def mutants(self, parents: Sequence[Network]) -> list[Network]:
+        children = self._bred([(self.genome_of(parent), None) for parent in parents])
+        return list(map(self.express, children))
+
+    def crosses(self, couples: Sequence[tuple[Network, Network]]) -> list[Network]:
+        children = self._bred([(self.genome_of(a), self.genome_of(b)) for a, b in couples])
+        return list(map(self.express, children))
+
+    def _bred(self, couples: Sequence[tuple[Network, Network | None]]) -> list[Network]:
+        """As one generation, so that equal innovations get equal markings."""
+        families = [
+            Parents(Genome.of(a), None if b is None else Genome.of(b), b is None)
+            for a, b in couples
+        ]
         self.genes.new_generation()
-        return breed([Parents(Genome.of(fitter), mate, mate is None)], 0, self.genes)[0].network()
+        return [child.network() for child in breed(families, 0, self.genes)] if families else []
 
     def imported(self, individual: Network) -> Network:
-        genome = self._marked(individual)
-        self.genes.next_node = max(self.genes.next_node, 1 + max(genome.topology.nodes).key)
-        return self.express(genome)
+        genome = Genome.of(self._marked(individual))
+        drop_dormant_cycles(genome)
+        self.genes.next_node = max(self.genes.next_node, 1 + max(genome.structure.nodes).key)
+        return self.express(genome.network())
 
     def adopt(self, individuals: Sequence[Network]) -> None:
         genomes = [Genome.of(self.genome_of(individual)) for individual in individuals]

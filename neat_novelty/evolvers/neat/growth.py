@@ -127,6 +127,15 @@ def _reaches(structure: Structure, start: int, goal: int) -> bool:
     return False
 
 
+def drop_dormant_cycles(genome: Genome) -> None:
+    """A feed-forward network from a file may have disabled links that cannot be enabled again."""
+    old = genome.structure
+    for link in old.links if old.kind == "feed-forward" else ():
+        now = genome.structure
+        if not link.enabled and _reaches(now, link.target, link.source):
+            _shrink(genome, now.changed(links=tuple(k for k in now.links if k is not link)))
+
+
 def delete_node(genome: Genome, config: GenomeConfig) -> None:
     old = genome.structure
     if len(old.nodes) > old.outputs:

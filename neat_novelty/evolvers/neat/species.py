@@ -8,6 +8,7 @@ from neat.species import Species
 
 from neat_novelty.evolvers.neat.additions import SpeciesSettings, stock_part, with_additions
 from neat_novelty.evolvers.neat.genome import WEIGHT, Genome, GenomeConfig, attribute_of, marking_of
+from neat_novelty.evolvers.neat.stock_species import stock_species
 
 
 class GeneTable:
@@ -65,7 +66,8 @@ class GeneTable:
 class SpeciesSet(neat.DefaultSpeciesSet):
     """A genome joins the oldest species whose representative is within the threshold.
 
-    So a rising threshold merges species, which neat-python's own rule never does.
+    So a rising threshold merges species, which neat-python's own rule never does. That rule is
+    the other choice of `speciation`.
     """
 
     def __init__(self, config: DefaultClassConfig, reporters: ReporterSet) -> None:
@@ -79,12 +81,35 @@ class SpeciesSet(neat.DefaultSpeciesSet):
         return with_additions(config, SpeciesSettings, param_dict)
 
     def speciate(self, config: neat.Config, population: dict[int, Genome], generation: int) -> None:
-        genomes, settings = list(population.values()), config.genome_config
-        target = self.species_set_config.target_species
-        table = None if target == 1 else GeneTable(genomes, settings)
         older = list(self.species.values())[::-1]
         self.species: dict[int, Species] = {}
         self.genome_to_species: dict[int, int] = {}
+        stock = self.species_set_config.speciation == "neat-python"
+        form = self._as_neat_python if stock else self._as_the_paper
+        form(population, older, config.genome_config, generation)
+
+    def _as_neat_python(
+        self,
+        population: dict[int, Genome],
+        older: list[Species],
+        settings: GenomeConfig,
+        generation: int,
+    ) -> None:
+        genomes = [population[key] for key in sorted(population)]
+        representatives = [species.representative for species in reversed(older)]
+        for members in stock_species(genomes, representatives, self.threshold, settings):
+            species = older.pop() if older else self._found(members[0], generation)
+            self._keep(species, members[0], members)
+
+    def _as_the_paper(
+        self,
+        population: dict[int, Genome],
+        older: list[Species],
+        settings: GenomeConfig,
+        generation: int,
+    ) -> None:
+        genomes, target = list(population.values()), self.species_set_config.target_species
+        table = None if target == 1 else GeneTable(genomes, settings)
         left = np.arange(len(genomes))
         while len(left):
             founding = not older
@@ -97,12 +122,15 @@ class SpeciesSet(neat.DefaultSpeciesSet):
             members = [genomes[index] for index in left[near].tolist()]
             left = left[~near]
             if members:
-                species.update(settings.random.choice(members), {g.key: g for g in members})
-                self.species[species.key] = species
-                self.genome_to_species.update(dict.fromkeys(species.members, species.key))
+                self._keep(species, settings.random.choice(members), members)
         if target > 1:
             change = (len(self.species) / target) ** 0.15
             self.threshold = max(0.001, self.threshold * min(max(change, 0.8), 1.25))
+
+    def _keep(self, species: Species, representative: Genome, members: list[Genome]) -> None:
+        species.update(representative, {genome.key: genome for genome in members})
+        self.species[species.key] = species
+        self.genome_to_species.update(dict.fromkeys(species.members, species.key))
 
     def _found(self, genome: Genome, generation: int) -> Species:
         species = Species(self.next_key, generation)
