@@ -137,7 +137,7 @@ def champions_figure(summary: Summary) -> Figure:
     figure, panels = _grid(len(summary.samples), 2, 4.9, 4.4)
     for axes, sample in zip(panels, summary.samples):
         run = sample.best
-        run.champion.draw(axes)
+        sample.task.draw_champion(axes, run.champion)
         ending = (", solved" if run.solved else ", unsolved") * summary.has_goal
         score = f"{summary.task.objective_name} {number(run.objective)}"
         axes.set_title(plain(f"{sample.name}\nseed {run.seed}{ending}, {score}"), fontsize=11)
