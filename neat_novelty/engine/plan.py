@@ -31,6 +31,7 @@ from neat_novelty.scoring.choice import (
     with_method,
 )
 from neat_novelty.scoring.repertoire import RepertoireSettings, make_repertoire
+from neat_novelty.scoring.settings import FOR_OWN_TASKS
 from neat_novelty.task import BaseTask, NetworkShape, VectorShape
 from neat_novelty.tasks import load_task, runs_users_code
 
@@ -80,6 +81,7 @@ def make_plan(
     stated_seed = full.get("NEAT", {}).pop("seed", None)
     evolver = evolver_class(encoding)
     full = evolver.checked(task, full, str(config or "the settings"))
+    evolver.check_new(task, full, str(config or "the settings"))
     seed = stated_seed if seed is None else seed
     budget = evolver.budget(task, full) if evaluations is None else evaluations
     # A user may edit a default in their file before resuming, so only their changes are kept.
@@ -217,6 +219,8 @@ def _full_config(task: BaseTask, encoding: str, source: str, changes: Config) ->
     full = layered(
         defaults_of(*method_settings(task)), defaults_of(*_ENGINE), evolver.defaults(task)
     )
+    if runs_users_code(task.name):
+        full = layered(full, FOR_OWN_TASKS)
     if builtin := named.get(source, named.get("default")):
         full = layered(full, parse_config(read_text(builtin), source, schema))
     if source not in (*named, "default"):

@@ -93,6 +93,10 @@ class Evolver(ABC, Generic[Evolved]):
         return config
 
     @classmethod
+    def check_new(cls, task: BaseTask, config: Config, source: str) -> None:
+        """Raise InputError for a setting that would do nothing. A stored run is not asked."""
+
+    @classmethod
     def budget(cls, task: BaseTask, config: Config) -> int:
         """The default number of evaluations."""
         return task.evaluations
