@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from neat_novelty.base.text import as_text
+from neat_novelty.base.user_code import blamed
+from neat_novelty.lab.own_class import lab_class, points_of
 from neat_novelty.lab.settings import LabSettings
-from noveltySearch import NoveltySearch  # only the class: this may be a student's own file
 
 Point = tuple[float, ...]
 LOOP = 100  # points in each of the demo's two loops
@@ -37,20 +38,20 @@ class Demo:
     @property
     def in_quarter(self) -> float:
         """The share of the archive in the lower-left quarter: 0.25 if it is evenly spread."""
-        return fmean(max(point) <= 0.5 for point in self.archive)
+        return fmean(max(point) <= 0.5 for point in self.archive) if self.archive else 0.0
 
 
 def run_demo(settings: LabSettings, seed: int) -> Demo:
     rng = random.Random(seed)
     tops = [1.0] * LOOP + [0.5] * LOOP
     offered: list[Point] = [(rng.uniform(0, top), rng.uniform(0, top)) for top in tops]
-    novelty = NoveltySearch(*settings.values())
+    novelty = lab_class()(*settings.values())
     for point in offered[:LOOP]:
         novelty.addToArchive(point)
     first_size = novelty.getArchiveSize()
     for point in offered[LOOP:]:
         novelty.addToArchive(point)
-    return Demo(offered, first_size, [tuple(point) for point in novelty.archive])
+    return Demo(offered, first_size, points_of(novelty))
 
 
 @dataclass(frozen=True)
@@ -85,5 +86,9 @@ def _spread(sizes: list[int]) -> str:
 
 
 def sweep(varied: str, variants: Sequence[LabSettings], seeds: range) -> Sweep:
-    demos = {settings: [run_demo(settings, seed) for seed in seeds] for settings in variants}
+    lab_class()  # a file that cannot be imported has a message of its own
+    try:
+        demos = {settings: [run_demo(settings, seed) for seed in seeds] for settings in variants}
+    except Exception as error:
+        raise blamed(error, "NoveltySearch") from error
     return Sweep(varied, seeds, demos)

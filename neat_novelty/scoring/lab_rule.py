@@ -1,31 +1,70 @@
 """The lab's rule: one individual at a time, against the archive alone."""
 
+from collections.abc import Callable
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.base.settings import Settings
+from neat_novelty.base.state import restore_attributes, save_attributes
+from neat_novelty.base.user_code import returned_at
+from neat_novelty.errors import TaskError
+from neat_novelty.lab.own_class import Search, lab_class, points_of, variables
 from neat_novelty.lab.settings import LabSettings
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.plots import PALETTE
 
+_HANDOUT = LabSettings()
+
 
 class LabNovelty(Scorer):
-    def __init__(self, k: int, limit: int, threshold: float) -> None:
-        from noveltySearch import NoveltySearch  # may be a student's own, so only when asked for
+    """Fitness is what `addToArchive` returns. A setting left open is the handout's."""
 
-        self.search = NoveltySearch(k, limit, threshold)
+    def __init__(
+        self,
+        own_class: Callable[..., Search] | None = None,
+        k: int = _HANDOUT.k,
+        limit: int | None = None,
+        threshold: float | None = None,
+    ) -> None:
+        threshold = _HANDOUT.threshold if threshold is None else threshold
+        self.search = (own_class or lab_class())(k, limit or _HANDOUT.limit, threshold)
 
     def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
-        return np.array([self.search.addToArchive(point) for point in outcomes.behaviors.tolist()])
+        add = self.search.addToArchive
+        scores = np.array([add(point) for point in outcomes.behaviors.tolist()])
+        if scores.dtype.kind not in "fi" or np.isnan(scores).any():
+            raise TaskError(f"{returned_at(add)}addToArchive must return the point's sparseness")
+        # The first point has no neighbours, and some classes call it infinitely novel.
+        return np.minimum(scores, scores[np.isfinite(scores)].max(initial=0))
 
     @property
     def archive(self) -> np.ndarray:
-        return np.array(self.search.archive) if self.search.archive else np.empty((0, 0))
+        points = points_of(self.search)
+        return np.array(points) if points else np.empty((0, 0))
 
     def state(self) -> Data:
-        return {"archive": self.archive}
+        return save_attributes(SimpleNamespace(**variables(self.search)))
 
     def restore(self, state: Data) -> None:
-        self.search.archive = [tuple(point) for point in state["archive"].tolist()]
+        saved = SimpleNamespace(**variables(self.search))
+        restore_attributes(saved, state)
+        if "archive" in state and len(state) == 1:  # as format version 1 has it: an array alone
+            saved.archive = [tuple(map(float, point)) for point in saved.archive]
+        for name, value in vars(saved).items():
+            shared = name not in vars(self.search) and hasattr(type(self.search), name)
+            setattr(type(self.search) if shared else self.search, name, value)
 
 
 LAB_NOVELTY = Method("novelty", LabNovelty, LabSettings, PALETTE[0])
+
+
+def is_lab_class(given: object) -> bool:
+    return isinstance(given, type) and hasattr(given, "addToArchive")
+
+
+def lab_method(own_class: type, settings: type[Settings] | None) -> Method:
+    """A student's class as a method, with the k, limit and threshold of the task's own novelty."""
+    return Method(own_class.__name__, partial(LabNovelty, own_class), settings or LabSettings)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from neat_novelty.lab import xor
+from neat_novelty.lab.own_class import lab_class_file
+from neat_novelty.lab.xor_config import CONFIG_XOR, find_config
 from neat_novelty.networks.network import Network
 from neat_novelty.scoring.lab_rule import LAB_NOVELTY
 from neat_novelty.scoring.methods import OBJECTIVE, RANDOM
@@ -32,6 +34,17 @@ class Xor(BaseTask[Network]):
             error = xor.error(outputs)
             outcomes.append(Outcome(outputs, xor.objective(error), xor.is_solved(error)))
         return outcomes
+
+    def provenance(self, config_file: str | None) -> str:
+        config_file = None if config_file == "default" else config_file
+        lines = [
+            f"Code: the NoveltySearch in {lab_class_file()}, on XOR's own four cases. "
+            "Edits to neatXOR.py and noveltyXOR.py play no part.",
+            f"Settings: {config_file or CONFIG_XOR}, with any changes from --set.",
+        ]
+        if not config_file and find_config(None).resolve() != CONFIG_XOR:
+            lines.append("To measure the config-xor in this folder, add --config config-xor.")
+        return "\n".join(lines)
 
     def draw_behaviors(self, axes: "Axes", behaviors: np.ndarray) -> None:
         from neat_novelty.lab.xor_figure import draw_xor_behaviors

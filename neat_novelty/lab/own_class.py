@@ -1,0 +1,51 @@
+"""Looking into a `NoveltySearch` of a student's, whose variables may have any names."""
+
+import inspect
+from collections import deque
+from collections.abc import MutableSequence, Sequence
+from typing import Any
+
+from neat_novelty.base.files import Data
+from neat_novelty.base.user_code import blamed
+
+Search = Any  # an instance of anyone's NoveltySearch
+Point = Sequence[float]
+
+
+def lab_class() -> type:
+    """The NoveltySearch that `import noveltySearch` finds, which may be a student's own."""
+    try:
+        from noveltySearch import NoveltySearch
+    except (Exception, SystemExit) as error:
+        raise blamed(error, "importing noveltySearch.py") from error
+    return NoveltySearch
+
+
+def lab_class_file() -> str:
+    return inspect.getfile(lab_class())
+
+
+def variables(search: Search) -> Data:
+    """Its own, and its class's: the handout speaks of class variables."""
+    shared = {
+        name: value
+        for name, value in vars(type(search)).items()
+        if not (name.startswith(("__", "_abc")) or hasattr(value, "__get__"))
+    }
+    return shared | getattr(search, "__dict__", {})
+
+
+def archive_of(search: Search) -> MutableSequence[Point] | None:
+    """The list that is the archive itself, if it has one."""
+    lists = {k: v for k, v in variables(search).items() if isinstance(v, list | deque)}
+    names = sorted(lists, key=lambda name: (name != "archive", "archive" not in name.lower()))
+    return lists[names[0]] if names else None
+
+
+def points_of(search: Search) -> list[tuple[float, ...]]:
+    """The archive's points, or none if they are not kept as rows of numbers."""
+    rows = archive_of(search)
+    try:
+        return [tuple(map(float, p)) for p in (search.archive if rows is None else rows)]
+    except (AttributeError, TypeError, ValueError):
+        return []
