@@ -1,0 +1,1 @@
+"""Assignments: what a student starts from, and the checks of what they hand in."""

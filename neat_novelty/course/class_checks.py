@@ -1,0 +1,249 @@
+"""The methods of a student's NoveltySearch, each on examples that run from the smallest up.
+
+A helper method that failed is replaced by a right one, so that a mistake costs only its own part.
+"""
+
+import math
+import random
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from numbers import Real
+from pathlib import Path
+from types import ModuleType
+
+from neat_novelty.course.parts import SEARCH, Wrong, require
+from neat_novelty.course.trying import near, same_points, saved_points, shown, statements, trying
+from neat_novelty.lab.own_class import Point, Search, archive_of, points_of, variables
+
+Points = Sequence[Point]
+
+_DISTANCES = (
+    ((0, 0), (3, 4), "The handout's distance has three steps: squares, a sum and one more."),
+    ((1, 5), (4, 1), "What is squared is each difference between the two points' values."),
+    ((2,), (7,), "Points may have any number of values, not only two."),
+    ((1, 1, 1), (2, 3, 3), "Points may have any number of values, not only two."),
+    ((0, 1, 0, 1), (0.5, 0.5, 0.5, 0.25), "Every value counts, and so do fractions."),
+    ((2, 2), (2, 2), "A point is no distance from itself."),
+)
+_NEIGHBOURS = (  # k, the archive, the point
+    (1, [(3, 4)], (0, 0), "Measure from p to the points of the archive."),
+    (1, [(5, 0), (1, 0)], (0, 0), "Which of the archive's points are the nearest, and how many?"),
+    (2, [(1, 0), (5, 0), (3, 0)], (0, 0), "Just k distances count. How are they combined?"),
+    (2, [(2, 0), (0, 2), (9, 0)], (0, 0), "Two neighbours may be equally far away."),
+    (2, [(0, 0), (4, 0), (9, 0)], (0, 0), "An archived point that equals p is a neighbour too."),
+    (3, [(3, 4), (6, 8)], (0, 0), "The archive may hold fewer than k points."),
+    (1, [(0, 0, 9), (1, 2, 2)], (0, 0, 0), "Points may have any number of values."),
+)
+_OFFERS: Sequence[tuple[int, int, float, Points]] = (  # k, limit, threshold, the points in turn
+    (1, 9, 1.0, [(0, 0), (5, 0), (5.5, 0)]),
+    (2, 9, 50.0, [(0, 0), (1, 0), (2, 0)]),
+    (1, 9, 2.0, [(0, 0), (2, 0)]),
+    (2, 9, 3.0, [(0, 0), (4, 0), (2, 0), (9, 0)]),
+    (1, 2, 1.0, [(5, 0), (0, 0), (9, 0), (9.5, 0), (2, 0), (20, 0)]),
+)
+_SAVED: Sequence[Points] = ([(1, 2)], [(0.5, 2.5), (3, 4)], [(1, 2, 3, 4.5)])
+
+
+def _nearest(archive: Points, p: Point, k: int) -> float:
+    return sum(sorted(math.dist(p, other) for other in archive)[:k])
+
+
+def _means(archive: Points, p: Point, k: int) -> tuple[float, float]:
+    """The handout leaves open what to divide by when there are fewer than k neighbours."""
+    return _nearest(archive, p, k) / k, _nearest(archive, p, k) / max(1, min(k, len(archive)))
+
+
+def _random_points(count: int) -> list[Point]:
+    rng = random.Random(count)
+    return [tuple(rng.sample(range(-30, 30), 2 + count % 3)) for _ in range(count)]
+
+
+def _neighbourhoods() -> Iterator[tuple[int, Points, Point, str]]:
+    yield from _NEIGHBOURS
+    for count in range(5, 24):
+        p, *archive = _random_points(count)
+        yield count // 2, archive, p, "Work this example by hand."
+
+
+def students_class() -> type:
+    """Their class, even if the rest of the file fails: that is the main program's mark."""
+    module = ModuleType("noveltySearch")
+    try:
+        with trying(f"importing {SEARCH}"):
+            list(statements(SEARCH, module))
+    except Wrong:
+        if not hasattr(module, "NoveltySearch"):
+            raise
+    found = getattr(module, "NoveltySearch", None)
+    if not isinstance(found, type):
+        raise Wrong(f"{SEARCH} has no class NoveltySearch.", "Keep the handout's names.")
+    return found
+
+
+class ClassChecks:
+    def __init__(self, failed: Collection[str]) -> None:
+        self.own_class, self.failed = students_class(), failed
+        self._by_offering = False
+
+    def check(self, method: str) -> None:
+        """Points are put straight into the archive, as addToArchive may not be written yet. A class
+        that keeps more than a list of points fails that way, so it is then offered them instead.
+        """
+        check = getattr(self, method.strip("_"))
+        self._by_offering = False
+        try:
+            check()
+        except Wrong:
+            self._by_offering = True
+            check()
+
+    def _new(self, k: int, limit: int, threshold: float) -> Search:
+        """An empty instance, with right methods in place of the helpers that have failed."""
+        if "__init__" in self.failed:
+            search: Search = object.__new__(self.own_class)
+            with suppress(Exception):
+                search.__init__(k, limit, threshold)
+            search.__dict__.update(k=k, limit=limit, threshold=threshold)
+            if (archive := archive_of(search)) is None:
+                archive = search.archive = []
+            archive.clear()
+        else:
+            with trying(f"NoveltySearch({k}, {limit}, {threshold})"):
+                search = self.own_class(k, limit, threshold)
+        helpers = {
+            "distance": math.dist,
+            "distFromkNearest": lambda p: _nearest(points_of(search), p, k),
+            "sparseness": lambda p: _nearest(points_of(search), p, k) / k,
+            "getArchiveSize": lambda: len(points_of(search)),
+        }
+        for name in helpers.keys() & self.failed:
+            setattr(search, name, helpers[name])
+        return search
+
+    def _holding(self, points: Points, k: int) -> Search:
+        """An instance whose archive is these points."""
+        search = self._new(k, 100, 0.0)
+        if self._by_offering:
+            with suppress(Exception):
+                for point in points:
+                    search.addToArchive(point)
+                if search.getArchiveSize() == len(points):
+                    return search
+        if (archive := archive_of(search)) is not None:
+            archive.clear()
+            archive.extend(points)
+        return search
+
+    def _contents(self, search: Search) -> list[tuple[float, ...]]:
+        """From the saved file, if the archive is not a plain list of points."""
+        if points := points_of(search):
+            return points
+        with suppress(Exception, Wrong):
+            search.saveArchive("contents.dat")
+            return saved_points("contents.dat", "saveArchive")
+        return []
+
+    def init(self) -> None:
+        search, made = self._new(13, 170, 0.625), "NoveltySearch(13, 170, 0.625)"
+        stored = variables(search)
+        for name, value in {"k": 13, "limit": 170, "threshold": 0.625}.items():
+            right = stored[name] == value if name in stored else str(value) in repr(stored)
+            require(right, f"{made} does not keep {value} as its {name}.", "Store all three.")
+        archive = archive_of(search)
+        with suppress(Exception):
+            archive = [] if archive is None and search.getArchiveSize() == 0 else archive
+        empty = archive is not None and not archive
+        require(empty, f"{made} has no empty archive.", "The archive starts as an empty list.")
+        if archive is not None:
+            archive.append((1, 2))
+        require(
+            not archive_of(self._new(13, 170, 0.625)),
+            "A second NoveltySearch starts with the points of the first.",
+            "Each new instance needs a new list.",
+        )
+
+    def distance(self) -> None:
+        for kind in tuple, list:
+            for p1, p2, hint in _DISTANCES:
+                search, right = self._new(1, 9, 0.0), math.dist(p1, p2)
+                with trying(call := f"distance({kind(p1)}, {kind(p2)})"):
+                    found = search.distance(kind(p1), kind(p2))
+                require(near(found, right), f"{call} gave {shown(found)}, not {right:.4g}.", hint)
+
+    def distFromkNearest(self) -> None:
+        for k, archive, p, hint in _neighbourhoods():
+            self._measure("distFromkNearest", k, archive, p, [_nearest(archive, p, k)], hint)
+
+    def sparseness(self) -> None:
+        for k, archive, p, _ in _neighbourhoods():
+            hint = "Sparseness is the mean distance to the k nearest points."
+            self._measure("sparseness", k, archive, p, _means(archive, p, k), hint)
+
+    def _measure(
+        self, name: str, k: int, archive: Points, p: Point, rights: Sequence[float], hint: str
+    ) -> None:
+        search = self._holding(archive, k)
+        before = points_of(search)
+        with trying(call := f"with k {k} and the archive {shown(archive)}, {name}({p})"):
+            found = getattr(search, name)(p)
+        right = any(near(found, value) for value in rights)
+        require(right, f"{call} gave {shown(found)}, not {rights[0]:.4g}.", hint)
+        require(
+            points_of(search) == before,
+            f"{call} changed the archive to {shown(points_of(search))}.",
+            "Measuring must leave the archive as it is: its order says which point is oldest.",
+        )
+
+    def getArchiveSize(self) -> None:
+        for points in [], [(1, 2)], [(1, 2), (3, 4), (5, 9)]:
+            search = self._holding(points, k=5)
+            with trying(call := f"with the archive {points}, getArchiveSize()"):
+                found = search.getArchiveSize()
+            example = f"{call} gave {shown(found)}, not {len(points)}."
+            require(near(found, len(points)), example, "Count the points that are there now.")
+
+    def addToArchive(self) -> None:
+        longer = [(k, 2 * k + 1, 9.13, _random_points(20 + k)) for k in range(1, 6)]
+        for kind in tuple, list:
+            for k, limit, threshold, points in (*_OFFERS, *longer):
+                search, archive = self._new(k, limit, threshold), list[Point]()
+                for p in points:
+                    call = (
+                        f"with k {k}, limit {limit}, threshold {threshold:g} and the archive "
+                        f"{shown(archive)}, addToArchive({kind(p)})"
+                    )
+                    with trying(call):
+                        found = search.addToArchive(kind(p))
+                    means = _means(archive, p, k)
+                    require(
+                        any(near(found, mean) for mean in means)
+                        or (not archive and isinstance(found, Real)),
+                        f"{call} gave {shown(found)}, not {means[0]:.4g}.",
+                        "Always return the point's sparseness, as it was before any adding: "
+                        "a point is not its own neighbour.",
+                    )
+                    if len(archive) < k:
+                        hint = "What does the handout say of an archive of fewer than k points?"
+                    elif means[0] <= threshold:
+                        hint = "From k points on, is this sparseness greater than the threshold?"
+                    else:
+                        hint = "This point is novel enough. When must a point leave, and which?"
+                    if len(archive) < k or means[0] > threshold:
+                        archive = [*archive, p][-limit:]
+                    left = self._contents(search)
+                    example = f"{call} left {shown(left)}, not {shown(archive)}."
+                    require(same_points(left, archive), example, hint)
+
+    def saveArchive(self) -> None:
+        Path("a.dat").unlink(missing_ok=True)
+        for number, points in enumerate(_SAVED):
+            search = self._holding(points, k=5)
+            with trying(call := f"with the archive {points}, saveArchive('a.dat')"):
+                search.saveArchive("a.dat")
+            found = saved_points("a.dat", call)
+            require(
+                same_points(found, points),
+                f"{call} left a file of the points {shown(found)}.",
+                "Write every value of every point, a point on each line"
+                + (", in place of what the file held before." if number else "."),
+            )

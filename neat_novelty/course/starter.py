@@ -1,0 +1,105 @@
+"""An assignment's starting files. Those to fill in are our solutions with the answers cut out."""
+
+import ast
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from neat_novelty.bunnies import critter, learner, world
+from neat_novelty.errors import FileError
+from neat_novelty.lab.xor_config import CONFIG_XOR, SCRIPTS
+
+_ASSIGNMENTS = Path(__file__).with_name("assignments")
+_TO_READ = "# A copy to read. The bunnies run the package's own, so editing this changes nothing.\n"
+
+
+def _read(path: str | Path) -> str:
+    return Path(path).read_text(encoding="utf-8")
+
+
+def skeleton(solution: str, keep: Collection[str]) -> str:
+    """The top-level statements that bind these names, each function cut short at its docstring."""
+    lines, kept = solution.splitlines(keepends=True), set[int]()
+    for statement in ast.parse(solution).body:
+        if isinstance(statement, ast.If) or not _bound_by(statement).isdisjoint(keep):
+            kept.update(range(statement.lineno - 1, statement.end_lineno or 0))
+            for function in ast.walk(statement):
+                if isinstance(function, ast.FunctionDef):
+                    _, answer, *_ = function.body
+                    start = function.body[0].end_lineno or 0
+                    kept.difference_update(range(start + 1, function.end_lineno or 0))
+                    lines[start] = " " * answer.col_offset + "raise NotImplementedError\n"
+    text = "".join(line for at, line in enumerate(lines) if at in kept or not line.strip())
+    text = re.sub(r"\n{3,}( )", r"\n\n\1", text)
+    return re.sub(r"\n{4,}", "\n\n\n", text).lstrip()
+
+
+def _bound_by(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return {alias.name for alias in statement.names}
+    if isinstance(statement, ast.Assign):
+        return set(map(ast.unparse, statement.targets))
+    return {getattr(statement, "name", "")}
+
+
+def _to_fill_in(about: str, solution: str | Path, keep: str) -> str:
+    return f'"""{about} See ASSIGNMENT.md."""\n\n{skeleton(_read(solution), keep.split())}'
+
+
+def _lab() -> dict[str, str]:
+    search = _to_fill_in(
+        "Novelty search, and a demo in the plane.",
+        SCRIPTS / "noveltySearch.py",
+        "math random sys Sequence Point NoveltySearch main",
+    )
+    return {
+        "ASSIGNMENT.md": _read(_ASSIGNMENTS / "lab.md"),
+        "noveltySearch.py": re.sub(r"def main\(.*\)", "def main()", search),  # reads sys.argv
+        "noveltyXOR.py": _to_fill_in(
+            "Evolve XOR by novelty alone.",
+            SCRIPTS / "noveltyXOR.py",
+            "math sys Any exit_status xor Run Network INPUTS TARGETS eval_fitness main",
+        ),
+        "neatXOR.py": _read(SCRIPTS / "neatXOR.py"),
+        "evaluateXOR.py": _read(SCRIPTS / "evaluateXOR.py"),
+        "config-xor": _read(CONFIG_XOR),
+    }
+
+
+def _bunnies() -> dict[str, str]:
+    return {
+        "ASSIGNMENT.md": _read(_ASSIGNMENTS / "bunnies.md"),
+        "learner.py": _to_fill_in("Q-learning in a critter.", learner.__file__, "Critter Learner"),
+        "critter.py": _TO_READ + _read(critter.__file__),
+        "world.py": _TO_READ + _read(world.__file__),
+    }
+
+
+STARTERS = {"lab": _lab, "bunnies": _bunnies}
+
+
+def write_starter(assignment: str, folder: Path) -> dict[str, bool]:
+    """Write the files that the folder lacks. Returns whether each file was written."""
+    written = {}
+    for name, text in STARTERS[assignment]().items():
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            written[name] = _create(folder / name, text)
+        except OSError as error:
+            raise FileError(
+                f"{folder / name}: cannot be written ({error.strerror}). Use another folder."
+            ) from None
+    return written
+
+
+def _create(path: Path, text: str) -> bool:
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError:
+        path.unlink()  # or the next try would take half a file for the student's work
+        raise
+    return True

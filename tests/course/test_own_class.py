@@ -1,0 +1,65 @@
+"""A student's NoveltySearch as the method of a run."""
+
+import json
+import re
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from neat_novelty import Outcomes, search
+from neat_novelty.scoring.lab_rule import LabNovelty
+from noveltySearch import NoveltySearch
+
+STYLES = Path(__file__).with_name("submissions")
+METHOD = ("--method", "noveltySearch.py")
+
+
+def hand_in(style):
+    _, *pieces = re.split(r"#### (.*)\n", (STYLES / f"{style}.txt").read_text())
+    for name, text in zip(pieces[::2], pieces[1::2]):
+        Path(name).write_text(text)
+
+
+def test_it_solves_the_hard_maze(cli):
+    hand_in("queue")
+    status, output, _ = cli("run", "maze-hard", *METHOD, "--seed", 1, "--json")
+    assert status == 0 and json.loads(output)["solved"]
+
+
+def test_on_xor_it_repeats_the_script():
+    assert search("xor", method=NoveltySearch, seed=7).evaluations == 1809
+
+
+@pytest.mark.parametrize("style", ["queue", "shared", "stamped", "arrays"])
+def test_a_scorer_goes_on_exactly_from_its_state(style, monkeypatch):
+    hand_in(style)
+    monkeypatch.syspath_prepend(Path.cwd())
+    first, second = np.random.default_rng(0).random((2, 30, 2))
+
+    def scorer():
+        return LabNovelty(runpy.run_path("noveltySearch.py")["NoveltySearch"], 3, 8, 0.1)
+
+    def fitness(scorer, points):
+        return scorer.fitness(Outcomes(points, *[np.ones(30, bool)] * 3), np.ones(30, bool))
+
+    whole, resumed = scorer(), scorer()
+    assert np.isfinite(fitness(whole, first)).all()
+    resumed.restore(whole.state())
+    assert fitness(resumed, second).tolist() == fitness(whole, second).tolist()
+
+
+def test_an_unfinished_class_gets_one_line(cli, refused):
+    cli("starter", "lab", ".")
+    assert "noveltySearch.py, line" in refused("run", "xor", *METHOD)
+
+
+def test_sweep_and_compare_say_whose_code_and_settings_they_measure(python):
+    hand_in("slices")
+    Path("config-xor").write_text("[NEAT]\npop_size = 20\n")
+    mine = str(Path("noveltySearch.py").absolute())
+    assert mine in python("-m", "neat_novelty", "sweep", "k", "--runs", 1).stdout
+    short = ("--runs", 2, "--evaluations", 150, "--workers", 1)
+    output = python("-m", "neat_novelty", "compare", "xor", *short).stdout
+    assert mine in output and "add --config config-xor" in output
