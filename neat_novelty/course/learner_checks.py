@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from neat_novelty.bunnies.critter import Critter, Memory, Network, Target
+from neat_novelty.bunnies.learner import Learner
 from neat_novelty.bunnies.parameters import Parameters
 from neat_novelty.course.parts import LEARNER, Wrong, require
 from neat_novelty.course.trying import load, near, shown, trying
@@ -79,6 +80,8 @@ def _learner_class() -> type:
     found = getattr(load(LEARNER), "Learner", None)
     if not isinstance(found, type):
         raise Wrong(f"{LEARNER} has no class Learner.", "Keep the starter's names.")
+    if Learner in found.__mro__:
+        raise Wrong(f"{LEARNER} uses the package's own Learner.", "Write one of your own.")
     return found
 
 
@@ -183,6 +186,7 @@ class LearnerChecks:
             )
 
     def first_step(self) -> None:
+        require(any(step.lessons for step in _life()), "No step learns at all.", _LEARN_FIRST)
         own = _learner_class()
         for which, hint in (
             ("A critter", "On its first step, a critter has no last step to learn from."),

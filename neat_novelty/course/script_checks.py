@@ -4,6 +4,7 @@ import re
 import runpy
 import sys
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
@@ -11,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from neat_novelty.course.class_checks import students_class
-from neat_novelty.course.parts import METHODS, SEARCH, require
+from neat_novelty.course.parts import METHODS, SEARCH, Wrong, require
 from neat_novelty.course.trying import load, run_as_script, same_points, saved_points
 from neat_novelty.lab.own_class import Point, Search, points_of
 from neat_novelty.lab.xor_config import SCRIPTS
@@ -71,12 +72,10 @@ class Watched:
 
 def offer_class(watched: Watched) -> None:
     """Let the next `import noveltySearch` find the student's class, or ours if theirs fails."""
-    if set(METHODS).isdisjoint(watched.failed):
+    with suppress(Wrong):
         students_class()
-        module = sys.modules["noveltySearch"]
-    else:
-        module = sys.modules["noveltySearch"] = ModuleType("noveltySearch")
-        vars(module)["NoveltySearch"] = type("NoveltySearch", (), {})
+    module = sys.modules.setdefault("noveltySearch", ModuleType("noveltySearch"))
+    vars(module).setdefault("NoveltySearch", type("NoveltySearch", (), {}))
     watched.in_module(module)
 
 

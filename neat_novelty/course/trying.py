@@ -12,6 +12,7 @@ from numbers import Real
 from pathlib import Path
 from types import ModuleType
 
+from neat_novelty.base.files import read_text
 from neat_novelty.base.user_code import blamed
 from neat_novelty.course.parts import Wrong
 
@@ -41,7 +42,7 @@ def statements(file: str, module: ModuleType) -> Iterator[None]:
     """Run the file as this module, pausing after each top-level statement."""
     module.__file__ = str(Path(file).absolute())
     sys.modules[module.__name__] = module
-    tree = ast.parse(Path(file).read_bytes(), file)
+    tree = ast.parse(read_text(file), file)
     flags = 0
     for statement in tree.body:
         code = compile(ast.Module([statement], []), file, "exec", flags)

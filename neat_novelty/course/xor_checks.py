@@ -104,16 +104,22 @@ class XorChecks:
         hint = "A network's fitness is what offering its behaviour returned, and nothing else."
         for generation in self.generations:
             require(generation.offers, "No behaviour was offered to the archive.", hint)
-            returned = [sparseness for _, sparseness in generation.offers]
-            for place, fitness in enumerate(generation.fitness):
-                match = min(returned, key=lambda s: abs(s - (fitness or 0)), default=None)
+            returned, given = (
+                [sparseness for _, sparseness in generation.offers],
+                generation.fitness,
+            )
+            points = (point for point, _ in generation.offers)
+            if not all(map(_same_behavior, points, generation.behaviors)):  # then pair them by rank
+                returned, given = sorted(returned), sorted(given, key=lambda value: value or 0)
+            if len(returned) != len(given):  # that is the behaviour's mark
+                returned = [min(returned, key=lambda s: abs(s - (value or 0))) for value in given]
+            for fitness, sparseness in zip(given, returned):
                 require(
-                    match is not None and (near(fitness, match) or fitness == match),
-                    f"Network {place + 1} got the fitness {shown(fitness)}, which addToArchive "
-                    "did not return for it.",
+                    fitness == sparseness or near(fitness, sparseness),
+                    f"A network got the fitness {shown(fitness)}, where addToArchive had returned "
+                    f"{shown(sparseness)}.",
                     hint,
                 )
-                returned.remove(match or 0)
 
     def novelty_chromo(self) -> None:
         hint = "The error, and not the fitness, tells which network is the solution. Save that one."
@@ -137,6 +143,10 @@ class XorChecks:
             f"The {len(saved)} points in {_ARCHIVE} are not the archive at the end of the run.",
             "Save the archive once evolution is over.",
         )
+
+
+def _same_behavior(point: Point, outputs: Point) -> bool:
+    return same_points([sorted(point)], [sorted(outputs)])
 
 
 def _plant(genomes: list[Any], config: Any) -> None:

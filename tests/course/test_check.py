@@ -40,6 +40,7 @@ MISTAKES = {
         ("settings", "10, 150", "10, 100"),
         ("behaviour", "addToArchive(point)", "addToArchive([error])"),
         ("fitness", "= ns.addToArchive(point)", "= ns.addToArchive(point) - error"),
+        ("fitness", "run.record(", "genome.fitness = ns.sparseness(point); run.record("),
         ("novelty_chromo", "record(net, error)", "record(net, 1 / (1 + genome.fitness))"),
         ("archive.dat", 'ns.saveArchive("archive.dat")', ""),
     ],
