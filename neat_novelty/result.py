@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Protocol, cast
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.programs.program import Program
 from neat_novelty.vectors import Vector
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class Individual(Protocol):
@@ -40,6 +42,14 @@ class Individual(Protocol):
     def describe(self) -> str: ...
 
     def draw(self, axes: Axes) -> object: ...
+
+
+class Display(Protocol):
+    """Shows a result, which takes its task."""
+
+    def plot(self, result: Result, out: str | Path | None) -> Figure: ...
+
+    def html(self, result: Result) -> str: ...
 
 
 Champion = Network | Program | Vector
@@ -95,6 +105,7 @@ class Result:
         history: A dict for each generation.
         repertoire: The best individual for each kind of behaviour, the highest objective first.
         remarks: What a reader should know about the run, such as that its task was changed.
+        display: What `plot` and a notebook draw it with.
     """
 
     task: str
@@ -118,6 +129,21 @@ class Result:
     history: list[Data] = field(repr=False)
     repertoire: list[Elite] = field(repr=False, default_factory=list)
     remarks: list[str] = field(repr=False, default_factory=list)
+    display: Display | None = field(repr=False, default=None)
+
+    def plot(self, out: str | Path | None = None) -> Figure:
+        """Show the run's progress, behaviours and champion, and return the figure.
+
+        Args:
+            out: A .png, .svg, .pdf or .jpg to write. Without it, the figure appears in a notebook's
+                cell, in a window, or where there is no display in run.png.
+        """
+        if self.display is None:
+            raise InputError("a result loses its task in pickle or copy: plot the original one")
+        return self.display.plot(self, out)
+
+    def _repr_html_(self) -> str | None:
+        return self.display.html(self) if self.display else None
 
     def fetching(self, fetch: Callable[[str], object]) -> Result:
         """A copy that holds none of its BULKY attributes, and calls `fetch(name)` for them."""
@@ -134,7 +160,8 @@ class Result:
 
     def __getstate__(self) -> Data:
         whole = vars(self) | {name: getattr(self, name) for name in BULKY}
-        return {name: value for name, value in whole.items() if name != "_fetch"}
+        # Both hold the task, which may not be fit to pickle.
+        return {name: value for name, value in whole.items() if name not in ("_fetch", "display")}
 
     @property
     def network(self) -> Network:

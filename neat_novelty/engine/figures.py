@@ -14,6 +14,8 @@ from neat_novelty.task import BaseTask
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+RUN_SIZE = (13, 4.4)  # inches
+
 
 def draw_run(task: BaseTask, result: Result, folder: Path) -> list[Path]:
     """run.png, history.png, and the task's own pictures."""
@@ -27,8 +29,11 @@ def _title(result: Result) -> str:
 
 
 def run_figure(task: BaseTask, result: Result) -> Figure:
+    return fill_run(new_figure(*RUN_SIZE, dpi=100), task, result)
+
+
+def fill_run(figure: Figure, task: BaseTask, result: Result) -> Figure:
     """Progress, behaviours and the champion."""
-    figure = new_figure(13, 4.4, dpi=100)
     progress, behaviors, champion = figure.subplots(1, 3, width_ratios=(3, 4, 4))
     figure.suptitle(_title(result))
     evaluations = [entry["evaluations"] for entry in result.history]

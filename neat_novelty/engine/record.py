@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.engine.display import RunDisplay
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.trials import Standing
 from neat_novelty.evolvers import evolver_class
@@ -53,6 +54,7 @@ class Record:
         """Without its bulky parts, which `Result.fetching` adds."""
         assert self.standing.champion is not None
         return Result(
+            display=RunDisplay(task),
             task=plan.task,
             method=plan.method,
             encoding=plan.encoding,
