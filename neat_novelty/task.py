@@ -122,7 +122,7 @@ class BaseTask(ABC, Generic[Evolved]):
         """Show where behaviours (a row each) went."""
         from neat_novelty.plots.behaviors import draw_behaviors
 
-        draw_behaviors(axes, behaviors)
+        draw_behaviors(axes, behaviors, self.behavior)
 
     def draw_champion(self, axes: Axes, champion: Evolved) -> None:
         """Picture a champion, or a member of the repertoire."""

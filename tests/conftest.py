@@ -1,6 +1,10 @@
+import json
 import os
+import shutil
 import subprocess
 import sys
+import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -59,6 +63,44 @@ def python():
         return subprocess.run(command, capture_output=True, text=True, timeout=300)
 
     return run
+
+
+class Screen:
+    """Real clicks and keys, for a window that writes what it shows in screen.json."""
+
+    def when(self, condition):
+        shown, deadline = None, time.monotonic() + 90
+        while time.monotonic() < deadline:
+            if Path("screen.json").exists():
+                shown = json.loads(Path("screen.json").read_text())
+                if condition(shown):
+                    return shown
+            time.sleep(0.05)
+        pytest.fail(f"the window never got there: {shown}")
+
+    def click(self, point):
+        self._xdotool("mousemove", *point, "click", 1)
+
+    def key(self, name):
+        self._xdotool("key", name)
+
+    def _xdotool(self, *arguments):
+        subprocess.run(["xdotool", *map(str, arguments)], check=True, timeout=60)
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    """A virtual display, on which the processes that a test starts open their windows."""
+    if not (shutil.which("Xvfb") and shutil.which("xdotool") and find_spec("_tkinter")):
+        pytest.skip("needs Xvfb, xdotool and Tk")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            monkeypatch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+            monkeypatch.setenv("MPLBACKEND", "TkAgg")
+            yield Screen()
+        finally:
+            server.terminate()
 
 
 @pytest.fixture
