@@ -100,6 +100,7 @@ def main(args: argparse.Namespace) -> None:
             raise InputError(f"-l{axis}: the limits of a logarithmic axis must be above 0.")
     passed_over = args.passed_over + _name_sets(files, args.set_name)
     from neat_novelty.lab.data_figure import Style, draw_data, outside_limits
+    from neat_novelty.lab.xor_archive import cases_of, draw_archive
     from neat_novelty.plots.window import show_or_save
 
     style = Style(
@@ -127,12 +128,12 @@ def main(args: argparse.Namespace) -> None:
         notes.append("-lx, -lnx and -nl do not apply to parallel coordinates.")
     if hidden := outside_limits(files, style):
         notes.append(f"The limits hide {hidden:,} of the points.")
-    show_or_save(
-        lambda figure: draw_data(figure.add_subplot(), files, style),
-        size=(8, 5) if parallel else (6.5, 6),
-        out=args.out,
-        name=Path(first.path).stem,
-    )
+    name, own_axes = Path(first.path).stem, args.ly or args.lny or args.x or args.y
+    if len(files) == 1 and not own_axes and (cases := cases_of(first)):
+        show_or_save(lambda f: draw_archive(f, first, cases, args.t), (6, 5), args.out, name)
+    else:
+        size = (8, 5) if parallel else (6.5, 6)
+        show_or_save(lambda f: draw_data(f.add_subplot(), files, style), size, args.out, name)
     for note in notes:
         print(note, file=sys.stderr)
 

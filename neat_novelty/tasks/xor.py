@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Xor(BaseTask[Network]):
     name = "xor"
     shape = NetworkShape(inputs=2, outputs=1)
-    behavior = dict.fromkeys(("00", "01", "10", "11"), (0.0, 1.0))
+    behavior = dict.fromkeys(("00", "01", "10", "11"))
     encodings = ("stock-neat",)
     methods = (LAB_NOVELTY, OBJECTIVE, RANDOM)
     objective_name = "1 - RMSE"
