@@ -32,6 +32,7 @@ class GridMaze(BaseTask[Program]):
     shape = PRIMITIVES
     encodings = ("gp",)
     evaluations = 50_000
+    behavior = dict.fromkeys(("final x", "final y"))
     objective_name = "nearness to the goal"  # minus the straight-line distance
     settings: GridMazeSettings = GridMazeSettings()
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape, Outcome
 from neat_novelty.tasks.poles.physics import LANES, MAX_ANGLE, TRACK
@@ -51,7 +52,13 @@ class Balancing(BaseTask[Network]):
 
     def __init__(self, poles: int, blind: bool = False) -> None:
         self.rig = Rig(poles, blind)
-        self.shape = NetworkShape(self.rig.inputs, 1, "recurrent" if blind else "feed-forward")
+        parts = ["cart", *(["pole"] if poles == 1 else ["long pole", "short pole"])]
+        places = ["cart position", *(f"{pole} angle" for pole in parts[1:])]
+        state = [name for place, part in zip(places, parts) for name in (place, f"{part} speed")]
+        names = Names(tuple(places if blind else state), ("push",))
+        kind = "recurrent" if blind else "feed-forward"
+        self.shape = NetworkShape(self.rig.inputs, 1, kind, names=names)
+        self.behavior = dict.fromkeys(["log steps", *places])
 
     def run(self, networks: Sequence[Network], steps: int, kept: int = 1) -> Trials:
         """A trial for each network, from the usual start."""
