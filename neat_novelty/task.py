@@ -114,6 +114,10 @@ class BaseTask(ABC, Generic[Evolved]):
         """
         return {}
 
+    def provenance(self, config_file: str | None) -> str:
+        """Whose code and settings a comparison measures, where a user might suppose others."""
+        return ""
+
     def measure(self, champion: Evolved) -> dict[str, float]:
         """Further figures about a champion, which a result records."""
         return {}

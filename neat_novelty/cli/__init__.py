@@ -20,6 +20,8 @@ COMMANDS = {
     "scaling": "grid mazes of growing difficulty, under each method",
     "claims": "measure four claims about HyperNEAT on a quadruped comparison",
     "bunnies": "the Q-learning world",
+    "starter": "write an assignment's starting files",
+    "check": "test submissions, by running their code",
 }
 
 

@@ -45,6 +45,8 @@ def main(args: argparse.Namespace) -> None:
             keep_going=args.keep_going,
             settings=parse_assignments(args.set),
         )
+        if provenance := arms[0].task.provenance(args.config):
+            print(provenance, end="\n\n", flush=True)
     design = Design(arms, args.runs)
     folder = start_comparison(design, args.out, args.cluster)
     finish_comparison(design, folder, args, [arm.plan.method for arm in arms])

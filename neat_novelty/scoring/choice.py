@@ -16,6 +16,7 @@ from neat_novelty.base.user_code import blamed, names_code, returned_at, run_fil
 from neat_novelty.errors import InputError, TaskError, require_extra, unknown
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.scoring.founders import Founders
+from neat_novelty.scoring.lab_rule import is_lab_class, lab_method
 from neat_novelty.scoring.methods import METHODS, NOVELTY
 from neat_novelty.scoring.settings import FounderSettings
 from neat_novelty.task import BaseTask
@@ -82,7 +83,7 @@ def with_method(task: BaseTask, given: MethodLike, called: str = "") -> tuple[Ba
     methods = methods_of(task)
     if isinstance(given, str) and (given in methods or not names_code(given)):
         return task, find_method(task, given).name
-    method = _from_file(given) if isinstance(given, str) else _as_method(given)
+    method = _from_file(task, given) if isinstance(given, str) else _as_method(task, given)
     method = replace(method, name=called or method.name)
     if method not in methods.values():
         while method.name in methods:
@@ -100,13 +101,15 @@ class _ByFunction(Scorer):
         return self.function(outcomes)
 
 
-def _as_method(given: object) -> Method:
+def _as_method(task: BaseTask, given: object) -> Method:
     if isinstance(given, Method):
         return given
     if isinstance(given, Scorer):  # each run starts from a copy, so that runs share no archive
         return Method(type(given).__name__, partial(copy.deepcopy, given))
     if isinstance(given, type) and issubclass(given, Scorer):
         return Method(given.__name__, given)
+    if isinstance(given, type) and is_lab_class(given):
+        return lab_method(given, methods_of(task).get("novelty", NOVELTY).settings)
     if callable(given) and not isinstance(given, type):
         return Method(getattr(given, "__name__", "own").strip("<>"), partial(_ByFunction, given))
     raise InputError(
@@ -115,9 +118,11 @@ def _as_method(given: object) -> Method:
     )
 
 
-def _from_file(name: str) -> Method:
+def _from_file(task: BaseTask, name: str) -> Method:
     file, attribute = split_name(name, "method")
     found = vars(run_file(Path(file), "method"))
+    if name == file and attribute not in found and "NoveltySearch" in found:
+        attribute = "NoveltySearch"
     if attribute not in found:
         raise InputError(f"{file}: has nothing named {attribute!r}. Name your scorer: {file}:NAME")
-    return replace(_as_method(found[attribute]), name=name)
+    return replace(_as_method(task, found[attribute]), name=name)
