@@ -11,7 +11,7 @@ from neat_novelty.base.arguments import Parser
 from neat_novelty.errors import exit_status, require_neat
 from neat_novelty.lab import xor
 from neat_novelty.lab.cases import load_with_cases
-from neat_novelty.lab.driver import command_line
+from neat_novelty.lab.command_line import command_line
 from neat_novelty.networks.network import Network
 
 

@@ -12,7 +12,6 @@ import random
 import sys
 from collections.abc import Sequence
 from numbers import Integral
-from pathlib import Path
 from typing import NoReturn
 
 Point = Sequence[float]  # a behaviour: a list, a tuple or a NumPy array of numbers
@@ -81,7 +80,7 @@ class NoveltySearch:
         """Write the archive to a file: a point on each line, with spaces between its values."""
         # str writes a float so that it reads back exactly.
         lines = [" ".join(map(str, point)) + "\n" for point in self.archive]
-        _writeWhole(Path(filename), "".join(lines).encode())
+        _writeWhole(filename, "".join(lines))
 
 
 def _checkedCopy(p: Point) -> Point:
@@ -91,18 +90,20 @@ def _checkedCopy(p: Point) -> Point:
     return tuple(float(value) for value in p)
 
 
-def _writeWhole(path: Path, content: bytes) -> None:
+def _writeWhole(filename: str, text: str) -> None:
     """Write under another name and then rename, so that a failure leaves the earlier file."""
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        path.write_bytes(content)  # a device or a pipe takes it, and anything else says why not
-        return
-    path = path.resolve()
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.part")
+    path = os.path.realpath(filename)
+    # A device or a pipe is written directly, and a folder or a read-only file then says why not.
+    direct = os.path.exists(filename) and not (os.path.isfile(path) and os.access(path, os.W_OK))
+    name = filename if direct else f"{path}.{os.getpid()}.part"
     try:
-        temporary.write_bytes(content)
-        temporary.replace(path)
+        with open(name, "w", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+        if not direct:
+            os.replace(name, path)
     finally:
-        temporary.unlink(missing_ok=True)
+        if not direct and os.path.exists(name):
+            os.remove(name)
 
 
 def randomPoint(rng: random.Random, top: float) -> Point:

@@ -13,6 +13,7 @@ from neat_novelty.base.settings import SEED, Rule
 from neat_novelty.errors import require_neat
 from neat_novelty.lab import xor
 from neat_novelty.lab.cases import Cases, save_with_cases
+from neat_novelty.lab.command_line import command_line
 from neat_novelty.lab.settings import LabSettings
 from neat_novelty.lab.xor_config import find_config, load_xor_config
 from neat_novelty.networks.listing import describe_size
@@ -20,13 +21,6 @@ from neat_novelty.networks.neat_config import build_config, cause_of_death
 from neat_novelty.networks.network import Network
 
 Genomes = list[tuple[int, Any]]  # as neat-python hands them over: (key, genome)
-
-
-def command_line(argv: Sequence[str] | None, in_notebook: Sequence[str] = ()) -> list[str]:
-    """The arguments given to `main`, else those of the command line, unless that is a kernel's."""
-    if argv is None:
-        argv = in_notebook if "kernel_launcher" in sys.argv[0] else sys.argv[1:]
-    return [str(argument) for argument in argv]
 
 
 class _Finished(Exception):
