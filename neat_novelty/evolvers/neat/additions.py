@@ -24,6 +24,9 @@ class GenomeSettings(Settings):
         0, "if above num_hidden, a first genome draws its hidden nodes from that range", 0, 1_000
     )
     inherit_disabled_prob: float = setting(0.75, "a gene disabled in either parent stays so", 0, 1)
+    initial_self_links: bool = setting(
+        True, "in a recurrent first network, each node is linked to itself", released=True
+    )
     links_from_outputs: bool = setting(False, "a new link may start at an output node")
 
 

@@ -30,7 +30,7 @@ def initial_structure(config: GenomeConfig) -> Structure:
         pairs = [(i, h) for i in inputs for h in hidden] + [(h, o) for h in hidden for o in outputs]
         if wiring.endswith("_direct") or not hidden:
             pairs += [(i, o) for i in inputs for o in outputs]
-        if not config.feed_forward:
+        if not config.feed_forward and config.initial_self_links:
             pairs += [(key, key) for key in outputs + hidden]
         if wiring.startswith("partial"):
             pairs = config.random.sample(pairs, round(len(pairs) * config.connection_fraction))
