@@ -65,6 +65,14 @@ class VectorShape(NamedTuple):
     parameters: int
 
 
+class UsualComparison(NamedTuple):
+    """What `compare` runs on a task when it is told nothing else."""
+
+    methods: tuple[str, ...] = ()
+    encodings: tuple[str, ...] = ()  # each under the task's method, beside the random control
+    evaluations: int | None = None  # where many runs of the task's own budget would take too long
+
+
 Shape = NetworkShape | VectorShape | Primitives
 Bounds = tuple[float, float]
 
@@ -78,6 +86,7 @@ class BaseTask(ABC, Generic[Evolved]):
     methods: tuple[Method, ...] = ()  # those that it takes, if not the usual ones
     method = "novelty"  # the default
     evaluations = 20_000  # the default budget
+    comparison = UsualComparison()
     settings: Mapping[str, Any] = {}  # a Settings dataclass, or a plain dict
     # A name for each number of the behaviour, with its bounds if they are known.
     behavior: Mapping[str, Bounds | None] = {}

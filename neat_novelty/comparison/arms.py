@@ -57,6 +57,12 @@ def make_arms(
     named = {} if variants is None else named_variants(variants)
     if len(named) == 1 and any(named.values()) and "default" not in named:
         named = {"default": {}} | named  # a lone variant is set beside what it changes
+    usual = task.comparison
+    if methods is None and encodings is None and not named:
+        methods, encodings = usual.methods or None, usual.encodings or None
+        # Any other config may be slower, and keeps the task's full budget.
+        if evaluations is None and config is None:
+            evaluations = usual.evaluations
     task, method_names = _with_methods(task, methods)
     choices = _choices(task, method_names, _names(encodings, "encodings"), named)
     check_names([choice.name for choice in choices])
