@@ -12,7 +12,7 @@ from neat_novelty.comparison.arms import make_arms
 from neat_novelty.comparison.watching.race import Race
 from neat_novelty.errors import InputError
 
-_MOST_METHODS = 8
+_MOST_METHODS = 6
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -40,7 +40,7 @@ def draw_xor_behaviors(
     if tabulated:
         target = _digits(np.asarray(targets).round().clip(0, 1).tolist())
         _draw_tables(axes.inset_axes((0.08, 0, 0.9, 0.37)), counts, target)
-    found = f"Rounded, they make {len(counts):,} of the {2 ** len(targets):,} truth tables"
+    found = f"Rounded: {len(counts):,} of the {2 ** len(targets):,} truth tables"
     axes.text(0.53, 0.385 if tabulated else 0, found, ha="center", size=9, transform=axes.transAxes)
 
 
@@ -54,7 +54,7 @@ def _draw_lines(
     axes.add_collection(LineCollection(list(strokes), colors=PALETTE[0], alpha=alpha, lw=1))
     axes.plot(places, targets, "-*", color=_TARGET, lw=2.2, ms=13, clip_on=False)
     axes.set_xticks(places, [_digits(case) for case in inputs])
-    axes.set_xlabel("inputs (the stars are the target)", size=9, labelpad=2)
+    axes.set_xlabel("inputs (stars are the target)", size=9, labelpad=2)
     axes.set_ylabel("output", size=9)
     axes.locator_params(axis="y", nbins=2)
     axes.grid(axis="x", color="#333333")
@@ -67,11 +67,12 @@ def _draw_tables(axes: Axes, counts: Counter[str], target: str) -> None:
     grid = np.reshape([counts[table] for table in tables], (-1, across))
     scale = LogNorm(0.5, max(grid.max(), 2) ** 2.2)  # pale enough to write on
     axes.imshow(np.ma.masked_equal(grid, 0), cmap="Blues", norm=scale, aspect="auto")
+    size = float(np.clip(72 * axes.bbox.width / axes.figure.dpi / 28, 5, 11))
     for place, table in enumerate(tables):
         y, x = divmod(place, across)
         color = "black" if counts[table] else "#888888"
-        axes.text(x, y, f"{table}: ", c=color, size=8, va="center", ha="right")
-        axes.text(x, y, f"{counts[table]:,}", c=color, size=8, va="center", weight="bold")
+        axes.text(x + 0.05, y, f"{table}: ", c=color, size=size, va="center", ha="right")
+        axes.text(x + 0.05, y, f"{counts[table]:,}", c=color, size=size, va="center", weight="bold")
         if table == target:
             frame = x + np.array([-0.5, 0.5, 0.5, -0.5]), y + np.array([-0.5, -0.5, 0.5, 0.5])
             axes.fill(*frame, fill=False, edgecolor=_TARGET, lw=2.2, zorder=3, clip_on=False)

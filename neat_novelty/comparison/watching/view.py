@@ -15,7 +15,7 @@ from neat_novelty.result import Result
 from neat_novelty.scoring.choice import find_method
 
 SIZE = (12.8, 7.2)  # inches
-_MOST_IN_A_ROW = 4
+_MOST_IN_A_ROW = 3
 _NEWEST = PALETTE[4]
 
 
@@ -25,8 +25,9 @@ class View:
         figure.set_layout_engine("none")  # the panels keep their places as the pictures change
         count = len(race.arms)
         rows = math.ceil(count / _MOST_IN_A_ROW)
+        self.columns = math.ceil(count / rows)
         grid = figure.add_gridspec(
-            rows, math.ceil(count / rows), left=0.06, right=0.73, bottom=0.21, top=0.82,
+            rows, self.columns, left=0.06, right=0.73, bottom=0.21, top=0.82,
             wspace=0.18, hspace=0.6,
         )  # fmt: skip
         self.panels = [figure.add_subplot(grid[place]) for place in range(count)]
@@ -39,10 +40,17 @@ class View:
         results = [search.result() for search in self.race.searches]
         shown = equal_samples([result.behaviors for result in results])
         marked = False
-        for axes, arm, result, behaviors in zip(self.panels, self.race.arms, results, shown):
+        for place, (arm, result) in enumerate(zip(self.race.arms, results)):
+            axes = self.panels[place]
             axes.clear()
-            arm.task.draw_behaviors(axes, behaviors)
-            marked |= _mark_newest(axes, result, len(behaviors))
+            arm.task.draw_behaviors(axes, shown[place])
+            parts = self.race.searches[place].record.behaviors  # joined when they are thinned out
+            newest = len(parts[-1]) if len(parts) > 1 or result.generations == 1 else 1
+            marked |= _mark_newest(axes, len(shown[place]), newest / len(result.behaviors))
+            if place % self.columns:
+                axes.set_ylabel("")
+            if place + self.columns < len(results):
+                axes.set_xlabel("")
             size = 14 if len(results) < 3 else 10
             title = f"{arm.name[-30:]}\n{status(result, arm)}"
             axes.set_title(plain(title), size=size, color=_color(arm), weight="bold")
@@ -68,6 +76,7 @@ class View:
         axes.set_title(plain(f"Best {self.race.arms[0].task.objective_name} so far"))
         axes.xaxis.set_minor_formatter("")
         axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.ticklabel_format(axis="y", useOffset=False)
         axes.margins(y=0.08)
         axes.grid(alpha=0.25)
 
@@ -86,14 +95,13 @@ def _color(arm: Arm) -> str:
     return find_method(arm.task, arm.plan.method).color
 
 
-def _mark_newest(axes: Axes, result: Result, shown: int) -> bool:
-    """Colour the last generation's dots, if the task's picture has a dot for each behaviour."""
+def _mark_newest(axes: Axes, shown: int, share: float) -> bool:
+    """Colour the last `share` of the dots, if the task's picture has a dot for each behaviour."""
     dots = [line for line in axes.lines if line.get_linestyle() == "None"]
     dots = [line for line in dots if np.size(line.get_xdata()) == shown]
     if not dots:
         return False
-    before = result.history[-2]["evaluations"] if result.generations > 1 else 0
-    count = math.ceil(shown * (1 - before / result.used))
+    count = max(1, round(shown * share))
     x, y = np.asarray(dots[0].get_xydata())[-count:].T
     dots[0].set_markersize(max(dots[0].get_markersize(), 3))  # to be seen from the back of a room
     axes.plot(x, y, "o", color=_NEWEST, ms=5, mec="#333333", mew=0.3, zorder=2.5)

@@ -15,7 +15,7 @@ _HOLD = 3.0  # seconds that an animation rests at a solution, and at its end
 
 class Window(View):
     def __init__(self, race: Race) -> None:
-        super().__init__(new_window("Watch", SIZE), race)
+        super().__init__(new_window("Watch", (12, 6.4)), race)  # it fits a small laptop
         self.player = Player(self.figure, self.draw, race.step, self.tick, _FRAME)
         self.notice = self.figure.text(0.38, 0.05, "", va="center", size=12)
 
@@ -29,7 +29,9 @@ class Window(View):
 
     def draw(self) -> None:
         super().draw()
-        waiting = "Run goes on with the rest." * (self.player.paused and self.race.solved > 0)
+        waiting = "Paused. Run goes on with the others." * (
+            self.player.paused and self.race.solved > 0
+        )
         self.notice.set_text("Finished. Press q to close." if self.race.done else waiting)
 
 
