@@ -26,7 +26,7 @@ _MEANINGS = {
     "excess": "excess: in one, past the other's last",
 }
 _ROLES = ("first parent", "second parent", "child")
-_GENES_A_LINE = 14
+_GENES_A_LINE, _NAMED_GENES_A_LINE = 14, 11
 _MOST_GENES = 3 * _GENES_A_LINE
 
 
@@ -131,7 +131,8 @@ def draw_crossover(
     family = [Network(genome.topology, genome.values, names) for genome in (first, second, child)]
     kinds = line_up(first, second)
     shown = _chosen(kinds)
-    lines = [shown[i : i + _GENES_A_LINE] for i in range(0, len(shown), _GENES_A_LINE)] or [[]]
+    across = _NAMED_GENES_A_LINE if any(names) else _GENES_A_LINE
+    lines = [shown[i : i + across] for i in range(0, len(shown), across)] or [[]]
     heights = 3.8, 0.7 + 2.0 * len(lines)
     figure = new_figure(13, sum(heights), dpi=100)
     top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights)[:, 0]
@@ -168,7 +169,7 @@ def _draw_genes(axes: Axes, family: Sequence[Network], kinds: dict[int, str]) ->
                     for key in link.ends
                 )
                 ends = [source, f"→ {target}"] if any(network.names) else [f"{source}→{target}"]
-                size = min(8.0, 95 / max(map(len, ends)))
+                size = min(8.5, (125 if ends[1:] else 90) / max(map(len, ends)))
                 text = plain("\n".join([*ends, f"{weight:+.3g}"]))
                 axes.text(x, row, text, ha="center", va="center", size=size)
     axes.set_ylim(2.5, -0.5)
