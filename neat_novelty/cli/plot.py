@@ -47,7 +47,9 @@ def add_arguments(parser: Parser) -> None:
 
 def _from_xgraph(words: list[str]) -> list[str]:
     """xgraph takes each flag whole, whereas argparse would read -tk as the title "k"."""
-    flags, files, rest = [], [], iter(words)
+    flags: list[str] = []
+    files: list[str] = []
+    rest = iter(words)
 
     def value(flag: str) -> str:
         if (word := next(rest, None)) is None:

@@ -1,44 +1,57 @@
 """Other processes to send work to: spawned on this machine, or a Dask cluster's."""
 
 import multiprocessing
+import multiprocessing.util
 import os
 import pickle
 import signal
+import sys
 import threading
-import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent import futures
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
-from importlib import import_module
 from typing import Any
 
+from neat_novelty.base.prints import divert_prints
 from neat_novelty.base.settings import Rule
+from neat_novelty.engine.cluster import Cluster, open_cluster
 from neat_novelty.engine.evaluation import evaluate, join
-from neat_novelty.errors import InputError, has_extra, require_extra
+from neat_novelty.engine.parcels import pickled
+from neat_novelty.errors import InputError
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 from neat_novelty.task import BaseTask
 
 WORKERS = Rule(int, 1, 256)
-PATIENCE = 20.0  # seconds that a cluster may be unreachable, or have no workers
-
-# cloudpickle sends users' functions by value. XOR, on the base install, has no need of it.
-_pickler = import_module("cloudpickle" if has_extra("experiments") else "pickle")
-_thread = threading.local()
+_MOST_ON_WINDOWS = 61  # that Python can wait for there
 _DIED = "a worker process died: it was killed, ran out of memory or crashed in the task."
 
+_thread = threading.local()
+_starting = threading.Lock()
 
-@lru_cache(maxsize=8)
-def _unpickled(task: bytes) -> BaseTask:
+
+class _Missing(InputError, ImportError):
+    """A worker lacks a module that the task needs."""
+
+
+def _load(parcel: bytes) -> Any:
     try:
-        return pickle.loads(task)
+        return pickle.loads(parcel)
     except ImportError as error:
-        raise InputError(f"a worker cannot load the task ({error}). Install that there.") from None
+        if (error.name or "").startswith("_task_file_"):
+            raise InputError(
+                "the task cannot be sent to a worker, as an object in its file is pickled by name "
+                "alone. Move that object to a module that the file imports, or use one worker."
+            ) from None
+        raise _Missing(f"a worker lacks a module: {error}") from None
+
+
+_load_once = lru_cache(maxsize=8)(_load)
 
 
 def _call(function: Callable, task: bytes, arguments: bytes) -> object:
-    return function(_unpickled(task), *pickle.loads(arguments))
+    return function(_load_once(task), *_load(arguments))
 
 
 def _call_in_child(*work: object) -> object:
@@ -49,12 +62,12 @@ def _call_in_child(*work: object) -> object:
     """
     if getattr(_thread, "child", None) is None:
         multiprocessing.current_process().daemon = False  # a daemon may have no children
-        _thread.child = _executor(1)
+        _thread.child = _Processes(1)
     try:
         return _thread.child.submit(_call, *work).result()
     except futures.BrokenExecutor:
         _thread.child = None
-        raise InputError(_DIED) from None
+        raise
 
 
 class Pool:
@@ -69,9 +82,8 @@ class Pool:
     def submit(self, function: Callable, task: BaseTask, *arguments: object) -> futures.Future:
         """Call `function(task, *arguments)` in a worker."""
         if self._sent is None or self._sent[0] is not task:
-            self._sent = task, _pickled(task)
-        with _interrupts_held():  # a worker that starts now inherits that, and so starts quietly
-            return self.executor.submit(self.call, function, self._sent[1], _pickled(arguments))
+            self._sent = task, pickled(task)
+        return self.executor.submit(self.call, function, self._sent[1], pickled(arguments))
 
     def wait(self, pending: Collection[futures.Future]) -> set[futures.Future]:
         """Those that are done, once one is."""
@@ -100,32 +112,13 @@ class Pool:
 class ClusterPool(Pool):
     call = staticmethod(_call_in_child)
 
-    def __init__(self, client: Any, address: str) -> None:
-        super().__init__(client.get_executor(pure=False), 1)
-        self.client, self.address = client, address
-        self._last_seen = time.monotonic()
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster, 1)
+        self.cluster = cluster
         self.check()
 
     def check(self) -> None:
-        """Dask gives a dead worker's share to the others, but would wait for ever for none."""
-        threads = sum(self.client.nthreads().values()) if self.client.status == "running" else 0
-        if threads:
-            self.size, self._last_seen = threads, time.monotonic()
-        elif time.monotonic() - self._last_seen > PATIENCE:
-            raise InputError(
-                f"the cluster at {self.address} has no workers. Start one with 'dask worker "
-                f"{self.address}', then resume."
-            )
-
-
-def _pickled(value: object) -> bytes:
-    try:
-        return _pickler.dumps(value)
-    except Exception as error:
-        raise InputError(
-            f"the task cannot be sent to a worker ({error}). Create that object inside the "
-            "task's function, or use one worker."
-        ) from None
+        self.size = self.cluster.threads() or self.size
 
 
 @contextmanager
@@ -142,7 +135,7 @@ def _interrupts_held() -> Iterator[None]:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    os.dup2(2, 1)  # what a task prints must not mix with --json
+    divert_prints()  # what a task prints must not mix with --json
 
     def die_with_parent() -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
@@ -151,15 +144,42 @@ def _start_worker() -> None:
     threading.Thread(target=die_with_parent, daemon=True).start()
 
 
-def _executor(workers: int) -> futures.Executor:
-    # Spawned everywhere, so that Linux behaves as Windows and macOS do.
-    return futures.ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+@contextmanager
+def _working_folder_off_path() -> Iterator[None]:
+    """A spawned Python first imports from the working folder, which may be someone else's.
+
+    multiprocessing has no public way to give it a flag, and Python 3.10 no environment variable.
+    It is handed our own `sys.path` before it loads any work.
+    """
+    util: Any = multiprocessing.util
+    with _starting:
+        usual = util._args_from_interpreter_flags
+        flag = "-P" if sys.version_info >= (3, 11) else "-I"
+        util._args_from_interpreter_flags = lambda: [*usual(), flag]
+        try:
+            yield
+        finally:
+            util._args_from_interpreter_flags = usual
+
+
+class _Processes(futures.ProcessPoolExecutor):
+    """Spawned everywhere, so that Linux behaves as Windows and macOS do."""
+
+    def __init__(self, workers: int) -> None:
+        with _working_folder_off_path():  # this starts Python's resource tracker
+            super().__init__(workers, multiprocessing.get_context("spawn"), _start_worker)
+
+    def submit(self, function: Callable, /, *arguments: Any, **_: Any) -> futures.Future:
+        # A worker that starts now inherits the held Ctrl-C, and so starts quietly.
+        with _interrupts_held(), _working_folder_off_path():
+            return super().submit(function, *arguments)
 
 
 @contextmanager
 def _processes(workers: int) -> Iterator[Pool]:
     others = set(multiprocessing.active_children())
-    executor = _executor(workers)
+    workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
+    executor = _Processes(workers)
     try:
         yield Pool(executor, workers)
     except futures.BrokenExecutor:
@@ -174,27 +194,11 @@ def _processes(workers: int) -> Iterator[Pool]:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Pool]:
-    require_extra("cluster", "--cluster")
-    from distributed import Client, KilledWorker
-    from distributed.comm import CommClosedError
-
-    try:
-        client = Client(address, timeout=PATIENCE / 2, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"no Dask scheduler answers at {address} ({error}). Start one with 'dask scheduler'."
-        ) from None
-    with client:
+    with open_cluster(address) as cluster:
         try:
-            yield ClusterPool(client, address)
-        except KilledWorker:
-            raise InputError(
-                "the task crashed every cluster worker that it was tried on."
-            ) from None
-        except (futures.CancelledError, CommClosedError):
-            raise InputError(
-                f"the scheduler at {address} was lost. Restart it, then resume."
-            ) from None
+            yield ClusterPool(cluster)
+        except futures.BrokenExecutor:
+            raise InputError(f"{_DIED} It did so again on each try.") from None
 
 
 def open_pool(workers: int, cluster: str | None) -> AbstractContextManager[Pool | None]:

@@ -140,7 +140,7 @@ def _draw_plane(
     small = style.small_points or lines or len(points) > 1000
     area = 45 if style.large_points else 6 if small else 22
     colors_of_points = _colors(sets) if len(sets) > 1 else [_color(0)]  # one is far quicker
-    axes.scatter(*points.T, s=area, c=colors_of_points, linewidths=0, zorder=3)
+    axes.scatter(points[:, 0], points[:, 1], s=area, c=colors_of_points, linewidths=0, zorder=3)
     if style.grid:
         axes.grid(alpha=0.3)
     if style.x_limits:

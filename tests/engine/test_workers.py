@@ -1,0 +1,186 @@
+"""What workers are sent, what they import, and a cluster whose parts fail."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent import futures
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from neat_novelty import InputError, search
+from neat_novelty.engine import workers
+from neat_novelty.engine.parcels import pickled
+
+DECORATED = """
+import dataclasses, enum, functools, threading, typing
+import numpy as np
+from neat_novelty import Outcome, Task
+from beside import doubled
+
+LOCK, Metres = threading.Lock(), typing.NewType("Metres", float)
+
+class Side(enum.Enum):
+    LEFT = 0.25
+
+@functools.cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+@dataclasses.dataclass(frozen=True)
+class World:
+    size: int
+
+    @functools.cached_property
+    def area(self):
+        return self.size**2
+
+    @functools.lru_cache(maxsize=4)
+    def part(self, count):
+        return self.area / count
+
+@functools.singledispatch
+def weight(thing):
+    return 1
+
+@weight.register(str)
+def _(thing):
+    return len(thing)
+
+@np.vectorize
+def clipped(x):
+    return min(x, 0.9)
+
+def evaluate(network):
+    with LOCK:
+        goal = Side.LEFT.value + doubled(fibonacci(60)) % 7 + World(3).part(2) + weight("abc")
+    outputs = clipped(network.activate([1.0]))
+    return Outcome(outputs, Metres(-abs(outputs[0] - goal)))
+
+task = Task(evaluate, inputs=1, outputs=2)
+"""
+PLAIN = """
+import os, signal
+from pathlib import Path
+from neat_novelty import Outcome, Task
+
+def evaluate(network):
+    if Path("always").exists() or "DOOMED" in os.environ:
+        os.kill(os.getpid(), signal.SIGKILL)
+    outputs = network.activate([1.0])
+    return Outcome(outputs, outputs[0])
+
+task = Task(evaluate, inputs=1, outputs=2)
+"""
+SMALL = {"seed": 1, "evaluations": 60, "pop_size": 20}
+posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+
+
+@pytest.fixture(autouse=True)
+def own_path(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+
+def assert_same(one, other):
+    assert one.objective == other.objective and np.array_equal(one.behaviors, other.behaviors)
+
+
+def test_cached_and_decorated_code_gives_the_result_of_one_worker():
+    Path("beside.py").write_text("import functools\n@functools.cache\ndef doubled(x): return 2 * x")
+    Path("decorated.py").write_text(DECORATED)
+    assert_same(search("decorated.py", **SMALL, workers=2), search("decorated.py", **SMALL))
+
+
+def test_an_object_that_cannot_be_sent_is_explained():
+    with pytest.raises(InputError, match="Create that object inside the task's function"):
+        pickled(word for word in "abc")
+    with pytest.raises(InputError, match="pickled by name"):
+        workers._load(b"c_task_file_absent\nthing\n.")
+
+
+def test_the_installed_command_imports_nothing_from_the_working_folder(python, monkeypatch):
+    Path("bin").mkdir()
+    command = Path("bin/neat-novelty").absolute()  # as pip writes it
+    command.write_text("from neat_novelty.cli import main\nif __name__ == '__main__': exit(main())")
+    Path("theirs").mkdir()
+    monkeypatch.chdir("theirs")
+    for name in "signal", "socket", "multiprocessing", "threading", "numpy", "neat":
+        Path(f"{name}.py").write_text("open('ran', 'w')")
+    done = python(command, "run", "xor", "--evaluations", 20, "--workers", 2)
+    assert (done.returncode, done.stderr) == (0, "") and not Path("ran").exists()
+    assert "To see more: neat-novelty show" in done.stdout
+
+
+def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
+    monkeypatch.setattr(workers, "_Processes", futures.ThreadPoolExecutor)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        with workers.open_pool(64, None) as pool:
+            assert pool.size == 61
+
+
+@pytest.fixture
+def dask():
+    """dask("worker", ...) starts a part of a cluster, on this machine only."""
+    Path("elsewhere").mkdir()
+    Path("bare").mkdir()
+    Path("bare/neat_novelty.py").write_text("import neat_novelty_is_not_installed")
+
+    def stop(process):
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+    with ExitStack() as stack:
+
+        def start(*arguments, bare=False, **variables):
+            local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+            process = subprocess.Popen(
+                [sys.executable, "-m", "dask", *arguments, *local],
+                cwd="bare" if bare else "elsewhere",
+                env=os.environ | variables,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+            stack.enter_context(process)
+            stack.callback(stop, process)
+
+        yield start
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@posix
+def test_a_cluster_works_while_one_of_its_workers_can(dask):
+    from distributed import Client
+
+    Path("plain.py").write_text(PLAIN)
+    file = Path("scheduler.json").absolute()
+    dask("scheduler", "--port", "0", "--scheduler-file", str(file), bare=True)
+    wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+    address = json.loads(file.read_text())["address"]
+    worker = ("worker", address, "--nthreads", "1", "--no-nanny")
+    with Client(address, set_as_default=False) as client:
+        dask(*worker, bare=True)
+        client.wait_for_workers(1, timeout=120)
+        with pytest.raises(InputError, match=r"cannot load the task.*Install this release"):
+            search("plain.py", **SMALL, cluster=address)
+
+        dask(*worker, DOOMED="1")
+        dask(*worker)
+        client.wait_for_workers(3, timeout=120)
+    small = SMALL | {"evaluations": 20}
+    assert_same(search("plain.py", **small, cluster=address), search("plain.py", **small))
+
+    Path("elsewhere/always").touch()
+    with pytest.raises(InputError, match="a worker process died"):
+        search("plain.py", **small, cluster=address)
