@@ -44,7 +44,7 @@ def draw_network(axes: Axes, network: Blueprint) -> None:
     margin = 0.08 * max(1, len(columns) - 1)
     axes.set(xlim=(-margin, len(columns) - 1 + margin), ylim=(-0.03, 1.03))
     scale = np.array([0.8 * width / (len(columns) - 1 + 2 * margin), height])  # points a unit
-    weights_written = network.size["connections"] * _ROOM_FOR_A_WEIGHT <= width * height
+    weights_written = network.size["connections"] <= min(width * height / _ROOM_FOR_A_WEIGHT, 40)
     _draw_links(axes, network, places, max(sizes), scale if weights_written else None)
     for keys, diameter in zip(columns, sizes):
         _draw_nodes(axes, network, {key: places[key] for key in keys}, diameter)
