@@ -105,6 +105,7 @@ class Result:
         history: A dict for each generation.
         repertoire: The best individual for each kind of behaviour, the highest objective first.
         remarks: What a reader should know about the run, such as that its task was changed.
+        probed: What a study measured along the way, a dict each time.
         display: What `plot` and a notebook draw it with.
     """
 
@@ -129,6 +130,7 @@ class Result:
     history: list[Data] = field(repr=False)
     repertoire: list[Elite] = field(repr=False, default_factory=list)
     remarks: list[str] = field(repr=False, default_factory=list)
+    probed: list[Data] = field(repr=False, default_factory=list)
     display: Display | None = field(repr=False, default=None)
 
     def plot(self, out: str | Path | None = None) -> Figure:

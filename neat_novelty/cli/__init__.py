@@ -18,6 +18,7 @@ COMMANDS = {
     "resume": "finish an interrupted run, comparison or study",
     "show": "evaluate a run's champion afresh, and draw it",
     "scaling": "grid mazes of growing difficulty, under each method",
+    "evolvability": "how many distinct behaviours mutants reach, under each method",
     "claims": "measure four claims about HyperNEAT on a quadruped comparison",
     "bunnies": "the Q-learning world",
     "starter": "write an assignment's starting files",

@@ -9,7 +9,7 @@ from neat_novelty.cli.finishing import finish_comparison, quiet_if
 from neat_novelty.cli.options import add_search_options
 from neat_novelty.comparison import FIRST_SEED, USUAL_RUNS, start_comparison
 from neat_novelty.comparison.ablations import ABLATIONS
-from neat_novelty.comparison.arms import USUAL_METHODS, make_arms, named_variants
+from neat_novelty.comparison.arms import USUAL_METHODS, Arm, make_arms, named_variants
 from neat_novelty.comparison.design import RUNS, Design
 from neat_novelty.errors import InputError
 
@@ -33,6 +33,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
+    finish(Design(arms_of(args), args.runs), args)
+
+
+def finish(design: Design, args: argparse.Namespace) -> None:
+    """Give a new comparison or study its folder, and carry it through."""
+    folder = start_comparison(design, args.out, args.cluster)
+    finish_comparison(design, folder, args, [arm.plan.method for arm in design.arms])
+
+
+def arms_of(args: argparse.Namespace) -> list[Arm]:
     with quiet_if(args.json):
         arms = make_arms(
             args.task,
@@ -47,9 +57,7 @@ def main(args: argparse.Namespace) -> None:
         )
         if provenance := arms[0].task.provenance(args.config):
             print(provenance, end="\n\n", flush=True)
-    design = Design(arms, args.runs)
-    folder = start_comparison(design, args.out, args.cluster)
-    finish_comparison(design, folder, args, [arm.plan.method for arm in arms])
+    return arms
 
 
 def _variants(built_in: list[str] | None, own: list[str]) -> dict[str, Mapping[str, object]]:

@@ -19,7 +19,7 @@ from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.searching import Job, run_many
 from neat_novelty.errors import FileError, InputError, TaskError
 from neat_novelty.result import Result
-from neat_novelty.studies import as_study
+from neat_novelty.studies import as_study, probe_of
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import runs_users_code
 
@@ -30,7 +30,8 @@ def finish_run(
     """Finish a run, draw it and report it."""
     again = _arguments(folder, task.name, methods)
     with quiet_if(args.json), resumable(again):
-        [result] = run_many([Job(task, plan, folder)], args.workers, args.cluster)
+        job = Job(task, plan, folder)
+        [result] = run_many([job], args.workers or 1, args.cluster, probe=probe_of(plan))
         pictures = draw_run(task, result, folder)
     if args.json:
         print(json.dumps(result.record() | {"folder": str(folder)}))
@@ -46,7 +47,8 @@ def finish_comparison(
     """Finish a comparison or a study, and report it."""
     with resumable(_arguments(folder, design.arms[0].task.name, methods)):
         with quiet_if(args.json):
-            comparison = run_design(design, folder, args.workers, args.cluster)
+            probe = probe_of(design.arms[0].plan)
+            comparison = run_design(design, folder, args.workers, args.cluster, probe)
         present(comparison, args.json)
 
 

@@ -75,7 +75,8 @@ def add_plan_options(parser: argparse.ArgumentParser, task: str | None = None) -
 
 def add_worker_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_mutually_exclusive_group()
-    group.add_argument("--workers", type=checked(WORKERS), default=1, metavar="N", help="processes")
+    about = "processes (default: one for a run, and one on each core for a long comparison)"
+    group.add_argument("--workers", type=checked(WORKERS), metavar="N", help=about)
     group.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler")
 
 

@@ -3,9 +3,10 @@ from pathlib import Path
 
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.settings import Rule, parse_assignments
+from neat_novelty.cli.compare import finish
 from neat_novelty.cli.finishing import finish_comparison
 from neat_novelty.cli.options import add_search_options
-from neat_novelty.comparison import FIRST_SEED, start_comparison
+from neat_novelty.comparison import FIRST_SEED
 from neat_novelty.comparison.arms import make_arms
 from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.folder import read_manifest
@@ -41,6 +42,4 @@ def main(args: argparse.Namespace) -> None:
     if not lengths:
         raise InputError("a scaling study needs at least one length")
     levels = [{"length": length} for length in sorted(lengths)]
-    design = Design(arms, args.mazes, "scaling", levels, seeded=["maze"])
-    folder = start_comparison(design, args.out, args.cluster)
-    finish_comparison(design, folder, args, [arm.plan.method for arm in arms])
+    finish(Design(arms, args.mazes, "scaling", levels, seeded=["maze"]), args)

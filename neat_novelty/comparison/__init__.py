@@ -16,7 +16,7 @@ from neat_novelty.comparison.folder import read_manifest, write_manifest
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.engine.runs import is_finished
-from neat_novelty.engine.searching import run_many
+from neat_novelty.engine.searching import Probe, run_many
 from neat_novelty.engine.workers import WORKERS
 from neat_novelty.errors import FileError, require_extra
 from neat_novelty.scoring.choice import MethodLike
@@ -61,6 +61,9 @@ class Comparison(Summary):
     def text(self) -> Iterator[str]:
         """The paragraphs that are printed between the heading and the verdict."""
         yield as_text(tables.summary_table(self))
+        yield from self.tests_text()
+
+    def tests_text(self) -> Iterator[str]:
         if self.differences:
             tests = as_text(tables.tests_table(self.differences))
             yield "\n".join([tables.TESTS_TITLE, tests, tables.EFFECT_NOTE])
@@ -146,7 +149,8 @@ def compare(
 
     Raises:
         InputError: For an argument that does not fit.
-        TaskError: If the task or a scorer fails.
+        TaskError: If the task or a scorer fails. Its `results`, like those of a KeyboardInterrupt,
+            are each arm's runs so far, by name. Those that were under way end early.
     """
     arms = make_arms(
         task,
@@ -183,10 +187,21 @@ def start_comparison(design: Design, out: str | Path | None, cluster: str | None
 
 
 def run_design(
-    design: Design, folder: Path | None, workers: int = 1, cluster: str | None = None
+    design: Design,
+    folder: Path | None,
+    workers: int | None = 1,
+    cluster: str | None = None,
+    probe: Probe | None = None,
 ) -> Comparison:
     """Finish every run, keeping those that the folder already holds."""
-    results, arms = run_many(list(design.jobs(folder)), workers, cluster), design.arms
+    arms = design.arms
+    try:
+        results = run_many(list(design.jobs(folder)), workers, cluster, probe=probe)
+    except BaseException as error:
+        found = vars(error).get("results", ())
+        by_arm = {arm.name: found[place :: len(arms)] for place, arm in enumerate(arms)}
+        vars(error)["results"] = {name: [*filter(None, runs)] for name, runs in by_arm.items()}
+        raise
     samples = [Sample(*arm, results[place :: len(arms)]) for place, arm in enumerate(arms)]
     return Comparison(samples, design, folder)
 

@@ -24,7 +24,7 @@ _DASHES = ("-", "--", ":", "-.")
 def summary_figure(summary: Summary) -> Figure:
     """Progress by evaluations above; below, a dot a run for the objective and each size."""
     samples, by_solutions = summary.samples, summary.by_solutions
-    styles = _styles(samples)
+    styles = arm_styles(samples)
     height = 0.9 + 0.33 * len(samples)
     figure = new_figure(9, 3.8 + height)
     grid = figure.add_gridspec(2, height_ratios=[3.8, height])
@@ -51,7 +51,7 @@ def summary_figure(summary: Summary) -> Figure:
     return figure
 
 
-def _styles(samples: Sequence[Sample]) -> list[Data]:
+def arm_styles(samples: Sequence[Sample]) -> list[Data]:
     """A method keeps its usual colour, unless several arms share a method."""
     methods = [sample.method for sample in samples]
     if len(set(methods)) == len(methods):

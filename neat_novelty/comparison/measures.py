@@ -7,6 +7,8 @@ import numpy as np
 
 from neat_novelty.base.text import listed, number
 from neat_novelty.comparison.sample import Sample
+from neat_novelty.engine.plan import Plan
+from neat_novelty.scoring.repertoire import RepertoireSettings
 
 REPERTOIRE_FIGURES = {"coverage": "coverage", "qd_score": "QD-score"}
 
@@ -84,11 +86,20 @@ def size(by_solutions: bool) -> Measure:
     return Measure("size", "By size", did, lambda s: -s.sizes(by_solutions), figures, fair)
 
 
+def _same_ruler(a: Plan, b: Plan, name: str) -> bool:
+    """Unless it is set, QD-score's floor comes from the first generation, which must be shared."""
+    grids = RepertoireSettings.read(a.config), RepertoireSettings.read(b.config)
+    same_start = (a.encoding, a.config, a.settings) == (b.encoding, b.config, b.settings)
+    same_floor = name == "coverage" or same_start or grids[0].qd_floor is not None
+    return grids[0] == grids[1] and same_floor
+
+
 def of_repertoire(name: str) -> Measure:
     def fair(a: Sample, b: Sample) -> bool:
         """A run that stops at a solution has had less time to explore."""
         whole = a.plan.keep_going or not (a.solved or b.solved)
-        return whole and all(name in run.figures for run in a.runs + b.runs)
+        measured = all(name in run.figures for run in a.runs + b.runs)
+        return whole and measured and _same_ruler(a.plan, b.plan, name)
 
     measure = higher(name, REPERTOIRE_FIGURES[name], lambda sample: sample.figures(name))
     return measure._replace(fair=fair)

@@ -16,7 +16,7 @@ Pair = tuple[str, str]  # the names of the arm that leads and of the arm that tr
 
 
 def verdict(summary: Summary) -> list[str]:
-    return [*_about_the_task(summary), *findings(summary), *_advice(summary)]
+    return [*_about_the_task(summary), *ended_early(summary), *findings(summary), *_advice(summary)]
 
 
 def findings(summary: Summary) -> Iterator[str]:
@@ -44,7 +44,10 @@ def _about_the_task(summary: Summary) -> Iterator[str]:
         sentence = f"{at_once} of the {counted(runs, 'run')} {were} solved in the first generation"
         easy = ": the task is too easy to say much about selection" if 2 * at_once >= runs else ""
         yield f"{sentence}, before any selection{easy}."
-    for sample in samples:
+
+
+def ended_early(summary: Summary) -> Iterator[str]:
+    for sample in summary.samples:
         if notes := [run.note for run in sample.runs if run.note and not run.solved]:
             yield f"{counted(len(notes), 'run')} of {sample.name} ended early, unsolved: {notes[0]}"
 
@@ -95,7 +98,8 @@ def _open_questions(summary: Summary, measure: Measure) -> Iterator[str]:
     ahead = {pair: _rounded(runs) for pair, runs in unclear.items() if runs <= _MOST_RUNS}
     for leader in samples:
         if others := [other for other in samples if (leader.name, other.name) in ahead]:
-            runs = listed([str(ahead[leader.name, other.name]) for other in others])
+            needed = [str(ahead[leader.name, other.name]) for other in others]
+            runs = listed(needed) if len(set(needed)) > 1 else needed[0]
             gap, it = ("gap is", "it") if len(others) == 1 else ("gaps are", "them")
             yield (
                 f"{measure.scope}, {leader.name} is ahead of {_names(others)}, but not clearly"

@@ -58,6 +58,7 @@ class Plan:
     inputs: int
     outputs: int  # 0, for a program or a vector; a vector's length is in `inputs`
     start: list[Data] = field(default_factory=list)  # the individuals to begin from
+    probe: Data = field(default_factory=dict)  # the name and settings of a study's own measure
 
 
 def make_plan(

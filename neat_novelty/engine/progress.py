@@ -32,10 +32,10 @@ class Progress:
 
     def start(self, run: int, used: int) -> None:
         """A resumed run's earlier work must not count toward the speed."""
-        self.used[run] = used
+        earlier, self.used[run] = used - self.used[run], used
         if self.bar is not None:
-            self.bar.initial += used
-            self.bar.n += used
+            self.bar.initial += earlier
+            self.bar.n += earlier
             self.bar.refresh()
 
     def update(self, run: int, used: int, objective: float) -> None:

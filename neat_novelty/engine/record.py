@@ -32,6 +32,7 @@ class Record:
     seconds: float = 0.0
     note: str = ""
     remarks: list[str] = field(default_factory=list)
+    probed: list[Data] = field(default_factory=list)  # a study's measurements
     done: bool = False
 
     def add(
@@ -75,6 +76,7 @@ class Record:
             stride=self.stride,
             history=list(self.history),
             remarks=list(self.remarks),
+            probed=list(self.probed),
         )
 
     def state(self) -> Data:

@@ -1,7 +1,10 @@
 """Carrying searches through: one or many, here or on workers, saved as they go."""
 
+import shutil
+import sys
 import tempfile
 import time
+import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -15,10 +18,11 @@ from neat_novelty.base.files import Data, new_folder
 from neat_novelty.engine import runs
 from neat_novelty.engine.changes import check_config, check_task, package_changes
 from neat_novelty.engine.loop import Search
+from neat_novelty.engine.pace import Pace, usable_cores
 from neat_novelty.engine.plan import Plan, Start, make_plan
 from neat_novelty.engine.progress import Progress
 from neat_novelty.engine.workers import WORKERS, Pool, open_pool
-from neat_novelty.errors import InputError
+from neat_novelty.errors import FileError, InputError, TaskError
 from neat_novelty.result import BULKY, Result
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
@@ -26,6 +30,9 @@ from neat_novelty.task import BaseTask
 SLICE = 3.0  # seconds between checkpoints, at most
 
 Watcher = Callable[[Result], object]
+# A study's own measure. It is shown a search between generations, at times twice, wherever that
+# runs. It may add to the record's `probed` and `figures`, and must change nothing else.
+Probe = Callable[[Search], None]
 
 
 class Job(NamedTuple):
@@ -86,14 +93,19 @@ def search(
 
 
 def run_many(
-    jobs: Sequence[Job], workers: int = 1, cluster: str | None = None, watch: Watcher | None = None
+    jobs: Sequence[Job],
+    workers: int | None = 1,
+    cluster: str | None = None,
+    watch: Watcher | None = None,
+    probe: Probe | None = None,
 ) -> list[Result]:
     """Finish each job, going on from its folder's checkpoint where it has one.
 
-    Workers share the evaluations of a single job, and otherwise take a job each. Whatever is
-    raised gets `results`, with what each job had found or None, and `result`, the first of those.
+    Workers share the evaluations of a single job, and otherwise take a job each. With None for
+    their number, every core gets one if the work proves long. Whatever is raised gets `results`,
+    with what each job had found or None, and `result`, the first of those.
     """
-    work = _Work(jobs, watch)
+    work = _Work(jobs, watch, probe)
     try:
         work.finish(workers, cluster)
     except BaseException as error:
@@ -103,14 +115,26 @@ def run_many(
     return [result for found in work.found if found and (result := found())]
 
 
+_Queue = list[tuple[int, int]]  # the bar and the number of each job
+
+
+class _Shelf:
+    """A temporary folder that goes with its last user. TemporaryDirectory would warn of that."""
+
+    def __init__(self) -> None:
+        self.name = tempfile.mkdtemp()
+        weakref.finalize(self, shutil.rmtree, self.name, ignore_errors=True)
+
+
 class _Work:
-    def __init__(self, jobs: Sequence[Job], watch: Watcher | None) -> None:
-        self.jobs, self.watch = jobs, watch
+    def __init__(self, jobs: Sequence[Job], watch: Watcher | None, probe: Probe | None) -> None:
+        self.jobs, self.watch, self.probe = jobs, watch, probe
         self.found: list[Callable[[], Result | None] | None] = [None] * len(jobs)
         self.remarks: list[str] = []
-        self._shelf: tempfile.TemporaryDirectory | None = None
+        self._done: set[int] = set()
+        self._shelf: _Shelf | None = None
 
-    def finish(self, workers: int, cluster: str | None) -> None:
+    def finish(self, workers: int | None, cluster: str | None) -> None:
         waiting = []
         for number, (task, plan, folder) in enumerate(self.jobs):
             if folder and runs.is_finished(folder):
@@ -130,14 +154,37 @@ class _Work:
             runs.start_run(folder, plan)
         budgets = [self.jobs[number].plan.evaluations for number in waiting]
         with (
-            open_pool(workers, cluster) as pool,
+            open_pool(1 if workers is None else workers, cluster) as pool,
             closing(Progress(budgets, len(self.jobs) - len(waiting))) as progress,
         ):
-            if pool is not None and len(waiting) > 1:
-                self._run_on_workers(waiting, pool, progress)
+            queue = list(enumerate(waiting))
+            if workers is None and pool is None and usable_cores() > 1:
+                queue = self._spread_if_long(queue, progress)
+            if pool is not None and len(queue) > 1:
+                self._run_on_workers(queue, pool, progress)
             else:
-                for bar, number in enumerate(waiting):
+                for bar, number in queue:
                     self._run_here(number, pool, progress, bar)
+
+    def _spread_if_long(self, queue: _Queue, progress: Progress) -> _Queue:
+        """Begin here, and hand long work to the workers. Returns what is still to do."""
+        pace = Pace()
+
+        def is_long(share_done: float) -> bool:
+            return len(queue) > 1 and pace.is_long(len(queue) - share_done)
+
+        while queue and self._run_here(queue[0][1], None, progress, queue[0][0], is_long):
+            queue.pop(0)
+        try:
+            if queue:
+                with open_pool(min(usable_cores(), len(queue)), None) as pool:
+                    assert pool
+                    self._run_on_workers(queue, pool, progress)
+        except (TaskError, FileError):
+            raise
+        except Exception as error:  # nobody asked for workers, so their failure must cost nothing
+            print(f"Going on in one process, as {error}", file=sys.stderr)
+        return [(bar, number) for bar, number in queue if number not in self._done]
 
     def _keep(self, number: int, result: Result) -> None:
         self.found[number] = lambda: result
@@ -152,7 +199,15 @@ class _Work:
         ]
         return search
 
-    def _run_here(self, number: int, pool: Pool | None, progress: Progress, bar: int) -> None:
+    def _run_here(
+        self,
+        number: int,
+        pool: Pool | None,
+        progress: Progress,
+        bar: int,
+        pause: Callable[[float], bool] = lambda share_done: False,
+    ) -> bool:
+        """Returns whether the job is finished."""
         job, stopped = self.jobs[number], False
         search = self._open(job)
         if pool:
@@ -164,20 +219,23 @@ class _Work:
             nonlocal stopped
             progress.update(bar, record.used, record.standing.objective)
             stopped = bool(self.watch and self.watch(search.result()))
+            stopped |= pause(record.used / job.plan.evaluations)
             return stopped
 
         progress.start(bar, record.used)
-        while not (search.done or stopped):
+        while not stopped:
             before_end = False
             try:
-                before_end = _advance(search, after_each)
+                before_end = _advance(search, self.probe, after_each)
+                stopped |= search.done
             finally:
                 if job.folder and search.between_generations:  # as it is when an evaluation fails
                     _save(job, search.state(), before_end)
         if search.done:
             self._finished(number, search, progress, bar)
-        else:
+        elif self.watch:
             self._keep(number, replace(search.result(), note="It was stopped by on_generation."))
+        return search.done
 
     def _finished(self, number: int, search: Search, progress: Progress, bar: int) -> None:
         (task, plan, folder), result = self.jobs[number], search.result()
@@ -185,18 +243,19 @@ class _Work:
             runs.finish_run(folder, task, result)
         if len(self.jobs) > 1:  # a comparison must not hold every run's behaviours
             if folder is None:
-                self._shelf = self._shelf or tempfile.TemporaryDirectory()
+                self._shelf = self._shelf or _Shelf()
                 folder = Path(tempfile.mkdtemp(dir=self._shelf.name))
                 runs.save_state(folder, plan, search.state())
             result = result.fetching(
                 partial(_fetch, Job(task, plan, folder.absolute()), self._shelf)
             )
         self._keep(number, result)
+        self._done.add(number)
         progress.finish(bar, result)
 
-    def _run_on_workers(self, waiting: list[int], pool: Pool, progress: Progress) -> None:
+    def _run_on_workers(self, waiting: _Queue, pool: Pool, progress: Progress) -> None:
         """Each slice's state comes back to be saved here, so workers need not share our disk."""
-        queue = deque(enumerate(waiting))
+        queue = deque(waiting)
         running: dict[Future, tuple[int, int]] = {}
 
         def fill() -> None:
@@ -207,7 +266,7 @@ class _Work:
                     resumed = self._open(job)  # a damaged checkpoint is best named here
                     progress.start(bar, resumed.record.used)
                     state = resumed.state()
-                sent = job.task, job.plan, state, self.remarks
+                sent = job.task, job.plan, state, self.remarks, self.probe
                 running[pool.submit(_run_slice, *sent)] = bar, number
 
         fill()
@@ -217,7 +276,10 @@ class _Work:
             job, record = self.jobs[number], state["record"]
             self.found[number] = partial(_result_in, job, state)
             if not record["done"]:
-                running[pool.submit(_run_slice, job.task, job.plan, state, [])] = bar, number
+                running[pool.submit(_run_slice, job.task, job.plan, state, [], self.probe)] = (
+                    bar,
+                    number,
+                )
             fill()  # before writing, so that no worker waits for the disk
             if job.folder:
                 runs.start_run(job.folder, job.plan)
@@ -227,15 +289,18 @@ class _Work:
                 self._finished(number, _restored(job.task, job.plan, state), progress, bar)
 
 
-def _advance(search: Search, after_each: Callable[[], bool] = bool) -> bool:
+def _advance(search: Search, probe: Probe | None, after_each: Callable[[], bool] = bool) -> bool:
     """Run for one slice, or one generation if that is longer, or until `after_each` is true.
 
     A slice also ends where the budget comes into sight, and then True is returned.
     """
     started = now = time.monotonic()
+    look = probe or (lambda search: None)
+    look(search)
     while not search.done:
         far = not search.near_the_end
         search.step()
+        look(search)
         stop, before, now = after_each(), now, time.monotonic()
         if far and search.near_the_end:
             return True
@@ -259,11 +324,11 @@ def _restored(task: BaseTask, plan: Plan, state: Data | None) -> Search:
 
 
 def _run_slice(
-    task: BaseTask, plan: Plan, state: Data | None, remarks: list[str]
+    task: BaseTask, plan: Plan, state: Data | None, remarks: list[str], probe: Probe | None
 ) -> tuple[Data, bool]:
     search = _restored(task, plan, state)
     search.record.remarks += [text for text in remarks if text not in search.record.remarks]
-    before_end = _advance(search)
+    before_end = _advance(search, probe)
     return search.state(), before_end
 
 

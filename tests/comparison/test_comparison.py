@@ -2,6 +2,7 @@ import csv
 import json
 from html.parser import HTMLParser
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from neat_novelty.comparison import load_comparison, run_design
 from neat_novelty.comparison.arms import make_arms
 from neat_novelty.comparison.figures import behaviors_figure, summary_figure
 from neat_novelty.comparison.folder import read_manifest
+from neat_novelty.engine import searching
+from neat_novelty.engine.pace import Pace
 from neat_novelty.plots import new_figure
 from neat_novelty.plots.behaviors import draw_behaviors
 
@@ -189,8 +192,70 @@ def test_resuming_keeps_finished_runs_and_ends_as_if_uninterrupted(no_report):
     with pytest.raises(InputError, match="only 2 of its 6 runs"):
         load_comparison("out", task)
     resumed = run_design(read_manifest(Path("out"), task, []), Path("out"))
-    assert 240 < len(calls) <= 250  # only the broken generation is done again
+    assert 240 < len(calls) < 280  # the broken generation again, and a check of the task
     assert steady(resumed.records()) == steady(compare(task, **TINY).records())
+
+
+@pytest.mark.parametrize("fault", [RuntimeError, KeyboardInterrupt])
+def test_an_exception_carries_each_arms_runs_so_far(fault):
+    calls = []
+
+    def failing(network):
+        calls.append(1)
+        if len(calls) == 4 * 40 + 25:
+            raise fault
+        return corner(network, mark=2)
+
+    with pytest.raises((TaskError, KeyboardInterrupt)) as caught:
+        compare(Task(failing, 1, 2), **TINY)
+    found, whole = caught.value.results, compare(TASK, mark=2, **TINY).results
+    assert {name: len(runs) for name, runs in found.items()} == {
+        "novelty": 2,
+        "objective": 2,
+        "random": 1,
+    }
+    assert [run.objective for run in found["novelty"]] == [r.objective for r in whole["novelty"]]
+    assert 0 < found["objective"][1].used < 25
+
+
+@pytest.fixture
+def pools(monkeypatch):
+    """The sizes of the pools that are opened, on a machine with three cores."""
+    sizes, real = [], searching.open_pool
+    monkeypatch.setattr(searching, "usable_cores", lambda: 3)
+
+    def open_pool(workers, cluster):
+        sizes.extend([workers] * (workers > 1))
+        return real(min(workers, 2), cluster)
+
+    monkeypatch.setattr(searching, "open_pool", open_pool)
+    return sizes
+
+
+@pytest.mark.parametrize("unsendable", [False, True])
+def test_long_work_goes_to_every_core_with_the_same_results(
+    cli, no_report, pools, monkeypatch, unsendable
+):
+    held = "import threading; task.lock = threading.Lock()" * unsendable
+    Path("mine.py").write_text(TASK_FILE + held)
+    command = ("compare", "mine.py:task", "--runs", 2, "--evaluations", 60, "--json")
+    command += ("--set", "pop_size=10")
+    monkeypatch.setattr("neat_novelty.engine.pace.Pace.is_long", lambda _, left: left < 4.5)
+    _, alone, _ = cli(*command, "--workers", 1)
+    assert not pools
+    status, shared, errors = cli(*command)
+    assert (status, pools, "one process" in errors) == (0, [3], unsendable)
+    assert steady(map(json.loads, shared.splitlines())) == steady(
+        map(json.loads, alone.splitlines())
+    )
+
+
+@pytest.mark.parametrize(("seconds_a_run", "long"), [(0.01, False), (0.05, False), (0.2, True)])
+def test_work_is_long_if_some_seconds_of_it_are_left(monkeypatch, seconds_a_run, long):
+    clock = (50 + seconds_a_run * run for run in range(90))
+    monkeypatch.setattr("neat_novelty.engine.pace.time", SimpleNamespace(monotonic=clock.__next__))
+    pace = Pace()
+    assert any(pace.is_long(90 - run) for run in range(90)) == long
 
 
 def test_a_comparisons_folder_never_loads_the_code_that_it_names(cli, refused, no_report):
@@ -278,7 +343,7 @@ def test_the_base_install_gives_the_table_the_figure_and_the_same_columns(python
     assert Path("out/comparison.png").read_bytes().startswith(b"\x89PNG")
     files = Path("out/runs.csv"), SAMPLES / "runs-1.csv"
     written, sample = (next(csv.DictReader(file.read_text().splitlines())) for file in files)
-    assert written.keys() == sample.keys()
+    assert written.keys() - {"coverage", "qd_score"} == sample.keys()
     assert written["format_version"] == sample["format_version"] == "1"
 
 

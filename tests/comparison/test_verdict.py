@@ -98,8 +98,7 @@ def test_one_more_solved_run_is_not_called_solving_more():
     assert verdict.startswith("novelty did better at solving the task than random")
 
 
-def test_blend_is_suggested_when_novelty_alone_loses(monkeypatch):
-    monkeypatch.setattr("neat_novelty.comparison.verdict.methods_of", lambda task: ["blend"])
+def test_blend_is_suggested_when_novelty_alone_loses():
     assert "blend" in said(arm("novelty", LATE), arm("objective", EARLY))
     assert "blend" not in said(arm("novelty", EARLY), arm("objective", LATE))
     assert "Try" not in said(arm("novelty", LATE), arm("blend", EARLY))
@@ -117,6 +116,23 @@ def test_without_a_goal_the_verdict_covers_the_repertoire():
         in comparison.verdict
     )
     assert "By QD-score, novelty is ahead of random, but not clearly" in str(comparison)
+
+
+def test_repertoires_are_compared_only_by_one_ruler():
+    def tested(**variant):
+        task = Task(lambda network: (), 1, 1, behavior={"x": (0, 1)})
+        plans = [
+            make_plan(task, settings=settings)[1] for settings in (variant.pop("both", {}), variant)
+        ]
+        arms = [arm(n, UNSOLVED, figures={"coverage": LATE, "qd_score": LATE}) for n in "ab"]
+        found = compared([replace(a, plan=plan) for a, plan in zip(arms, plans)]).differences
+        return {d.measure for d in found} - {"objective", "size"}
+
+    assert (
+        tested() == tested(pop_size=9, qd_floor=0, both={"qd_floor": 0}) == {"coverage", "qd_score"}
+    )
+    assert tested(pop_size=9) == {"coverage"}
+    assert not tested(cells=3)
 
 
 def test_coverage_is_not_tested_where_runs_stopped_at_a_solution():
