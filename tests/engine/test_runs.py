@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from neat_novelty.engine import workers
+from neat_novelty.engine import cluster
 
 TASK = """
 import os, time
@@ -251,7 +251,7 @@ def test_a_cluster_that_loses_its_workers(cli, refused, expected, monkeypatch):
                 )
         assert outcome("spread") == expected
         assert len(here) == 6 and here == there
-        monkeypatch.setattr(workers, "PATIENCE", 3.0)
+        monkeypatch.setattr(cluster, "PATIENCE", 3.0)
         assert "has no workers" in refused(*RUN, "--cluster", address)
 
 
