@@ -4,9 +4,12 @@ from neat_novelty.base.config import Config, layered
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers.on_substrate import OnSubstrate, substrate_of
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.opcodes import NODE_RESPONSE
 from neat_novelty.networks.substrate import SubstrateNetwork
 from neat_novelty.task import BaseTask, NetworkShape
 
+# The responses that turn neat-python's steep functions into those of HyperNEAT's authors.
+_GENTLE = {"tanh": 0.2, "sigmoid": 0.2, "sin": 0.2, "gauss": 5**-0.5, "clamped": 1 / 3}
 _CPPN: Config = {
     "DefaultGenome": {
         # A sigmoid that gives both signs, repetition, symmetry and a gradient.
@@ -53,6 +56,10 @@ class HyperNeat(OnSubstrate):
         return super().checked(task, config, source)
 
     def express(self, genome: Network) -> SubstrateNetwork:
+        if self.genes.gentle_functions:
+            genome = Network(genome.topology, genome.values.copy())
+            nodes = genome.topology.nodes
+            genome.node_values[:, NODE_RESPONSE] = [_GENTLE.get(n.activation, 1) for n in nodes]
         return self.substrate.paint(genome)
 
     def genome_of(self, individual: Network) -> Network:

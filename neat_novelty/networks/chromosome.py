@@ -95,7 +95,7 @@ def network_from_data(data: Data) -> tuple[Topology, np.ndarray, Names]:
     )
     values = [_number(row, "weight") for row in link_rows]
     values += [_number(row, name) for row in node_rows for name in _NODE_VALUES]
-    if kind == "ctrnn" and any(row["time_constant"] <= 0 for row in node_rows):
+    if "ctrnn" in kind and any(row["time_constant"] <= 0 for row in node_rows):
         raise ValueError("a CTRNN's time constants must be above 0")
     topology = Topology(kind, inputs, outputs, nodes, links)
     _check_wiring(topology)

@@ -125,8 +125,8 @@ def _aggregation(
 
 
 @jit(error_model="numpy", inline="always")
-def node_output(code: np.ndarray, at: int, values: np.ndarray, state: np.ndarray) -> float:
-    """activation(bias + response * aggregation(inputs)) of the step that starts at `code[at]`."""
+def node_input(code: np.ndarray, at: int, values: np.ndarray, state: np.ndarray) -> float:
+    """aggregation(inputs) of the step that starts at `code[at]`."""
     aggregation, first = code[at + op.AGGREGATION], at + op.FIRST_LINK
     if aggregation == op.SUM:
         total = 0.0
@@ -134,7 +134,13 @@ def node_output(code: np.ndarray, at: int, values: np.ndarray, state: np.ndarray
             total += _term(code, link, values, state)
     else:
         total = _aggregation(aggregation, code, first, code[at + op.LINK_COUNT], values, state)
-    numbers = code[at + op.NUMBERS_AT]
+    return total
+
+
+@jit(error_model="numpy", inline="always")
+def node_output(code: np.ndarray, at: int, values: np.ndarray, state: np.ndarray) -> float:
+    """activation(bias + response * aggregation(inputs)) of the step that starts at `code[at]`."""
+    total, numbers = node_input(code, at, values, state), code[at + op.NUMBERS_AT]
     bias, response = values[numbers + op.NODE_BIAS], values[numbers + op.NODE_RESPONSE]
     return activation(code[at + op.ACTIVATION], bias + response * total)
 

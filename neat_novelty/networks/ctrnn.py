@@ -7,6 +7,11 @@ from y = 0. A step holds the activation still, and solves the rest exactly:
     y += (1 - exp(-step / time_constant)) * (activation(...) - y)
 
 So a node under constant input is exact at any step, and no time constant is too short to be stable.
+
+The kind "beer-ctrnn" lags a potential v before the activation, as Beer's networks do:
+
+    time_constant * dv/dt = aggregation(weight * source) - v
+    y = activation(bias + response * v)
 """
 
 import math
@@ -18,14 +23,24 @@ import numpy as np
 from neat_novelty.base.jit import jit
 from neat_novelty.errors import InputError
 from neat_novelty.networks import opcodes as op
-from neat_novelty.networks.compiled import Packed, next_step, node_output, pack
+from neat_novelty.networks.compiled import (
+    Packed,
+    activation,
+    next_step,
+    node_input,
+    node_output,
+    pack,
+)
 from neat_novelty.networks.topology import Blueprint
 
 STEP = 0.01  # seconds
 
 
 class Ctrnns(NamedTuple):
-    """A population. A row of `state` is a network's inputs, then outputs, then hidden nodes."""
+    """A population. A row of `state` is a network's inputs, then outputs, then hidden nodes.
+
+    Its second half holds the potentials of Beer's kind, in the same order.
+    """
 
     packed: Packed
     state: np.ndarray
@@ -35,9 +50,8 @@ class Ctrnns(NamedTuple):
     @classmethod
     def at_rest(cls, networks: Sequence[Blueprint], step: float = STEP) -> "Ctrnns":
         packed = pack(networks)
-        state = np.zeros(
-            (len(networks), packed.code[packed.code_starts[:-1] + op.SLOT_COUNT].max())
-        )
+        slots = packed.code[packed.code_starts[:-1] + op.SLOT_COUNT].max()
+        state = np.zeros((len(networks), 2 * slots))
         shares = np.zeros_like(state)
         _find_shares(*packed, step, shares)
         return cls(packed, state, shares, np.zeros(state.shape[1]))
@@ -86,9 +100,27 @@ def advance(
     code: np.ndarray, values: np.ndarray, state: np.ndarray, shares: np.ndarray, scratch: np.ndarray
 ) -> None:
     """One step of one network, with its rows of a `Ctrnns`. Set the inputs in `state` first."""
+    if code[op.KIND] == op.BEER_CTRNN:
+        _advance_potentials(code, values, state, shares, scratch)
+        return
     at = op.FIRST_STEP
     for _ in range(code[op.STEP_COUNT]):
         scratch[code[at + op.SLOT]] = node_output(code, at, values, state)
         at = next_step(code, at)
     for slot in range(code[op.INPUT_COUNT], code[op.SLOT_COUNT]):
         state[slot] += shares[slot] * (scratch[slot] - state[slot])
+
+
+@jit(error_model="numpy")
+def _advance_potentials(
+    code: np.ndarray, values: np.ndarray, state: np.ndarray, shares: np.ndarray, scratch: np.ndarray
+) -> None:
+    at, potentials = op.FIRST_STEP, state[len(state) // 2 :]
+    for _ in range(code[op.STEP_COUNT]):
+        slot, numbers = code[at + op.SLOT], code[at + op.NUMBERS_AT]
+        potentials[slot] += shares[slot] * (node_input(code, at, values, state) - potentials[slot])
+        bias, response = values[numbers + op.NODE_BIAS], values[numbers + op.NODE_RESPONSE]
+        scratch[slot] = activation(code[at + op.ACTIVATION], bias + response * potentials[slot])
+        at = next_step(code, at)
+    for slot in range(code[op.INPUT_COUNT], code[op.SLOT_COUNT]):
+        state[slot] = scratch[slot]

@@ -26,7 +26,7 @@ def describe_size(network: Blueprint) -> str:
 
 
 def heading(network: Blueprint) -> str:
-    kind = network.topology.kind.replace("ctrnn", "CTRNN")
+    kind = network.topology.kind.replace("ctrnn", "CTRNN").replace("beer-", "Beer ")
     return f"A {kind} network: {describe_size(network)} in use"
 
 
@@ -43,7 +43,7 @@ def node_rows(network: Blueprint) -> Table:
         how = node.activation
         how += f" of the {node.aggregation}" if node.aggregation != "sum" else ""
         how += f", response {response:.3f}" if response != 1 else ""
-        how += f", time constant {time_constant:.3f}" if shape.kind == "ctrnn" else ""
+        how += f", time constant {time_constant:.3f}" if "ctrnn" in shape.kind else ""
         how += "" if index in working else "  (unused)"
         rows.append([_label(network, node.key), f"{bias:+.3f}", how])
     return rows

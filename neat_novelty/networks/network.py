@@ -117,7 +117,7 @@ class Network(Blueprint):
     def _compile(self) -> partial[list[float]] | None:
         """Change to the compiled executor, if it is there and can run this network."""
         shape, runner = self.topology, self._runner
-        if shape.kind != "ctrnn" and not shape.own_functions and (direct := _compiler()):
+        if "ctrnn" not in shape.kind and not shape.own_functions and (direct := _compiler()):
             remembered = runner.remembered() if type(runner) is Interpreted else ()
             self._compiled = direct.start(self, remembered)
         return self._compiled
@@ -146,7 +146,7 @@ class Network(Blueprint):
         return runner.activate(numbers)
 
     def _build(self) -> object:
-        if self.topology.kind == "ctrnn":
+        if "ctrnn" in self.topology.kind:
             from neat_novelty.networks.ctrnn import Ctrnn
 
             return Ctrnn(self)

@@ -16,8 +16,8 @@ SUM, PRODUCT, MAX, MIN, MAXABS, MEDIAN, MEAN = range(len(AGGREGATIONS))
 # A node's output is held within ± this, so that a loop of squares cannot overflow, nor a task
 # that squares an output in its turn.
 LARGEST = 1e60
-KINDS = ("feed-forward", "recurrent", "ctrnn")
-FEED_FORWARD, RECURRENT, CTRNN = range(len(KINDS))
+KINDS = ("feed-forward", "recurrent", "ctrnn", "beer-ctrnn")
+FEED_FORWARD, RECURRENT, CTRNN, BEER_CTRNN = range(len(KINDS))
 
 # Offsets in the header, in a step, and in each of the links that follow a step.
 KIND, INPUT_COUNT, OUTPUT_COUNT, SLOT_COUNT, STEP_COUNT, FIRST_STEP = range(6)

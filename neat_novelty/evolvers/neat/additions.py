@@ -23,6 +23,21 @@ class GenomeSettings(Settings):
     num_hidden_max: int = setting(
         0, "if above num_hidden, a first genome draws its hidden nodes from that range", 0, 1_000
     )
+    initial_output_links: str = setting(
+        "none",
+        "added to a recurrent first genome: from each output to itself and to its partner in the "
+        "other half of the outputs, or to all outputs",
+        choices=("none", "partner", "all"),
+    )
+    mate_blend_prob: float = setting(
+        0.0, "the share of crossovers whose numbers lie on the line through both parents'", 0, 1
+    )
+    lag_before_activation: bool = setting(
+        False, "a CTRNN's node lags its summed input, as Beer's does, and not its output"
+    )
+    gentle_functions: bool = setting(
+        False, "a CPPN uses tanh(x / 2), sin x, exp(-x²) and x / 3 clamped, whatever its responses"
+    )
     inherit_disabled_prob: float = setting(0.75, "a gene disabled in either parent stays so", 0, 1)
     initial_self_links: bool = setting(
         True, "in a recurrent first network, each node is linked to itself", released=True

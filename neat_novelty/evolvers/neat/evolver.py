@@ -44,7 +44,7 @@ class Neat(NeatBased):
         self.genes = genes = neat_settings.genome_config
         genes.seed(seed)
         if self.genome_shape(task).kind == "ctrnn":
-            genes.kind = "ctrnn"
+            genes.kind = "beer-ctrnn" if genes.lag_before_activation else "ctrnn"
         if config["DefaultSpeciesSet"]["target_species"] == 1:
             paper = "--config paper, or with " * ("paper" in task.configs(task.encodings[0]))
             self.for_species = f"For species, run with {paper}--set target_species=5."

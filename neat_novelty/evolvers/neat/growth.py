@@ -34,9 +34,18 @@ def initial_structure(config: GenomeConfig) -> Structure:
             pairs += [(key, key) for key in outputs + hidden]
         if wiring.startswith("partial"):
             pairs = config.random.sample(pairs, round(len(pairs) * config.connection_fraction))
+    if not config.feed_forward:
+        pairs += [pair for pair in _output_pairs(config) if pair not in pairs]
     nodes = tuple(_new_node(key, config) for key in outputs + hidden)
     links = tuple(_new_link(*pair, config) for pair in pairs)
     return Structure(config.kind, len(inputs), len(outputs), nodes, links)
+
+
+def _output_pairs(config: GenomeConfig) -> list[tuple[int, int]]:
+    """Outputs that feed each other can oscillate with no input."""
+    count, wiring = config.num_outputs, config.initial_output_links
+    shifts = {"none": [], "partner": sorted({0, count // 2}), "all": list(range(count))}[wiring]
+    return [(key, (key + shift) % count) for shift in shifts for key in range(count)]
 
 
 def _new_node(key: int, config: GenomeConfig) -> Node:

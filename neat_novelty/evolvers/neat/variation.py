@@ -7,6 +7,9 @@ import numpy as np
 from neat_novelty.evolvers.neat.genome import Genome, GenomeConfig, Structure, attribute_of
 from neat_novelty.evolvers.neat.growth import mutate_structures, with_enabled
 
+_OVERSHOOT = 0.5  # how far past either parent a blend may lie, as a share of their difference
+_LIMITS = ("min_value", "max_value")
+
 
 class Parents(NamedTuple):
     first: Genome  # the fitter, whose disjoint and excess genes the child gets
@@ -40,7 +43,11 @@ def _cross_values(
     families: list[Parents],
     config: GenomeConfig,
 ) -> None:
-    """Each number of a matching gene comes from the second parent half of the time."""
+    """Each number of a matching gene comes from the second parent half of the time.
+
+    In a blend, they all move by one share of the way to the second parent's instead. Its steps
+    are then as large as the population's differences, and lie along them.
+    """
     mates = {index: mate for index, (_, mate, _) in enumerate(families) if mate is not None}
     if not mates:
         return
@@ -50,11 +57,20 @@ def _cross_values(
     labels += np.concatenate([mate.structure.markers for mate in mates.values()])
     order = np.argsort(labels, kind="stable")
     labels = labels[order]
-    places = np.flatnonzero(config.rng.random(len(values)) < 0.5)
+    blends = np.zeros(len(families), dtype=bool)
+    if config.mate_blend_prob:
+        blends = config.rng.random(len(families)) < config.mate_blend_prob
+    places = np.flatnonzero((config.rng.random(len(values)) < 0.5) | blends[owners])
     wanted = (owners[places] << 40) + markers[places]
     found = np.minimum(np.searchsorted(labels, wanted), len(labels) - 1)
     matching = labels[found] == wanted
-    values[places[matching]] = offered[order[found[matching]]]
+    places, taken = places[matching], offered[order[found[matching]]]
+    if config.mate_blend_prob:
+        shares = config.rng.uniform(-_OVERSHOOT, 1 + _OVERSHOOT, len(families))[owners[places]]
+        low, high = (config.table[end][attribute_of(markers[places])] for end in _LIMITS)
+        mixed = np.clip(values[places] + shares * (taken - values[places]), low, high)
+        taken = np.where(blends[owners[places]], mixed, taken)
+    values[places] = taken
 
 
 def _cross_structures(first: Structure, second: Structure, config: GenomeConfig) -> Structure:
