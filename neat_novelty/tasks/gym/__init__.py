@@ -21,6 +21,7 @@ from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape, Outcome
 from neat_novelty.tasks.gym.episodes import Episode, Policy, play, policy_of, record
+from neat_novelty.tasks.gym.names import names_of
 from neat_novelty.tasks.gym.pictures import Frame, animate_episode, draw_episode
 
 _USUAL_STEPS = 1_000  # for an environment with no time limit of its own
@@ -92,7 +93,9 @@ class GymTask(BaseTask[Network]):
             self.senses = Senses(env, self.name)
         self._describe = behavior
         kind = "recurrent" if recurrent else "feed-forward"
-        self.shape = NetworkShape(self.senses.count, self.actions.count, kind)
+        names = names_of(self.spec.entry_point, self.senses.count, self.actions.count)
+        self.shape = NetworkShape(self.senses.count, self.actions.count, kind, names=names)
+        self.behavior = {} if behavior else dict.fromkeys(f"last {name}" for name in names.inputs)
         threshold = self.spec.reward_threshold
         success = None if threshold is None else float(threshold)
         self.settings = GymSettings(success, self._limit or _USUAL_STEPS)
@@ -136,7 +139,8 @@ class GymTask(BaseTask[Network]):
     def draw(self, result: Result, folder: Path) -> list[Path]:
         with self._environment() as env:
             episode, observations = record(env, *self._replay(result), self.senses.reader())
-        return [draw_episode(observations, episode.reward, folder / "episode.png")]
+        names = result.network.names.inputs
+        return [draw_episode(observations, episode.reward, names, folder / "episode.png")]
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

@@ -16,13 +16,13 @@ class Frame(NamedTuple):
     image: np.ndarray
 
 
-def draw_episode(observations: np.ndarray, reward: float, path: Path) -> Path:
+def draw_episode(observations: np.ndarray, reward: float, names: Sequence[str], path: Path) -> Path:
     columns = observations.T[:_MOST_LINES]
     figure = new_figure(7, 1 + 1.1 * len(columns))
     rows = figure.subplots(len(columns), sharex=True, squeeze=False)[:, 0]
     for index, (axes, column) in enumerate(zip(rows, columns)):
         axes.plot(column)
-        axes.set_ylabel(f"[{index}]")
+        axes.set_ylabel(names[index] if names else f"[{index}]")
     rows[0].set_title(f"The champion's observations: return {reward:.4g}")
     rows[-1].set_xlabel("step")
     return save_figure(figure, path)
