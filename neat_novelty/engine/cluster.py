@@ -1,5 +1,6 @@
 """A Dask cluster as an executor, which passes over the workers that cannot do the work."""
 
+import logging
 import pickle
 import time
 from collections import Counter
@@ -118,6 +119,10 @@ def open_cluster(address: str) -> Iterator[Cluster]:
             f"no Dask scheduler answers at {address} ({error}). Start one with 'dask scheduler'."
         ) from None
     cluster = Cluster(client, address)
+    # Dask logs a traceback for a lost scheduler, of which we tell the user in one line.
+    log = logging.getLogger("distributed.client")
+    level = log.level
+    log.setLevel(logging.CRITICAL)
     try:
         yield cluster
     except KilledWorker:
@@ -127,3 +132,4 @@ def open_cluster(address: str) -> Iterator[Cluster]:
     finally:
         cluster.shutdown(wait=False, cancel_futures=True)
         client.close()  # which ends the threads that still wait
+        log.setLevel(level)

@@ -148,6 +148,7 @@ def dask():
             )
             stack.enter_context(process)
             stack.callback(stop, process)
+            return process
 
         yield start
 
@@ -159,15 +160,34 @@ def wait_for(condition):
         time.sleep(0.05)
 
 
+def start_scheduler(dask):
+    """One without our package, and its address."""
+    file = Path("scheduler.json").absolute()
+    process = dask("scheduler", "--port", "0", "--scheduler-file", str(file), bare=True)
+    wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+    return process, json.loads(file.read_text())["address"]
+
+
+@posix
+def test_a_lost_scheduler_gives_one_line(dask):
+    from distributed import Client
+
+    scheduler, address = start_scheduler(dask)
+    command = [sys.executable, "-m", "neat_novelty", "run", "xor", "--cluster", address]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        with Client(address, set_as_default=False) as client:
+            wait_for(client.who_has)  # some work is waiting
+        scheduler.kill()
+        error = run.communicate(timeout=120)[1]
+    assert run.returncode == 2 and error.count("\n") == 1 and "was lost" in error
+
+
 @posix
 def test_a_cluster_works_while_one_of_its_workers_can(dask):
     from distributed import Client
 
     Path("plain.py").write_text(PLAIN)
-    file = Path("scheduler.json").absolute()
-    dask("scheduler", "--port", "0", "--scheduler-file", str(file), bare=True)
-    wait_for(lambda: file.exists() and file.read_text().endswith("}"))
-    address = json.loads(file.read_text())["address"]
+    _, address = start_scheduler(dask)
     worker = ("worker", address, "--nthreads", "1", "--no-nanny")
     with Client(address, set_as_default=False) as client:
         dask(*worker, bare=True)
