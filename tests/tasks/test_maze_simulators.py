@@ -27,18 +27,18 @@ BOX = Maze(
 SEEDS = st.integers(0, 2**32 - 1)
 
 
-def random_network(rng, kind=None, hidden=None, node=lambda key: Node(key)):
+def random_network(rng, kind=None, hidden=None, node=lambda key: Node(key), inputs=10):
     """Any wiring: outputs that feed other nodes, unfed nodes, disabled links, perhaps loops."""
     kind = kind or rng.choice(["feed-forward", "recurrent"])
     keys = list(range(2 + (rng.integers(6) if hidden is None else hidden)))
     order = rng.permutation(keys).tolist()
-    pairs = [(-1 - i, key) for i in range(10) for key in keys if key < 2 or rng.random() < 0.5]
+    pairs = [(-1 - i, key) for i in range(inputs) for key in keys if key < 2 or rng.random() < 0.5]
     pairs += [(a, b) for a in keys for b in keys if kind == "recurrent" or order[a] < order[b]]
     share = rng.choice([0.1, 0.6, 1])
     links = [Link(*pair, rng.random() < 0.9) for pair in pairs if rng.random() < share]
     links = [links[i] for i in rng.permutation(len(links))]
     nodes = np.c_[rng.normal(0, 0.5, len(keys)), rng.uniform(0.3, 1, (len(keys), 2))]
-    topology = Topology(str(kind), 10, 2, tuple(map(node, keys)), tuple(links))
+    topology = Topology(str(kind), inputs, 2, tuple(map(node, keys)), tuple(links))
     return Network(topology, np.r_[rng.normal(0, 0.5, len(links)), nodes.ravel()])
 
 
@@ -58,16 +58,16 @@ def constant(turn, push):
 
 
 @njit
-def _sense_in_a_block(state, walls, goals):
-    block.sense(state, walls, goals)
+def _sense_in_a_block(state, walls, goals, two_radars):
+    block.sense(state, walls, goals, two_radars)
 
 
 def block_sense(maze, robot):
     state = np.zeros((block.ROWS, block.LANES))
     state[:6] = np.c_[list(robot)]
     arrays = np.reshape(maze.walls, (-1, 4)).astype(float), np.array(maze.goals, float)
-    _sense_in_a_block(state.ravel(), *arrays)
-    return state[block.SENSORS // block.LANES :, 0][:10].tolist()
+    _sense_in_a_block(state.ravel(), *arrays, maze.two_radars)
+    return state[block.SENSORS // block.LANES :, 0][: 14 if maze.two_radars else 10].tolist()
 
 
 @pytest.mark.parametrize("sense", [sense, block_sense])
@@ -111,6 +111,20 @@ class TestSensors:
         maze = BOX._replace(goals=((90, 20), (5, 20)))
         assert sense(maze, Robot(30, 20, 0, reached=1))[6:] == [0, 0, 1, 0]
 
+    @pytest.mark.parametrize("reached", [0, 1])
+    def test_two_radars_always_show_both_goals(self, sense, reached):
+        maze = BOX._replace(goals=((90, 20), (30, 50)), two_radars=True)
+        assert sense(maze, Robot(30, 20, 0, reached=reached))[6:] == [1, 0, 0, 0, 0, 1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("outputs", "after"),
+    [((0.75, 0.5), (30, 21.5, 91.5, 1.5, 1.5, 0)), ((-1, -1), (30, 20, 87, 0, -3, 0))],
+)
+def test_direct_controls_forget_the_last_step_and_never_reverse(outputs, after):
+    maze = BOX._replace(direct_controls=True)
+    assert move(maze, Robot(30, 20, 90, -2, 2), outputs) == pytest.approx(after)
+
 
 def test_a_robot_moves_along_its_old_heading_then_turns():
     assert move(BOX, Robot(30, 20, 90, 1, 2), (0.75, 1)) == pytest.approx(
@@ -149,11 +163,12 @@ def test_branchless_functions_agree_with_the_library(z, degrees):
     )
 
 
-@given(SEEDS)
-def test_each_step_of_a_block_is_the_plain_simulators_step(seed):
+@given(SEEDS, st.booleans(), st.booleans())
+def test_each_step_of_a_block_is_the_plain_simulators_step(seed, direct, two_radars):
     """Plain steps start from the block's own robot, so chaos cannot magnify rounding."""
     rng = np.random.default_rng(seed)
-    maze, networks = random_maze(rng), [random_network(rng) for _ in range(5)]
+    maze = random_maze(rng)._replace(direct_controls=direct, two_radars=two_radars)
+    networks = [random_network(rng, inputs=14 if two_radars else 10) for _ in range(5)]
     for network, track in zip(networks, drive_blocks(maze, networks, maze.steps)):
         robot = Robot(*maze.start, maze.heading)
         for row in track.tolist():
@@ -201,7 +216,7 @@ def test_outputs_that_overflow_leave_the_robot_in_the_maze():
     values = np.array([1e30, 1, -1, -1e30, *[1.0] * 9])
     network = Network(Topology("recurrent", 10, 2, nodes, links), values)
     end = drive(BOX, network.activate)[-1]
-    assert math.isnan(network.activate([0] * 10)[1])
+    assert abs(network.activate([0] * 10)[1]) > 1e50
     assert drive_all(BOX, [network])[0, 0] == pytest.approx(end)
     assert 8 <= end.x <= 192 and 8 <= end.y <= 52
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from neat_novelty import search
+from neat_novelty import Outcome, search
+from neat_novelty.engine.loop import Search
 from neat_novelty.engine.plan import make_plan
 from neat_novelty.networks.network import Network
 from neat_novelty.plots import new_figure
@@ -19,7 +20,8 @@ ROOM = "4\n20 20\n0\n{goal}\n0 0 99 0\n99 0 99 60\n99 60 0 60\n0 60 0 0\n"
 
 def outcome(name, positions, reached=0):
     track = [(*position, 0, 0, 0, reached) for position in positions]
-    return load_task(name).outcomes(np.array([track], dtype=float))[0]
+    outcomes = load_task(name).outcomes(np.array([track], dtype=float))
+    return Outcome(*(column[0].tolist() for column in outcomes))
 
 
 def test_the_objective_is_300_less_the_final_distance():
@@ -58,7 +60,7 @@ def test_the_two_point_behaviour_is_the_position_at_each_third():
     path = plain.drive(task.maze, network.activate)
     expected = [*path[19][:2], *path[39][:2], *path[59][:2]]
     assert len(set(expected)) == 6
-    assert task.evaluate_population([network], [0])[0].behavior == pytest.approx(expected)
+    assert task.evaluate_population([network], [0]).behaviors[0] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -80,13 +82,18 @@ def test_the_paper_config_is_the_dissertations_column(name, column):
     assert (novelty["k"], novelty["admission"], novelty["threshold"]) == (15, "adaptive", 6)
 
 
-@pytest.mark.parametrize(("config", "like"), [("default", "maze-hard"), ("paper", "maze-open")])
-def test_the_two_point_configs_differ_only_in_how_they_start(config, like):
-    own, usual = (make_plan(name, config=config)[1].config for name in ("maze-two-point", like))
-    assert own["Novelty"].pop("founders") > usual["Novelty"].pop("founders")
-    assert not own["NEAT"].pop("reset_on_extinction")
-    del usual["NEAT"]["reset_on_extinction"], usual["DefaultStagnation"], own["DefaultStagnation"]
-    assert own == usual
+def test_the_two_point_robot_has_the_inputs_that_its_names_say():
+    task = load_task("maze-two-point")
+    readings = plain.sense(task.maze, plain.Robot(*task.maze.start, 0))
+    seen = dict(zip(task.shape.names.inputs, readings, strict=True))
+    lit = [name for name in seen if name.startswith("goal") and seen[name]]
+    assert lit == ["goal 1 ahead", "goal 2 left"]
+    assert task.with_settings({"two_radars": False}).shape.inputs == 10
+
+
+def test_a_behaviours_bounds_are_the_maps():
+    assert load_task("maze-hard").behavior == {"final x": (3, 195), "final y": (5, 202)}
+    assert set(load_task("maze-open").behavior.values()) == {(0, 200)}
 
 
 def test_the_default_config_starts_afresh_when_the_score_stops_rising():
@@ -133,3 +140,12 @@ def test_the_picture_shows_final_positions_and_counts_those_out_of_view():
     load_task("maze-two-point").draw_behaviors(axes, behaviors)
     assert axes.lines[-1].get_xydata().tolist() == behaviors[:, -2:].tolist()
     assert axes.get_xlabel().startswith("25%") and axes.yaxis_inverted()
+
+
+def test_a_restart_in_the_two_point_maze_looks_for_founders_again():
+    run = Search(*make_plan("maze-two-point", "random", 1, 9_000, settings={"max_stagnation": 9}))
+    found = []
+    while not run.done and found[-2:] != [True, False]:
+        run.step()
+        found.append(run.scorer.found)
+    assert found[-2:] == [True, False]

@@ -16,17 +16,28 @@ from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import Packed, next_step
 from neat_novelty.tasks.maze.branchless import cos_sin, sigmoid
-from neat_novelty.tasks.maze.plain import INPUTS, LIMIT, RADIUS, RANGE, Maze, clamp, within
+from neat_novelty.tasks.maze.plain import (
+    INPUTS,
+    RADIUS,
+    RANGE,
+    SLICES,
+    Maze,
+    clamp,
+    controlled,
+    within,
+)
 
 LANES = 32
 MOST_NODES = 64  # weights are dense, so a block's cost grows as the square of its nodes
-ROWS = 27
+MOST_INPUTS = INPUTS + SLICES
+ROWS = 16 + MOST_INPUTS
 # The first six rows are a Robot's fields.
 X, Y, HEADING, SPEED, TURNING, REACHED, COS, SIN = range(0, 8 * LANES, LANES)
 GOAL_X, GOAL_Y, NEW_X, NEW_Y, GAP, TOTAL, STEER, PUSH = range(8 * LANES, 16 * LANES, LANES)
 SENSORS = 16 * LANES
 M90, M45, AHEAD, P45, P90, BEHIND, RADAR = range(SENSORS, SENSORS + 7 * LANES, LANES)
-BIAS, RESPONSE = INPUTS * LANES, (INPUTS + 1) * LANES
+SECOND_RADAR = RADAR + SLICES * LANES
+BIAS, RESPONSE = MOST_INPUTS * LANES, (MOST_INPUTS + 1) * LANES
 
 _part = register_jitable(error_model="numpy")
 
@@ -41,6 +52,7 @@ class Brains(NamedTuple):
     values: np.ndarray  # [node, lane]
     previous: np.ndarray  # what nodes read: `values` itself, or last step's copy if recurrent
     recurrent: bool
+    inputs: int
 
 
 @jit(error_model="numpy", nogil=True)
@@ -53,9 +65,9 @@ def drive_block(maze: Maze, packed: Packed, robots: np.ndarray, tracks: np.ndarr
     moments = tracks.shape[1]
     for moment in range(moments):
         for _ in range(maze.steps * moment // moments, maze.steps * (moment + 1) // moments):
-            sense(s, maze.walls, maze.goals)
+            sense(s, maze.walls, maze.goals, maze.two_radars)
             think(s, brains)
-            move(s, maze.walls, len(maze.goals), maze.goal_radius)
+            move(s, maze.walls, len(maze.goals), maze.goal_radius, maze.direct_controls)
         for i in range(len(robots)):
             for field in range(tracks.shape[2]):
                 tracks[robots[i], moment, field] = s[field * LANES + i]
@@ -81,19 +93,20 @@ def block_sizes(packed: Packed) -> np.ndarray:
 def load(packed: Packed, robots: np.ndarray) -> Brains:
     code, numbers = packed.code, packed.values
     recurrent = code[packed.code_starts[robots[0]] + op.KIND] == op.RECURRENT
+    inputs = code[packed.code_starts[robots[0]] + op.INPUT_COUNT]
     nodes = 0
     for robot in robots:
         nodes = max(nodes, code[packed.code_starts[robot] + op.STEP_COUNT])
     own, between = np.zeros((nodes, RESPONSE + LANES)), np.zeros((nodes, nodes, LANES))
     linked, outputs = np.zeros((nodes, nodes)), np.zeros((2, LANES), np.uint32)
-    node_of = np.zeros(INPUTS + nodes, np.int64)
+    node_of = np.zeros(inputs + nodes, np.int64)
     for i in range(len(robots)):
         start, base = packed.code_starts[robots[i]], packed.value_starts[robots[i]]
         at = start + op.FIRST_STEP
         for node in range(code[start + op.STEP_COUNT]):
             node_of[code[at + op.SLOT]] = node
             at = next_step(code, at)
-        outputs[0, i], outputs[1, i] = node_of[INPUTS], node_of[INPUTS + 1]
+        outputs[0, i], outputs[1, i] = node_of[inputs], node_of[inputs + 1]
         at = start + op.FIRST_STEP
         for node in range(code[start + op.STEP_COUNT]):
             silent = recurrent and code[at + op.LINK_COUNT] == 0  # neat-python leaves it at 0
@@ -103,7 +116,7 @@ def load(packed: Packed, robots: np.ndarray) -> Brains:
             for link in range(at + op.FIRST_LINK, next_step(code, at), op.LINK_SIZE):
                 source = code[link + op.SOURCE_SLOT]
                 weight = numbers[base + code[link + op.WEIGHT_AT]]
-                if source < INPUTS:
+                if source < inputs:
                     own[node, source * LANES + i] += weight
                 else:
                     between[node, node_of[source], i] += weight
@@ -111,19 +124,25 @@ def load(packed: Packed, robots: np.ndarray) -> Brains:
             at = next_step(code, at)
     values = np.zeros((nodes, LANES))
     previous = np.zeros((nodes, LANES)) if recurrent else values
-    return Brains(own, between, linked, outputs, values, previous, recurrent)
+    return Brains(own, between, linked, outputs, values, previous, recurrent, inputs)
 
 
 @_part
 def think(s: np.ndarray, brains: Brains) -> None:
     """From the SENSORS rows to STEER and PUSH. A missing link adds exactly 0."""
-    own, between, linked, outputs, values, previous, recurrent = brains
+    own, between, linked, outputs, values, previous, recurrent, inputs = brains
     for node in range(len(own)):
         for i in range(LANES):
             total = 0.0
             for row in range(INPUTS):
                 total += s[SENSORS + row * LANES + i] * own[node, row * LANES + i]
             s[TOTAL + i] = total
+        if inputs > INPUTS:  # a loop of its own, as only a constant length vectorises
+            for i in range(LANES):
+                total = s[TOTAL + i]
+                for row in range(INPUTS, MOST_INPUTS):
+                    total += s[SENSORS + row * LANES + i] * own[node, row * LANES + i]
+                s[TOTAL + i] = total
         for source in range(len(own)):
             if linked[node, source]:
                 for i in range(values.shape[1]):
@@ -139,7 +158,7 @@ def think(s: np.ndarray, brains: Brains) -> None:
 
 
 @_part
-def sense(s: np.ndarray, walls: np.ndarray, goals: np.ndarray) -> None:
+def sense(s: np.ndarray, walls: np.ndarray, goals: np.ndarray, two_radars: bool) -> None:
     """Fill the SENSORS rows.
 
     In the robot's frame, the line along the unit vector r meets the wall from a to b if
@@ -172,22 +191,31 @@ def sense(s: np.ndarray, walls: np.ndarray, goals: np.ndarray) -> None:
         s[P90 + i], s[M90 + i] = _reading(s[P90 + i]), _reading(-s[M90 + i])
         s[P45 + i] = _reading(s[P45 + i] * math.sqrt(0.5))  # (1, 1) is longer than a unit
         s[M45 + i] = _reading(s[M45 + i] * math.sqrt(0.5))
-        x, y = _turned(s[GOAL_X + i] - s[X + i], s[GOAL_Y + i] - s[Y + i], s[COS + i], s[SIN + i])
-        second = 1.0 if (y >= x) & (y > -x) else 0.0
-        third = 1.0 if (y <= -x) & (y > x) else 0.0
-        fourth = 1.0 if (y <= x) & (y < -x) else 0.0
-        s[RADAR + i] = 1.0 - second - third - fourth
-        s[RADAR + LANES + i], s[RADAR + 2 * LANES + i] = second, third
-        s[RADAR + 3 * LANES + i] = fourth
+        _radar(s, RADAR, i, s[GOAL_X + i], s[GOAL_Y + i])
+    if two_radars:
+        first_x, first_y, last_x, last_y = goals[0, 0], goals[0, 1], goals[-1, 0], goals[-1, 1]
+        for i in range(LANES):
+            _radar(s, RADAR, i, first_x, first_y)
+            _radar(s, SECOND_RADAR, i, last_x, last_y)
+
+
+@register_jitable(forceinline=True)
+def _radar(s: np.ndarray, row: int, i: int, goal_x: float, goal_y: float) -> None:
+    """Fill lane i of the four rows from `row`."""
+    x, y = _turned(goal_x - s[X + i], goal_y - s[Y + i], s[COS + i], s[SIN + i])
+    second = 1.0 if (y >= x) & (y > -x) else 0.0
+    third = 1.0 if (y <= -x) & (y > x) else 0.0
+    fourth = 1.0 if (y <= x) & (y < -x) else 0.0
+    s[row + i] = 1.0 - second - third - fourth
+    s[row + LANES + i], s[row + 2 * LANES + i], s[row + 3 * LANES + i] = second, third, fourth
 
 
 @_part
-def move(s: np.ndarray, walls: np.ndarray, goals: int, goal_radius: float) -> None:
+def move(s: np.ndarray, walls: np.ndarray, goals: int, goal_radius: float, direct: bool) -> None:
     """Act on STEER and PUSH. A robot that has reached every goal stays as it is."""
     for i in range(LANES):
         going = s[REACHED + i] < goals
-        turning = clamp(s[TURNING + i] + (s[STEER + i] - 0.5), -LIMIT, LIMIT)
-        speed = clamp(s[SPEED + i] + (s[PUSH + i] - 0.5), -LIMIT, LIMIT)
+        turning, speed = controlled(direct, s[STEER + i], s[PUSH + i], s[TURNING + i], s[SPEED + i])
         s[TURNING + i] = _pick(going, turning, s[TURNING + i])
         s[SPEED + i] = _pick(going, speed, s[SPEED + i])
         s[HEADING + i] += turning if going else 0.0

@@ -50,4 +50,6 @@ def _in_arrays(maze: Maze) -> Maze:
         float(maze.heading),
         int(maze.steps),
         float(maze.goal_radius),
+        bool(maze.direct_controls),
+        bool(maze.two_radars),
     )

@@ -5,7 +5,7 @@ import numpy as np
 from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import activate
-from neat_novelty.tasks.maze.plain import INPUTS, Maze, Robot, move, sense
+from neat_novelty.tasks.maze.plain import Maze, Robot, move, sense
 
 
 @jit(error_model="numpy", nogil=True)
@@ -13,13 +13,13 @@ def drive_one(maze: Maze, code: np.ndarray, values: np.ndarray, track: np.ndarra
     """Fill `track` with the robot at evenly spaced moments, the last being the trial's end."""
     state, scratch = np.zeros(code[op.SLOT_COUNT]), np.zeros(code[op.SLOT_COUNT])
     robot = Robot(maze.start[0], maze.start[1], maze.heading, 0.0, 0.0, 0)
-    moments = len(track)
+    moments, inputs = len(track), code[op.INPUT_COUNT]
     for moment in range(moments):
         for _ in range(maze.steps * moment // moments, maze.steps * (moment + 1) // moments):
             if robot.reached < len(maze.goals):
                 for i, reading in enumerate(sense(maze, robot)):
                     state[i] = reading
                 activate(code, values, state, scratch)
-                robot = move(maze, robot, (state[INPUTS], state[INPUTS + 1]))
+                robot = move(maze, robot, (state[inputs], state[inputs + 1]))
         row = track[moment]
         row[0], row[1], row[2], row[3], row[4], row[5] = robot

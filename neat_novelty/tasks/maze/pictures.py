@@ -19,6 +19,7 @@ from neat_novelty.tasks.maze.plain import Maze, Scene
 _DOTS, _PATH, _GOAL = PALETTE[:3]
 _HALO = [withStroke(linewidth=3, foreground="white")]
 _FRAMES = 40
+_ARROW_GAP = 120
 
 
 def draw_maze(axes: Axes, scene: Scene, points: np.ndarray) -> None:
@@ -60,8 +61,7 @@ def _mark(axes: Axes, point: tuple[float, float], label: str, **style: Any) -> N
 
 def _view(maze: Maze, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The maze with a margin: a wide one if robots escaped, who can go ten times as far."""
-    corners = np.vstack([np.reshape(maze.walls, (-1, 2)), maze.start, maze.goals])
-    low, high = corners.min(axis=0), corners.max(axis=0)
+    low, high = maze.extent()
     size = max(np.max(high - low), 50)
     escaped = ((points < low) | (points > high)).any()
     margin = size * (0.5 if escaped else 0.03)
@@ -72,6 +72,22 @@ def draw_ends(axes: Axes, scene: Scene, ends: np.ndarray) -> None:
     """A dot for each final position."""
     draw_maze(axes, scene, ends)
     _dots(axes, ends, _DOTS, len(ends))
+
+
+def draw_route(axes: Axes, scene: Scene, path: np.ndarray) -> None:
+    """One robot's path through the maze."""
+    draw_maze(axes, scene, path[-1:])
+    _arrows(axes, path)
+    _line(axes, path)
+
+
+def _arrows(axes: Axes, path: np.ndarray) -> None:
+    """Heads at even distances along a path, which may cross itself or double back."""
+    steps = np.diff(path, axis=0)
+    gone = np.cumsum(np.hypot(*steps.T))
+    head = {"arrowstyle": "-|>", "color": _PATH, "mutation_scale": 16, "shrinkA": 0, "shrinkB": 0}
+    for step in np.searchsorted(gone, np.arange(_ARROW_GAP / 2, gone[-1], _ARROW_GAP)):
+        axes.annotate("", path[step + 1], path[step], arrowprops=head, zorder=4.5)
 
 
 def _dots(axes: Axes, points: np.ndarray, color: str, crowd: int) -> Line2D:
@@ -110,6 +126,7 @@ def save_path(scene: Scene, result: Result, path: np.ndarray, file: Path) -> Pat
     _dots(axes, ends, _DOTS, len(ends)).set_label(
         "where each robot ended" if result.stride == 1 else f"where 1 in {result.stride} ended"
     )
+    _arrows(axes, path)
     _line(axes, path).set_label("the champion's path")
     figure.suptitle(_title(result, _verdict(result)), fontsize=11)
     figure.legend(loc="outside lower center", ncols=3, frameon=False, markerscale=2)

@@ -8,12 +8,14 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from numba.extending import register_jitable
 
 RADIUS = 8.0
 RANGE = 100.0
 LIMIT = 3.0  # of the speed and of the turning rate
-INPUTS, OUTPUTS = 10, 2
+SLICES = 4  # of a radar
+INPUTS, OUTPUTS = 10, 2  # with one radar
 _HALF = math.sqrt(0.5)
 # The cosine and sine of -90, -45, 0, 45, 90 and 180 degrees.
 RAYS = ((0.0, -1.0), (_HALF, -_HALF), (1.0, 0.0), (_HALF, _HALF), (0.0, 1.0), (-1.0, 0.0))
@@ -26,6 +28,13 @@ class Maze(NamedTuple):
     heading: float = 0.0
     steps: int = 400
     goal_radius: float = 5.0
+    direct_controls: bool = False  # the outputs set the speed and turning rate, or else add to them
+    two_radars: bool = False  # for the first and the last goal, or else one for the next goal
+
+    def extent(self) -> tuple[np.ndarray, np.ndarray]:
+        """The lowest and the highest corner of the box around the walls, start and goals."""
+        corners = np.vstack([np.reshape(self.walls, (-1, 2)), self.start, self.goals])
+        return corners.min(axis=0), corners.max(axis=0)
 
 
 class Scene(NamedTuple):
@@ -56,16 +65,23 @@ def drive(maze: Maze, activate: Callable[[list[float]], Sequence[float]]) -> lis
 
 @register_jitable
 def sense(maze: Maze, robot: Robot) -> list[float]:
-    """Six rangefinders, then four radar slices centred on 0, 90, 180 and 270 degrees."""
+    """Six rangefinders, then each radar's four slices, centred on 0, 90, 180 and 270 degrees."""
     cos, sin = math.cos(math.radians(robot.heading)), math.sin(math.radians(robot.heading))
-    inputs = [0.0] * INPUTS
+    inputs = [0.0] * (INPUTS + SLICES * maze.two_radars)
     for i, (ahead, aside) in enumerate(RAYS):
         dx, dy = ahead * cos - aside * sin, ahead * sin + aside * cos
         inputs[i] = rangefinder(maze, robot.x, robot.y, dx, dy) / RANGE
-    goal = maze.goals[robot.reached]
-    bearing = math.degrees(math.atan2(goal[1] - robot.y, goal[0] - robot.x)) - robot.heading
-    inputs[len(RAYS) + math.floor((bearing + 45) / 90) % 4] = 1.0
+    inputs[len(RAYS) + radar(robot, maze.goals[0 if maze.two_radars else robot.reached])] = 1.0
+    if maze.two_radars:
+        inputs[INPUTS + radar(robot, maze.goals[-1])] = 1.0
     return inputs
+
+
+@register_jitable
+def radar(robot: Robot, goal: Sequence[float]) -> int:
+    """The slice that holds the goal."""
+    bearing = math.degrees(math.atan2(goal[1] - robot.y, goal[0] - robot.x)) - robot.heading
+    return math.floor((bearing + 45) / 90) % SLICES
 
 
 @register_jitable
@@ -84,8 +100,8 @@ def rangefinder(maze: Maze, x: float, y: float, dx: float, dy: float) -> float:
 @register_jitable
 def move(maze: Maze, robot: Robot, outputs: Sequence[float]) -> Robot:
     """The robot one step on. It moves along the heading that it had before turning."""
-    turning = clamp(robot.turning + (clamp(outputs[0], 0.0, 1.0) - 0.5), -LIMIT, LIMIT)
-    speed = clamp(robot.speed + (clamp(outputs[1], 0.0, 1.0) - 0.5), -LIMIT, LIMIT)
+    steer, push = clamp(outputs[0], 0.0, 1.0), clamp(outputs[1], 0.0, 1.0)
+    turning, speed = controlled(maze.direct_controls, steer, push, robot.turning, robot.speed)
     x = robot.x + speed * math.cos(math.radians(robot.heading))
     y = robot.y + speed * math.sin(math.radians(robot.heading))
     for wall in maze.walls:
@@ -95,6 +111,16 @@ def move(maze: Maze, robot: Robot, outputs: Sequence[float]) -> Robot:
     goal = maze.goals[robot.reached]
     arrived = within(goal[0] - x, goal[1] - y, maze.goal_radius)
     return Robot(x, y, robot.heading + turning, speed, turning, robot.reached + arrived)
+
+
+@register_jitable
+def controlled(
+    direct: bool, steer: float, push: float, turning: float, speed: float
+) -> tuple[float, float]:
+    """The new turning rate and speed, for outputs within 0..1. Direct controls cannot reverse."""
+    if direct:
+        return 2 * LIMIT * (steer - 0.5), LIMIT * push
+    return clamp(turning + (steer - 0.5), -LIMIT, LIMIT), clamp(speed + (push - 0.5), -LIMIT, LIMIT)
 
 
 @register_jitable

@@ -10,15 +10,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from neat_novelty.base.settings import Settings, setting
+from neat_novelty.method import Outcomes
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
-from neat_novelty.task import BaseTask, NetworkShape, Outcome
+from neat_novelty.task import BaseTask, NetworkShape, UsualComparison
 from neat_novelty.tasks.maze.compiled import drive_all
-from neat_novelty.tasks.maze.plain import INPUTS, OUTPUTS, Maze, Scene
+from neat_novelty.tasks.maze.plain import OUTPUTS, Maze, Scene
 from neat_novelty.tasks.maze.reader import STEPS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_RANGEFINDERS = tuple(f"range {angle}" for angle in (-90, -45, 0, 45, 90, 180))
+_WITH_CRITERIA = ("minimal-criteria", "novelty", "objective", "random")
+_SLICES = ("ahead", "right", "behind", "left")  # as drawn, with y downwards
 
 
 @dataclass(frozen=True)
@@ -26,45 +32,68 @@ class MazeSettings(Settings):
     steps: int = setting(400, "the length of a trial", STEPS.low, STEPS.high)
 
 
+@dataclass(frozen=True)
+class TwoPointSettings(MazeSettings):
+    direct_controls: bool = setting(
+        True, "outputs set the speed and turning rate; if false, they add to them", released=False
+    )
+    two_radars: bool = setting(
+        True, "each goal has a radar; if false, one radar shows the next goal", released=False
+    )
+
+
 class MazeTask(BaseTask[Network]):
     """Reach the goal. The behaviour is the final position."""
 
-    shape = NetworkShape(INPUTS, OUTPUTS)
     evaluations = 250_000
+    comparison = UsualComparison(evaluations=25_000)
     settings: MazeSettings
-    moments = 1  # positions in a behaviour
+    moments: tuple[str, ...] = ("final",)  # when a behaviour's positions are taken, evenly spaced
     square = 0.0  # the side of the area in which a viable robot ends, if there is one
     config_files = ("default.ini", "paper.ini")
 
     def __init__(self, maze: Maze) -> None:
         self._maze = maze
         self.settings = MazeSettings(maze.steps)
+        axes = list(zip("xy", self._bounds()))
+        self.behavior = {f"{when} {axis}": span for when in self.moments for axis, span in axes}
+
+    def _bounds(self) -> list[tuple[float, float]]:
+        """Of x and of y: the map's own, or the viable square. A robot may stray beyond them."""
+        low, high = self._maze.extent()
+        spans = zip(low.tolist(), np.maximum(high, low + 1).tolist())
+        return [(0.0, self.square)] * 2 if self.square else list(spans)
+
+    @property
+    def shape(self) -> NetworkShape:  # type: ignore[override]
+        maze = self.maze
+        goals = ("goal 1", "goal 2") if maze.two_radars else ("goal",)
+        inputs = (*_RANGEFINDERS, *(f"{goal} {side}" for goal in goals for side in _SLICES))
+        outputs = ("turn", "speed") if maze.direct_controls else ("steer", "accelerate")
+        return NetworkShape(len(inputs), OUTPUTS, names=Names(inputs, outputs))
 
     @property
     def maze(self) -> Maze:
-        return self._maze._replace(steps=self.settings.steps)
+        return self._maze._replace(**self.settings)
 
     @property
     def scene(self) -> Scene:
         return Scene(self.maze, self.square)
 
-    def evaluate_population(
-        self, individuals: Sequence[Network], seeds: Sequence[int]
-    ) -> list[Outcome]:
-        return self.outcomes(drive_all(self.maze, individuals, self.moments))
+    def evaluate_population(self, individuals: Sequence[Network], seeds: Sequence[int]) -> Outcomes:
+        return self.outcomes(drive_all(self.maze, individuals, len(self.moments)))
 
-    def outcomes(self, tracks: np.ndarray) -> list[Outcome]:
+    def outcomes(self, tracks: np.ndarray) -> Outcomes:
         """From [robot, moment, field of Robot], whichever simulator gave it."""
         goals = np.array(self._maze.goals)
         ends, reached = tracks[:, -1, :2], tracks[:, -1, -1].astype(int)
         distances = np.hypot(*(goals[np.minimum(reached, len(goals) - 1)] - ends).T)
-        columns = (
-            tracks[:, :, :2].reshape(len(tracks), 2 * self.moments),
+        return Outcomes(
+            tracks[:, :, :2].reshape(len(tracks), 2 * len(self.moments)),
             self.objective(distances, reached),
             reached == len(goals),
             self.viable(ends, reached),
         )
-        return list(map(Outcome, *(column.tolist() for column in columns)))
 
     def objective(self, distances: np.ndarray, reached: np.ndarray) -> np.ndarray:
         return 300 - distances
@@ -88,6 +117,11 @@ class MazeTask(BaseTask[Network]):
 
         draw_ends(axes, self.scene, behaviors[:, -2:])
 
+    def draw_champion(self, axes: Axes, champion: Network) -> None:
+        from neat_novelty.tasks.maze.pictures import draw_route
+
+        draw_route(axes, self.scene, self.path(champion))
+
     def draw(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.maze.pictures import save_path
 
@@ -103,6 +137,7 @@ class OpenMaze(MazeTask):
     """The minimal criterion is to end inside the square that the hard maze fills."""
 
     square = 200.0
+    comparison = UsualComparison(_WITH_CRITERIA, evaluations=25_000)
     config_files = ("default.ini", "paper-open.ini")
 
     def viable(self, ends: np.ndarray, reached: np.ndarray) -> np.ndarray:
@@ -112,13 +147,19 @@ class OpenMaze(MazeTask):
 class TwoPointMaze(MazeTask):
     """Reach two goals in order. The minimal criterion is to reach the first."""
 
-    moments = 3
+    evaluations = 100_000
+    comparison = UsualComparison(_WITH_CRITERIA, evaluations=30_000)
+    moments = ("early", "late", "final")
     config_files = ("default-two-point.ini", "paper-two-point.ini")
+
+    def __init__(self, maze: Maze) -> None:
+        super().__init__(maze)
+        self.settings = TwoPointSettings(maze.steps)
 
     def objective(self, distances: np.ndarray, reached: np.ndarray) -> np.ndarray:
         """Scaled by the maze's diagonal, so that a goal is worth more than any distance."""
-        corners = np.reshape(self._maze.walls, (-1, 2))
-        return reached - distances / np.hypot(*np.ptp(corners, axis=0))
+        low, high = self._maze.extent()
+        return reached - distances / np.hypot(*(high - low))
 
     def viable(self, ends: np.ndarray, reached: np.ndarray) -> np.ndarray:
         return reached > 0
