@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -39,6 +39,8 @@ class Substrate:
         response: Multiplies each neuron's sum.
         max_weight: Weights and biases lie within ± this.
         biases: Whether neurons have biases, or all are 0.
+        threshold: A CPPN's output within ± this paints 0, and the rest is stretched to fit.
+        differences: Whether the CPPN is also given the target's position less the source's.
     """
 
     def __init__(
@@ -48,6 +50,8 @@ class Substrate:
         response: float = 1.0,
         max_weight: float = 3.0,
         biases: bool = False,
+        threshold: float = 0.0,
+        differences: bool = False,
     ) -> None:
         if len(sheets) < 2:
             raise InputError(
@@ -72,9 +76,20 @@ class Substrate:
         self.response = _SCALE.parse("Substrate's response", response)
         self.max_weight = _SCALE.parse("Substrate's max_weight", max_weight)
         self.biases = FLAG.parse("Substrate's biases", biases)
+        self.threshold = Rule(float, 0, 0.99).parse("Substrate's threshold", threshold)
+        self.differences = FLAG.parse("Substrate's differences", differences)
         self.inputs, self.outputs = len(self.sheets[0]), len(self.sheets[-1])
-        self.cppn_inputs = 2 * widths[0] + 1
-        self.cppn_outputs = len(self.shapes) * (1 + self.biases)
+        self.cppn_names = self._cppn_names(widths[0])
+        self.cppn_inputs, self.cppn_outputs = map(len, self.cppn_names)
+
+    def _cppn_names(self, coordinates: int) -> Names:
+        parts = ("source", "target", "difference in")[: 2 + self.differences]
+        inputs = [f"{part} {axis}" for part in parts for axis in "xyz"[:coordinates]]
+        hidden = len(self.sheets) - 2
+        layers = ["hidden"] if hidden == 1 else [f"hidden {n + 1}" for n in range(hidden)]
+        outputs = [f"weight to {layer}" for layer in (*layers, "outputs")] if hidden else ["weight"]
+        outputs += [f"bias of {layer}" for layer in ("outputs", *layers) if self.biases]
+        return Names((*inputs, "always 1"), tuple(outputs))
 
     def __reduce__(self) -> tuple[object, tuple]:
         """Send workers the description, without all that is cached from it."""
@@ -108,17 +123,33 @@ class Substrate:
 
     @cached_property
     def _questions(self) -> tuple[np.ndarray, np.ndarray]:
-        """The CPPN's inputs for each weight and then each bias, and which output answers."""
-        blocks = [
-            np.hstack([np.repeat(a, len(b), axis=0), np.tile(b, (len(a), 1))])
-            for a, b in pairwise(self.sheets)
-        ]
+        """The CPPN's inputs for each weight and then each bias, and where its answer will lie."""
+        blocks = [self._points(a, b) for a, b in pairwise(self.sheets)]
         if self.biases:  # a bias is a link from the origin, in the order of the nodes
             order = self.sheets[-1], *self.sheets[1:-1]
-            blocks += [np.hstack([np.zeros_like(sheet), sheet]) for sheet in order]
-        points = np.vstack(blocks).T
-        answers = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
-        return np.vstack([points, np.ones(len(answers))]), answers
+            blocks += [self._points(np.zeros_like(sheet[:1]), sheet) for sheet in order]
+        points, counts = np.hstack(blocks), [block.shape[1] for block in blocks]
+        outputs = np.repeat(np.arange(len(blocks)), counts)
+        return points, outputs * len(outputs) + np.arange(len(outputs))
+
+    def _points(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """A column of the CPPN's inputs for each link, source by source."""
+        a, b = np.repeat(sources.T, len(targets), axis=1), np.tile(targets.T, len(sources))
+        return np.vstack([a, b, *([b - a] if self.differences else []), np.ones(a.shape[1])])
+
+    def _scaled(self, answers: np.ndarray) -> np.ndarray:
+        """The weights for a CPPN's outputs."""
+        answers = np.where(np.isnan(answers), 0, answers).clip(-1, 1)
+        if self.threshold:
+            answers -= answers.clip(-self.threshold, self.threshold)
+        return self.max_weight / (1 - self.threshold) * answers
+
+    def weights_between(
+        self, cppn: Network, sources: np.ndarray, targets: np.ndarray
+    ) -> np.ndarray:
+        """The first matrix that `cppn` would paint, were these the first two sheets."""
+        answers = query(cppn, self._points(sources, targets))[0]
+        return self._scaled(answers).reshape(len(sources), len(targets))
 
     def paint(self, cppn: Network) -> SubstrateNetwork:
         """The network whose weights are max_weight * `cppn`(source, target, 1), within ±1."""
@@ -131,8 +162,7 @@ class Substrate:
                 "substrate had as many sheets and coordinates"
             )
         points, answers = self._questions
-        painted = query(cppn, points)[answers, np.arange(len(answers))]
-        painted = self.max_weight * np.where(np.isnan(painted), 0, painted).clip(-1, 1)
+        painted = self._scaled(query(cppn, points).take(answers))
         return self.network(painted[: self.connections], painted[self.connections :], cppn)
 
     def network(
@@ -146,8 +176,9 @@ class Substrate:
 
     def to_data(self) -> Data:
         names = "activation", "response", "max_weight", "biases"
+        stated = [name for name in ("threshold", "differences") if getattr(self, name)]
         sheets = [sheet.tolist() for sheet in self.sheets]
-        return {"sheets": sheets, **{name: getattr(self, name) for name in names}}
+        return {"sheets": sheets, **{name: getattr(self, name) for name in (*names, *stated)}}
 
     @classmethod
     def from_data(cls, data: Data) -> Substrate:
@@ -179,7 +210,8 @@ class SubstrateNetwork(Network):
         self, substrate: Substrate, values: np.ndarray, cppn: Network | None, names: Names = UNNAMED
     ) -> None:
         super().__init__(substrate.topology, values, names)
-        self.substrate, self.cppn = substrate, cppn
+        self.substrate = substrate
+        self.cppn = cppn and Network(cppn.topology, cppn.values, substrate.cppn_names)
 
     def __reduce__(self) -> tuple[type, tuple]:
         return type(self), (self.substrate, self.values, self.cppn, self.names)
@@ -199,20 +231,32 @@ class SubstrateNetwork(Network):
 
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
         """A matrix product a sheet, in place of neat-python's loop over links."""
+        signal = np.asarray(inputs, dtype=float)
+        if signal.shape != (self.substrate.inputs,):
+            raise RuntimeError(
+                f"Expected a flat list of {self.substrate.inputs} inputs, got shape {signal.shape}"
+            )
+        return self._forward(signal).tolist()
+
+    def activate_many(self, rows: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
+        """The same matrix products, for all the rows at once."""
+        table = np.asarray(rows if isinstance(rows, np.ndarray) else list(rows), dtype=float)
+        if len(table) and table.shape[1:] != (self.substrate.inputs,):
+            raise RuntimeError(
+                f"Expected rows of {self.substrate.inputs} inputs, got shape {table.shape}"
+            )
+        return self._forward(table.reshape(-1, self.substrate.inputs))
+
+    def _forward(self, signal: np.ndarray) -> np.ndarray:
         substrate = self.substrate
         if self._runner is None:
             ends = np.cumsum([len(sheet) for sheet in substrate.sheets[1:]])
             biases = np.roll(self.node_values[:, 0], -substrate.outputs)  # the outputs go last
             self._runner = list(zip(self.matrices, np.split(biases, ends)))
-        signal = np.asarray(inputs, dtype=float)
-        if signal.shape != (substrate.inputs,):
-            raise RuntimeError(
-                f"Expected a flat list of {substrate.inputs} inputs, got shape {signal.shape}"
-            )
         function = ARRAY_ACTIVATIONS[substrate.activation]
         for weights, biases in self._runner:
             signal = function(biases + substrate.response * (signal @ weights))
-        return signal.tolist()
+        return signal
 
     def to_data(self) -> Data:
         """A chromosome like any other, with the positions and the CPPN added."""

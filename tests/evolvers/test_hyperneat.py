@@ -83,6 +83,15 @@ def test_painting_by_hand():
     assert network.activate([0.1, 0]) == pytest.approx(expected)
 
 
+def test_a_threshold_and_differences_by_hand():
+    substrate = Substrate([0], [-1, -0.6, -0.1, 0.2, 0.4], threshold=0.2, differences=True)
+    network = substrate.paint(cppn(4, [Node(0, "identity")], [(-3, 0, 1.0)]))
+    assert network.weights == pytest.approx([-3, -1.5, 0, 0, 0.75])
+    assert network.cppn.names.inputs == ("source x", "target x", "difference in x", "always 1")
+    copy = SubstrateNetwork.from_data(json.loads(json.dumps(network.to_data())))
+    assert np.array_equal(copy.substrate.paint(copy.cppn).values, network.values)
+
+
 @given(st.lists(st.integers(1, 4), min_size=2, max_size=4), st.booleans(), st.integers(0, 999))
 def test_a_painted_network_is_what_its_links_say(sizes, biases, seed):
     rng = np.random.default_rng(seed)
@@ -97,6 +106,7 @@ def test_a_painted_network_is_what_its_links_say(sizes, biases, seed):
     inputs = rng.normal(size=sizes[0]).tolist()
     by_neat_python = Network(network.topology, network.values).activate(inputs)
     assert network.activate(inputs) == pytest.approx(by_neat_python)
+    assert network.activate_many([inputs] * 2) == pytest.approx(np.array([by_neat_python] * 2))
 
 
 def test_a_cppn_that_overflows_paints_usable_weights():
