@@ -168,4 +168,14 @@ def main(argv: list[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+        print(end="", flush=True)  # so that a failure to print shows here
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except OSError as error:  # the disk is full, or the reader has gone, as after `| head`
+        if error.filename:  # not about printing
+            raise
+        sys.stdout = None  # or Python would try again as it exits
+        if not isinstance(error, BrokenPipeError):
+            sys.exit(f"standard output cannot be written ({error.strerror}). Send it elsewhere.")

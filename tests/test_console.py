@@ -62,6 +62,16 @@ def test_with_no_reader_the_work_is_saved_in_silence(redirection):
     assert json.loads(Path("neat_chromo").read_text())["inputs"] == 2
 
 
+@pytest.mark.parametrize(("redirection", "lines"), [("", 0), (">&-", 0), (">/dev/full", 1)])
+def test_the_demo_saves_its_archive_whatever_becomes_of_its_output(redirection, lines):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = shell((sys.executable, "-m", "noveltySearch", "3", "9", "0"), redirection, stdout=writer)
+    os.close(writer)
+    assert done.stderr.count("\n") == lines == bool(done.returncode)
+    assert len(Path("test.dat").read_text().splitlines()) == 9
+
+
 def test_bad_input_keeps_its_status_when_the_message_cannot_be_written():
     assert shell((*MODULE, "rnu"), "2>/dev/full").returncode == 2
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from shlex import quote
 
 from neat_novelty.base.text import listed
+from neat_novelty.console import command
 from neat_novelty.course.starter import STARTERS, write_starter
 
 
@@ -20,4 +21,4 @@ def main(args: argparse.Namespace) -> None:
     if old := [name for name in written if not written[name]]:
         print(f"Already there, and left alone: {listed(old)}.")
     print("Start with ASSIGNMENT.md. To test your work:")
-    print(f"  python -m neat_novelty check {quote(args.folder)}")
+    print(f"  {command()} check {quote(args.folder)}")

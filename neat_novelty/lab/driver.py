@@ -10,7 +10,7 @@ from typing import Any
 from neat_novelty.base.arguments import Parser, checked
 from neat_novelty.base.files import Data, check_writable, replacing
 from neat_novelty.base.settings import SEED, Rule
-from neat_novelty.errors import require_neat
+from neat_novelty.errors import InputError, require_neat
 from neat_novelty.lab import xor
 from neat_novelty.lab.cases import Cases, save_with_cases
 from neat_novelty.lab.command_line import command_line
@@ -117,10 +117,11 @@ class Run:
         def generation(genomes: Genomes, config: Any) -> None:
             eval_fitness(genomes, config)
             number = population.generation + 1
-            _say(
+            print(
                 f"Generation {number:3}   species {len(population.species.species):2}   "
                 f"top fitness {max(genome.fitness for _, genome in genomes):.3f}   "
-                f"lowest error yet {self.best_error:.4f}"
+                f"lowest error yet {self.best_error:.4f}",
+                flush=True,
             )
             if self.solved or number == self.generations:
                 raise _Finished
@@ -138,15 +139,21 @@ class Run:
 
     def finish(self, save_archive: Callable[[str], None] | None = None) -> int:
         """Save the solver and the archive, print the report, and return the exit status."""
+        unsaved = None
         if self.best and self.solved:
-            save_with_cases(self.best, self.cases, self.chromosome_file)
+            try:
+                save_with_cases(self.best, self.cases, self.chromosome_file)
+            except InputError as error:  # which must not cost the archive and the report
+                unsaved = error
         if save_archive and self.archive_file:
             with replacing(self.archive_file) as temporary:
                 save_archive(str(temporary))
-        _say(self._report(bool(save_archive and self.archive_file)))
+        print(self._report(bool(save_archive and self.archive_file), not unsaved))
+        if unsaved:
+            raise unsaved
         return 0 if self.solved else 130 if self._interrupted else 1
 
-    def _report(self, saved_archive: bool) -> str:
+    def _report(self, saved_archive: bool, saved_solver: bool) -> str:
         lines = ["", "Solved." if self.solved else f"No solution: {self._why_unsolved}"]
         if self.best:
             lines += [] if self.solved else ["The network that came closest:"]
@@ -161,17 +168,10 @@ class Run:
                 f"The script gave an error below {xor.SOLVED_BELOW} to networks that miss the "
                 f"targets by more. Those {self._false_solvers} did not count as solutions."
             )
-        if self.solved:
+        if self.solved and saved_solver:
             lines.append(f"Saved the network in {self.chromosome_file}.")
         elif Path(self.chromosome_file).exists():
             lines.append(f"{self.chromosome_file} is from an earlier run, and was left as it is.")
         if saved_archive:
             lines.append(f"Saved the archive in {self.archive_file}.")
         return "\n".join(lines)
-
-
-def _say(text: str) -> None:
-    try:
-        print(text, flush=True)
-    except BrokenPipeError:  # after `| head`, the run still goes on to save its files
-        sys.stdout = None

@@ -256,3 +256,12 @@ def test_the_picture_holds_no_links_or_800(side):
     pairs = [(a, b) for b in range(20, 20 + side) for a in range(-side, 0)]
     pairs += [(a, b) for a in range(20, 20 + side) for b in range(side)]
     assert len(drawn(wired("feed-forward", 20, 20, side, pairs))[1]) == 2 * side**2
+
+
+def test_a_script_with_a_function_of_its_own_still_reports_its_run(python):
+    script = (Path(__file__).parents[2] / "neatXOR.py").read_text()
+    own = "config.genome_config.add_activation('sigmoid', lambda z: (1 + 2**min(-7 * z, 99)) ** -1)"
+    Path("mine.py").write_text(script.replace("population = ", f"{own}; population = "))
+    done = python("mine.py", "--seed", 1)
+    assert "Solved." in done.stdout and "Saved the network" not in done.stdout
+    assert done.returncode == 2 and "own function 'sigmoid'" in done.stderr
