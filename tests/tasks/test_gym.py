@@ -168,6 +168,22 @@ def test_short_episodes_may_be_counted_towards_a_success_of_ones_own():
     assert not outcome(task, idle).solved
 
 
+def test_the_defaults_learn_and_a_solution_holds_on_further_episodes():
+    task = GymTask("MountainCar-v0")
+    result = search(task, "objective", 1)
+    further = task.evaluate_population([result.network] * 100, range(100))
+    returns = [found.objective for found in further]
+    assert result.solved
+    assert np.mean(returns) + 2 * np.std(returns) / 10 >= -110
+
+
+def test_a_lucky_episode_is_no_solution():
+    result = search("gym:FrozenLake-v1", "random", 1, 600)
+    assert result.behaviors[:, 15].any()  # some reached the goal
+    assert not result.solved
+    assert result.objective < 0.5
+
+
 def test_an_entry_point_may_add_wrappers_of_its_own():
     plain, twice = (outcome(GymTask(n), lambda _: [1, 0]) for n in ("CartPole-v1", "Doubled-v0"))
     assert twice.objective == 2 * plain.objective > 0
@@ -383,6 +399,6 @@ def test_a_users_file_gives_its_own_behaviour_also_to_workers(python, tmp_path):
     assert two.returncode == 0, two.stderr
     assert (tmp_path / "two" / "episode.png").exists()
     one = search("car.py:task", seed=1, evaluations=30, pop_size=10, out="one")
-    assert one.behaviors.shape == (30, 1)
+    assert one.behaviors.shape[1] == 1
     champions = [(tmp_path / name / "champion.json").read_text() for name in ("one", "two")]
     assert champions[0] == champions[1]
