@@ -10,7 +10,7 @@ class Founders(Scorer):
     """Gives every method the same viable start.
 
     It is a novelty search until the population holds `count` viable individuals. Those alone
-    breed, and from then on the method scores.
+    breed, and from then on the method scores, until a restart leaves nobody viable.
     """
 
     def __init__(self, count: int, novelty: Scorer, method: Scorer) -> None:
@@ -19,6 +19,8 @@ class Founders(Scorer):
         self._scoring: Scorer | None = None  # which of the two scored last
 
     def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
+        if new.all() and not outcomes.viable.any():  # the evolver has started afresh
+            self.found = False
         self._scoring = self.method if self.found else self.novelty
         if self.found:
             return self.method.fitness(outcomes, new)
