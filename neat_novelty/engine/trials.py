@@ -168,6 +168,16 @@ class Retrials:
 
     def _confirms(self, candidate: Individual) -> tuple[bool, float]:
         """Whether it is a solution, and its mean objective for as long as it had a hope."""
+        passed, objectives = self._round(candidate)
+        mark = self.task.passing_mean
+        # Of many candidates just below the mark, one passes by luck. A near thing goes again.
+        if passed and mark is not None and _worst_case(objectives, 2) < mark:
+            passed, more = self._round(candidate) if self._affords(len(objectives)) else (False, [])
+            objectives += more
+            passed = passed and _worst_case(objectives, 1) >= mark
+        return passed, float(np.mean(objectives))
+
+    def _round(self, candidate: Individual) -> tuple[bool, list[float]]:
         total, mark = self.settings.confirm_trials, self.task.passing_mean
         misses = total - math.ceil(self.settings.confirm_share * total - 1e-9)  # allowed
         objectives: list[float] = []
@@ -181,7 +191,7 @@ class Retrials:
                 hopeless = misses < 0
             else:
                 hopeless = not trials.viable.all() or _best_case(objectives, total, 2) < mark
-        return not hopeless, float(np.mean(objectives))
+        return not hopeless, objectives
 
     def _challenge(self, challenger: Individual, champions: list[float]) -> list[float]:
         """The challenger's objectives, if it wins the match."""
@@ -212,3 +222,8 @@ def _best_case(values: Sequence[float] | np.ndarray, total: int, errors: float) 
     count = len(values)
     spread = float(np.std(values, ddof=1)) if count > 1 else 0.0
     return float(np.mean(values)) + errors * spread * math.sqrt(1 / count - 1 / total)
+
+
+def _worst_case(values: Sequence[float], errors: float) -> float:
+    """Their mean, less so many standard errors."""
+    return float(np.mean(values) - errors * np.std(values) / math.sqrt(max(1, len(values) - 1)))

@@ -61,6 +61,18 @@ def test_a_task_with_a_passing_mean_is_confirmed_by_its_mean(mark, solved):
     assert result.solved == solved
 
 
+def test_many_candidates_just_below_a_passing_mean_do_not_add_up_to_a_solution():
+    def evaluate(network, rng):
+        return Outcome(0, objective := rng.normal(), objective >= 0.2)
+
+    task = Task(evaluate, 1, 1, noisy=True)
+    task.passing_mean = 0.2  # two standard errors up, so one round in 44 reaches it
+    runs = [
+        search(task, "random", seed, 3000, pop_size=10, confirm_trials=100) for seed in range(6)
+    ]
+    assert not any(run.solved for run in runs)
+
+
 @pytest.mark.parametrize("budget", [1, 2, 3, 25, 45])
 def test_a_tiny_budget_is_kept_exactly(budget):
     calls = []
