@@ -14,11 +14,11 @@ from matplotlib.collections import LineCollection, PolyCollection
 from scipy.spatial import ConvexHull
 
 from neat_novelty.plots import new_figure, pixels, save_animation, save_figure
-from neat_novelty.tasks.robots.recording import FELL, UNSTABLE, Recording
+from neat_novelty.tasks.robots.recording import FELL, JITTERED, UNSTABLE, Recording
 
 FPS = 20
 DPI = 100
-_ENDINGS = {FELL: "   fell", UNSTABLE: "   unstable: counted as a fall"}
+_ENDINGS = {FELL: "   fell", UNSTABLE: "   unstable: counted as a fall", JITTERED: "   jittered"}
 
 
 class Shots(NamedTuple):
@@ -70,8 +70,8 @@ def _steps_at(trial: Recording, times: np.ndarray) -> np.ndarray:
 
 
 def _caption(trial: Recording, step: int) -> str:
-    distance = np.linalg.norm((trial.centers[step] - trial.centers[0])[:2])
     over = step >= len(trial.times) - 1 - (trial.ending == UNSTABLE)
+    distance = trial.distance if over else np.hypot(*(trial.centers[step] - trial.centers[0])[:2])
     ending = _ENDINGS.get(trial.ending, "") if over else ""
     return f"{trial.times[step]:5.2f} s {distance:6.2f} m{ending}"
 

@@ -4,17 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-UPRIGHT, FELL, UNSTABLE = range(3)  # how a trial ended
+UPRIGHT, FELL, UNSTABLE, JITTERED = range(4)  # how a trial ended
 
 
 class Recording(NamedTuple):
-    """One trial, with a row for the start and for each control step."""
+    """One trial, with a row for the start and for each control step.
+
+    A row's contacts and centre of mass are those of its own pose.
+    """
 
     times: np.ndarray
     poses: np.ndarray  # MuJoCo's qpos
     contacts: np.ndarray  # whether each foot is on the ground
     centers: np.ndarray  # of mass
-    distance: float
+    distance: float  # as scored, from the centre of mass as the last step began
     ending: int
 
     @property

@@ -15,7 +15,7 @@ from neat_novelty.base.jit import jit
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Outcome
-from neat_novelty.tasks.robots.recording import FELL, UNSTABLE, UPRIGHT, Recording
+from neat_novelty.tasks.robots.recording import JITTERED, UNSTABLE, UPRIGHT, Recording
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ class Trials(NamedTuple):
 
     path: np.ndarray  # the centre of mass's x and y offset after each second, held after a fall
     steps: np.ndarray  # control steps taken
-    ending: np.ndarray  # UPRIGHT, FELL or UNSTABLE
+    ending: np.ndarray  # UPRIGHT, FELL, UNSTABLE or JITTERED
 
     @property
     def distances(self) -> np.ndarray:
@@ -69,7 +69,11 @@ class Walker(BaseTask[Network]):
         raise NotImplementedError
 
     def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
-        """A function that tells, for every row of the batch, whether that robot is down."""
+        """A function that tells, for every row of the batch, whether that robot is down.
+
+        It is called once a step, after the controller. In place of true it may give JITTERED,
+        and that trial scores nothing.
+        """
         raise NotImplementedError
 
     @property
@@ -118,32 +122,35 @@ class Walker(BaseTask[Network]):
             if not walking:
                 break
             rows = rows[:walking]
-        return trials._replace(path=path[:, 1:] - path[:, :1])
+        offsets = path[:, 1:] - path[:, :1]
+        offsets[trials.ending == JITTERED] = 0
+        return trials._replace(path=offsets)
 
     def record(self, individual: Network) -> Recording:
         """The individual's trial, step by step."""
-        rows = []
-
-        def watch(batch: Batch) -> None:
-            touching = batch.sensordata[0, : self.feet] > 0
-            rows.append((batch.qpos[0].copy(), touching, batch.subtree_com[0, 1].copy()))
-
-        trials = self.simulate([individual], watch)
-        poses, contacts, centers = map(np.array, zip(*rows))
-        times = np.arange(len(rows)) * self.control_step
+        poses: list[np.ndarray] = []
+        trials = self.simulate([individual], lambda batch: poses.append(batch.qpos[0].copy()))
         distance, ending = float(trials.distances[0]), int(trials.ending[0])
-        return Recording(times, poses, contacts, centers, distance, ending)
+        if ending == UNSTABLE:  # that pose may not even be finite
+            poses[-1] = poses[max(0, len(poses) - 2)]
+        # After a step, MuJoCo's contacts and centres are still those of the pose before it.
+        still = Batch(self.model, len(poses), nthread=1)
+        touches, centers = still.bind("sensordata"), still.bind("subtree_com")
+        still.qpos[:] = poses
+        still.forward()
+        times = np.arange(len(poses)) * self.control_step
+        contacts = touches[:, : self.feet] > 0
+        return Recording(times, np.array(poses), contacts, centers[:, 1].copy(), distance, ending)
 
     def measure(self, champion: Network) -> dict[str, float]:
         """Figures that tell a walk from a leap."""
         trial = self.record(champion)
-        sound = max(1, len(trial.times) - (trial.ending == UNSTABLE))
-        moves = np.diff(trial.centers[:sound], axis=0)
+        moves = np.diff(trial.centers, axis=0)
         return {
             "seconds_upright": float(trial.times[-1]),
             "unstable": float(trial.ending == UNSTABLE),
             "peak_speed": float(np.linalg.norm(moves, axis=1).max(initial=0) / self.control_step),
-            "peak_rise": float(trial.centers[:sound, 2].max() - trial.centers[0, 2]),
+            "peak_rise": float(trial.centers[:, 2].max() - trial.centers[0, 2]),
             "airborne_share": float(np.mean(~trial.contacts.any(axis=1))),
         }
 
@@ -200,7 +207,7 @@ def _judge(
         if not sound:
             ending[row] = UNSTABLE
         elif down[row]:
-            ending[row] = FELL
+            ending[row] = down[row]  # true is FELL
         else:
             rows[walking] = row
             walking += 1
