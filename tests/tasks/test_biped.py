@@ -14,7 +14,7 @@ from neat_novelty import errors, search  # noqa: E402
 from neat_novelty.engine.loop import Search  # noqa: E402
 from neat_novelty.engine.plan import make_plan  # noqa: E402
 from neat_novelty.networks.network import Network  # noqa: E402
-from neat_novelty.networks.topology import Node, Topology  # noqa: E402
+from neat_novelty.networks.topology import Link, Node, Topology  # noqa: E402
 from neat_novelty.tasks.robots import animation  # noqa: E402
 from neat_novelty.tasks.robots.biped import Biped  # noqa: E402
 from neat_novelty.tasks.robots.recording import FELL, UNSTABLE, UPRIGHT  # noqa: E402
@@ -113,6 +113,54 @@ def test_a_trial_stops_at_the_first_step_below_half_height():
     assert trial.distance < 0.83  # toppling earns less than its own height
 
 
+def test_a_recording_gives_each_pose_its_own_contacts_and_centre(walker):
+    model, trial = BIPED.model, BIPED.record(walker)
+    data, feet = mujoco.MjData(model), [model.geom(f"{side} foot").id for side in ("left", "right")]
+    for pose, contacts, center in zip(trial.poses[1:], trial.contacts[1:], trial.centers[1:]):
+        data.qpos = pose
+        mujoco.mj_kinematics(model, data)
+        assert contacts.tolist() == (data.geom_xpos[feet, 2] < 0.17).tolist()
+        assert center == pytest.approx(np.average(data.xipos, axis=0, weights=model.body_mass))
+
+
+def test_the_authors_neurons_warm_up_and_span_each_joint_from_0_to_1():
+    nodes = tuple(Node(key, "sigmoid") for key in range(6))
+    topology = Topology("beer-ctrnn", 2, 6, nodes, (Link(0, 2),))
+    network = Network(topology, np.array([3, *[0.1, 0.2, 2] * 6]))
+    first = []
+    BIPED.simulate([network], lambda batch: first.append(batch.ctrl[0].copy()))
+    # Node 0 gives logistic(0.5) from its first step on, so for 0.99 s of the second.
+    potentials = np.array([0, 0, 3 / (1 + np.exp(-0.5)) * (1 - np.exp(-0.99 / 2)), 0, 0, 0])
+    assert first[0] == pytest.approx(LOW + (HIGH - LOW) / (1 + np.exp(-potentials - 0.5)))
+    network.save("beer.json")
+    network = Network.load("beer.json")
+    outputs = [network.activate([0, 0]) for _ in range(100)][-1]
+    assert first[0] == pytest.approx(LOW + (HIGH - LOW) * outputs)
+
+
+def test_the_papers_first_network_is_three_coupled_pairs():
+    search = Search(*make_plan("biped", config="paper", seed=0))
+    networks = list(search.evolver.ask().values())
+    pairs = {(a, b) for joint in range(3) for a in (joint, joint + 3) for b in (joint, joint + 3)}
+    assert {link.ends for link in networks[0].topology.links} == pairs
+    assert networks[0].topology.kind == "beer-ctrnn"
+    biases, _, lags = np.concatenate([network.node_values for network in networks]).T
+    assert (5 * biases.min(), 5 * biases.max()) == pytest.approx((-3, 3), abs=0.02)
+    assert (lags.min(), lags.max()) == pytest.approx((0.1, 5), abs=0.02)
+
+
+def test_a_blend_lies_on_the_line_through_its_parents():
+    changes = {"mate_blend_prob": 1, "time_constant_init_mean": 1}
+    evolver = Search(*make_plan("biped", seed=0, settings=changes)).evolver
+    first, second, *_ = evolver.ask().values()
+    differ, shares = first.values != second.values, []
+    for _ in range(100):
+        moved = (evolver.cross(first, second).values - first.values)[differ]
+        shares.append(moved / (second.values - first.values)[differ])
+    assert np.ptp(shares, axis=1).max() < 1e-9
+    assert -0.5 <= np.min(shares) < -0.3 < 1.3 < np.max(shares) <= 1.5
+
+
 def test_a_robot_that_stays_up_gets_the_whole_trial():
     class Brief(Biped):
         seconds = 1
@@ -140,7 +188,9 @@ def test_being_flung_is_a_fall_and_earns_nothing(walker, field, column, value):
 
     trials, sound = Faulty().simulate([walker, walker]), BIPED.record(walker)
     assert (trials.ending[0], trials.steps[0]) == (UNSTABLE, 150)
-    assert trials.path[0, -1] == pytest.approx((sound.centers[149] - sound.centers[0])[:2])
+    # The last sound step is the 149th, and it is scored from where it began.
+    assert trials.path[0, -1] == pytest.approx((sound.centers[148] - sound.centers[0])[:2])
+    assert np.isfinite(list(Faulty().measure(walker).values())).all()
     assert trials.distances[1] == sound.distance
     assert not Path("MUJOCO_LOG.TXT").exists()
 

@@ -9,6 +9,7 @@ from mujoco.batch import Batch
 from neat_novelty.base.jit import jit
 from neat_novelty.networks.ctrnn import Ctrnns, advance
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import NetworkShape
 from neat_novelty.tasks.robots.walker import Controller, Walker
@@ -16,12 +17,17 @@ from neat_novelty.tasks.robots.walker import Controller, Walker
 _HERE = Path(__file__).parent
 LEGS = ("left", "right")
 JOINTS = ("hip roll", "hip pitch", "knee")  # the outputs: these for one leg, then the other
+WARM_UP = 1.0  # seconds
+NAMES = Names(
+    tuple(f"{leg} foot" for leg in LEGS),
+    tuple(f"{leg} {joint}" for leg in LEGS for joint in JOINTS),
+)
 
 
 class Biped(Walker):
     name = "biped"
     evaluations = 30_000
-    shape = NetworkShape(2, 6, "ctrnn")
+    shape = NetworkShape(2, 6, "ctrnn", names=NAMES)
     body = _HERE / "biped.xml"
     seconds = 15
     feet = 2
@@ -34,7 +40,14 @@ class Biped(Walker):
     def controller(self, individuals: Sequence[Network], batch: Batch) -> Controller:
         packed, *arrays = Ctrnns.at_rest(individuals, self.control_step)
         ranges = self.model.jnt_range[1:]
-        arguments = (*packed, *arrays, batch.sensordata, ranges, batch.ctrl)
+        # Beer's neurons are logistic, from 0 to 1, and run for a while before the trial.
+        beer = np.array([network.topology.kind == "beer-ctrnn" for network in individuals])
+        floors = np.where(beer, 0.0, -1.0)
+        arguments = (*packed, *arrays, batch.sensordata, floors, ranges, batch.ctrl)
+        if beer.any():
+            warming = np.flatnonzero(beer).astype(np.int32)
+            for _ in range(round(WARM_UP / self.control_step)):
+                _drive(warming, *arguments)
         return lambda rows, time: _drive(rows, *arguments)
 
     def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
@@ -58,16 +71,17 @@ def _drive(
     shares: np.ndarray,
     scratch: np.ndarray,
     touches: np.ndarray,
+    floors: np.ndarray,
     ranges: np.ndarray,
     targets: np.ndarray,
 ) -> None:
-    """Step each row's network. An output from -1 to 1 spans its joint's range."""
+    """Step each row's network. An output from its floor to 1 spans its joint's range."""
     for row in rows:
         for foot in range(2):
             state[row, foot] = touches[row, foot] > 0
         own_code, own_values = code[code_starts[row] :], values[value_starts[row] :]
         advance(own_code, own_values, state[row], shares[row], scratch)
         for joint in range(6):
-            output = min(max(state[row, 2 + joint], -1.0), 1.0)
+            output = min(max(state[row, 2 + joint], floors[row]), 1.0)
             low, high = ranges[joint, 0], ranges[joint, 1]
-            targets[row, joint] = low + (high - low) * (output + 1) / 2
+            targets[row, joint] = low + (high - low) * (output - floors[row]) / (1 - floors[row])
