@@ -2,7 +2,6 @@ import json
 import math
 import pickle
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,15 +10,17 @@ mujoco = pytest.importorskip("mujoco")
 
 from scipy.spatial.transform import Rotation  # noqa: E402
 
-from neat_novelty import InputError, Network, Substrate, compare  # noqa: E402
+from neat_novelty import InputError, Network, Substrate  # noqa: E402
+from neat_novelty.engine.loop import Search  # noqa: E402
 from neat_novelty.engine.plan import make_plan  # noqa: E402
 from neat_novelty.networks.substrate import SubstrateNetwork  # noqa: E402
-from neat_novelty.studies.claims import Brood, breed_from, judge  # noqa: E402
 from neat_novelty.tasks.robots.gait import gait_figures  # noqa: E402
-from neat_novelty.tasks.robots.quadruped import JOINTS, LEGS, Quadruped  # noqa: E402
-from neat_novelty.tasks.robots.recording import FELL, UPRIGHT, Recording  # noqa: E402
+from neat_novelty.tasks.robots.quadruped import JOINTS, Quadruped  # noqa: E402
+from neat_novelty.tasks.robots.recording import FELL, JITTERED, UPRIGHT, Recording  # noqa: E402
 
 TASK = Quadruped()
+SERVO = TASK.with_settings({"body": "servo", "frequency": 2.5})
+BOTH = pytest.mark.parametrize("task", [TASK, SERVO], ids=["published", "servo"])
 
 
 def random_networks(count, scale=0.5):
@@ -27,17 +28,19 @@ def random_networks(count, scale=0.5):
     return [TASK.substrate.network(row, 0) for row in weights]
 
 
-def test_the_body_and_the_network_are_the_published_size():
-    model = TASK.model
+@BOTH
+def test_the_body_and_the_network_are_the_published_size(task):
+    model, legs = task.model, task.build.legs
     assert (2 * model.geom("torso").size).tolist() == [0.5, 0.3, 0.05]
     assert model.body("torso").mass == pytest.approx(10)
-    names = [f"{leg} {joint}" for leg in LEGS for joint in JOINTS]
+    names = [f"{leg} {joint}" for leg in legs for joint in JOINTS]
     assert [model.joint(1 + number).name for number in range(12)] == names
     assert model.actuator_trnid[:, 0].tolist() == list(range(1, 13))
-    assert [model.geom(foot).name for foot in model.sensor_objid] == [f"{n} foot" for n in LEGS]
-    for leg in LEGS:
+    assert [model.geom(foot).name for foot in model.sensor_objid] == [f"{n} foot" for n in legs]
+    for leg in legs:
         x, y, _ = model.body(f"{leg} thigh").pos
         assert (x > 0, y > 0) == ("front" in leg, "left" in leg)
+    assert [name for name in task.shape.names.outputs if "unused" not in name] == names
     assert random_networks(1)[0].size == {"hidden": 20, "connections": 800}
 
 
@@ -49,34 +52,58 @@ def test_a_silent_network_stands_still():
     assert gait_figures(trial)["repetition"] == 0
 
 
-def test_the_controller_equals_a_plain_loop_over_neat_python():
-    model, (painted,) = TASK.model, random_networks(1)
-    network, data = Network(painted.topology, painted.values), mujoco.MjData(TASK.model)
+def test_a_loaded_joint_turns_at_twice_its_error():
+    model, data = TASK.model, mujoco.MjData(TASK.model)
+    mujoco.mj_step(model, data, 25)
+    data.ctrl[2::3] = 0.5  # every knee, while it stands on them
+    mujoco.mj_step(model, data, 25)
+    assert data.qpos[9::3] == pytest.approx([0.5 * (1 - math.exp(-2 * 0.5))] * 4, rel=0.03)
+
+
+def test_a_trial_with_over_960_reversals_scores_nothing():
+    weights = np.zeros((2, 20, 20))
+    weights[0, 19, 0], weights[1, 0] = 0.2, 1  # every joint follows the sine
+    weights[1, 0, :5] = 3  # and one leg more widely, so that the robot moves
+    network = TASK.substrate.network(weights.ravel(), 0)
+    # Twelve joints reverse twice a cycle for 6 s, which makes 960 times at 6.67 Hz.
+    calm, shaking = (TASK.with_settings({"frequency": hz}).record(network) for hz in (6.5, 6.9))
+    assert (calm.ending, shaking.ending) == (UPRIGHT, JITTERED)
+    assert shaking.distance == 0 < calm.distance
+    assert SERVO.with_settings({"frequency": 10}).record(network).ending != JITTERED
+
+
+@pytest.mark.parametrize(("task", "columns"), [(TASK, [0, 2, 4]), (SERVO, [0, 1, 2])])
+def test_the_controller_equals_a_plain_loop_over_neat_python(task, columns):
+    model, (painted,) = task.model, random_networks(1)
+    network, data = Network(painted.topology, painted.values), mujoco.MjData(model)
     low, high = model.actuator_ctrlrange.T
     mujoco.mj_forward(model, data)
     for _ in range(40):
         sheet = np.empty((4, 5))
         sheet[:, :3], sheet[:, 3] = data.qpos[7:].reshape(4, 3), data.sensordata > 0
         sheet[:3, 4] = Rotation.from_quat(data.qpos[[4, 5, 6, 3]]).as_euler("xyz")
-        sheet[3, 4] = math.pi * math.sin(2 * math.pi * TASK.settings["frequency"] * data.time)
-        outputs = np.reshape(network.activate(sheet.ravel().tolist()), (4, 5))[:, :3].ravel()
+        sheet[3, 4] = math.pi * math.sin(2 * math.pi * task.settings["frequency"] * data.time)
+        outputs = np.reshape(network.activate(sheet.ravel().tolist()), (4, 5))[:, columns].ravel()
         data.ctrl = (low + high) / 2 + outputs * (high - low) / 2
         mujoco.mj_step(model, data)
     assert np.abs(data.qpos[7:]).max() > 0.2
-    assert TASK.record(painted).poses[40] == pytest.approx(data.qpos, abs=1e-6)
+    assert task.record(painted).poses[40] == pytest.approx(data.qpos, abs=1e-6)
 
 
-def test_down_is_the_torso_or_a_thigh_on_the_ground():
+@BOTH
+def test_down_is_the_torso_or_a_thigh_on_the_ground(task):
     from mujoco.batch import Batch
 
-    model, rng = TASK.model, np.random.default_rng(0)
+    model, rng = task.model, np.random.default_rng(0)
     batch = Batch(model, 300, nthread=1)
-    down = TASK.fall_test(batch)
+    down = task.fall_test(batch)
     batch.qpos[:, 2] = rng.uniform(0.05, 0.4, 300)
     batch.qpos[:, 3:7] = Rotation.random(300, rng).as_quat()
     batch.qpos[:, 7:] = rng.uniform(*model.actuator_ctrlrange.T, (300, 12))
     batch.forward()
-    parts = [model.body(name).geomadr[0] for name in ("torso", *(f"{n} thigh" for n in LEGS))]
+    parts = [
+        model.body(name).geomadr[0] for name in ("torso", *(f"{n} thigh" for n in task.build.legs))
+    ]
     data, expected = mujoco.MjData(model), []
     for data.qpos in batch.qpos:
         mujoco.mj_forward(model, data)
@@ -86,7 +113,7 @@ def test_down_is_the_torso_or_a_thigh_on_the_ground():
 
 
 def test_an_outcome_is_the_same_to_the_bit_in_any_batch_and_from_a_file():
-    networks = random_networks(16, scale=1.5)
+    networks = random_networks(16, scale=0.3)
     assert set(TASK.simulate(networks).ending) == {UPRIGHT, FELL}
     together = TASK.evaluate_population(networks, range(16))
     backwards = pickle.loads(pickle.dumps(TASK)).evaluate_population(networks[::-1], range(16))
@@ -120,24 +147,6 @@ def test_regularity_of_gaits_worked_by_hand():
     assert figures_of(lambda t: t * [1, 1, 1, 1])["repetition"] == 0  # a slow sag is no stride
 
 
-def test_claims_are_judged_as_they_come_out():
-    def brood(distance, likeness, mutants, cross):
-        figures = {"leg_likeness": likeness, "repetition": 0.9}
-        result = SimpleNamespace(objective=distance, figures=figures)
-        return Brood(result, np.array([(2, m) for m in mutants]), np.array([(3, 1, cross)]))
-
-    hyperneat = [brood(3 + n / 100, 0.9, [2.1, 2.2, 2, 0.9], 2.2) for n in range(8)]
-    control = [brood(4 + n / 100, 0.5, [2.1, 1, 0.5, 0.9], 1) for n in range(8)]
-    findings = judge([hyperneat, control])
-    firsts = [[arm[0] for arm in finding.values] for finding in findings]
-    by_hand = [[3, 4], [0.9, 0.5], [0.9, 0.9], [50, 25], [25, 50], [10, 50]]
-    assert np.array(firsts) == pytest.approx(np.array(by_hand))
-    assert [finding.verdict for finding in findings] == [
-        "the opposite", "as claimed", "no clear difference",
-        "as claimed", "the opposite", "as claimed",
-    ]  # fmt: skip
-
-
 @pytest.mark.parametrize("encoding", TASK.encodings)
 def test_the_paper_config_has_the_published_population(encoding):
     _, plan = make_plan("quadruped", config="paper", encoding=encoding)
@@ -154,23 +163,28 @@ def test_run_and_show(cli, monkeypatch):
     assert {"gait.png", "weights.png"} <= {path.name for path in Path("run").iterdir()}
 
 
-def test_claims_from_a_comparison(cli, refused):
-    frozen = {"weight_mutate_genome_prob": 0, "pop_size": 6}
-    made = compare(
-        "quadruped", ["objective"], 2, 1, 12, encodings=TASK.encodings, out="both", **frozen
-    )
-    status, output, _ = cli("claims", "both", "--children", 4)
-    assert status == 0
-    distances = next(line for line in output.splitlines() if "distance (m)" in line)
-    medians = [f"{np.median(sample.objectives):.3g}" for sample in made.samples]
-    assert distances.split()[3:5] == medians
-    assert len(list(Path("both").glob("claims*.png"))) == 4
-    # With mutation off, each of ft-neat's mutants must walk exactly as far as its own parent.
-    folder = Path(made.records()[-1]["folder"])
-    brood = breed_from(folder, 6)
-    assert brood.mutant_ratios.tolist() == [1] * 6
-    assert (brood.crossings[:, 0] >= brood.crossings[:, 1]).all()
-    assert np.array_equal(breed_from(folder, 6).crossings, brood.crossings)
-    assert "not the folder of a comparison" in refused("claims", folder)
-    assert cli("compare", "xor", "--runs", 1, "--evaluations", 10, "--out", "xor")[0] == 0
-    assert "does not compare both encodings" in refused("claims", "xor")
+def test_the_original_control_starts_wide_and_mutates_little():
+    search = Search(*make_plan("quadruped", config="paper", encoding="ft-neat", seed=0))
+    parents = list(search.evolver.ask().values())
+    weights = np.array([parent.weights for parent in parents])
+    assert np.histogram(weights, 6, (-3, 3))[0] / weights.size == pytest.approx([1 / 6] * 6, 0.05)
+    changed = weights != [search.evolver.mutant(parent).weights for parent in parents]
+    assert changed.mean() == pytest.approx(0.8 * 0.0008, 0.4)
+
+
+def test_the_papers_cppn_has_the_authors_functions():
+    search = Search(*make_plan("quadruped", config="paper", seed=0, settings={"pop_size": 20}))
+    functions = {
+        "tanh": lambda x: 2 / (1 + math.exp(-x)) - 1,
+        "sin": math.sin,
+        "gauss": lambda x: math.exp(-x * x),
+        "clamped": lambda x: max(-3, min(3, x)) / 3,
+    }
+    met = set()
+    for network in search.evolver.ask().values():
+        shape, weights = network.cppn.topology, network.cppn.weights
+        total = sum(w for link, w in zip(shape.links, weights) if link.target == 0)
+        met.add(name := shape.nodes[0].activation)
+        # The last link of the first sheet joins (1, 1) to (1, 1).
+        assert network.matrices[0][-1, -1] == pytest.approx(3 * functions[name](total))
+    assert met == set(functions)

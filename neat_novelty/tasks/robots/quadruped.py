@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from mujoco.batch import Batch
@@ -13,23 +14,56 @@ from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.substrate import Substrate
+from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import NetworkShape
 from neat_novelty.tasks.robots.gait import gait_figures
+from neat_novelty.tasks.robots.recording import JITTERED
 from neat_novelty.tasks.robots.walker import Controller, Walker
 
 HERE = Path(__file__).parent
-# A row of each sheet. Diagonal legs are neighbours, so a gradient down the rows is a trot.
-LEGS = ("front left", "back right", "back left", "front right")
-JOINTS = ("swing", "spread", "knee")  # its first three columns; then touch, then the body's senses
+JOINTS = ("swing", "spread", "knee")  # the input sheet's first three columns; touch is the fourth
+SENSES = ("roll", "pitch", "yaw", "sine")  # its last column
 COLUMNS = 5
-NEURONS = COLUMNS * len(LEGS)  # in a sheet
+NEURONS = COLUMNS * 4  # in a sheet
 SLOPE = 0.5  # a neuron is tanh(SLOPE * sum), the logistic curve stretched to -1..1
+
+
+class Body(NamedTuple):
+    """A body, and how it is joined to the network."""
+
+    file: Path
+    legs: tuple[str, ...]  # a row of each sheet
+    motors: tuple[int, ...]  # the output column of each of JOINTS
+    most_reversals: float  # of direction in a trial, summed over the joints
+
+
+BODIES = {
+    "published": Body(
+        HERE / "quadruped.xml",
+        ("front left", "back left", "back right", "front right"),
+        motors=(0, 2, 4),
+        most_reversals=960,
+    ),
+    # Diagonal legs are neighbours, so a gradient down the rows is a trot.
+    "servo": Body(
+        HERE / "quadruped-servo.xml",
+        ("front left", "back right", "back left", "front right"),
+        motors=(0, 1, 2),
+        most_reversals=math.inf,
+    ),
+}
 
 
 @dataclass(frozen=True)
 class QuadrupedSettings(Settings):
-    frequency: float = setting(2.5, "of the sine wave that the network is given, in Hz", 0, 10)
+    body: str = setting(
+        "published",
+        "servo has longer legs, stiff joints of narrow range and no rule against jitter",
+        choices=tuple(BODIES),
+        released="servo",
+    )
+    frequency: float = setting(3.18, "of the sine wave that the network is given, in Hz", 0, 10)
 
 
 class Quadruped(Walker):
@@ -38,19 +72,36 @@ class Quadruped(Walker):
     evaluations = 8_000
     encodings = ("hyperneat", "ft-neat")
     # neat-python's tanh has a slope of 2.5.
-    substrate = Substrate(*[Substrate.grid(COLUMNS, len(LEGS))] * 3, response=SLOPE / 2.5)
-    shape = NetworkShape(NEURONS, NEURONS, substrate=substrate)
+    substrate = Substrate(*[Substrate.grid(COLUMNS, 4)] * 3, response=SLOPE / 2.5)
     settings: QuadrupedSettings = QuadrupedSettings()
-    body = HERE / "quadruped.xml"
     seconds = 6
-    feet = len(LEGS)
+    feet = 4
     top_speed = 5.0
-    top_height = 0.57  # twice its standing height
+    top_height = 0.57  # twice the taller body's standing height
+
+    @property
+    def build(self) -> Body:
+        return BODIES[self.settings.body]
+
+    @property
+    def body(self) -> Path:  # type: ignore[override]
+        return self.build.file
+
+    @property
+    def shape(self) -> NetworkShape:  # type: ignore[override]
+        inputs: list[str] = []
+        outputs = [f"unused {place + 1}" for place in range(NEURONS)]
+        for row, (leg, sense) in enumerate(zip(self.build.legs, SENSES)):
+            inputs += [f"{leg} {part}" for part in (*JOINTS, "touch")] + [sense]
+            for joint, column in zip(JOINTS, self.build.motors):
+                outputs[COLUMNS * row + column] = f"{leg} {joint}"
+        names = Names(tuple(inputs), tuple(outputs))
+        return NetworkShape(NEURONS, NEURONS, substrate=self.substrate, names=names)
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
         return {
             "default": HERE / f"quadruped-{encoding}.ini",
-            "paper": HERE / "quadruped-paper.ini",
+            "paper": HERE / f"quadruped-{encoding}-paper.ini",
         }
 
     def controller(self, individuals: Sequence[Network], batch: Batch) -> Controller:
@@ -62,7 +113,8 @@ class Quadruped(Walker):
                 )
         weights = np.array([network.weights for network in individuals])
         weights = weights.reshape(len(individuals), 2, NEURONS, NEURONS)
-        arrays = batch.qpos, batch.sensordata, self.model.actuator_ctrlrange, weights, batch.ctrl
+        columns, ranges = np.array(self.build.motors), self.model.actuator_ctrlrange
+        arrays = batch.qpos, batch.sensordata, columns, ranges, weights, batch.ctrl
         turn = 2 * math.pi * self.settings.frequency
         return lambda rows, time: _control(rows, math.pi * math.sin(turn * time), *arrays)
 
@@ -70,8 +122,16 @@ class Quadruped(Walker):
         """Down is the torso or a thigh on the ground."""
         places, axes = batch.xpos, batch.xmat
         box = self.model.geom("torso").size
-        radius = self.model.geom_size[self.model.body(f"{LEGS[0]} thigh").geomadr[0], 0]
-        return lambda: _down(places, axes, box, radius)
+        radius = self.model.geom_size[self.model.body("front left thigh").geomadr[0], 0]
+        angles, targets = batch.qpos[:, 7:], batch.ctrl
+        directions, reversals = np.zeros(targets.shape, np.int8), np.zeros(len(targets), np.int64)
+        most = self.build.most_reversals
+
+        def endings() -> np.ndarray:
+            _count_reversals(angles, targets, directions, reversals)
+            return np.where(reversals > most, JITTERED, _down(places, axes, box, radius))
+
+        return endings
 
     def measure(self, champion: Network) -> dict[str, float]:
         return super().measure(champion) | gait_figures(self.record(champion))
@@ -79,7 +139,8 @@ class Quadruped(Walker):
     def draw(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.robots.gait_figure import save_gait
 
-        return [save_gait(self.record(result.network), LEGS, JOINTS, folder / "gait.png")]
+        trial = self.record(result.network)
+        return [save_gait(trial, self.build.legs, JOINTS, folder / "gait.png")]
 
 
 @jit(error_model="numpy")
@@ -88,6 +149,7 @@ def _control(
     wave: float,
     qpos: np.ndarray,
     touches: np.ndarray,
+    columns: np.ndarray,
     ranges: np.ndarray,
     weights: np.ndarray,
     ctrl: np.ndarray,
@@ -110,7 +172,7 @@ def _control(
         _weigh(signal, weights[row, 1], sums)
         for motor in range(12):
             low, high = ranges[motor, 0], ranges[motor, 1]
-            output = _squash(sums[COLUMNS * (motor // 3) + motor % 3])
+            output = _squash(sums[COLUMNS * (motor // 3) + columns[motor % 3]])
             ctrl[row, motor] = low + (high - low) * (output + 1) / 2
 
 
@@ -128,6 +190,20 @@ def _weigh(signal: np.ndarray, matrix: np.ndarray, sums: np.ndarray) -> None:
 def _squash(total: float) -> float:
     """tanh(SLOPE * total), by way of exp, which is quicker."""
     return 2 / (1 + math.exp(-2 * SLOPE * total)) - 1
+
+
+@jit()
+def _count_reversals(
+    angles: np.ndarray, targets: np.ndarray, directions: np.ndarray, reversals: np.ndarray
+) -> None:
+    """A joint reverses when its target moves to the other side of its angle."""
+    for row in range(len(targets)):
+        for joint in range(12):
+            error = targets[row, joint] - angles[row, joint]
+            direction = int(error > 0) - int(error < 0)
+            if direction:
+                reversals[row] += direction == -directions[row, joint]
+                directions[row, joint] = direction
 
 
 @jit(error_model="numpy")
