@@ -1,5 +1,6 @@
 """Finding and checking config-xor, or a file that stands in for it."""
 
+import re
 from pathlib import Path
 
 from neat_novelty.base.config import Config, layered, parse_config, schema_of
@@ -13,6 +14,8 @@ SCRIPTS = _PACKAGE.parent  # the folder of our four scripts, in a clone and once
 _IN_WHEEL, _IN_CLONE = _PACKAGE / "config-xor", SCRIPTS / "config-xor"
 CONFIG_XOR = _IN_WHEEL if _IN_WHEEL.exists() else _IN_CLONE
 
+# `run xor` writes these sections too. They have no bearing on how XOR evolves.
+_TOOLKIT_SECTIONS = r"(?im)^\[(Trials|Repertoire)\].*(\n(?![ \t]*\[).*)*"
 _MOST_NODES = 100_000  # in the first generation
 
 
@@ -24,7 +27,8 @@ def find_config(script: str | None) -> Path:
 
 def load_xor_config(path: str | Path = CONFIG_XOR, inputs: int = 2) -> Config:
     """A config file, which may have a [Novelty] section as the config.ini of `run xor` has."""
-    config = parse_config(read_text(path), str(path), layered(SCHEMA, schema_of(LabSettings)))
+    text = re.sub(_TOOLKIT_SECTIONS, lambda found: "\n" * found[0].count("\n"), read_text(path))
+    config = parse_config(text, str(path), layered(SCHEMA, schema_of(LabSettings)))
     genome = config.get("DefaultGenome", {})
     if genome.get("num_inputs") == 2:  # a config for XOR serves a script with wider cases too
         genome["num_inputs"] = inputs
