@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from neat_novelty import search
+from neat_novelty.engine.loop import Search
 from neat_novelty.engine.plan import make_plan
 from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
@@ -161,7 +162,21 @@ def test_a_blind_solution_must_pass_both_tests(weights, general, lasting):
     lasted = task.run([network], 100_000).lasted[0]
     assert lasted >= 1000
     assert (task.measure(network)["starts_of_625"] >= 200, lasted == 100_000) == (general, lasting)
-    assert outcome(BLIND, network).solved is (general and lasting)
+    assert outcome(BLIND, network).solved  # so it may be tested
+    assert task.examine(network) is (general and lasting)
+    assert outcome(BLIND, network, test_all=True).solved is (general and lasting)
+
+
+def test_one_network_a_generation_is_tested_and_none_twice(monkeypatch):
+    tested = []
+    monkeypatch.setattr(type(load_task(BLIND)), "passes", lambda _, n: bool(tested.append(n)))
+    run = Search(*make_plan(BLIND, seed=1, evaluations=2_500))
+    while not run.done:
+        before = len(tested)
+        run.step()
+        assert len(tested) - before <= 1
+    assert not run.result().solved
+    assert len({network.values.tobytes() for network in tested}) > max(5, 0.9 * len(tested))
 
 
 def test_stopping_early_never_changes_the_answer():
@@ -217,6 +232,12 @@ def test_the_paper_config_has_none_of_our_tuning(name, published):
     assert (config["NEAT"]["pop_size"], c3, threshold) == published
     assert genome["bias_mutate_rate"] > 0 and genome["activation_default"] == "sigmoid"
     assert genome["mutate_power_spread"] == species["target_species"] == 0
+
+
+@pytest.mark.parametrize(("config", "links"), [("default", 4), ("paper", 3)])
+def test_only_our_first_blind_networks_have_a_memory(config, links):
+    first = Search(*make_plan(BLIND, seed=1, config=config)).evolver.ask().values()
+    assert {len(network.topology.links) for network in first} == {links}
 
 
 def test_show_animates_a_failure_up_to_the_fall(cli, tmp_path):

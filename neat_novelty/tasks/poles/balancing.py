@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,6 +40,16 @@ class PoleSettings(Settings):
     start_angle: float = setting(1.0, "the long pole's lean at the start, in degrees", 0.1, 36)
 
 
+@dataclass(frozen=True)
+class BlindSettings(PoleSettings):
+    test_all: bool = setting(
+        False,
+        "every network that lasts its trial takes the two tests, which is easier than the "
+        "paper's one a generation",
+        released=True,
+    )
+
+
 class Balancing(BaseTask[Network]):
     """The network sees the whole state. The objective is the steps it lasts."""
 
@@ -58,7 +68,8 @@ class Balancing(BaseTask[Network]):
         names = Names(tuple(places if blind else state), ("push",))
         kind = "recurrent" if blind else "feed-forward"
         self.shape = NetworkShape(self.rig.inputs, 1, kind, names=names)
-        self.behavior = dict.fromkeys(["log steps", *places])
+        self.behavior = {"log steps": (0.0, math.log10(1 + self.steps))}
+        self.behavior |= dict.fromkeys(places, (-1.0, 1.0))
 
     def run(self, networks: Sequence[Network], steps: int, kept: int = 1) -> Trials:
         """A trial for each network, from the usual start."""
@@ -75,7 +86,7 @@ class Balancing(BaseTask[Network]):
             trials = self.run(networks, self.steps, self.traced)
             objectives = self._objectives(trials).tolist()
             pairs = zip(networks, trials.lasted.tolist())
-            solved = [lasted == self.steps and self._passes(network) for network, lasted in pairs]
+            solved = [lasted == self.steps and self._counts(network) for network, lasted in pairs]
             outcomes += map(Outcome, self._behaviors(trials), objectives, solved)
         return outcomes
 
@@ -88,8 +99,8 @@ class Balancing(BaseTask[Network]):
     def _objectives(self, trials: Trials) -> np.ndarray:
         return trials.lasted.astype(float)
 
-    def _passes(self, network: Network) -> bool:
-        """Whether a network that lasted its whole trial is a solution."""
+    def _counts(self, network: Network) -> bool:
+        """Whether the outcome of a network that lasted its whole trial says `solved`."""
         return True
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
@@ -122,6 +133,7 @@ class BlindBalancing(Balancing):
 
     evaluations = 50_000
     objective_name = "damping fitness"
+    settings: BlindSettings = BlindSettings()
     steps = SHORT_RUN
     traced = DAMPING_STEPS
 
@@ -134,7 +146,15 @@ class BlindBalancing(Balancing):
         damping = 0.75 / np.maximum(wobble, 1e-12)  # 0 if the very first step failed
         return 0.1 * trials.lasted / SHORT_RUN + 0.9 * damping * (trials.lasted >= DAMPING_STEPS)
 
-    def _passes(self, network: Network) -> bool:
+    @property
+    def examine(self) -> Callable[[Network], bool] | None:  # type: ignore[override]
+        return None if self.settings.test_all else self.passes
+
+    def _counts(self, network: Network) -> bool:
+        return not self.settings.test_all or self.passes(network)
+
+    def passes(self, network: Network) -> bool:
+        """The paper's two tests."""
         # The long run comes first: most networks fail it, within a few thousand steps.
         lasting = bool(self.run([network], LONG_RUN).lasted[0] == LONG_RUN)
         return lasting and self._starts_balanced(network, STARTS_NEEDED) >= STARTS_NEEDED
