@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.bodies.creature import Creature
 from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.programs.program import Program
@@ -52,7 +53,7 @@ class Display(Protocol):
     def html(self, result: Result) -> str: ...
 
 
-Champion = Network | Program | Vector
+Champion = Network | Program | Vector | Creature
 BULKY = ("archive", "behaviors", "repertoire")  # what a result may fetch only when it is asked for
 
 

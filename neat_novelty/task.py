@@ -78,9 +78,9 @@ Bounds = tuple[float, float]
 
 
 class BaseTask(ABC, Generic[Evolved]):
-    """A problem to search. It needs a `shape` and `evaluate_population`; the rest is optional."""
+    """A problem to search. It needs `evaluate_population`, and mostly a `shape`."""
 
-    shape: Shape  # what its individuals are
+    shape: Shape | None = None  # what its individuals are, unless the encoding alone says
     name = "task"
     encodings: tuple[str, ...] = ("neat",)  # the first is the default
     methods: tuple[Method, ...] = ()  # those that it takes, if not the usual ones

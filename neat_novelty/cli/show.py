@@ -81,9 +81,8 @@ def _exported(result: Result, member: int, folder: Path) -> tuple[Result, Path]:
     elite, file = result.repertoire[member - 1], folder / f"member-{member}" / runs.CHAMPION
     check_inside(folder, Path(file.parent.name)).mkdir(exist_ok=True)
     elite.individual.save(file)
-    return replace(
-        result, champion=elite.individual, objective=elite.objective, champion_seed=elite.seed
-    ), file
+    alone = replace(result, champion=elite.individual, repertoire=[elite])
+    return replace(alone, objective=elite.objective, champion_seed=elite.seed), file
 
 
 def _afresh(search: Search, recorded: Result) -> tuple[Result, Data]:

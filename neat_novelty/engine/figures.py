@@ -71,7 +71,7 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
     figure = new_figure(7.5, 0.8 + 1.7 * len(curves), dpi=100)
     figure.set_layout_engine("none")  # laying it out would take longer than a short search
     top, bottom = 1 - 0.45 / figure.get_figheight(), 0.55 / figure.get_figheight()
-    margins = {"left": 0.11, "right": 0.8, "top": top, "bottom": bottom, "hspace": 0.15}
+    margins = {"left": 0.11, "right": 0.78, "top": top, "bottom": bottom, "hspace": 0.15}
     panels = figure.subplots(len(curves), sharex=True, squeeze=False, gridspec_kw=margins)[:, 0]
     for axes, (kind, lines) in zip(panels, curves.items()):
         for (label, points), color in zip(lines.items(), PALETTE):

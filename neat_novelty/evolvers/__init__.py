@@ -21,6 +21,7 @@ ENCODINGS = {
     "ft-neat": ("neat_novelty.evolvers.ft_neat:FixedTopology", "experiments"),
     "gp": ("neat_novelty.evolvers.gp:TreeGp", "experiments"),
     "vector": ("neat_novelty.evolvers.vector:VectorGa", None),
+    "bodies": ("neat_novelty.evolvers.bodies:Bodies", None),
     "stock-neat": ("neat_novelty.evolvers.stock:StockNeat", None),
 }
 

@@ -28,6 +28,7 @@ BUILT_IN = {
     "double-pole-blind": Entry("poles", "experiments", "two poles, without velocities"),
     "biped": Entry("robots", "robots", "walk on two legs"),
     "quadruped": Entry("robots", "robots", "walk on four legs, with HyperNEAT"),
+    "creatures": Entry("robots.creatures", "robots", "evolve bodies and brains together"),
     "ant-santa-fe": Entry("ant", "experiments", "a program follows a trail of food"),
     "ant-los-altos": Entry("ant", "experiments", "a longer, harder trail"),
     "grid-maze": Entry("grid_maze", "experiments", "a program finds its way in a maze"),

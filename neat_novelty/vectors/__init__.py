@@ -55,7 +55,8 @@ class Vector(np.ndarray):
         return "\n".join(f"[{place}] {value:+.6f}" for place, value in enumerate(self.tolist()))
 
     def draw(self, axes: Axes) -> None:
-        axes.stairs(self.tolist(), np.arange(len(self) + 1) - 0.5, fill=True, color=PALETTE[0])
+        axes.vlines(range(len(self)), 0, self.tolist(), color=PALETTE[0])
+        axes.plot(self.tolist(), "o", markersize=4, color=PALETTE[0], clip_on=False)
         axes.set(xlabel="place in the vector", ylabel="value", ylim=(-1, 1))
 
 
