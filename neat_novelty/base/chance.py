@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+_NUMPY: Any = np.random  # its type stubs lack get_bit_generator and set_bit_generator
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
@@ -49,15 +50,15 @@ def _source(generator: Any) -> Source:
 
 def _set_numpy_aside() -> np.random.BitGenerator:
     """Copying the global generator's state takes as long as several evaluations of a small task."""
-    callers = np.random.get_bit_generator()
-    np.random.set_bit_generator(_STAND_IN)
+    callers = _NUMPY.get_bit_generator()
+    _NUMPY.set_bit_generator(_STAND_IN)
     return callers
 
 
 _STAND_IN = np.random.MT19937(0)
 GLOBAL_SOURCES = (
     _source(random),
-    _source(np.random)._replace(state=_set_numpy_aside, restore=np.random.set_bit_generator),
+    _source(np.random)._replace(state=_set_numpy_aside, restore=_NUMPY.set_bit_generator),
 )
 
 

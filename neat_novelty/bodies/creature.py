@@ -45,9 +45,8 @@ class Creature:
         """A creature remembers nothing."""
 
     def to_data(self) -> Data:
-        genes = {"parts": self.parts, "limbs": self.limbs}
-        rows = {name: [gene._asdict() for gene in group] for name, group in genes.items()}
-        return {"frequency": self.frequency, **rows}
+        parts, limbs = [part._asdict() for part in self.parts], [k._asdict() for k in self.limbs]
+        return {"frequency": self.frequency, "parts": parts, "limbs": limbs}
 
     @classmethod
     def from_data(cls, data: Data) -> Creature:

@@ -100,9 +100,8 @@ class Bodies(Truncation[Creature]):
 
     def _mutated(self, gene: _Gene, names: Sequence[str]) -> _Gene:
         name = names[self._below(len(names))]
-        return gene._make(
-            self._changed(name, v) if n == name else v for n, v in zip(gene._fields, gene)
-        )
+        changed: Data = {name: self._changed(name, getattr(gene, name))}
+        return gene._replace(**changed)
 
     def _changed(self, name: str, value: float) -> float:
         low, high = RANGES[name]

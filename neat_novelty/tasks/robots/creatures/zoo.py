@@ -88,7 +88,7 @@ def _portraits(walks: Sequence[_Walk]) -> np.ndarray:
     centers = np.array([walk.centers[min(step, len(walk.centers) - 1)] for walk in walks])
     centers[:, :2] += spots
     poses = _together(walks, spots, np.full(len(walks), step))
-    span = 1.9 * float(np.median([walk.reach for walk in walks]))
+    span = 2.1 * float(np.median([walk.reach for walk in walks]))
     shots = Shots(poses, centers, (270, 240), span, azimuth=120, tile=0.5)
     return _rendered(walks, shots)
 
@@ -126,10 +126,14 @@ def _save_race(walks: Sequence[_Walk], path: Path) -> Path:
     widths = np.array([1.3 * walk.reach + 0.1 for walk in walks])
     lanes = np.column_stack([np.zeros(len(walks)), widths.cumsum() - widths / 2 - widths.sum() / 2])
     steps = np.arange(0, max(len(walk.poses) for walk in walks), _STRIDE)
-    ends = [walk.centers[-1, 0] for walk in walks]
-    targets = np.outer(np.linspace(0, (max(ends) + min(ends)) / 2, len(steps)), (1, 0, 0))
-    span = max(0.5 * widths.sum(), 0.55 * (max(ends) - min(ends) + widths.max()))
-    shots = Shots(_together(walks, lanes, steps), targets, (800, 400), span, 160, -25)
+    places = np.array([walk.centers[steps.clip(max=len(walk.centers) - 1)] for walk in walks])
+    places[:, :, :2] += lanes[:, None]
+    low, high = places.min(axis=0), places.max(axis=0)
+    middles = (low + high) / 2
+    targets = np.linspace(middles[0], middles[-1], len(steps))
+    depth, width, _ = 2 * np.abs(places - targets).max(axis=(0, 1)) + widths.max()
+    span = max(0.52 * (width + 0.2 * depth), 0.45 * depth + widths.max() / 2)
+    shots = Shots(_together(walks, lanes, steps), targets, (800, 400), span, 170, -24)
     frames = _rendered(walks, shots)
     figure = new_figure(8, 4, DPI)
     figure.set_layout_engine("none")
