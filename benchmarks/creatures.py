@@ -68,9 +68,7 @@ def cost(members):
         bare(*replay)
         ours, theirs = ours + middle - started, theirs + time.process_time() - middle
     each = 1000 / len(creatures)
-    print(
-        f"An evaluation takes {ours * each:.2f} CPU ms, and MuJoCo alone {theirs * each:.2f}:"
-    )
+    print(f"An evaluation takes {ours * each:.2f} CPU ms, and MuJoCo alone {theirs * each:.2f}:")
     print(f"{ours / theirs:.2f} times as much.")
 
 

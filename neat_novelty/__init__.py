@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from neat_novelty.console import quieten_ctrl_c
+from neat_novelty.errors.console import quieten_ctrl_c
 
 quieten_ctrl_c()  # here, as nothing of ours runs sooner
 

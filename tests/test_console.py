@@ -87,7 +87,7 @@ def test_a_name_that_the_encoding_lacks_is_spelt_out(monkeypatch):
 @pytest.mark.parametrize(
     ("program", "module", "body"),
     [
-        (MODULE, "difflib", "press()"),
+        (MODULE, "argparse", "press()"),
         (XOR, "numpy", "press()"),
         (XOR, "numpy", "try: press()\nexcept BaseException: raise ImportError('broken')"),
         (

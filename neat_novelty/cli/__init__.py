@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from neat_novelty.base.arguments import Parser
-from neat_novelty.console import command as own_name
 from neat_novelty.errors import exit_status, unknown
+from neat_novelty.errors.console import command as own_name
 
 COMMANDS = {
     "plot": "draw data files, as xgraph does",

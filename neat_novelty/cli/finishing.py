@@ -13,11 +13,12 @@ from neat_novelty.base.text import listed
 from neat_novelty.base.user_code import names_code
 from neat_novelty.comparison import Comparison, run_design
 from neat_novelty.comparison.design import Design
-from neat_novelty.console import command
 from neat_novelty.engine.figures import draw_run
 from neat_novelty.engine.plan import Plan
-from neat_novelty.engine.searching import Job, run_many
+from neat_novelty.engine.searching import run_many
+from neat_novelty.engine.slices import Job
 from neat_novelty.errors import FileError, InputError, TaskError
+from neat_novelty.errors.console import command
 from neat_novelty.result import Result
 from neat_novelty.studies import as_study, probe_of
 from neat_novelty.task import BaseTask

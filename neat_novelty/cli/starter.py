@@ -5,8 +5,8 @@ from pathlib import Path
 from shlex import quote
 
 from neat_novelty.base.text import listed
-from neat_novelty.console import command
 from neat_novelty.course.starter import STARTERS, write_starter
+from neat_novelty.errors.console import command
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,8 @@ from neat_novelty.comparison.folder import read_manifest, write_manifest
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.engine.runs import is_finished
-from neat_novelty.engine.searching import Probe, run_many
+from neat_novelty.engine.searching import run_many
+from neat_novelty.engine.slices import Probe
 from neat_novelty.engine.workers import WORKERS
 from neat_novelty.errors import FileError, require_extra
 from neat_novelty.scoring.choice import MethodLike

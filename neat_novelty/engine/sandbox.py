@@ -11,7 +11,7 @@ from typing import cast
 
 from neat_novelty.base.chance import put_back, shared_sources
 from neat_novelty.result import Individual
-from neat_novelty.task import BaseTask
+from neat_novelty.task import BaseTask, Task
 from neat_novelty.vectors import Vector, as_rows
 
 
@@ -32,14 +32,18 @@ def run_task(
     def drawn_on(places: Iterable[int], index: int) -> set[int]:
         return {place for place in places if sources[place].drawn_on_since(seeds[index])}
 
+    # The first goes alone, with every source seeded, which shows at no cost whether the task
+    # draws. A task that asks for whole populations gets them, until it is seen to draw.
+    alone = int(bool(known) or type(task).evaluate_population is Task.evaluate_population)
+    every, parts, drew = set(range(len(sources))), list[object](), set[int]()
     with _own_folder(task), put_back(sources):
-        # The first goes alone, with every source seeded, which shows whether the task draws.
-        seed(every := set(range(len(sources))), 0)
-        parts: list[object] = [task.evaluate_population(handed[:1], seeds[:1])]
-        known |= (drew := drawn_on(every, 0))
+        if alone:
+            seed(every, 0)
+            parts.append(task.evaluate_population(handed[:1], seeds[:1]))
+            known |= (drew := drawn_on(every, 0))
         seed(every - known, 0)
-        if not known and len(handed) > 1:
-            parts.append(task.evaluate_population(handed[1:], seeds[1:]))
+        if not known and len(handed) > alone:
+            parts.append(task.evaluate_population(handed[alone:], seeds[alone:]))
         for index in range(1, len(handed) if known else 1):
             seed(known, index)
             parts.append(task.evaluate_population([handed[index]], [seeds[index]]))

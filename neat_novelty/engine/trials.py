@@ -42,7 +42,7 @@ class TrialSettings(Settings):
     @property
     def most_spent(self) -> int:
         """On all that one generation may start, beyond a trial and a half for each individual."""
-        return 3 * (self.confirm_trials + self.champion_trials)
+        return 5 * self.confirm_trials + 3 * self.champion_trials
 
 
 @dataclass(frozen=True)

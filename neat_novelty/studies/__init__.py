@@ -4,7 +4,7 @@ from importlib import import_module
 
 from neat_novelty.comparison import Comparison
 from neat_novelty.engine.plan import Plan
-from neat_novelty.engine.searching import Probe
+from neat_novelty.engine.slices import Probe
 from neat_novelty.errors import FileError, require_extra, unknown
 from neat_novelty.studies.evolvability_probe import EvolvabilityProbe
 

@@ -12,7 +12,7 @@ from neat_novelty.comparison import load_comparison, run_design
 from neat_novelty.comparison.arms import make_arms
 from neat_novelty.comparison.figures import behaviors_figure, summary_figure
 from neat_novelty.comparison.folder import read_manifest
-from neat_novelty.engine import searching
+from neat_novelty.engine import work
 from neat_novelty.engine.pace import Pace
 from neat_novelty.plots import new_figure
 from neat_novelty.plots.behaviors import draw_behaviors
@@ -168,7 +168,7 @@ def test_earlier_results_are_never_overwritten(refused):
 def test_json_is_a_line_a_run_and_show_repeats_it(cli, no_report):
     status, printed, errors = cli(*XOR, "--json")
     records = list(map(json.loads, printed.splitlines()))
-    assert (status, errors) == (0, "")
+    assert (status, errors.startswith("Code: ")) == (0, True)
     assert [(r["method"], r["seed"]) for r in records] == [
         (method, seed) for method in ("novelty", "objective", "random") for seed in (1, 2)
     ]
@@ -221,14 +221,14 @@ def test_an_exception_carries_each_arms_runs_so_far(fault):
 @pytest.fixture
 def pools(monkeypatch):
     """The sizes of the pools that are opened, on a machine with three cores."""
-    sizes, real = [], searching.open_pool
-    monkeypatch.setattr(searching, "usable_cores", lambda: 3)
+    sizes, real = [], work.open_pool
+    monkeypatch.setattr(work, "usable_cores", lambda: 3)
 
     def open_pool(workers, cluster):
         sizes.extend([workers] * (workers > 1))
         return real(min(workers, 2), cluster)
 
-    monkeypatch.setattr(searching, "open_pool", open_pool)
+    monkeypatch.setattr(work, "open_pool", open_pool)
     return sizes
 
 
@@ -236,7 +236,7 @@ def pools(monkeypatch):
 def test_long_work_goes_to_every_core_with_the_same_results(
     cli, no_report, pools, monkeypatch, unsendable
 ):
-    held = "import threading; task.lock = threading.Lock()" * unsendable
+    held = "task.steps = (step for step in range(3))" * unsendable
     Path("mine.py").write_text(TASK_FILE + held)
     command = ("compare", "mine.py:task", "--runs", 2, "--evaluations", 60, "--json")
     command += ("--set", "pop_size=10")

@@ -138,3 +138,19 @@ def test_at_most_one_individual_a_generation_is_examined_and_none_twice():
         assert len(examined) <= len(run.record.history)
     assert len(set(examined)) == 5
     assert run.result().solved and run.result().champion.values.tobytes() == examined[-1]
+
+
+@pytest.mark.parametrize("draws", [False, True])
+def test_a_task_gets_whole_populations_unless_it_draws(draws):
+    sizes = []
+
+    class Batched(Task):
+        def evaluate_population(self, individuals, seeds):
+            sizes.append(len(individuals))
+            return [Outcome(random.random() if draws else 0, 0) for _ in individuals]
+
+    first, again = (
+        search(Batched(inputs=1, outputs=1), seed=1, evaluations=200, pop_size=20) for _ in "12"
+    )
+    assert sizes[0] == 20 and (sizes[1] == 1) == draws
+    assert np.array_equal(first.behaviors, again.behaviors)

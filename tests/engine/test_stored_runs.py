@@ -10,7 +10,8 @@ import pytest
 from neat_novelty.base.files import stamped
 from neat_novelty.engine import runs
 from neat_novelty.engine.evaluation import evaluate
-from neat_novelty.engine.searching import Job, run_many
+from neat_novelty.engine.searching import run_many
+from neat_novelty.engine.slices import Job
 from neat_novelty.evolvers import evolver_class
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 
-from neat_novelty.console import steady_output
+from neat_novelty.errors.console import steady_output
 
 _EXTRAS = {
     "experiments": ("numba", "scipy", "tqdm", "deap", "cloudpickle"),
