@@ -52,6 +52,10 @@ class OnSubstrate(Neat):
                 f"{source}: a generation would hold {weights:,} weights, and the limit is "
                 f"{_MOST_WEIGHTS:,}. Lower pop_size, or use smaller sheets."
             )
+        if config["DefaultGenome"].get("self_adaptive"):
+            raise InputError(
+                f"{source}: self_adaptive needs --encoding neat. Use that, or drop it."
+            )
         return super().checked(task, config, source)
 
     @classmethod

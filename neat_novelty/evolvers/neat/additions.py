@@ -20,6 +20,7 @@ class GenomeSettings(Settings):
     mutate_power_spread: float = setting(
         0.0, "a child's mutation powers are multiplied by exp(N(0, this))", 0, 10
     )
+    self_adaptive: bool = setting(False, "each genome evolves its own mutation rates and powers")
     num_hidden_max: int = setting(
         0, "if above num_hidden, a first genome draws its hidden nodes from that range", 0, 1_000
     )

@@ -10,6 +10,7 @@ from neat_novelty.base.config import Config, layered, parse_config
 from neat_novelty.base.files import Data, read_text
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import network_shape
+from neat_novelty.evolvers.neat.adaptation import pack_rates, rates_of, unpack_rates, with_rates
 from neat_novelty.evolvers.neat.additions import SCHEMA, STOCK_LIKE
 from neat_novelty.evolvers.neat.genome import Genome, Structure
 from neat_novelty.evolvers.neat.growth import drop_dormant_cycles
@@ -175,6 +176,13 @@ class Neat(NeatBased):
             genome.key = self.population.reproduction.next_key
             self.population.reproduction.next_key += 1
         self._take_over(genomes)
+
+    def pack(self, individuals: Sequence[Network]) -> Data:
+        return super().pack(individuals) | pack_rates(list(map(rates_of, individuals)))
+
+    def unpack(self, task: BaseTask, data: Data) -> list[Network]:
+        networks = super().unpack(task, data)
+        return list(map(with_rates, networks, unpack_rates(data, len(networks))))
 
     def state(self) -> Data:
         return take_snapshot(self.population)

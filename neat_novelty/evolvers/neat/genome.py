@@ -11,6 +11,7 @@ import neat
 import numpy as np
 from neat.genome import DefaultGenomeConfig
 
+from neat_novelty.evolvers.neat.adaptation import Rates, rates_of, with_rates
 from neat_novelty.evolvers.neat.additions import GenomeSettings, stock_part, with_additions
 from neat_novelty.networks.genes import to_genome
 from neat_novelty.networks.network import Network
@@ -120,10 +121,13 @@ class GenomeConfig(DefaultGenomeConfig):
 class Genome(neat.DefaultGenome):
     """Bred by our `Reproduction`. neat-python's networks can be created from it as usual."""
 
-    def __init__(self, key: int, structure: Structure, values: np.ndarray) -> None:
+    def __init__(
+        self, key: int, structure: Structure, values: np.ndarray, rates: Rates | None = None
+    ) -> None:
         self.key = key
         self.structure = structure
         self.values = values
+        self.rates = rates  # its own, under self_adaptive
         self.fitness = 0.0
 
     @classmethod
@@ -131,14 +135,14 @@ class Genome(neat.DefaultGenome):
         return GenomeConfig(param_dict)
 
     def network(self) -> Network:
-        return Network(self.structure, self.values)
+        return with_rates(Network(self.structure, self.values), self.rates)
 
     @classmethod
     def of(cls, network: Network) -> "Genome":
         shape = network.topology
         if not isinstance(shape, Structure):  # it came from a file or a worker
             shape = Structure(shape.kind, shape.inputs, shape.outputs, shape.nodes, shape.links)
-        return cls(0, shape, network.values)
+        return cls(0, shape, network.values, rates_of(network))
 
     @property
     def nodes(self) -> dict[int, neat.DefaultNodeGene]:

@@ -5,6 +5,7 @@ from typing import cast
 import neat
 
 from neat_novelty.base.files import Data
+from neat_novelty.evolvers.neat.adaptation import pack_rates, unpack_rates
 from neat_novelty.evolvers.neat.genome import Genome, Structure
 from neat_novelty.evolvers.neat_based import restore_species, save_species
 from neat_novelty.networks.packing import pack_networks, unpack_networks
@@ -16,6 +17,7 @@ def take_snapshot(population: neat.Population) -> Data:
         "generation": population.generation,
         "keys": [genome.key for genome in genomes],
         **pack_networks([genome.network() for genome in genomes]),
+        **pack_rates([genome.rates for genome in genomes]),
         "species": save_species(population, "record"),
         "threshold": population.species.threshold,
         "next_species": population.species.next_key,
@@ -34,6 +36,8 @@ def restore_snapshot(population: neat.Population, data: Data) -> None:
     genomes = {
         key: Genome(key, cast(Structure, shape), values) for key, (shape, values) in networks
     }
+    for genome, rates in zip(genomes.values(), unpack_rates(data, len(genomes))):
+        genome.rates = rates
     population.population, population.generation = genomes, data["generation"]
     restore_species(population, data["species"], "record")
     population.species.threshold = data["threshold"]

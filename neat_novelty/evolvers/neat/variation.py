@@ -1,9 +1,11 @@
 """Crossover and mutation of a whole generation's children at once."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from neat_novelty.evolvers.neat.adaptation import Rates
 from neat_novelty.evolvers.neat.genome import Genome, GenomeConfig, Structure, attribute_of
 from neat_novelty.evolvers.neat.growth import mutate_structures, with_enabled
 
@@ -24,13 +26,16 @@ def breed(families: list[Parents], first_key: int, config: GenomeConfig) -> list
     values = np.concatenate([family.first.values for family in families])
     markers = np.concatenate([family.first.structure.markers for family in families])
     _cross_values(values, markers, owners, families, config)
-    _mutate_values(values, attribute_of(markers), owners, families, config)
+    rates, factors = _adapt(families, config)
+    _mutate_values(values, attribute_of(markers), owners, families, factors, config)
     children, start = [], 0
     for key, ((first, second, _), length) in enumerate(zip(families, lengths), first_key):
         structure = first.structure
         if second is not None:
             structure = _cross_structures(structure, second.structure, config)
-        children.append(Genome(key, structure, values[start : start + length]))
+        children.append(
+            Genome(key, structure, values[start : start + length], rates[key - first_key])
+        )
         start += length
     mutate_structures([child for child, family in zip(children, families) if family.mutate], config)
     return children
@@ -92,22 +97,42 @@ def _cross_structures(first: Structure, second: Structure, config: GenomeConfig)
     return child
 
 
+def _adapt(
+    families: list[Parents], config: GenomeConfig
+) -> tuple[Sequence[Rates | None], np.ndarray | None]:
+    """Each child's own rates, from its first parent, and the pair of factors for each number."""
+    if not config.self_adaptive:
+        return [None] * len(families), None
+    found, factors = [], []
+    for first, _, mutate in families:
+        rates, markers = first.rates or Rates(), first.structure.markers
+        found.append(rates.mutated(markers, config.rng) if mutate else rates)
+        factors.append(found[-1].factors(markers))
+    return found, np.concatenate(factors)
+
+
 def _mutate_values(
     values: np.ndarray,
     attributes: np.ndarray,
     owners: np.ndarray,
     families: list[Parents],
+    factors: np.ndarray | None,
     config: GenomeConfig,
 ) -> None:
     rng, table = config.rng, config.table
     spared = rng.random(len(families)) >= config.weight_mutate_genome_prob
     spared |= np.array([not family.mutate for family in families])
-    draws = rng.random(len(values)) + 2 * spared[owners]  # above every rate, for the spared
+    draws = rng.random(len(values))
+    if factors is not None:
+        draws /= factors[:, 0]  # the same as multiplying every rate
+    draws += 2 * spared[owners]  # above every rate, for the spared
     rates = table["mutate_rate"][attributes]
     places = np.flatnonzero(draws < rates)
     which = attributes[places]
     boldness = np.exp(config.mutate_power_spread * rng.standard_normal(len(families)))
     powers = table["mutate_power"][which] * boldness[owners[places]]
+    if factors is not None:
+        powers *= factors[places, 1]
     moved = values[places] + powers * rng.standard_normal(len(places))
     values[places] = np.clip(moved, table["min_value"][which], table["max_value"][which])
     if table["replace_rate"].any():
