@@ -280,3 +280,24 @@ def test_a_blocks_networks_give_neat_pythons_outputs(feed_forward):
         stock = kind.create(genome, config)
         expected = [stock.activate(row.tolist()) for row in inputs[:, :, lane]]
         assert outputs[:, :, lane] == pytest.approx(np.array(expected), abs=1e-9)
+
+
+def test_in_a_fragile_maze_the_first_collision_ends_the_trial():
+    # It circles, meets the top wall, and would scrape along it and drive on.
+    network, maze = constant(0.4, 0.9), BOX._replace(steps=150)
+    path = drive(maze, network.activate)
+    first = next(step for step in range(1, 150) if path[step][:2] == path[step - 1][:2])
+    assert path[-1][:2] != path[first][:2]
+    fragile, expected = maze._replace(fragile=True), path[:first] + [path[first]] * (150 - first)
+    assert drive(fragile, network.activate) == expected
+    assert drive_blocks(fragile, [network], 150)[0] == pytest.approx(np.array(expected))
+
+
+@given(SEEDS)
+def test_the_simulators_agree_on_where_a_fragile_robot_stops(seed):
+    rng = np.random.default_rng(seed)
+    maze = random_maze(rng)._replace(fragile=True, steps=30)
+    # The second does not fit a block, so the exact simulator drives it.
+    networks = [random_network(rng), random_network(rng, node=lambda key: Node(key, "tanh"))]
+    ends = [drive(maze, network.activate)[-1] for network in networks]
+    assert drive_all(maze, networks)[:, -1] == pytest.approx(np.array(ends), abs=1e-6)

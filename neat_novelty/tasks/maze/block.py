@@ -30,13 +30,14 @@ from neat_novelty.tasks.maze.plain import (
 LANES = 32
 MOST_NODES = 64  # weights are dense, so a block's cost grows as the square of its nodes
 MOST_INPUTS = INPUTS + SLICES
-ROWS = 16 + MOST_INPUTS
+ROWS = 17 + MOST_INPUTS
 # The first six rows are a Robot's fields.
 X, Y, HEADING, SPEED, TURNING, REACHED, COS, SIN = range(0, 8 * LANES, LANES)
 GOAL_X, GOAL_Y, NEW_X, NEW_Y, GAP, TOTAL, STEER, PUSH = range(8 * LANES, 16 * LANES, LANES)
 SENSORS = 16 * LANES
 M90, M45, AHEAD, P45, P90, BEHIND, RADAR = range(SENSORS, SENSORS + 7 * LANES, LANES)
 SECOND_RADAR = RADAR + SLICES * LANES
+CRASHED = (ROWS - 1) * LANES
 BIAS, RESPONSE = MOST_INPUTS * LANES, (MOST_INPUTS + 1) * LANES
 
 _part = register_jitable(error_model="numpy")
@@ -68,6 +69,9 @@ def drive_block(maze: Maze, packed: Packed, robots: np.ndarray, tracks: np.ndarr
             sense(s, maze.walls, maze.goals, maze.two_radars)
             think(s, brains)
             move(s, maze.walls, len(maze.goals), maze.goal_radius, maze.direct_controls)
+            if maze.fragile:
+                for i in range(LANES):
+                    s[CRASHED + i] = 0.0 if s[GAP + i] >= RADIUS * RADIUS else 1.0
         for i in range(len(robots)):
             for field in range(tracks.shape[2]):
                 tracks[robots[i], moment, field] = s[field * LANES + i]
@@ -212,9 +216,9 @@ def _radar(s: np.ndarray, row: int, i: int, goal_x: float, goal_y: float) -> Non
 
 @_part
 def move(s: np.ndarray, walls: np.ndarray, goals: int, goal_radius: float, direct: bool) -> None:
-    """Act on STEER and PUSH. A robot that has reached every goal stays as it is."""
+    """Act on STEER and PUSH. A robot that has reached every goal, or crashed, stays as it is."""
     for i in range(LANES):
-        going = s[REACHED + i] < goals
+        going = (s[REACHED + i] < goals) & (s[CRASHED + i] == 0.0)
         turning, speed = controlled(direct, s[STEER + i], s[PUSH + i], s[TURNING + i], s[SPEED + i])
         s[TURNING + i] = _pick(going, turning, s[TURNING + i])
         s[SPEED + i] = _pick(going, speed, s[SPEED + i])

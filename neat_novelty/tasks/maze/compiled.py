@@ -52,4 +52,5 @@ def _in_arrays(maze: Maze) -> Maze:
         float(maze.goal_radius),
         bool(maze.direct_controls),
         bool(maze.two_radars),
+        bool(maze.fragile),
     )

@@ -30,6 +30,7 @@ class Maze(NamedTuple):
     goal_radius: float = 5.0
     direct_controls: bool = False  # the outputs set the speed and turning rate, or else add to them
     two_radars: bool = False  # for the first and the last goal, or else one for the next goal
+    fragile: bool = False  # the first collision ends the trial
 
     def extent(self) -> tuple[np.ndarray, np.ndarray]:
         """The lowest and the highest corner of the box around the walls, start and goals."""
@@ -54,11 +55,12 @@ class Robot(NamedTuple):
 
 
 def drive(maze: Maze, activate: Callable[[list[float]], Sequence[float]]) -> list[Robot]:
-    """The robot after each step. It stops at the last goal."""
-    robot, path = Robot(*maze.start, maze.heading), []
+    """The robot after each step. It stops at the last goal, or where it crashes."""
+    robot, path, crashed = Robot(*maze.start, maze.heading), [], False
     for _ in range(maze.steps):
-        if robot.reached < len(maze.goals):
-            robot = move(maze, robot, activate(sense(maze, robot)))
+        if robot.reached < len(maze.goals) and not crashed:
+            before, robot = robot, move(maze, robot, activate(sense(maze, robot)))
+            crashed = maze.fragile and advance(maze, before, robot.speed)[2]
         path.append(robot)
     return path
 
@@ -102,15 +104,21 @@ def move(maze: Maze, robot: Robot, outputs: Sequence[float]) -> Robot:
     """The robot one step on. It moves along the heading that it had before turning."""
     steer, push = clamp(outputs[0], 0.0, 1.0), clamp(outputs[1], 0.0, 1.0)
     turning, speed = controlled(maze.direct_controls, steer, push, robot.turning, robot.speed)
+    x, y, _ = advance(maze, robot, speed)
+    goal = maze.goals[robot.reached]
+    arrived = within(goal[0] - x, goal[1] - y, maze.goal_radius)
+    return Robot(x, y, robot.heading + turning, speed, turning, robot.reached + arrived)
+
+
+@register_jitable
+def advance(maze: Maze, robot: Robot, speed: float) -> tuple[float, float, bool]:
+    """Where the robot gets to at this speed, and whether a wall held it where it was."""
     x = robot.x + speed * math.cos(math.radians(robot.heading))
     y = robot.y + speed * math.sin(math.radians(robot.heading))
     for wall in maze.walls:
         if touches(wall, x, y):
-            x, y = robot.x, robot.y
-            break
-    goal = maze.goals[robot.reached]
-    arrived = within(goal[0] - x, goal[1] - y, maze.goal_radius)
-    return Robot(x, y, robot.heading + turning, speed, turning, robot.reached + arrived)
+            return robot.x, robot.y, True
+    return x, y, False
 
 
 @register_jitable

@@ -30,6 +30,7 @@ _SLICES = ("ahead", "right", "behind", "left")  # as drawn, with y downwards
 @dataclass(frozen=True)
 class MazeSettings(Settings):
     steps: int = setting(400, "the length of a trial", STEPS.low, STEPS.high)
+    fragile: bool = setting(False, "the first collision ends the trial")
 
 
 @dataclass(frozen=True)
