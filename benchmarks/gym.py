@@ -11,6 +11,7 @@ import gymnasium
 import numpy as np
 
 from neat_novelty import search
+from neat_novelty.tasks import load_task
 from neat_novelty.tasks.gym import GymTask
 
 LEARNED = ["CartPole-v1", "Acrobot-v1", "MountainCar-v0", "FrozenLake-v1", "LunarLander-v3"]
@@ -63,7 +64,8 @@ def seconds_of(work):
 
 def speed(name, args):
     """A real search's episodes, and the very same steps in the bare environment."""
-    task, noting, budget = GymTask(name), Noting(name), 400
+    task, noting = load_task(f"gym:{name}"), Noting(name)
+    budget = 2_000 if task.senses.discrete else 400
     env, noting.batches = gymnasium.make(name, disable_env_checker=True), []
     search(noting, "objective", args.seed, budget, keep_going=True)
     episodes = []

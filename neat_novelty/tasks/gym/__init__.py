@@ -6,9 +6,11 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
+from threading import get_ident
 from typing import Any
 
 import numpy as np
@@ -119,10 +121,14 @@ class GymTask(BaseTask[Network]):
         self, individuals: Sequence[Network], seeds: Sequence[int]
     ) -> list[Outcome]:
         starts, flat, outcomes = cache(self._starts), self.senses.reader(), []
-        steps = self.settings.steps
-        with self._environment() as env:
+        steps, previous = self.settings.steps, None
+        # Making one of these takes longer than many episodes, and `reset` leaves no trace in them.
+        tabular = str(self.spec.entry_point).startswith("gymnasium.envs.toy_text.")
+        with nullcontext(_kept(self, get_ident())) if tabular else self._environment() as env:
             for network, seed in zip(individuals, seeds):
-                policy, episodes = self._policy(network), []
+                if network is not previous:
+                    policy, previous = self._policy(network), network
+                episodes = []
                 behaviors: list[ArrayLike] = []
                 for start in starts(seed):
                     network.reset()
@@ -188,7 +194,8 @@ class GymTask(BaseTask[Network]):
         return gymnasium.make(self.spec, **(self._options | options))
 
     def _starts(self, seed: int) -> list[int]:
-        return np.random.default_rng(seed).integers(2**31, size=self.settings.episodes).tolist()
+        draw = np.random.default_rng(seed).integers
+        return [int(draw(2**31)) for _ in range(self.settings.episodes)]
 
     def _replay(self, result: Result) -> tuple[Policy, int, int]:
         """What `play` needs for the champion's recorded episode."""
@@ -212,6 +219,11 @@ class GymTask(BaseTask[Network]):
             barred = short and self._limit and success == self.spec.reward_threshold
             return Outcome(behavior, reward, reward >= success and not barred)
         return Outcome(behavior, reward, reward >= success and not short, viable=not short)
+
+
+@lru_cache(maxsize=4)
+def _kept(task: GymTask, thread: int) -> Any:
+    return task._environment()
 
 
 def _first_environment(environment: str, options: dict[str, Any]) -> Any:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neat_novelty.errors import has_extra
 from neat_novelty.networks.network import Network
 
 if TYPE_CHECKING:
@@ -72,6 +74,8 @@ def policy_of(
 def _converters(
     senses: Senses, scaling: str, actions: Actions, activations: tuple[str, ...], clipped: bool
 ) -> tuple[Callable, Callable]:
+    if senses.discrete and has_extra("experiments"):
+        import_module("numba")  # a table calls a network too seldom for it to turn to numba itself
     return senses.reader(scaling), actions.chooser(activations, clipped)
 
 
