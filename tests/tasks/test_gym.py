@@ -1,5 +1,6 @@
 import math
 import pickle
+import random
 import sys
 from pathlib import Path
 
@@ -88,6 +89,12 @@ class Meter(Guess):
         return self._draw(), action, False, False, {}
 
 
+class Dice(Guess):
+    def _draw(self):
+        self.shown = np.array([random.paretovariate(0.5), np.random.pareto(0.5)])
+        return self.shown
+
+
 def doubled():
     return gymnasium.wrappers.TransformReward(gymnasium.make("CartPole-v1"), lambda r: 2 * r)
 
@@ -96,7 +103,8 @@ def doubled():
 def registered(monkeypatch):
     spec = gymnasium.envs.registration.EnvSpec
     car = gymnasium.spec("MountainCar-v0").entry_point
-    specs = [spec(f"{kind.__name__}-v0", kind) for kind in (Guess, Camera, Reader, Broken, Meter)]
+    kinds = Guess, Camera, Reader, Broken, Meter, Dice
+    specs = [spec(f"{kind.__name__}-v0", kind) for kind in kinds]
     for each in [*specs, spec("Doubled-v0", doubled), spec("Endless-v0", car, -110)]:
         monkeypatch.setitem(gymnasium.registry, each.id, each)
 
@@ -235,6 +243,12 @@ def test_inputs_are_scaled_by_what_happens_and_not_by_the_bounds(bound, copies):
     assert inputs_for(task, readings[0]) == [-3, 0, -0.512, 100 / 1024, -2] * copies
     assert inputs_for(task, readings[1]) == [2, 1, 0.25, -1000 / 1024, 2] * copies
     assert inputs_for(task, readings[0], observations="raw") == readings[0].tolist()
+
+
+def test_an_environment_that_draws_from_the_global_generators_is_scaled_alike_each_time():
+    before = random.getstate()
+    assert len({tuple(inputs_for(GymTask("Dice-v0"), [1, 1])) for _ in range(4)}) == 1
+    assert random.getstate() == before
 
 
 def test_observations_nine_orders_apart_can_both_be_used():

@@ -22,7 +22,7 @@ from neat_novelty.errors import InputError, require_extra
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape, Outcome
-from neat_novelty.tasks.gym.episodes import Episode, Policy, play, policy_of, record
+from neat_novelty.tasks.gym.episodes import Episode, Policy, play, policy_of, record, seeded
 from neat_novelty.tasks.gym.names import names_of
 from neat_novelty.tasks.gym.pictures import Frame, animate_episode, draw_episode
 
@@ -87,7 +87,7 @@ class GymTask(BaseTask[Network]):
         if not (behavior is None or callable(behavior)):
             raise InputError(f"behavior must be a function of the observations, not {behavior!r}")
         self._options = options | {"disable_env_checker": True}
-        with _first_environment(environment, self._options) as env:
+        with seeded(0), _first_environment(environment, self._options) as env:
             # A worker makes its own from the registered spec, as it may lack the registration.
             self.spec = gymnasium.spec(env.unwrapped.spec.id)
             self._limit = (env.spec or self.spec).max_episode_steps
@@ -143,7 +143,7 @@ class GymTask(BaseTask[Network]):
         return outcomes
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        with self._environment() as env:
+        with seeded(result.champion_seed), self._environment() as env:
             episode, observations = record(env, *self._replay(result), self.senses.reader())
         names = result.network.names.inputs
         return [draw_episode(observations, episode.reward, names, folder / "episode.png")]
@@ -162,7 +162,7 @@ class GymTask(BaseTask[Network]):
 
     def _film(self, result: Result) -> tuple[list[Frame], int, float]:
         """The champion's frames, how many to show a second, and its return."""
-        with self._environment() as env:
+        with seeded(result.champion_seed), self._environment() as env:
             episode = play(env, *self._replay(result))
             if "rgb_array" not in env.metadata.get("render_modes", ()):
                 raise InputError("its render_modes do not include 'rgb_array'.")
@@ -180,7 +180,7 @@ class GymTask(BaseTask[Network]):
                 frames.append(Frame(step, np.array(env.render())))
             return policy(observation)
 
-        with env:
+        with seeded(result.champion_seed), env:
             episode = play(env, filming, start, longest)
             frames.append(Frame(episode.steps, np.array(env.render())))
         return frames, math.ceil(min(rate, max(rate / stride, 10))), episode.reward

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neat_novelty.base.chance import GLOBAL_SOURCES, put_back
 from neat_novelty.errors import has_extra
 from neat_novelty.networks.network import Network
 
@@ -27,6 +29,15 @@ class Episode(NamedTuple):
     last: Any  # observation
     steps: int
     cut_short: bool  # by the `steps` setting, before the environment itself ended it
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Outside a search too, an environment that draws from the global generators repeats."""
+    with put_back(GLOBAL_SOURCES):
+        for source in GLOBAL_SOURCES:
+            source.seed(seed)
+        yield
 
 
 def play(env: Env, policy: Policy, start: int, steps: int) -> Episode:
