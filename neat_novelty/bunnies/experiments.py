@@ -106,9 +106,19 @@ def divergence(runs: Sequence[Run]) -> str:
 
 
 def interval(values: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean over runs (a value or a row each), and its 95% bootstrap interval."""
+    """The mean over runs (a value or a row each), and Student's 95% interval for it.
+
+    Its ends are NaN where the runs are all alike, as they then show nothing of the spread.
+    """
     values = np.asarray(values, float)
-    runs = len(values)
-    times_drawn = np.random.default_rng(0).multinomial(runs, [1 / runs] * runs, size=4_000)
-    low, high = np.percentile(times_drawn @ values / runs, [2.5, 97.5], axis=0)
-    return values.mean(axis=0), low, high
+    runs, mean = len(values), values.mean(axis=0)
+    half = _student(runs - 1) * values.std(axis=0, ddof=1) / np.sqrt(runs) if runs > 1 else 0
+    half = np.where(np.ptp(values, axis=0) > 0, half, np.nan)
+    return mean, mean - half, mean + half
+
+
+def _student(freedom: int) -> float:
+    """Student's t for 95%. The angle atan(t / √freedom) has the density cos ** (freedom - 1)."""
+    edges = np.linspace(0, np.pi / 2, 10_001)
+    shares = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
+    return float(np.sqrt(freedom) * np.tan(np.interp(0.95 * shares[-1], shares, edges[1:])))

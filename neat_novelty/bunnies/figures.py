@@ -33,6 +33,7 @@ def comparison_figure(learners: Sequence[Run], controls: Sequence[Run]) -> Figur
         title = "lifetime: share of founders alive" if name == "lifetime" else MEASURES[name]
         axes.set(title=title, xlabel="time step")
         _finish(axes, name)
+    panels["lifetime"].set_ylim(0, 1.05)  # the band of a few runs can reach past all of them
     panels["reward_per_step"].legend()
     trouble = divergence(learners)
     about = f"The learners {trouble}" if trouble else "Q-learning against no learning"
@@ -57,7 +58,8 @@ def sweep_figure(
                 axes.text(place, 0.5, trouble, rotation=90, size=9, bbox=backing, **where)
             else:
                 mean, low, high = interval([run.measures[measure] for run in runs])
-                axes.plot([place, place], [low, high], "_-", color=LEARNERS["color"])
+                if not np.isnan(low):
+                    axes.plot([place, place], [low, high], "_-", color=LEARNERS["color"])
                 axes.plot(place, mean, "o", markersize=5, **LEARNERS)
         axes.set_xticks(range(len(labels)), labels)
         axes.set(title=MEASURES[measure], xlabel=name, xlim=(-0.5, len(labels) - 0.5))

@@ -1,5 +1,6 @@
 """A comparison or a sweep as text."""
 
+import math
 from collections.abc import Sequence
 
 from neat_novelty.base.text import as_text
@@ -40,12 +41,14 @@ def _cell(runs: Sequence[Run], measure: str) -> str:
     if divergence(runs):
         return "diverged"
     style = {"lifetime": ".0f", "reward_per_step": ".2f"}.get(measure, ".3f")
-    return _estimate([run.measures[measure] for run in runs], style)
+    least = -math.inf if measure == "reward_per_step" else 0
+    return _estimate([run.measures[measure] for run in runs], style, least)
 
 
-def _estimate(values: Sequence[float], style: str) -> str:
-    mean, low, high = (format(number, style) for number in interval(values))
-    return f"{mean} [{low}, {high}]" if len(values) > 1 else mean
+def _estimate(values: Sequence[float], style: str, least: float = -math.inf) -> str:
+    mean, low, high = map(float, interval(values))
+    ends = "" if math.isnan(low) else f" [{max(low, least):{style}}, {high:{style}}]"
+    return f"{mean:{style}}{ends}"
 
 
 def _basis(runs: Sequence[Run]) -> str:
