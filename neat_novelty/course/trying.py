@@ -15,6 +15,7 @@ from types import ModuleType
 from neat_novelty.base.files import read_text
 from neat_novelty.base.user_code import blamed
 from neat_novelty.course.parts import Wrong
+from neat_novelty.lab.cases import CASES_COMMENT
 
 _ROUNDING = 0.02  # the examples are such that every mistake is further out than this
 _MOST_PRINTED = 1_000_000
@@ -116,6 +117,7 @@ def saved_points(file: str, example: str) -> list[tuple[float, ...]]:
     if not Path(file).is_file():
         raise Wrong(f"{example} left no file {file}.", "Save the archive under just that name.")
     lines = Path(file).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    lines = [line for line in lines if not line.startswith(CASES_COMMENT)]  # `Run` writes that
     try:
         return [tuple(map(float, line.split())) for line in lines if line.strip()]
     except ValueError:

@@ -1,5 +1,6 @@
 """The cases that a script evolves a network for, and chromosome files that record them."""
 
+import json
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.networks.chromosome import read_chromosome, save_chromosome
 from neat_novelty.networks.network import Network
 
+CASES_COMMENT = "# cases:"  # starts the line of an archive that records them
 _LARGEST = 1e9
 _GATES = {"0110": "XOR", "1001": "XNOR", "0001": "AND", "0111": "OR", "1110": "NAND", "1000": "NOR"}
 
@@ -68,6 +70,13 @@ XOR = Cases(((0, 0), (0, 1), (1, 0), (1, 1)), (0, 1, 1, 0))
 
 def save_with_cases(network: Network, cases: Cases, path: str | Path) -> None:
     save_chromosome(network.to_data() | {"cases": vars(cases)}, path)
+
+
+def note_cases(cases: Cases, archive: Path) -> None:
+    """Put the cases above a saved archive's points. XOR's stays bare, as the handout has it."""
+    if cases != XOR:
+        comment = f"{CASES_COMMENT} {json.dumps(vars(cases))}\n"
+        archive.write_bytes(comment.encode() + archive.read_bytes())
 
 
 def load_with_cases(path: str | Path) -> tuple[Network, Cases]:

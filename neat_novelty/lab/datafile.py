@@ -18,7 +18,7 @@ MAX_VALUES = 500_000  # that are kept. Of a longer file, the points are an even 
 _MOST_HEADINGS = 5  # lines of text above the first point
 _FIRST_CHARACTERS = 200_000  # of rows, from which the layout is told
 
-_OPTION = re.compile(r"([A-Za-z]+|\d+\.[A-Za-z]+):(.*)")  # as in "TitleText: Archive"
+_OPTION = re.compile(r"([A-Za-z]+|\d+\.[A-Za-z]+|# cases):(.*)")  # as in "TitleText: Archive"
 _COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")  # not a spreadsheet's error
 _PEN = re.compile(r"\s*(move|draw)\s+", re.IGNORECASE)
 _QUOTED_CELLS = re.compile(r'"[^"]*"(\s*[,;]|\s+\S)')
@@ -41,6 +41,7 @@ class DataFile:
     has_pen: bool  # it says `move` or `draw`, so it is meant to be drawn with lines
     rows: int  # in the file
     stride: int  # the sets hold one row in so many
+    cases: str = ""  # as JSON, in the archive of a script that was edited for other cases
 
     @property
     def columns(self) -> int:
@@ -90,7 +91,8 @@ def read_data(path: str | Path) -> DataFile:
     if len(labels) == 2:
         labels = [options.get(f"{axis}unittext", label) for axis, label in zip("xy", labels)]
     sets, title = _sets(kept, scanner.names), options.get("titletext", "")
-    return DataFile(str(path), sets, title, labels, scanner.has_pen, count, stride)
+    cases = options.get("# cases", "")
+    return DataFile(str(path), sets, title, labels, scanner.has_pen, count, stride, cases)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from neat_novelty.base.files import Data, check_writable, replacing
 from neat_novelty.base.settings import SEED, Rule
 from neat_novelty.errors import InputError, require_neat
 from neat_novelty.lab import xor
-from neat_novelty.lab.cases import Cases, save_with_cases
+from neat_novelty.lab.cases import Cases, note_cases, save_with_cases
 from neat_novelty.lab.command_line import command_line
 from neat_novelty.lab.settings import LabSettings
 from neat_novelty.lab.xor_config import find_config, load_xor_config
@@ -129,7 +129,7 @@ class Run:
         try:
             population.run(generation, self.generations)
         except _Finished:
-            self._why_unsolved = "the generations ran out. Try another seed, or more --generations."
+            self._why_unsolved = f"the generations ran out. {_advice(population.config)}"
         except KeyboardInterrupt:
             self._why_unsolved, self._interrupted = "interrupted by Ctrl-C.", True
         except Exception as error:
@@ -148,6 +148,7 @@ class Run:
         if save_archive and self.archive_file:
             with replacing(self.archive_file) as temporary:
                 save_archive(str(temporary))
+                note_cases(self.cases, temporary)
         print(self._report(bool(save_archive and self.archive_file), not unsaved))
         if unsaved:
             raise unsaved
@@ -175,3 +176,11 @@ class Run:
         if saved_archive:
             lines.append(f"Saved the archive in {self.archive_file}.")
         return "\n".join(lines)
+
+
+def _advice(config: Any) -> str:
+    genome = config.genome_config
+    for name, part in ("node_add_prob", "a hidden node"), ("conn_add_prob", "a new connection"):
+        if not (getattr(genome, name) or genome.num_hidden):
+            return f"With {name} = 0 no network can gain {part}, which XOR needs. Raise it."
+    return "Try another seed, or more --generations."

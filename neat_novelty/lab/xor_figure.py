@@ -28,7 +28,11 @@ def _digits(values: Sequence[float]) -> str:
 
 
 def draw_xor_behaviors(
-    axes: Axes, behaviors: ArrayLike, inputs: Sequence[Sequence[float]], targets: Sequence[float]
+    axes: Axes,
+    behaviors: ArrayLike,
+    inputs: Sequence[Sequence[float]],
+    targets: Sequence[float],
+    starred: str = "the target",
 ) -> None:
     """Above, a line for each behaviour across the cases; below, the tables that they round to."""
     rows = np.asarray(behaviors, dtype=float).reshape(-1, len(targets))
@@ -37,6 +41,7 @@ def draw_xor_behaviors(
     tabulated = len(targets) <= _MOST_CASES_TABULATED
     lines = axes.inset_axes((0.08, 0.58, 0.9, 0.41) if tabulated else (0.08, 0.2, 0.9, 0.79))
     _draw_lines(lines, rows, inputs, targets)
+    lines.set_xlabel(f"inputs (stars are {starred})", size=9, labelpad=2)
     if tabulated:
         target = _digits(np.asarray(targets).round().clip(0, 1).tolist())
         _draw_tables(axes.inset_axes((0.08, 0, 0.9, 0.37)), counts, target)
@@ -54,7 +59,6 @@ def _draw_lines(
     axes.add_collection(LineCollection(list(strokes), colors=PALETTE[0], alpha=alpha, lw=1))
     axes.plot(places, targets, "-*", color=_TARGET, lw=2.2, ms=13, clip_on=False)
     axes.set_xticks(places, [_digits(case) for case in inputs])
-    axes.set_xlabel("inputs (stars are the target)", size=9, labelpad=2)
     axes.set_ylabel("output", size=9)
     axes.locator_params(axis="y", nbins=2)
     axes.grid(axis="x", color="#333333")

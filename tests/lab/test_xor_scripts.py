@@ -153,6 +153,20 @@ def test_a_population_that_dies_ends_as_unsolved(script, changes, setting):
     assert Path("archive.dat").exists() and not Path("novelty_chromo").exists()
 
 
+@pytest.mark.parametrize(
+    ("changes", "advice"),
+    [
+        ({}, "Try another seed"),
+        ({"node_add_prob": 0}, "With node_add_prob = 0"),
+        ({"conn_add_prob": 0}, "With conn_add_prob = 0"),
+        ({"node_add_prob": 0, "num_hidden": 1}, "Try another seed"),
+    ],
+)
+def test_another_seed_is_advised_only_where_it_can_help(script, changes, advice):
+    config = config_file(pop_size=10, **changes)
+    assert advice in script("neatXOR", "--seed", 1, "--generations", 1, "--config", config)[1]
+
+
 def test_outputs_that_overflow_do_not_end_a_run(script):
     cubes = {"activation_default": "cube", "activation_options": "cube", "node_add_prob": 1}
     config = config_file(pop_size=20, compatibility_threshold=1e6, **cubes)
