@@ -157,11 +157,13 @@ class LearnerChecks:
             )
 
     def target(self) -> None:
-        for discount in 0.5, 0.25:
-            life = _life([[4, 4, 4]] * 4, discount)
+        lives = {discount: _life([[4, 4, 4]] * 4, discount) for discount in (0.5, 0.25)}
+        for discount, life in lives.items():
             require(any(step.lessons for step in life), "No step made a target.", _LEARN_FIRST)
             for last, step in enumerate(life[1:]):
-                action, reinforcement = _ACTIONS[last], _REINFORCEMENTS[last]
+                acts, reinforcement = life[last].acts, _REINFORCEMENTS[last]
+                require(acts, f"Step {last + 1} did not act.", "Mend the part `decide` first.")
+                action = acts[-1]  # which need not be the one that decide would choose
                 for _, target in step.lessons:
                     example = (
                         f"After action {action} earned {reinforcement:g}, with DISCOUNT {discount} "
@@ -171,7 +173,11 @@ class LearnerChecks:
                     hint = "One output unit has a target: that of the action which was reinforced."
                     require(units == [action], f"{example}.", hint)
                     right = reinforcement + discount * 4
-                    hint = "Compare it with the Q-learning rule. Whose reinforcement is it?"
+                    hint = "Compare it with the Q-learning rule."
+                    if all(other[last + 1].lessons == step.lessons for other in lives.values()):
+                        hint = "The target stays the same when the critter's DISCOUNT changes."
+                    elif any(near(target[action], r + discount * 4) for r in _REINFORCEMENTS):
+                        hint += " Whose reinforcement is it?"
                     require(near(target[action], right), f"{example}, not {right:g} there.", hint)
 
     def learn(self) -> None:
@@ -179,7 +185,7 @@ class LearnerChecks:
             states = [state for state, _ in step.lessons]
             require(
                 states == [_STATES[last]],
-                f"After action {_ACTIONS[last]} earned {_REINFORCEMENTS[last]:g} in the state "
+                f"After an action earned {_REINFORCEMENTS[last]:g} in the state "
                 f"{_STATES[last]}, step {last + 2} trained the network on {shown(states)}.",
                 "Every step but the first runs the network with a target, once. "
                 "In which state was the reinforced action chosen?",

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,7 @@ class XorChecks:
         for name in _CHROMOSOME, _ARCHIVE:
             Path(name).unlink(missing_ok=True)
         shutil.copyfile(CONFIG_XOR, "config-xor")
+        before = set(Path().iterdir())
         offer_class(self.watched)
         stock, checks = neat.Population, self
         make, run = stock.__init__, stock.run
@@ -56,6 +58,8 @@ class XorChecks:
             printed = run_as_script(XOR).strip().rpartition("\n")[2]
         finally:
             stock.__init__, stock.run = make, run
+        made = set(Path().iterdir()) - before - {Path(_ARCHIVE)}
+        self._made = sorted(path.name for path in made if path.is_file())
         require(
             self.generations,
             f"{_COMMAND} scored no generation." + f" It printed: {printed}" * bool(printed),
@@ -124,7 +128,13 @@ class XorChecks:
     def novelty_chromo(self) -> None:
         hint = "The error, and not the fitness, tells which network is the solution. Save that one."
         example = f"A network of generation {_PLANTED_IN} solved XOR, but {_CHROMOSOME}"
-        require(Path(_CHROMOSOME).is_file(), f"{example} was not saved.", hint)
+        if not Path(_CHROMOSOME).is_file():
+            for name in self._made:
+                with suppress(InputError):
+                    Network.load(name)
+                    example = f"{_COMMAND} saved its network in {name}, not in {_CHROMOSOME}."
+                    raise Wrong(example, "Change the file's name where the script gives it.")
+            raise Wrong(f"{example} was not saved.", hint)
         try:
             network, _ = cases.load_with_cases(_CHROMOSOME)
         except InputError:

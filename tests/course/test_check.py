@@ -46,6 +46,7 @@ MISTAKES = {
     ],
     LEARNER: [
         ("decide", "self.me.memory.decide(q)", "self.me.memory.decide([-x for x in q])"),
+        ("decide", "self.me.memory.decide(q)", "q.index(max(q))"),
         ("best value", "max(q)", "min(q)"),
         ("best value", "max(q)", "q[a]"),
         ("best value", "max(q)", "max(self.me.run_network(s0))"),
@@ -107,6 +108,20 @@ def test_each_mistake_fails_its_own_part_and_no_other(failures, file):
         for number, (_, old, new) in enumerate(MISTAKES[file])
     ]
     assert failures(*paths) == [[part] for part, *_ in MISTAKES[file]]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "said"),
+    [
+        (XOR, '"novelty_chromo"', '"neat_chromo"', "in neat_chromo, not in novelty_chromo"),
+        (LEARNER, "self.me.parameters.DISCOUNT", "0.8", "when the critter's DISCOUNT changes"),
+        (LEARNER, "self.me.parameters.DISCOUNT", "0.5", "when the critter's DISCOUNT changes"),
+        (LEARNER, "r0 + ", "r + ", "Whose reinforcement"),
+    ],
+)
+def test_the_hint_names_the_cause(cli, file, old, new, said):
+    folder = hand_in("one", {SEARCH: PLAIN[SEARCH]} | changed(file, old, new))
+    assert said in cli("check", "--json", folder / file)[1]
 
 
 def test_untouched_starters_fail_every_part(cli, failures):
