@@ -31,7 +31,7 @@ def _cup(network: Any) -> Outcome:
 def _ledge(network: Any) -> Outcome:
     """Deceptive: in a closed room, the goal is above a ledge whose end is far to the left."""
     return _roam(
-        network, 30, lambda x, y: abs(x) > 10 or abs(y) > 10 or (2 < y < 4 and x > -7), (4, 7)
+        network, 30, lambda x, y: abs(x) > 10 or abs(y) > 10 or (2 < y < 4 and x > -4), (4, 7)
     )
 
 
@@ -107,12 +107,12 @@ toggle = Task(_toggle, 1, 1, recurrent=True)
 idle, idle30 = Task(_idle, 2, 2), Task(lambda network: _idle(network, 30), 2, 2)
 
 GATES = {"and": operator.and_, "or": operator.or_, "nand": lambda x, y: 1 - x * y}
-TWO_OF_FOUR = [(bits, int(sum(bits) == 2)) for bits in product((0, 1), repeat=4)]
+EQUAL = [(bits, int(bits[:2] == bits[2:])) for bits in product((0, 1), repeat=4)]
 
 
 def _circuit(program: Any) -> Outcome:
-    """A circuit that says whether exactly two of four inputs are on."""
-    return _graded([program.run(*bits) for bits, _ in TWO_OF_FOUR], TWO_OF_FOUR)
+    """A circuit that says whether two numbers of two bits are equal."""
+    return _graded([program.run(*bits) for bits, _ in EQUAL], EQUAL)
 
 
 ARITHMETIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
@@ -127,10 +127,10 @@ def _fit(program: Any, wanted: list[float]) -> Outcome:
 
 
 QUINTIC, LAW = [x**5 - 2 * x**3 + x for x in XS], [4.905 * x * x - 1.27 for x in XS]
-FORMULAS = Primitives(ARITHMETIC, {"one": 1.0}, ["x"])
+FORMULAS = ARITHMETIC, {"one": 1.0}, ["x"]
 circuit = Task(_circuit, primitives=Primitives(GATES, inputs=["a", "b", "c", "d"]))
-quintic = Task(lambda program: _fit(program, QUINTIC), primitives=FORMULAS)
-law = Task(lambda program: _fit(program, LAW), primitives=FORMULAS)  # it needs real constants
+quintic = Task(lambda program: _fit(program, QUINTIC), primitives=Primitives(*FORMULAS))
+law = Task(lambda program: _fit(program, LAW), primitives=Primitives(*FORMULAS, constants=(-5, 5)))
 
 SOLVABLE = "cup ledge aim bump switch toggle disc circuit quintic law".split()  # noqa: SIM905
 ALL = [*SOLVABLE, "idle", "idle30"]

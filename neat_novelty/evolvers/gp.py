@@ -16,14 +16,16 @@ from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver, PopulationDied
 from neat_novelty.evolvers.gp_trees import Grower
 from neat_novelty.evolvers.lent_random import LentRandom
+from neat_novelty.evolvers.parsimony import less_size, repeats
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import MAX_DEPTH, MAX_NODES, Program
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Task
 
 _PATIENCE = 5  # tries for each place in a generation, before a repeated program may fill it
+_FREE_NODES = 30
 # What a task of the user's own gets, where that differs from the built-in tasks.
-_OWN_TASK: Config = {}
+_OWN_TASK: Config = {"GP": {"size_cost": 0.004, "demote_equals": True}}
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,14 @@ class GpSettings(Settings):
     mutation_max_depth: int = setting(1, "the deepest subtree that a mutation grows", 0, 16)
     max_nodes: int = setting(200, "a larger child is dropped, and another bred", 1, MAX_NODES)
     avoid_repeats: bool = setting(True, "drop a child that is in this generation or the last")
+    size_cost: float = setting(
+        0.0, "the rank, from 0 to 1, that each node past the 30th costs", 0, 1, released=0.0
+    )
+    demote_equals: bool = setting(
+        False, "of programs with the same fitness, all but the newest rank last", released=False
+    )
     random_constants: bool = setting(
-        True, "draw constants too, if the primitives allow them", released=False
+        False, "draw constants too; true if the primitives have a range for them", released=False
     )
     constant_mutation_prob: float = setting(
         0.5, "the share of mutations that move a tree's constants, if it has any", 0, 1
@@ -69,6 +77,7 @@ class TreeGp(Evolver[Program]):
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
         usual = defaults_of(GpSettings) | {"Novelty": {"k": 25, "most_novel": 20}}
+        usual["GP"]["random_constants"] = _primitives(task).asks_for_constants
         return layered(usual, _OWN_TASK) if isinstance(task, Task) else usual
 
     @classmethod
@@ -76,6 +85,8 @@ class TreeGp(Evolver[Program]):
         values, where = config["GP"], f"{source}, [GP]:"
         if values["init_min_depth"] > values["init_max_depth"]:
             raise InputError(f"{where} init_min_depth is above init_max_depth. Swap them.")
+        if values["random_constants"] and not _primitives(task).constants:
+            raise InputError(f"{where} this task's programs cannot hold random_constants.")
         arities = [arity for arity in _primitives(task).arities if arity]
         mean = sum(arities) / len(arities)
         for name, limit in (
@@ -104,7 +115,11 @@ class TreeGp(Evolver[Program]):
         return self._programs
 
     def tell(self, fitness: np.ndarray) -> None:
-        parents = {}
+        settings, parents, repeated = self._settings, {}, repeats(fitness)
+        sizes = list(map(len, self._trees.values()))
+        fitness = less_size(fitness, sizes, _FREE_NODES, settings.size_cost)
+        if settings.demote_equals:
+            fitness = fitness - repeated * (1 + np.ptp(np.append(fitness[fitness > -np.inf], 0)))
         for (key, tree), value in zip(self._trees.items(), fitness.tolist()):
             if value > -np.inf:
                 tree.fitness = value

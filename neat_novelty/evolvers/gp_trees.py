@@ -58,7 +58,7 @@ class Grower:
     def constants_in(self, nodes: list[_Node]) -> list[int]:
         """Their places."""
         constant = self._primitives.constant
-        if not self._primitives.constants:
+        if constant not in nodes:  # quicker than the search
             return []
         return [place for place, node in enumerate(nodes) if node == constant]
 

@@ -16,6 +16,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.packing import pack_networks, unpack_networks
+from neat_novelty.networks.topology import Topology
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
 
@@ -36,6 +37,9 @@ class NeatBased(Evolver[Network]):
     @abstractmethod
     def child(self, fitter: Network, other: Network | None) -> Network:
         """The genome bred from two by crossover alone, or from one by mutation alone."""
+
+    def topologies(self) -> list[Topology]:
+        return [genome.topology for genome in self.genomes().values()]
 
     def express(self, genome: Network) -> Network:
         """What the task is handed for a genome."""
@@ -97,7 +101,7 @@ class NeatBased(Evolver[Network]):
         return Network.load(path)
 
     def summary(self) -> Data:
-        sizes = [genome.topology.size for genome in self.genomes().values()]
+        sizes = [topology.size for topology in self.topologies()]
         means = {name: round(sum([s[name] for s in sizes]) / len(sizes), 3) for name in sizes[0]}
         species = self.population.species.species
         return means | {"species": {str(key): len(s.members) for key, s in species.items()}}

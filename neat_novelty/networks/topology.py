@@ -71,34 +71,34 @@ class Topology:
         Each is its position in `nodes` and the positions in `links` of what feeds it. Raises
         ValueError for a feed-forward topology with a cycle.
         """
-        feeding: dict[int, list[int]] = {node.key: [] for node in self.nodes}
-        parents: dict[int, list[int]] = {key: [] for key in feeding}
-        for index, (source, target, enabled, _) in enumerate(self.links):
+        nodes, links = self.nodes, self.links
+        steps: dict[int, tuple[int, list[int]]] = {n[0]: (i, []) for i, n in enumerate(nodes)}
+        parents: dict[int, list[int]] = {}
+        for index, (source, target, enabled, _) in enumerate(links):
             if enabled:
-                feeding[target].append(index)
+                steps[target][1].append(index)
                 if source >= 0:
-                    parents[target].append(source)
-        place = {key: index for index, key in enumerate(feeding)}
-        order: list[int] = []
+                    parents.setdefault(target, []).append(source)
+        order = []
         finished: dict[int, bool] = {}
-        stack = [(key, False) for key in reversed(range(self.outputs))]
+        stack = list(range(self.outputs - 1, -1, -1))  # a node to enter, or ~node to leave
         while stack:  # depth first, without recursion: a file may hold a very long chain
-            key, leaving = stack.pop()
-            if leaving:
-                finished[key] = True
-                order.append(key)
+            key = stack.pop()
+            if key < 0:
+                finished[~key] = True
+                order.append(steps[~key])
             elif key not in finished:
                 finished[key] = False
-                stack.append((key, True))
-                stack += [(parent, False) for parent in parents[key]]
+                stack.append(~key)
+                stack += parents.get(key, ())
             elif not finished[key] and self.kind == "feed-forward":
                 raise ValueError(f"node {key} is on a cycle in a feed-forward network")
-        return [(place[key], feeding[key]) for key in order]
+        return order
 
     @cached_property
     def size(self) -> dict[str, int]:
         """Hidden nodes and connections, counting only those that can affect an output."""
-        connections = sum(len(links) for _, links in self.steps)
+        connections = sum([len(links) for _, links in self.steps])
         return {"hidden": len(self.steps) - self.outputs, "connections": connections}
 
     @property

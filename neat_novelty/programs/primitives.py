@@ -35,8 +35,7 @@ class Primitives:
         inputs: The names of the arguments of `program.run`.
         actions: Whether programs act on a world, instead of computing a value.
         constants: The range, such as `(-5, 5)`, from which further constants are drawn at random.
-            They then mutate. By default, programs get them if they have inputs and all of their
-            terminals are floats. False turns them off.
+            They then mutate.
     """
 
     def __init__(
@@ -45,7 +44,7 @@ class Primitives:
         terminals: Mapping[str, object] | None = None,
         inputs: Sequence[str] = (),
         actions: bool = False,
-        constants: tuple[float, float] | bool | None = None,
+        constants: tuple[float, float] | None = None,
     ) -> None:
         terminals = {} if terminals is None else terminals
         _check_kinds(functions, terminals, inputs, actions)
@@ -56,10 +55,10 @@ class Primitives:
         self.arities = (0,) * (len(inputs) + len(terminals)) + tuple(arity for _, arity in pairs)
         self._meanings: tuple[Any, ...] = (*inputs, *terminals.values(), *(f for f, _ in pairs))
         _check_names(self.names)
-        if constants is None:
-            real = {isinstance(terminal, float) for terminal in terminals.values()} == {True}
-            constants = bool(inputs) and real and len(self.names) < MAX_PRIMITIVES
-        self.constants = _range(constants, actions, len(self.names))
+        self.asks_for_constants = constants is not None
+        # A search may also be told to draw them, so the range is None only where none can be held.
+        can_hold = not actions and len(self.names) < MAX_PRIMITIVES
+        self.constants = _range(constants, can_hold)
         self.constant = len(self.names)  # the number that stands for any of them
         self.arities += (0,) * bool(self.constants)
         self._leaves = len(inputs) + len(terminals)
@@ -73,32 +72,29 @@ class Primitives:
         meanings, arities, leaves = self._meanings, self.arities, self._leaves
         expected = ("world",) if self.actions else self.inputs
         known = [*meanings[len(self.inputs) : leaves], *constants]
-        steps: list[tuple[Any, Any, int | None]] = []
-        waiting: list[int] = []
+        # Three lists, since a tuple for each step would keep Python's garbage collector busy.
+        functions, firsts, seconds = steps = [], [], []  # type: ignore[var-annotated]
+        waiting: list[Any] = []
         constant = result = leaves + len(constants)
         for number in reversed(code):
-            arity = arities[number]
             if number < leaves:
                 waiting.append(number)
-            elif not arity:
-                waiting.append(constant := constant - 1)
-            else:
-                if arity == 2:
-                    steps.append((meanings[number], waiting.pop(), waiting.pop()))
-                elif arity == 1:
-                    steps.append((meanings[number], waiting.pop(), None))
-                else:
-                    steps.append((meanings[number], [waiting.pop() for _ in range(arity)], _MANY))
+            elif arity := arities[number]:
+                functions.append(meanings[number])
+                firsts.append(waiting.pop() if arity < 3 else [waiting.pop() for _ in range(arity)])
+                seconds.append(waiting.pop() if arity == 2 else None if arity == 1 else _MANY)
                 waiting.append(result)
                 result += 1
+            else:
+                waiting.append(constant := constant - 1)
         return partial(_act if self.actions else _compute, expected, known, steps, waiting[0])
 
 
-def _compute(expected: tuple, known: list, steps: list, root: int, arguments: tuple) -> object:
+def _compute(expected: tuple, known: list, steps: tuple, root: int, arguments: tuple) -> object:
     if len(arguments) != len(expected):
         raise _miscalled(expected, arguments)
     values = [*arguments, *known]
-    for function, first, second in steps:
+    for function, first, second in zip(*steps):
         if second is None:
             values.append(function(values[first]))
         elif second is _MANY:
@@ -108,11 +104,11 @@ def _compute(expected: tuple, known: list, steps: list, root: int, arguments: tu
     return values[root]
 
 
-def _act(expected: tuple, known: list, steps: list, root: int, arguments: tuple) -> object:
+def _act(expected: tuple, known: list, steps: tuple, root: int, arguments: tuple) -> object:
     if len(arguments) != 1:
         raise _miscalled(expected, arguments)
     branches = [partial(terminal, *arguments) for terminal in known]
-    for function, first, second in steps:
+    for function, first, second in zip(*steps):
         children = (first,) if second is None else first if second is _MANY else (first, second)
         branches.append(partial(function, *arguments, *[branches[child] for child in children]))
     return branches[root]()
@@ -124,16 +120,15 @@ def _miscalled(expected: tuple, arguments: tuple) -> InputError:
     )
 
 
-def _range(given: object, actions: bool, named: int) -> tuple[float, float] | None:
-    if given is False:
-        return None
-    if actions or named == MAX_PRIMITIVES:
+def _range(given: object, can_hold: bool) -> tuple[float, float] | None:
+    if given is None:
+        return USUAL_CONSTANTS if can_hold else None
+    if not can_hold:
         raise InputError(
             f"Primitives: constants need programs that compute a value, from fewer than "
             f"{MAX_PRIMITIVES} other primitives"
         )
-    ends = USUAL_CONSTANTS if given is True else given
-    match ends:
+    match given:
         case [Real() as low, Real() as high] if -1e100 < float(low) < float(high) < 1e100:
             return float(low), float(high)
     raise InputError(f"Primitives: give constants as a range, such as (-5, 5), not {given!r:.60}")

@@ -50,12 +50,17 @@ class Archive:
             self._start = max(self._start, self._end - self.limit)
 
     def nearest(
-        self, population: np.ndarray, count: int, distance: Distance | None, rescale: bool
+        self,
+        population: np.ndarray,
+        count: int,
+        distance: Distance | None,
+        rescale: bool,
+        placed: bool = True,
     ) -> tuple[np.ndarray, np.ndarray]:
         """For each of the population, its `count` nearest in the archive and the population.
 
         Returns their distances, ascending, and their places in the two end to end. Each point
-        finds itself too, at distance 0.
+        finds itself too, at distance 0. Unless `placed`, the places may be left out, to save time.
         """
         points = self.points if len(self) else population[:0]
         by_tree = distance is None and population.shape[1] <= TREE_DIMENSIONS
@@ -70,7 +75,7 @@ class Archive:
             points, population = points[: len(used)], points[len(used) :]
         if not by_tree:
             both = np.concatenate((points, population))
-            distances, places = _measure_all(both, len(used), count, distance)
+            distances, places = _measure_all(both, len(used), count, distance, placed)
             return distances, np.append(used, len(self) + np.arange(len(population)))[places]
         # The split depends on nothing but the archive, so a resumed run breaks ties alike.
         settled = 0 if rescale else len(self) - self.added % _SETTLED
@@ -114,7 +119,7 @@ def _closest(
 
 
 def _measure_all(
-    points: np.ndarray, first: int, count: int, distance: Distance | None
+    points: np.ndarray, first: int, count: int, distance: Distance | None, placed: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The nearest points to each of `points[first:]`."""
     from scipy.spatial.distance import cdist
@@ -124,7 +129,11 @@ def _measure_all(
     for start in range(first, len(points), step):
         block = cdist(points[start : start + step], points, distance or "sqeuclidean")
         np.fill_diagonal(block[:, start:], 0)
-        places = np.argpartition(block, count - 1, axis=1)[:, :count]
-        found.append(_closest(np.take_along_axis(block, places, 1), places, count))
+        if placed:
+            places = np.argpartition(block, count - 1, axis=1)[:, :count]
+            found.append(_closest(np.take_along_axis(block, places, 1), places, count))
+        else:
+            block.partition(count - 1, axis=1)
+            found.append((np.sort(block[:, :count], axis=1), np.empty((len(block), 0), int)))
     distances, places = (np.concatenate(parts) for parts in zip(*found))
     return distances if distance else np.sqrt(distances), places

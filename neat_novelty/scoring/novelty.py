@@ -33,6 +33,8 @@ class Novelty(Scorer):
             `most_novel`, `limit`, `sample` and `rescale`.
     """
 
+    _needs_neighbors = False  # whether `_reward` looks at who they are
+
     def __init__(
         self, k: int = 15, *, distance: Distance | None = None, seed: int = 0, **settings: object
     ) -> None:
@@ -62,7 +64,7 @@ class Novelty(Scorer):
         order = np.lexsort((outcomes.viable, new, outcomes.objectives, *outcomes.behaviors.T))
         outcomes, new = outcomes.take(order), new[order]
         distances, places = self._archive.nearest(
-            outcomes.behaviors, self.k + 1, self.distance, self.rescale
+            outcomes.behaviors, self.k + 1, self.distance, self.rescale, self._needs_neighbors
         )
         novelty = distances.sum(axis=1) / max(1, distances.shape[1] - 1)  # one is itself
         self._latest = novelty
@@ -106,6 +108,8 @@ class MinimalCriteria(Novelty):
 
 class LocalCompetition(Novelty):
     """Ranks by Pareto front on novelty and on how many of its k nearest an individual beats."""
+
+    _needs_neighbors = True
 
     def _reward(self, novelty: np.ndarray, neighbors: np.ndarray, outcomes: Outcomes) -> np.ndarray:
         objectives = np.concatenate((self._archive.objectives, outcomes.objectives))

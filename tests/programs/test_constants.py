@@ -13,7 +13,7 @@ from neat_novelty.engine.plan import make_plan
 from neat_novelty.programs.program import Program
 
 FUNCTIONS = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
-REAL = Primitives(FUNCTIONS, {"one": 1.0}, ["x"])
+REAL = Primitives(FUNCTIONS, {"one": 1.0}, ["x"], constants=(-3, 3))
 
 
 def evaluate(program):
@@ -22,20 +22,15 @@ def evaluate(program):
     return Outcome(outputs, -sum(errors), max(errors) < 0.01)
 
 
-@pytest.mark.parametrize(
-    ("terminals", "inputs", "given", "expected"),
-    [
-        ({"one": 1.0}, ["x"], None, (-5, 5)),
-        ({"one": 1}, ["x"], None, None),
-        ({"one": 1.0, "yes": True}, ["x"], None, None),
-        ({"four": 4.0}, [], None, None),
-        ({}, ["x"], None, None),
-        ({"one": 1.0}, ["x"], False, None),
-        ({}, ["x"], [0, 100], (0, 100)),
-    ],
-)
-def test_which_primitives_get_them(terminals, inputs, given, expected):
-    assert Primitives(FUNCTIONS, terminals, inputs, constants=given).constants == expected
+def test_they_are_drawn_only_when_asked_for():
+    def drawn(primitives, **changes):
+        search = Search(*make_plan(Task(evaluate, primitives=primitives), settings=changes))
+        return [value for one in search.evolver.ask().values() for value in one.constants]
+
+    plain = Primitives(FUNCTIONS, {"one": 1.0}, ["x"])
+    assert not drawn(plain)
+    assert 4 < max(drawn(plain, random_constants=True)) <= 5
+    assert 2 < max(drawn(REAL)) <= 3
 
 
 @pytest.mark.parametrize("given", [3, (1, 1), (2, 1), (0, float("inf")), ("a", "b"), (1, 2, 3)])
@@ -60,9 +55,9 @@ def test_only_a_finite_number_is_a_constant(text):
         Program.parse(REAL, text)
 
 
-def test_primitives_without_constants_take_no_number():
-    with pytest.raises(InputError, match="unknown terminal"):
-        Program.parse(Primitives(FUNCTIONS, inputs=["x"]), "add(x, 2.5)")
+def test_programs_that_act_have_none():
+    with pytest.raises(InputError, match="cannot hold random_constants"):
+        make_plan("ant-santa-fe", settings={"random_constants": True})
 
 
 def test_a_search_finds_constants_that_whole_numbers_cannot_make():

@@ -43,6 +43,16 @@ class GenomeSettings(Settings):
     initial_self_links: bool = setting(
         True, "in a recurrent first network, each node is linked to itself", released=True
     )
+    new_node_inputs: int = setting(
+        0,
+        "if above 0, a new node goes beside a link, not into it, with this many inputs",
+        0,
+        100,
+        released=0,
+    )
+    node_delete_rate: float = setting(
+        0.0, "each added node's chance of being deleted from a child", 0, 1, released=0.0
+    )
     links_from_outputs: bool = setting(False, "a new link may start at an output node")
 
 
@@ -55,6 +65,13 @@ class ReproductionSettings(Settings):
     interspecies_mate_prob: float = setting(0.0, "the mate comes from a random species", 0, 1)
     elitism_min_size: int = setting(0, "smaller species keep no elites", 0)
     elite_share: float = setting(0.0, "the share of a species kept, if more than elitism", 0, 1)
+    size_cost: float = setting(
+        0.0,
+        "the rank, from 0 to 1, that each link costs, past a dozen added ones",
+        0,
+        1,
+        released=0.0,
+    )
     min_species_size: int = setting(1, "as in neat-python, but 0 is allowed", 0, 100_000)
 
 

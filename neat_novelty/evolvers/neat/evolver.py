@@ -19,6 +19,7 @@ from neat_novelty.evolvers.neat.snapshot import restore_snapshot, take_snapshot
 from neat_novelty.evolvers.neat.species import SpeciesSet
 from neat_novelty.evolvers.neat.variation import Parents, breed
 from neat_novelty.evolvers.neat_based import NeatBased
+from neat_novelty.evolvers.parsimony import less_size
 from neat_novelty.networks import neat_config
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Topology
@@ -30,6 +31,7 @@ _MOST_GENES = 20_000_000  # in a first generation
 _TIMING = [
     f"time_constant_{name}" for name in ("init_mean", "init_stdev", "mutate_rate", "replace_rate")
 ]
+_FREE_LINKS = 12  # beyond one from each input to each output
 _FROM_THE_TASK = ("num_inputs", "num_outputs", "feed_forward")
 _NEEDED = set(neat_config.SCHEMA["DefaultGenome"]) - set(neat_config.OPTIONAL["DefaultGenome"])
 
@@ -143,6 +145,15 @@ class Neat(NeatBased):
 
     def genomes(self) -> dict[int, Network]:
         return {key: genome.network() for key, genome in self.population.population.items()}
+
+    def topologies(self) -> list[Topology]:
+        return [genome.structure for genome in self.population.population.values()]
+
+    def tell(self, fitness: np.ndarray) -> None:
+        sizes = [len(genome.structure.links) for genome in self.population.population.values()]
+        free = self.genes.num_inputs * self.genes.num_outputs + _FREE_LINKS
+        cost = self.population.config.reproduction_config.size_cost
+        super().tell(less_size(fitness, sizes, free, cost))
 
     def child(self, fitter: Network, other: Network | None) -> Network:
         return self._bred([(fitter, other)])[0]

@@ -38,8 +38,9 @@ class Structure(Topology):
     def markers(self) -> np.ndarray:
         """For each number, its gene's historical marking and its attribute, in one integer."""
         markers = [4 * link.innovation + WEIGHT for link in self.links]
-        attributes = BIAS, RESPONSE, TIME_CONSTANT
-        markers += [4 * node.key + attribute for node in self.nodes for attribute in attributes]
+        for node in self.nodes:
+            first = 4 * node.key
+            markers += first + BIAS, first + RESPONSE, first + TIME_CONSTANT
         return np.array(markers, dtype=np.int64)
 
     @cached_property
@@ -49,7 +50,7 @@ class Structure(Topology):
 
     @cached_property
     def disabled(self) -> frozenset[int]:
-        return frozenset(link.innovation for link in self.links if not link.enabled)
+        return frozenset([link.innovation for link in self.links if not link.enabled])
 
     def changed(
         self, nodes: tuple[Node, ...] | None = None, links: tuple[Link, ...] | None = None
@@ -102,20 +103,23 @@ class GenomeConfig(DefaultGenomeConfig):
 
     def initial_values(self, attributes: np.ndarray) -> np.ndarray:
         """A newly drawn number for each of these places in ATTRIBUTES."""
-        mean, stdev, low, high = (
-            self.table[name][attributes]
-            for name in ("init_mean", "init_stdev", "min_value", "max_value")
-        )
-        values = mean + stdev * self.rng.standard_normal(len(attributes))
-        if self._uniform.any():
+        mean, stdev, low, high = self._initial[:, attributes]
+        values = mean + stdev * self.rng.standard_normal(len(mean))
+        if self._uniform is not None:
             start, end = np.maximum(low, mean - 2 * stdev), np.minimum(high, mean + 2 * stdev)
-            flat = start + (end - start) * self.rng.random(len(attributes))
+            flat = start + (end - start) * self.rng.random(len(mean))
             values = np.where(self._uniform[attributes], flat, values)
         return np.minimum(np.maximum(values, low), high)
 
     @cached_property
-    def _uniform(self) -> np.ndarray:
-        return self.table["init_type"] == "uniform"
+    def _initial(self) -> np.ndarray:
+        names = "init_mean", "init_stdev", "min_value", "max_value"
+        return np.array([self.table[name] for name in names])
+
+    @cached_property
+    def _uniform(self) -> np.ndarray | None:
+        uniform = self.table["init_type"] == "uniform"
+        return uniform if uniform.any() else None
 
 
 class Genome(neat.DefaultGenome):

@@ -87,6 +87,9 @@ def add_node(genome: Genome, config: GenomeConfig) -> None:
         return
     place = config.random.choice(working)
     source, target, _, innovation = old.links[place]
+    if config.new_node_inputs:
+        _add_node_beside(genome, source, target, config)
+        return
     if innovation not in config.splits:
         config.splits[innovation] = config.next_node
         config.next_node += 1
@@ -100,6 +103,28 @@ def add_node(genome: Genome, config: GenomeConfig) -> None:
     end = len(old.links)
     parts = (values[:end], (1.0, values[place]), values[end:], (bias,), numbers)
     genome.values = np.concatenate(parts)
+
+
+def _add_node_beside(genome: Genome, source: int, target: int, config: GenomeConfig) -> None:
+    """A random feature of the link's source and of some inputs, which at first counts for little.
+
+    Unlike a split, it spoils nothing that works, and it can tell two inputs apart from the start.
+    """
+    old, key, draw = genome.structure, config.next_node, config.random
+    config.next_node += 1
+    drawn = draw.sample(config.input_keys, min(config.new_node_inputs, old.inputs))
+    sources = list(dict.fromkeys([source, *drawn]))[: config.new_node_inputs]
+    pairs = [*((other, key) for other in sources), (key, target)]
+    links = tuple([Link(*pair, True, config.innovation(*pair)) for pair in pairs])
+    genome.structure = old.changed((*old.nodes, _new_node(key, config)), old.links + links)
+    numbers = config.initial_values(
+        np.array([WEIGHT] * len(links) + [BIAS, RESPONSE, TIME_CONSTANT])
+    )
+    numbers[len(sources)] /= 2
+    end, values = len(old.links), genome.values
+    genome.values = np.concatenate(
+        (values[:end], numbers[: len(links)], values[end:], numbers[len(links) :])
+    )
 
 
 def add_link(genome: Genome, config: GenomeConfig) -> None:
@@ -148,9 +173,25 @@ def drop_dormant_cycles(genome: Genome) -> None:
 def delete_node(genome: Genome, config: GenomeConfig) -> None:
     old = genome.structure
     if len(old.nodes) > old.outputs:
-        key = config.random.choice(old.nodes[old.outputs :]).key
-        nodes = tuple(node for node in old.nodes if node.key != key)
-        _shrink(genome, old.changed(nodes, tuple(k for k in old.links if key not in k.ends)))
+        _without(genome, {config.random.choice(old.nodes[old.outputs :]).key})
+
+
+def _without(genome: Genome, keys: set[int]) -> None:
+    old = genome.structure
+    nodes = tuple([node for node in old.nodes if node.key not in keys])
+    links = tuple([k for k in old.links if k.source not in keys and k.target not in keys])
+    _shrink(genome, old.changed(nodes, links))
+
+
+def _prune(genomes: list[Genome], config: GenomeConfig) -> None:
+    """The more nodes a genome has gained, the more it loses, so those that do not help go again."""
+    first_added = config.num_outputs + max(config.num_hidden, config.num_hidden_max)
+    if config.node_delete_rate and config.founder is None:
+        counts = [len(genome.structure.nodes) for genome in genomes]
+        for index, places in _hits(counts, config.node_delete_rate, config):
+            nodes = genomes[index].structure.nodes
+            if keys := {nodes[place].key for place in places if nodes[place].key >= first_added}:
+                _without(genomes[index], keys)
 
 
 def delete_link(genome: Genome, config: GenomeConfig) -> None:
@@ -173,6 +214,7 @@ def mutate_structures(genomes: list[Genome], config: GenomeConfig) -> None:
         (add_link, config.conn_add_prob),
         (delete_link, config.conn_delete_prob),
     ]
+    _prune(genomes, config)
     draws = config.rng.random(len(genomes)) * max(1, sum(chance for _, chance in changes))
     for change, chance in changes:
         if not config.single_structural_mutation:

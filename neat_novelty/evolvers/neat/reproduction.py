@@ -2,6 +2,7 @@
 
 import math
 import random
+from operator import attrgetter
 
 import neat
 import numpy as np
@@ -146,4 +147,4 @@ class Reproduction(neat.DefaultReproduction):
 def _ranked(species: Species) -> list[Genome]:
     """Those who may breed, best first. The newer of two equals leads, so plateaus are crossed."""
     allowed = [genome for genome in species.members.values() if genome.fitness > -math.inf]
-    return sorted(allowed, key=lambda genome: (genome.fitness, genome.key), reverse=True)
+    return sorted(allowed, key=attrgetter("fitness", "key"), reverse=True)

@@ -29,10 +29,11 @@ def breed(families: list[Parents], first_key: int, config: GenomeConfig) -> list
     rates, factors = _adapt(families, config)
     _mutate_values(values, attribute_of(markers), owners, families, factors, config)
     children, start = [], 0
+    mixed = len(config.activation_options) > 1 or len(config.aggregation_options) > 1
     for key, ((first, second, _), length) in enumerate(zip(families, lengths), first_key):
         structure = first.structure
-        if second is not None:
-            structure = _cross_structures(structure, second.structure, config)
+        if second is not None and (mixed or structure.disabled or second.structure.disabled):
+            structure = _cross_structures(structure, second.structure, mixed, config)
         children.append(
             Genome(key, structure, values[start : start + length], rates[key - first_key])
         )
@@ -78,7 +79,10 @@ def _cross_values(
     values[places] = taken
 
 
-def _cross_structures(first: Structure, second: Structure, config: GenomeConfig) -> Structure:
+def _cross_structures(
+    first: Structure, second: Structure, mixed: bool, config: GenomeConfig
+) -> Structure:
+    """`mixed` says whether nodes can differ in their functions."""
     child = first
     if first.disabled or second.disabled:
         changes = {}
@@ -89,7 +93,7 @@ def _cross_structures(first: Structure, second: Structure, config: GenomeConfig)
                     changes[first.places[innovation]] = enabled
         if changes:
             child = with_enabled(child, changes)
-    if len(config.activation_options) > 1 or len(config.aggregation_options) > 1:
+    if mixed:
         others = {node.key: node for node in second.nodes}
         nodes = tuple(config.random.choice((n, others.get(n.key, n))) for n in first.nodes)
         if nodes != first.nodes:

@@ -1,0 +1,28 @@
+"""Selection against size and against copies, which only take up room."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from neat_novelty.base.ranks import ranks
+
+
+def less_size(fitness: np.ndarray, sizes: Sequence[int], free: int, cost: float) -> np.ndarray:
+    """Each one's rank from 0 to 1, less `cost` for each unit of size above `free`.
+
+    Ranks make the cost mean the same at any scale of fitness. What is free lets small genomes
+    grow across a plateau. The fittest stays first, and with no cost nothing changes.
+    """
+    if not cost:
+        return fitness
+    excess = np.maximum(np.array(sizes) - free, 0)
+    adjusted = ranks(fitness) + cost * (excess.max() - excess)
+    adjusted[np.lexsort((-excess, fitness))[-1]] = adjusted.max() + 1e-9
+    return np.where(fitness > -np.inf, adjusted, -np.inf)
+
+
+def repeats(fitness: np.ndarray) -> np.ndarray:
+    """Whether each has exactly the fitness of a later one, and so probably does the same."""
+    repeated = np.ones(len(fitness), dtype=bool)
+    repeated[::-1][np.unique(fitness[::-1], return_index=True)[1]] = False
+    return repeated
