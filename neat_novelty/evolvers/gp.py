@@ -25,7 +25,7 @@ from neat_novelty.task import BaseTask, Task
 _PATIENCE = 5  # tries for each place in a generation, before a repeated program may fill it
 _FREE_NODES = 30
 # What a task of the user's own gets, where that differs from the built-in tasks.
-_OWN_TASK: Config = {"GP": {"size_cost": 0.004, "demote_equals": True}}
+_OWN_TASK: Config = {"GP": {"size_cost": 0.008, "demote_equals": True}}
 
 
 @dataclass(frozen=True)

@@ -29,11 +29,14 @@ RESTLESS = {
     "response_mutate_rate": 0.3,
     "response_mutate_power": 0.3,
 }
+# NEAT's own operators, without what a user's task gets by default.
+CLASSIC = dict.fromkeys(["new_node_inputs", "node_delete_rate", "size_cost"], 0)
+CLASSIC |= {"mate_blend_prob": 0, "mate_only_prob": 0, "mutate_power_spread": 1}
 
 
 def evolver(seed=0, generations=0, recurrent=False, **changes):
     task = Task(lambda network: Outcome(0, 0), 3, 2, recurrent=recurrent)
-    task, plan = make_plan(task, seed=seed, settings=changes)
+    task, plan = make_plan(task, seed=seed, settings=CLASSIC | changes)
     evolver, rng = Neat(task, plan.config, seed), np.random.default_rng(seed)
     for _ in range(generations):
         evolver.tell(rng.random(len(evolver.population.population)))
