@@ -80,7 +80,8 @@ def size(by_solutions: bool) -> Measure:
         return medians(lambda arm: arm.sizes(by_solutions), label)(arms)
 
     def fair(a: Sample, b: Sample) -> bool:
-        return a.size_name == b.size_name and (not by_solutions or bool(a.solved and b.solved))
+        sizes = [set(arm.sizes(by_solutions)) for arm in (a, b)]
+        return a.size_name == b.size_name and all(sizes) and len(sizes[0] | sizes[1]) > 1
 
     did = f"gave smaller {'solutions' if by_solutions else 'champions'}"
     return Measure("size", "By size", did, lambda s: -s.sizes(by_solutions), figures, fair)

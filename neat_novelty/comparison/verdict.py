@@ -131,7 +131,8 @@ def _against_random(summary: Summary, measure: Measure) -> Iterator[str]:
     decided = [set(pair) for pair in _leads(summary, measure) | _leads(summary, SOLVED)]
     selective = [sample for sample in summary.samples if sample.method != "random"]
     if arms := [s for s in selective if {s.name, control(s).name} not in decided]:
-        yield f"It remains open whether {_names(arms, 'or')} beats random selection."
+        scope = measure.scope[0].lower() + measure.scope[1:]
+        yield f"It remains open whether {_names(arms, 'or')} beats random selection {scope}."
 
 
 def _advice(summary: Summary) -> Iterator[str]:

@@ -57,7 +57,7 @@ def test_five_of_five_against_none_is_clear_with_three_arms():
     ).verdict == [
         "novelty solved more runs than objective and random (solved, of 5: 5 against 0 and 0).",
         "At solving the task, these runs show no clear difference between objective and random.",
-        "It remains open whether objective beats random selection.",
+        "It remains open whether objective beats random selection at solving the task.",
     ]
     verdict = said(arm("novelty", LATE[:5]), arm("objective", LATE[:5]), arm("random", none))
     assert "novelty solved more runs than random" in verdict
@@ -80,7 +80,7 @@ def test_a_lead_that_is_not_clear_is_called_that_with_the_runs_that_would_settle
     assert verdict(1) == (
         "At solving the task, novelty is ahead of random, but not clearly (solved, of 5: 3 against "
         "0). If the gap is real, about 15 runs each would settle it. "
-        "It remains open whether novelty beats random selection."
+        "It remains open whether novelty beats random selection at solving the task."
     )
     assert verdict(3).startswith("novelty solved more runs than random")
 
