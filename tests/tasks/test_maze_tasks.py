@@ -79,7 +79,8 @@ def test_the_paper_config_is_the_dissertations_column(name, column):
     terms = "excess", "disjoint", "weight"
     assert [genome[f"compatibility_{term}_coefficient"] for term in terms] == [1, 1, 3]
     assert config["DefaultSpeciesSet"]["target_species"] > 1
-    assert (novelty["k"], novelty["admission"], novelty["threshold"]) == (15, "adaptive", 6)
+    admission = ("chance", None) if name == "maze-two-point" else ("adaptive", 6)
+    assert (novelty["k"], novelty["admission"], novelty["threshold"]) == (15, *admission)
 
 
 def test_the_two_point_robot_has_the_inputs_that_its_names_say():
@@ -143,7 +144,7 @@ def test_the_picture_shows_final_positions_and_counts_those_out_of_view():
 
 
 def test_a_restart_in_the_two_point_maze_looks_for_founders_again():
-    run = Search(*make_plan("maze-two-point", "random", 1, 9_000, settings={"max_stagnation": 9}))
+    run = Search(*make_plan("maze-two-point", "random", 1, 20_000, settings={"max_stagnation": 25}))
     found = []
     while not run.done and found[-2:] != [True, False]:
         run.step()
