@@ -1,0 +1,91 @@
+"""Find the larger of two boxes: the task of Stanley, D'Ambrosio and Gauci (2009)."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from neat_novelty.base.settings import Settings, setting
+from neat_novelty.method import Outcomes
+from neat_novelty.networks.substrate import Substrate, SubstrateNetwork
+from neat_novelty.result import Result
+from neat_novelty.task import BaseTask, NetworkShape, UsualComparison
+from neat_novelty.tasks.boxes.eye import SIDE, new_pictures, respond, sides_of, training_pictures
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+NEEDED = 72  # of the 75 pictures, in which the answer must be the very centre
+_TRAINING = training_pictures()
+_PIXELS = _TRAINING.pixels()
+
+
+@dataclass(frozen=True)
+class BoxesSettings(Settings):
+    differences: bool = setting(
+        True, "the CPPN is also given each link's length along x and y; without, it is much harder"
+    )
+
+
+@cache
+def _substrate(differences: bool) -> Substrate:
+    """Only the strongest output matters, so no neuron squashes its sum."""
+    sheet = Substrate.grid(SIDE, SIDE)
+    return Substrate(sheet, sheet, activation="identity", threshold=0.2, differences=differences)
+
+
+class Boxes(BaseTask[SubstrateNetwork]):
+    """The strongest output must be at the large box's centre. The behaviour is how it misses."""
+
+    encodings = ("hyperneat", "ft-neat")
+    method = "objective"
+    evaluations = 5_000
+    comparison = UsualComparison(encodings=encodings, evaluations=3_000)
+    objective_name = "minus squared miss"
+    settings: BoxesSettings = BoxesSettings()
+    behavior = dict.fromkeys(("miss in x", "miss in y"))
+
+    @property
+    def shape(self) -> NetworkShape:  # type: ignore[override]
+        return NetworkShape(SIDE**2, SIDE**2, substrate=_substrate(self.settings.differences))
+
+    def evaluate_population(
+        self, individuals: Sequence[SubstrateNetwork], seeds: Sequence[int]
+    ) -> Outcomes:
+        outputs = np.array([network.activate_many(_PIXELS) for network in individuals])
+        misses = _TRAINING.answers(outputs) - _TRAINING.large  # [network, picture, axis]
+        return Outcomes(
+            np.abs(misses).mean(axis=1),
+            -(misses**2).sum(axis=(1, 2)) / len(_PIXELS),
+            (~misses.any(axis=2)).sum(axis=1) >= NEEDED,
+            np.ones(len(individuals), dtype=bool),
+        )
+
+    def measure(self, champion: SubstrateNetwork) -> dict[str, float]:
+        """The share of the pictures in which its answer is on the large box: the 75, then new ones."""
+        tests = {f"found_at_{side}": new_pictures(side) for side in sides_of(champion)}
+        return {
+            name: float(pictures.found(respond(champion, pictures)).mean())
+            for name, pictures in ({"found_in_training": _TRAINING} | tests).items()
+        }
+
+    def configs(self, encoding: str) -> Mapping[str, Path]:
+        return {"default": Path(__file__).with_name(f"{encoding}.ini")}
+
+    def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
+        super().draw_behaviors(axes, behaviors)
+        axes.set(xlabel="mean miss in x (cells)", ylabel="mean miss in y (cells)")
+
+    def animate(self, result: Result, folder: Path) -> list[Path]:
+        from neat_novelty.tasks.boxes.pictures import save_eyes
+
+        return save_eyes(cast(SubstrateNetwork, result.champion), folder)
+
+
+def make(name: str) -> Boxes:
+    return Boxes()
