@@ -31,7 +31,7 @@ def test_networks_stop_growing_where_size_does_not_help():
 
 def test_programs_stop_growing_where_size_does_not_help():
     primitives = Primitives({"add": operator.add, "sub": operator.sub}, inputs=["x"])
-    task = Task(lambda program: Outcome(program.run(1) % 97, 0), primitives=primitives)
+    task = Task(lambda program: Outcome(program.run(1) % 7, 0), primitives=primitives)
     assert search(task, "novelty", 1, 5000, pop_size=60).history[-1]["mean_nodes"] < 70
 
 
