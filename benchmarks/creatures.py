@@ -6,6 +6,7 @@ trial's recorded controls with `mujoco.rollout`, so no Python runs between its s
 
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import mujoco
@@ -34,6 +35,13 @@ def walkers(members):
     print(f"At a step five times finer, {(kept >= 0.5).sum()} keep half of their distance;")
     unstable = sum(not trial.sound for _, trial in good)
     print(f"the median keeps {np.median(kept):.0%}. {unstable} end as unstable.")
+    drift = max(run_trial(idle(creature)).distance for creature, _ in good)
+    print(f"With their joints held straight, the farthest goes {1000 * drift:.0f} mm.")
+
+
+def idle(creature):
+    silent = dict.fromkeys(("amplitude", "offset", "angle_gain", "touch_gain"), 0.0)
+    return replace(creature, parts=tuple(part._replace(**silent) for part in creature.parts))
 
 
 def recorded(creature):

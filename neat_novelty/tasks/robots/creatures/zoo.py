@@ -88,7 +88,8 @@ def _portraits(walks: Sequence[_Walk]) -> np.ndarray:
     centers = np.array([walk.centers[min(step, len(walk.centers) - 1)] for walk in walks])
     centers[:, :2] += spots
     poses = _together(walks, spots, np.full(len(walks), step))
-    span = 2.1 * float(np.median([walk.reach for walk in walks]))
+    reaches = [walk.reach for walk in walks]
+    span = max(2.1 * float(np.median(reaches)), 1.5 * max(reaches))  # one scale for all
     shots = Shots(poses, centers, (270, 240), span, azimuth=120, tile=0.5)
     return _rendered(walks, shots)
 
@@ -132,7 +133,7 @@ def _save_race(walks: Sequence[_Walk], path: Path) -> Path:
     middles = (low + high) / 2
     targets = np.linspace(middles[0], middles[-1], len(steps))
     depth, width, _ = 2 * np.abs(places - targets).max(axis=(0, 1)) + widths.max()
-    span = max(0.52 * (width + 0.2 * depth), 0.45 * depth + widths.max() / 2)
+    span = max(0.44 * (width + 0.2 * depth), 0.36 * depth + 0.4 * widths.max())
     shots = Shots(_together(walks, lanes, steps), targets, (800, 400), span, 170, -24)
     frames = _rendered(walks, shots)
     figure = new_figure(8, 4, DPI)
