@@ -123,6 +123,10 @@ class BaseTask(ABC, Generic[Evolved]):
         """
         return {}
 
+    def local_config(self) -> Path | None:
+        """A file of the user's that serves as the config when they name none."""
+        return None
+
     def provenance(self, config_file: str | None) -> str:
         """Whose code and settings a comparison measures, where a user might suppose others."""
         return ""

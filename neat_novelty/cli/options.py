@@ -1,13 +1,17 @@
 """Options that several commands share."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.config import layered
 from neat_novelty.base.settings import SEED, rules_of
+from neat_novelty.base.text import listed
 from neat_novelty.engine.plan import BUDGET, make_plan, settings_schema
 from neat_novelty.engine.workers import WORKERS
+from neat_novelty.scoring.choice import methods_using
+from neat_novelty.task import BaseTask
 
 
 class _Once(argparse.Action):
@@ -33,20 +37,30 @@ class _Help(argparse.Action):
         if args.task is None:
             print("\nGive a task before --help to list its settings.")
         else:
-            print(f"\nSettings of {args.task}, for --set:\n{_settings_help(args.task)}")
+            settings = _settings_help(args.task, getattr(args, "method", None))
+            print(f"\nSettings of {args.task}, for --set:\n{settings}")
         parser.exit()
 
 
-def _settings_help(name: str) -> str:
-    task, plan = make_plan(name)
+def _settings_help(name: str, method: str | None) -> str:
+    task, plan = make_plan(name, method)
     rules = layered({"task": rules_of(task.settings)}, settings_schema(task, plan.encoding))
     values = layered({"task": task.settings}, plan.config)
-    return "\n".join(
-        f"  {f'{setting} = {values[section][setting]}':44}{rule.help}".rstrip()
-        for section in rules
-        for setting, rule in rules[section].items()
-        if setting in values[section]
-    )
+    groups: dict[str, list[str]] = {"": []}
+    for section in rules:
+        for setting, rule in rules[section].items():
+            if setting in values[section]:
+                users = [] if section == "task" else methods_using(task, setting)
+                line = f"  {f'{setting} = {values[section][setting]}':44}{rule.help}".rstrip()
+                groups.setdefault(f"\nOnly for {listed(users)}:\n" if users else "", []).append(
+                    line
+                )
+    return "\n".join(heading + "\n".join(lines) for heading, lines in groups.items())
+
+
+def say_local_config(task: BaseTask, args: argparse.Namespace) -> None:
+    if not args.config and (path := task.local_config()):
+        print(f"Settings: {path}, with any changes from --set.", file=sys.stderr)
 
 
 def add_search_options(parser: argparse.ArgumentParser, task: str | None = None) -> None:

@@ -1,13 +1,17 @@
 import argparse
+import sys
 from pathlib import Path
 
 from neat_novelty.base.files import new_folder
 from neat_novelty.base.settings import parse_assignments
+from neat_novelty.base.text import listed
 from neat_novelty.cli.finishing import finish_run, quiet_if
-from neat_novelty.cli.options import add_search_options
+from neat_novelty.cli.options import add_search_options, say_local_config
 from neat_novelty.engine.plan import make_plan
 from neat_novelty.evolvers import ENCODINGS
+from neat_novelty.scoring.choice import methods_using
 from neat_novelty.scoring.methods import METHODS
+from neat_novelty.scoring.settings import FounderSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,4 +39,12 @@ def main(args: argparse.Namespace) -> None:
     kind, _, argument = plan.task.partition(":")
     name = f"{Path(kind).stem}-{Path(argument).stem if '.py' not in kind else ''}".rstrip("-")
     folder = new_folder(args.out, f"{name}-{plan.method}-{plan.seed}")
+    say_local_config(task, args)
+    founders = FounderSettings.read(plan.config).founders  # whom a novelty search finds
+    for name in parse_assignments(args.set):
+        users = methods_using(task, name.removeprefix("search."))
+        if users and plan.method not in users and not founders:
+            print(
+                f"{plan.method} does not use {name}, which is for {listed(users)}.", file=sys.stderr
+            )
     finish_run(task, plan, folder, args, [plan.method])

@@ -1,5 +1,6 @@
 """A plan: all that decides a search, but for the code of its task and method."""
 
+import inspect
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,9 +19,10 @@ from neat_novelty.base.config import (
 )
 from neat_novelty.base.files import Data, read_text, reading
 from neat_novelty.base.settings import FLAG, SEED, Rule, as_released, rules_of
+from neat_novelty.base.text import listed
 from neat_novelty.engine.trials import TrialSettings
 from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown
-from neat_novelty.evolvers import evolver_class
+from neat_novelty.evolvers import ENCODINGS, evolver_class
 from neat_novelty.networks.topology import Topology
 from neat_novelty.result import Individual
 from neat_novelty.scoring.choice import (
@@ -75,8 +77,8 @@ def make_plan(
     """Check everything and fill in the defaults. The task comes back with its settings applied."""
     task = load_task(task)
     task, method = with_method(task, task.method if method is None else method)
-    encoding = encoding or task.encodings[0]
-    own, changes = _sort_settings(task, settings_schema(task, encoding), settings or {})
+    encoding, config = encoding or task.encodings[0], config or task.local_config()
+    own, changes = _sort_settings(task, method, settings_schema(task, encoding), settings or {})
     task = task.with_settings(own)
     full = _full_config(task, encoding, str(config or "default"), changes)
     stated_seed = full.get("NEAT", {}).pop("seed", None)
@@ -203,6 +205,10 @@ def _saved_starts(task: BaseTask, encoding: str, start: Start) -> list[Data]:
 
 def settings_schema(task: BaseTask, encoding: str) -> Schema:
     require_neat()
+    if encoding in ENCODINGS and encoding not in task.encodings:
+        raise InputError(
+            f"{task.name} does not take the encoding {encoding}. It takes {listed(task.encodings)}."
+        )
     if encoding not in task.encodings:
         raise unknown(f"encoding for {task.name}", encoding, task.encodings)
     return layered(
@@ -243,7 +249,7 @@ def _with_implied(task: BaseTask, usual: Config, stated: Config) -> Config:
 
 
 def _sort_settings(
-    task: BaseTask, schema: Schema, settings: Mapping[str, object]
+    task: BaseTask, method: str, schema: Schema, settings: Mapping[str, object]
 ) -> tuple[Data, Config]:
     """Split `--set` names into the task's own and the config's."""
     homes = {name: section for section, rules in schema.items() for name in rules}
@@ -262,5 +268,15 @@ def _sort_settings(
         elif name in homes and owner in ("", "search"):
             changes.setdefault(homes[name], {})[name] = schema[homes[name]][name].parse(name, value)
         else:
-            raise unknown("setting", given, [*rules, *homes])
+            hint = _setting_hint(task, method, given, value, [*rules, *homes])
+            raise InputError(f"unknown setting {given!r}.{hint}")
     return own, changes
+
+
+def _setting_hint(task: BaseTask, method: str, name: str, value: object, known: list[str]) -> str:
+    scorer = methods_of(task)[method].scorer
+    own = isinstance(scorer, type) and not scorer.__module__.startswith("neat_novelty.")
+    if own and name in inspect.signature(scorer).parameters:
+        return f" To pass it to the scorer, make the method {scorer.__name__}({name}={value})."
+    listed_by = f"run {'TASK' if runs_users_code(task.name) else task.name} --help"
+    return f"{suggest(name, known)} '{listed_by}' lists the settings."

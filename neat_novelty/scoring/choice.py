@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from neat_novelty.base.config import Config
 from neat_novelty.base.settings import Settings
+from neat_novelty.base.text import listed
 from neat_novelty.base.user_code import blamed, names_code, returned_at, run_file, split_name
 from neat_novelty.errors import InputError, TaskError, require_extra, unknown
 from neat_novelty.method import Method, Outcomes, Scorer
@@ -31,6 +32,10 @@ def methods_of(task: BaseTask) -> dict[str, Method]:
 def find_method(task: BaseTask, name: str) -> Method:
     methods = methods_of(task)
     if name not in methods:
+        if any(name == method.name for method in METHODS):
+            raise InputError(
+                f"{task.name} does not take the method {name}. It takes {listed(list(methods))}."
+            )
         raise unknown("method", name, methods)
     return methods[name]
 
@@ -40,6 +45,12 @@ def method_settings(task: BaseTask) -> list[type[Settings]]:
     methods = methods_of(task).values()
     parts = [method.settings for method in methods if method.settings]
     return list(dict.fromkeys([*parts, FounderSettings] if NOVELTY in methods else parts))
+
+
+def methods_using(task: BaseTask, setting: str) -> list[str]:
+    """The methods whose own setting this is. Those of the task or the evolver have none."""
+    methods = methods_of(task).values()
+    return [m.name for m in methods if m.settings and setting in m.settings.rules()]
 
 
 def make_scorer(task: BaseTask, name: str, config: Config, seed: int) -> Scorer:

@@ -15,6 +15,7 @@ from neat_novelty.lab.own_class import Search, lab_class, points_of, variables
 from neat_novelty.lab.settings import LabSettings
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.plots import PALETTE
+from neat_novelty.scoring.novelty import novelty_summary
 
 _HANDOUT = LabSettings()
 
@@ -38,7 +39,11 @@ class LabNovelty(Scorer):
         if scores.dtype.kind not in "fi" or np.isnan(scores).any():
             raise TaskError(f"{returned_at(add)}addToArchive must return the point's sparseness")
         # The first point has no neighbours, and some classes call it infinitely novel.
-        return np.minimum(scores, scores[np.isfinite(scores)].max(initial=0))
+        self._latest = np.minimum(scores, scores[np.isfinite(scores)].max(initial=0))
+        return self._latest
+
+    def summary(self) -> dict[str, float]:
+        return novelty_summary(self._latest, len(points_of(self.search)))
 
     @property
     def archive(self) -> np.ndarray:

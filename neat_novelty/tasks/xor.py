@@ -1,6 +1,7 @@
 """XOR as a task. For a seed, a search on it repeats neatXOR.py or noveltyXOR.py exactly."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,16 +36,17 @@ class Xor(BaseTask[Network]):
             outcomes.append(Outcome(outputs, xor.objective(error), xor.is_solved(error)))
         return outcomes
 
+    def local_config(self) -> Path | None:
+        found = find_config(None)
+        return None if found.resolve() == CONFIG_XOR else found
+
     def provenance(self, config_file: str | None) -> str:
-        config_file = None if config_file == "default" else config_file
-        lines = [
+        config = CONFIG_XOR if config_file == "default" else config_file or find_config(None)
+        return (
             f"Code: the NoveltySearch in {lab_class_file()}, on XOR's own four cases. "
-            "Edits to neatXOR.py and noveltyXOR.py play no part.",
-            f"Settings: {config_file or CONFIG_XOR}, with any changes from --set.",
-        ]
-        if not config_file and find_config(None).resolve() != CONFIG_XOR:
-            lines.append("To measure the config-xor in this folder, add --config config-xor.")
-        return "\n".join(lines)
+            "Edits to neatXOR.py and noveltyXOR.py play no part.\n"
+            f"Settings: {config}, with any changes from --set."
+        )
 
     def draw_behaviors(self, axes: "Axes", behaviors: np.ndarray) -> None:
         from neat_novelty.lab.xor_figure import draw_xor_behaviors

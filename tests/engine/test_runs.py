@@ -263,7 +263,7 @@ def test_a_cluster_that_loses_its_workers(cli, refused, expected, monkeypatch):
         (("run", "mytask.py:tsk"), "Try mytask.py:task"),
         (("run", "xor", "--seed", "x"), "--seed: must be a whole number"),
         (("run", "xor", "--set", "k"), "NAME=VALUE"),
-        (("run", "xor", "--set", "chance=1"), "Known: k, limit, threshold"),
+        (("run", "xor", "--set", "chance=1"), "'run xor --help' lists the settings"),
         (("run", "pole", "--config", "paper", "--config", "mine"), "only once"),
         (("run", "pole", "--config", "papers"), "Did you mean 'paper'"),
         (("compare", "xor", "--variants", "full,no-mating"), "which xor does not use"),

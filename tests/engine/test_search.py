@@ -156,7 +156,7 @@ def test_a_bad_distance_is_named():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"gian": 2}, "Did you mean 'gain'. Known: gain, k, "),
+        ({"gian": 2}, "Did you mean 'gain'. 'run TASK --help' lists the settings.$"),
         ({"k": 0}, "k must be a whole number from 1"),
         ({"method": "novel"}, "Did you mean 'novelty'"),
         ({"evaluations": 0}, "evaluations must be"),
