@@ -26,6 +26,7 @@ BUILT_IN = {
     "pole": Entry("poles", "experiments", "balance one pole on a cart"),
     "double-pole": Entry("poles", "experiments", "balance two poles"),
     "double-pole-blind": Entry("poles", "experiments", "two poles, without velocities"),
+    "boxes": Entry("boxes", "experiments", "find the larger box, with HyperNEAT"),
     "biped": Entry("robots", "robots", "walk on two legs"),
     "quadruped": Entry("robots", "robots", "walk on four legs, with HyperNEAT"),
     "creatures": Entry("robots.creatures", "robots", "evolve bodies and brains together"),
