@@ -12,6 +12,7 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
+from mujoco.batch import Batch
 
 from neat_novelty.base.text import as_text
 from neat_novelty.comparison import load_comparison
@@ -30,6 +31,19 @@ class FinelyStepped(Quadruped):
         model = mujoco.MjModel.from_xml_path(str(self.body))
         model.opt.timestep /= self.substeps
         return model
+
+
+def peak_torque(robot: Quadruped, champion: SubstrateNetwork) -> float:
+    """The most that any motor gave, in N m: its pull towards the target, less the damping."""
+    model, torques = robot.model, []
+
+    def watch(batch: Batch) -> None:
+        pull = model.actuator_gainprm[:, 0] * (batch.ctrl[0] - batch.qpos[0, 7:])
+        limit = np.where(model.actuator_forcelimited, model.actuator_forcerange[:, 1], np.inf)
+        torques.append(pull.clip(-limit, limit) - model.dof_damping[6:] * batch.qvel[0, 6:])
+
+    robot.simulate([champion], watch)
+    return float(np.abs(torques).max())
 
 
 def main(folder: str) -> None:
@@ -51,6 +65,7 @@ def main(folder: str) -> None:
         }
         for name in "peak_speed", "peak_rise", "airborne_share":
             column[f"{name}, highest"] = max(row[name] for row in rows)
+        column["torque, highest"] = max(peak_torque(sample.task, one) for one in champions)
         column["distance, median"] = np.median(sample.objectives)
         column["  with the finer step"] = np.median(fine.distances)
         column["upright with the finer step"] = np.sum(fine.ending == UPRIGHT)

@@ -72,7 +72,7 @@ def quadruped_policy(task: Any, network: Network) -> Callable[[mujoco.MjData], S
         for leg, touch in enumerate(data.sensordata[:4].tolist()):
             inputs += [*angles[3 * leg : 3 * leg + 3], touch > 0, body[leg]]
         outputs = stock.activate(inputs)
-        return [outputs[5 * leg + joint] for leg in range(4) for joint in range(3)]
+        return [outputs[5 * leg + column] for leg in range(4) for column in task.build.motors]
 
     return policy
 

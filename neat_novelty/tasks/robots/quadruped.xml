@@ -10,7 +10,8 @@
     <!-- Damping that dwarfs any load makes a joint turn at kp / damping = 2 x (target - angle). -->
     <joint damping="500"/>
     <position kp="1000" ctrlrange="-3.141592653589793 3.141592653589793"/>
-    <pair solref="0.04 1" friction="2 2 0 0 0"/>
+    <!-- With more friction or harder feet, MuJoCo throws the body when two feet pull apart. -->
+    <pair solref="0.06 1" solimp="0.7 0.9 0.01" friction="1 1 0 0 0"/>
     <default class="swing"><joint axis="0 1 0" range="-1.5708 1.5708"/></default>
     <default class="spread"/>
     <default class="knee"><joint axis="0 1 0"/></default>
