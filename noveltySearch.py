@@ -53,7 +53,7 @@ class NoveltySearch:
         While the archive holds fewer than k points, that is the sum over all of them.
         """
         p = _checkedCopy(p)
-        distances = sorted(self.distance(p, other) for other in self.archive)
+        distances = sorted([self.distance(p, other) for other in self.archive])
         return math.fsum(distances[: self.k])
 
     def sparseness(self, p: Point) -> float:

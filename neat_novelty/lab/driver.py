@@ -1,5 +1,6 @@
 """The plumbing of neatXOR.py and noveltyXOR.py: options, progress, Ctrl-C, saving, the report."""
 
+import gc
 import math
 import random
 import sys
@@ -33,7 +34,9 @@ class Run:
     def __init__(self, chromosome_file: str, archive_file: str | None = None) -> None:
         self.chromosome_file = chromosome_file
         self.archive_file = archive_file
-        self._script = sys._getframe(1).f_globals.get("__file__")
+        caller = sys._getframe(1).f_globals
+        self._script = caller.get("__file__")
+        self._is_program = bool(self._script) and caller.get("__name__") == "__main__"
         self._start(Cases.checked(xor.INPUTS, xor.TARGETS))
 
     def _start(self, cases: Cases) -> None:
@@ -71,7 +74,10 @@ class Run:
         seeds = args.seed, settings["NEAT"].get("seed"), random.SystemRandom().randrange(10**6)
         self.seed = next(seed for seed in seeds if seed is not None)
         self.generations = args.generations
-        return build_config(settings)
+        config = build_config(settings)
+        if self._is_program:  # the libraries stay to its end, so need not be searched for garbage
+            gc.freeze()
+        return config
 
     def novelty_settings(self, usual: Data) -> Data:
         """The script's k, limit and threshold, but for those in the config's [Novelty] section."""
