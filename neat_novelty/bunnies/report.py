@@ -42,12 +42,15 @@ def _cell(runs: Sequence[Run], measure: str) -> str:
         return "diverged"
     style = {"lifetime": ".0f", "reward_per_step": ".2f"}.get(measure, ".3f")
     least = -math.inf if measure == "reward_per_step" else 0
-    return _estimate([run.measures[measure] for run in runs], style, least)
+    most = runs[0].steps if measure == "lifetime" else math.inf
+    return _estimate([run.measures[measure] for run in runs], style, least, most)
 
 
-def _estimate(values: Sequence[float], style: str, least: float = -math.inf) -> str:
+def _estimate(
+    values: Sequence[float], style: str, least: float = -math.inf, most: float = math.inf
+) -> str:
     mean, low, high = map(float, interval(values))
-    ends = "" if math.isnan(low) else f" [{max(low, least):{style}}, {high:{style}}]"
+    ends = "" if math.isnan(low) else f" [{max(low, least):{style}}, {min(high, most):{style}}]"
     return f"{mean:{style}}{ends}"
 
 
