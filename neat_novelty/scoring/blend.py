@@ -18,4 +18,8 @@ class Blend(Novelty):
     """
 
     def _reward(self, novelty: np.ndarray, neighbors: np.ndarray, outcomes: Outcomes) -> np.ndarray:
-        return np.maximum(1 - _STEEPNESS * (1 - ranks(novelty)), ranks(outcomes.objectives))
+        count, by_novelty = len(novelty), ranks(novelty)
+        # Of two that are equally good, the more novel leads, so that plateaus are explored.
+        by_objective = ranks(ranks(outcomes.objectives) + by_novelty / count)
+        # Half a place keeps the two scales from tying, which an evolver would take for a copy.
+        return np.maximum(1 - _STEEPNESS * (1 - by_novelty) + 0.5 / count, by_objective)

@@ -12,6 +12,7 @@ def test_the_best_and_the_most_novel_lead_at_any_scale():
         outcomes = Outcomes(behaviors, objectives, ~everyone, everyone)
         return np.argsort(-Blend(1).fitness(outcomes, everyone), kind="stable").tolist()
 
-    assert set(order(-np.arange(10.0))[:3]) == {0, 1, 9}
+    assert order(-np.arange(10.0))[:3] == [0, 9, 1]
     assert order(-1e9 * 3.0 ** np.arange(10)) == order(-np.arange(10.0))
     assert order(np.zeros(10))[:3] == [9, 8, 7]  # on a plateau, novelty decides
+    assert order(np.array([1.0] * 5 + [0] * 5))[:3] == [4, 9, 3]  # and among the equally good
