@@ -15,6 +15,12 @@ GENERATIONS = {250: 40, 2500: 10}
 # Neither side has elites to skip, both cross every child, and both keep a fixed threshold.
 SETTINGS = {"elitism": 0, "elite_share": 0, "mutation_only_prob": 0, "min_species_size": 1}
 SETTINGS |= {"target_species": 0, "compatibility_normalize": True}
+# Both have only NEAT's own operators.
+SETTINGS |= dict.fromkeys(
+    ["new_node_inputs", "node_delete_rate", "size_cost", "mate_blend_prob"], 0
+)
+SETTINGS |= {"mate_only_prob": 0, "node_add_prob": 0.1, "conn_add_prob": 0.4}
+SETTINGS |= {"weight_mutate_power": 0.5, "bias_mutate_power": 0.3, "mutate_power_spread": 1}
 
 
 def empty(network: Any) -> Outcome:
