@@ -67,7 +67,7 @@ class Boxes(BaseTask[SubstrateNetwork]):
         )
 
     def measure(self, champion: SubstrateNetwork) -> dict[str, float]:
-        """The share of the pictures in which its answer is on the large box: the 75, then new ones."""
+        """The share of pictures in which its answer is on the large box: the 75, then new ones."""
         tests = {f"found_at_{side}": new_pictures(side) for side in sides_of(champion)}
         return {
             name: float(pictures.found(respond(champion, pictures)).mean())
