@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -24,7 +23,7 @@ from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape, Outcome
 from neat_novelty.tasks.gym.episodes import Episode, Policy, play, policy_of, record, seeded
 from neat_novelty.tasks.gym.names import names_of
-from neat_novelty.tasks.gym.pictures import Frame, animate_episode, draw_episode
+from neat_novelty.tasks.gym.pictures import Frame, animate_episode, draw_episode, quiet_pygame
 
 _USUAL_STEPS = 1_000  # for an environment with no time limit of its own
 _MOST_FRAMES = 150
@@ -149,10 +148,9 @@ class GymTask(BaseTask[Network]):
         return [draw_episode(observations, episode.reward, names, folder / "episode.png")]
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
-        os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-        os.environ.setdefault("SDL_AUDIODRIVER", "dummy")  # pygame would look for a sound card
         try:
-            frames, fps, reward = self._film(result)
+            with quiet_pygame():
+                frames, fps, reward = self._film(result)
         except Exception as error:  # the renderer is the environment's, and the run is still sound
             cause = " ".join(str(error).split())
             print(f"No animation, as {self.spec.id} could not be drawn: {cause}", file=sys.stderr)

@@ -1,6 +1,8 @@
 """A champion's episode: its observations, and the environment's own pictures of it."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,18 @@ _MOST_LINES = 8
 class Frame(NamedTuple):
     step: int
     image: np.ndarray
+
+
+@contextmanager
+def quiet_pygame() -> Iterator[None]:
+    """Keep pygame from greeting us, and from looking for a screen and a sound card."""
+    names = {"PYGAME_HIDE_SUPPORT_PROMPT", "SDL_VIDEODRIVER", "SDL_AUDIODRIVER"} - set(os.environ)
+    os.environ.update(dict.fromkeys(names, "dummy"))
+    try:
+        yield
+    finally:
+        for name in names:
+            del os.environ[name]
 
 
 def draw_episode(observations: np.ndarray, reward: float, names: Sequence[str], path: Path) -> Path:
