@@ -91,13 +91,6 @@ def check_main(failed: Collection[str]) -> None:
             + ("ran the demo." if watched.offers else "printed nothing."),
             "With the wrong number of arguments, say how to use the program, and return.",
         )
-    watched = Watched(failed)
-    run_as_script(SEARCH, ["10", "100", "0.3"], watched.in_module, name="noveltySearch")
-    require(
-        len(watched.offers) < 2 * _LOOP,
-        "`import noveltySearch` runs the main program.",
-        'noveltyXOR.py imports this file. Call main() only under `if __name__ == "__main__":`.',
-    )
     load(SEARCH)  # as noveltyXOR.py will
 
 

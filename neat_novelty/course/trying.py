@@ -61,13 +61,10 @@ def load(file: str) -> ModuleType:
 
 
 def run_as_script(
-    file: str,
-    arguments: Sequence[str] = (),
-    watch: Callable[[ModuleType], None] | None = None,
-    name: str = "__main__",
+    file: str, arguments: Sequence[str] = (), watch: Callable[[ModuleType], None] | None = None
 ) -> str:
     """What the script prints. `watch` is shown its variables after each top-level statement."""
-    module, printed = ModuleType(name), _Printed()
+    module, printed = ModuleType("__main__"), _Printed()
     sys.argv = [file, *arguments]
     command = " ".join(["python", *sys.argv])
     try:

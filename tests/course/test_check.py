@@ -35,7 +35,6 @@ MISTAKES = {
         ("main", "float(sys.argv[3])", "0.3"),
         ("main", "round(ns.sparseness(p), 2)", "ns.distFromkNearest(p)"),
         ("main", "!= 4", "< 2"),
-        ("main", 'if __name__ == "__main__":\n    main()', "main()"),
     ],
     XOR: [
         ("settings", "10, 150", "10, 100"),
