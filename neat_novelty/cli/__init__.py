@@ -1,5 +1,6 @@
 """The command line. Each command is a module with `add_arguments(parser)` and `main(args)`."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -27,6 +28,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is ours
+        gc.set_threshold(10_000)  # at the usual 700, collecting takes a tenth of a short command
     return exit_status(lambda: _dispatch(list(sys.argv[1:] if argv is None else argv)))
 
 
