@@ -8,7 +8,6 @@ from array import array
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -37,12 +36,27 @@ _Loaded = TypeVar("_Loaded", bound="Network")
 _ARRAY = np.ndarray
 
 
-# Loading numba takes as long as 100,000 calls of a small network, and the lab calls each of its
-# networks four times. So a process starts with neat-python's executor, and changes to the compiled
-# one, which gives the same numbers to the last bit, once networks are being called more often.
-_FEW_CALLS = 4
-_further_calls = count()  # beyond each network's first few
-_PATIENCE = 200
+class _Demand:
+    """Whether this process calls networks often enough to be worth loading numba for.
+
+    The lab calls each of its networks four times, and must start at once. So a process starts with
+    neat-python's executor, and changes to the compiled one, which gives the same numbers to the
+    last bit, after `patience` calls beyond each network's first `few`.
+    """
+
+    few, patience = 4, 200
+
+    def is_high(self, earlier_calls: int) -> bool:
+        self.patience -= earlier_calls >= self.few
+        return self.patience < 0 or bool(sys.modules.get("numba"))
+
+
+_DEMAND = _Demand()
+
+
+def expect_many_networks() -> None:
+    """From now on every call counts, since a search builds its networks faster when compiled."""
+    _DEMAND.few = 0
 
 
 @cache
@@ -125,10 +139,7 @@ class Network(Blueprint):
     def _start_or_interpret(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
         """A first call, a call with faulty inputs, or any call of an executor in Python."""
         runner = self._runner
-        if not self._compiled and (
-            sys.modules.get("numba")
-            or (runner and runner.calls >= _FEW_CALLS and next(_further_calls) >= _PATIENCE)
-        ):
+        if not self._compiled and _DEMAND.is_high(runner.calls if runner else 0):
             compiled = self._compile()
             if outputs := compiled and compiled(inputs):
                 return outputs

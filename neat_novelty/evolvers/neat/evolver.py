@@ -21,7 +21,7 @@ from neat_novelty.evolvers.neat.variation import Parents, breed
 from neat_novelty.evolvers.neat_based import NeatBased
 from neat_novelty.evolvers.parsimony import less_size
 from neat_novelty.networks import neat_config
-from neat_novelty.networks.network import Network
+from neat_novelty.networks.network import Network, expect_many_networks
 from neat_novelty.networks.topology import Topology
 from neat_novelty.task import BaseTask, NetworkShape
 
@@ -43,6 +43,7 @@ class Neat(NeatBased):
     untuned = ["own-task.ini"]  # what a task with no config of its own gets
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
+        expect_many_networks()
         neat_settings = neat_config.build_config(config, PLUG_INS)
         self.genes = genes = neat_settings.genome_config
         genes.seed(seed)
