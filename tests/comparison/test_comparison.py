@@ -132,7 +132,7 @@ def test_a_variant_changes_only_its_own_arm(cli, no_report):
         (["--runs", "0"], "--runs"),
         (["--seed", 2**63 - 1], "the last seed"),
         (["--set", "seed=4"], "--seed"),
-        (["--encodings", "hyperneat"], "unknown encoding"),
+        (["--encodings", "hyperneat"], "does not take the encoding"),
         (["--variants", "no-grwth"], "Did you mean 'no-growth'"),
         (["--variant", "pop_size=5"], "NAME:SETTING=VALUE"),
         (["--variant", "a:k=3", "--variant", "b:k=0"], "variant 'b': k must be"),
@@ -348,7 +348,9 @@ def test_the_base_install_gives_the_table_the_figure_and_the_same_columns(python
 
 
 def test_the_curves_show_the_runs():
-    comparison = compare(TASK, "novelty", 6, evaluations=40, pop_size=10, mark=0.9)
+    unmarked = compare(TASK, "novelty", 6, evaluations=40, pop_size=10, mark=2)
+    mark = np.median(unmarked.samples[0].objectives)  # so that some runs pass it, and some do not
+    comparison = compare(TASK, "novelty", 6, evaluations=40, pop_size=10, mark=float(mark))
     waits = sorted(run.evaluations for run in comparison.results["novelty"] if run.solved)
     x, y = summary_figure(comparison).axes[0].lines[0].get_data()
     assert 0 < len(waits) < 6
