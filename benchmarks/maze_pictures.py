@@ -1,4 +1,4 @@
-"""Draw the pictures in docs/experiments/mazes.md, all from seed 1000."""
+"""Draw the pictures in docs/experiments/mazes.md, from seed 1000 but for the two-point maze."""
 
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from neat_novelty.plots import new_figure, save_figure
 from neat_novelty.result import Result
 from neat_novelty.scoring.choice import find_method
 from neat_novelty.tasks.maze import from_text, make
-from neat_novelty.tasks.maze.pictures import draw_maze, save_spread
+from neat_novelty.tasks.maze.pictures import draw_maze, save_path, save_spread
 from neat_novelty.tasks.maze.task import MazeTask
 
 HERE = Path(__file__).parent
@@ -48,7 +48,13 @@ def animation() -> None:
     save_spread(task.scene, result, task.path(result.network), IMAGES / "maze-search.gif")
 
 
+def two_point() -> None:
+    task, result = make("maze-two-point"), search("maze-two-point", "minimal-criteria", 1003)
+    save_path(task.scene, result, task.path(result.network), IMAGES / "maze-two-point.png")
+
+
 if __name__ == "__main__":
     novelty_beside_objective()
     further_mazes()
     animation()
+    two_point()

@@ -21,8 +21,9 @@ _COLORS = LinearSegmentedColormap.from_list("weights", [NEGATIVE, "#f7f7f7", POS
 def save_weights(maps: WeightMaps, cppn: Blueprint | None, path: Path) -> Path:
     """The CPPN, if there is one, and beside it the weights between each pair of sheets."""
     pairs, painted = len(maps.matrices), cppn is not None
-    figure = new_figure(4 * (pairs + painted) + 0.8, 3.9, dpi=100)
-    panels = figure.subplots(1, pairs + painted, squeeze=False)[0]
+    widths = [6.2] * painted + [4.2] * pairs  # a CPPN needs room to name its nodes
+    figure = new_figure(sum(widths) + 2 * painted + 0.6, 5 if painted else 4, dpi=90)
+    panels = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths)[0]
     if cppn is not None:
         _draw_cppn(panels[0], cppn)
     for pair, axes in enumerate(panels[painted:]):
@@ -36,7 +37,7 @@ def _draw_cppn(axes: Axes, cppn: Blueprint) -> None:
     shape = cppn.topology
     nodes = sorted(shape.nodes[index] for index, _ in shape.steps)
     functions = ", ".join(f"{node_name(n.key, shape.outputs)}={n.activation}" for n in nodes)
-    lines = textwrap.wrap(functions, 52, max_lines=3, placeholder=" ...")
+    lines = textwrap.wrap(functions, 80, max_lines=3, placeholder=" ...")
     axes.set_title("\n".join([f"CPPN: {describe_size(cppn)}", *lines]), fontsize=9)
 
 
