@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _RANGEFINDERS = tuple(f"range {angle}" for angle in (-90, -45, 0, 45, 90, 180))
-_WITH_CRITERIA = ("minimal-criteria", "novelty", "objective", "random")
 _SLICES = ("ahead", "right", "behind", "left")  # as drawn, with y downwards
 
 
@@ -138,7 +137,7 @@ class OpenMaze(MazeTask):
     """The minimal criterion is to end inside the square that the hard maze fills."""
 
     square = 200.0
-    comparison = UsualComparison(_WITH_CRITERIA, evaluations=25_000)
+    comparison = UsualComparison(("minimal-criteria", "novelty", "objective", "random"), (), 25_000)
     config_files = ("default.ini", "paper-open.ini")
 
     def viable(self, ends: np.ndarray, reached: np.ndarray) -> np.ndarray:
@@ -149,7 +148,7 @@ class TwoPointMaze(MazeTask):
     """Reach two goals in order. The minimal criterion is to reach the first."""
 
     evaluations = 100_000
-    comparison = UsualComparison(_WITH_CRITERIA, evaluations=30_000)
+    comparison = UsualComparison(("minimal-criteria", "novelty", "random"))
     moments = ("early", "late", "final")
     config_files = ("default-two-point.ini", "paper-two-point.ini")
 
