@@ -14,7 +14,10 @@ from neat_novelty.tasks.boxes.eye import SIDE, Pictures, respond, sides_of
 
 _FRAMES = 24
 _STILLS = (1, 10, 17)  # the frames that eyes.png shows
-_ANSWER = {"marker": "X", "markersize": 11, "color": PALETTE[1], "mec": "white", "linestyle": ""}
+
+
+def _cross(x: float, y: float) -> Line2D:
+    return Line2D([x], [y], marker="X", markersize=11, color=PALETTE[1], mec="white", linestyle="")
 
 
 def _circling(side: int) -> Pictures:
@@ -52,7 +55,7 @@ def _figure(rows: int, columns: int) -> tuple[Figure, np.ndarray]:
     key = {
         "the boxes": Rectangle((0, 0), 1, 1, fill=False, linewidth=1.5),
         "stronger outputs": Rectangle((0, 0), 1, 1, color=PALETTE[0]),
-        "the strongest": Line2D([], [], **_ANSWER),
+        "the strongest": _cross(0, 0),
     }
     figure.legend(key.values(), key, loc="outside lower center", ncols=columns, frameon=False)
     return figure, figure.subplots(rows, columns, squeeze=False)
@@ -64,5 +67,5 @@ def _draw_eye(axes: Axes, pictures: Pictures, outputs: np.ndarray, index: int) -
     for box, size in (pictures.small, pictures.width), (pictures.large, 3 * pictures.width):
         x, y = box[index] - size / 2
         axes.add_patch(Rectangle((x, y), size, size, fill=False, linewidth=1.5))
-    axes.plot(*pictures.answers(outputs[index]), **_ANSWER)
+    axes.add_line(_cross(*pictures.answers(outputs[index])))
     axes.set(xticks=[], yticks=[])
