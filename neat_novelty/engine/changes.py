@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from neat_novelty.base.config import format_config, parse_config
+from neat_novelty.base.config import parse_config
 from neat_novelty.base.files import read_text
 from neat_novelty.base.text import listed
 from neat_novelty.engine import runs
@@ -24,7 +24,7 @@ Saved = tuple[BaseTask, Plan, Path]
 def check_config(task: BaseTask, plan: Plan, folder: Path) -> None:
     """A run goes by run.json, so an edit to its config.ini would do nothing."""
     path = folder / runs.CONFIG
-    if not path.exists() or (text := read_text(path)) == format_config(plan.config):
+    if not path.exists() or (text := read_text(path)) == runs.config_text(plan):
         return
     stated = parse_config(text, str(path), settings_schema(task, plan.encoding))
     for section, values in stated.items():
@@ -63,7 +63,9 @@ def check_task(saved: Sequence[Saved], alone: bool) -> None:
             )
         _start_afresh(search)
         remark = f"After {search.record.used:,} evaluations, the task has changed: {change}."
-        search.record.remarks.append(f"{remark} This run is a mix of the two.")
+        search.record.remarks.append(
+            f"{remark} This run is a mix of the two, and its repertoire begins again here."
+        )
         print(f"{folder}: {search.record.remarks[-1]}", file=sys.stderr)
         runs.save_state(folder, plan, search.state())
         (folder / runs.BEFORE_END).unlink(missing_ok=True)
@@ -80,5 +82,5 @@ def _start_afresh(search: Search) -> None:
     if not solved:
         record.solved_at = record.solved_in = None
     search.elites.forget()
-    search.witnesses = Witnesses()
+    search.witnesses = Witnesses(search.task)
     search.repertoire = Search(search.task, replace(search.plan, start=[])).repertoire

@@ -44,7 +44,7 @@ class Search:
             start_from(self.evolver, task, plan.start)
         self.scorer = make_scorer(task, plan.method, plan.config, scorer_seed)
         self.repertoire = make_repertoire(task, RepertoireSettings.read(plan.config))
-        self.elites, self.witnesses = EliteCache(task), Witnesses()
+        self.elites, self.witnesses = EliteCache(task), Witnesses(task)
         self.record = Record(noisy=task.noisy)
         self.between_generations = True  # false if a step was cut off where it cannot be redone
         self._from_repertoire = find_method(task, plan.method).from_repertoire

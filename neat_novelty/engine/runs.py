@@ -48,7 +48,13 @@ def start_run(folder: Path, plan: Plan) -> None:
 
 def _write_plan(folder: Path, plan: Plan, made_with: Data) -> None:
     write_json(folder / PLAN, "run", VERSION, {"plan": asdict(plan), "versions": made_with})
-    write_text(folder / CONFIG, format_config(plan.config))
+    write_text(folder / CONFIG, config_text(plan))
+
+
+def config_text(plan: Plan) -> str:
+    """A config file has no place for the task's own settings, so a comment gives them."""
+    sets = "".join(f" --set {name}={value!r}" for name, value in plan.settings.items())
+    return (f"# The task's own settings:{sets}\n\n" if sets else "") + format_config(plan.config)
 
 
 def stored_versions(folder: Path) -> Data:
@@ -65,7 +71,12 @@ def extend_run(folder: Path, task: BaseTask, plan: Plan, evaluations: int) -> Pl
         )
     longer = replace(plan, evaluations=evaluations)
     if evaluations > plan.evaluations and (folder / PLAN).exists():
-        if load_search(folder, task, plan).near_the_end:
+        if (search := load_search(folder, task, plan)).near_the_end:
+            if change := search.witnesses.change(task):  # what is undone would not be found again
+                raise FileError(
+                    f"{folder}: the task has changed: {change}. Change it back to raise the "
+                    "budget, or begin a new run from this one's champion with --start."
+                )
             earlier = load_state(folder, plan, BEFORE_END) or Search(task, longer).state()
             (folder / RESULT).unlink(missing_ok=True)
             save_state(folder, plan, earlier)

@@ -19,6 +19,7 @@ from neat_novelty.result import Individual
 from neat_novelty.task import BaseTask
 
 Run = Callable[[Sequence[Individual], Sequence[int]], Outcomes]
+_MOST_ROUNDS = 4  # of confirmation
 SEEDS = 1 << 30  # a run's own, from its first
 
 
@@ -42,7 +43,7 @@ class TrialSettings(Settings):
     @property
     def most_spent(self) -> int:
         """On all that one generation may start, beyond a trial and a half for each individual."""
-        return 5 * self.confirm_trials + 3 * self.champion_trials
+        return (2 * _MOST_ROUNDS + 1) * self.confirm_trials + 3 * self.champion_trials
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Standing:
     )  # the champion's objectives in trials of kind 3
     failed: list[int] = field(default_factory=list)  # keys of those that were not confirmed
     beaten: list[int] = field(default_factory=list)  # and of those that have had their match
+    refuted: int = 0  # how many candidates have failed confirmation in the whole run
 
 
 @dataclass(frozen=True)
@@ -119,8 +121,13 @@ class Retrials:
     ) -> None:
         self.task, self.settings, self._run = task, settings, run
         self._first_seed, self._room, self.spent = first_seed, room, 0
+        self._refuted = 0
 
     def review(self, standing: Standing, generation: Generation) -> Standing:
+        self._refuted = standing.refuted
+        return replace(self._reviewed(standing, generation), refuted=self._refuted)
+
+    def _reviewed(self, standing: Standing, generation: Generation) -> Standing:
         keys, settings = generation.keys, self.settings
         failed = [key for key in standing.failed if key in generation.individuals]
         beaten = [key for key in standing.beaten if key in generation.individuals]
@@ -168,30 +175,39 @@ class Retrials:
 
     def _confirms(self, candidate: Individual) -> tuple[bool, float]:
         """Whether it is a solution, and its mean objective for as long as it had a hope."""
-        passed, objectives = self._round(candidate)
+        passed, objectives, misses = self._round(candidate)
         mark = self.task.passing_mean
-        # Of many candidates just below the mark, one passes by luck. A near thing goes again.
-        if passed and mark is not None and _worst_case(objectives, 2) < mark:
-            passed, more = self._round(candidate) if self._affords(len(objectives)) else (False, [])
-            objectives += more
-            passed = passed and _worst_case(objectives, 1) >= mark
+        # Of many candidates below the bar, one passes by luck. So a near thing goes again, and the
+        # more that have been refuted, the more rounds it takes.
+        if mark is None:
+            crowd = math.ceil(math.log(1 + self._refuted, 4) - 1e-9)
+            further = min(max(crowd, int(misses > 0)), _MOST_ROUNDS - 1)
+        else:
+            further = int(_worst_case(objectives, 2) < mark)
+        for _ in range(further):
+            if passed := passed and self._affords(self.settings.confirm_trials):
+                passed, more, _ = self._round(candidate)
+                objectives += more
+                passed = passed and (mark is None or _worst_case(objectives, 1) >= mark)
+        self._refuted += not passed
         return passed, float(np.mean(objectives))
 
-    def _round(self, candidate: Individual) -> tuple[bool, list[float]]:
+    def _round(self, candidate: Individual) -> tuple[bool, list[float], int]:
+        """Whether it passed, its objectives, and how many of the trials it did not solve."""
         total, mark = self.settings.confirm_trials, self.task.passing_mean
-        misses = total - math.ceil(self.settings.confirm_share * total - 1e-9)  # allowed
+        allowed, misses = total - math.ceil(self.settings.confirm_share * total - 1e-9), 0
         objectives: list[float] = []
         hopeless = False
         while len(objectives) < total and not hopeless:
-            count = misses + 1 if mark is None else _next_batch(len(objectives))
+            count = allowed - misses + 1 if mark is None else _next_batch(len(objectives))
             trials = self._fresh(candidate, min(count, total - len(objectives)))
             objectives += trials.objectives.tolist()
             if mark is None:
-                misses -= int((~trials.solved).sum())
-                hopeless = misses < 0
+                misses += int((~trials.solved).sum())
+                hopeless = misses > allowed
             else:
                 hopeless = not trials.viable.all() or _best_case(objectives, total, 2) < mark
-        return not hopeless, objectives
+        return not hopeless, objectives, misses
 
     def _challenge(self, challenger: Individual, champions: list[float]) -> list[float]:
         """The challenger's objectives, if it wins the match."""

@@ -17,7 +17,8 @@ _FIRST, _LATEST = 3, 6  # those of the first generation, and the most recent
 
 
 class Witnesses:
-    def __init__(self) -> None:
+    def __init__(self, task: BaseTask) -> None:
+        self._bounds = _bounds(task)  # they decide the repertoire's cells
         self._kept: list[tuple[Individual, int, list]] = []  # with its seed, and its outcome
 
     def note(self, generation: Generation, champion: Individual | None) -> None:
@@ -36,6 +37,8 @@ class Witnesses:
 
     def change(self, task: BaseTask) -> str:
         """How the task now differs, or "". One that disagrees with itself tells nothing."""
+        if (bounds := _bounds(task)) != self._bounds:
+            return f"the behaviour's bounds were {self._bounds}, and are now {bounds}"
         if not self._kept:
             return ""
         individuals, seeds, outcomes = zip(*self._kept)
@@ -45,15 +48,24 @@ class Witnesses:
 
     def state(self, evolver: Evolver) -> Data:
         individuals = evolver.pack([individual for individual, *_ in self._kept])
-        return {"individuals": individuals, "trials": [trial for _, *trial in self._kept]}
+        trials = [trial for _, *trial in self._kept]
+        return {"individuals": individuals, "trials": trials, "bounds": self._bounds}
 
     def restore(self, state: Data, task: BaseTask, evolver: Evolver) -> None:
         if "champion" in state:  # all that format version 1 kept
             individuals = [evolver.from_data(task, state["champion"])]
         else:
             individuals = evolver.unpack(task, state["individuals"])
+        self._bounds = state.get("bounds", self._bounds)
         pairs = zip(individuals, state["trials"], strict=True)
         self._kept = [(individual, seed, outcome) for individual, (seed, outcome) in pairs]
+
+
+def _bounds(task: BaseTask) -> str:
+    return (
+        ", ".join(f"{ends[0]:g} to {ends[1]:g}" for ends in task.behavior.values() if ends)
+        or "none"
+    )
 
 
 def _difference(before: Sequence, now: Outcomes) -> str:

@@ -15,6 +15,9 @@ from neat_novelty.task import BaseTask, VectorShape
 from neat_novelty.vectors import Vector, as_rows
 
 _MOST_NUMBERS = 20_000_000  # in a generation
+_LEAST_SCALE = (
+    0.1  # any less would hand a first vector the optimum that many test functions have at 0
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class VectorGa(Truncation[Vector]):
 
     def founders(self, count: int) -> list[Vector]:
         # Many uniform numbers together are never near the centre, so each vector has its own scale.
-        scales = self.rng.random((count, 1)) ** 2
+        scales = _LEAST_SCALE ** self.rng.random((count, 1))
         return _vectors(scales * self.rng.uniform(-1, 1, (count, self._length)))
 
     @classmethod

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 TREE_DIMENSIONS = 8  # above this, a k-d tree is no faster than measuring every distance
 _SETTLED = 512  # the archive's tree is rebuilt after this many additions
+_FEW = 4096  # points in the plane, up to which a sweep beats a tree
 _BLOCK = 1 << 20  # distances held at once
 
 
@@ -97,7 +98,12 @@ class Archive:
 
 
 def _among(few: np.ndarray, population: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    return _query(_tree(np.concatenate((few, population))), population, count)
+    points = np.concatenate((few, population))
+    if points.shape[1] == 2 and len(points) <= _FEW:
+        from neat_novelty.scoring.plane import nearest_in_plane
+
+        return nearest_in_plane(points, len(few), count)
+    return _query(_tree(points), population, count)
 
 
 def _tree(points: np.ndarray) -> "cKDTree":

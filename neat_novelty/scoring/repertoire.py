@@ -116,7 +116,7 @@ class Grid(Repertoire):
 
     def restore(self, state: Data, members: list[Individual]) -> None:
         super().restore(state, members)
-        self.floor = state["floor"]
+        self.floor = state.get("floor")  # there is none if the task has only now gained bounds
         cells = self._numbers(self.rows[:, :-1])
         self._places[cells], self._best[cells] = np.arange(len(members)), self.rows[:, -1]
 
@@ -184,7 +184,7 @@ class Spread(Repertoire):
 
     def restore(self, state: Data, members: list[Individual]) -> None:
         super().restore(state, members)
-        self.reach = float(state["reach"])
+        self.reach = float(state.get("reach", 0))
 
 
 def _unrivalled(near: np.ndarray, objectives: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ def never_solved(network):
 
 SETUPS = {
     "paper": ("double-pole", "paper"),
-    "blind": ("double-pole-blind", "default"),
+    "blind": ("double-pole-blind", "paper"),
     "own": (Task(never_solved, inputs=3, outputs=2), "default"),
 }
 

@@ -16,13 +16,14 @@ from neat_novelty.comparison.watching.view import SIZE, View
 from neat_novelty.plots import new_figure
 
 TASK = """
+import os
 from collections import Counter
 from neat_novelty import Outcome, Task
 
 def evaluate(network, solved_above=2.0, fail_at=0):
     x, y = network.activate([1.0])
     calls["all"] += 1
-    if calls["all"] == fail_at:
+    if calls["all"] == fail_at or os.path.exists("break"):
         raise ValueError("broken")
     return Outcome((x, y), x, x > solved_above)
 
@@ -158,11 +159,11 @@ def test_the_window_waits_at_a_solution_and_closes_on_a_failure(watch, screen):
     history = search("mine.py:task", "objective", 1, 200, pop_size=20).history
     best = history[1]["objective"]
     alone = search("mine.py:task", "objective", 1, 200, pop_size=20, solved_above=best)
-    fail_at = 20 * (2 * alone.generations + 1)
-    process = watch("--set", f"solved_above={best}", "--set", f"fail_at={fail_at}")
+    process = watch("--set", f"solved_above={best}")
     shown = screen.when(lambda s: s["mapped"] and "Run" in s["buttons"])
     assert shown["titles"][0].endswith(f"solved at evaluation {alone.evaluations}")
     assert "best" in shown["titles"][1] and "goes on" in shown["notice"]
+    Path("break").touch()
     screen.click(shown["buttons"]["Run"])
     _, errors = process.communicate(timeout=60)
     assert process.returncode == 2 and "broken" in errors and len(errors.splitlines()) == 1

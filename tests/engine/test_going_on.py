@@ -54,6 +54,7 @@ def stored(folder):
         ("miss < 0)", "miss < 5)"),
         ("Outcome((x, y)", "Outcome((y, x)"),
         ("< 0)", "< 0, viable=False)"),
+        ("outputs=2", "outputs=2, behavior={'x': (0, 1), 'y': (0, 9)}"),
     ],
 )
 def test_any_change_to_the_outcome_stops_runs_from_being_pooled(cli, refused, edit):
@@ -64,14 +65,29 @@ def test_any_change_to_the_outcome_stops_runs_from_being_pooled(cli, refused, ed
 
 
 def test_a_run_that_goes_on_under_changes_records_them_and_show_says_so(cli):
-    cli(*RUN, "--evaluations", 700, "--out", "run")
+    search("own.py:task", seed=1, evaluations=200, pop_size=20, out="run", on_generation=bool)
     plan = json.loads(Path("run/run.json").read_text())
     plan["versions"]["numpy"] = "1.0"
     Path("run/run.json").write_text(json.dumps(plan))
     write_task("Outcome((x, y)", "Outcome((y, x)")
-    assert cli("resume", "run", *AGAIN, "--evaluations", 800)[0] == 0
+    assert cli("resume", "run", *AGAIN)[0] == 0
     printed = cli("show", "run", *AGAIN)[1]
     assert "the task has changed" in printed and "(it was 1.0)" in printed
+
+
+def test_a_finished_run_is_not_undone_to_extend_it_under_a_changed_task(cli, refused):
+    cli(*RUN, "--out", "run")
+    before = stored("run")
+    write_task("x - 0.3", "x - 0.4")
+    assert "--start" in refused("resume", "run", *AGAIN, "--evaluations", 300)
+    assert stored("run") == before
+
+
+def test_the_config_file_shows_the_tasks_own_settings(cli):
+    write_task("(network)", "(network, steps=15)")
+    cli(*RUN, "--set", "steps=20", "--out", "run")
+    assert "--set steps=20" in Path("run/config.ini").read_text().splitlines()[0]
+    assert cli(*RUN, "--config", "run/config.ini")[0] == 0
 
 
 def test_an_edited_config_is_not_ignored(cli, refused):

@@ -34,6 +34,13 @@ def test_a_lottery_is_not_solved_and_every_trial_is_counted(keep_going):
     assert len(result.behaviors) > 777 / 2  # the hopeless are given up early
 
 
+def test_many_candidates_that_often_win_do_not_add_up_to_a_solution():
+    # One in 28 of these wins 18 of 20, and each run tries about a hundred.
+    runs = [search(lottery(0.7), "random", seed, 1500, pop_size=20) for seed in range(8)]
+    assert not any(run.solved for run in runs)
+    assert search(lottery(0.98), "random", 0, 1500, pop_size=20).solved
+
+
 def test_the_reported_objective_is_not_the_luckiest():
     runs = [search(lottery(0), "objective", seed, 400, pop_size=20) for seed in range(30)]
     # The best of 400 trials would be about 3, and the winner of the matches about 0.3.
@@ -126,7 +133,7 @@ def test_at_most_one_individual_a_generation_is_examined_and_none_twice():
 
     class Examined(Task):
         def examine(self, network):
-            examined.append(network.values.tobytes())
+            examined.append(network)
             return len(examined) == 5
 
     def evaluate(network):
@@ -136,8 +143,8 @@ def test_at_most_one_individual_a_generation_is_examined_and_none_twice():
     while not run.done:
         run.step()
         assert len(examined) <= len(run.record.history)
-    assert len(set(examined)) == 5
-    assert run.result().solved and run.result().champion.values.tobytes() == examined[-1]
+    assert len(set(map(id, examined))) == 5  # a child may be its parent's equal
+    assert run.result().solved and run.result().champion.to_data() == examined[-1].to_data()
 
 
 @pytest.mark.parametrize("draws", [False, True])

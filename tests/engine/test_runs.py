@@ -120,7 +120,8 @@ def test_after_mending_a_task_resume_ends_as_if_nothing_happened(cli, refused, e
     write_task("Path('count').open('a').write('.')")
     assert cli("resume", "cut", *AGAIN)[0] == 0
     assert outcome("cut") == expected
-    assert 900 - 400 < len(Path("count").read_text()) < 900 - 300  # only the rest, and a few checks
+    # Only the rest, give or take a generation and its retrials, and a few checks.
+    assert 900 - 450 < len(Path("count").read_text()) < 900 - 300
 
 
 def test_a_mend_that_changes_the_objective_is_noticed(cli, refused):

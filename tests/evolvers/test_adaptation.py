@@ -10,6 +10,7 @@ from neat_novelty.evolvers.neat.adaptation import Rates, with_rates
 FIXED = {"node_add_prob": 0, "conn_add_prob": 0, "node_delete_prob": 0, "conn_delete_prob": 0}
 FIXED |= {"weight_replace_rate": 0, "mutate_power_spread": 0, "weight_mutate_genome_prob": 1}
 FIXED |= {"weight_mutate_rate": 0.4, "weight_mutate_power": 0.1, "self_adaptive": True}
+WEIGHTS_ALONE = {"bias_mutate_rate": 0, "size_cost": 0}
 
 
 def aim(network):
@@ -38,7 +39,7 @@ def test_a_numbers_pair_scales_its_chance_and_its_step():
 def test_steps_shrink_near_a_peak_and_so_come_nearer_to_it():
     ends, steps = {}, {}
     for adaptive in False, True:
-        run = started(self_adaptive=adaptive, weight_mutate_power=0.5)
+        run = started(self_adaptive=adaptive, weight_mutate_power=0.5, **WEIGHTS_ALONE)
         for _ in range(80):
             run.step()
         ends[adaptive], parents = -run.record.standing.objective, [*run.evolver.ask().values()] * 9

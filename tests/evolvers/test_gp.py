@@ -150,7 +150,7 @@ def test_the_documented_tasks_run_as_written(cli):
     for name, code in files:
         Path(name).write_text(code)
     commands = re.findall(r"^python -m neat_novelty (.*)", own, re.MULTILINE)
-    assert (len(files), len(commands)) == (2, 3)
+    assert (len(files), len(commands)) == (3, 4)
     for command in commands:
         status, printed, _ = cli(*shlex.split(command), "--json")
         assert status == 0
