@@ -86,7 +86,7 @@ def test_mistakes_get_one_line(refused):
     assert ".gif" in refused(*MINE, "--out", "film.mp4")
     assert "cannot be written" in refused(*MINE, "--out", "nowhere/film.gif")
     assert "Did you mean 'novelty'" in refused("watch", "xor", "--methods", "novelti")
-    assert "mine.py, line 9" in refused(*MINE, "--set", "fail_at=50")
+    assert "mine.py, line 10" in refused(*MINE, "--set", "fail_at=50")
     assert Image.open("watch.gif").n_frames == 1  # what there was is kept
 
 

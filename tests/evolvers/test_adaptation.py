@@ -21,8 +21,9 @@ def aim(network):
 TASK = Task(aim, 4, 2, behavior={"x": (0, 1), "y": (0, 1)})
 
 
-def started(method="objective", **settings):
-    return Search(*make_plan(TASK, method, 1, 10_000, settings=FIXED | {"pop_size": 30} | settings))
+def started(method="objective", seed=1, **settings):
+    settings = FIXED | {"pop_size": 30} | settings
+    return Search(*make_plan(TASK, method, seed, 10_000, settings=settings))
 
 
 def test_a_numbers_pair_scales_its_chance_and_its_step():
@@ -37,16 +38,18 @@ def test_a_numbers_pair_scales_its_chance_and_its_step():
 
 
 def test_steps_shrink_near_a_peak_and_so_come_nearer_to_it():
-    ends, steps = {}, {}
-    for adaptive in False, True:
-        run = started(self_adaptive=adaptive, weight_mutate_power=0.5, **WEIGHTS_ALONE)
+    def end_and_step(adaptive, seed):
+        run = started(seed=seed, self_adaptive=adaptive, weight_mutate_power=0.5, **WEIGHTS_ALONE)
         for _ in range(80):
             run.step()
-        ends[adaptive], parents = -run.record.standing.objective, [*run.evolver.ask().values()] * 9
+        parents = [*run.evolver.ask().values()] * 9
         moves = [a.weights - b.weights for a, b in zip(parents, run.evolver.mutants(parents))]
-        steps[adaptive] = np.median(np.abs(moves).sum(axis=1))
-    assert steps[True] < steps[False] / 3
-    assert ends[True] < ends[False] / 2
+        return -run.record.standing.objective, np.median(np.abs(moves).sum(axis=1))
+
+    fixed, adaptive = (
+        np.median([end_and_step(on, seed) for seed in range(5)], axis=0) for on in (False, True)
+    )
+    assert (adaptive < fixed / (2, 3)).all()
 
 
 @pytest.mark.parametrize("method", ["novelty", "map-elites"])
