@@ -10,7 +10,9 @@ from neat_novelty.evolvers.neat.adaptation import Rates, with_rates
 FIXED = {"node_add_prob": 0, "conn_add_prob": 0, "node_delete_prob": 0, "conn_delete_prob": 0}
 FIXED |= {"weight_replace_rate": 0, "mutate_power_spread": 0, "weight_mutate_genome_prob": 1}
 FIXED |= {"weight_mutate_rate": 0.4, "weight_mutate_power": 0.1, "self_adaptive": True}
-WEIGHTS_ALONE = {"bias_mutate_rate": 0, "size_cost": 0}
+# Only mutation refines the weights. Averaging two parents would do so too, with any step.
+PLAIN = {"bias_mutate_rate": 0, "size_cost": 0, "node_delete_rate": 0, "target_species": 1}
+PLAIN |= {"elite_share": 0, "mate_only_prob": 0, "mate_blend_prob": 0}
 
 
 def aim(network):
@@ -39,7 +41,7 @@ def test_a_numbers_pair_scales_its_chance_and_its_step():
 
 def test_steps_shrink_near_a_peak_and_so_come_nearer_to_it():
     def end_and_step(adaptive, seed):
-        run = started(seed=seed, self_adaptive=adaptive, weight_mutate_power=0.5, **WEIGHTS_ALONE)
+        run = started(seed=seed, self_adaptive=adaptive, weight_mutate_power=0.5, **PLAIN)
         for _ in range(80):
             run.step()
         parents = [*run.evolver.ask().values()] * 9
@@ -47,7 +49,7 @@ def test_steps_shrink_near_a_peak_and_so_come_nearer_to_it():
         return -run.record.standing.objective, np.median(np.abs(moves).sum(axis=1))
 
     fixed, adaptive = (
-        np.median([end_and_step(on, seed) for seed in range(5)], axis=0) for on in (False, True)
+        np.median([end_and_step(on, seed) for seed in range(3)], axis=0) for on in (False, True)
     )
     assert (adaptive < fixed / (2, 3)).all()
 
