@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import inspect
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -18,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from neat_novelty.base.names import as_bounds, as_names
 from neat_novelty.base.settings import Rule, Settings, parsed, rules_of
+from neat_novelty.base.signature import keywords_of
 from neat_novelty.base.user_code import blamed
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Method, Outcomes
@@ -227,7 +227,8 @@ class Task(BaseTask[Any]):
         if evaluate is not None:
             self.evaluate = evaluate
         if type(self).evaluate_population is Task.evaluate_population or evaluate is not None:
-            self.settings = {**self.settings, **self._keywords()}
+            keywords = keywords_of(getattr(self, "evaluate", None), self.noisy)
+            self.settings = {**self.settings, **keywords}
         if type(self) is Task:  # a subclass may still be setting its attributes
             self.shape  # noqa: B018
 
@@ -261,22 +262,6 @@ class Task(BaseTask[Any]):
             raise blamed(error, "the task's draw") from error
         finally:
             os.chdir(folder)
-
-    def _keywords(self) -> dict[str, object]:
-        """The settings that `evaluate` takes, once it is known that it can be called."""
-        evaluate = getattr(self, "evaluate", None)
-        if not callable(evaluate):
-            raise InputError(f"Task needs a function, evaluate(network), not {evaluate!r}")
-        signature = inspect.signature(evaluate)
-        try:
-            signature.bind(*range(1 + self.noisy))
-        except TypeError:
-            raise InputError(
-                f"Task cannot call evaluate{signature}: write evaluate(network), or "
-                "evaluate(network, rng) with noisy=True, and give any other argument a default"
-            ) from None
-        parameters = list(signature.parameters.values())[1 + self.noisy :]
-        return {p.name: p.default for p in parameters if type(p.default) in (bool, int, float, str)}
 
     def evaluate_population(
         self, individuals: Sequence[Any], seeds: Sequence[int]

@@ -41,3 +41,9 @@ def test_a_subclass_searches_as_its_function_would(make):
 def test_a_subclass_with_no_size_is_told_so():
     with pytest.raises(InputError, match="network's size"):
         search(Batched())
+
+
+def test_a_setting_is_not_handed_the_generator():
+    with pytest.raises(InputError, match=r"evaluate\(network, rng, gain=1.0\)"):
+        Task(evaluate, 1, 2, noisy=True)
+    assert Task(lambda net, rng=None, steps=15: 0, 1, 2, noisy=True).settings == {"steps": 15}
