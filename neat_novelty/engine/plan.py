@@ -24,7 +24,7 @@ from neat_novelty.engine.trials import TrialSettings
 from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown
 from neat_novelty.evolvers import ENCODINGS, evolver_class
 from neat_novelty.networks.topology import Topology
-from neat_novelty.result import Individual
+from neat_novelty.result import Elite, Individual, Result
 from neat_novelty.scoring.choice import (
     MethodLike,
     make_scorer,
@@ -43,7 +43,15 @@ BUDGET = Rule(int, 1, 1_000_000_000)
 
 _ENGINE = (TrialSettings, RepertoireSettings)
 
-Start = Sequence[Individual | np.ndarray | str | Path] | Individual | str | Path
+_Founder = Individual | Elite | Result | np.ndarray | str | Path
+Start = Sequence[_Founder] | _Founder
+
+# What users take for a setting, or for an argument of the other function.
+_NOT_SETTINGS = {
+    "generations": "The budget is counted in evaluations: give evaluations=N, or --evaluations N.",
+    "method": "compare takes methods=[...], and search takes method=.",
+    "encoding": "compare takes encodings=[...], and search takes encoding=.",
+}
 
 
 @dataclass(frozen=True)
@@ -189,18 +197,32 @@ def check_fit(individual: object, task: BaseTask, where: str | Path) -> None:
 def _saved_starts(task: BaseTask, encoding: str, start: Start) -> list[Data]:
     evolver, saved = evolver_class(encoding), []
     for given in start if isinstance(start, list | tuple) else [start]:
-        where = str(given) if isinstance(given, str | Path) else "start"
-        with reading(where):
-            if isinstance(given, str | Path):
-                file = Path(given, "champion.json") if Path(given).is_dir() else Path(given)
+        if isinstance(given, str | Path):
+            file = Path(given, "champion.json") if Path(given).is_dir() else Path(given)
+            with reading(given):
                 individual = evolver.load(task, file)
-            elif hasattr(given, "to_data"):
-                individual = evolver.from_data(task, given.to_data())
-            else:
-                individual = evolver.from_data(task, {"values": given})
-        check_fit(individual, task, where)
+        else:
+            individual = _as_individual(task, encoding, given)
+        check_fit(individual, task, given if isinstance(given, str | Path) else "start")
         saved.append(individual.to_data())
     return saved
+
+
+def _as_individual(task: BaseTask, encoding: str, given: object) -> Individual:
+    if isinstance(given, Elite | Result):
+        given = given.individual if isinstance(given, Elite) else given.champion
+    data = given.to_data() if hasattr(given, "to_data") else {"values": given}
+    try:
+        return evolver_class(encoding).from_data(task, data)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, OverflowError) as error:
+        if isinstance(task.shape, VectorShape) and "values" in data:
+            raise InputError(f"start: {error}") from None
+        raise InputError(
+            f"start: the encoding {encoding} cannot begin from this {type(given).__name__}. "
+            "Give a champion of a search with that encoding."
+        ) from None
 
 
 def settings_schema(task: BaseTask, encoding: str) -> Schema:
@@ -278,5 +300,8 @@ def _setting_hint(task: BaseTask, method: str, name: str, value: object, known: 
     own = isinstance(scorer, type) and not scorer.__module__.startswith("neat_novelty.")
     if own and name in inspect.signature(scorer).parameters:
         return f" To pass it to the scorer, make the method {scorer.__name__}({name}={value})."
+    for word, advice in _NOT_SETTINGS.items():
+        if name in (word, f"{word}s"):
+            return f" {advice}"
     listed_by = f"run {'TASK' if runs_users_code(task.name) else task.name} --help"
     return f"{suggest(name, known)} '{listed_by}' lists the settings."

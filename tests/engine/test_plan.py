@@ -5,9 +5,10 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from neat_novelty import Scorer, search
+from neat_novelty import Outcome, Scorer, Task, compare, search
 from neat_novelty.engine.plan import make_plan
 from neat_novelty.errors import InputError
 
@@ -71,3 +72,22 @@ def test_the_labs_rule_fills_the_historys_novelty_columns(cli):
     rows = list(csv.DictReader(Path("a/history.csv").read_text().splitlines()))
     assert all(float(row["best_novelty"]) > float(row["mean_novelty"]) > 0 for row in rows)
     assert int(rows[-1]["archive_size"]) == len(Path("a/archive.dat").read_text().splitlines())
+
+
+def test_an_argument_that_is_taken_for_a_setting_is_pointed_to():
+    with pytest.raises(InputError, match="evaluations=N"):
+        search("xor", generations=10)
+    with pytest.raises(InputError, match=r"methods=\["):
+        compare("xor", method="blend")
+
+
+def test_a_search_starts_from_a_result_or_a_member_and_says_what_else_is_wrong():
+    task = Task(lambda vector: Outcome(vector, vector[0]), parameters=2)
+    result = search(task, seed=1, evaluations=100)
+    member = result.repertoire[3]
+    starts = make_plan(task, start=[result, member])[1].start
+    assert [s["values"] for s in starts] == [result.champion.tolist(), member.behavior.tolist()]
+    with pytest.raises(InputError, match=r"^start: its values must be .* from -1 to 1"):
+        search(task, start=[np.full(2, 3)])
+    with pytest.raises(InputError, match="neat cannot begin from this Vector"):
+        search("xor", start=result)
