@@ -1,7 +1,9 @@
 import argparse
 import json
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.files import Data, check_inside
@@ -20,7 +22,7 @@ from neat_novelty.engine.plan import check_fit
 from neat_novelty.engine.repertoire_figure import draw_repertoire
 from neat_novelty.errors import InputError
 from neat_novelty.plots import save_figure
-from neat_novelty.result import Result
+from neat_novelty.result import Individual, Result
 
 _TRIALS = 20  # of a noisy task's champion
 _LONGEST_LISTING = 60
@@ -56,7 +58,8 @@ def main(args: argparse.Namespace) -> None:
         _report(search, recorded, result, trials, args)
     with quiet_if(args.json):
         if args.member:
-            pictures = [save_figure(run_figure(task, result), file.with_name("run.png"))]
+            figure = run_figure(task, result, f"Member {args.member}")
+            pictures = [save_figure(figure, file.with_name("run.png"))]
             pictures += task.draw(result, file.parent) + task.animate(result, file.parent)
         else:
             pictures = draw_run(task, result, args.folder) + search.evolver.draw(
@@ -78,11 +81,23 @@ def _exported(result: Result, member: int, folder: Path) -> tuple[Result, Path]:
         raise InputError(
             f"{folder}: its repertoire has {counted(len(result.repertoire), 'member')}."
         )
-    elite, file = result.repertoire[member - 1], folder / f"member-{member}" / runs.CHAMPION
-    check_inside(folder, Path(file.parent.name)).mkdir(exist_ok=True)
-    elite.individual.save(file)
+    elite = result.repertoire[member - 1]
+    file = _saved(elite.individual, folder, f"member-{member}")
     alone = replace(result, champion=elite.individual, repertoire=[elite])
     return replace(alone, objective=elite.objective, champion_seed=elite.seed), file
+
+
+def _saved(individual: Individual, folder: Path, name: str) -> Path:
+    """A longer run numbers its members anew, so an earlier export may have the name."""
+    with TemporaryDirectory() as scratch:
+        individual.save(trial := Path(scratch, runs.CHAMPION))
+        content = trial.read_bytes()
+    names = chain([name], (f"{name}-{n}" for n in count(2)))
+    files = (check_inside(folder, Path(free)) / runs.CHAMPION for free in names)
+    file = next(f for f in files if not f.exists() or (f.is_file() and f.read_bytes() == content))
+    file.parent.mkdir(exist_ok=True)
+    individual.save(file)
+    return file
 
 
 def _afresh(search: Search, recorded: Result) -> tuple[Result, Data]:
@@ -130,8 +145,10 @@ def _report(
             f"Evaluated afresh: {task.objective_name} {result.objective:.6g}"
             f"{', solved' if result.solved else ''}, {'as' if same else 'NOT as'} recorded."
         )
-        if not same:
-            print("The task or the champion has changed, or the task is random without noisy=True.")
+        if not same and result.champion.describe() != recorded.champion.describe():
+            print(f"The champion has changed: {runs.CHAMPION} is not the one that the run found.")
+        elif not same:
+            print("The task has changed, or it draws from an unseeded generator of its own.")
     elif change := search.witnesses.change(task):
         print(f"The task has changed since this run: {change}.")
     if noisy:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 RUN_SIZE = (13, 4.4)  # inches
+_CHAMPION = "The champion"
 
 
 def draw_run(task: BaseTask, result: Result, folder: Path) -> list[Path]:
@@ -28,12 +29,12 @@ def _title(result: Result) -> str:
     return plain(f"{result.task}, {result.method}, seed {result.seed}")
 
 
-def run_figure(task: BaseTask, result: Result) -> Figure:
-    return fill_run(new_figure(*RUN_SIZE, dpi=100), task, result)
+def run_figure(task: BaseTask, result: Result, who: str = _CHAMPION) -> Figure:
+    return fill_run(new_figure(*RUN_SIZE, dpi=100), task, result, who)
 
 
-def fill_run(figure: Figure, task: BaseTask, result: Result) -> Figure:
-    """Progress, behaviours and the champion."""
+def fill_run(figure: Figure, task: BaseTask, result: Result, who: str = _CHAMPION) -> Figure:
+    """Progress, behaviours and the champion, or `who` stands in its place."""
     progress, behaviors, champion = figure.subplots(1, 3, width_ratios=(3, 4, 4))
     figure.suptitle(_title(result))
     evaluations = [entry["evaluations"] for entry in result.history]
@@ -46,7 +47,7 @@ def fill_run(figure: Figure, task: BaseTask, result: Result) -> Figure:
     task.draw_behaviors(behaviors, result.behaviors)
     behaviors.set_title("Where the behaviours went")
     task.draw_champion(champion, result.champion)
-    champion.set_title("The champion")
+    champion.set_title(who)
     return figure
 
 
