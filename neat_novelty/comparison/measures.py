@@ -71,7 +71,9 @@ def objective(name: str) -> Measure:
         """A run that stops just past the mark says nothing of how high it could have gone."""
         return a.plan.keep_going or 2 * len(a.solved + b.solved) < len(a.runs + b.runs)
 
-    return higher("objective", name, lambda sample: sample.objectives)._replace(fair=fair)
+    measure = higher("objective", name, lambda sample: sample.objectives)._replace(fair=fair)
+    # "objective" is also an arm's name.
+    return measure._replace(scope="By the champions' scores") if name == "objective" else measure
 
 
 def size(by_solutions: bool) -> Measure:

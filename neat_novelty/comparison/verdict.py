@@ -1,5 +1,6 @@
 """What a comparison shows, in plain sentences. It claims only what a corrected test supports."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -11,6 +12,7 @@ from neat_novelty.comparison.summary import Summary
 from neat_novelty.scoring.choice import methods_of
 
 _MOST_RUNS = 500  # a lead that would take more runs than this to settle is not called one
+_SLIGHT = 0.25  # nor is one with a higher uncorrected p, as any lead by a single solved run has
 
 Pair = tuple[str, str]  # the names of the arm that leads and of the arm that trails
 
@@ -58,14 +60,15 @@ def _leads(summary: Summary, measure: Measure) -> set[Pair]:
 
 
 def _unclear(summary: Summary, measure: Measure) -> dict[Pair, float]:
-    """The pairs that a measure does not tell apart, and the runs that would."""
+    """The pairs that a measure does not tell apart, and the runs that would (inf, if no lead)."""
     arms, needed = {sample.name: sample for sample in summary.samples}, {}
     for d in summary.differences:
         if d.measure == measure.name and not d.clear:
             values = measure.values(arms[d.leader]), measure.values(arms[d.trailer])
             level = stats.strictest_level(summary.differences, d.main)
             more = len(arms[d.leader].runs) + 1
-            needed[d.leader, d.trailer] = max(stats.runs_needed(*values, level), more)
+            runs = stats.runs_needed(*values, level) if d.p <= _SLIGHT else math.inf
+            needed[d.leader, d.trailer] = max(runs, more)
     return needed
 
 
@@ -99,11 +102,13 @@ def _open_questions(summary: Summary, measure: Measure) -> Iterator[str]:
     for leader in samples:
         if others := [other for other in samples if (leader.name, other.name) in ahead]:
             needed = [str(ahead[leader.name, other.name]) for other in others]
-            runs = listed(needed) if len(set(needed)) > 1 else needed[0]
+            runs = f"{needed[0]} runs each"
+            if len(set(needed)) > 1:
+                runs = f"{listed(needed)} runs each, respectively,"
             gap, it = ("gap is", "it") if len(others) == 1 else ("gaps are", "them")
             yield (
                 f"{measure.scope}, {leader.name} is ahead of {_names(others)}, but not clearly"
-                f"{_figures(measure, leader, others)}. If the {gap} real, about {runs} runs each "
+                f"{_figures(measure, leader, others)}. If the {gap} real, about {runs} "
                 f"would settle {it}."
             )
     close = {frozenset(pair) for pair in unclear.keys() - ahead.keys()}

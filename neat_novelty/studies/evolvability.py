@@ -1,6 +1,6 @@
 """The evolvability study: how many distinct behaviours are one mutation away, under each method."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from neat_novelty.base.text import Table, as_text, counted, number
 from neat_novelty.comparison import Comparison, tables
 from neat_novelty.comparison.arms import Arm
 from neat_novelty.comparison.design import Design
-from neat_novelty.comparison.measures import Measure, higher
+from neat_novelty.comparison.measures import Measure, against, higher
 from neat_novelty.comparison.report import Picture, Section
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.verdict import ended_early, findings
@@ -41,6 +41,11 @@ def _evolvability(sample: Sample) -> np.ndarray:
     return sample.figures("evolvability")
 
 
+def _medians(arms: Sequence[Sample]) -> str:
+    """Rounded as in the table."""
+    return against("median", [f"{np.median(_evolvability(arm)):.1f}" for arm in arms])
+
+
 class Evolvability(Comparison):
     """A run's evolvability is the mean of its measurements after the first generation's."""
 
@@ -56,7 +61,7 @@ class Evolvability(Comparison):
     @property
     def measures(self) -> list[Measure]:
         measure = higher("evolvability", "evolvability", _evolvability)
-        return [measure._replace(did="was more evolvable")]
+        return [measure._replace(did="was more evolvable", figures=_medians)]
 
     @property
     def verdict(self) -> list[str]:

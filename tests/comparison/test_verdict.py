@@ -260,3 +260,17 @@ def test_degenerate_runs_give_no_nan_and_no_warning(data):
     assert not {"nan", "inf"} & set(str(comparison).replace("=", " ").split())
     assert all(0 < d.p <= d.corrected_p <= 1 for d in comparison.differences)
     assert comparison.verdict
+
+
+@pytest.mark.parametrize("runs", [3, 6, 30])
+def test_one_solved_run_against_none_is_not_called_a_lead(runs):
+    none = [NEVER] * runs
+    verdict = said(arm("objective", [900, *none[1:]]), arm("novelty", none))
+    assert "no clear difference" in verdict and "ahead" not in verdict and "blend" not in verdict
+
+
+def test_leads_of_two_sizes_on_the_objective_read_well():
+    scores = {"objective": [5, 7, 9, 11], "novelty": [1, 2, 3, 4], "random": [0, 1, 6, 8]}
+    verdict = said(*(arm(name, UNSOLVED[:4], values) for name, values in scores.items()))
+    assert "By the champions' scores, objective is ahead of novelty and random" in verdict
+    assert "runs each, respectively, would settle them." in verdict

@@ -1,6 +1,7 @@
 import json
 from itertools import combinations, count
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from neat_novelty import Outcome, Task, search
 from neat_novelty.comparison import run_design
 from neat_novelty.comparison.arms import make_arms
 from neat_novelty.studies import as_study, probe_of
-from neat_novelty.studies.evolvability import evolvability_design
+from neat_novelty.studies.evolvability import Evolvability, evolvability_design
 from neat_novelty.studies.evolvability_probe import ProbeSettings, distinct
 
 SMALL = (
@@ -160,3 +161,8 @@ def test_the_command_gives_a_verdict_and_a_picture(cli):
 def test_bad_options_are_refused_before_any_folder_is_made(refused, options, cause):
     assert cause in refused("evolvability", "xor", *options)
     assert not list(Path().iterdir())
+
+
+def test_the_verdict_rounds_as_the_table_does():
+    arms = [SimpleNamespace(figures=lambda _, v=v: np.array([v])) for v in (7.083, 3)]
+    assert Evolvability([], None).measures[0].figures(arms) == "median: 7.1 against 3.0"
