@@ -34,6 +34,13 @@ def draw_behaviors(axes: Axes, behaviors: np.ndarray, named: Named | None = None
         _points(axes, rows[:, 0], rows[:, 1])
         x, y = names or ("behaviour[0]", "behaviour[1]")
         axes.set(xlabel=x, ylabel=y)
+        axes.locator_params(axis="x", nbins=5)
+    elif named and all(named.values()):  # each number may have a unit of its own
+        low, high = np.array(list(named.values())).T
+        _lines(axes, (rows - low) / (high - low), names)
+        axes.set_ylabel("from the lower bound (0) to the upper (1)")
+        axes.update_datalim([(0, 0), (0, 1)])
+        axes.autoscale_view()
     else:
         _lines(axes, rows, names)
     if rows.shape[1] <= 2:  # the view takes in the bounds, to show what was never reached

@@ -99,3 +99,17 @@ def test_an_animation_fills_a_projector(inches, pixels):
     path = save_animation(figure, lambda frame: figure.suptitle(str(frame)), 2, "film.gif", fps=5)
     with Image.open(path) as film:
         assert (film.size, film.n_frames, film.info["duration"]) == (pixels, 2, 200)
+
+
+def test_lines_are_scaled_by_each_numbers_bounds():
+    axes = new_figure(4, 3).subplots()
+    draw_behaviors(axes, np.array([[1, 30, 0]]), {"m": (0, 2), "kg": (0, 40), "x": (-1, 3)})
+    assert axes.collections[-1].get_segments()[0][:, 1].tolist() == [0.5, 0.75, 0.25]
+
+
+def test_the_ticks_of_a_plane_do_not_collide():
+    axes = new_figure(4.4, 4.4).subplots()
+    draw_behaviors(axes, np.zeros((3, 2)), dict.fromkeys("xy", (-1, 1)))
+    axes.figure.canvas.draw()
+    boxes = [label.get_window_extent().padded(4) for label in axes.get_xticklabels()]
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
