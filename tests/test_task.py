@@ -47,3 +47,20 @@ def test_a_setting_is_not_handed_the_generator():
     with pytest.raises(InputError, match=r"evaluate\(network, rng, gain=1.0\)"):
         Task(evaluate, 1, 2, noisy=True)
     assert Task(lambda net, rng=None, steps=15: 0, 1, 2, noisy=True).settings == {"steps": 15}
+
+
+@pytest.mark.parametrize("side", ["inputs", "outputs", "behavior"])
+def test_names_without_an_order_are_refused(side):
+    with pytest.raises(InputError, match=f"{side} is a set"):
+        Task(evaluate, **{"inputs": 1, "outputs": 2, side: {"east", "north"}})
+
+
+def test_bounds_without_names_are_shown_the_dict():
+    with pytest.raises(InputError, match="a dict with bounds"):
+        Task(evaluate, 1, 2, behavior=[(-5, 5), (-5, 5)])
+
+
+def test_a_start_file_of_another_kind_is_called_that():
+    search(Task(lambda vector: Outcome(vector, 0), parameters=2), evaluations=1).champion.save("v")
+    with pytest.raises(InputError, match="holds a 'vector'"):
+        search(Task(evaluate, 1, 2), start="v")

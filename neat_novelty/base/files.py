@@ -125,8 +125,13 @@ def stamped(kind: str, version: int, content: Data) -> Data:
 
 def check_stamp(data: object, path: str | Path, kind: str, version: int) -> Data:
     """Refuse data of another kind, or from a newer release."""
-    if not isinstance(data, dict) or data.get("format") != f"neat-novelty {kind}":
+    if not isinstance(data, dict) or not str(data.get("format")).startswith("neat-novelty "):
         raise FileError(f"{path}: not a neat-novelty {kind} file. Check the path.")
+    if (other := data["format"].removeprefix("neat-novelty ")) != kind:
+        raise FileError(
+            f"{path}: holds a {other!r:.40}, so it is not a neat-novelty {kind} file. "
+            f"Give a {kind} here."
+        )
     found = data.get("version")
     if type(found) is not int or found < 1:
         raise FileError(f"{path}: damaged, its format version is {found!r}. Use another copy.")

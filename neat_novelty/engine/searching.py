@@ -44,10 +44,10 @@ def search(
         workers: How many processes share the evaluations. The result is the same.
         cluster: The address of a Dask scheduler, in place of `workers`.
         out: A new or empty folder to save the run in. Without it, nothing is written.
-        start: Individuals to begin from, or their files. The first generation is these and their
-            mutants.
-        on_generation: Called with the result so far after each generation. If it returns True, the
-            search stops there, and a saved one can be resumed.
+        start: Individuals to begin from, or their files, or `Elite`s or `Result`s. The first
+            generation is these and their mutants.
+        on_generation: Called with the result so far after each generation. If it returns a true
+            value, the search stops there, and a saved one can be resumed.
         **settings: Any setting of the task, the method or the evolver, such as `k=5`.
 
     Raises:

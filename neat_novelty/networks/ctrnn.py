@@ -6,7 +6,8 @@ from y = 0. A step holds the activation still, and solves the rest exactly:
 
     y += (1 - exp(-step / time_constant)) * (activation(...) - y)
 
-So a node under constant input is exact at any step, and no time constant is too short to be stable.
+So a node under constant input is exact at any step. One with feedback can still flip at every
+step, if its time constant is near the step or shorter.
 
 The kind "beer-ctrnn" lags a potential v before the activation, as Beer's networks do:
 
