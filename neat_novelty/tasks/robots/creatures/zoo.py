@@ -117,10 +117,9 @@ def _draw_map(axes: Axes, members: Sequence[Elite], shown: Sequence[Elite]) -> N
     halo = [withStroke(linewidth=3, foreground="white")]
     for number, elite in enumerate(shown, 1):
         y, x, count = elite.behavior
-        ring = {"c": [elite.objective], "norm": dots.norm, "ec": "black", "clip_on": False}
-        axes.scatter(x, y, s=20 + 7 * count, **ring)
-        beside = {"xytext": (-5, 4), "textcoords": "offset points", "ha": "right"}
-        axes.annotate(str(number), (x, y), weight="bold", path_effects=halo, **beside)
+        axes.plot(x, y, "o", ms=(20 + 7 * count) ** 0.5, mfc="none", mec="black", clip_on=False)
+        label = axes.annotate(str(number), (x, y), (-5, 4), textcoords="offset points", ha="right")
+        label.set(weight="bold", path_effects=halo)
     axes.set(xlabel="mass (kg); a larger dot has more joints", ylabel="height (m)")
     axes.set_title(f"{len(members):,} kinds of body" if len(members) > 1 else "One body")
 
