@@ -1,4 +1,4 @@
-"""Check that the biped's champions walk, and picture them.
+"""Check that the biped's champions walk, and picture the first arm's best.
 
     python benchmarks/biped_champions.py COMPARISON [FOLDER FOR PICTURES]
 
@@ -61,11 +61,12 @@ def main(comparison: Path, pictures: Path | None = None) -> None:
             cells = "".join(f"{x:10.2f}" for x in figures(champion, row["objective"], fine))
             print(f"{row['arm']:10}{row['seed']:6}{cells}")
     if pictures:
-        best = max(zip(rows, champions), key=lambda pair: pair[0]["objective"])[1]
+        first_arm = [pair for pair in zip(rows, champions) if pair[0]["arm"] == rows[0]["arm"]]
+        best = max(first_arm, key=lambda pair: pair[0]["objective"])[1]
         task = Biped()
         trial = task.record(best)
         save_walk(task.model, trial, pictures / "biped.gif")
-        save_strip(task.model, trial, pictures / "biped-frames.png", 2.0, 3.1)
+        save_strip(task.model, trial, pictures / "biped-frames.png", 2.0, 2.55)
         save_gait(trial, LEGS, JOINTS, pictures / "biped-gait.png")
 
 
