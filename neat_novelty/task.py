@@ -71,6 +71,7 @@ class UsualComparison(NamedTuple):
     methods: tuple[str, ...] = ()
     encodings: tuple[str, ...] = ()  # each under the task's method, beside the random control
     evaluations: int | None = None  # where many runs of the task's own budget would take too long
+    runs: int = 30
 
 
 Shape = NetworkShape | VectorShape | Primitives

@@ -7,7 +7,7 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.settings import parse_assignments
 from neat_novelty.cli.finishing import finish_comparison, quiet_if
 from neat_novelty.cli.options import add_search_options
-from neat_novelty.comparison import FIRST_SEED, USUAL_RUNS, start_comparison
+from neat_novelty.comparison import FIRST_SEED, start_comparison
 from neat_novelty.comparison.ablations import ABLATIONS
 from neat_novelty.comparison.arms import USUAL_METHODS, Arm, make_arms, named_variants
 from neat_novelty.comparison.design import RUNS, Design
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     lists: Data = {"action": "extend", "type": lambda text: text.split(",")}
     add("--methods", **lists, metavar="A,B", help=f"default: {','.join(USUAL_METHODS)}")
-    add("--runs", type=checked(RUNS), default=USUAL_RUNS, metavar="N", help="default: %(default)s")
+    add("--runs", type=checked(RUNS), metavar="N", help="how many for each arm")
     add("--encodings", **lists, metavar="A,B", help="such as hyperneat,ft-neat")
     add("--variants", **lists, metavar="A,B", help=f"some of {', '.join(ABLATIONS)}")
     add(
@@ -33,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    finish(Design(arms_of(args), args.runs), args)
+    arms = arms_of(args)
+    finish(Design(arms, args.runs or arms[0].task.comparison.runs), args)
 
 
 def finish(design: Design, args: argparse.Namespace) -> None:

@@ -26,7 +26,7 @@ from neat_novelty.task import BaseTask
 if TYPE_CHECKING:
     from neat_novelty.comparison.report import Section
 
-USUAL_RUNS, FIRST_SEED = 30, 1
+FIRST_SEED = 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,7 +117,7 @@ class Comparison(Summary):
 def compare(
     task: BaseTask | str,
     methods: Methods | None = None,
-    runs: int = USUAL_RUNS,
+    runs: int | None = None,
     seed: int | None = FIRST_SEED,
     evaluations: int | None = None,
     *,
@@ -136,7 +136,7 @@ def compare(
         task: A `Task`, or a name as the `compare` command takes it, such as "maze-hard".
         methods: Names, or scorers of your own as `search` takes them. By default novelty,
             objective and random.
-        runs: How many runs each arm gets.
+        runs: How many runs each arm gets: 30, or fewer for the slowest built-in tasks.
         seed: The first run's; the others follow it.
         evaluations: Each run's budget. By default, the task's.
         config: A config file in neat-python's format, or "paper" for the published settings.
@@ -164,7 +164,7 @@ def compare(
         keep_going=keep_going,
         settings=settings,
     )
-    design = Design(arms, runs)
+    design = Design(arms, arms[0].task.comparison.runs if runs is None else runs)
     WORKERS.parse("workers", workers)
     folder = None if out is None else start_comparison(design, out, cluster)
     comparison = run_design(design, folder, workers, cluster)

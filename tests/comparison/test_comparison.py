@@ -16,6 +16,7 @@ from neat_novelty.engine import work
 from neat_novelty.engine.pace import Pace
 from neat_novelty.plots import new_figure
 from neat_novelty.plots.behaviors import draw_behaviors
+from neat_novelty.task import UsualComparison
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TINY = {"runs": 2, "evaluations": 40, "pop_size": 10}
@@ -376,3 +377,14 @@ def test_the_default_picture_shows_the_one_far_behaviour(shape):
     draw_behaviors(figure.subplots(), behaviors)
     figure.canvas.draw()
     assert 9 < figure.axes[0].get_ylim()[1] < 11
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"), [({}, (2, 30)), ({"runs": 3, "methods": "objective,random"}, (3, 45))]
+)
+def test_a_task_may_have_a_shorter_usual_comparison(options, expected):
+    task = Task(lambda network: Outcome(0, 0), 1, 1)
+    task.evaluations, task.comparison = 45, UsualComparison(("objective", "random"), (), 30, 2)
+    results = compare(task, pop_size=10, **options).results
+    assert list(results) == ["objective", "random"]
+    assert (len(results["random"]), results["random"][0].used) == expected
