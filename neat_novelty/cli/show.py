@@ -18,8 +18,8 @@ from neat_novelty.engine.evaluation import ByChance, evaluate
 from neat_novelty.engine.exports import behavior_names
 from neat_novelty.engine.figures import draw_run, run_figure
 from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import check_fit
 from neat_novelty.engine.repertoire_figure import draw_repertoire
+from neat_novelty.engine.starts import check_fit
 from neat_novelty.errors import InputError
 from neat_novelty.plots import save_figure
 from neat_novelty.result import Individual, Result

@@ -2,11 +2,9 @@
 
 import inspect
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import numpy as np
 
 from neat_novelty.base.config import (
     Config,
@@ -17,14 +15,13 @@ from neat_novelty.base.config import (
     parse_config,
     schema_of,
 )
-from neat_novelty.base.files import Data, read_text, reading
+from neat_novelty.base.files import Data, read_text
 from neat_novelty.base.settings import FLAG, SEED, Rule, as_released, rules_of
 from neat_novelty.base.text import listed
+from neat_novelty.engine.starts import Start, network_size, saved_starts
 from neat_novelty.engine.trials import TrialSettings
 from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown
 from neat_novelty.evolvers import ENCODINGS, evolver_class
-from neat_novelty.networks.topology import Topology
-from neat_novelty.result import Elite, Individual, Result
 from neat_novelty.scoring.choice import (
     MethodLike,
     make_scorer,
@@ -34,7 +31,7 @@ from neat_novelty.scoring.choice import (
 )
 from neat_novelty.scoring.repertoire import RepertoireSettings, make_repertoire
 from neat_novelty.scoring.settings import FOR_OWN_TASKS
-from neat_novelty.task import BaseTask, NetworkShape, VectorShape
+from neat_novelty.task import BaseTask
 from neat_novelty.tasks import load_task, runs_users_code
 
 VERSION = 2  # of the files that hold a plan
@@ -43,8 +40,6 @@ BUDGET = Rule(int, 1, 1_000_000_000)
 
 _ENGINE = (TrialSettings, RepertoireSettings)
 
-_Founder = Individual | Elite | Result | np.ndarray | str | Path
-Start = Sequence[_Founder] | _Founder
 
 # What users take for a setting, or for an argument of the other function.
 _NOT_SETTINGS = {
@@ -112,7 +107,7 @@ def make_plan(
         {name: task.settings[name] for name in kept},
         task.source,
         *network_size(task.shape),
-        _saved_starts(task, encoding, start),
+        saved_starts(task, encoding, start),
     )
 
 
@@ -166,63 +161,6 @@ def plan_from_data(
         "config": evolver_class(data["encoding"]).checked(task, config, where),
     }
     return task, Plan(**(data | checked))
-
-
-def network_size(shape: object) -> tuple[int, int]:
-    """What a plan records of a task's shape, or of an individual, to tell whether they fit."""
-    shape = getattr(shape, "topology", shape)
-    if isinstance(shape, NetworkShape | Topology):
-        return shape.inputs, shape.outputs
-    return (
-        shape.parameters
-        if isinstance(shape, VectorShape)
-        else len(shape)
-        if isinstance(shape, np.ndarray)
-        else 0
-    ), 0
-
-
-def check_fit(individual: object, task: BaseTask, where: str | Path) -> None:
-    """Compiled simulators do not check for themselves."""
-    found, needed = network_size(individual), network_size(task.shape)
-    if found != needed:
-        sizes = [
-            f"{a} inputs and {b} outputs" if b else f"{a} parameters" for a, b in (found, needed)
-        ]
-        raise InputError(
-            f"{where}: has {sizes[0]}, but the task has {sizes[1]}. Give one that fits."
-        )
-
-
-def _saved_starts(task: BaseTask, encoding: str, start: Start) -> list[Data]:
-    evolver, saved = evolver_class(encoding), []
-    for given in start if isinstance(start, list | tuple) else [start]:
-        if isinstance(given, str | Path):
-            file = Path(given, "champion.json") if Path(given).is_dir() else Path(given)
-            with reading(given):
-                individual = evolver.load(task, file)
-        else:
-            individual = _as_individual(task, encoding, given)
-        check_fit(individual, task, given if isinstance(given, str | Path) else "start")
-        saved.append(individual.to_data())
-    return saved
-
-
-def _as_individual(task: BaseTask, encoding: str, given: object) -> Individual:
-    if isinstance(given, Elite | Result):
-        given = given.individual if isinstance(given, Elite) else given.champion
-    data = given.to_data() if hasattr(given, "to_data") else {"values": given}
-    try:
-        return evolver_class(encoding).from_data(task, data)
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError, OverflowError) as error:
-        if isinstance(task.shape, VectorShape) and "values" in data:
-            raise InputError(f"start: {error}") from None
-        raise InputError(
-            f"start: the encoding {encoding} cannot begin from this {type(given).__name__}. "
-            "Give a champion of a search with that encoding."
-        ) from None
 
 
 def settings_schema(task: BaseTask, encoding: str) -> Schema:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from neat_novelty.base.files import new_folder
-from neat_novelty.engine.plan import Start, make_plan
+from neat_novelty.engine.plan import make_plan
 from neat_novelty.engine.slices import Job, Probe
+from neat_novelty.engine.starts import Start
 from neat_novelty.engine.work import Watcher, Work
 from neat_novelty.engine.workers import WORKERS
 from neat_novelty.errors import InputError
