@@ -18,7 +18,7 @@ from neat_novelty.base.config import (
 from neat_novelty.base.files import Data, read_text
 from neat_novelty.base.settings import FLAG, SEED, Rule, as_released, rules_of
 from neat_novelty.base.text import listed
-from neat_novelty.engine.starts import Start, network_size, saved_starts
+from neat_novelty.engine.starts import Start, check_fit, network_size, saved_starts
 from neat_novelty.engine.trials import TrialSettings
 from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown
 from neat_novelty.evolvers import ENCODINGS, evolver_class
