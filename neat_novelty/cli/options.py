@@ -82,7 +82,12 @@ def add_plan_options(parser: argparse.ArgumentParser, task: str | None = None) -
     parser.set_defaults(task=task)
     add("--seed", type=checked(SEED), metavar="N")
     add("--evaluations", type=checked(BUDGET), metavar="N", help="a run's budget")
-    add("--config", action=_Once, metavar="FILE", help="a neat-python config file, or 'paper'")
+    add(
+        "--config",
+        action=_Once,
+        metavar="FILE",
+        help="a neat-python config file, 'paper' or 'default'",
+    )
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="change one setting")
     add("--keep-going", action="store_true", help="use the whole budget despite a solution")
 
