@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME:SETTING=VALUE,...",
-        help="a variant of your own, which may set config, method and encoding too; repeat it for more",
+        help="one of your own, which may set config, method and encoding too; repeat it for more",
     )
     add_search_options(parser)
     parser.set_defaults(seed=FIRST_SEED)

@@ -16,12 +16,12 @@ from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Outcome
 from neat_novelty.tasks.robots.recording import JITTERED, UNSTABLE, UPRIGHT, Recording
+from neat_novelty.tasks.robots.stability import is_sound
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-TOP_SPIN = 100.0  # rad/s: no motor here turns anything so fast
 BATCH_SIZE = 1024
 
 Controller = Callable[[np.ndarray, float], None]
@@ -188,15 +188,7 @@ def _judge(
     second = (step + rate - 1) // rate
     walking = 0
     for row in rows:
-        # Each test is one that NaN fails.
-        speed = np.sqrt(qvel[row, 0] ** 2 + qvel[row, 1] ** 2 + qvel[row, 2] ** 2)
-        sound = speed <= top_speed and qpos[row, 2] <= top_height
-        for axis in range(3, qvel.shape[1]):
-            sound &= abs(qvel[row, axis]) <= TOP_SPIN
-        for motor in range(ctrl.shape[1]):
-            sound &= abs(ctrl[row, motor]) < mujoco.mjMAXVAL
-        for kind in range(warnings.shape[1]):
-            sound &= warnings[row, kind] == 0
+        sound = is_sound(qpos[row], qvel[row], ctrl[row], warnings[row], top_speed, top_height)
         steps[row] = step
         for axis in range(2):
             if sound:  # an unsound step earns nothing
