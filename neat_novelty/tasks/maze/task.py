@@ -148,7 +148,7 @@ class TwoPointMaze(MazeTask):
     """Reach two goals in order. The minimal criterion is to reach the first."""
 
     evaluations = 100_000
-    comparison = UsualComparison(("minimal-criteria", "novelty", "random"), runs=10)
+    comparison = UsualComparison(("minimal-criteria", "novelty", "objective", "random"), runs=10)
     moments = ("early", "late", "final")
     config_files = ("default-two-point.ini", "paper-two-point.ini")
 
