@@ -147,10 +147,10 @@ def solved(args: argparse.Namespace) -> None:
 
 
 def maze(args: argparse.Namespace) -> None:
-    print("Microseconds an evaluation of the hard maze: the best of three turns of three seeds.")
+    print("Microseconds an evaluation of the hard maze: the best of three turns of twenty seeds.")
     clones, seeds = (
         list(filter(None, [HERE.parent, args.released])),
-        range(args.seed, args.seed + 3),
+        range(args.seed, args.seed + 20),
     )
     turns = [[searches(c, "maze-hard", "novelty", seeds)[1] for c in clones] for _ in range(3)]
     for name, times in zip(("this clone", "the other"), zip(*turns)):

@@ -25,7 +25,7 @@ def probes(settings: LabSettings) -> None:
     """The probes' sparseness after the first loop, as `noveltySearch.py --uniform` prints it."""
     rows = []
     for seed in DEMO_SEEDS:
-        novelty = NoveltySearch(*settings)
+        novelty = NoveltySearch(settings.k, settings.limit, settings.threshold)
         for point in run_demo(settings, seed).offered[:100]:
             novelty.addToArchive(point)
         rows.append([novelty.sparseness(point) for point in PROBES])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ def pack(networks: Sequence[Blueprint]) -> Packed:
 
 
 def _starts(arrays: list[np.ndarray]) -> np.ndarray:
-    return np.cumsum([0, *map(len, arrays)])
+    return np.fromiter(accumulate(map(len, arrays), initial=0), np.int64, len(arrays) + 1)
 
 
 @jit(error_model="numpy")

@@ -16,8 +16,11 @@ from neat_novelty.evolvers.neat.genome import (
 from neat_novelty.networks.topology import Link, Node
 
 
-def initial_structure(config: GenomeConfig) -> Structure:
-    """As neat-python wires a new genome, with num_hidden to num_hidden_max hidden nodes."""
+def initial_structure(config: GenomeConfig, made: dict[tuple, Structure]) -> Structure:
+    """As neat-python wires a new genome, with num_hidden to num_hidden_max hidden nodes.
+
+    Genomes that are wired alike share one structure, which `made` keeps for a generation.
+    """
     count = config.random.randint(config.num_hidden, max(config.num_hidden, config.num_hidden_max))
     inputs, outputs = config.input_keys, config.output_keys
     hidden = list(range(len(outputs), len(outputs) + count))
@@ -37,8 +40,13 @@ def initial_structure(config: GenomeConfig) -> Structure:
     if not config.feed_forward:
         pairs += [pair for pair in _output_pairs(config) if pair not in pairs]
     nodes = tuple(_new_node(key, config) for key in outputs + hidden)
-    links = tuple(_new_link(*pair, config) for pair in pairs)
-    return Structure(config.kind, len(inputs), len(outputs), nodes, links)
+    links = (_new_link(*pair, config) for pair in pairs)  # made only if they are needed
+    by_chance = tuple(links) if config.enabled_default.lower() in ("random", "none") else ()
+    if (wired := (nodes, by_chance or tuple(pairs))) not in made:
+        made[wired] = Structure(
+            config.kind, len(inputs), len(outputs), nodes, by_chance or tuple(links)
+        )
+    return made[wired]
 
 
 def _output_pairs(config: GenomeConfig) -> list[tuple[int, int]]:
