@@ -41,10 +41,10 @@ def initial_structure(config: GenomeConfig, made: dict[tuple, Structure]) -> Str
         pairs += [pair for pair in _output_pairs(config) if pair not in pairs]
     nodes = tuple(_new_node(key, config) for key in outputs + hidden)
     links = (_new_link(*pair, config) for pair in pairs)  # made only if they are needed
-    by_chance = tuple(links) if config.enabled_default.lower() in ("random", "none") else ()
-    if (wired := (nodes, by_chance or tuple(pairs))) not in made:
+    drawn = tuple(links) if config.enabled_default.lower() in ("random", "none") else ()
+    if (wired := (nodes, tuple(pairs), drawn)) not in made:
         made[wired] = Structure(
-            config.kind, len(inputs), len(outputs), nodes, by_chance or tuple(links)
+            config.kind, len(inputs), len(outputs), nodes, drawn or tuple(links)
         )
     return made[wired]
 
