@@ -35,6 +35,10 @@ class Record:
     probed: list[Data] = field(default_factory=list)  # a study's measurements
     done: bool = False
 
+    def remark_once(self, texts: list[str]) -> None:
+        """A run may be resumed many times under the same change."""
+        self.remarks += [text for text in texts if text not in self.remarks]
+
     def add(
         self, behaviors: np.ndarray, retrials: int, standing: Standing, solver: int | None
     ) -> None:

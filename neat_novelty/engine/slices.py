@@ -63,7 +63,7 @@ def run_slice(
     task: BaseTask, plan: Plan, state: Data | None, remarks: list[str], probe: Probe | None
 ) -> tuple[Data, bool]:
     search = restored(task, plan, state)
-    search.record.remarks += [text for text in remarks if text not in search.record.remarks]
+    search.record.remark_once(remarks)
     before_end = advance(search, probe)
     return search.state(), before_end
 

@@ -110,9 +110,7 @@ class Work:
             return Search(job.task, job.plan)
         runs.start_run(job.folder, job.plan)
         search = runs.load_search(job.folder, job.task, job.plan)
-        search.record.remarks += [
-            text for text in self.remarks if text not in search.record.remarks
-        ]
+        search.record.remark_once(self.remarks)
         return search
 
     def _run_here(
