@@ -3,6 +3,8 @@
 python benchmarks/pole_protocol.py
 """
 
+from itertools import compress
+
 from neat_novelty.engine.evaluation import evaluate
 from neat_novelty.engine.loop import Search
 from neat_novelty.engine.plan import make_plan
@@ -14,12 +16,12 @@ _ONE_BIG_SPECIES = {"pop_size": GUESSES_A_SEED, "target_species": 1}
 
 def guess(name: str, config: str) -> None:
     """Every guess takes the blind task's tests."""
-    settings = _ONE_BIG_SPECIES | ({"test_all": True} if name.endswith("blind") else {})
     solved = 0
     for seed in SEEDS:
-        task, plan = make_plan(name, seed=seed, config=config, settings=settings)
+        task, plan = make_plan(name, seed=seed, config=config, settings=_ONE_BIG_SPECIES)
         networks = list(Search(task, plan).evolver.ask().values())
-        solved += int(evaluate(task, networks, range(len(networks))).solved.sum())
+        lasting = compress(networks, evaluate(task, networks, range(len(networks))).solved)
+        solved += sum(map(getattr(task, "examine", bool), lasting))
     print(f"{name}, {config}: {solved} of {len(SEEDS) * GUESSES_A_SEED:,} guesses solve it")
 
 

@@ -65,41 +65,71 @@ class VectorShape(NamedTuple):
     parameters: int
 
 
-class UsualComparison(NamedTuple):
-    """What `compare` runs on a task when it is told nothing else."""
+class Origin(NamedTuple):
+    """Where a task came from, which tells a worker or a run's folder how to get it again."""
 
-    methods: tuple[str, ...] = ()
-    encodings: tuple[str, ...] = ()  # each under the task's method, beside the random control
-    evaluations: int | None = None  # where many runs of the task's own budget would take too long
-    runs: int = 30
+    built_in: bool = False  # its name alone loads it, and runs no code of the user's
+    data: str | None = None  # the text of the user's maze or trail file
+    module: str | None = None  # the module that the user's FILE.py was loaded as
+    folder: str | None = None  # the working folder that the user's code changed to
+    config: Path | None = None  # the user's config file, which serves when they name none
 
 
 Shape = NetworkShape | VectorShape | Primitives
 Bounds = tuple[float, float]
 
 
-class BaseTask(ABC, Generic[Evolved]):
-    """A problem to search. It needs `evaluate_population`, and mostly a `shape`."""
+class Pictured(Generic[Evolved]):
+    """A task's pictures. Each has a default, so a task overrides only those that it improves."""
 
-    shape: Shape | None = None  # what its individuals are, unless the encoding alone says
+    behavior: Mapping[str, Bounds | None]
+
+    def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
+        """Show where behaviours (a row each) went."""
+        from neat_novelty.plots.behaviors import draw_behaviors
+
+        draw_behaviors(axes, behaviors, self.behavior)
+
+    def draw_champion(self, axes: Axes, champion: Evolved) -> None:
+        """Picture a champion, or a member of the repertoire."""
+        champion.draw(axes)
+
+    def draw(self, result: Result, folder: Path) -> list[Path]:
+        """Write the task's own quick pictures of a run, for `run` and `show`."""
+        return []
+
+    def animate(self, result: Result, folder: Path) -> list[Path]:
+        """Write the task's animations, for `show`."""
+        return []
+
+
+class BaseTask(ABC, Pictured[Evolved]):
+    """A problem to search. It needs `evaluate_population`, and mostly a `shape`.
+
+    Two kinds of task add one more member, which decides when they are solved:
+
+    - `examine(individual)` is a test too dear for everyone. At most one `solved` individual a
+      generation takes it, and only a pass solves the task.
+    - `passing_mean` is the mean objective that solves a noisy task, as in Gymnasium.
+    """
+
+    # What the problem is.
     name = "task"
-    encodings: tuple[str, ...] = ("neat",)  # the first is the default
-    methods: tuple[Method, ...] = ()  # those that it takes, if not the usual ones
-    method = "novelty"  # the default
-    evaluations = 20_000  # the default budget
-    comparison = UsualComparison()
+    shape: Shape | None = None  # what its individuals are, unless the encoding alone says
     settings: Mapping[str, Any] = {}  # a Settings dataclass, or a plain dict
     # A name for each number of the behaviour, with its bounds if they are known.
     behavior: Mapping[str, Bounds | None] = {}
-    noisy = False
-    passing_mean: float | None = None  # if set, a noisy task is solved by this mean objective
-    has_goal = True  # false where nothing is ever `solved`, as in walking
-    # A test too dear for everyone. At most one `solved` individual a generation takes it, and
-    # only a pass solves the task.
-    examine: Callable[[Evolved], bool] | None = None
-    objective_name = "objective"
     distance: Distance | None = None
-    source: str | None = None  # the text of the user's data file, which a run folder keeps
+    objective_name = "objective"
+    has_goal = True  # false where nothing is ever `solved`, as in walking
+    noisy: bool | None = None  # None leaves the search to find out, by repeating some trials
+    origin = Origin()
+
+    # How it is searched, unless the user says otherwise.
+    encodings: tuple[str, ...] = ("neat",)  # the first is the default
+    methods: tuple[Method, ...] = ()  # those that it takes, if not the usual ones
+    method = "novelty"
+    evaluations: int | None = 20_000  # None is as many as the lab's scripts would use
 
     @abstractmethod
     def evaluate_population(
@@ -124,35 +154,9 @@ class BaseTask(ABC, Generic[Evolved]):
         """
         return {}
 
-    def local_config(self) -> Path | None:
-        """A file of the user's that serves as the config when they name none."""
-        return None
-
-    def provenance(self, config_file: str | None) -> str:
-        """Whose code and settings a comparison measures, where a user might suppose others."""
-        return ""
-
     def measure(self, champion: Evolved) -> dict[str, float]:
         """Further figures about a champion, which a result records."""
         return {}
-
-    def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
-        """Show where behaviours (a row each) went."""
-        from neat_novelty.plots.behaviors import draw_behaviors
-
-        draw_behaviors(axes, behaviors, self.behavior)
-
-    def draw_champion(self, axes: Axes, champion: Evolved) -> None:
-        """Picture a champion, or a member of the repertoire."""
-        champion.draw(axes)
-
-    def draw(self, result: Result, folder: Path) -> list[Path]:
-        """Write the task's own quick pictures of a run, for `run` and `show`."""
-        return []
-
-    def animate(self, result: Result, folder: Path) -> list[Path]:
-        """Write the task's animations, for `show`."""
-        return []
 
 
 class Task(BaseTask[Any]):
@@ -173,8 +177,9 @@ class Task(BaseTask[Any]):
         draw: `draw(axes, champion)` pictures a champion on matplotlib axes.
         ctrnn: Whether networks are continuous-time: each `activate` is a step of 0.01 s.
         recurrent: Whether networks may have cycles, and so remember between calls.
-        noisy: Whether to call `evaluate(network, rng)`, with a NumPy generator. A task that
-            draws from the global `random` or `numpy.random` is noisy without this.
+        noisy: True calls `evaluate(network, rng)`, with a NumPy generator. False promises that
+            an individual always gets the same outcome. By default the search finds out, by
+            repeating some trials.
         has_goal: False where nothing is ever solved, so that reports speak of the objective.
         distance: `distance(a, b)` replaces the Euclidean distance between behaviours.
         substrate: Gives the neurons positions, for the hyperneat and ft-neat encodings.
@@ -201,7 +206,7 @@ class Task(BaseTask[Any]):
         draw: Callable[[Axes, Any], object] | None = None,
         ctrnn: bool = False,
         recurrent: bool = False,
-        noisy: bool = False,
+        noisy: bool | None = None,
         has_goal: bool = True,
         distance: Distance | None = None,
         substrate: Substrate | None = None,
@@ -215,7 +220,8 @@ class Task(BaseTask[Any]):
             raise InputError(f"Task's draw must be a function, draw(axes, champion), not {draw!r}")
         if self.parameters and (self.inputs or self.outputs or self.primitives):
             raise InputError("Task evolves one thing: give parameters, or else a network's size")
-        self.noisy, self.has_goal = noisy or self.noisy, has_goal and self.has_goal
+        self.noisy = self.noisy if noisy is None else bool(noisy)
+        self.has_goal = has_goal and self.has_goal
         self.distance = distance or self.distance
         self.substrate = self.substrate if substrate is None else substrate
         self.primitives = self.primitives if primitives is None else primitives
@@ -228,7 +234,7 @@ class Task(BaseTask[Any]):
         if evaluate is not None:
             self.evaluate = evaluate
         if type(self).evaluate_population is Task.evaluate_population or evaluate is not None:
-            keywords = keywords_of(getattr(self, "evaluate", None), self.noisy)
+            keywords = keywords_of(getattr(self, "evaluate", None), bool(self.noisy))
             self.settings = {**self.settings, **keywords}
         if type(self) is Task:  # a subclass may still be setting its attributes
             self.shape  # noqa: B018

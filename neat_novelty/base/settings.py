@@ -23,7 +23,6 @@ class Rule:
     choices: tuple[str, ...] = ()
     optional: bool = False  # may be None, written "none"
     help: str = ""
-    released: object = ...  # its value in runs of format version 1, which did not store it
 
     def parse(self, name: str, value: object) -> Any:
         """The value, given as text or as itself, in its own type. Raises InputError."""
@@ -82,10 +81,9 @@ def setting(
     low: float = -math.inf,
     high: float = math.inf,
     choices: tuple[str, ...] = (),
-    released: object = ...,
 ) -> _Value:
     """A field of a `Settings` dataclass. Its type comes from its annotation."""
-    limits = {"low": low, "high": high, "choices": choices, "help": help, "released": released}
+    limits = {"low": low, "high": high, "choices": choices, "help": help}
     return field(default=default, metadata=limits)
 
 
@@ -138,13 +136,6 @@ def parsed(rules: Mapping[str, Rule], stated: Mapping[str, object], what: str = 
         if name not in rules:
             raise unknown(what, name, rules)
     return {name: rules[name].parse(name, value) for name, value in stated.items()}
-
-
-def as_released(rules: Mapping[str, Rule], stored: Data) -> Data:
-    """The migration of settings stored in format version 1: newer ones get their value then."""
-    return {
-        name: rule.released for name, rule in rules.items() if rule.released is not ...
-    } | stored
 
 
 def describe(settings: Mapping[str, object]) -> list[list[str]]:

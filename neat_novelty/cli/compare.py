@@ -12,6 +12,9 @@ from neat_novelty.comparison.ablations import ABLATIONS
 from neat_novelty.comparison.arms import USUAL_METHODS, Arm, make_arms, named_variants
 from neat_novelty.comparison.design import RUNS, Design
 from neat_novelty.errors import InputError
+from neat_novelty.lab.own_class import lab_class_file
+from neat_novelty.lab.xor_config import CONFIG_XOR, find_config
+from neat_novelty.tasks import usual_comparison
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     arms = arms_of(args)
-    finish(Design(arms, args.runs or arms[0].task.comparison.runs), args)
+    finish(Design(arms, args.runs or usual_comparison(arms[0].task).runs), args)
 
 
 def finish(design: Design, args: argparse.Namespace) -> None:
@@ -56,9 +59,20 @@ def arms_of(args: argparse.Namespace) -> list[Arm]:
             keep_going=args.keep_going,
             settings=parse_assignments(args.set),
         )
-        if provenance := arms[0].task.provenance(args.config):
-            print(provenance, end="\n\n", flush=True)
+        if args.task == "xor":
+            _say_what_xor_measures(args.config)
     return arms
+
+
+def _say_what_xor_measures(given: str | None) -> None:
+    """A student who has edited the scripts might suppose that those are measured."""
+    config = CONFIG_XOR if given == "default" else given or find_config(None)
+    print(
+        f"Code: the NoveltySearch in {lab_class_file()}, on XOR's own four cases. "
+        "Edits to neatXOR.py and noveltyXOR.py play no part.\n"
+        f"Settings: {config}, with any changes from --set.\n",
+        flush=True,
+    )
 
 
 def _variants(built_in: list[str] | None, own: list[str]) -> dict[str, Mapping[str, object]]:

@@ -59,7 +59,7 @@ def _settings_help(name: str, method: str | None) -> str:
 
 
 def say_local_config(task: BaseTask, args: argparse.Namespace) -> None:
-    if not args.config and (path := task.local_config()):
+    if not args.config and (path := task.origin.config):
         print(f"Settings: {path}, with any changes from --set.", file=sys.stderr)
 
 

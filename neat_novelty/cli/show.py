@@ -113,7 +113,7 @@ def _afresh(search: Search, recorded: Result) -> tuple[Result, Data]:
         if search.trials.confirm_trials:
             return result, found
     solves = bool(outcome.solved[0])
-    if task.examine:  # an unsolved run's champion may never have been given the test
+    if hasattr(task, "examine"):  # an unsolved run's champion may never have been given the test
         solves = solves and recorded.solved and task.examine(champion)
     return replace(result, solved=solves, objective=float(outcome.objectives[0])), found
 

@@ -22,6 +22,7 @@ from neat_novelty.engine.workers import WORKERS
 from neat_novelty.errors import FileError, require_extra
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
+from neat_novelty.tasks import usual_comparison
 
 if TYPE_CHECKING:
     from neat_novelty.comparison.report import Section
@@ -164,7 +165,7 @@ def compare(
         keep_going=keep_going,
         settings=settings,
     )
-    design = Design(arms, arms[0].task.comparison.runs if runs is None else runs)
+    design = Design(arms, usual_comparison(arms[0].task).runs if runs is None else runs)
     WORKERS.parse("workers", workers)
     folder = None if out is None else start_comparison(design, out, cluster)
     comparison = run_design(design, folder, workers, cluster)

@@ -12,7 +12,7 @@ from neat_novelty.engine.plan import Plan, make_plan
 from neat_novelty.errors import InputError, unknown
 from neat_novelty.scoring.choice import MethodLike, methods_of, with_method
 from neat_novelty.task import BaseTask
-from neat_novelty.tasks import load_task
+from neat_novelty.tasks import load_task, usual_comparison
 
 USUAL_METHODS = ("novelty", "objective", "random")
 MOST_ARMS = 24
@@ -57,9 +57,9 @@ def make_arms(
     named = {} if variants is None else named_variants(variants)
     if len(named) == 1 and any(named.values()) and "default" not in named:
         named = {"default": {}} | named  # a lone variant is set beside what it changes
-    usual = task.comparison
+    usual = usual_comparison(task)
     if methods is None and encodings is None and not named:
-        methods, encodings = usual.methods or None, usual.encodings or None
+        methods, encodings = usual.methods, usual.encodings
         # Any other config may be slower, and keeps the task's full budget.
         if evaluations is None and config is None:
             evaluations = usual.evaluations

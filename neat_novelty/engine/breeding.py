@@ -21,7 +21,7 @@ def start_from(evolver: Evolver, task: BaseTask, saved: Sequence[Data]) -> None:
         raise InputError(f"start has {len(saved)} individuals, and pop_size is {size}. Raise that.")
     starts = [evolver.imported(evolver.from_data(task, data)) for data in saved]
     parents = list(islice(cycle(starts), size - len(starts)))
-    evolver.adopt([*starts, *(evolver.mutants(parents) if parents else ())])
+    evolver.adopt([*starts, *(evolver.children([(p,) for p in parents]) if parents else ())])
 
 
 def breed_from(evolver: Evolver, repertoire: Repertoire, seed: int) -> None:
@@ -34,5 +34,5 @@ def breed_from(evolver: Evolver, repertoire: Repertoire, seed: int) -> None:
     newest = drawn[np.arange(size), repertoire.seeds[drawn].argmax(axis=1)]  # seeds only rise
     parents = [members[place] for place in newest.tolist()]
     mates = [members[place] for place in rng.integers(len(members), size=size // 2).tolist()]
-    parents[: len(mates)] = evolver.crosses(list(zip(parents, mates)))
-    evolver.adopt(evolver.mutants(parents))
+    parents[: len(mates)] = evolver.children(list(zip(parents, mates)))
+    evolver.adopt(evolver.children([(p,) for p in parents]))

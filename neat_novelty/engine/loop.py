@@ -45,7 +45,7 @@ class Search:
         self.scorer = make_scorer(task, plan.method, plan.config, scorer_seed)
         self.repertoire = make_repertoire(task, RepertoireSettings.read(plan.config))
         self.elites, self.witnesses = EliteCache(task), Witnesses(task)
-        self.record = Record(noisy=task.noisy)
+        self.record = Record(noisy=bool(task.noisy))
         self.between_generations = True  # false if a step was cut off where it cannot be redone
         self._from_repertoire = find_method(task, plan.method).from_repertoire
         self._margin = 2 * len(self.evolver.ask()) + self.trials.most_spent
@@ -94,7 +94,7 @@ class Search:
         # Score.
         fitness = score(self.scorer, everyone, new)
         record.history[-1] |= self.scorer.summary()
-        self.elites.keep(() if record.noisy or self.evolver.reevaluates_elites else known, everyone)
+        self.elites.keep(() if record.noisy else known, everyone)
         if record.used == plan.evaluations or (record.solved_at and not plan.keep_going):
             return False
 
@@ -110,7 +110,7 @@ class Search:
     ) -> tuple[list[int], list[int], Outcomes]:
         """The keys that were evaluated, their seeds and their outcomes."""
         record, first = self.record, self._first_seed + self.record.used
-        seeds = [first if self.trials.shared_trials else first + n for n in range(len(keys))]
+        seeds = [first] * len(keys)
         individuals = [population[key] for key in keys]
         # A noisy task's first champion must leave room to be measured.
         left = self.plan.evaluations - record.used
@@ -135,8 +135,8 @@ class Search:
             room = self.plan.evaluations - used
             retrials = Retrials(task, self.trials, run, self._first_seed + used, room)
             standing, spent = retrials.review(before, generation), retrials.spent
-        elif task.examine:
-            standing = by_examination(before, generation, task.examine, self.evolver.groups())
+        elif examine := getattr(task, "examine", None):
+            standing = by_examination(before, generation, examine, self.evolver.species())
         else:
             counted = generation.new.copy()
             solver = int(outcomes.solved.argmax()) + 1 if outcomes.solved.any() else None
@@ -195,7 +195,7 @@ class Search:
         self.evolver.restore(state["evolver"])
         self.scorer.restore(state["scorer"])
         self.record = Record.restored(state["record"], self.task, self.plan)
-        self.record.noisy |= self.task.noisy
+        self.record.noisy |= bool(self.task.noisy)
         self.elites.restore(state)
         if saved := state["repertoire"]:
             self.repertoire.restore(saved, self.evolver.unpack(self.task, saved["members"]))

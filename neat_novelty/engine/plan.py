@@ -16,8 +16,9 @@ from neat_novelty.base.config import (
     schema_of,
 )
 from neat_novelty.base.files import Data, read_text
-from neat_novelty.base.settings import FLAG, SEED, Rule, as_released, rules_of
+from neat_novelty.base.settings import FLAG, SEED, Rule, rules_of
 from neat_novelty.base.text import listed
+from neat_novelty.engine import migrations
 from neat_novelty.engine.starts import Start, check_fit, network_size, saved_starts
 from neat_novelty.engine.trials import TrialSettings
 from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown
@@ -80,16 +81,17 @@ def make_plan(
     """Check everything and fill in the defaults. The task comes back with its settings applied."""
     task = load_task(task)
     task, method = with_method(task, task.method if method is None else method)
-    encoding, config = encoding or task.encodings[0], config or task.local_config()
+    encoding, config = encoding or task.encodings[0], config or task.origin.config
     own, changes = _sort_settings(task, method, settings_schema(task, encoding), settings or {})
     task = task.with_settings(own)
     full = _full_config(task, encoding, str(config or "default"), changes)
     stated_seed = full.get("NEAT", {}).pop("seed", None)
     evolver = evolver_class(encoding)
     full = evolver.checked(task, full, str(config or "the settings"))
-    evolver.check_new(task, full, str(config or "the settings"))
     seed = stated_seed if seed is None else seed
-    budget = evolver.budget(task, full) if evaluations is None else evaluations
+    budget = (
+        (task.evaluations or 150 * full["NEAT"]["pop_size"]) if evaluations is None else evaluations
+    )
     # A user may edit a default in their file before resuming, so only their changes are kept.
     kept = own if runs_users_code(task.name) else task.settings
     make_scorer(task, method, full, 0)  # these check their own settings
@@ -105,7 +107,7 @@ def make_plan(
         bool(keep_going),
         full,
         {name: task.settings[name] for name in kept},
-        task.source,
+        task.origin.data,
         *network_size(task.shape),
         saved_starts(task, encoding, start),
     )
@@ -139,10 +141,7 @@ def plan_from_data(
             )
         task, _ = with_method(task, method, called=data["method"])
     schema = settings_schema(task, data["encoding"])
-    if version == 1:
-        config = {name: as_released(schema[name], data["config"].get(name, {})) for name in schema}
-        settings = as_released(rules_of(task.settings), data["settings"])
-        data = data | {"config": config, "settings": settings}
+    data = migrations.plan(data, version, task)
     task = task.with_settings(data["settings"])
     for side, now in zip(("inputs", "outputs"), network_size(task.shape)):
         if now != data[side]:

@@ -95,7 +95,7 @@ class Record:
     @classmethod
     def restored(cls, state: Data, task: BaseTask, plan: Plan) -> "Record":
         if not state:
-            return cls(noisy=task.noisy)
+            return cls(noisy=bool(task.noisy))
         champion = evolver_class(plan.encoding).from_data(task, state["standing"]["champion"])
         standing = Standing(**state["standing"] | {"champion": champion})
         return replace(cls(**state), standing=standing, behaviors=[state["behaviors"]])

@@ -28,17 +28,12 @@ class TrialSettings(Settings):
     section = "Trials"
 
     confirm_trials: int = setting(
-        20,
-        "the fresh trials that confirm a solution; 0 believes every trial",
-        0,
-        10_000,
-        released=0,
+        20, "the fresh trials that confirm a solution; 0 believes every trial", 0, 10_000
     )
     confirm_share: float = setting(0.9, "the share of them that it must solve", 0.01, 1)
     champion_trials: int = setting(
         20, "the trials that choose a champion, and as many that measure it", 1, 10_000
     )
-    shared_trials: bool = setting(True, "a generation all face the same trial", released=False)
 
     @property
     def most_spent(self) -> int:
@@ -100,7 +95,7 @@ def by_examination(
 ) -> Standing:
     """One individual takes the task's test: the best of the species' champions that has not yet."""
     keys, ranked = generation.keys, generation.ranked((), solved_only=False)
-    species = {key: number for number, members in enumerate(groups) for key in members}
+    species = dict(zip(generation.individuals, groups))
     champions = set({species[keys[place]]: place for place in reversed(ranked)}.values())
     untested = [p for p in generation.ranked(standing.failed, solved_only=True) if p in champions]
     passed = np.zeros(len(keys), dtype=bool)
@@ -176,7 +171,7 @@ class Retrials:
     def _confirms(self, candidate: Individual) -> tuple[bool, float]:
         """Whether it is a solution, and its mean objective for as long as it had a hope."""
         passed, objectives, misses = self._round(candidate)
-        mark = self.task.passing_mean
+        mark = getattr(self.task, "passing_mean", None)
         # Of many candidates below the bar, one passes by luck. So a near thing goes again, and the
         # more that have been refuted, the more rounds it takes.
         if mark is None:
@@ -194,7 +189,7 @@ class Retrials:
 
     def _round(self, candidate: Individual) -> tuple[bool, list[float], int]:
         """Whether it passed, its objectives, and how many of the trials it did not solve."""
-        total, mark = self.settings.confirm_trials, self.task.passing_mean
+        total, mark = self.settings.confirm_trials, getattr(self.task, "passing_mean", None)
         allowed, misses = total - math.ceil(self.settings.confirm_share * total - 1e-9), 0
         objectives: list[float] = []
         hopeless = False

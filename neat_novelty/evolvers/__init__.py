@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import ClassVar, Generic
+from typing import Any, ClassVar, Generic
 
 import numpy as np
 
 from neat_novelty.base.config import Config, Schema, layered
 from neat_novelty.base.files import Data
 from neat_novelty.errors import InputError, require_extra
+from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Evolved, NetworkShape
 
@@ -30,11 +31,34 @@ class PopulationDied(Exception):
     """`tell` cannot make a next generation. The message names the setting to change."""
 
 
-class Evolver(ABC, Generic[Evolved]):
-    """Built as `Evolver(task, config, seed)`. It draws only from its own generators."""
+class Configured:
+    """How an evolver's config is made, for one that has settings."""
 
     schema: ClassVar[Schema] = {}  # its settings; no name is in two sections
-    reevaluates_elites: ClassVar[bool] = False
+
+    @classmethod
+    def defaults(cls, task: BaseTask) -> Config:
+        """The settings that config files and `--set` then change."""
+        return {}
+
+    @classmethod
+    def with_file(cls, task: BaseTask, usual: Config, stated: Config) -> Config:
+        """The config when a user's file changes the task's usual one."""
+        return layered(usual, stated)
+
+    @classmethod
+    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
+        """The final config. Raises InputError where settings do not fit each other or the task."""
+        return config
+
+
+class Evolver(ABC, Configured, Generic[Evolved]):
+    """Built as `Evolver(task, config, seed)`. It draws only from its own generators.
+
+    The abstract methods are all that a search needs. The rest have defaults.
+    """
+
+    evolves: ClassVar[Any] = Network  # the class of its individuals
 
     @abstractmethod
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None: ...
@@ -69,38 +93,14 @@ class Evolver(ABC, Generic[Evolved]):
     def restore(self, state: Data) -> None: ...
 
     @classmethod
-    @abstractmethod
     def from_data(cls, task: BaseTask, data: Data) -> Evolved:
         """The individual whose `to_data` this is."""
+        return cls.evolves.from_data(data)
 
     @classmethod
-    @abstractmethod
     def load(cls, task: BaseTask, path: Path) -> Evolved:
         """The individual that was saved in this file."""
-
-    @classmethod
-    def defaults(cls, task: BaseTask) -> Config:
-        """The settings that config files and `--set` then change."""
-        return {}
-
-    @classmethod
-    def with_file(cls, task: BaseTask, usual: Config, stated: Config) -> Config:
-        """The config when a user's file changes the task's usual one."""
-        return layered(usual, stated)
-
-    @classmethod
-    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        """The final config. Raises InputError where settings do not fit each other or the task."""
-        return config
-
-    @classmethod
-    def check_new(cls, task: BaseTask, config: Config, source: str) -> None:
-        """Raise InputError for a setting that would do nothing. A stored run is not asked."""
-
-    @classmethod
-    def budget(cls, task: BaseTask, config: Config) -> int:
-        """The default number of evaluations."""
-        return task.evaluations
+        return cls.evolves.load(path)
 
     def adopt(self, individuals: Sequence[Evolved]) -> None:
         """Make these the generation that `ask` gives, under new keys, in place of breeding one.
@@ -113,17 +113,12 @@ class Evolver(ABC, Generic[Evolved]):
         """An individual from another run, made fit to breed with this run's."""
         return individual
 
-    def mutants(self, parents: Sequence[Evolved]) -> list[Evolved]:
-        """A `mutant` of each, for an evolver that is faster on many at once."""
-        return [self.mutant(parent) for parent in parents]
+    def children(self, families: Sequence[Sequence[Evolved]]) -> list[Evolved]:
+        """A `mutant` of each lone parent, or else a `cross` of each couple.
 
-    def crosses(self, couples: Sequence[tuple[Evolved, Evolved]]) -> list[Evolved]:
-        """A `cross` of each, likewise."""
-        return [self.cross(*couple) for couple in couples]
-
-    def groups(self) -> list[list[int]]:
-        """This generation's keys, by species."""
-        return [list(self.ask())]
+        An evolver that is faster on many at once overrides this.
+        """
+        return [(self.cross if len(family) > 1 else self.mutant)(*family) for family in families]
 
     def pack(self, individuals: Sequence[Evolved]) -> Data:
         """Many individuals for a checkpoint, for an evolver that has a quicker way than JSON."""

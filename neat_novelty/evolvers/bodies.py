@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 from neat_novelty.base.config import Config, defaults_of, schema_of
@@ -31,6 +30,7 @@ class BodySettings(TruncationSettings):
 
 
 class Bodies(Truncation[Creature]):
+    evolves = Creature
     schema = schema_of(BodySettings)
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
@@ -41,10 +41,10 @@ class Bodies(Truncation[Creature]):
     def defaults(cls, task: BaseTask) -> Config:
         return defaults_of(BodySettings)
 
-    def founders(self, count: int) -> list[Creature]:
-        return [self._founder() for _ in range(count)]
+    def first_generation(self, count: int) -> list[Creature]:
+        return [self._random_creature() for _ in range(count)]
 
-    def _founder(self) -> Creature:
+    def _random_creature(self) -> Creature:
         parts, limbs = [self._new(Part)], list[Limb]()
         for _ in range(1 + self._below(3)):
             self._sprout(parts, limbs)
@@ -113,14 +113,6 @@ class Bodies(Truncation[Creature]):
     def summary(self) -> Data:
         sizes = [creature.size for creature in self.ask().values()]
         return {name: round(sum(size[name] for size in sizes) / len(sizes), 3) for name in sizes[0]}
-
-    @classmethod
-    def from_data(cls, task: BaseTask, data: Data) -> Creature:
-        return Creature.from_data(data)
-
-    @classmethod
-    def load(cls, task: BaseTask, path: Path) -> Creature:
-        return Creature.load(path)
 
 
 def _pruned(frequency: float, parts: list[Part], limbs: list[Limb]) -> Creature:

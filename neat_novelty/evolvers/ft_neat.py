@@ -35,11 +35,11 @@ class FixedTopology(OnSubstrate):
             fixed |= {f"{gene}_min_value": -limit, f"{gene}_max_value": limit}
         return super().checked(task, layered(config, {"DefaultGenome": fixed}), source)
 
-    def founder(self) -> Topology:
+    def fixed_topology(self) -> Topology:
         return self.substrate.topology
 
     def express(self, genome: Network) -> SubstrateNetwork:
         return self.substrate.network(genome.weights, genome.node_values[:, 0])
 
     def genome_of(self, individual: Network) -> Network:
-        return Network(self.genes.founder, individual.values)
+        return Network(self.genes.fixed_structure, individual.values)

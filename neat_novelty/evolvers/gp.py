@@ -14,8 +14,8 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver, PopulationDied
+from neat_novelty.evolvers.global_random import GlobalRandom
 from neat_novelty.evolvers.gp_trees import Grower
-from neat_novelty.evolvers.lent_random import LentRandom
 from neat_novelty.evolvers.parsimony import less_size, repeats
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import MAX_DEPTH, MAX_NODES, Program
@@ -42,13 +42,13 @@ class GpSettings(Settings):
     max_nodes: int = setting(200, "a larger child is dropped, and another bred", 1, MAX_NODES)
     avoid_repeats: bool = setting(True, "drop a child that is in this generation or the last")
     size_cost: float = setting(
-        0.0, "the rank, from 0 to 1, that each node past the 30th costs", 0, 1, released=0.0
+        0.0, "the rank, from 0 to 1, that each node past the 30th costs", 0, 1
     )
     demote_equals: bool = setting(
-        False, "of programs with the same fitness, all but the newest rank last", released=False
+        False, "of programs with the same fitness, all but the newest rank last"
     )
     random_constants: bool = setting(
-        False, "draw constants too; true if the primitives have a range for them", released=False
+        False, "draw constants too; true if the primitives have a range for them"
     )
     constant_mutation_prob: float = setting(
         0.5, "the share of mutations that move a tree's constants, if it has any", 0, 1
@@ -67,12 +67,12 @@ class TreeGp(Evolver[Program]):
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
         self._primitives, self._settings = _primitives(task), GpSettings.read(config)
         self._grower = Grower(self._primitives, self._settings.random_constants)
-        self._random = LentRandom(seed)
+        self._random = GlobalRandom(seed)
         self._trees: dict[int, gp.PrimitiveTree] = {}
         self._programs: dict[int, Program] = {}
         self._next_key = 0
-        with self._random.lent():
-            self._fill(self._founders(), seen=set())
+        with self._random.installed():
+            self._fill(self._random_trees(), seen=set())
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
@@ -82,7 +82,7 @@ class TreeGp(Evolver[Program]):
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        values, where = config["GP"], f"{source}, [GP]:"
+        values, where = GpSettings.read(config), f"{source}, [GP]:"
         if values["init_min_depth"] > values["init_max_depth"]:
             raise InputError(f"{where} init_min_depth is above init_max_depth. Swap them.")
         if values["random_constants"] and not _primitives(task).constants:
@@ -127,7 +127,7 @@ class TreeGp(Evolver[Program]):
         if not parents:
             raise PopulationDied("no program may breed. Raise pop_size, or use another method.")
         seen = {(program.code, program.constants) for program in self._programs.values()}
-        with self._random.lent():
+        with self._random.installed():
             elites = self._elites(parents)
             self._trees = {key: self._trees[key] for key in elites}
             self._programs = {key: self._programs[key] for key in elites}
@@ -138,7 +138,7 @@ class TreeGp(Evolver[Program]):
         count = int(self._settings.elite_share * self._settings.pop_size)
         return sorted(newest_first, key=lambda key: -parents[key].fitness)[:count]
 
-    def _founders(self) -> Iterator[gp.PrimitiveTree]:
+    def _random_trees(self) -> Iterator[gp.PrimitiveTree]:
         depths = self._settings.init_min_depth, self._settings.init_max_depth
         while True:
             yield gp.PrimitiveTree(self._grower.grown(*depths))
@@ -169,7 +169,7 @@ class TreeGp(Evolver[Program]):
         return self._child(lambda a, b: gp.cxOnePoint(a, b)[0], fitter, other)
 
     def _child(self, vary: Callable[..., gp.PrimitiveTree], *parents: Program) -> Program:
-        with self._random.lent():
+        with self._random.installed():
             while not self._fits(tree := vary(*map(self._grower.tree, parents))):
                 pass
         return self._grower.program(tree)

@@ -65,8 +65,9 @@ class NeatBased(Evolver[Network]):
     def cross(self, fitter: Network, other: Network) -> Network:
         return self.express(self.child(self.genome_of(fitter), self.genome_of(other)))
 
-    def groups(self) -> list[list[int]]:
-        return [list(species.members) for species in self.population.species.species.values()]
+    def species(self) -> list[int]:
+        """The species of each individual, in `ask`'s order."""
+        return [self.population.species.get_species_id(key) for key in self.population.population]
 
     def pack(self, individuals: Sequence[Network]) -> Data:
         return pack_networks([self.genome_of(individual) for individual in individuals])
@@ -91,14 +92,6 @@ class NeatBased(Evolver[Network]):
             )
         links = tuple(link._replace(innovation=mark(*link.ends)) for link in old.links)
         return Network(replace(old, links=links), genome.values)
-
-    @classmethod
-    def from_data(cls, task: BaseTask, data: Data) -> Network:
-        return Network.from_data(data)
-
-    @classmethod
-    def load(cls, task: BaseTask, path: Path) -> Network:
-        return Network.load(path)
 
     def summary(self) -> Data:
         sizes = [topology.size for topology in self.topologies()]

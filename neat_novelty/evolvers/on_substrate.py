@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import cast
 
 from neat_novelty.base.config import Config
-from neat_novelty.base.files import Data
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import network_shape
 from neat_novelty.evolvers.neat.evolver import Neat
@@ -38,6 +37,7 @@ def substrate_of(task: BaseTask) -> Substrate:
 
 
 class OnSubstrate(Neat):
+    evolves = SubstrateNetwork
     untuned = []
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
@@ -58,18 +58,10 @@ class OnSubstrate(Neat):
             )
         return super().checked(task, config, source)
 
-    @classmethod
-    def from_data(cls, task: BaseTask, data: Data) -> SubstrateNetwork:
-        return SubstrateNetwork.from_data(data)
-
-    @classmethod
-    def load(cls, task: BaseTask, path: Path) -> SubstrateNetwork:
-        return SubstrateNetwork.load(path)
-
     def draw(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.networks.substrate_drawing import save_weights
 
         champion = cast(SubstrateNetwork, result.champion)
         weights = save_weights(champion.weight_maps(), champion.cppn, folder / "weights.png")
         # NEAT's own pictures are of growth and of unmatched genes, which a fixed shape lacks.
-        return [weights] if self.founder() else [weights, *super().draw(result, folder)]
+        return [weights] if self.fixed_topology() else [weights, *super().draw(result, folder)]

@@ -8,9 +8,8 @@ import numpy as np
 from neat_novelty.base.config import Config, layered
 from neat_novelty.base.files import Data
 from neat_novelty.evolvers import PopulationDied
-from neat_novelty.evolvers.lent_random import LentRandom
+from neat_novelty.evolvers.global_random import GlobalRandom
 from neat_novelty.evolvers.neat_based import NeatBased, restore_species, save_species
-from neat_novelty.lab.xor import GENERATIONS
 from neat_novelty.lab.xor_config import checked_for_xor, load_xor_config
 from neat_novelty.networks.genes import to_genome
 from neat_novelty.networks.neat_config import SCHEMA, build_config, cause_of_death
@@ -20,24 +19,19 @@ from neat_novelty.task import BaseTask
 
 class StockNeat(NeatBased):
     schema = SCHEMA
-    reevaluates_elites = True  # neat-python hands them to the fitness function again
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
         self._config = build_config(config)
         import neat  # build_config has checked that it is neat-python
 
-        self._random = LentRandom(seed)
-        with self._random.lent():
+        self._random = GlobalRandom(seed)
+        with self._random.installed():
             self.population = neat.Population(self._config)
         self._read_genomes()
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
         return load_xor_config()
-
-    @classmethod
-    def budget(cls, task: BaseTask, config: Config) -> int:
-        return GENERATIONS * config["NEAT"]["pop_size"]
 
     @classmethod
     def with_file(cls, task: BaseTask, usual: Config, stated: Config) -> Config:
@@ -57,11 +51,16 @@ class StockNeat(NeatBased):
     def genomes(self) -> dict[int, Network]:
         return self._genomes
 
+    def ask(self) -> dict[int, Network]:
+        """neat-python hands its elites to the fitness function again, so they get new keys."""
+        first = self.population.generation << 32
+        return dict(enumerate(self._genomes.values(), first))
+
     def tell(self, fitness: np.ndarray) -> None:
         # Stock reproduction cannot bar a genome, and averages fitness: rank the barred last.
         allowed = np.isfinite(fitness)
         try:
-            with self._random.lent():
+            with self._random.installed():
                 super().tell(np.where(allowed, fitness, fitness[allowed].min(initial=0) - 1))
         except Exception as error:
             if cause := cause_of_death(error):
@@ -72,7 +71,7 @@ class StockNeat(NeatBased):
 
     def child(self, fitter: Network, other: Network | None) -> Network:
         genome, settings = to_genome(fitter), self._config.genome_config
-        with self._random.lent():
+        with self._random.installed():
             if other is None:
                 genome.mutate(settings)
             else:

@@ -20,17 +20,17 @@ class TruncationSettings(Settings):
 
 
 class Truncation(Evolver[Evolved]):
-    """A subclass gives `founders` and the variation, drawing from `rng`."""
+    """A subclass gives `first_generation` and the variation, drawing from `rng`."""
 
     _population: dict[int, Evolved]
 
     def __init__(self, task: BaseTask, settings: TruncationSettings, seed: int) -> None:
         self._task, self._selection, self._next_key = task, settings, 0
         self.rng = np.random.default_rng(seed)
-        self.adopt(self.founders(settings.pop_size))
+        self.adopt(self.first_generation(settings.pop_size))
 
     @abstractmethod
-    def founders(self, count: int) -> list[Evolved]: ...
+    def first_generation(self, count: int) -> list[Evolved]: ...
 
     def ask(self) -> dict[int, Evolved]:
         return self._population
@@ -44,8 +44,8 @@ class Truncation(Evolver[Evolved]):
         drawn = self.rng.choice(kept, (size - len(kept), 2)).tolist()
         couples = [(elites[first], elites[second]) for first, second in drawn]
         crossed = round(self._selection.crossover_prob * len(couples))
-        parents = self.crosses(couples[:crossed]) if crossed else []
-        self.adopt(self.mutants(parents + [first for first, _ in couples[crossed:]]))
+        parents = self.children(couples[:crossed]) + [first for first, _ in couples[crossed:]]
+        self.adopt(self.children([(parent,) for parent in parents]))
         self._population = elites | self._population
 
     def adopt(self, individuals: Sequence[Evolved]) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -32,13 +31,14 @@ class VectorSettings(TruncationSettings):
 class VectorGa(Truncation[Vector]):
     """Crossover is the line operator of Vassiliades and Mouret (2018)."""
 
+    evolves = Vector
     schema = schema_of(VectorSettings)
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
         self._settings, self._length = VectorSettings.read(config), _length(task)
         super().__init__(task, self._settings, seed)
 
-    def founders(self, count: int) -> list[Vector]:
+    def first_generation(self, count: int) -> list[Vector]:
         # Many uniform numbers together are never near the centre, so each vector has its own scale.
         scales = _LEAST_SCALE ** self.rng.random((count, 1))
         return _vectors(scales * self.rng.uniform(-1, 1, (count, self._length)))
@@ -56,34 +56,26 @@ class VectorGa(Truncation[Vector]):
         return config
 
     def mutant(self, parent: Vector) -> Vector:
-        return self.mutants([parent])[0]
+        return self.children([(parent,)])[0]
 
     def cross(self, fitter: Vector, other: Vector) -> Vector:
-        return self.crosses([(fitter, other)])[0]
+        return self.children([(fitter, other)])[0]
 
-    def mutants(self, parents: Sequence[Vector]) -> list[Vector]:
-        rows, settings = as_rows(parents), self._settings
+    def children(self, families: Sequence[Sequence[Vector]]) -> list[Vector]:
+        if not families:
+            return []
+        (rows, *mates), settings = map(as_rows, zip(*families)), self._settings
+        if mates:
+            along = self.rng.normal(0, settings.line_power, (len(rows), 1))
+            return _vectors(rows + along * (mates[0] - rows))
         boldness = self.rng.lognormal(0, settings.mutate_power_spread, (len(rows), 1))
         return _vectors(rows + settings.mutate_power * boldness * self.rng.normal(size=rows.shape))
-
-    def crosses(self, couples: Sequence[tuple[Vector, Vector]]) -> list[Vector]:
-        first, second = map(as_rows, zip(*couples))
-        along = self.rng.normal(0, self._settings.line_power, (len(first), 1))
-        return _vectors(first + along * (second - first))
 
     def pack(self, individuals: Sequence[Vector]) -> Data:
         return {"rows": np.array(individuals).reshape(-1, self._length)}
 
     def unpack(self, task: BaseTask, data: Data) -> list[Vector]:
         return _vectors(data["rows"])
-
-    @classmethod
-    def from_data(cls, task: BaseTask, data: Data) -> Vector:
-        return Vector.from_data(data)
-
-    @classmethod
-    def load(cls, task: BaseTask, path: Path) -> Vector:
-        return Vector.load(path)
 
 
 def _vectors(rows: np.ndarray) -> list[Vector]:

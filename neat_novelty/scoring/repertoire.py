@@ -29,7 +29,7 @@ class RepertoireSettings(Settings):
         None, "what QD-score counts from; by default 0, or the first generation's lowest objective"
     )
     repertoire_size: int = setting(
-        100, "the most members where there is no grid; 0 keeps no repertoire", 0, 5_000, released=0
+        100, "the most members where there is no grid; 0 keeps no repertoire", 0, 5_000
     )
 
 

@@ -23,10 +23,7 @@ class NoveltySettings(Settings):
     most_novel: int = setting(3, "how many of a generation enter, under most-novel", 0, 100_000)
     limit: int | None = setting(None, "the archive's size; the oldest leave first", 1)
     sample: int | None = setting(
-        None,
-        "the most of the archive, evenly spaced, that a long behaviour is measured against",
-        1,
-        released=None,
+        None, "the most of the archive, evenly spaced, that a long behaviour is measured against", 1
     )
     rescale: bool = setting(False, "divide each number of the behaviour by its range so far")
 

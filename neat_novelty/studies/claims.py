@@ -15,18 +15,18 @@ from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.errors import InputError
 from neat_novelty.result import Result
-from neat_novelty.studies.broods import Brood, like_broods, trace
+from neat_novelty.studies.offspring import Offspring, like_offspring, trace
 
 MUCH_WORSE = 0.5  # of the parent's distance
 _COMMAND = "compare quadruped --encodings hyperneat,ft-neat --methods objective"
 
-Evidence = tuple[Result, Brood]  # of one run
+Evidence = tuple[Result, Offspring]  # of one run
 
 
 class Measure(NamedTuple):
     claim: int
     name: str
-    of: Callable[[Result, Brood], Sequence[float] | np.ndarray]  # a run's value is their mean
+    of: Callable[[Result, Offspring], Sequence[float] | np.ndarray]  # a run's value is their mean
     higher: bool = True  # under HyperNEAT, if the claim is right
 
     def values(self, arm: Sequence[Evidence]) -> np.ndarray:
@@ -131,12 +131,12 @@ def study(folder: Path, children: int) -> Study:
     samples = _arms(comparison, folder)
     records = comparison.records()
     folders = [[Path(row["folder"]) for row in records if row["arm"] == s.name] for s in samples]
-    broods = []  # by seed, then by control, then HyperNEAT's and that control's
+    bred = []  # by seed, then by control, then HyperNEAT's and that control's
     for ours, *controls in tqdm(list(zip(*folders)), "seeds", leave=False, disable=None):
         ancestry = trace(ours)
-        broods.append([like_broods(ancestry, trace(control), children) for control in controls])
+        bred.append([like_offspring(ancestry, trace(control), children) for control in controls])
     contests = []
-    for control, by_seed in zip(samples[1:], zip(*broods)):
+    for control, by_seed in zip(samples[1:], zip(*bred)):
         pair = [samples[0], control]
         evidence = [list(zip(sample.runs, own)) for sample, own in zip(pair, zip(*by_seed))]
         contests.append(Contest(pair, evidence, judge(evidence)))

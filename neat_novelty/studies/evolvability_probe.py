@@ -102,7 +102,10 @@ class EvolvabilityProbe:
         scale, radius = ranges(task), self.settings.radius or 0.0
         families = []
         for place in generator.permutation(len(population))[: self.settings.individuals].tolist():
-            family = [population[place], *twin.mutants([population[place]] * self.settings.mutants)]
+            family = [
+                population[place],
+                *twin.children([[population[place]]] * self.settings.mutants),
+            ]
             # They all face one trial, or a noisy task's luck would count as evolvability.
             seeds = [int(generator.integers(2**31))] * len(family)
             behaviors = search.evaluate(task, family, seeds).behaviors

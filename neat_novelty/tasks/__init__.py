@@ -11,6 +11,15 @@ from neat_novelty.task import BaseTask
 from neat_novelty.tasks.user_file import load_user_task
 
 
+class UsualComparison(NamedTuple):
+    """What `compare` runs on a task when it is told nothing else."""
+
+    evaluations: int | None = None  # where many runs of the task's own budget would take too long
+    runs: int = 30
+    methods: str | None = None
+    encodings: str | None = None  # each under the task's method, beside the random control
+
+
 class Entry(NamedTuple):
     module: str  # has make(name) and, for a FILE kind, from_text(text, source)
     extra: str | None
@@ -39,6 +48,27 @@ KINDS = {
     "ant:FILE": Entry("ant", "experiments", "your own .trl trail"),
     "gym:ENV": Entry("gym", "gym", "a Gymnasium environment"),
 }
+
+_WITH_CRITERION = "minimal-criteria,novelty,objective,random"
+_COMPARISONS = {
+    "maze": UsualComparison(25_000),
+    "maze-medium": UsualComparison(25_000),
+    "maze-hard": UsualComparison(25_000),
+    "maze-open": UsualComparison(25_000, methods=_WITH_CRITERION),
+    "maze-two-point": UsualComparison(runs=10, methods=_WITH_CRITERION),
+    "boxes": UsualComparison(3_000, encodings="hyperneat,ft-neat"),
+    "biped": UsualComparison(15_000, runs=10),
+    "quadruped": UsualComparison(2_500, runs=10, encodings="hyperneat,ft-neat"),
+    "creatures": UsualComparison(
+        4_000, runs=8, methods="objective,novelty,blend,local-competition,map-elites,random"
+    ),
+    "ant-santa-fe": UsualComparison(50_000),
+}
+
+
+def usual_comparison(task: BaseTask) -> UsualComparison:
+    name = task.name.partition(":")[0] if task.origin.built_in else ""
+    return _COMPARISONS.get(name, UsualComparison())
 
 
 def runs_users_code(name: str) -> bool:
@@ -72,10 +102,10 @@ def load_task(name: str | BaseTask, source: str | None = None) -> BaseTask:
         require_extra(entry.extra, name)
     module = import_module(f"{__name__}.{entry.module}")
     if f"{kind}:FILE" in KINDS:
-        text = read_text(argument) if source is None else source
-        task = module.from_text(text, argument)
-        task.source = text
+        source = read_text(argument) if source is None else source
+        task = module.from_text(source, argument)
     else:
-        task = module.make(name)
-    task.name = name
+        task, source = module.make(name), None
+    task.name, task.noisy = name, bool(task.noisy)  # ours need no trial to tell
+    task.origin = task.origin._replace(built_in=not runs_users_code(name), data=source)
     return task

@@ -1,18 +1,16 @@
 """XOR as a task. For a seed, a search on it repeats neatXOR.py or noveltyXOR.py exactly."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from neat_novelty.lab import xor
-from neat_novelty.lab.own_class import lab_class_file
 from neat_novelty.lab.xor_config import CONFIG_XOR, find_config
 from neat_novelty.networks.network import Network
 from neat_novelty.scoring.lab_rule import LAB_NOVELTY
 from neat_novelty.scoring.methods import OBJECTIVE, RANDOM
-from neat_novelty.task import BaseTask, NetworkShape, Outcome
+from neat_novelty.task import BaseTask, NetworkShape, Origin, Outcome
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,6 +22,7 @@ class Xor(BaseTask[Network]):
     behavior = dict.fromkeys(("00", "01", "10", "11"))
     encodings = ("stock-neat",)
     methods = (LAB_NOVELTY, OBJECTIVE, RANDOM)
+    evaluations = None
     objective_name = "1 - RMSE"
 
     def evaluate_population(
@@ -36,18 +35,6 @@ class Xor(BaseTask[Network]):
             outcomes.append(Outcome(outputs, xor.objective(error), xor.is_solved(error)))
         return outcomes
 
-    def local_config(self) -> Path | None:
-        found = find_config(None)
-        return None if found.resolve() == CONFIG_XOR else found
-
-    def provenance(self, config_file: str | None) -> str:
-        config = CONFIG_XOR if config_file == "default" else config_file or find_config(None)
-        return (
-            f"Code: the NoveltySearch in {lab_class_file()}, on XOR's own four cases. "
-            "Edits to neatXOR.py and noveltyXOR.py play no part.\n"
-            f"Settings: {config}, with any changes from --set."
-        )
-
     def draw_behaviors(self, axes: "Axes", behaviors: np.ndarray) -> None:
         from neat_novelty.lab.xor_figure import draw_xor_behaviors
 
@@ -55,4 +42,6 @@ class Xor(BaseTask[Network]):
 
 
 def make(name: str) -> BaseTask:
-    return Xor()
+    task, config = Xor(), find_config(None)
+    task.origin = Origin(config=None if config.resolve() == CONFIG_XOR else config)
+    return task

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from neat_novelty import InputError, Outcome, Task, TaskError, compare, search
+from neat_novelty import InputError, Outcome, Task, TaskError, compare, search, tasks
 from neat_novelty.comparison import load_comparison, run_design
 from neat_novelty.comparison.arms import make_arms
 from neat_novelty.comparison.figures import behaviors_figure, summary_figure
@@ -16,7 +16,6 @@ from neat_novelty.engine import work
 from neat_novelty.engine.pace import Pace
 from neat_novelty.plots import new_figure
 from neat_novelty.plots.behaviors import draw_behaviors
-from neat_novelty.task import UsualComparison
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TINY = {"runs": 2, "evaluations": 40, "pop_size": 10}
@@ -382,9 +381,11 @@ def test_the_default_picture_shows_the_one_far_behaviour(shape):
 @pytest.mark.parametrize(
     ("options", "expected"), [({}, (2, 30)), ({"runs": 3, "methods": "objective,random"}, (3, 45))]
 )
-def test_a_task_may_have_a_shorter_usual_comparison(options, expected):
-    task = Task(lambda network: Outcome(0, 0), 1, 1)
-    task.evaluations, task.comparison = 45, UsualComparison(("objective", "random"), (), 30, 2)
-    results = compare(task, pop_size=10, **options).results
+def test_a_task_may_have_a_shorter_usual_comparison(options, expected, monkeypatch):
+    monkeypatch.setattr("neat_novelty.tasks.maze.task.MazeTask.evaluations", 45)
+    monkeypatch.setitem(
+        tasks._COMPARISONS, "maze-hard", tasks.UsualComparison(30, 2, "objective,random")
+    )
+    results = compare("maze-hard", pop_size=10, **options).results
     assert list(results) == ["objective", "random"]
     assert (len(results["random"]), results["random"][0].used) == expected

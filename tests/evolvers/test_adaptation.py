@@ -33,7 +33,9 @@ def test_a_numbers_pair_scales_its_chance_and_its_step():
     parent = next(iter(evolver.ask().values()))
     pairs = np.array([[1, 1], [0.25, 5], [1, 1]])
     parent = with_rates(parent, Rates(pairs, {int(parent.topology.markers[0]): 1}))
-    steps = np.array([child.weights - parent.weights for child in evolver.mutants([parent] * 3000)])
+    steps = np.array(
+        [child.weights - parent.weights for child in evolver.children([[parent]] * 3000)]
+    )
     assert (steps != 0).mean(axis=0)[[0, 3]] == pytest.approx([0.1, 0.4], abs=0.03)
     sizes = [np.abs(column[column != 0]).mean() for column in steps.T[[0, 3]]]
     assert sizes == pytest.approx(np.array([0.5, 0.1]) * np.sqrt(2 / np.pi), rel=0.2)
@@ -45,7 +47,9 @@ def test_steps_shrink_near_a_peak_and_so_come_nearer_to_it():
         for _ in range(80):
             run.step()
         parents = [*run.evolver.ask().values()] * 9
-        moves = [a.weights - b.weights for a, b in zip(parents, run.evolver.mutants(parents))]
+        moves = [
+            a.weights - b.weights for a, b in zip(parents, run.evolver.children([*zip(parents)]))
+        ]
         return -run.record.standing.objective, np.median(np.abs(moves).sum(axis=1))
 
     fixed, adaptive = (

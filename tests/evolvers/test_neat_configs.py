@@ -134,7 +134,7 @@ def test_strangers_get_this_runs_markings_and_breed_soundly():
     assert len(marked) == len({ends for ends, _ in marked})
     for _ in range(6):
         couples = [(family[i], family[i - 1]) for i in range(len(family))]
-        family += evolver.mutants(evolver.crosses(couples))
+        family += evolver.children([*zip(evolver.children(couples))])
     marked = {(k.ends, k.innovation) for one in family for k in one.topology.links}
     assert len(marked) == len({marking for _, marking in marked})
     for one in family:

@@ -40,7 +40,7 @@ def test_a_node_beside_a_link_keeps_the_link_and_pruning_spares_the_first_nodes(
     task, plan = make_plan(Task(lambda _: Outcome(0, 0), 4, 1), settings=changes)
     evolver = Neat(task, plan.config, 1)
     first = next(iter(evolver.ask().values()))
-    for child in evolver.mutants(evolver.mutants([first] * 10)):
+    for child in map(evolver.mutant, evolver.children([[first]] * 10)):
         old, new = first.topology, child.topology
         assert new.nodes[:-1] == old.nodes and new.links[: len(old.links)] == old.links
         added = new.links[len(old.links) :]

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 pytest.importorskip("mujoco")
 
 from neat_novelty import compare, search
-from neat_novelty.studies.broods import Brood, Family, like_broods, matched, trace
 from neat_novelty.studies.claims import judge
+from neat_novelty.studies.offspring import Family, Offspring, like_offspring, matched, trace
 
 
 def evidence(distance, likeness, mutants, cross):
     figures = {"leg_likeness": likeness, "repetition": 0.9}
-    brood = Brood(np.reshape([(2, m) for m in mutants], (-1, 2)), np.array([(3, 1, cross)]))
-    return SimpleNamespace(objective=distance, figures=figures), brood
+    offspring = Offspring(np.reshape([(2, m) for m in mutants], (-1, 2)), np.array([(3, 1, cross)]))
+    return SimpleNamespace(objective=distance, figures=figures), offspring
 
 
 def test_claims_are_judged_as_they_come_out():
@@ -61,9 +61,9 @@ def test_parents_come_from_the_whole_run_with_their_own_distances():
     assert result.history[0]["objective"] in distances
     # With mutation off, each mutant must walk exactly as far as its own parent.
     ancestry.search.evolver.genes.weight_mutate_genome_prob = 0
-    brood, _ = like_broods(ancestry, ancestry, 6)
-    assert brood.mutant_ratios.tolist() == [1] * 6
-    assert (brood.crossings[:, 0] > brood.crossings[:, 1]).all()
+    offspring, _ = like_offspring(ancestry, ancestry, 6)
+    assert offspring.mutant_ratios.tolist() == [1] * 6
+    assert (offspring.crossings[:, 0] > offspring.crossings[:, 1]).all()
 
 
 def test_claims_from_a_comparison_with_two_controls(cli, refused):

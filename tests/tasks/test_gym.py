@@ -170,10 +170,9 @@ def test_an_episode_that_the_environment_ends_is_not_cut_short():
     assert outcome(GymTask("Endless-v0", max_episode_steps=9), idle)[1:] == (-9, True, True)
 
 
-def test_short_episodes_may_be_counted_towards_a_success_of_ones_own():
-    task = GymTask("MountainCar-v0").with_settings({"steps": 50, "count_short": True})
-    assert outcome(task, idle, success=-109).solved
-    assert not outcome(task, idle).solved
+def test_a_shorter_episode_counts_where_it_is_the_environments_own():
+    assert outcome(GymTask("MountainCar-v0", max_episode_steps=50), idle, success=-109).solved
+    assert not outcome(GymTask("MountainCar-v0"), idle, steps=50, success=-109).solved
 
 
 def test_the_defaults_learn_and_a_solution_holds_on_further_episodes():

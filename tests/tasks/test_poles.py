@@ -164,12 +164,11 @@ def test_a_blind_solution_must_pass_both_tests(weights, general, lasting):
     assert (task.measure(network)["starts_of_625"] >= 200, lasted == 100_000) == (general, lasting)
     assert outcome(BLIND, network).solved  # so it may be tested
     assert task.examine(network) is (general and lasting)
-    assert outcome(BLIND, network, test_all=True).solved is (general and lasting)
 
 
 def test_one_network_a_generation_is_tested_and_none_twice(monkeypatch):
     tested = []
-    monkeypatch.setattr(type(load_task(BLIND)), "passes", lambda _, n: bool(tested.append(n)))
+    monkeypatch.setattr(type(load_task(BLIND)), "examine", lambda _, n: bool(tested.append(n)))
     run = Search(*make_plan(BLIND, seed=1, evaluations=2_500))
     while not run.done:
         before = len(tested)

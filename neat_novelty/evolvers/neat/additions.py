@@ -41,17 +41,13 @@ class GenomeSettings(Settings):
     )
     inherit_disabled_prob: float = setting(0.75, "a gene disabled in either parent stays so", 0, 1)
     initial_self_links: bool = setting(
-        True, "in a recurrent first network, each node is linked to itself", released=True
+        True, "in a recurrent first network, each node is linked to itself"
     )
     new_node_inputs: int = setting(
-        0,
-        "if above 0, a new node goes beside a link, not into it, with this many inputs",
-        0,
-        100,
-        released=0,
+        0, "if above 0, a new node goes beside a link, not into it, with this many inputs", 0, 100
     )
     node_delete_rate: float = setting(
-        0.0, "each added node's chance of being deleted from a child", 0, 1, released=0.0
+        0.0, "each added node's chance of being deleted from a child", 0, 1
     )
     links_from_outputs: bool = setting(False, "a new link may start at an output node")
 
@@ -66,11 +62,7 @@ class ReproductionSettings(Settings):
     elitism_min_size: int = setting(0, "smaller species keep no elites", 0)
     elite_share: float = setting(0.0, "the share of a species kept, if more than elitism", 0, 1)
     size_cost: float = setting(
-        0.0,
-        "the rank, from 0 to 1, that each link costs, past a dozen added ones",
-        0,
-        1,
-        released=0.0,
+        0.0, "the rank, from 0 to 1, that each link costs, past a dozen added ones", 0, 1
     )
     min_species_size: int = setting(1, "as in neat-python, but 0 is allowed", 0, 100_000)
 
@@ -86,7 +78,6 @@ class SpeciesSettings(Settings):
         "neat-python",
         "whose distance and rule form species; a target, c1 or N = 1 makes it the paper's",
         choices=("neat-python", "paper"),
-        released="paper",
     )
 
 

@@ -52,12 +52,12 @@ class Neat(NeatBased):
         if config["DefaultSpeciesSet"]["target_species"] == 1:
             paper = "--config paper, or with " * ("paper" in task.configs(task.encodings[0]))
             self.for_species = f"For species, run with {paper}--set target_species=5."
-        founder = self.founder()
-        if founder is not None:
-            links = tuple(k._replace(innovation=genes.innovation(*k.ends)) for k in founder.links)
-            shape = founder.kind, founder.inputs, founder.outputs
-            genes.founder, genes.kind = Structure(*shape, founder.nodes, links), founder.kind
-            genes.next_node = 1 + max(node.key for node in founder.nodes)
+        fixed = self.fixed_topology()
+        if fixed is not None:
+            links = tuple(k._replace(innovation=genes.innovation(*k.ends)) for k in fixed.links)
+            shape = fixed.kind, fixed.inputs, fixed.outputs
+            genes.fixed_structure, genes.kind = Structure(*shape, fixed.nodes, links), fixed.kind
+            genes.next_node = 1 + max(node.key for node in fixed.nodes)
         self.population = neat.Population(neat_settings)
 
     @classmethod
@@ -65,7 +65,7 @@ class Neat(NeatBased):
         """The shape of the network that a genome encodes directly."""
         return network_shape(task)
 
-    def founder(self) -> Topology | None:
+    def fixed_topology(self) -> Topology | None:
         """The topology of every first genome, where the config's wiring is not to decide it."""
         return None
 
@@ -114,17 +114,13 @@ class Neat(NeatBased):
         own_excess = genome["compatibility_excess_coefficient"] is not None
         if species["target_species"] or own_excess or not genome["compatibility_normalize"]:
             species["speciation"] = "paper"  # neat-python's has no such settings
-        return config
-
-    @classmethod
-    def check_new(cls, task: BaseTask, config: Config, source: str) -> None:
-        usual, kind = neat_config.OPTIONAL["DefaultGenome"], cls.genome_shape(task).kind
-        for name, value in config["DefaultGenome"].items():
-            if kind != "ctrnn" and name in _TIMING and value != usual[name]:
+        for name in _TIMING:
+            if kind != "ctrnn" and genome[name] != neat_config.OPTIONAL["DefaultGenome"][name]:
                 raise InputError(
                     f"{source}, [DefaultGenome]: {name} would do nothing, as only a CTRNN has time "
                     "constants. Remove it, or in your own task write Task(..., ctrnn=True)."
                 )
+        return config
 
     def remarks(self, history: list[Data]) -> list[str]:
         """Within a species of one or two, everyone breeds."""
@@ -156,25 +152,21 @@ class Neat(NeatBased):
         cost = self.population.config.reproduction_config.size_cost
         super().tell(less_size(fitness, sizes, free, cost))
 
-    def child(self, fitter: Network, other: Network | None) -> Network:
-        return self._bred([(fitter, other)])[0]
+    def child(self, fitter: Network, other: Network | None = None) -> Network:
+        return self._bred([(fitter,) if other is None else (fitter, other)])[0]
 
-    def mutants(self, parents: Sequence[Network]) -> list[Network]:
-        children = self._bred([(self.genome_of(parent), None) for parent in parents])
-        return list(map(self.express, children))
+    def children(self, families: Sequence[Sequence[Network]]) -> list[Network]:
+        genomes = [list(map(self.genome_of, family)) for family in families]
+        return list(map(self.express, self._bred(genomes)))
 
-    def crosses(self, couples: Sequence[tuple[Network, Network]]) -> list[Network]:
-        children = self._bred([(self.genome_of(a), self.genome_of(b)) for a, b in couples])
-        return list(map(self.express, children))
-
-    def _bred(self, couples: Sequence[tuple[Network, Network | None]]) -> list[Network]:
+    def _bred(self, families: Sequence[Sequence[Network]]) -> list[Network]:
         """As one generation, so that equal innovations get equal markings."""
-        families = [
-            Parents(Genome.of(a), None if b is None else Genome.of(b), b is None)
-            for a, b in couples
+        parents = [
+            Parents(Genome.of(fitter), Genome.of(mate[0]) if mate else None, mutate=not mate)
+            for fitter, *mate in families
         ]
         self.genes.new_generation()
-        return [child.network() for child in breed(families, 0, self.genes)] if families else []
+        return [child.network() for child in breed(parents, 0, self.genes)] if parents else []
 
     def imported(self, individual: Network) -> Network:
         genome = Genome.of(self._marked(individual))

@@ -72,7 +72,7 @@ class GenomeConfig(DefaultGenomeConfig):
         # Left out, neat-python makes this the text "false", which counts as true.
         self.single_structural_mutation = vars(self)["single_structural_mutation"] is True
         self.kind = "feed-forward" if self.feed_forward else "recurrent"
-        self.founder: Structure | None = None  # if set, every new genome has this structure
+        self.fixed_structure: Structure | None = None  # if set, every new genome has this structure
         self.seeded = False
         self.innovation_tracker = neat.InnovationTracker()
         self.next_node = self.num_outputs + max(self.num_hidden, self.num_hidden_max)

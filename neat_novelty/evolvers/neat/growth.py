@@ -194,7 +194,7 @@ def _without(genome: Genome, keys: set[int]) -> None:
 def _prune(genomes: list[Genome], config: GenomeConfig) -> None:
     """The more nodes a genome has gained, the more it loses, so those that do not help go again."""
     first_added = config.num_outputs + max(config.num_hidden, config.num_hidden_max)
-    if config.node_delete_rate and config.founder is None:
+    if config.node_delete_rate and config.fixed_structure is None:
         counts = [len(genome.structure.nodes) for genome in genomes]
         for index, places in _hits(counts, config.node_delete_rate, config):
             nodes = genomes[index].structure.nodes

@@ -70,7 +70,7 @@ class Reproduction(neat.DefaultReproduction):
         shared: dict[tuple, Structure] = {}
         genomes = {}
         for key in range(self.next_key, self.next_key + count):
-            structure = config.founder or initial_structure(config, shared)
+            structure = config.fixed_structure or initial_structure(config, shared)
             genomes[key] = Genome(
                 key, structure, config.initial_values(attribute_of(structure.markers))
             )

@@ -70,7 +70,7 @@ def stock_species(
     nearest, homes = np.full(len(genomes), threshold), np.full(len(genomes), -1)
     number = 0
     while number < len(leaders) or (homeless := np.flatnonzero(free & (homes < 0))).size:
-        if number == len(leaders):  # those before the founder have chosen already
+        if number == len(leaders):  # those before the new leader have chosen already
             leaders.append(int(homeless[0]))
             free[: leaders[-1] + 1] = False
         away = distances(genomes[leaders[number]])

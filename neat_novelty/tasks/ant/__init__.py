@@ -13,7 +13,7 @@ from neat_novelty.base.settings import Settings, setting
 from neat_novelty.programs.compiled import pack
 from neat_novelty.programs.program import Program
 from neat_novelty.result import Result
-from neat_novelty.task import BaseTask, Outcome, UsualComparison
+from neat_novelty.task import BaseTask, Outcome
 from neat_novelty.tasks.ant.simulator import PRIMITIVES, cells_ahead, forage
 from neat_novelty.tasks.ant.trail import los_altos, parse_trail, santa_fe
 
@@ -87,9 +87,7 @@ class Ant(BaseTask[Program]):
 def make(name: str) -> Ant:
     if name == "ant-los-altos":
         return Ant(los_altos(), 3_000)
-    task = Ant(santa_fe(), 600)
-    task.comparison = UsualComparison(evaluations=50_000)
-    return task
+    return Ant(santa_fe(), 600)
 
 
 def from_text(text: str, source: str) -> Ant:

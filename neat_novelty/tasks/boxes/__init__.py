@@ -14,7 +14,7 @@ from neat_novelty.base.settings import Settings, setting
 from neat_novelty.method import Outcomes
 from neat_novelty.networks.substrate import Substrate, SubstrateNetwork
 from neat_novelty.result import Result
-from neat_novelty.task import BaseTask, NetworkShape, UsualComparison
+from neat_novelty.task import BaseTask, NetworkShape
 from neat_novelty.tasks.boxes.eye import SIDE, new_pictures, respond, sides_of, training_pictures
 
 if TYPE_CHECKING:
@@ -45,7 +45,6 @@ class Boxes(BaseTask[SubstrateNetwork]):
     encodings = ("hyperneat", "ft-neat")
     method = "objective"
     evaluations = 5_000
-    comparison = UsualComparison(encodings=encodings, evaluations=3_000)
     objective_name = "minus squared miss"
     settings: BoxesSettings = BoxesSettings()
     behavior = dict.fromkeys(("miss in x", "miss in y"))

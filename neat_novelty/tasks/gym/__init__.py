@@ -35,21 +35,10 @@ class GymSettings(Settings):
     success: float | None = setting(None, "the mean return that solves the task")
     steps: int = setting(_USUAL_STEPS, "the longest episode", 1, 1_000_000)
     episodes: int = setting(1, "the episodes in an evaluation, which are averaged", 1, 1_000)
-    count_short: bool = setting(
-        False, "an episode that `steps` cut short may pass a `success` of your own", released=True
-    )
     observations: str = setting(
-        "measured",
-        "how observations are scaled",
-        choices=("measured", "bounds", "raw"),
-        released="bounds",
+        "measured", "how observations are scaled", choices=("measured", "bounds", "raw")
     )
-    actions: str = setting(
-        "spanned",
-        "how outputs become actions",
-        choices=("spanned", "clipped"),
-        released="clipped",
-    )
+    actions: str = setting("spanned", "how outputs become actions", choices=("spanned", "clipped"))
 
 
 class GymTask(BaseTask[Network]):
@@ -106,7 +95,7 @@ class GymTask(BaseTask[Network]):
         return self.settings.success is not None
 
     @property
-    def passing_mean(self) -> float | None:  # type: ignore[override]
+    def passing_mean(self) -> float | None:
         return self.settings.success
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
@@ -213,9 +202,6 @@ class GymTask(BaseTask[Network]):
             return Outcome(behavior, reward)
         # Where each step costs, a short episode would pass the mark by doing nothing.
         short = any([episode.cut_short for episode in episodes])
-        if self.settings.count_short:
-            barred = short and self._limit and success == self.spec.reward_threshold
-            return Outcome(behavior, reward, reward >= success and not barred)
         return Outcome(behavior, reward, reward >= success and not short, viable=not short)
 
 

@@ -14,7 +14,7 @@ from neat_novelty.method import Outcomes
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
-from neat_novelty.task import BaseTask, NetworkShape, UsualComparison
+from neat_novelty.task import BaseTask, NetworkShape
 from neat_novelty.tasks.maze.compiled import drive_all
 from neat_novelty.tasks.maze.plain import OUTPUTS, Maze, Scene
 from neat_novelty.tasks.maze.reader import STEPS
@@ -35,10 +35,10 @@ class MazeSettings(Settings):
 @dataclass(frozen=True)
 class TwoPointSettings(MazeSettings):
     direct_controls: bool = setting(
-        True, "outputs set the speed and turning rate; if false, they add to them", released=False
+        True, "outputs set the speed and turning rate; if false, they add to them"
     )
     two_radars: bool = setting(
-        True, "each goal has a radar; if false, one radar shows the next goal", released=False
+        True, "each goal has a radar; if false, one radar shows the next goal"
     )
 
 
@@ -46,7 +46,6 @@ class MazeTask(BaseTask[Network]):
     """Reach the goal. The behaviour is the final position."""
 
     evaluations = 250_000
-    comparison = UsualComparison(evaluations=25_000)
     settings: MazeSettings
     moments: tuple[str, ...] = ("final",)  # when a behaviour's positions are taken, evenly spaced
     square = 0.0  # the side of the area in which a viable robot ends, if there is one
@@ -137,7 +136,6 @@ class OpenMaze(MazeTask):
     """The minimal criterion is to end inside the square that the hard maze fills."""
 
     square = 200.0
-    comparison = UsualComparison(("minimal-criteria", "novelty", "objective", "random"), (), 25_000)
     config_files = ("default.ini", "paper-open.ini")
 
     def viable(self, ends: np.ndarray, reached: np.ndarray) -> np.ndarray:
@@ -148,7 +146,6 @@ class TwoPointMaze(MazeTask):
     """Reach two goals in order. The minimal criterion is to reach the first."""
 
     evaluations = 100_000
-    comparison = UsualComparison(("minimal-criteria", "novelty", "objective", "random"), runs=10)
     moments = ("early", "late", "final")
     config_files = ("default-two-point.ini", "paper-two-point.ini")
 

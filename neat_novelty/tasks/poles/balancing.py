@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,16 +38,6 @@ TEST_STARTS[:, :4] *= _RANGES
 class PoleSettings(Settings):
     # From upright, doing nothing would solve it.
     start_angle: float = setting(1.0, "the long pole's lean at the start, in degrees", 0.1, 36)
-
-
-@dataclass(frozen=True)
-class BlindSettings(PoleSettings):
-    test_all: bool = setting(
-        False,
-        "every network that lasts its trial takes the two tests, which is easier than the "
-        "paper's one a generation",
-        released=True,
-    )
 
 
 class Balancing(BaseTask[Network]):
@@ -85,8 +75,7 @@ class Balancing(BaseTask[Network]):
             networks = individuals[first : first + LANES]
             trials = self.run(networks, self.steps, self.traced)
             objectives = self._objectives(trials).tolist()
-            pairs = zip(networks, trials.lasted.tolist())
-            solved = [lasted == self.steps and self._counts(network) for network, lasted in pairs]
+            solved = (trials.lasted == self.steps).tolist()
             outcomes += map(Outcome, self._behaviors(trials), objectives, solved)
         return outcomes
 
@@ -98,10 +87,6 @@ class Balancing(BaseTask[Network]):
 
     def _objectives(self, trials: Trials) -> np.ndarray:
         return trials.lasted.astype(float)
-
-    def _counts(self, network: Network) -> bool:
-        """Whether the outcome of a network that lasted its whole trial says `solved`."""
-        return True
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
         prefix = "blind-" if self.rig.blind else ""
@@ -133,7 +118,6 @@ class BlindBalancing(Balancing):
 
     evaluations = 50_000
     objective_name = "damping fitness"
-    settings: BlindSettings = BlindSettings()
     steps = SHORT_RUN
     traced = DAMPING_STEPS
 
@@ -146,14 +130,7 @@ class BlindBalancing(Balancing):
         damping = 0.75 / np.maximum(wobble, 1e-12)  # 0 if the very first step failed
         return 0.1 * trials.lasted / SHORT_RUN + 0.9 * damping * (trials.lasted >= DAMPING_STEPS)
 
-    @property
-    def examine(self) -> Callable[[Network], bool] | None:  # type: ignore[override]
-        return None if self.settings.test_all else self.passes
-
-    def _counts(self, network: Network) -> bool:
-        return not self.settings.test_all or self.passes(network)
-
-    def passes(self, network: Network) -> bool:
+    def examine(self, network: Network) -> bool:
         """The paper's two tests."""
         # The long run comes first: most networks fail it, within a few thousand steps.
         lasting = bool(self.run([network], LONG_RUN).lasted[0] == LONG_RUN)

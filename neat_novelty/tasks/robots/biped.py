@@ -11,7 +11,7 @@ from neat_novelty.networks.ctrnn import Ctrnns, advance
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
-from neat_novelty.task import NetworkShape, UsualComparison
+from neat_novelty.task import NetworkShape
 from neat_novelty.tasks.robots.walker import Controller, Walker
 
 _HERE = Path(__file__).parent
@@ -27,7 +27,6 @@ NAMES = Names(
 class Biped(Walker):
     name = "biped"
     evaluations = 30_000
-    comparison = UsualComparison(evaluations=15_000, runs=10)
     shape = NetworkShape(2, 6, "ctrnn", names=NAMES)
     body = _HERE / "biped.xml"
     seconds = 15

@@ -16,7 +16,7 @@ from neat_novelty.networks.network import Network
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
-from neat_novelty.task import NetworkShape, UsualComparison
+from neat_novelty.task import NetworkShape
 from neat_novelty.tasks.robots.gait import gait_figures
 from neat_novelty.tasks.robots.recording import JITTERED
 from neat_novelty.tasks.robots.walker import Controller, Walker
@@ -61,7 +61,6 @@ class QuadrupedSettings(Settings):
         "published",
         "servo has longer legs, stiff joints of narrow range and no rule against jitter",
         choices=tuple(BODIES),
-        released="servo",
     )
     frequency: float = setting(3.18, "of the sine wave that the network is given, in Hz", 0, 10)
 
@@ -71,7 +70,6 @@ class Quadruped(Walker):
     method = "objective"
     evaluations = 8_000
     encodings = ("hyperneat", "ft-neat")
-    comparison = UsualComparison(encodings=encodings, evaluations=2_500, runs=10)
     # neat-python's tanh has a slope of 2.5.
     substrate = Substrate(*[Substrate.grid(COLUMNS, 4)] * 3, response=SLOPE / 2.5)
     settings: QuadrupedSettings = QuadrupedSettings()

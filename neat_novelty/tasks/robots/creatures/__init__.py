@@ -6,11 +6,10 @@ from pathlib import Path
 from neat_novelty.bodies.creature import Creature
 from neat_novelty.bodies.genes import HEAVIEST, MOST_BOXES
 from neat_novelty.result import Result
-from neat_novelty.task import BaseTask, Outcome, UsualComparison
+from neat_novelty.task import BaseTask, Outcome
 from neat_novelty.tasks.robots.creatures.trial import run_trial
 
 TALLEST = 1.0  # m: the top of the repertoire's grid
-_TREATMENTS = ("objective", "novelty", "blend", "local-competition", "map-elites", "random")
 
 
 class Creatures(BaseTask[Creature]):
@@ -19,7 +18,6 @@ class Creatures(BaseTask[Creature]):
     encodings = ("bodies",)
     method = "local-competition"
     evaluations = 20_000
-    comparison = UsualComparison(_TREATMENTS, evaluations=4_000, runs=8)
     has_goal = False
     objective_name = "distance (m)"
     behavior = {

@@ -35,7 +35,7 @@ class Ancestry(NamedTuple):
     couples: list[Family]
 
 
-class Brood(NamedTuple):
+class Offspring(NamedTuple):
     """Distances, with a row for each child."""
 
     mutations: np.ndarray  # the parent's, and the child's
@@ -70,7 +70,7 @@ def trace(folder: Path) -> Ancestry:
             continue
         stage += 1
         population = search.evolver.ask()
-        species = {key: n for n, group in enumerate(search.evolver.groups()) for key in group}
+        species = dict(zip(population, search.evolver.species()))
         search.step()
         distances = {key: walked.get(_mark(one), 0.0) for key, one in population.items()}
         floor = max(SHORTEST, float(np.median(list(distances.values()))))
@@ -110,13 +110,13 @@ def matched(
     return [first[row] for row, _ in pairs], [second[column] for _, column in pairs]
 
 
-def like_broods(first: Ancestry, second: Ancestry, children: int) -> list[Brood]:
-    """A brood of each run, bred by its own settings."""
+def like_offspring(first: Ancestry, second: Ancestry, children: int) -> list[Offspring]:
+    """Offspring of each run, bred by its own settings."""
     rng = np.random.default_rng(first.search.plan.seed)
     singles = matched(first.singles, second.singles, children, rng)
     couples = matched(first.couples, second.couples, children, rng)
     return [
-        Brood(_bred(run.search, alone).reshape(-1, 2), _bred(run.search, paired).reshape(-1, 3))
+        Offspring(_bred(run.search, alone).reshape(-1, 2), _bred(run.search, paired).reshape(-1, 3))
         for run, alone, paired in zip((first, second), singles, couples)
     ]
 

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 _GLOBAL_RANDOM = threading.Lock()  # a user may run searches in threads
 
 
-class LentRandom:
+class GlobalRandom:
     def __init__(self, seed: int) -> None:
         self._own = random.Random(seed)
 
     @contextmanager
-    def lent(self) -> Iterator[None]:
+    def installed(self) -> Iterator[None]:
         """Inside, the global generator goes on from ours. Afterwards it is the caller's again."""
         with _GLOBAL_RANDOM:
             callers = random.getstate()
