@@ -3,7 +3,6 @@
 import csv
 import math
 import re
-from collections.abc import Sequence
 
 from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
@@ -13,21 +12,19 @@ PLAIN = re.compile(r"[-+.\deE ]+")  # a row as we write it
 _LARGEST = 1e150  # matplotlib's own arithmetic overflows on much more
 _GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "-", "?"}
 _SPELLINGS = str.maketrans({"\N{MINUS SIGN}": "-", "\u00a0": "", "\u202f": ""})
-# With this mark between thousands, and perhaps the other before decimals.
-_GROUPED = {
-    ",": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"),
-    ".": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?"),
+_NUMBERS = {  # by their decimal mark. The other mark may stand between thousands
+    ".": re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?([eE][-+]?\d+)?"),
+    ",": re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][-+]?\d+)?"),
 }
-_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _ONE_DECIMAL = re.compile(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?")
 
 
 class Layout:
-    """What the first rows, each with its line's number, and the text above them tell of a file."""
+    """What the first rows of a file, and the last line of text above them, tell of it."""
 
-    def __init__(self, rows: Sequence[tuple[int, str]], header: str, under_header: bool) -> None:
-        self.first_line, lines = rows[0][0], [line for _, line in rows]
-        self.one_column = _is_one_column(lines, header if under_header else "")
+    def __init__(self, lines: list[str], first_line: int, header: str, header_line: int) -> None:
+        self.first_line = first_line
+        self.one_column = _is_one_column(lines, header if header_line + 1 == first_line else "")
         self.by_tabs = _is_tab_table(lines, header)
         table = [self._cells(line) for line in lines]
         names = _split(header, "\t") if self.by_tabs else self._cells(header)
@@ -35,18 +32,19 @@ class Layout:
         width = max(len(names), *map(len, table)) if self.by_tabs else len(table[0])
         if len(names) != width:
             names = [""] * width
-        used = {place for cells in table for place, cell in enumerate(cells[:width]) if cell}
-        self.places = [place for place in range(width) if place in used or names[place]]
-        if len(self.places) > MAX_COLUMNS:
+        # A column with neither a name nor a value is only a margin.
+        used = {place for row in (names, *table) for place, cell in enumerate(row[:width]) if cell}
+        if len(used) > MAX_COLUMNS:
             raise InputError(f"past the limit of {MAX_COLUMNS:,} columns. Plot a part.")
+        self.places = sorted(used)
         self.labels = [names[place] for place in self.places]
-        if not any(self.labels):
-            guesses = (list(filter(None, cells)) for cells in self._ways_to_split(header))
-            self.labels = next((g for g in guesses if len(g) == len(self.places)), self.labels)
-        self.marks = {_decimal_mark(cell) for cells in table for cell in cells} - {""}
-
-    def _ways_to_split(self, header: str) -> list[list[str]]:
-        return [_split(header, "\t"), _split(header, ","), _split(header, ";"), self._cells(header)]
+        if not any(self.labels):  # the header may be separated in another way than the rows
+            splits = [*(_split(header, separator) for separator in "\t,;"), self._cells(header)]
+            named = (list(filter(None, cells)) for cells in splits)
+            self.labels = next((cells for cells in named if len(cells) == len(used)), self.labels)
+        # The decimal marks that the file shows: those of its numbers that can be read only one way.
+        readings = (_readings(cell) for row in table for cell in row)
+        self.marks = {mark for found in readings if len(found) == 1 for mark in found}
 
     def _cells(self, line: str) -> list[str]:
         """Split at semicolons, tabs, commas or else blanks. "0,5 0,25" has decimal commas."""
@@ -64,26 +62,22 @@ class Layout:
         return _split(" ".join(line.split()), " ")
 
     def point(self, line: str) -> tuple[float, ...]:
-        """A row's values, with NaN for a gap."""
+        """A row's values. In a row that has too few, each empty cell is a gap, which is NaN."""
         cells, places = self._cells(line), self.places
-        if self.by_tabs:
-            cells += [""] * (places[-1] + 1 - len(cells))
-        kept = [cells[place] for place in places if place < len(cells)]
-        count = sum(map(bool, cells))
-        if len(kept) < len(places) or sum(map(bool, kept)) < count:
-            if count != len(places):
+        values = list(filter(None, cells))
+        if len(values) != len(places):
+            count = len(values)
+            cells += [""] * (places[-1] if self.by_tabs else 0)
+            values = [cells[place] for place in places if place < len(cells)]
+            if len(values) < len(places) or sum(map(bool, values)) < count:
                 raise InputError(
                     f"{counted(count, 'value')}, but line {self.first_line} has {len(places)}. "
                     "Every point needs the same number; write NA for a gap, and # before a comment."
                 )
-            kept = list(filter(None, cells))
-        return tuple(map(self._value, kept))
+        return tuple(map(self._value, values))
 
     def _value(self, cell: str) -> float:
-        text = cell
-        if "," in cell or "," in self.marks:
-            text = self._with_point(cell.translate(_SPELLINGS))
-        value = as_number(text)
+        value = as_number(self._with_point(cell) if "," in cell or "," in self.marks else cell)
         if value is None:
             raise InputError(f"{cell[:40]!r} is not a number. Mend it, or start the line with #.")
         if abs(value) > _LARGEST:
@@ -91,19 +85,14 @@ class Layout:
         return value
 
     def _with_point(self, cell: str) -> str:
-        mark = _decimal_mark(cell)
-        if _EITHER.fullmatch(cell):
-            if len(self.marks) == 1:
-                (mark,) = self.marks
-            elif "," in cell:
-                whole, decimal = cell.replace(",", ""), cell.replace(",", ".")
-                raise InputError(f"{cell!r} could mean {whole} or {decimal}. Write one of those.")
-            else:
-                mark = "."
-        thousands = "," if mark == "." else "."
-        if _GROUPED[thousands].fullmatch(cell):
-            cell = cell.replace(thousands, "")
-        return cell.replace(",", ".")
+        """The number as Python writes it. The file's decimal mark decides what 1,375 means."""
+        found = _readings(cell)
+        if len(found) == 2 and len(self.marks) == 1:
+            return found[min(self.marks)]
+        if len(found) == 2 and "," in cell:
+            whole, decimal = found.values()
+            raise InputError(f"{cell!r} could mean {whole} or {decimal}. Write one of those.")
+        return next(iter(found.values()), cell)
 
 
 def as_number(cell: str) -> float | None:
@@ -117,15 +106,11 @@ def as_number(cell: str) -> float | None:
         return as_number(respelt) if respelt != cell else None
 
 
-def _decimal_mark(cell: str) -> str:
-    """The mark that this number shows its file to use, or nothing where it leaves that open."""
+def _readings(cell: str) -> dict[str, str]:
+    """The number as Python writes it, for each decimal mark that makes sense of it."""
     cell = cell.translate(_SPELLINGS)
-    if _EITHER.fullmatch(cell):
-        return ""
-    for thousands, mark in (",", "."), (".", ","):
-        if _GROUPED[thousands].fullmatch(cell):
-            return mark
-    return "," if "," in cell else "." if "." in cell else ""
+    spelt = {".": cell.replace(",", ""), ",": cell.replace(".", "").replace(",", ".")}
+    return {mark: text for mark, text in spelt.items() if _NUMBERS[mark].fullmatch(cell)}
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -4,14 +4,13 @@ import csv
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from neat_novelty.base.files import read_lines
-from neat_novelty.errors import InputError
+from neat_novelty.errors import FileError, InputError
 from neat_novelty.lab.data_layout import PLAIN, Layout, as_number
 
 MAX_VALUES = 500_000  # that are kept. Of a longer file, the points are an even sample
@@ -55,6 +54,9 @@ class _Row(NamedTuple):
     stroke: int  # counts each `move`
 
 
+_Kept = tuple[int, int, tuple[float, ...]]  # a row's set, its stroke and its point
+
+
 def read_data(path: str | Path) -> DataFile:
     """Raises InputError, with the line's number, for ragged or non-numeric data."""
     scanner = _Scanner()
@@ -68,51 +70,41 @@ def read_data(path: str | Path) -> DataFile:
     if not first:
         where = f", line {scanner.headings[0][0]}: not numbers, and" if scanner.headings else ":"
         raise InputError(f"{path}{where} no points found. Write one a line, such as 0.5 0.25")
-    above, header = scanner.headings[-1] if scanner.headings else (0, "")
-    with _at(path, first[0].number):
-        layout = Layout([row[:2] for row in first], header, first[0].number == above + 1)
-
-    kept: list[tuple[_Row, tuple[float, ...]]] = []
-    count, stride = 0, 1
-    for part in first, rows:
-        for row in part:
-            # Parsing takes most of the time, so a plain row that will not be drawn is only counted.
-            if count % stride == 0 or not PLAIN.fullmatch(row.text):
-                with _at(path, row.number):
-                    point = layout.point(row.text)
-                if count % stride == 0:
-                    kept.append((row._replace(text=""), point))
-            count += 1
+    header_line, header = scanner.headings[-1] if scanner.headings else (0, "")
+    kept: list[_Kept] = []
+    row, stride = first[0], 1
+    try:
+        layout = Layout([row.text for row in first], row.number, header, header_line)
+        for place, row in enumerate(chain(first, rows)):
+            if place % stride == 0:
+                kept.append((row.set, row.stroke, layout.point(row.text)))
+            elif not PLAIN.fullmatch(row.text):  # parsing is slow, so a plain row is only counted
+                layout.point(row.text)
             if len(kept) * len(layout.places) > MAX_VALUES:
                 kept, stride = kept[::2], stride * 2
-    if all(math.isnan(value) for _, point in kept for value in point):
+    except FileError:  # it says where already
+        raise
+    except (InputError, csv.Error) as error:
+        raise InputError(f"{path}, line {row.number}: {error}") from None
+    if all(math.isnan(value) for _, _, point in kept for value in point):
         raise InputError(f"{path}: no points found, only gaps. Is it the right file?")
     labels, options = layout.labels, scanner.options
     if len(labels) == 2:
         labels = [options.get(f"{axis}unittext", label) for axis, label in zip("xy", labels)]
     sets, title = _sets(kept, scanner.names), options.get("titletext", "")
     cases = options.get("# cases", "")
-    return DataFile(str(path), sets, title, labels, scanner.has_pen, count, stride, cases)
+    return DataFile(str(path), sets, title, labels, scanner.has_pen, place + 1, stride, cases)
 
 
-@contextmanager
-def _at(path: str | Path, number: int) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, csv.Error) as error:
-        raise InputError(f"{path}, line {number}: {error}") from None
-
-
-def _sets(kept: list[tuple[_Row, tuple[float, ...]]], names: dict[int, str]) -> list[DataSet]:
-    if not names and len({row.set for row, _ in kept}) == len(kept):  # only double-spaced
-        return [DataSet(points=[point for _, point in kept])]
-    sets = []
-    for number, members in groupby(kept, lambda item: item[0].set):
-        sets.append(data := DataSet(names.get(number, "")))
-        for _, stroke in groupby(members, lambda item: item[0].stroke):
-            data.moves.add(len(data.points))
-            data.points += [point for _, point in stroke]
-    return sets
+def _sets(kept: list[_Kept], names: dict[int, str]) -> list[DataSet]:
+    if not names and len({number for number, _, _ in kept}) == len(kept):  # only double-spaced
+        return [DataSet(points=[point for _, _, point in kept])]
+    sets: dict[int, DataSet] = {}
+    for (number, _), stroke in groupby(kept, lambda item: item[:2]):
+        data = sets.setdefault(number, DataSet(names.get(number, "")))
+        data.moves.add(len(data.points))
+        data.points += [point for _, _, point in stroke]
+    return list(sets.values())
 
 
 class _Scanner:
