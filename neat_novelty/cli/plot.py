@@ -3,24 +3,14 @@
 import argparse
 import re
 import sys
-from pathlib import Path
+from dataclasses import fields
 
 from neat_novelty.base.arguments import Parser
 from neat_novelty.base.text import listed
 from neat_novelty.errors import InputError
 from neat_novelty.lab.datafile import DataFile, read_data
 
-_SWITCHES = {
-    "-P": "make each point large",
-    "-p": "make each point small",
-    "-m": "mark each point, as -P does",
-    "-M": "the same as -m",
-    "-nl": "draw no lines between the points",
-    "-lnx": "make the x-axis logarithmic",
-    "-lny": "make the y-axis logarithmic",
-    "-tk": "draw ticks, and no grid",
-    "-ng": "draw no legend",
-}
+_SWITCHES = ("-P", "-m", "-M", "-p", "-nl", "-lnx", "-lny", "-tk", "-ng", "-h", "--help")
 _WITH_VALUE = ("-lx", "-ly", "-t", "-x", "-y", "-o", "-O", "--out")
 _PASSED_OVER = re.compile(r"-(a|bar|bb|db|fit[xy]|nb|rv|stk|tkax|P\w+)|=[-+\dx]+")
 _PASSED_OVER_WITH_VALUE = re.compile(
@@ -33,13 +23,19 @@ def add_arguments(parser: Parser) -> None:
     parser.epilog = "-0 NAME names the first set, and so on. xgraph's other flags are passed over."
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="a point on each line")
-    add("-lx", type=_limits, metavar="LOW,HIGH", help="the limits of the x-axis")
-    add("-ly", type=_limits, metavar="LOW,HIGH", help="the limits of the y-axis")
-    for flag, about in _SWITCHES.items():
-        add(flag, action="store_true", help=about)
-    add("-t", default="", metavar="TITLE", help="the title")
-    add("-x", default="", metavar="NAME", help="the name of the x-axis")
-    add("-y", default="", metavar="NAME", help="the name of the y-axis")
+    # Each `dest` is a field of Style.
+    add("-lx", dest="x_limits", type=_limits, metavar="LOW,HIGH", help="the limits of the x-axis")
+    add("-ly", dest="y_limits", type=_limits, metavar="LOW,HIGH", help="the limits of the y-axis")
+    add("-P", "-m", "-M", dest="large_points", action="store_true", help="make each point large")
+    add("-p", dest="small_points", action="store_true", help="make each point small")
+    add("-nl", dest="no_lines", action="store_true", help="draw no lines between the points")
+    add("-lnx", dest="log_x", action="store_true", help="make the x-axis logarithmic")
+    add("-lny", dest="log_y", action="store_true", help="make the y-axis logarithmic")
+    add("-tk", dest="grid", action="store_false", help="draw ticks, and no grid")
+    add("-ng", dest="legend", action="store_false", help="draw no legend")
+    add("-t", dest="title", default="", metavar="TITLE", help="the title")
+    add("-x", dest="x_label", default="", metavar="NAME", help="the name of the x-axis")
+    add("-y", dest="y_label", default="", metavar="NAME", help="the name of the y-axis")
     add("-o", "-O", "--out", help="write a .png, .svg, .pdf or .jpg, and open no window")
     for hidden in "--set-name", "--passed-over":
         add(hidden, action="append", default=[], help=argparse.SUPPRESS)
@@ -61,7 +57,7 @@ def _from_xgraph(words: list[str]) -> list[str]:
             files += rest
         elif word in _WITH_VALUE:
             flags.append(f"{word}={value(word)}")
-        elif word in (*_SWITCHES, "-h", "--help") or word.partition("=")[0] in _WITH_VALUE:
+        elif word in _SWITCHES or word.partition("=")[0] in _WITH_VALUE:
             flags.append(word)
         elif re.fullmatch(r"-\d{1,9}", word):
             flags.append(f"--set-name={word[1:]}={value(word)}")
@@ -97,47 +93,24 @@ def main(args: argparse.Namespace) -> None:
                 f"{file.path} has {file.columns} columns and {first.path} has {first.columns}. "
                 "Plot them one at a time."
             )
-    for axis, limits, logarithmic in ("x", args.lx, args.lnx), ("y", args.ly, args.lny):
-        if logarithmic and limits and limits[0] <= 0:
+    for axis, limits, log in ("x", args.x_limits, args.log_x), ("y", args.y_limits, args.log_y):
+        if log and limits and limits[0] <= 0:
             raise InputError(f"-l{axis}: the limits of a logarithmic axis must be above 0.")
     passed_over = args.passed_over + _name_sets(files, args.set_name)
-    from neat_novelty.lab.data_figure import Style, draw_data, outside_limits
-    from neat_novelty.lab.xor_archive import cases_of, draw_archive
-    from neat_novelty.plots.window import show_or_save
+    from neat_novelty.lab.data_figure import Style, outside_limits, show_data
 
-    style = Style(
-        x_limits=args.lx,
-        y_limits=args.ly,
-        large_points=args.P or args.m or args.M,
-        small_points=args.p,
-        no_lines=args.nl,
-        title=args.t,
-        x_label=args.x,
-        y_label=args.y,
-        log_x=args.lnx,
-        log_y=args.lny,
-        grid=not args.tk,
-        legend=not args.ng,
-    )
-    parallel = first.columns > 2
-    notes = [f"Passed over xgraph's {listed(passed_over)}."] if passed_over else []
-    notes += [
-        f"{file.path} has {file.rows:,} points, of which one in {file.stride:,} is drawn."
-        for file in files
-        if file.stride > 1
-    ]
-    if parallel and (args.lx or args.nl or args.lnx):
-        notes.append("-lx, -lnx and -nl do not apply to parallel coordinates.")
+    style = Style(**{field.name: getattr(args, field.name) for field in fields(Style)})
+    show_data(files, style, args.out)
+    if passed_over:
+        print(f"Passed over xgraph's {listed(passed_over)}.", file=sys.stderr)
+    for file in files:
+        if file.stride > 1:
+            note = f"has {file.rows:,} points, of which one in {file.stride:,} is drawn."
+            print(file.path, note, file=sys.stderr)
+    if first.columns > 2 and (style.x_limits or style.no_lines or style.log_x):
+        print("-lx, -lnx and -nl do not apply to parallel coordinates.", file=sys.stderr)
     if hidden := outside_limits(files, style):
-        notes.append(f"The limits hide {hidden:,} of the points.")
-    name, own_axes = Path(first.path).stem, args.ly or args.lny or args.x or args.y
-    if len(files) == 1 and not own_axes and (cases := cases_of(first)):
-        show_or_save(lambda f: draw_archive(f, first, cases, args.t), (6, 5), args.out, name)
-    else:
-        size = (8, 5) if parallel else (6.5, 6)
-        show_or_save(lambda f: draw_data(f.add_subplot(), files, style), size, args.out, name)
-    for note in notes:
-        print(note, file=sys.stderr)
+        print(f"The limits hide {hidden:,} of the points.", file=sys.stderr)
 
 
 def _name_sets(files: list[DataFile], names: list[str]) -> list[str]:

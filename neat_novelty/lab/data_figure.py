@@ -1,5 +1,6 @@
-"""Pictures of data files: points in the plane, or parallel coordinates for longer points."""
+"""Pictures of data files: points in the plane, parallel coordinates, or the lab's archive."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,14 +9,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from neat_novelty.base.text import counted
+from neat_novelty.lab.cases import XOR, Cases
 from neat_novelty.lab.datafile import DataFile, DataSet
+from neat_novelty.lab.xor_figure import draw_xor_behaviors
 from neat_novelty.plots import PALETTE, plain
+from neat_novelty.plots.window import show_or_save
 
 _MOST_IN_LEGEND = 14
 _MOST_AXES_DRAWN = 30
+_MOST_CASES = 16  # whose labels fit side by side
 _LONGEST_STROKE = 200  # points. Agg's memory grows with one stroke's ink, until it overflows
 
 
@@ -23,21 +29,58 @@ _LONGEST_STROKE = 200  # points. Agg's memory grows with one stroke's ink, until
 class Style:
     """xgraph's flags."""
 
-    x_limits: tuple[float, float] | None = None
-    y_limits: tuple[float, float] | None = None
-    large_points: bool = False
-    small_points: bool = False
-    no_lines: bool = False
-    title: str = ""
-    x_label: str = ""
-    y_label: str = ""
-    log_x: bool = False
-    log_y: bool = False
-    grid: bool = True
-    legend: bool = True
+    x_limits: tuple[float, float] | None
+    y_limits: tuple[float, float] | None
+    large_points: bool
+    small_points: bool
+    no_lines: bool
+    title: str
+    x_label: str
+    y_label: str
+    log_x: bool
+    log_y: bool
+    grid: bool
+    legend: bool
 
 
-def draw_data(axes: Axes, files: Sequence[DataFile], style: Style) -> None:
+def show_data(files: Sequence[DataFile], style: Style, out: str | None) -> None:
+    """The lab's archive has a picture of its own, unless flags ask for other axes."""
+    first, name = files[0], Path(files[0].path).stem
+    own_axes = style.y_limits or style.log_y or style.x_label or style.y_label
+    if len(files) == 1 and not own_axes and (cases := _cases_of(first)):
+        show_or_save(lambda f: _draw_archive(f, first, cases, style.title), (6, 5), out, name)
+    else:
+        size = (8, 5) if first.columns > 2 else (6.5, 6)
+        show_or_save(lambda f: _draw_data(f.add_subplot(), files, style), size, out, name)
+
+
+def _cases_of(file: DataFile) -> Cases | None:
+    """The cases that noveltyXOR.py's archive.dat records, or else XOR's. None for other data."""
+    path = Path(file.path)
+    in_a_run_folder = path.with_name("run.json").exists()  # where it may be of any task
+    if path.name != "archive.dat" or in_a_run_folder or any(file.labels) or len(file.sets) > 1:
+        return None
+    try:
+        cases = Cases.checked(**json.loads(file.cases)) if file.cases else XOR
+    except (ValueError, TypeError, RecursionError):  # somebody's own comment
+        return None
+    points = np.array(file.sets[0].points)
+    fits = 2 < file.columns == len(cases.targets) <= _MOST_CASES
+    return cases if fits and points.min() >= 0 and points.max() <= 1 else None
+
+
+def _draw_archive(figure: Figure, file: DataFile, cases: Cases, title: str) -> None:
+    axes, points = figure.subplots(), file.sets[0].points
+    # A bare archive may be from a student's own script, so XOR is not called its target.
+    draw_xor_behaviors(
+        axes, points, cases.inputs, cases.targets, "the target" if file.cases else "XOR"
+    )
+    usual = f"archive.dat: {counted(len(points), 'behaviour')}"
+    usual += f", and the target of {cases.name}" if file.cases else ""
+    axes.set_title(plain(title or usual))
+
+
+def _draw_data(axes: Axes, files: Sequence[DataFile], style: Style) -> None:
     """Draw files that all have the same number of columns, each set in its own colour."""
     sets = [data for file in files for data in file.sets]
     labels = [next(filter(None, names), "") for names in zip(*(file.labels for file in files))]
