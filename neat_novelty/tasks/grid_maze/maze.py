@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neat_novelty.programs.compiled import STEP_X, STEP_Y
+from neat_novelty.programs.steering import STEP_X, STEP_Y
 
 SIDE = 25  # cells, with the outer wall. It is the same at every length.
 MAX_LENGTH = 120
