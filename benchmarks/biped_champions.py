@@ -16,7 +16,7 @@ from neat_novelty.comparison import load_comparison
 from neat_novelty.networks.network import Network
 from neat_novelty.tasks.robots.animation import save_strip, save_walk
 from neat_novelty.tasks.robots.biped import JOINTS, LEGS, Biped
-from neat_novelty.tasks.robots.gait_figure import save_gait
+from neat_novelty.tasks.robots.gait import save_gait
 
 NUDGE = 0.001
 EARLY = 100  # control steps

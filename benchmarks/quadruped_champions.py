@@ -17,8 +17,8 @@ from mujoco.batch import Batch
 from neat_novelty.base.text import as_text
 from neat_novelty.comparison import load_comparison
 from neat_novelty.networks.substrate import SubstrateNetwork
+from neat_novelty.tasks.robots.gait import UPRIGHT
 from neat_novelty.tasks.robots.quadruped import Quadruped
-from neat_novelty.tasks.robots.recording import UPRIGHT
 
 FIVE_BODY_LENGTHS = 2.5
 

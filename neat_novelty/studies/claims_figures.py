@@ -14,7 +14,7 @@ from neat_novelty.networks.substrate_drawing import draw_weights
 from neat_novelty.plots import PALETTE, new_figure, save_figure
 from neat_novelty.result import Result
 from neat_novelty.studies.claims import MEASURES, Study
-from neat_novelty.tasks.robots.gait_figure import draw_gait
+from neat_novelty.tasks.robots.gait import draw_gait
 from neat_novelty.tasks.robots.quadruped import JOINTS, Quadruped
 
 

@@ -17,7 +17,7 @@ from neat_novelty.networks.network import Network  # noqa: E402
 from neat_novelty.networks.topology import Link, Node, Topology  # noqa: E402
 from neat_novelty.tasks.robots import animation  # noqa: E402
 from neat_novelty.tasks.robots.biped import Biped  # noqa: E402
-from neat_novelty.tasks.robots.recording import FELL, UNSTABLE, UPRIGHT  # noqa: E402
+from neat_novelty.tasks.robots.gait import FELL, UNSTABLE, UPRIGHT  # noqa: E402
 
 BIPED = Biped()
 LOW, HIGH = np.array([(-0.8, 0.8), (-1.3, 1.6), (-1.4, 0)] * 2).T

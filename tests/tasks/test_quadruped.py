@@ -14,9 +14,14 @@ from neat_novelty import InputError, Network, Substrate  # noqa: E402
 from neat_novelty.engine.loop import Search  # noqa: E402
 from neat_novelty.engine.plan import make_plan  # noqa: E402
 from neat_novelty.networks.substrate import SubstrateNetwork  # noqa: E402
-from neat_novelty.tasks.robots.gait import gait_figures  # noqa: E402
+from neat_novelty.tasks.robots.gait import (  # noqa: E402
+    FELL,
+    JITTERED,
+    UPRIGHT,
+    Recording,
+    gait_figures,  # noqa: E402
+)
 from neat_novelty.tasks.robots.quadruped import JOINTS, Quadruped  # noqa: E402
-from neat_novelty.tasks.robots.recording import FELL, JITTERED, UPRIGHT, Recording  # noqa: E402
 
 TASK = Quadruped()
 SERVO = TASK.with_settings({"body": "servo", "frequency": 2.5})

@@ -14,7 +14,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from scipy.spatial import ConvexHull
 
 from neat_novelty.plots import new_figure, pixels, save_animation, save_figure
-from neat_novelty.tasks.robots.recording import FELL, JITTERED, UNSTABLE, Recording
+from neat_novelty.tasks.robots.gait import FELL, JITTERED, UNSTABLE, Recording
 
 FPS = 20
 DPI = 100
@@ -159,19 +159,13 @@ def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
 
 
 def _surface(model: mujoco.MjModel, geom: int) -> np.ndarray:
-    """Points on a geom, in its own frame. An unusual kind is drawn as its bounding box."""
-    kind, size = mujoco.mjtGeom(model.geom_type[geom]), model.geom_size[geom]
-    around, up = np.meshgrid(np.linspace(0, 2 * np.pi, 25), np.linspace(-np.pi / 2, np.pi / 2, 12))
-    rings = np.stack([np.cos(around), np.sin(around), np.zeros_like(up)], -1).reshape(-1, 3)
-    height = up.reshape(-1, 1)
-    ball = rings * np.cos(height) + np.sin(height) * (0, 0, 1)
-    if kind == mujoco.mjtGeom.mjGEOM_SPHERE:
-        return ball * size[0]
-    if kind == mujoco.mjtGeom.mjGEOM_ELLIPSOID:
-        return ball * size
-    if kind in (mujoco.mjtGeom.mjGEOM_CAPSULE, mujoco.mjtGeom.mjGEOM_CYLINDER):
-        section = ball if kind == mujoco.mjtGeom.mjGEOM_CAPSULE else rings
-        return section * size[0] + np.sign(height) * (0, 0, size[1])
+    """Points on a geom, in its own frame. Any but a capsule is drawn as its bounding box."""
+    if mujoco.mjtGeom(model.geom_type[geom]) == mujoco.mjtGeom.mjGEOM_CAPSULE:
+        radius, half_length, _ = model.geom_size[geom]
+        turns, tilts = np.linspace(0, 2 * np.pi, 25), np.linspace(-np.pi / 2, np.pi / 2, 12)
+        around, up = (angles.ravel() for angles in np.meshgrid(turns, tilts))
+        ball = np.c_[np.cos(around) * np.cos(up), np.sin(around) * np.cos(up), np.sin(up)]
+        return ball * radius + np.outer(np.sign(up), (0, 0, half_length))
     middle, half = model.geom_aabb[geom].reshape(2, 3)
     return middle + half * np.array(list(itertools.product((-1, 1), repeat=3)))
 

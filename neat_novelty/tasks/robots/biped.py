@@ -12,6 +12,7 @@ from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import NetworkShape
+from neat_novelty.tasks.robots.gait import save_gait
 from neat_novelty.tasks.robots.walker import Controller, Walker
 
 _HERE = Path(__file__).parent
@@ -55,8 +56,6 @@ class Biped(Walker):
         return lambda: heights < lowest
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        from neat_novelty.tasks.robots.gait_figure import save_gait
-
         return [save_gait(self.record(result.network), LEGS, JOINTS, folder / "gait.png")]
 
 

@@ -1,13 +1,36 @@
-"""How regular a gait is: whether it repeats, and whether the legs all do the same thing."""
+"""A robot's gait: a trial step by step, how regular it is, and its picture."""
 
+from collections.abc import Sequence
 from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from neat_novelty.tasks.robots.recording import Recording
+from neat_novelty.plots import PALETTE, new_figure, save_figure
 
+UPRIGHT, FELL, UNSTABLE, JITTERED = range(4)  # how a trial ended
 SETTLING = 1.0  # seconds at the start that are left out
 LONGEST_STRIDE = 1.5  # seconds
+
+
+class Recording(NamedTuple):
+    """One trial, with a row for the start and for each control step.
+
+    A row's contacts and centre of mass are those of its own pose.
+    """
+
+    times: np.ndarray
+    poses: np.ndarray  # MuJoCo's qpos
+    contacts: np.ndarray  # whether each foot is on the ground
+    centers: np.ndarray  # of mass
+    distance: float  # as scored, from the centre of mass as the last step began
+    ending: int
+
+    @property
+    def angles(self) -> np.ndarray:
+        """Of the hinges, in the model's order."""
+        return self.poses[:, 7:]
 
 
 def gait_figures(trial: Recording) -> dict[str, float]:
@@ -50,3 +73,30 @@ def _matches(a: np.ndarray, b: np.ndarray, lags: int) -> np.ndarray:
         if power > 1e-6 * early.size:  # a joint that is still has no gait
             matches[lag] = 2 * np.sum(early * late) / power
     return matches
+
+
+def save_gait(trial: Recording, legs: Sequence[str], joints: Sequence[str], path: Path) -> Path:
+    figure = new_figure(9, 7)
+    draw_gait(figure.subplots(len(joints) + 1, sharex=True), trial, legs, joints)
+    figure.suptitle(f"{trial.distance:.2f} m in {trial.times[-1]:g} s")
+    return save_figure(figure, path)
+
+
+def draw_gait(
+    panels: np.ndarray, trial: Recording, legs: Sequence[str], joints: Sequence[str]
+) -> None:
+    """A panel for each kind of joint, with a line a leg, and a last one for the footfalls."""
+    angles = np.degrees(trial.angles).reshape(len(trial.times), len(legs), len(joints))
+    for joint, (axes, name) in enumerate(zip(panels, joints)):
+        for leg, color in zip(range(len(legs)), PALETTE):
+            axes.plot(trial.times, angles[:, leg, joint], color=color, linewidth=1.1)
+        axes.set_ylabel(f"{name} (°)")
+    feet = panels[-1]
+    for leg, color in zip(range(len(legs)), PALETTE):
+        down = trial.contacts[:, leg]
+        feet.fill_between(
+            trial.times, leg - 0.4 * down, leg + 0.4 * down, step="mid", color=color, linewidth=0
+        )
+    feet.set_yticks(range(len(legs)), legs)
+    feet.set(xlabel="time (s); a bar is a foot on the ground", ylim=(len(legs) - 0.4, -0.6))
+    feet.margins(x=0)

@@ -17,8 +17,7 @@ from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import NetworkShape
-from neat_novelty.tasks.robots.gait import gait_figures
-from neat_novelty.tasks.robots.recording import JITTERED
+from neat_novelty.tasks.robots.gait import JITTERED, gait_figures, save_gait
 from neat_novelty.tasks.robots.walker import Controller, Walker
 
 HERE = Path(__file__).parent
@@ -136,8 +135,6 @@ class Quadruped(Walker):
         return super().measure(champion) | gait_figures(self.record(champion))
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        from neat_novelty.tasks.robots.gait_figure import save_gait
-
         trial = self.record(result.network)
         return [save_gait(trial, self.build.legs, JOINTS, folder / "gait.png")]
 

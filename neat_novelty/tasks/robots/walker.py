@@ -15,14 +15,14 @@ from neat_novelty.base.jit import jit
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Outcome
-from neat_novelty.tasks.robots.recording import JITTERED, UNSTABLE, UPRIGHT, Recording
-from neat_novelty.tasks.robots.stability import is_sound
+from neat_novelty.tasks.robots.gait import JITTERED, UNSTABLE, UPRIGHT, Recording
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 BATCH_SIZE = 1024
+TOP_SPIN = 100.0  # rad/s: no motor here turns anything so fast
 
 Controller = Callable[[np.ndarray, float], None]
 
@@ -204,3 +204,24 @@ def _judge(
             rows[walking] = row
             walking += 1
     return walking
+
+
+@jit(error_model="numpy", inline="always")
+def is_sound(
+    qpos: np.ndarray,
+    qvel: np.ndarray,
+    ctrl: np.ndarray,
+    warnings: np.ndarray,
+    top_speed: float,
+    top_height: float,
+) -> bool:
+    """Whether a body on a free joint has not been flung. Each test is one that NaN fails."""
+    speed = np.sqrt(qvel[0] ** 2 + qvel[1] ** 2 + qvel[2] ** 2)
+    sound = speed <= top_speed and qpos[2] <= top_height
+    for axis in range(3, len(qvel)):
+        sound &= abs(qvel[axis]) <= TOP_SPIN
+    for motor in range(len(ctrl)):
+        sound &= abs(ctrl[motor]) < mujoco.mjMAXVAL
+    for kind in range(len(warnings)):
+        sound &= warnings[kind] == 0
+    return sound

@@ -10,7 +10,7 @@ import numpy as np
 from neat_novelty.base.jit import jit
 from neat_novelty.bodies.creature import Creature
 from neat_novelty.tasks.robots.creatures.model import JOINT_RANGE, STEP, build, joint_order
-from neat_novelty.tasks.robots.stability import is_sound
+from neat_novelty.tasks.robots.walker import is_sound
 
 SECONDS = 8
 CONTROL_STEP = 0.04  # s
