@@ -18,7 +18,7 @@ from neat_novelty.networks.opcodes import ACTIVATIONS
 from neat_novelty.networks.topology import Link, Node, Topology
 from neat_novelty.tasks import load_task
 from neat_novelty.tasks.gym import GymTask
-from neat_novelty.tasks.gym.actions import Actions
+from neat_novelty.tasks.gym.spaces import Actions
 
 
 class Policy:

@@ -19,8 +19,7 @@ from neat_novelty.networks.topology import Link, Node, Topology
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.tasks import load_task
 from neat_novelty.tasks.poles.balancing import TEST_STARTS
-from neat_novelty.tasks.poles.physics import LANES, advance
-from neat_novelty.tasks.poles.trials import run_trials
+from neat_novelty.tasks.poles.simulator import LANES, advance, run_trials
 
 BLIND = "double-pole-blind"
 USUAL_START = (0, 0, math.radians(1), 0, 0, 0)

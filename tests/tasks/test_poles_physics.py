@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 
-from neat_novelty.tasks.poles.physics import FRICTION, LANES, advance
+from neat_novelty.tasks.poles.simulator import FRICTION, LANES, advance
 
 MASSES, HALVES = np.array([0.1, 0.01]), np.array([0.5, 0.05])
 

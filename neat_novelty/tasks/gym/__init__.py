@@ -69,8 +69,7 @@ class GymTask(BaseTask[Network]):
         require_extra("gym", self.name)
         import gymnasium
 
-        from neat_novelty.tasks.gym.actions import Actions
-        from neat_novelty.tasks.gym.senses import Senses
+        from neat_novelty.tasks.gym.spaces import Actions, Senses
 
         if not (behavior is None or callable(behavior)):
             raise InputError(f"behavior must be a function of the observations, not {behavior!r}")

@@ -18,8 +18,7 @@ from neat_novelty.networks.network import Network
 if TYPE_CHECKING:
     from gymnasium import Env
 
-    from neat_novelty.tasks.gym.actions import Actions
-    from neat_novelty.tasks.gym.senses import Senses
+    from neat_novelty.tasks.gym.spaces import Actions, Senses
 
 Policy = Callable[[Any], Any]  # from an observation to an action
 

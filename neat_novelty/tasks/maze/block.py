@@ -58,7 +58,7 @@ class Brains(NamedTuple):
 
 @jit(error_model="numpy", nogil=True)
 def drive_block(maze: Maze, packed: Packed, robots: np.ndarray, tracks: np.ndarray) -> None:
-    """Fill `tracks[robot]` as `exact.drive_one` does, for up to LANES networks of one kind."""
+    """Fill `tracks[robot]` as `drive_one` does, for up to LANES networks of one kind."""
     brains = load(packed, robots)
     s = np.zeros(ROWS * LANES)
     for i in range(LANES):

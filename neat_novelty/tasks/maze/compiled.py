@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neat_novelty.networks.compiled import pack
+from neat_novelty.base.jit import jit
+from neat_novelty.networks import opcodes as op
+from neat_novelty.networks.compiled import activate, pack
 from neat_novelty.networks.network import Network
-from neat_novelty.networks.opcodes import KIND
 from neat_novelty.tasks.maze.block import LANES, block_sizes, drive_block
-from neat_novelty.tasks.maze.exact import drive_one
-from neat_novelty.tasks.maze.plain import Maze, Robot
+from neat_novelty.tasks.maze.plain import Maze, Robot, advance, move, sense
 
 
 def drive_all(maze: Maze, networks: Sequence[Network], moments: int = 1) -> np.ndarray:
@@ -32,13 +32,31 @@ def drive_blocks(maze: Maze, networks: Sequence[Network], moments: int) -> np.nd
     if not networks:
         return tracks
     arrays, packed = _in_arrays(maze), pack(networks)
-    sizes, kinds = block_sizes(packed), packed.code[packed.code_starts[:-1] + KIND]
+    sizes, kinds = block_sizes(packed), packed.code[packed.code_starts[:-1] + op.KIND]
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     for kind in np.unique(kinds):
         robots = order[kinds[order] == kind]
         for first in range(0, len(robots), LANES):
             drive_block(arrays, packed, robots[first : first + LANES], tracks)
     return tracks
+
+
+@jit(error_model="numpy", nogil=True)
+def drive_one(maze: Maze, code: np.ndarray, values: np.ndarray, track: np.ndarray) -> None:
+    """Fill one robot's `track` with the plain simulator's own functions, for any network."""
+    state, scratch = np.zeros(code[op.SLOT_COUNT]), np.zeros(code[op.SLOT_COUNT])
+    robot = Robot(maze.start[0], maze.start[1], maze.heading, 0.0, 0.0, 0)
+    moments, inputs, crashed = len(track), code[op.INPUT_COUNT], False
+    for moment in range(moments):
+        for _ in range(maze.steps * moment // moments, maze.steps * (moment + 1) // moments):
+            if robot.reached < len(maze.goals) and not crashed:
+                for i, reading in enumerate(sense(maze, robot)):
+                    state[i] = reading
+                activate(code, values, state, scratch)
+                before, robot = robot, move(maze, robot, (state[inputs], state[inputs + 1]))
+                crashed = maze.fragile and advance(maze, before, robot.speed)[2]
+        row = track[moment]
+        row[0], row[1], row[2], row[3], row[4], row[5] = robot
 
 
 def _in_arrays(maze: Maze) -> Maze:

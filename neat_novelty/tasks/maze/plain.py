@@ -1,7 +1,7 @@
 """The plain simulator: one robot, a step at a time. It is the definition that the fast one obeys.
 
 Angles are in degrees, from the x axis towards the y axis. `register_jitable` leaves a function as
-it is, and lets exact.py compile it too.
+it is, and lets compiled.py compile it too.
 """
 
 import math

@@ -16,8 +16,7 @@ from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape, Outcome
-from neat_novelty.tasks.poles.physics import LANES, MAX_ANGLE, TRACK
-from neat_novelty.tasks.poles.trials import Rig, Trials, run_trials
+from neat_novelty.tasks.poles.simulator import LANES, MAX_ANGLE, TRACK, Rig, Trials, run_trials
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -93,9 +92,11 @@ class Balancing(BaseTask[Network]):
         return {n: Path(__file__).with_name(f"{prefix}{n}.ini") for n in ("default", "paper")}
 
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
-        from neat_novelty.tasks.poles.pictures import draw_endings
-
-        draw_endings(axes, behaviors)
+        """When and where each trial ended, coloured by the order of evaluation."""
+        places, steps = behaviors[:, 1] * TRACK, 10 ** behaviors[:, 0]
+        axes.scatter(places, steps, s=8, c=range(len(behaviors)), cmap="viridis_r", lw=0)
+        axes.set(xlim=(-1.05 * TRACK, 1.05 * TRACK), yscale="log", ylabel="steps in the trial")
+        axes.set_xlabel("where the cart ended (m); darker is later")
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.poles.pictures import draw_trial

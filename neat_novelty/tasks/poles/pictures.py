@@ -3,37 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from neat_novelty.plots import PALETTE, new_figure, save_animation, save_figure
-from neat_novelty.tasks.poles.physics import (
-    FORCE,
-    LONG_LENGTH,
-    MAX_ANGLE,
-    MAX_FORCE,
-    SHORT_LENGTH,
-    STEP,
-    TRACK,
-)
+from neat_novelty.tasks.poles.simulator import FORCE, LENGTHS, MAX_ANGLE, MAX_FORCE, STEP, TRACK
 
-_POLES = (("long pole", LONG_LENGTH, PALETTE[0]), ("short pole", SHORT_LENGTH, PALETTE[1]))
 _CART_WIDTH, _CART_HEIGHT = 0.44, 0.14
 _FPS = 25
-
-
-def draw_endings(axes: Axes, behaviors: np.ndarray) -> None:
-    """When and where each trial ended, coloured by the order of evaluation."""
-    axes.scatter(
-        behaviors[:, 1] * TRACK,
-        10 ** behaviors[:, 0],
-        s=8,
-        c=range(len(behaviors)),
-        cmap="viridis_r",
-        lw=0,
-    )
-    axes.set(xlim=(-1.05 * TRACK, 1.05 * TRACK), yscale="log", ylabel="steps in the trial")
-    axes.set_xlabel("where the cart ended (m); darker is later")
 
 
 def draw_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
@@ -42,7 +18,7 @@ def draw_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
     seconds = STEP * np.arange(1, len(trace) + 1)
     cart.plot(seconds, trace[:, 0], color="black")
     cart.set(ylabel="cart (m)", title=f"The champion's trial: {_ending(trace)}")
-    for pole, (name, _, color) in enumerate(_POLES[:poles]):
+    for pole, name, color in zip(range(poles), ("long pole", "short pole"), PALETTE):
         degrees = np.degrees(trace[:, 2 + 2 * pole])
         angles.plot(seconds, degrees, color=color, label=name, linewidth=1, zorder=3 - pole)
     angles.set_ylabel("angle (degrees)")
@@ -69,7 +45,7 @@ def animate_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
     axes.plot([-TRACK, TRACK], [-_CART_HEIGHT] * 2, color="#777777", marker="|", markersize=14)
     cart = Rectangle((0, 0), _CART_WIDTH, _CART_HEIGHT, color="#444444")
     axes.add_patch(cart)
-    rods = [axes.plot([], [], color=color, linewidth=3)[0] for *_, color in _POLES[:poles]]
+    rods = [axes.plot([], [], color=color, linewidth=3)[0] for color in PALETTE[:poles]]
     arrow = axes.arrow(0, 0, 1, 0, width=0.02, color=PALETTE[2], length_includes_head=True)
     caption = axes.text(-TRACK - 0.35, 1.1, "")
     last = len(trace) - 1
@@ -83,7 +59,7 @@ def animate_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
         cart.set_xy((x - _CART_WIDTH / 2, -_CART_HEIGHT))
         for pole, rod in enumerate(rods):
             hinge = x + 0.2 * (pole - (poles - 1) / 2)  # apart, so that both can be seen
-            angle, length = trace[row, 2 + 2 * pole], _POLES[pole][1]
+            angle, length = trace[row, 2 + 2 * pole], LENGTHS[pole]
             rod.set_data([hinge, hinge + length * np.sin(angle)], [0, length * np.cos(angle)])
         arrow.set_data(x=x, y=-0.26, dx=force / MAX_FORCE, dy=0)
         arrow.set_visible(abs(force) > 0.1 * MAX_FORCE)  # any shorter is all head
