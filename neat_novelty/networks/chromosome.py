@@ -1,4 +1,4 @@
-"""Chromosome files: versioned JSON that alone rebuilds a network."""
+"""Chromosome files: versioned JSON that alone rebuilds a network. neat-python's is read too."""
 
 import graphlib
 import sys
@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from neat_novelty.base.files import Data, check_stamp, read_any_json, write_json
-from neat_novelty.errors import InputError
-from neat_novelty.networks.neat_export import from_export, is_export
+from neat_novelty.errors import FileError, InputError
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
 from neat_novelty.networks.topology import Blueprint, Link, Names, Node, Topology
 
@@ -21,6 +20,9 @@ MAX_LINKS = 250_000
 _MEGABYTES = 64  # holds the largest network that the limits allow
 _MAX_KEY = 2**63 - 1
 _NODE_VALUES = ("bias", "response", "time_constant")
+_EXPORTED_KINDS = {"feedforward": "feed-forward", "recurrent": "recurrent"}
+# neat-python lists only the nodes that it computes. Any other stays at 0, as this one does.
+_SILENT = {"activation": "identity", "aggregation": "sum", "bias": 0.0, "response": 1.0}
 
 
 def save_chromosome(data: Data, path: str | Path) -> None:
@@ -33,8 +35,8 @@ def save_chromosome(data: Data, path: str | Path) -> None:
 
 def read_chromosome(path: str | Path) -> Data:
     data = read_any_json(path, "chromosome", _MEGABYTES)
-    if isinstance(data, dict) and is_export(data):
-        return from_export(data, str(path))
+    if isinstance(data, dict) and _is_export(data):
+        return _from_export(data, str(path))
     return check_stamp(data, path, "chromosome", VERSION)
 
 
@@ -171,3 +173,54 @@ def _names(data: Data, key: str, count: int) -> tuple[str, ...]:
     if len(names) not in (0, count) or not all(isinstance(name, str) for name in names):
         raise _wrong(data, key, f"{count} names")
     return tuple(map(str, names))
+
+
+def _is_export(data: Data) -> bool:
+    return "format" not in data and "network_type" in data and "format_version" in data
+
+
+def _from_export(data: Data, source: str) -> Data:
+    """The JSON of neat-python's `export_network_json`, as a chromosome's data.
+
+    Raises FileError for a network that we would compute differently.
+    """
+    version, kind = str(data["format_version"]), data["network_type"]
+    if version.partition(".")[0] != "1":
+        raise FileError(
+            f"{source}: a neat-python export of version {version:.20}, and this release reads "
+            "version 1. Upgrade neat-novelty."
+        )
+    if (
+        kind not in _EXPORTED_KINDS
+    ):  # its CTRNN takes Euler steps, whose length the file does not hold
+        raise FileError(
+            f"{source}: a neat-python export of type {kind!r:.20}. Only feedforward and recurrent "
+            "networks can be loaded: run this one with neat-python."
+        )
+    shape, links = data["topology"], data["connections"]
+    inputs, outputs = shape["input_keys"], shape["output_keys"]
+    if inputs != [-1 - i for i in range(len(inputs))] or outputs != list(range(len(outputs))):
+        raise ValueError("the inputs' keys must be -1, -2, ... and the outputs' 0, 1, ...")
+    nodes = [_exported_node(row, source) for row in data["nodes"] if row["type"] != "input"]
+    sources = [link["from"] for link in links if kind == "recurrent" and link["from"] >= 0]
+    unlisted = {*outputs, *sources} - {node["key"] for node in nodes}
+    nodes += [_SILENT | {"key": key} for key in unlisted]
+    return {
+        "kind": _EXPORTED_KINDS[kind],
+        "inputs": len(inputs),
+        "outputs": len(outputs),
+        "nodes": [node | {"time_constant": 1.0} for node in sorted(nodes, key=lambda n: n["key"])],
+        "connections": [link | {"innovation": number} for number, link in enumerate(links, 1)],
+    }
+
+
+def _exported_node(row: Data, source: str) -> Data:
+    node = {"key": row["id"], "bias": row["bias"], "response": row["response"]}
+    for role in "activation", "aggregation":
+        node[role] = row[role]["name"]
+        if row[role]["custom"]:
+            raise FileError(
+                f"{source}: node {row['id']} has its author's own {role} function "
+                f"{node[role]!r:.40}, which the file does not hold. Use a built-in one."
+            )
+    return node

@@ -11,7 +11,6 @@ from functools import cache, partial
 
 import numpy as np
 from numba import config, types
-from numba.core.typing import Signature
 from numba.extending import NativeValue, box, models, register_model, unbox
 
 from neat_novelty.base.jit import jit
@@ -32,10 +31,7 @@ unbox(_Object)(lambda _type, pointer, _context: NativeValue(pointer))
 box(_Object)(lambda _type, pointer, _context: pointer)
 
 
-def _api(name: str, signature: Signature) -> Callable:
-    return types.ExternalFunction(name, signature)
-
-
+_api = types.ExternalFunction
 _length = _api("PyObject_Size", types.intp(_OBJECT))
 _listed = _api("PySequence_Fast", _OBJECT(_OBJECT, types.voidptr))
 _item = _api("PySequence_GetItem", _OBJECT(_OBJECT, types.intp))

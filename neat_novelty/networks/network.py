@@ -15,12 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from neat_novelty.base.files import Data, reading
-from neat_novelty.networks.chromosome import (
-    network_from_data,
-    network_to_data,
-    read_chromosome,
-    save_chromosome,
-)
+from neat_novelty.networks import chromosome
 from neat_novelty.networks.genes import from_genes
 from neat_novelty.networks.interpreted import Interpreted
 from neat_novelty.networks.listing import describe_network
@@ -179,7 +174,7 @@ class Network(Blueprint):
         Args:
             path: The file's name.
         """
-        save_chromosome(self.to_data(), path)
+        chromosome.save_chromosome(self.to_data(), path)
 
     @classmethod
     def load(cls: type[_Loaded], path: str | Path) -> _Loaded:
@@ -189,16 +184,16 @@ class Network(Blueprint):
             path: The file's name.
         """
         with reading(path):
-            return cls.from_data(read_chromosome(path))
+            return cls.from_data(chromosome.read_chromosome(path))
 
     def to_data(self) -> Data:
         """The JSON that a chromosome file holds."""
-        return network_to_data(self)
+        return chromosome.network_to_data(self)
 
     @classmethod
     def from_data(cls: type[_Loaded], data: Data) -> _Loaded:
         """The network of `data`, as `to_data` gave it. Raises ValueError if that is not sound."""
-        return cls(*network_from_data(data))
+        return cls(*chromosome.network_from_data(data))
 
     def describe(self) -> str:
         """Every node and connection, a line each."""

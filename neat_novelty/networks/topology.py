@@ -148,11 +148,9 @@ class Blueprint:
     """A topology and its numbers: all that an executor, a file format or a drawing needs."""
 
     __slots__ = ("names", "topology", "values")
-
-    def __init__(self, topology: Topology, values: np.ndarray, names: Names = UNNAMED) -> None:
-        self.topology = topology
-        self.values = values
-        self.names = names
+    topology: Topology
+    values: np.ndarray
+    names: Names
 
     @property
     def size(self) -> dict[str, int]:
