@@ -1,7 +1,7 @@
 """FT-NEAT, HyperNEAT's control: the substrate's weights are the genes, and its shape is fixed."""
 
 from neat_novelty.base.config import Config, layered
-from neat_novelty.evolvers.on_substrate import OnSubstrate, substrate_of
+from neat_novelty.evolvers.hyperneat import OnSubstrate, substrate_of
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.substrate import SubstrateNetwork
 from neat_novelty.networks.topology import Topology

@@ -16,7 +16,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver, PopulationDied
 from neat_novelty.evolvers.global_random import GlobalRandom
 from neat_novelty.evolvers.gp_trees import Grower
-from neat_novelty.evolvers.parsimony import less_size, repeats
+from neat_novelty.evolvers.parsimony import penalize_size, repeats
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import MAX_DEPTH, MAX_NODES, Program
 from neat_novelty.result import Result
@@ -117,7 +117,7 @@ class TreeGp(Evolver[Program]):
     def tell(self, fitness: np.ndarray) -> None:
         settings, parents, repeated = self._settings, {}, repeats(fitness)
         sizes = list(map(len, self._trees.values()))
-        fitness = less_size(fitness, sizes, _FREE_NODES, settings.size_cost)
+        fitness = penalize_size(fitness, sizes, _FREE_NODES, settings.size_cost)
         if settings.demote_equals:
             fitness = fitness - repeated * (1 + np.ptp(np.append(fitness[fitness > -np.inf], 0)))
         for (key, tree), value in zip(self._trees.items(), fitness.tolist()):
@@ -242,8 +242,8 @@ class TreeGp(Evolver[Program]):
         return {"mean_nodes": round(sum(sizes) / len(sizes), 2), "most_nodes": max(sizes)}
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        from neat_novelty.evolvers.gp_figure import save_growth
+        from neat_novelty.evolvers.figures import draw_growth
         from neat_novelty.programs.drawing import save_tree
 
         tree = save_tree(result.program.names(), result.program.children(), folder / "tree.png")
-        return [tree, save_growth(result.history, folder / "growth.png")]
+        return [tree, draw_growth(result.history, folder / "growth.png")]

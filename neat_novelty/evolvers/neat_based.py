@@ -73,8 +73,8 @@ class NeatBased(Evolver[Network]):
         return pack_networks([self.genome_of(individual) for individual in individuals])
 
     def unpack(self, task: BaseTask, data: Data) -> list[Network]:
-        like = next(iter(self.genomes().values())).topology
-        return [self.express(Network(*genome)) for genome in unpack_networks(data, like)]
+        genomes = unpack_networks(data, like=self.topologies()[0])
+        return [self.express(Network(*genome)) for genome in genomes]
 
     def _take_over(self, genomes: list[neat.DefaultGenome]) -> None:
         population = self.population
@@ -85,13 +85,43 @@ class NeatBased(Evolver[Network]):
         """Its genome, with this run's historical markings."""
         genome, tracker = self.genome_of(individual), self.population.config.genome_config
         old, mark = genome.topology, tracker.innovation_tracker.get_innovation_number
-        kind = next(iter(self.genomes().values())).topology.kind
+        kind = self.topologies()[0].kind
         if old.kind != kind:
             raise InputError(
                 f"this run's networks are {kind}, and cannot start from a {old.kind} one"
             )
         links = tuple(link._replace(innovation=mark(*link.ends)) for link in old.links)
         return Network(replace(old, links=links), genome.values)
+
+    def _species_to_data(self, history_key: str) -> list[Data]:
+        """The two evolvers' checkpoints name a species' fitness history differently."""
+        return [
+            {
+                "key": species.key,
+                "created": species.created,
+                "last_improved": species.last_improved,
+                history_key: list(species.fitness_history),
+                "representative": species.representative.key,
+                "members": list(species.members),
+            }
+            for species in self.population.species.species.values()
+        ]
+
+    def _restore_species(self, saved: list[Data], history_key: str) -> None:
+        """Call this once the population has its genomes back."""
+        from neat.species import Species
+
+        genomes, species_set = self.population.population, self.population.species
+        species_set.species, species_set.genome_to_species = {}, {}
+        for entry in saved:
+            species = species_set.species[entry["key"]] = Species(
+                entry["key"], int(entry["created"])
+            )
+            species.last_improved = int(entry["last_improved"])
+            species.fitness_history = [float(value) for value in entry[history_key]]
+            members = {key: genomes[key] for key in entry["members"]}
+            species.update(genomes[entry["representative"]], members)
+            species_set.genome_to_species.update(dict.fromkeys(species.members, species.key))
 
     def summary(self) -> Data:
         sizes = [topology.size for topology in self.topologies()]
@@ -100,7 +130,7 @@ class NeatBased(Evolver[Network]):
         return means | {"species": {str(key): len(s.members) for key, s in species.items()}}
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        from neat_novelty.evolvers.neat_figures import draw_crossover, draw_history
+        from neat_novelty.evolvers.figures import draw_crossover, draw_history
 
         parents = _most_unlike(list(self.genomes().values()))
         child, names = self.child(*parents), self.genome_of(result.network).names
@@ -119,32 +149,3 @@ def _most_unlike(genomes: list[Network]) -> tuple[Network, Network]:
         return bool(first & second), min(own, 2) + min(other, 2), -len(first | second)
 
     return max(combinations(sample if len(sample) > 1 else genomes[:2], 2), key=merit)
-
-
-def save_species(population: neat.Population, history_key: str) -> list[Data]:
-    """The two evolvers' checkpoints name a species' fitness history differently."""
-    return [
-        {
-            "key": species.key,
-            "created": species.created,
-            "last_improved": species.last_improved,
-            history_key: list(species.fitness_history),
-            "representative": species.representative.key,
-            "members": list(species.members),
-        }
-        for species in population.species.species.values()
-    ]
-
-
-def restore_species(population: neat.Population, saved: list[Data], history_key: str) -> None:
-    """Call this once the population has its genomes back."""
-    from neat.species import Species
-
-    genomes, species_set = population.population, population.species
-    species_set.species, species_set.genome_to_species = {}, {}
-    for entry in saved:
-        species = species_set.species[entry["key"]] = Species(entry["key"], int(entry["created"]))
-        species.last_improved = int(entry["last_improved"])
-        species.fitness_history = [float(value) for value in entry[history_key]]
-        species.update(genomes[entry["representative"]], {k: genomes[k] for k in entry["members"]})
-        species_set.genome_to_species.update(dict.fromkeys(species.members, species.key))

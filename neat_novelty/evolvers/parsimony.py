@@ -7,7 +7,7 @@ import numpy as np
 from neat_novelty.base.ranks import ranks
 
 
-def less_size(fitness: np.ndarray, sizes: Sequence[int], free: int, cost: float) -> np.ndarray:
+def penalize_size(fitness: np.ndarray, sizes: Sequence[int], free: int, cost: float) -> np.ndarray:
     """Each one's rank from 0 to 1, less `cost` for each unit of size above `free`.
 
     Ranks make the cost mean the same at any scale of fitness. What is free lets small genomes

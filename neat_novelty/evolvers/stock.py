@@ -9,7 +9,7 @@ from neat_novelty.base.config import Config, layered
 from neat_novelty.base.files import Data
 from neat_novelty.evolvers import PopulationDied
 from neat_novelty.evolvers.global_random import GlobalRandom
-from neat_novelty.evolvers.neat_based import NeatBased, restore_species, save_species
+from neat_novelty.evolvers.neat_based import NeatBased
 from neat_novelty.lab.xor_config import checked_for_xor, load_xor_config
 from neat_novelty.networks.genes import to_genome
 from neat_novelty.networks.neat_config import SCHEMA, build_config, cause_of_death
@@ -104,7 +104,7 @@ class StockNeat(NeatBased):
         return {
             "generation": population.generation,
             "genomes": [[key, network.to_data()] for key, network in self._genomes.items()],
-            "species": save_species(population, "fitness_history"),
+            "species": self._species_to_data("fitness_history"),
             "counters": {name: _peek(*place) for name, place in self._counters().items()},
             "innovation": population.reproduction.innovation_tracker.global_counter,
             "random": self._random.state(),
@@ -114,7 +114,7 @@ class StockNeat(NeatBased):
         population = self.population
         genomes = {key: to_genome(Network.from_data(data), key) for key, data in state["genomes"]}
         population.population, population.generation = genomes, int(state["generation"])
-        restore_species(population, state["species"], "fitness_history")
+        self._restore_species(state["species"], "fitness_history")
         for name, (owner, attribute) in self._counters().items():
             upcoming = state["counters"][name]
             setattr(owner, attribute, None if upcoming is None else count(int(upcoming)))

@@ -14,9 +14,8 @@ from neat_novelty.task import BaseTask, VectorShape
 from neat_novelty.vectors import Vector, as_rows
 
 _MOST_NUMBERS = 20_000_000  # in a generation
-_LEAST_SCALE = (
-    0.1  # any less would hand a first vector the optimum that many test functions have at 0
-)
+# Any less would hand a first vector the optimum that many test functions have at 0.
+_LEAST_SCALE = 0.1
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from neat_novelty.evolvers import neat_figures as pictures
+from neat_novelty.evolvers import figures as pictures
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Link, Names, Node, Topology
 

@@ -8,12 +8,12 @@ import pytest
 from neat_novelty import Outcome, Primitives, Task, search
 from neat_novelty.engine.plan import make_plan
 from neat_novelty.evolvers.neat.evolver import Neat
-from neat_novelty.evolvers.parsimony import less_size, repeats
+from neat_novelty.evolvers.parsimony import penalize_size, repeats
 
 
 def test_size_costs_rank_only_past_what_is_free():
     fitness = np.array([1.0, 2.0, 3.0, 400.0, -np.inf])
-    adjusted = less_size(fitness, [1, 10, 15, 99, 1], free=10, cost=0.1)
+    adjusted = penalize_size(fitness, [1, 10, 15, 99, 1], free=10, cost=0.1)
     # The ranks are 0.2, 0.4, 0.6 and 0.8. The third pays 0.5, and the fittest is spared.
     assert np.argsort(adjusted).tolist() == [4, 2, 0, 1, 3] and adjusted[4] == -np.inf
     assert adjusted[1] - adjusted[2] == pytest.approx(0.3)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import neat
 import numpy as np
@@ -15,13 +16,13 @@ from neat_novelty.evolvers.neat.additions import SCHEMA, STOCK_LIKE
 from neat_novelty.evolvers.neat.genome import Genome, Structure
 from neat_novelty.evolvers.neat.growth import drop_dormant_cycles
 from neat_novelty.evolvers.neat.reproduction import Reproduction, Stagnation
-from neat_novelty.evolvers.neat.snapshot import restore_snapshot, take_snapshot
 from neat_novelty.evolvers.neat.species import SpeciesSet
 from neat_novelty.evolvers.neat.variation import Parents, breed
 from neat_novelty.evolvers.neat_based import NeatBased
-from neat_novelty.evolvers.parsimony import less_size
+from neat_novelty.evolvers.parsimony import penalize_size
 from neat_novelty.networks import neat_config
 from neat_novelty.networks.network import Network, expect_many_networks
+from neat_novelty.networks.packing import pack_networks, unpack_networks
 from neat_novelty.networks.topology import Topology
 from neat_novelty.task import BaseTask, NetworkShape
 
@@ -150,7 +151,7 @@ class Neat(NeatBased):
         sizes = [len(genome.structure.links) for genome in self.population.population.values()]
         free = self.genes.num_inputs * self.genes.num_outputs + _FREE_LINKS
         cost = self.population.config.reproduction_config.size_cost
-        super().tell(less_size(fitness, sizes, free, cost))
+        super().tell(penalize_size(fitness, sizes, free, cost))
 
     def child(self, fitter: Network, other: Network | None = None) -> Network:
         return self._bred([(fitter,) if other is None else (fitter, other)])[0]
@@ -189,7 +190,35 @@ class Neat(NeatBased):
         return list(map(with_rates, networks, unpack_rates(data, len(networks))))
 
     def state(self) -> Data:
-        return take_snapshot(self.population)
+        population, genomes = self.population, self.population.population.values()
+        return {
+            "generation": population.generation,
+            "keys": [genome.key for genome in genomes],
+            **pack_networks([genome.network() for genome in genomes]),
+            **pack_rates([genome.rates for genome in genomes]),
+            "species": self._species_to_data("record"),
+            "threshold": population.species.threshold,
+            "next_species": population.species.next_key,
+            "next_genome": population.reproduction.next_key,
+            "next_node": self.genes.next_node,
+            "innovations": self.genes.innovation_tracker.global_counter,
+            "rng": self.genes.rng.bit_generator.state,
+            "random": list(self.genes.random.getstate()[1]),
+        }
 
     def restore(self, state: Data) -> None:
-        restore_snapshot(self.population, state)
+        population, networks = self.population, unpack_networks(state, self.topologies()[0])
+        saved = zip(state["keys"], networks, unpack_rates(state, len(networks)), strict=True)
+        population.population = {
+            key: Genome(key, cast(Structure, shape), values, rates)
+            for key, (shape, values), rates in saved
+        }
+        population.generation = state["generation"]
+        self._restore_species(state["species"], "record")
+        population.species.threshold = state["threshold"]
+        population.species.next_key = state["next_species"]
+        population.reproduction.next_key = state["next_genome"]
+        self.genes.next_node = state["next_node"]
+        self.genes.innovation_tracker.global_counter = state["innovations"]
+        self.genes.rng.bit_generator.state = state["rng"]
+        self.genes.random.setstate((self.genes.random.VERSION, tuple(state["random"]), None))

@@ -73,7 +73,6 @@ class GenomeConfig(DefaultGenomeConfig):
         self.single_structural_mutation = vars(self)["single_structural_mutation"] is True
         self.kind = "feed-forward" if self.feed_forward else "recurrent"
         self.fixed_structure: Structure | None = None  # if set, every new genome has this structure
-        self.seeded = False
         self.innovation_tracker = neat.InnovationTracker()
         self.next_node = self.num_outputs + max(self.num_hidden, self.num_hidden_max)
         self.splits: dict[int, int] = {}  # innovation -> the node put into it this generation
@@ -82,7 +81,6 @@ class GenomeConfig(DefaultGenomeConfig):
         """Use generators of our own, so that no draw by a task or a scorer changes the run."""
         self.rng = np.random.default_rng(seed)  # for arrays
         self.random = random.Random(seed)  # faster for one number at a time
-        self.seeded = True
 
     def innovation(self, source: int, target: int) -> int:
         """A link's marking: the same for all who gain that link in one generation."""

@@ -65,8 +65,6 @@ class Reproduction(neat.DefaultReproduction):
         return with_additions(config, ReproductionSettings, param_dict)
 
     def create_new(self, genome_type: type, config: GenomeConfig, count: int) -> dict[int, Genome]:
-        if not config.seeded:  # neat.Population(config, seed=...) seeds the global generator
-            config.seed(random.getrandbits(64))
         shared: dict[tuple, Structure] = {}
         genomes = {}
         for key in range(self.next_key, self.next_key + count):

@@ -84,32 +84,25 @@ class SpeciesSet(neat.DefaultSpeciesSet):
         older = list(self.species.values())[::-1]
         self.species: dict[int, Species] = {}
         self.genome_to_species: dict[int, int] = {}
-        stock = self.species_set_config.speciation == "neat-python"
-        form = self._as_neat_python if stock else self._as_the_paper
-        form(population, older, config.genome_config, generation)
+        if self.species_set_config.speciation == "neat-python":
+            by_key = [population[key] for key in sorted(population)]
+            self._as_neat_python(by_key, older, config.genome_config, generation)
+        else:
+            self._as_the_paper(list(population.values()), older, config.genome_config, generation)
 
     def _as_neat_python(
-        self,
-        population: dict[int, Genome],
-        older: list[Species],
-        settings: GenomeConfig,
-        generation: int,
+        self, genomes: list[Genome], older: list[Species], config: GenomeConfig, generation: int
     ) -> None:
-        genomes = [population[key] for key in sorted(population)]
         representatives = [species.representative for species in reversed(older)]
-        for members in stock_species(genomes, representatives, self.threshold, settings):
+        for members in stock_species(genomes, representatives, self.threshold, config):
             species = older.pop() if older else self._found(members[0], generation)
             self._keep(species, members[0], members)
 
     def _as_the_paper(
-        self,
-        population: dict[int, Genome],
-        older: list[Species],
-        settings: GenomeConfig,
-        generation: int,
+        self, genomes: list[Genome], older: list[Species], config: GenomeConfig, generation: int
     ) -> None:
-        genomes, target = list(population.values()), self.species_set_config.target_species
-        table = None if target == 1 else GeneTable(genomes, settings)
+        target = self.species_set_config.target_species
+        table = None if target == 1 else GeneTable(genomes, config)
         left = np.arange(len(genomes))
         while len(left):
             founding = not older
@@ -122,7 +115,7 @@ class SpeciesSet(neat.DefaultSpeciesSet):
             members = [genomes[index] for index in left[near].tolist()]
             left = left[~near]
             if members:
-                self._keep(species, settings.random.choice(members), members)
+                self._keep(species, config.random.choice(members), members)
         if target > 1:
             change = (len(self.species) / target) ** 0.15
             self.threshold = max(0.001, self.threshold * min(max(change, 0.8), 1.25))

@@ -1,4 +1,4 @@
-"""Pictures of what NEAT does: species, growth, and crossover by innovation number."""
+"""Pictures of what evolvers do: species, growth, and NEAT's crossover by innovation number."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -106,6 +106,20 @@ def _draw_size(history: History, path: Path) -> Path:
         axes.grid(axis="y", color="#e4e4e4")
     panels[0].set_title("Network size: the population's mean, of parts that reach an output")
     _evaluations_axis(panels[1], history)
+    return save_figure(figure, path)
+
+
+def draw_growth(history: History, path: Path) -> Path:
+    """How programs grew over a run."""
+    figure = new_figure(6, 3.6)
+    axes = figure.subplots()
+    generations = range(1, len(history) + 1)
+    for key, label, color in ("most_nodes", "largest", "#999999"), ("mean_nodes", "mean", "C0"):
+        sizes = [entry[key] for entry in history]
+        axes.plot(generations, sizes, color=color, label=label, marker=".", markersize=3)
+    axes.set(xlabel="generation", ylabel="nodes", title="Size of the programs", ylim=(0, None))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.legend()
     return save_figure(figure, path)
 
 
