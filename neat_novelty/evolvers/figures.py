@@ -30,15 +30,15 @@ _GENES_A_LINE, _NAMED_GENES_A_LINE = 14, 11
 _MOST_GENES = 3 * _GENES_A_LINE
 
 
-def draw_history(history: History, folder: Path, for_species: str = "") -> list[Path]:
+def draw_history(history: History, folder: Path, species_hint: str = "") -> list[Path]:
     """Species over time, and network size over time.
 
-    `for_species` says how to get a run with species, and is shown if this one had only one.
+    `species_hint` says how to get a run with species, and is shown if this one had only one.
     """
     if not history:
         return []
     return [
-        _draw_species(history, folder / "species.png", for_species),
+        _draw_species(history, folder / "species.png", species_hint),
         _draw_size(history, folder / "size.png"),
     ]
 
@@ -68,7 +68,7 @@ def species_bands(history: History) -> Outlines:
     return {species: below[species] + above[species][::-1] for species in below}
 
 
-def _draw_species(history: History, path: Path, for_species: str) -> Path:
+def _draw_species(history: History, path: Path, species_hint: str) -> Path:
     figure, bands = new_figure(7.5, 4.8), species_bands(history)
     best, axes = figure.subplots(2, sharex=True, height_ratios=(1, 3) if len(bands) > 1 else (3, 1))
     objectives = [entry["objective"] for entry in history]
@@ -79,7 +79,7 @@ def _draw_species(history: History, path: Path, for_species: str) -> Path:
         best.set(ylabel="best objective", title="One species throughout")
         best.tick_params(labelbottom=True)
         _evaluations_axis(best, history)
-        text = f"All networks competed together, so there are no bands to draw.\n{for_species}"
+        text = f"All networks competed together, so there are no bands to draw.\n{species_hint}"
         axes.text(0.5, 0.5, text, ha="center", va="center", transform=axes.transAxes, size=11)
         axes.set_axis_off()
         return save_figure(figure, path)

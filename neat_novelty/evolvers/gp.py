@@ -22,7 +22,7 @@ from neat_novelty.programs.program import MAX_DEPTH, MAX_NODES, Program
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Task
 
-_PATIENCE = 5  # tries for each place in a generation, before a repeated program may fill it
+_TRIES = 5  # for each place in a generation, before a repeated program may fill it
 _FREE_NODES = 30
 # What a task of the user's own gets, where that differs from the built-in tasks.
 _OWN_TASK: Config = {"GP": {"size_cost": 0.008, "demote_equals": True}}
@@ -180,7 +180,7 @@ class TreeGp(Evolver[Program]):
     def _fill(self, candidates: Iterator[gp.PrimitiveTree], seen: set[tuple]) -> None:
         """Complete the generation with candidates that are within the limits, and not `seen`."""
         settings = self._settings
-        tries_for_new = _PATIENCE * settings.pop_size if settings.avoid_repeats else 0
+        tries_for_new = _TRIES * settings.pop_size if settings.avoid_repeats else 0
         for tries, tree in enumerate(candidates):
             program = self._grower.program(tree)
             genes = program.code, program.constants

@@ -61,7 +61,7 @@ class OnSubstrate(Neat):
     """What HyperNEAT shares with its control: each individual is a network on a substrate."""
 
     evolves = SubstrateNetwork
-    untuned = []
+    own_task_files = []
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
         self.substrate = substrate_of(task)

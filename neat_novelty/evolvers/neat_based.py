@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,8 @@ from neat_novelty.base.files import Data
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver
 from neat_novelty.networks.network import Network
-from neat_novelty.networks.packing import pack_networks, unpack_networks
-from neat_novelty.networks.topology import Topology
+from neat_novelty.networks.opcodes import NODE_NUMBERS
+from neat_novelty.networks.topology import Link, Node, Topology
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
 
@@ -28,7 +28,7 @@ class NeatBased(Evolver[Network]):
     """A genome is the network that it encodes directly, with its historical markings."""
 
     population: neat.Population
-    for_species = "A lower compatibility_threshold parts them into species."  # if a run had one
+    species_hint = "A lower compatibility_threshold parts them into species."  # if a run had one
 
     @abstractmethod
     def genomes(self) -> Mapping[int, Network]:
@@ -76,12 +76,12 @@ class NeatBased(Evolver[Network]):
         genomes = unpack_networks(data, like=self.topologies()[0])
         return [self.express(Network(*genome)) for genome in genomes]
 
-    def _take_over(self, genomes: list[neat.DefaultGenome]) -> None:
+    def _set_population(self, genomes: list[neat.DefaultGenome]) -> None:
         population = self.population
         population.population = {genome.key: genome for genome in genomes}
         population.species.speciate(population.config, population.population, population.generation)
 
-    def _marked(self, individual: Network) -> Network:
+    def _with_markings(self, individual: Network) -> Network:
         """Its genome, with this run's historical markings."""
         genome, tracker = self.genome_of(individual), self.population.config.genome_config
         old, mark = genome.topology, tracker.innovation_tracker.get_innovation_number
@@ -135,7 +135,7 @@ class NeatBased(Evolver[Network]):
         parents = _most_unlike(list(self.genomes().values()))
         child, names = self.child(*parents), self.genome_of(result.network).names
         crossover = draw_crossover(*parents, child, folder / "crossover.png", names)
-        return [*draw_history(result.history, folder, self.for_species), crossover]
+        return [*draw_history(result.history, folder, self.species_hint), crossover]
 
 
 def _most_unlike(genomes: list[Network]) -> tuple[Network, Network]:
@@ -149,3 +149,38 @@ def _most_unlike(genomes: list[Network]) -> tuple[Network, Network]:
         return bool(first & second), min(own, 2) + min(other, 2), -len(first | second)
 
     return max(combinations(sample if len(sample) > 1 else genomes[:2], 2), key=merit)
+
+
+def pack_networks(networks: Sequence[Network]) -> Data:
+    """Many networks as a few arrays, for a checkpoint. A shared topology is stored once."""
+    topologies = list(dict.fromkeys(network.topology for network in networks))
+    numbers = {topology: number for number, topology in enumerate(topologies)}
+    links = [field for topology in topologies for link in topology.links for field in link]
+    return {
+        "structures": [numbers[network.topology] for network in networks],
+        "values": np.concatenate([[], *(network.values for network in networks)]),
+        "nodes": [[list(node) for node in topology.nodes] for topology in topologies],
+        "link_counts": [len(topology.links) for topology in topologies],
+        "links": np.array(links, dtype=np.int64).reshape(-1, len(Link._fields)),
+    }
+
+
+def unpack_networks(data: Data, like: Topology) -> list[tuple[Topology, np.ndarray]]:
+    """Each has the class, kind, inputs and outputs of `like`. Raises ValueError for damage."""
+    rows, topologies = iter(data["links"].tolist()), []
+    for nodes, count in zip(data["nodes"], data["link_counts"], strict=True):
+        links = tuple(Link(a, b, bool(on), n) for a, b, on, n in islice(rows, count))
+        genes = tuple(Node(*node) for node in nodes), links
+        topologies.append(type(like)(like.kind, like.inputs, like.outputs, *genes))
+        # Compiled simulators trust a topology, and planning it finds any other fault.
+        if min((link.source for link in links), default=0) < -like.inputs:
+            raise ValueError("a link starts at an input that the task does not have")
+        topologies[-1].code  # noqa: B018
+    networks, start = [], 0
+    for topology in (topologies[number] for number in data["structures"]):
+        end = start + len(topology.links) + NODE_NUMBERS * len(topology.nodes)
+        networks.append((topology, data["values"][start:end]))
+        start = end
+    if start != len(data["values"]):
+        raise ValueError("the genomes' numbers do not fit their genes")
+    return networks

@@ -81,14 +81,14 @@ class StockNeat(NeatBased):
         return Network.from_genome(genome, self._config)
 
     def imported(self, individual: Network) -> Network:
-        genome, settings = self._marked(individual), self._config.genome_config
+        genome, settings = self._with_markings(individual), self._config.genome_config
         upcoming = _peek(settings, "node_indexer") or 0
         settings.node_indexer = count(max(upcoming, 1 + max(genome.topology.nodes).key))
         return genome
 
     def adopt(self, individuals: Sequence[Network]) -> None:
         keys = self.population.reproduction.genome_indexer
-        self._take_over([to_genome(individual, next(keys)) for individual in individuals])
+        self._set_population([to_genome(individual, next(keys)) for individual in individuals])
         self._read_genomes()
 
     def _counters(self) -> dict[str, tuple[object, str]]:

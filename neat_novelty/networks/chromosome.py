@@ -190,9 +190,8 @@ def _from_export(data: Data, source: str) -> Data:
             f"{source}: a neat-python export of version {version:.20}, and this release reads "
             "version 1. Upgrade neat-novelty."
         )
-    if (
-        kind not in _EXPORTED_KINDS
-    ):  # its CTRNN takes Euler steps, whose length the file does not hold
+    # Its CTRNN takes Euler steps, whose length the file does not hold.
+    if kind not in _EXPORTED_KINDS:
         raise FileError(
             f"{source}: a neat-python export of type {kind!r:.20}. Only feedforward and recurrent "
             "networks can be loaded: run this one with neat-python."

@@ -23,8 +23,15 @@ import numpy as np
 
 from neat_novelty.base.jit import jit
 from neat_novelty.errors import InputError
-from neat_novelty.networks import compiled
 from neat_novelty.networks import opcodes as op
+from neat_novelty.networks.compiled import (
+    Packed,
+    activation,
+    next_step,
+    node_input,
+    node_output,
+    pack,
+)
 from neat_novelty.networks.topology import Blueprint
 
 STEP = 0.01  # seconds
@@ -36,14 +43,14 @@ class Ctrnns(NamedTuple):
     Its second half holds the potentials of Beer's kind, in the same order.
     """
 
-    packed: compiled.Packed
+    packed: Packed
     state: np.ndarray
     shares: np.ndarray  # of the way to its activation that each node goes in a step
     scratch: np.ndarray
 
     @classmethod
     def at_rest(cls, networks: Sequence[Blueprint], step: float = STEP) -> "Ctrnns":
-        packed = compiled.pack(networks)
+        packed = pack(networks)
         slots = packed.code[packed.code_starts[:-1] + op.SLOT_COUNT].max()
         state = np.zeros((len(networks), 2 * slots))
         shares = np.zeros_like(state)
@@ -86,7 +93,7 @@ def _find_shares(
             # A node with no positive time constant has no lag.
             share = -math.expm1(-step / time_constant) if time_constant > 0 else 1.0
             shares[row, code[at + op.SLOT]] = share
-            at = compiled.next_step(code, at)
+            at = next_step(code, at)
 
 
 @jit(error_model="numpy", inline="always")
@@ -99,8 +106,8 @@ def advance(
         return
     at = op.FIRST_STEP
     for _ in range(code[op.STEP_COUNT]):
-        scratch[code[at + op.SLOT]] = compiled.node_output(code, at, values, state)
-        at = compiled.next_step(code, at)
+        scratch[code[at + op.SLOT]] = node_output(code, at, values, state)
+        at = next_step(code, at)
     for slot in range(code[op.INPUT_COUNT], code[op.SLOT_COUNT]):
         state[slot] += shares[slot] * (scratch[slot] - state[slot])
 
@@ -112,13 +119,9 @@ def _advance_potentials(
     at, potentials = op.FIRST_STEP, state[len(state) // 2 :]
     for _ in range(code[op.STEP_COUNT]):
         slot, numbers = code[at + op.SLOT], code[at + op.NUMBERS_AT]
-        potentials[slot] += shares[slot] * (
-            compiled.node_input(code, at, values, state) - potentials[slot]
-        )
+        potentials[slot] += shares[slot] * (node_input(code, at, values, state) - potentials[slot])
         bias, response = values[numbers + op.NODE_BIAS], values[numbers + op.NODE_RESPONSE]
-        scratch[slot] = compiled.activation(
-            code[at + op.ACTIVATION], bias + response * potentials[slot]
-        )
-        at = compiled.next_step(code, at)
+        scratch[slot] = activation(code[at + op.ACTIVATION], bias + response * potentials[slot])
+        at = next_step(code, at)
     for slot in range(code[op.INPUT_COUNT], code[op.SLOT_COUNT]):
         state[slot] = scratch[slot]

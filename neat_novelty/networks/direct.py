@@ -31,7 +31,7 @@ unbox(_Object)(lambda _type, pointer, _context: NativeValue(pointer))
 box(_Object)(lambda _type, pointer, _context: pointer)
 
 
-_api = types.ExternalFunction
+_api: Callable[..., Callable] = types.ExternalFunction
 _length = _api("PyObject_Size", types.intp(_OBJECT))
 _listed = _api("PySequence_Fast", _OBJECT(_OBJECT, types.voidptr))
 _item = _api("PySequence_GetItem", _OBJECT(_OBJECT, types.intp))

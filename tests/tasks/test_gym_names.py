@@ -2,7 +2,7 @@ import pytest
 
 from neat_novelty import search
 from neat_novelty.tasks.gym import GymTask
-from neat_novelty.tasks.gym.names import names_of
+from neat_novelty.tasks.gym.spaces import names_of
 
 pytest.importorskip("gymnasium")
 

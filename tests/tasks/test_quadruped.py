@@ -19,7 +19,7 @@ from neat_novelty.tasks.robots.gait import (  # noqa: E402
     JITTERED,
     UPRIGHT,
     Recording,
-    gait_figures,  # noqa: E402
+    gait_figures,
 )
 from neat_novelty.tasks.robots.quadruped import JOINTS, Quadruped  # noqa: E402
 

@@ -18,11 +18,10 @@ from neat_novelty.evolvers.neat.growth import drop_dormant_cycles
 from neat_novelty.evolvers.neat.reproduction import Reproduction, Stagnation
 from neat_novelty.evolvers.neat.species import SpeciesSet
 from neat_novelty.evolvers.neat.variation import Parents, breed
-from neat_novelty.evolvers.neat_based import NeatBased
+from neat_novelty.evolvers.neat_based import NeatBased, pack_networks, unpack_networks
 from neat_novelty.evolvers.parsimony import penalize_size
 from neat_novelty.networks import neat_config
 from neat_novelty.networks.network import Network, expect_many_networks
-from neat_novelty.networks.packing import pack_networks, unpack_networks
 from neat_novelty.networks.topology import Topology
 from neat_novelty.task import BaseTask, NetworkShape
 
@@ -41,7 +40,7 @@ class Neat(NeatBased):
     """Other encodings subclass this, and change what a genome is and what it becomes."""
 
     schema = SCHEMA
-    untuned = ["own-task.ini"]  # what a task with no config of its own gets
+    own_task_files = ["own-task.ini"]  # what a task with no config of its own gets
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
         expect_many_networks()
@@ -52,7 +51,7 @@ class Neat(NeatBased):
             genes.kind = "beer-ctrnn" if genes.lag_before_activation else "ctrnn"
         if config["DefaultSpeciesSet"]["target_species"] == 1:
             paper = "--config paper, or with " * ("paper" in task.configs(task.encodings[0]))
-            self.for_species = f"For species, run with {paper}--set target_species=5."
+            self.species_hint = f"For species, run with {paper}--set target_species=5."
         fixed = self.fixed_topology()
         if fixed is not None:
             links = tuple(k._replace(innovation=genes.innovation(*k.ends)) for k in fixed.links)
@@ -75,7 +74,7 @@ class Neat(NeatBased):
         inputs, outputs, kind, *_ = cls.genome_shape(task)
         genome = {"num_inputs": inputs, "num_outputs": outputs}
         genome["feed_forward"] = kind == "feed-forward"
-        files = ["defaults.ini", *([] if task.configs("neat") else cls.untuned)]
+        files = ["defaults.ini", *([] if task.configs("neat") else cls.own_task_files)]
         if kind == "ctrnn" and len(files) > 1:
             files.append("own-ctrnn.ini")
         ours = [parse_config(read_text(_HERE / name), name, SCHEMA) for name in files]
@@ -170,7 +169,7 @@ class Neat(NeatBased):
         return [child.network() for child in breed(parents, 0, self.genes)] if parents else []
 
     def imported(self, individual: Network) -> Network:
-        genome = Genome.of(self._marked(individual))
+        genome = Genome.of(self._with_markings(individual))
         drop_dormant_cycles(genome)
         self.genes.next_node = max(self.genes.next_node, 1 + max(genome.structure.nodes).key)
         return self.express(genome.network())
@@ -180,7 +179,7 @@ class Neat(NeatBased):
         for genome in genomes:
             genome.key = self.population.reproduction.next_key
             self.population.reproduction.next_key += 1
-        self._take_over(genomes)
+        self._set_population(genomes)
 
     def pack(self, individuals: Sequence[Network]) -> Data:
         return super().pack(individuals) | pack_rates(list(map(rates_of, individuals)))

@@ -181,10 +181,10 @@ def drop_dormant_cycles(genome: Genome) -> None:
 def delete_node(genome: Genome, config: GenomeConfig) -> None:
     old = genome.structure
     if len(old.nodes) > old.outputs:
-        _without(genome, {config.random.choice(old.nodes[old.outputs :]).key})
+        _delete_nodes(genome, {config.random.choice(old.nodes[old.outputs :]).key})
 
 
-def _without(genome: Genome, keys: set[int]) -> None:
+def _delete_nodes(genome: Genome, keys: set[int]) -> None:
     old = genome.structure
     nodes = tuple([node for node in old.nodes if node.key not in keys])
     links = tuple([k for k in old.links if k.source not in keys and k.target not in keys])
@@ -196,10 +196,10 @@ def _prune(genomes: list[Genome], config: GenomeConfig) -> None:
     first_added = config.num_outputs + max(config.num_hidden, config.num_hidden_max)
     if config.node_delete_rate and config.fixed_structure is None:
         counts = [len(genome.structure.nodes) for genome in genomes]
-        for index, places in _hits(counts, config.node_delete_rate, config):
+        for index, places in _picks(counts, config.node_delete_rate, config):
             nodes = genomes[index].structure.nodes
             if keys := {nodes[place].key for place in places if nodes[place].key >= first_added}:
-                _without(genomes[index], keys)
+                _delete_nodes(genomes[index], keys)
 
 
 def delete_link(genome: Genome, config: GenomeConfig) -> None:
@@ -235,7 +235,7 @@ def mutate_structures(genomes: list[Genome], config: GenomeConfig) -> None:
     _swap_functions(genomes, config, "aggregation")
 
 
-def _hits(counts: list[int], rate: float, config: GenomeConfig) -> list[tuple[int, list[int]]]:
+def _picks(counts: list[int], rate: float, config: GenomeConfig) -> list[tuple[int, list[int]]]:
     """Pick each of every genome's genes with this chance: (genome, the genes' positions)."""
     picked = config.rng.binomial(counts, rate)
     return [
@@ -250,7 +250,7 @@ def _toggle_links(genomes: list[Genome], config: GenomeConfig) -> None:
     off = min(1, config.enabled_mutate_rate + config.enabled_rate_to_false_add) / 2
     most = max(on, off)
     if most:
-        for index, places in _hits([len(g.structure.links) for g in genomes], most, config):
+        for index, places in _picks([len(g.structure.links) for g in genomes], most, config):
             old = genomes[index].structure
             changes = {
                 place: not old.links[place].enabled
@@ -264,7 +264,7 @@ def _toggle_links(genomes: list[Genome], config: GenomeConfig) -> None:
 def _swap_functions(genomes: list[Genome], config: GenomeConfig, field: str) -> None:
     rate, options = getattr(config, f"{field}_mutate_rate"), getattr(config, f"{field}_options")
     if rate and len(options) > 1:
-        for index, places in _hits([len(g.structure.nodes) for g in genomes], rate, config):
+        for index, places in _picks([len(g.structure.nodes) for g in genomes], rate, config):
             nodes = list(genomes[index].structure.nodes)
             for place in places:
                 nodes[place] = nodes[place]._replace(**{field: config.random.choice(options)})

@@ -95,7 +95,7 @@ class SpeciesSet(neat.DefaultSpeciesSet):
     ) -> None:
         representatives = [species.representative for species in reversed(older)]
         for members in stock_species(genomes, representatives, self.threshold, config):
-            species = older.pop() if older else self._found(members[0], generation)
+            species = older.pop() if older else self._new_species(members[0], generation)
             self._keep(species, members[0], members)
 
     def _as_the_paper(
@@ -106,7 +106,7 @@ class SpeciesSet(neat.DefaultSpeciesSet):
         left = np.arange(len(genomes))
         while len(left):
             founding = not older
-            species = self._found(genomes[left[0]], generation) if founding else older.pop()
+            species = self._new_species(genomes[left[0]], generation) if founding else older.pop()
             near = np.ones(len(left), dtype=bool)
             if table is not None:
                 near = table.distances(species.representative) < self.threshold
@@ -125,7 +125,7 @@ class SpeciesSet(neat.DefaultSpeciesSet):
         self.species[species.key] = species
         self.genome_to_species.update(dict.fromkeys(species.members, species.key))
 
-    def _found(self, genome: Genome, generation: int) -> Species:
+    def _new_species(self, genome: Genome, generation: int) -> Species:
         species = Species(self.next_key, generation)
         species.representative = genome
         self.next_key += 1

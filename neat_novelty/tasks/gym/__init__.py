@@ -22,7 +22,6 @@ from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape, Outcome
 from neat_novelty.tasks.gym.episodes import Episode, Policy, play, policy_of, record, seeded
-from neat_novelty.tasks.gym.names import names_of
 from neat_novelty.tasks.gym.pictures import Frame, animate_episode, draw_episode, quiet_pygame
 
 _USUAL_STEPS = 1_000  # for an environment with no time limit of its own
@@ -69,7 +68,7 @@ class GymTask(BaseTask[Network]):
         require_extra("gym", self.name)
         import gymnasium
 
-        from neat_novelty.tasks.gym.spaces import Actions, Senses
+        from neat_novelty.tasks.gym.spaces import Actions, Senses, names_of
 
         if not (behavior is None or callable(behavior)):
             raise InputError(f"behavior must be a function of the observations, not {behavior!r}")
@@ -111,7 +110,7 @@ class GymTask(BaseTask[Network]):
         steps, previous = self.settings.steps, None
         # Making one of these takes longer than many episodes, and `reset` leaves no trace in them.
         tabular = str(self.spec.entry_point).startswith("gymnasium.envs.toy_text.")
-        with nullcontext(_kept(self, get_ident())) if tabular else self._environment() as env:
+        with nullcontext(_cached_env(self, get_ident())) if tabular else self._environment() as env:
             for network, seed in zip(individuals, seeds):
                 if network is not previous:
                     policy, previous = self._policy(network), network
@@ -205,7 +204,7 @@ class GymTask(BaseTask[Network]):
 
 
 @lru_cache(maxsize=4)
-def _kept(task: GymTask, thread: int) -> Any:
+def _cached_env(task: GymTask, thread: int) -> Any:
     return task._environment()
 
 

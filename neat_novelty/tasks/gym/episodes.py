@@ -77,7 +77,7 @@ def policy_of(
     def policy(observation: Any) -> Any:
         return choose(activate(read(observation)))
 
-    return _tabled(policy) if senses.discrete and not remembers else policy
+    return _memoized(policy) if senses.discrete and not remembers else policy
 
 
 @lru_cache(maxsize=32)
@@ -89,7 +89,7 @@ def _converters(
     return senses.reader(scaling), actions.chooser(activations, clipped)
 
 
-def _tabled(policy: Policy) -> Policy:
+def _memoized(policy: Policy) -> Policy:
     """Without memory, a network's action in a discrete state need be worked out only once."""
     table: dict[Any, Any] = {}
 

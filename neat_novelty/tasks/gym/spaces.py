@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import Env, spaces
 
 from neat_novelty.errors import InputError
+from neat_novelty.networks.topology import UNNAMED, Names
 
 MOST_NUMBERS = 1_000
 HUGE = 1e6  # under the `bounds` scaling, a bound beyond this counts as none
@@ -18,6 +19,24 @@ _FEW = 16  # numbers, which Python scales faster than NumPy does
 _NEVER_NEGATIVE = {"sigmoid", "gauss", "hat", "relu", "softplus", "abs", "square", "exp"}
 _SQUASHING = {"sigmoid", "gauss", "hat", "tanh", "sin", "clamped"}
 _EDGE = 1e-15  # how near to 0 or 1 a share may come, where its logarithm is taken
+# What the numbers of Gymnasium's control tasks mean, which a space does not say.
+_CAR = ("position", "velocity")
+_KNOWN_NAMES = {
+    "CartPoleEnv": Names(
+        ("cart position", "cart velocity", "pole angle", "pole velocity"), ("left", "right")
+    ),
+    "MountainCarEnv": Names(_CAR, ("left", "coast", "right")),
+    "Continuous_MountainCarEnv": Names(_CAR, ("force",)),
+    "AcrobotEnv": Names(
+        ("cos angle 1", "sin angle 1", "cos angle 2", "sin angle 2", "velocity 1", "velocity 2"),
+        ("torque -1", "torque 0", "torque +1"),
+    ),
+    "PendulumEnv": Names(("cos angle", "sin angle", "velocity"), ("torque",)),
+    "LunarLander": Names(
+        ("x", "y", "x velocity", "y velocity", "angle", "spin", "leg 1 down", "leg 2 down"),
+        ("nothing", "left engine", "main engine", "right engine"),
+    ),
+}
 
 Reader = Callable[[Any], list[float]]
 Chooser = Callable[[list[float]], Any]
@@ -216,3 +235,10 @@ def _dial(
 
     dial = bounded if has_low and has_high else stretched if activation in _SQUASHING else direct
     return dial if dtype.kind == "f" else lambda output: round(dial(output))
+
+
+def names_of(entry_point: object, inputs: int, outputs: int) -> Names:
+    """Those of one of Gymnasium's own environments, where its options have kept their number."""
+    module, _, name = str(entry_point).partition(":")
+    known = _KNOWN_NAMES.get(name, UNNAMED) if module.startswith("gymnasium.envs.") else UNNAMED
+    return Names(*(names * (len(names) == n) for names, n in zip(known, (inputs, outputs))))

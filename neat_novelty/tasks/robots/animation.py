@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
@@ -37,17 +37,26 @@ def save_walk(model: mujoco.MjModel, trial: Recording, path: Path) -> Path:
     """Write a GIF of the trial in real time."""
     steps = _steps_at(trial, np.arange(0, trial.times[-1] + 1 / FPS, 1 / FPS))
     frames = render(model, _shots(model, trial, steps, (360, 260)))
-    figure = new_figure(3.6, 2.6, DPI)
+    captions = [_caption(trial, step) for step in steps]
+    return save_video(frames, captions, path, FPS, pause=FPS, x=0.02, y=0.97, size=9)
+
+
+def save_video(
+    frames: np.ndarray, captions: list[str], path: Path, fps: int, pause: int = 0, **style: Any
+) -> Path:
+    """A GIF of rendered frames, whose last stays for `pause` more. `style` places the captions."""
+    height, width = frames.shape[1:3]
+    figure = new_figure(width / DPI, height / DPI, DPI)
     figure.set_layout_engine("none")
     image = figure.figimage(frames[0])
-    label = figure.text(0.02, 0.97, "", va="top", family="monospace", size=9)
+    label = figure.text(s="", va="top", family="monospace", **style)
 
     def update(frame: int) -> None:
-        frame = min(frame, len(steps) - 1)
+        frame = min(frame, len(frames) - 1)
         image.set_data(frames[frame])
-        label.set_text(_caption(trial, steps[frame]))
+        label.set_text(captions[frame])
 
-    return save_animation(figure, update, len(steps) + FPS, path, FPS)  # the end stays a second
+    return save_animation(figure, update, len(frames) + pause, path, fps)
 
 
 def save_strip(

@@ -11,9 +11,9 @@ from matplotlib.patheffects import withStroke
 
 from neat_novelty.base.text import counted
 from neat_novelty.bodies.creature import Creature
-from neat_novelty.plots import new_figure, save_animation, save_figure
+from neat_novelty.plots import new_figure, save_figure
 from neat_novelty.result import Elite
-from neat_novelty.tasks.robots.animation import DPI, Shots, render
+from neat_novelty.tasks.robots.animation import DPI, Shots, render, save_video
 from neat_novelty.tasks.robots.creatures.model import build
 from neat_novelty.tasks.robots.creatures.trial import CONTROL_STEP, run_trial
 
@@ -136,15 +136,7 @@ def _save_race(walks: Sequence[_Walk], path: Path) -> Path:
     targets = np.linspace(middles[0], middles[-1], len(steps))
     depth, width, _ = 2 * np.abs(places - targets).max(axis=(0, 1)) + widths.max()
     span = max(0.44 * (width + 0.2 * depth), 0.36 * depth + 0.4 * widths.max())
-    shots = Shots(_together(walks, lanes, steps), targets, (800, 400), span, 170, -24)
-    frames = _rendered(walks, shots)
-    figure = new_figure(8, 4, DPI)
-    figure.set_layout_engine("none")
-    image = figure.figimage(frames[0])
-    label = figure.text(0.01, 0.985, "", va="top", family="monospace", size=10)
-
-    def update(frame: int) -> None:
-        image.set_data(frames[frame])
-        label.set_text(f"{steps[frame] * CONTROL_STEP:3.1f} s; the floor's squares are 1 m")
-
-    return save_animation(figure, update, len(steps), path, round(1 / (_STRIDE * CONTROL_STEP)))
+    shots = Shots(_together(walks, lanes, steps), targets, (800, 400), span, azimuth=170)
+    captions = [f"{step * CONTROL_STEP:3.1f} s; the floor's squares are 1 m" for step in steps]
+    fps = round(1 / (_STRIDE * CONTROL_STEP))
+    return save_video(_rendered(walks, shots), captions, path, fps, x=0.01, y=0.985, size=10)
