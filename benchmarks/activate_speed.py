@@ -13,8 +13,8 @@ import neat
 import numpy as np
 
 from neat_novelty import Network, Outcome, Task
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.networks import neat_config
+from neat_novelty.runner.planning import make_plan
 
 # Inputs, outputs, hidden nodes, recurrent.
 SHAPES = [(1, 1, 0, False), (2, 1, 0, False), (2, 2, 0, False), (2, 1, 1, True)]

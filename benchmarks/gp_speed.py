@@ -12,8 +12,8 @@ from typing import Any
 from deap import algorithms, base, creator, gp, tools
 
 from neat_novelty import search
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 from neat_novelty.tasks.ant.trail import santa_fe
 
 STEPS = 600
@@ -98,7 +98,7 @@ def main() -> None:
     evolving = Search(task, plan)
     for _ in range(GENERATIONS):  # this also compiles the interpreter
         evolving.step()
-    programs = list(evolving.evolver.ask().values())
+    programs = list(evolving.engine.evolver.ask().values())
     trees = [toolbox.parse(str(program)) for program in programs]
 
     print(f"{'µs an evaluation':24}{'DEAP':>9}{'ours':>9}{'ratio':>10}")

@@ -7,9 +7,10 @@ from typing import Any
 import neat
 
 from neat_novelty import Outcome, Task
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import Plan, make_plan
+from neat_novelty.engine.plan import Plan
 from neat_novelty.networks import neat_config
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 
 GENERATIONS = {250: 40, 2500: 10}
 # Neither side has elites to skip, both cross every child, and both keep a fixed threshold.

@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from typing import Any
 
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 from neat_novelty.tasks.maze import make, plain
 from neat_novelty.tasks.maze.compiled import drive_all, drive_blocks
 
@@ -17,7 +17,7 @@ def block_solvers(name: str, seed: int) -> list[Any]:
     maze = make(name).maze
     found: dict[int, Any] = {}
     while not search.done and len(found) < MOST:
-        population: dict[int, Any] = search.evolver.ask()
+        population: dict[int, Any] = search.engine.evolver.ask()
         reached = drive_blocks(maze, list(population.values()), 1)[:, -1, -1]
         found |= {key: population[key] for key, goals in zip(population, reached) if goals}
         search.step()

@@ -11,9 +11,9 @@ from typing import Any
 
 import neat
 
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.networks import neat_config
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 from neat_novelty.tasks.maze import maps, plain
 from neat_novelty.tasks.maze.compiled import drive_all
 
@@ -75,7 +75,7 @@ def main() -> None:
     rows = []
     for seed in SEEDS:
         ours, search = whole_search(seed, SHORT)
-        newest = list(search.evolver.ask().values())[-64:]
+        newest = list(search.engine.evolver.ask().values())[-64:]
         others = compiled_simulator(newest), plain_simulator(newest)
         longer = whole_search(seed, 10 * SHORT)[0]
         rows.append((ours, longer, *others, stock_with_empty_fitness(search)))

@@ -5,9 +5,9 @@ python benchmarks/pole_protocol.py
 
 from itertools import compress
 
-from neat_novelty.engine.evaluation import evaluate
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
+from neat_novelty.runner.evaluation import Evaluator
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 
 SEEDS = range(1000, 1020)
 GUESSES_A_SEED = 10_000
@@ -19,8 +19,10 @@ def guess(name: str, config: str) -> None:
     solved = 0
     for seed in SEEDS:
         task, plan = make_plan(name, seed=seed, config=config, settings=_ONE_BIG_SPECIES)
-        networks = list(Search(task, plan).evolver.ask().values())
-        lasting = compress(networks, evaluate(task, networks, range(len(networks))).solved)
+        networks = list(Search(task, plan).engine.evolver.ask().values())
+        lasting = compress(
+            networks, Evaluator(task).evaluate(networks, range(len(networks))).solved
+        )
         solved += sum(map(getattr(task, "examine", bool), lasting))
     print(f"{name}, {config}: {solved} of {len(SEEDS) * GUESSES_A_SEED:,} guesses solve it")
 

@@ -16,9 +16,9 @@ from mujoco.batch import Batch
 from neat.activations import tanh_activation
 from neat.ctrnn import CTRNN, CTRNNNodeEval
 
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.networks.network import Network
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 
 GENERATIONS = {"biped": 30, "quadruped": 4}
 REPEATS = 5
@@ -103,7 +103,7 @@ def report(name: str) -> None:
     search = Search(task, plan)
     for _ in range(GENERATIONS[name]):
         search.step()
-    population = list(search.evolver.ask().values())
+    population = list(search.engine.evolver.ask().values())
     replay, steps = bare_stepping(task, population)
     pairs = [
         (seconds(replay), seconds(lambda: task.evaluate_population(population, ())))

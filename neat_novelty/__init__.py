@@ -3,19 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from neat_novelty.errors.console import quieten_ctrl_c
-
-quieten_ctrl_c()  # here, as nothing of ours runs sooner
-
 __all__ = [
-    "Comparison", "Elite", "InputError", "Method", "Network", "Novelty", "Outcome", "Outcomes",
-    "Primitives", "Program", "Result", "Scorer", "Substrate", "Task", "TaskError", "compare",
-    "search",
+    "Comparison", "Elite", "Evolution", "InputError", "Method", "Network", "Novelty", "Outcome",
+    "Outcomes", "Primitives", "Program", "Result", "Scorer", "Substrate", "Task", "TaskError",
+    "compare", "search",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from neat_novelty.comparison import Comparison, compare
-    from neat_novelty.engine.searching import search
     from neat_novelty.errors import InputError, TaskError
     from neat_novelty.method import Method, Outcomes, Scorer
     from neat_novelty.networks.network import Network
@@ -23,13 +18,14 @@ if TYPE_CHECKING:
     from neat_novelty.programs.primitives import Primitives
     from neat_novelty.programs.program import Program
     from neat_novelty.result import Elite, Result
+    from neat_novelty.runner.evolution import Evolution
+    from neat_novelty.runner.searching import search
     from neat_novelty.scoring.novelty import Novelty
     from neat_novelty.task import Outcome, Task
 else:
     # Each name is imported on first use, so the lab's scripts load nothing of the toolkit.
     _HOMES = {
         "comparison": ("Comparison", "compare"),
-        "engine.searching": ("search",),
         "errors": ("InputError", "TaskError"),
         "method": ("Method", "Outcomes", "Scorer"),
         "networks.network": ("Network",),
@@ -37,6 +33,8 @@ else:
         "programs.primitives": ("Primitives",),
         "programs.program": ("Program",),
         "result": ("Elite", "Result"),
+        "runner.evolution": ("Evolution",),
+        "runner.searching": ("search",),
         "scoring.novelty": ("Novelty",),
         "task": ("Outcome", "Task"),
     }

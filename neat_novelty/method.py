@@ -89,6 +89,8 @@ class Method:
         color: Its colour in every figure.
         extra: The package extra that it needs, if any.
         from_repertoire: Whether parents are drawn from the repertoire, whatever their fitness.
+        needs_behavior: False if a task may give a bare objective, as the scorer reads no more.
+        needs_viable: Whether only the viable may be the champion or enter the repertoire.
     """
 
     name: str
@@ -97,6 +99,8 @@ class Method:
     color: str = "#000000"
     extra: str | None = None
     from_repertoire: bool = False
+    needs_behavior: bool = True
+    needs_viable: bool = False
 
     def make_scorer(self, config: Config, seed: int, distance: Distance | None) -> Scorer:
         """A new scorer for one run."""

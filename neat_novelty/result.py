@@ -53,7 +53,7 @@ class Display(Protocol):
     def html(self, result: Result) -> str: ...
 
 
-Champion = Network | Program | Vector | Creature
+AnyIndividual = Network | Program | Vector | Creature
 BULKY = ("archive", "behaviors", "repertoire")  # what a result may fetch only when it is asked for
 
 
@@ -73,7 +73,7 @@ class Elite:
         seed: The seed that the task was given for that trial.
     """
 
-    individual: Champion = field(repr=False)
+    individual: AnyIndividual = field(repr=False)
     behavior: np.ndarray
     objective: float
     seed: int = field(repr=False)
@@ -90,7 +90,7 @@ class Result:
         seed: The seed that repeats the search.
         solved: Whether any individual solved the task.
         evaluations: The first solver's place in the order of evaluation, or else all that ran.
-            In a noisy task, it includes the trials that confirmed and measured the solver.
+            It includes the repeats so far, and the trials that confirmed and measured the solver.
         objective: The champion's. In a noisy task, its mean on trials that did not choose it.
         used: All the evaluations that ran: more than `evaluations` only with `keep_going`.
         generations: How many there were. 1 means that there was no selection.
@@ -105,6 +105,7 @@ class Result:
         stride: 1, unless there were too many behaviours to keep.
         history: A dict for each generation.
         repertoire: The best individual for each kind of behaviour, the highest objective first.
+        noisy: Whether the task says that it is, or an individual has had two different outcomes.
         remarks: What a reader should know about the run, such as that its task was changed.
         probed: What a study measured along the way, a dict each time.
         display: What `plot` and a notebook draw it with.
@@ -122,7 +123,7 @@ class Result:
     solved_in: int | None = field(repr=False)
     seconds: float = field(repr=False)
     note: str = field(repr=False)
-    champion: Champion = field(repr=False)
+    champion: AnyIndividual = field(repr=False)
     champion_seed: int = field(repr=False)
     figures: dict[str, float] = field(repr=False)
     archive: np.ndarray = field(repr=False)
@@ -130,6 +131,7 @@ class Result:
     stride: int = field(repr=False)
     history: list[Data] = field(repr=False)
     repertoire: list[Elite] = field(repr=False, default_factory=list)
+    noisy: bool = field(repr=False, default=False)
     remarks: list[str] = field(repr=False, default_factory=list)
     probed: list[Data] = field(repr=False, default_factory=list)
     display: Display | None = field(repr=False, default=None)

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from neat_novelty.base.names import as_bounds, as_names
 from neat_novelty.base.settings import Rule, Settings, parsed, rules_of
 from neat_novelty.base.signature import keywords_of
-from neat_novelty.base.user_code import blamed
+from neat_novelty.base.user_code import blaming
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Method, Outcomes
 from neat_novelty.networks.substrate import Substrate
@@ -264,9 +264,8 @@ class Task(BaseTask[Any]):
             return
         folder = os.getcwd()
         try:
-            self.picture(axes, champion.copy())
-        except Exception as error:
-            raise blamed(error, "the task's draw") from error
+            with blaming("the task's draw"):
+                self.picture(axes, champion.copy())
         finally:
             os.chdir(folder)
 

@@ -1,8 +1,7 @@
-"""Standard output that is closed, full or narrow in its encoding, and Ctrl-C during start-up."""
+"""Standard output that is closed, full or narrow in its encoding."""
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +10,6 @@ import pytest
 
 pytestmark = pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's devices")
 MODULE = (sys.executable, "-m", "neat_novelty")
-XOR = (sys.executable, "-m", "neatXOR", "--seed", "1")
 CHATTY = """
 import atexit, ctypes, os, subprocess, sys
 from neat_novelty import Outcome, Task
@@ -44,22 +42,25 @@ def buffered(monkeypatch):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
 
 
-@pytest.mark.parametrize("command", [XOR, (*MODULE, "--help"), (*MODULE, "plot", "--help")])
+RUN = (*MODULE, "run", "xor", "--evaluations", "10", "--out", "run")
+
+
+@pytest.mark.parametrize("command", [RUN, (*MODULE, "--help"), (*MODULE, "plot", "--help")])
 def test_a_full_output_gives_one_line_and_the_work_is_saved(command):
     done = shell(command, ">/dev/full")
     assert done.returncode == 2
     assert done.stderr.count("\n") == 1 and "No space left" in done.stderr
-    assert Path("neat_chromo").exists() == (command is XOR)
+    assert Path("run/result.json").exists() == (command is RUN)
 
 
 @pytest.mark.parametrize("redirection", ["", ">&-", ">&- 2>&-"])
 def test_with_no_reader_the_work_is_saved_in_silence(redirection):
     reader, writer = os.pipe()
     os.close(reader)
-    done = shell(XOR, redirection, stdout=writer)
+    done = shell(RUN, redirection, stdout=writer)
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, "")
-    assert json.loads(Path("neat_chromo").read_text())["inputs"] == 2
+    assert json.loads(Path("run/champion.json").read_text())["inputs"] == 2
 
 
 @pytest.mark.parametrize(("redirection", "lines"), [("", 0), (">&-", 0), (">/dev/full", 1)])
@@ -72,10 +73,6 @@ def test_the_demo_saves_its_archive_whatever_becomes_of_its_output(redirection, 
     assert len(Path("test.dat").read_text().splitlines()) == 9
 
 
-def test_bad_input_keeps_its_status_when_the_message_cannot_be_written():
-    assert shell((*MODULE, "rnu"), "2>/dev/full").returncode == 2
-
-
 def test_a_name_that_the_encoding_lacks_is_spelt_out(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     done = shell((*MODULE, "run", "xor", "--evaluations", "10", "--out", "Łódź"))
@@ -84,37 +81,10 @@ def test_a_name_that_the_encoding_lacks_is_spelt_out(monkeypatch):
     assert "To see more: python -m neat_novelty show" in done.stdout
 
 
-@pytest.mark.parametrize(
-    ("program", "module", "body"),
-    [
-        (MODULE, "argparse", "press()"),
-        (XOR, "numpy", "press()"),
-        (XOR, "numpy", "try: press()\nexcept BaseException: raise ImportError('broken')"),
-        (
-            XOR,
-            "neat",
-            "class Lost:\n def __del__(self): press()\nLost()\nwhile 1: time.sleep(0.01)",
-        ),
-    ],
-    ids=["the command", "a script", "disguised", "dropped"],
-)
-def test_ctrl_c_during_an_import(program, module, body):
-    Path(module).mkdir()
-    Path(module, "population.py").touch()
-    press = "import signal, time\ndef press(): signal.raise_signal(signal.SIGINT)\n"
-    Path(module, "__init__.py").write_text(press + body)
-    done = shell(program, preexec_fn=_usual_ctrl_c)
-    assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
-
-
-def _usual_ctrl_c():
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits it ignored
-
-
-def test_somebody_elses_program_keeps_its_own_ctrl_c():
-    check = "import sys, neat_novelty; assert sys.excepthook is sys.__excepthook__"
-    assert shell((sys.executable, "-c", check), preexec_fn=_usual_ctrl_c).returncode == 0
+def test_importing_the_package_leaves_ctrl_c_alone():
+    handlers = "(signal.getsignal(signal.SIGINT), sys.excepthook)"
+    check = f"import signal, sys; old = {handlers}; import neatXOR; assert old == {handlers}"
+    assert shell((sys.executable, "-c", check)).returncode == 0
 
 
 def test_nothing_that_a_task_prints_reaches_json():

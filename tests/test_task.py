@@ -35,7 +35,9 @@ class WithMethod(Task):
 )
 def test_a_subclass_searches_as_its_function_would(make):
     own, plain = (search(task, seed=1, evaluations=300) for task in (make(), Task(evaluate, 1, 2)))
-    assert np.array_equal(own.behaviors, plain.behaviors)
+    # A task with its own batches first spends some of the budget to show that it is not self-play.
+    assert len(own.behaviors) > 150
+    assert np.array_equal(own.behaviors, plain.behaviors[: len(own.behaviors)])
 
 
 def test_a_subclass_with_no_size_is_told_so():

@@ -56,13 +56,13 @@ def _set_numpy_aside() -> np.random.BitGenerator:
 
 
 _STAND_IN = np.random.MT19937(0)
-GLOBAL_SOURCES = (
+_GLOBAL_SOURCES = (
     _source(random),
     _source(np.random)._replace(state=_set_numpy_aside, restore=_NUMPY.set_bit_generator),
 )
 
 
-def shared_sources(owner: object, function: object) -> list[Source]:
+def _shared_sources(owner: object, function: object) -> list[Source]:
     """The two global generators, and any that an object or a function keeps for itself."""
     names = getattr(function, "__globals__", {})
     kept = [value for value in names.values() if isinstance(value, _GENERATORS)]
@@ -73,11 +73,11 @@ def shared_sources(owner: object, function: object) -> list[Source]:
         with suppress(ValueError):  # an empty cell
             kept.append(cell.cell_contents)
     own = {id(value): value for value in kept if isinstance(value, _GENERATORS)}.values()
-    return [*GLOBAL_SOURCES, *(_source(g) for g in own if not isinstance(g, random.SystemRandom))]
+    return [*_GLOBAL_SOURCES, *(_source(g) for g in own if not isinstance(g, random.SystemRandom))]
 
 
 @contextmanager
-def put_back(sources: Sequence[Source]) -> Iterator[None]:
+def _put_back(sources: Sequence[Source]) -> Iterator[None]:
     """Afterwards, each source is as it was."""
     states = [source.state() for source in sources]
     try:
@@ -85,3 +85,43 @@ def put_back(sources: Sequence[Source]) -> Iterator[None]:
     finally:
         for source, state in zip(sources, states):
             source.restore(state)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Within this, the two global generators start from the seed."""
+    with _put_back(_GLOBAL_SOURCES):
+        for source in _GLOBAL_SOURCES:
+            source.seed(seed)
+        yield
+
+
+class SharedGenerators:
+    """Those that a user's function can reach. Seeding is slow, so we learn which ones it uses."""
+
+    def __init__(self, owner: object, function: object) -> None:
+        self._find = partial(_shared_sources, owner, function)
+        self._sources: list[Source] = []
+        self._used: set[int] = set()  # places in `_sources`
+
+    @property
+    def count(self) -> int:
+        """How many it has been seen to use."""
+        return len(self._used)
+
+    @contextmanager
+    def watched(self, seed: int) -> Iterator[None]:
+        """Seed the others, and note any that is drawn on. Afterwards, each is as it was."""
+        self._sources = self._find()  # a function may have made another since
+        idle = {place: one for place, one in enumerate(self._sources) if place not in self._used}
+        with _put_back(self._sources):
+            for source in idle.values():
+                source.seed(seed)
+            yield
+            self._used |= {place for place, source in idle.items() if source.drawn_on_since(seed)}
+
+    def seed(self, seed: int) -> None:
+        """Those that it uses."""
+        for place, source in enumerate(self._sources):
+            if place in self._used:
+                source.seed(seed)

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +13,13 @@ from typing import Any, TextIO
 
 from neat_novelty.errors import FileError, InputError
 
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+
 MEGABYTE = 1 << 20
+_LOCK = ".lock"
 
 Data = dict[str, Any]  # a JSON object; in a checkpoint, its values may be arrays too
 
@@ -181,27 +188,58 @@ def reading(path: str | Path) -> Iterator[None]:
         raise FileError(f"{path}: damaged ({cause}). Use another copy.") from None
 
 
-def new_folder(path: str | Path | None, name: str) -> Path:
-    """Make an empty folder for results: `path`, or else the first free of runs/name, name-2, ..."""
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other processes out of a folder. The system lets go of the lock when ours ends."""
     try:
-        if path is not None:
-            folder = Path(path)
-            folder.mkdir(parents=True, exist_ok=True)
-            if any(folder.iterdir()):
-                raise FileError(
-                    f"{folder}: already holds files, and results are never overwritten. "
-                    "Give --out a new or empty folder."
-                )
-            tempfile.TemporaryFile(dir=folder).close()
-            return folder
-        stem = "".join(c if c.isalnum() else "-" for c in name)[-80:].strip("-")
-        Path("runs").mkdir(exist_ok=True)
-        number = 1
-        while True:
-            folder = Path("runs", stem if number == 1 else f"{stem}-{number}")
-            with suppress(FileExistsError):
-                folder.mkdir()
-                return folder
-            number += 1
+        if sys.platform == "win32":  # which cannot lock the folder itself
+            handle = os.open(folder / _LOCK, os.O_CREAT | os.O_RDWR | os.O_TEMPORARY)
+        else:
+            handle = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise FileError(f"{folder}: cannot be used ({error.strerror}). Check the path.") from None
+    try:
+        try:
+            if sys.platform == "win32":
+                msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+            else:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise FileError(
+                f"{folder}: another process is working in it. Wait for that one, or stop it."
+            ) from None
+        except OSError:
+            pass  # some network disks have no locks, and must still be usable
+        yield
+    finally:
+        os.close(handle)
+
+
+@contextmanager
+def new_folder(path: str | Path | None, name: str) -> Iterator[Path]:
+    """An empty, locked folder for results: `path`, or the first free of runs/name, name-2, ..."""
+    try:
+        folder = _free_folder(name) if path is None else Path(path)
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise _unwritable(path or "runs", error) from None
+    with locked(folder):
+        if set(os.listdir(folder)) - {_LOCK}:
+            raise FileError(
+                f"{folder}: already holds files, and results are never overwritten. "
+                "Name a new or empty folder."
+            )
+        yield folder
+
+
+def _free_folder(name: str) -> Path:
+    stem = "".join(c if c.isalnum() else "-" for c in name)[-80:].strip("-")
+    Path("runs").mkdir(exist_ok=True)
+    number = 1
+    while True:
+        folder = Path("runs", stem if number == 1 else f"{stem}-{number}")
+        with suppress(FileExistsError):
+            folder.mkdir()
+            return folder
+        number += 1

@@ -1,4 +1,4 @@
-"""Numbers that come from users' code, as checked arrays."""
+"""Numbers that come from users' code: as checked arrays, and as ranks, which have no scale."""
 
 import reprlib
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ def check_length(length: int, before: int, where: str = "") -> None:
         )
 
 
-def _numbers(values: object) -> np.ndarray | None:
+def _numbers(values: object, may_fail: bool = False) -> np.ndarray | None:
     """The values as an array of floats, if that is what they are."""
     try:
         array = np.array(values)
@@ -29,10 +29,11 @@ def _numbers(values: object) -> np.ndarray | None:
     if array.dtype.kind not in "biuf":
         return None
     array = array.astype(float, copy=False)
-    return array if (np.abs(array) <= _LARGEST).all() else None
+    finite = np.abs(array) <= _LARGEST
+    return array if finite.all() or (may_fail and (finite | (array == -np.inf)).all()) else None
 
 
-def as_behaviors(behaviors: Sequence[object] | np.ndarray) -> np.ndarray:
+def as_behaviors(behaviors: Sequence[object] | np.ndarray, shortest: int = 1) -> np.ndarray:
     """One row for each behaviour."""
     if not len(behaviors):
         raise TaskError("there are no behaviors to score")
@@ -49,24 +50,33 @@ def as_behaviors(behaviors: Sequence[object] | np.ndarray) -> np.ndarray:
             check_length(row.size, rows[0].size)
         array = np.array(rows)
     array = array.reshape(len(behaviors), array[0].size)
-    if not 1 <= array.shape[1] <= LONGEST_BEHAVIOR:
+    if not shortest <= array.shape[1] <= LONGEST_BEHAVIOR:
         raise TaskError(
             f"a behavior must have 1 to {LONGEST_BEHAVIOR:,} numbers, not {array.shape[1]:,}"
         )
     return array
 
 
-def as_column(values: Sequence[object], field: str, expected: str) -> np.ndarray:
-    array = _numbers(values)
+def _column(values: Sequence[object], field: str, expected: str, may_fail: bool) -> np.ndarray:
+    array = _numbers(values, may_fail)
     if array is None or array.ndim != 1:
-        culprit = next(v for v in values if (one := _numbers(v)) is None or one.ndim)
+        culprit = next(v for v in values if (one := _numbers(v, may_fail)) is None or one.ndim)
         raise TaskError(f"{field} must be {expected}, not {reprlib.repr(culprit)}")
     return array
 
 
+def as_objectives(values: Sequence[object]) -> np.ndarray:
+    return _column(values, "objective", "one finite number (or -inf, for a failed trial)", True)
+
+
 def as_flags(values: Sequence[object], field: str) -> np.ndarray:
-    array = as_column(values, field, "True or False")
+    array = _column(values, field, "True or False", False)
     odd = array[(array != 0) & (array != 1)]
     if len(odd):
         raise TaskError(f"{field} must be True or False, not {odd[0]}")
     return array == 1
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    """The share of the values that each beats, so that equals get the same."""
+    return np.searchsorted(np.sort(values), values) / len(values)

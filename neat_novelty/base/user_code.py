@@ -7,17 +7,25 @@ import re
 import sys
 import sysconfig
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 
 from neat_novelty.base.files import decode, read_bytes, require_text
-from neat_novelty.errors import InputError, TaskError, has_extra
+from neat_novelty.errors import InputError, TaskError
 
 _LIBRARIES = (
     str(Path(__file__).parents[1]),
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
     "<frozen",
 )
+
+Texts = dict[str, tuple[Path, str | bytes]]  # each module's file and source, by its name
+_FILES: Texts = {}  # those that `run_file` has run
 
 
 def names_code(name: str) -> bool:
@@ -33,20 +41,19 @@ def split_name(name: str, default: str) -> tuple[str, str]:
 
 def run_file(path: Path, what: str) -> ModuleType:
     """Run the file as a module that can import its neighbours, as a script can."""
-    source, folder = _source(path), path.resolve().parent
-    module = ModuleType(f"_task_file_{path.stem.replace('.', '_')}")
-    module.__file__ = str(path.resolve())
-    sys.modules[module.__name__] = module
-    if str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
+    source, file, name = _source(path), path.resolve(), f"_task_file_{path.stem.replace('.', '_')}"
+    while name in _FILES and _FILES[name][0] != file:  # another folder's file has that name
+        name += "_"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__, _FILES[name] = str(file), (file, source)
+    if str(file.parent) not in sys.path:
+        sys.path.insert(0, str(file.parent))
     try:
         exec(compile(source, str(path), "exec"), vars(module))
     except SyntaxError as error:
         raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
     except (Exception, SystemExit) as error:
         raise blamed(error, f"loading the {what}") from error
-    if has_extra("experiments"):
-        _send_by_value(folder)
     return module
 
 
@@ -59,16 +66,57 @@ def _source(path: Path) -> str | bytes:
     return text
 
 
-def _send_by_value(folder: Path) -> None:
-    """A cluster's workers do not have the user's files, so their code travels with the task."""
-    import cloudpickle
+def users_texts() -> Texts:
+    """The files that `run_file` has run, and the modules beside them that were imported."""
+    texts, folders = dict(_FILES), {file.parent for file, _ in _FILES.values()}
+    for name, module in list(sys.modules.items()) if folders else ():
+        file, parts = Path(str(getattr(module, "__file__", ""))), name.split(".")
+        depth = len(parts) - (file.name != "__init__.py")
+        beside = file.suffix == ".py" and not folders.isdisjoint(file.parents[depth : depth + 1])
+        if (
+            beside
+            and parts[0] not in ("neat_novelty", "__main__", "__mp_main__")
+            and file.is_file()
+        ):
+            texts.setdefault(name, (file, file.read_bytes()))
+    return texts
 
-    for name, module in list(sys.modules.items()):
-        file = getattr(module, "__file__", None)
-        if not isinstance(file, str) or name in ("neat_novelty", "__main__"):
-            continue
-        if Path(file).parent == folder or Path(file) == folder / name / "__init__.py":
-            cloudpickle.register_pickle_by_value(module)
+
+class _FromTexts(MetaPathFinder, Loader):
+    """Imports modules from the texts that a worker was sent."""
+
+    texts: Texts = {}
+
+    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
+        if name not in self.texts:
+            return None
+        file = self.texts[name][0]
+        inside = [str(file.parent)] if file.name == "__init__.py" else None
+        return spec_from_file_location(name, file, loader=self, submodule_search_locations=inside)
+
+    def exec_module(self, module: ModuleType) -> None:
+        file, text = self.texts[module.__name__]
+        exec(compile(text, str(file), "exec"), vars(module))
+
+
+def import_from_texts(texts: Texts) -> None:
+    """From now on, these names import those texts, in place of any that were sent before."""
+    for name in {*_FromTexts.texts, *texts}:
+        sys.modules.pop(name, None)
+    if not any(isinstance(finder, _FromTexts) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _FromTexts())
+    _FromTexts.texts = texts
+
+
+@contextmanager
+def blaming(what: str, *, but: type[Exception] | tuple = ()) -> Iterator[None]:
+    """Around a call of users' code: whatever it raises becomes a TaskError, at their own line."""
+    try:
+        yield
+    except but:
+        raise
+    except (Exception, SystemExit) as error:
+        raise blamed(error, what) from error
 
 
 def blamed(error: BaseException, what: str) -> TaskError:

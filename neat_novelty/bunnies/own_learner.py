@@ -1,11 +1,9 @@
 """A student's learner.py, with its mistakes reported at the student's own line."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from neat_novelty.base.user_code import blamed, run_file
+from neat_novelty.base.user_code import blaming, run_file
 from neat_novelty.bunnies.critter import Diverged
 from neat_novelty.bunnies.learner import Learner
 from neat_novelty.bunnies.world import Bunny, MakeLearner
@@ -22,22 +20,12 @@ def load_learner(file: str) -> MakeLearner:
 class _OwnLearner(Learner):
     def __init__(self, own: type[Learner], file: str, bunny: Bunny) -> None:
         self.file, self.bunny = file, bunny
-        with _blaming():
+        with blaming("the learner", but=Diverged):
             self.own = own(bunny)
 
     def step(self) -> None:
         before = self.bunny.steps_lived
-        with _blaming():
+        with blaming("the learner", but=Diverged):
             self.own.step()
         if (acts := self.bunny.steps_lived - before) != 1:
             raise TaskError(f"{self.file}: step called act {acts} times. Call it once a step.")
-
-
-@contextmanager
-def _blaming() -> Iterator[None]:
-    try:
-        yield
-    except Diverged:
-        raise
-    except (Exception, SystemExit) as error:
-        raise blamed(error, "the learner") from error

@@ -1,13 +1,17 @@
 """The command line. Each command is a module with `add_arguments(parser)` and `main(args)`."""
 
+import errno
 import gc
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext, redirect_stdout
 from importlib import import_module
+from typing import TextIO
 
 from neat_novelty.base.arguments import Parser
+from neat_novelty.errors import command as own_name
 from neat_novelty.errors import exit_status, unknown
-from neat_novelty.errors.console import command as own_name
 
 COMMANDS = {
     "plot": "draw data files, as xgraph does",
@@ -25,15 +29,29 @@ COMMANDS = {
     "starter": "write an assignment's starting files",
     "check": "test submissions, by running their code",
 }
+_READER_GONE = (errno.EPIPE, errno.EINVAL)  # as in `... | head`. Windows gives the second
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None:  # the process is ours
+    ours = argv is None  # whether the process is
+    if ours:
         gc.set_threshold(10_000)  # at the usual 700, collecting takes a tenth of a short command
-    return exit_status(lambda: _dispatch(list(sys.argv[1:] if argv is None else argv)))
+    try:
+        try:
+            return exit_status(lambda: _dispatch(sys.argv[1:] if argv is None else argv, ours))
+        finally:
+            print(end="", flush=True)  # so that a failure to print shows here
+    except OSError as error:
+        if error.filename or error.errno not in (*_READER_GONE, errno.ENOSPC):
+            raise
+        sys.stdout = None  # or Python would try again as it exits
+        if error.errno in _READER_GONE:
+            return 0
+        print(f"standard output cannot be written ({error.strerror}).", file=sys.stderr)
+        return 2
 
 
-def _dispatch(argv: list[str]) -> int | None:
+def _dispatch(argv: Sequence[str], ours: bool) -> int | None:
     if not argv or argv[0] in ("-h", "--help"):
         lines = [f"usage: {own_name()} COMMAND [--help]", ""]
         lines += [f"  {name:14}{about}" for name, about in COMMANDS.items()]
@@ -47,4 +65,19 @@ def _dispatch(argv: list[str]) -> int | None:
         prog=f"neat-novelty {argv[0]}", description=COMMANDS[argv[0]], conflict_handler="resolve"
     )
     command.add_arguments(parser)
-    return command.main(parser.parse_args(argv[1:]))
+    args = parser.parse_args(argv[1:])
+    if not getattr(args, "json", False):
+        return command.main(args)
+    # `args.json` becomes standard output, and whatever else prints goes to standard error.
+    with (
+        _output_set_aside() if ours else nullcontext(sys.stdout) as args.json,
+        redirect_stdout(sys.stderr),
+    ):
+        return command.main(args)
+
+
+def _output_set_aside() -> TextIO:
+    """For the rest of the process, so that it holds for C code, workers and exit handlers too."""
+    output = open(os.dup(1), "w")  # noqa: SIM115
+    os.dup2(2, 1)
+    return output

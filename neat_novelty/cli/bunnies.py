@@ -77,9 +77,9 @@ def watch(args: argparse.Namespace, parameters: Parameters) -> None:
     else:
         if args.out is None:
             print("No window can open (no display, or no Tk): writing a GIF.", file=sys.stderr)
-        path = files.new_folder(args.out, "bunnies-watch") / "bunnies.gif"
-        _progress(f"drawing {args.frames} frames")
-        diverged = animate(world, args.skip, args.frames, path)
+        with files.new_folder(args.out, "bunnies-watch") as folder:
+            _progress(f"drawing {args.frames} frames")
+            diverged = animate(world, args.skip, args.frames, path := folder / "bunnies.gif")
         _progress("")
         print(f"Wrote {path}")
     if diverged:
@@ -90,8 +90,8 @@ def compare(args: argparse.Namespace, parameters: Parameters) -> None:
     """Measure learners against the same bunnies with LR 0, on the same seeds."""
     if parameters.LR == 0:
         raise InputError("with LR=0 the learners would be the control itself. Give LR above 0.")
-    folder = files.new_folder(args.out, "bunnies-compare")
-    learners, controls = _measure([parameters, control(parameters)], args, folder)
+    with files.new_folder(args.out, "bunnies-compare") as folder:
+        learners, controls = _measure([parameters, control(parameters)], args, folder)
     save_figure(figures.comparison_figure(learners, controls), folder / "compare.png")
     if not divergence(learners):
         save_figure(figures.weights_figure(learners[0]), folder / "weights.png")
@@ -113,8 +113,8 @@ def sweep(args: argparse.Namespace, parameters: Parameters) -> None:
     # A bunny that never learns has equal Q-values, so only a cost or FOOD_VALUE can affect it.
     same = name in ("DISCOUNT", "LR", "EXPLOITATION")
     baselines = [control(parameters if same else p) for p in varied]
-    folder = files.new_folder(args.out, f"bunnies-sweep-{name}")
-    groups = _measure(varied + baselines, args, folder)
+    with files.new_folder(args.out, f"bunnies-sweep-{name}") as folder:
+        groups = _measure(varied + baselines, args, folder)
     learners, controls = groups[: len(varied)], groups[len(varied) :]
     save_figure(figures.sweep_figure(name, learners, controls), folder / "sweep.png")
     if not args.json:
@@ -131,13 +131,12 @@ def _measure(
     try:
         for parameters, seed in jobs:
             _progress(f"run {len(records) + 1} of {len(jobs)}")
-            with redirect_stdout(sys.stderr if args.json else sys.stdout):  # a learner may print
-                run = simulate(parameters, seed, args.steps, args.make_learner)
+            run = simulate(parameters, seed, args.steps, args.make_learner)
             _progress("")
             groups[parameters].append(run)
             records.append(run.record())
             if args.json:
-                print(json.dumps(records[-1], allow_nan=False), flush=True)
+                print(json.dumps(records[-1], allow_nan=False), file=args.json, flush=True)
     except KeyboardInterrupt:
         if records:
             kept = counted(len(records), "finished run")

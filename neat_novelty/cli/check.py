@@ -39,7 +39,7 @@ def main(args: argparse.Namespace) -> int:
         for submission, marks in zip(submissions, marked):
             everyone[submission.name] = marks
             if args.json:
-                print(json.dumps(report.record(submission.name, marks)), flush=True)
+                print(json.dumps(report.record(submission.name, marks)), file=args.json, flush=True)
     if args.csv is not None:
         write_csv(args.csv, [report.grade_book_row(*entry) for entry in everyone.items()])
     if not args.json:

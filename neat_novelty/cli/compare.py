@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import parse_assignments
-from neat_novelty.cli.finishing import finish_comparison, quiet_if
+from neat_novelty.cli.finishing import finish_comparison
 from neat_novelty.cli.options import add_search_options
-from neat_novelty.comparison import FIRST_SEED, start_comparison
+from neat_novelty.comparison import FIRST_SEED, new_comparison
 from neat_novelty.comparison.ablations import ABLATIONS
 from neat_novelty.comparison.arms import USUAL_METHODS, Arm, make_arms, named_variants
 from neat_novelty.comparison.design import RUNS, Design
@@ -42,25 +42,24 @@ def main(args: argparse.Namespace) -> None:
 
 def finish(design: Design, args: argparse.Namespace) -> None:
     """Give a new comparison or study its folder, and carry it through."""
-    folder = start_comparison(design, args.out, args.cluster)
-    finish_comparison(design, folder, args, [arm.plan.method for arm in design.arms])
+    with new_comparison(design, args.out, args.cluster) as folder:
+        finish_comparison(design, folder, args, [arm.plan.method for arm in design.arms])
 
 
 def arms_of(args: argparse.Namespace) -> list[Arm]:
-    with quiet_if(args.json):
-        arms = make_arms(
-            args.task,
-            args.methods,
-            args.encodings,
-            _variants(args.variants, args.variant),
-            seed=args.seed,
-            evaluations=args.evaluations,
-            config=args.config,
-            keep_going=args.keep_going,
-            settings=parse_assignments(args.set),
-        )
-        if args.task == "xor":
-            _say_what_xor_measures(args.config)
+    arms = make_arms(
+        args.task,
+        args.methods,
+        args.encodings,
+        _variants(args.variants, args.variant),
+        seed=args.seed,
+        evaluations=args.evaluations,
+        config=args.config,
+        keep_going=args.keep_going,
+        settings=parse_assignments(args.set),
+    )
+    if args.task == "xor":
+        _say_what_xor_measures(args.config)
     return arms
 
 

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 from neat_novelty.base.arguments import checked
 from neat_novelty.cli import compare
-from neat_novelty.cli.finishing import quiet_if
 from neat_novelty.errors import require_extra
 from neat_novelty.studies.evolvability_probe import ProbeSettings
 
@@ -27,6 +26,5 @@ def main(args: argparse.Namespace) -> None:
     arms = compare.arms_of(args)
     if args.evaluations is None and arms[0].plan.evaluations > _MOST_EVALUATIONS:
         arms = [arm._replace(plan=replace(arm.plan, evaluations=_MOST_EVALUATIONS)) for arm in arms]
-    with quiet_if(args.json):
-        design = evolvability_design(arms, args.runs, settings)
+    design = evolvability_design(arms, args.runs, settings)
     compare.finish(design, args)

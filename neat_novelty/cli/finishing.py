@@ -4,38 +4,41 @@ import argparse
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from shlex import quote
+from typing import TextIO
 
-from neat_novelty.base.prints import prints_diverted
 from neat_novelty.base.text import listed
 from neat_novelty.base.user_code import names_code
 from neat_novelty.comparison import Comparison, run_design
 from neat_novelty.comparison.design import Design
-from neat_novelty.engine.figures import draw_run
-from neat_novelty.engine.plan import Plan
-from neat_novelty.engine.searching import run_many
-from neat_novelty.engine.slices import Job
-from neat_novelty.errors import FileError, InputError, TaskError
-from neat_novelty.errors.console import command
+from neat_novelty.errors import FileError, InputError, TaskError, command
 from neat_novelty.result import Result
-from neat_novelty.studies import as_study, probe_of
+from neat_novelty.runner import folder as runs
+from neat_novelty.runner.figures import draw_run
+from neat_novelty.runner.folder import Job
+from neat_novelty.runner.jobs import running
+from neat_novelty.studies import as_study, probes_of
 from neat_novelty.task import BaseTask
-from neat_novelty.tasks import runs_users_code
 
 
-def finish_run(
-    task: BaseTask, plan: Plan, folder: Path, args: argparse.Namespace, methods: Iterable[str]
-) -> None:
-    """Finish a run, draw it and report it."""
-    again = _arguments(folder, task.name, methods)
-    with quiet_if(args.json), resumable(again):
-        job = Job(task, plan, folder)
-        [result] = run_many([job], args.workers or 1, args.cluster, probe=probe_of(plan))
+def finish_run(job: Job, args: argparse.Namespace, methods: Iterable[str]) -> None:
+    """Finish a run in its locked folder, draw it and report it."""
+    task, plan, folder = job
+    assert folder
+    again = _arguments(folder, task, methods)
+    with resumable(again):
+        if runs.is_finished(folder):
+            result = runs.load_result(folder, task, plan)
+        else:
+            with running(job, args.workers or 1, args.cluster, probes_of(plan)) as search:
+                while search.running:
+                    search.step()
+            result = search.result()
         pictures = draw_run(task, result, folder)
     if args.json:
-        print(json.dumps(result.record() | {"folder": str(folder)}))
+        print(json.dumps(result.record() | {"folder": str(folder)}), file=args.json)
         return
     print(describe(task, result))
     print(f"Saved in {folder}, with {listed([picture.name for picture in pictures])}.")
@@ -45,22 +48,20 @@ def finish_run(
 def finish_comparison(
     design: Design, folder: Path, args: argparse.Namespace, methods: Iterable[str]
 ) -> None:
-    """Finish a comparison or a study, and report it."""
-    with resumable(_arguments(folder, design.arms[0].task.name, methods)):
-        with quiet_if(args.json):
-            probe = probe_of(design.arms[0].plan)
-            comparison = run_design(design, folder, args.workers, args.cluster, probe)
-        present(comparison, args.json)
+    """Finish a comparison or a study in its locked folder, and report it."""
+    *_, task, plan = design.arms[0]
+    with resumable(_arguments(folder, task, methods)):
+        present(run_design(design, folder, args.workers, args.cluster, probes_of(plan)), args.json)
 
 
-def present(comparison: Comparison, as_json: bool) -> None:
+def present(comparison: Comparison, as_json: TextIO | None) -> None:
     """Print a comparison or a study, and write its report afresh."""
     comparison = as_study(comparison)
     try:
-        print("\n".join(map(json.dumps, comparison.records())) if as_json else comparison)
+        text = "\n".join(map(json.dumps, comparison.records())) if as_json else comparison
+        print(text, file=as_json or sys.stdout)
     finally:  # also when the reader has gone, as in `... | head`
-        with quiet_if(as_json):
-            page = comparison.write_report()
+        page = comparison.write_report()
     if not as_json:
         pictures = sorted(path.name for path in page.parent.glob("*.png"))
         print(f"\nReport: {page}, beside {listed(['runs.csv', *pictures])}")
@@ -84,17 +85,12 @@ def describe(task: BaseTask, result: Result) -> str:
     return "\n".join(filter(None, [*lines, result.note, *result.remarks]))
 
 
-def _arguments(folder: Path, task: str, methods: Iterable[str]) -> str:
+def _arguments(folder: Path, task: BaseTask, methods: Iterable[str]) -> str:
     """Those of `resume` and `show` for a folder, ready to paste."""
-    words = [str(folder), *["--task", task] * runs_users_code(task)]
+    words = [str(folder), *["--task", task.name] * (not task.origin.built_in)]
     for method in filter(names_code, dict.fromkeys(methods)):
         words += ["--method", method]
     return " ".join(map(quote, words))
-
-
-def quiet_if(as_json: bool) -> AbstractContextManager[None]:
-    """With --json, what a task prints goes to standard error."""
-    return prints_diverted() if as_json else nullcontext()
 
 
 @contextmanager

@@ -8,9 +8,12 @@ from neat_novelty.base.arguments import checked
 from neat_novelty.base.config import layered
 from neat_novelty.base.settings import SEED, rules_of
 from neat_novelty.base.text import listed
-from neat_novelty.engine.plan import BUDGET, make_plan, settings_schema
-from neat_novelty.engine.workers import WORKERS
-from neat_novelty.scoring.choice import methods_using
+from neat_novelty.engine.plan import Plan
+from neat_novelty.lab.own_class import lab_class_file
+from neat_novelty.runner.planning import BUDGET, STOPPING, make_plan, settings_schema
+from neat_novelty.runner.workers import WORKERS
+from neat_novelty.scoring.choice import methods_of, methods_using
+from neat_novelty.scoring.lab_rule import LAB_NOVELTY
 from neat_novelty.task import BaseTask
 
 
@@ -49,7 +52,7 @@ def _settings_help(name: str, method: str | None) -> str:
     groups: dict[str, list[str]] = {"": []}
     for section in rules:
         for setting, rule in rules[section].items():
-            if setting in values[section]:
+            if setting in values[section] and setting not in STOPPING:
                 users = [] if section == "task" else methods_using(task, setting)
                 line = f"  {f'{setting} = {values[section][setting]}':44}{rule.help}".rstrip()
                 groups.setdefault(f"\nOnly for {listed(users)}:\n" if users else "", []).append(
@@ -58,9 +61,14 @@ def _settings_help(name: str, method: str | None) -> str:
     return "\n".join(heading + "\n".join(lines) for heading, lines in groups.items())
 
 
-def say_local_config(task: BaseTask, args: argparse.Namespace) -> None:
-    if not args.config and (path := task.origin.config):
-        print(f"Settings: {path}, with any changes from --set.", file=sys.stderr)
+def say_local_files(task: BaseTask, plans: list[Plan], config: object) -> None:
+    """XOR takes its config and its NoveltySearch from the working folder, if they are there."""
+    if not config and task.origin.config:
+        print(f"Settings: {task.origin.config}, with any changes from --set.", file=sys.stderr)
+    if any(methods_of(task)[plan.method] == LAB_NOVELTY for plan in plans):
+        file = Path(lab_class_file()).resolve()
+        if file.parent == Path.cwd().resolve():
+            print(f"Code: the NoveltySearch in {file}.", file=sys.stderr)
 
 
 def add_search_options(parser: argparse.ArgumentParser, task: str | None = None) -> None:

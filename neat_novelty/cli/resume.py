@@ -1,12 +1,13 @@
 import argparse
 
 from neat_novelty.base.arguments import checked
-from neat_novelty.cli.finishing import finish_comparison, finish_run, quiet_if
-from neat_novelty.cli.options import add_folder_options, add_worker_options
+from neat_novelty.base.files import locked
+from neat_novelty.cli.finishing import finish_comparison, finish_run
+from neat_novelty.cli.options import add_folder_options, add_worker_options, say_local_files
 from neat_novelty.comparison.folder import extend_comparison, is_comparison, read_manifest
-from neat_novelty.engine.changes import check_config
-from neat_novelty.engine.plan import BUDGET
-from neat_novelty.engine.runs import extend_run, open_run
+from neat_novelty.runner.changes import check_config, extend_run
+from neat_novelty.runner.folder import CONFIG, Job, open_run
+from neat_novelty.runner.planning import BUDGET
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,15 +17,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    if is_comparison(args.folder):
-        with quiet_if(args.json):
+    with locked(args.folder):
+        if is_comparison(args.folder):
             design = read_manifest(args.folder, args.task, args.method)
             if args.evaluations:
                 design = extend_comparison(args.folder, design, args.evaluations)
-        finish_comparison(design, args.folder, args, args.method)
-    else:
-        with quiet_if(args.json):
+            finish_comparison(design, args.folder, args, args.method)
+        else:
             task, plan = open_run(args.folder, args.task, *args.method[:1])
+            say_local_files(task, [plan], config=args.folder / CONFIG)
             check_config(task, plan, args.folder)
             plan = extend_run(args.folder, task, plan, args.evaluations or plan.evaluations)
-        finish_run(task, plan, args.folder, args, args.method)
+            finish_run(Job(task, plan, args.folder), args, args.method)

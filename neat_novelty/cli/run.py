@@ -2,13 +2,13 @@ import argparse
 import sys
 from pathlib import Path
 
-from neat_novelty.base.files import new_folder
 from neat_novelty.base.settings import parse_assignments
 from neat_novelty.base.text import listed
-from neat_novelty.cli.finishing import finish_run, quiet_if
-from neat_novelty.cli.options import add_search_options, say_local_config
-from neat_novelty.engine.plan import make_plan
+from neat_novelty.cli.finishing import finish_run
+from neat_novelty.cli.options import add_search_options, say_local_files
 from neat_novelty.evolvers import ENCODINGS
+from neat_novelty.runner.folder import new_run
+from neat_novelty.runner.planning import make_plan
 from neat_novelty.scoring.choice import methods_using
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.scoring.settings import FounderSettings
@@ -24,22 +24,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    with quiet_if(args.json):
-        task, plan = make_plan(
-            args.task,
-            args.method,
-            args.seed,
-            args.evaluations,
-            args.config,
-            args.encoding,
-            args.keep_going,
-            parse_assignments(args.set),
-            args.start,
-        )
+    task, plan = make_plan(
+        args.task,
+        args.method,
+        args.seed,
+        args.evaluations,
+        args.config,
+        args.encoding,
+        args.keep_going,
+        parse_assignments(args.set),
+        args.start,
+    )
     kind, _, argument = plan.task.partition(":")
-    name = f"{Path(kind).stem}-{Path(argument).stem if '.py' not in kind else ''}".rstrip("-")
-    folder = new_folder(args.out, f"{name}-{plan.method}-{plan.seed}")
-    say_local_config(task, args)
+    stem = f"{Path(kind).stem}-{Path(argument).stem if '.py' not in kind else ''}".rstrip("-")
+    say_local_files(task, [plan], args.config)
     founders = FounderSettings.read(plan.config).founders  # whom a novelty search finds
     for name in parse_assignments(args.set):
         users = methods_using(task, name.removeprefix("search."))
@@ -47,4 +45,5 @@ def main(args: argparse.Namespace) -> None:
             print(
                 f"{plan.method} does not use {name}, which is for {listed(users)}.", file=sys.stderr
             )
-    finish_run(task, plan, folder, args, [plan.method])
+    with new_run(task, plan, args.out, f"{stem}-{plan.method}-{plan.seed}") as job:
+        finish_run(job, args, [plan.method])

@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from neat_novelty.base.arguments import checked
+from neat_novelty.base.files import locked
 from neat_novelty.base.settings import Rule, parse_assignments
 from neat_novelty.cli.compare import finish
 from neat_novelty.cli.finishing import finish_comparison
@@ -30,7 +31,8 @@ def main(args: argparse.Namespace) -> None:
         for name in "lengths", "mazes", "methods", "seed", "evaluations", "config", "set", "out":
             if getattr(args, name) != args.usual(name):
                 raise InputError(f"--resume keeps the study's own settings. Leave out --{name}.")
-        finish_comparison(read_manifest(args.resume, None, []), args.resume, args, [])
+        with locked(args.resume):
+            finish_comparison(read_manifest(args.resume, None, []), args.resume, args, [])
         return
     settings = parse_assignments(args.set)
     if {"length", "maze"} & set(settings):

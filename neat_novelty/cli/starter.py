@@ -6,7 +6,7 @@ from shlex import quote
 
 from neat_novelty.base.text import listed
 from neat_novelty.course.starter import STARTERS, write_starter
-from neat_novelty.errors.console import command
+from neat_novelty.errors import command
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

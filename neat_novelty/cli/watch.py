@@ -7,7 +7,7 @@ from pathlib import Path
 from neat_novelty.base.files import check_writable
 from neat_novelty.base.settings import parse_assignments
 from neat_novelty.cli.finishing import describe
-from neat_novelty.cli.options import add_plan_options, say_local_config
+from neat_novelty.cli.options import add_plan_options, say_local_files
 from neat_novelty.comparison.arms import make_arms
 from neat_novelty.comparison.watching.race import Race
 from neat_novelty.errors import InputError
@@ -40,9 +40,10 @@ def main(args: argparse.Namespace) -> None:
     )
     if len(arms) > _MOST_METHODS:
         raise InputError(f"at most {_MOST_METHODS} methods fit side by side, not {len(arms)}")
-    say_local_config(arms[0].task, args)
+    say_local_files(arms[0].task, [arm.plan for arm in arms], args.config)
     race = Race(arms)
-    race.step()  # before a window opens, as a task's faults mostly show at once
+    while not all(search.record.champion for search in race.searches):
+        race.step()  # before a window opens, as a task's faults mostly show at once
     from neat_novelty.comparison.watching.window import Window, animate
     from neat_novelty.plots.window import free_name, has_window
 

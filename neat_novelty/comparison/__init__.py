@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,11 +17,12 @@ from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.folder import read_manifest, write_manifest
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
-from neat_novelty.engine.runs import is_finished
-from neat_novelty.engine.searching import run_many
-from neat_novelty.engine.slices import Probe
-from neat_novelty.engine.workers import WORKERS
 from neat_novelty.errors import FileError, require_extra
+from neat_novelty.result import Result
+from neat_novelty.runner.folder import is_finished
+from neat_novelty.runner.jobs import Jobs
+from neat_novelty.runner.loop import Observer
+from neat_novelty.runner.workers import WORKERS
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import usual_comparison
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from neat_novelty.comparison.report import Section
 
 FIRST_SEED = 1
+_MOST_REMARKS = 3  # runs.csv has them all
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,11 +102,11 @@ class Comparison(Summary):
         """
         from neat_novelty.comparison.report import write_report
 
-        folder = self.folder
-        if folder is None or (out is not None and Path(out).resolve() != folder.resolve()):
-            folder = _new_folder(out, self.design)
         content = self.records(), self.heading, self.verdict, self.sections()
-        return write_report(folder, self, *content)
+        if self.folder and (out is None or Path(out).resolve() == self.folder.resolve()):
+            return write_report(self.folder, self, *content)
+        with new_folder(out, _folder_name(self.design)) as folder:
+            return write_report(folder, self, *content)
 
     def _repr_html_(self) -> str:
         from neat_novelty.comparison.report import notebook_html
@@ -112,7 +116,10 @@ class Comparison(Summary):
     def __repr__(self) -> str:
         sentences = ["Verdict", *(f"- {line}" for line in self.verdict)]
         ending = "\n".join(sentences if self.tested else self.verdict)
-        return "\n\n".join([self.heading, *self.text(), *[ending] * bool(self.verdict)])
+        runs = [run for sample in self.samples for run in sample.runs]
+        remarks = Counter(text for run in runs for text in run.remarks).most_common(_MOST_REMARKS)
+        remarked = [f"In {count} of {len(runs)} runs: {text}" for text, count in remarks]
+        return "\n\n".join([self.heading, *self.text(), *remarked, *[ending] * bool(self.verdict)])
 
 
 def compare(
@@ -167,25 +174,27 @@ def compare(
     )
     design = Design(arms, usual_comparison(arms[0].task).runs if runs is None else runs)
     WORKERS.parse("workers", workers)
-    folder = None if out is None else start_comparison(design, out, cluster)
-    comparison = run_design(design, folder, workers, cluster)
-    if folder:
+    if out is None:
+        return run_design(design, None, workers, cluster)
+    with new_comparison(design, out, cluster) as folder:
+        comparison = run_design(design, folder, workers, cluster)
         comparison.write_report()
     return comparison
 
 
-def _new_folder(out: str | Path | None, design: Design) -> Path:
+def _folder_name(design: Design) -> str:
     parts = [Path(part).stem for part in design.arms[0].task.name.split(":")[-2:]]
-    return new_folder(out, "-".join([design.study or "compare", *parts]))
+    return "-".join([design.study or "compare", *parts])
 
 
-def start_comparison(design: Design, out: str | Path | None, cluster: str | None) -> Path:
-    """Make a folder from which the comparison can be resumed."""
+@contextmanager
+def new_comparison(design: Design, out: str | Path | None, cluster: str | None) -> Iterator[Path]:
+    """A folder from which the comparison can be resumed. It is locked meanwhile."""
     if cluster:
         require_extra("cluster", "--cluster")
-    folder = _new_folder(out, design)
-    write_manifest(folder, design)
-    return folder
+    with new_folder(out, _folder_name(design)) as folder:
+        write_manifest(folder, design)
+        yield folder
 
 
 def run_design(
@@ -193,19 +202,23 @@ def run_design(
     folder: Path | None,
     workers: int | None = 1,
     cluster: str | None = None,
-    probe: Probe | None = None,
+    probes: Sequence[Observer] = (),
 ) -> Comparison:
     """Finish every run, keeping those that the folder already holds."""
-    arms = design.arms
+    arms, jobs = design.arms, Jobs(list(design.jobs(folder)), probes)
+
+    def by_arm() -> dict[str, list[Result]]:
+        shares = (jobs.results[place :: len(arms)] for place in range(len(arms)))
+        return {arm.name: list(filter(None, share)) for arm, share in zip(arms, shares)}
+
     try:
-        results = run_many(list(design.jobs(folder)), workers, cluster, probe=probe)
+        jobs.finish(workers, cluster)
     except BaseException as error:
-        found = vars(error).get("results", ())
-        by_arm = {arm.name: found[place :: len(arms)] for place, arm in enumerate(arms)}
-        vars(error)["results"] = {name: [*filter(None, runs)] for name, runs in by_arm.items()}
+        error.results = by_arm()  # type: ignore[attr-defined]
         raise
-    samples = [Sample(*arm, results[place :: len(arms)]) for place, arm in enumerate(arms)]
-    return Comparison(samples, design, folder)
+    return Comparison(
+        [Sample(*arm, runs) for arm, runs in zip(arms, by_arm().values())], design, folder
+    )
 
 
 def load_comparison(

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from neat_novelty.base.user_code import names_code
 from neat_novelty.comparison.ablations import ABLATIONS
-from neat_novelty.engine.plan import Plan, make_plan
+from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import InputError, unknown
+from neat_novelty.runner.planning import make_plan
 from neat_novelty.scoring.choice import MethodLike, methods_of, with_method
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import load_task, usual_comparison

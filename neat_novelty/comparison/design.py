@@ -8,7 +8,7 @@ from pathlib import Path
 from neat_novelty.base.files import Data, check_inside
 from neat_novelty.base.settings import SEED, Rule
 from neat_novelty.comparison.arms import Arm
-from neat_novelty.engine.slices import Job
+from neat_novelty.runner.folder import Job
 
 RUNS = Rule(int, 1, 10_000)
 

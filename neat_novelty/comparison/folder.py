@@ -1,14 +1,17 @@
 """A comparison's folder: comparison.json, and an ordinary run folder for each run."""
 
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from neat_novelty.base.files import Data, read_json, reading, write_json
+from neat_novelty.base.files import locked, read_json, reading, write_json
 from neat_novelty.comparison.arms import Arm, check_names
 from neat_novelty.comparison.design import Design
-from neat_novelty.engine.plan import VERSION, plan_from_data
-from neat_novelty.engine.runs import extend_run, versions
 from neat_novelty.errors import FileError, InputError
+from neat_novelty.runner import migrations
+from neat_novelty.runner.changes import extend_run
+from neat_novelty.runner.folder import versions
+from neat_novelty.runner.planning import VERSION, plan_from_data
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.task import BaseTask
@@ -31,7 +34,8 @@ def extend_comparison(folder: Path, design: Design, evaluations: int) -> Design:
     """Raise every run's budget."""
     for task, plan, run in design.jobs(folder):
         assert run
-        extend_run(run, task, plan, evaluations)
+        with locked(run) if run.is_dir() else nullcontext():
+            extend_run(run, task, plan, evaluations)
     arms = [arm._replace(plan=replace(arm.plan, evaluations=evaluations)) for arm in design.arms]
     write_manifest(folder, longer := replace(design, arms=arms))
     return longer
@@ -47,7 +51,7 @@ def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[Metho
     try:
         with reading(path):
             data = read_json(path, path.stem, VERSION, megabytes=64)
-            data = _from_scaling(data) if path.name == SCALING_MANIFEST else data
+            data = migrations.scaling_manifest(data) if path.name == SCALING_MANIFEST else data
             check_names([arm["name"] for arm in data["arms"]])
             arms, left, given = [], iter(methods), {}
             for arm in data["arms"]:
@@ -66,16 +70,3 @@ def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[Metho
         raise
     except InputError as error:
         raise FileError(f"{path}: {error}") from None
-
-
-def _from_scaling(data: Data) -> Data:
-    """The migration of scaling.json, the manifest that a scaling study had in format version 1."""
-    plans = {method: data["plan"] | {"method": method} for method in data["methods"]}
-    return {
-        "arms": [{"name": name, "variant": "", "plan": plan} for name, plan in plans.items()],
-        "version": 1,
-        "runs": data["mazes"],
-        "study": "scaling",
-        "levels": [{"length": length} for length in data["lengths"]],
-        "seeded": ["maze"],
-    }

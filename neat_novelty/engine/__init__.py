@@ -1,1 +1,1 @@
-"""Carrying out a search: its plan, its loop, its folder and its workers."""
+"""Evolution itself: ask and tell. It knows no files, processes, clocks or budgets."""

@@ -19,7 +19,7 @@ from neat_novelty.task import BaseTask, Evolved, NetworkShape
 ENCODINGS = {
     "neat": ("neat_novelty.evolvers.neat.evolver:Neat", "experiments"),
     "hyperneat": ("neat_novelty.evolvers.hyperneat:HyperNeat", "experiments"),
-    "ft-neat": ("neat_novelty.evolvers.ft_neat:FixedTopology", "experiments"),
+    "ft-neat": ("neat_novelty.evolvers.hyperneat:FixedTopology", "experiments"),
     "gp": ("neat_novelty.evolvers.gp:TreeGp", "experiments"),
     "vector": ("neat_novelty.evolvers.vector:VectorGa", None),
     "bodies": ("neat_novelty.evolvers.bodies:Bodies", None),

@@ -223,7 +223,7 @@ class TreeGp(Evolver[Program]):
                 "Give the task that it began with."
             )
         numbers = iter(state["codes"].tolist())
-        constants = iter(np.asarray(state.get("constants", ())).tolist())  # none in version 1
+        constants = iter(state["constants"].tolist())
         self._trees, self._programs = {}, {}
         for key, size in zip(state["keys"].tolist(), state["sizes"].tolist(), strict=True):
             code = bytes(islice(numbers, size))

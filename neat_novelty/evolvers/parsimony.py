@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neat_novelty.base.ranks import ranks
+from neat_novelty.base.numbers import ranks
 
 
 def penalize_size(fitness: np.ndarray, sizes: Sequence[int], free: int, cost: float) -> np.ndarray:

@@ -6,7 +6,7 @@ from collections.abc import MutableSequence, Sequence
 from typing import Any
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.user_code import blamed
+from neat_novelty.base.user_code import blaming
 
 Search = Any  # an instance of anyone's NoveltySearch
 Point = Sequence[float]
@@ -14,10 +14,8 @@ Point = Sequence[float]
 
 def lab_class() -> type:
     """The NoveltySearch that `import noveltySearch` finds, which may be a student's own."""
-    try:
+    with blaming("importing noveltySearch.py"):
         from noveltySearch import NoveltySearch
-    except (Exception, SystemExit) as error:
-        raise blamed(error, "importing noveltySearch.py") from error
     return NoveltySearch
 
 

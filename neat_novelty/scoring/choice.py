@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from neat_novelty.base.config import Config
 from neat_novelty.base.settings import Settings
 from neat_novelty.base.text import listed
-from neat_novelty.base.user_code import blamed, names_code, returned_at, run_file, split_name
+from neat_novelty.base.user_code import blaming, names_code, returned_at, run_file, split_name
 from neat_novelty.errors import InputError, TaskError, require_extra, unknown
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.scoring.founders import Founders
@@ -57,25 +57,22 @@ def make_scorer(task: BaseTask, name: str, config: Config, seed: int) -> Scorer:
     method = find_method(task, name)
     if method.extra:
         require_extra(method.extra, name)
-    try:
+    with blaming(f"making the scorer {name}", but=InputError):
         scorer = method.make_scorer(config, seed, task.distance)
-    except InputError:
-        raise
-    except Exception as error:
-        raise blamed(error, f"making the scorer {name}") from error
     if count := FounderSettings.read(config).founders:
         return Founders(count, NOVELTY.make_scorer(config, seed, task.distance), scorer)
     return scorer
 
 
+def needs_behaviors(method: Method, config: Config) -> bool:
+    """Founders are found by novelty, under any method."""
+    return method.needs_behavior or FounderSettings.read(config).founders > 0
+
+
 def score(scorer: Scorer, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
     """A generation's fitness, held to the contract. The scorer gets copies, and may change them."""
-    try:
+    with blaming("the scorer", but=InputError):
         returned = scorer.fitness(Outcomes(*(field.copy() for field in outcomes)), new.copy())
-    except InputError:
-        raise
-    except Exception as error:
-        raise blamed(error, "the scorer") from error
     try:
         fitness = np.asarray(returned, dtype=float)
     except (TypeError, ValueError):

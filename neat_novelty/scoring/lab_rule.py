@@ -56,8 +56,6 @@ class LabNovelty(Scorer):
     def restore(self, state: Data) -> None:
         saved = SimpleNamespace(**variables(self.search))
         restore_attributes(saved, state)
-        if "archive" in state and len(state) == 1:  # as format version 1 has it: an array alone
-            saved.archive = [tuple(map(float, point)) for point in saved.archive]
         for name, value in vars(saved).items():
             shared = name not in vars(self.search) and hasattr(type(self.search), name)
             setattr(type(self.search) if shared else self.search, name, value)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from neat_novelty.base.numbers import ranks
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.plots import PALETTE
-from neat_novelty.scoring.blend import Blend
 from neat_novelty.scoring.novelty import LocalCompetition, MinimalCriteria, Novelty
 from neat_novelty.scoring.settings import NoveltySettings
 
@@ -26,12 +26,38 @@ class RandomSelection(Scorer):
         return self.rng.random(len(new))
 
 
+# Novelty's ranks fall this many times as fast, which gives it a third of the best places. Finding
+# the way round a trap takes fewer evaluations than the last digits of a fit do.
+_STEEPNESS = 2
+
+
+class Blend(Novelty):
+    """Fitness is the higher of an individual's two ranks: by novelty, and by the objective.
+
+    So the parents are the best and the most novel, and none has to be middling at both.
+    """
+
+    def _reward(self, novelty: np.ndarray, neighbors: np.ndarray, outcomes: Outcomes) -> np.ndarray:
+        count, by_novelty = len(novelty), ranks(novelty)
+        # Of two that are equally good, the more novel leads, so that plateaus are explored.
+        by_objective = ranks(ranks(outcomes.objectives) + by_novelty / count)
+        # Half a place keeps the two scales from tying, which an evolver would take for a copy.
+        return np.maximum(1 - _STEEPNESS * (1 - by_novelty) + 0.5 / count, by_objective)
+
+
 METHODS = (
     NOVELTY := Method("novelty", Novelty, NoveltySettings, PALETTE[0], "experiments"),
-    OBJECTIVE := Method("objective", ByObjective, color=PALETTE[1]),
-    RANDOM := Method("random", RandomSelection, color="#777777"),
+    OBJECTIVE := Method("objective", ByObjective, color=PALETTE[1], needs_behavior=False),
+    RANDOM := Method("random", RandomSelection, color="#777777", needs_behavior=False),
     Method("local-competition", LocalCompetition, NoveltySettings, PALETTE[2], "experiments"),
-    Method("minimal-criteria", MinimalCriteria, NoveltySettings, PALETTE[3], "experiments"),
+    Method(
+        "minimal-criteria",
+        MinimalCriteria,
+        NoveltySettings,
+        PALETTE[3],
+        "experiments",
+        needs_viable=True,
+    ),
     Method("blend", Blend, NoveltySettings, PALETTE[4], "experiments"),
     Method("map-elites", ByObjective, color=PALETTE[5], from_repertoire=True),
 )

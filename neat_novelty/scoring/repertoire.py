@@ -8,7 +8,7 @@ import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings, setting
-from neat_novelty.base.user_code import blamed
+from neat_novelty.base.user_code import blaming
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Outcomes
 from neat_novelty.result import Individual
@@ -55,11 +55,8 @@ class Repertoire(ABC):
         return {"seeds": self.seeds.copy(), "rows": self.rows.copy()}
 
     def restore(self, state: Data, members: list[Individual]) -> None:
-        self.members, self.seeds, self.rows = (
-            members,
-            np.array(state["seeds"], dtype=np.int64),
-            state["rows"].copy(),
-        )
+        self.members, self.rows = members, state["rows"].copy()
+        self.seeds = np.array(state["seeds"], dtype=np.int64)
         if not len(members) == len(self.seeds) == len(self.rows):
             raise ValueError("the repertoire's members do not fit their behaviours")
 
@@ -99,10 +96,8 @@ class Grid(Repertoire):
             self.seeds = np.concatenate([self.seeds, empty])  # room, filled below
             self.members += individuals[: len(empty)]
         places, self._best[cells] = self._places[cells], objectives[better]
-        self.rows[places, :-1], self.rows[places, -1] = (
-            outcomes.behaviors[better],
-            objectives[better],
-        )
+        self.rows[places, :-1] = outcomes.behaviors[better]
+        self.rows[places, -1] = objectives[better]
         self.seeds[places] = np.array(seeds)[better]
         for place, index in zip(places.tolist(), better.tolist()):
             self.members[place] = individuals[index].copy()  # to let go of its generation's array
@@ -166,10 +161,8 @@ class Spread(Repertoire):
         """The squared distance from each row's behaviour to each of the others'."""
         a, b = rows[:, :-1], others[:, :-1]
         if self.distance:
-            try:
+            with blaming("the distance function"):
                 pairs = [[float(self.distance(one, other)) for other in b] for one in a]
-            except Exception as error:
-                raise blamed(error, "the distance function") from error
             return np.reshape(pairs, (len(a), len(b))) ** 2
         a, b = a - a[0], b - a[0]
         # Shrinking the lengths a little puts equal behaviours at 0, despite rounding.

@@ -4,22 +4,22 @@ from importlib import import_module
 
 from neat_novelty.comparison import Comparison
 from neat_novelty.engine.plan import Plan
-from neat_novelty.engine.slices import Probe
 from neat_novelty.errors import FileError, require_extra, unknown
+from neat_novelty.runner.loop import Observer
 from neat_novelty.studies.evolvability_probe import EvolvabilityProbe
 
 STUDIES = {"scaling": "Scaling", "evolvability": "Evolvability"}  # each module's own Comparison
 PROBES = {"evolvability": EvolvabilityProbe}  # each is made from its settings
 
 
-def probe_of(plan: Plan) -> Probe | None:
+def probes_of(plan: Plan) -> list[Observer]:
     """What measures a run as it goes, if its plan names anything."""
     match plan.probe:
         case {"name": str(name), "settings": dict(settings)} if name in PROBES:
-            return PROBES[name](settings)
+            return [PROBES[name](settings)]
     if plan.probe:
         raise FileError("the plan names a probe that this version lacks. Use the one that made it.")
-    return None
+    return []
 
 
 def as_study(comparison: Comparison) -> Comparison:

@@ -7,11 +7,13 @@ import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings, parsed, setting
-from neat_novelty.base.user_code import blamed
-from neat_novelty.engine.loop import Search
+from neat_novelty.base.user_code import blaming
+from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.plan import Plan
 from neat_novelty.evolvers import evolver_class
 from neat_novelty.method import Distance
+from neat_novelty.result import Individual
+from neat_novelty.runner.loop import Observer, Search
 from neat_novelty.task import BaseTask
 
 _USUAL_INTERVALS = 4
@@ -42,10 +44,8 @@ def distinct(behaviors: np.ndarray, radius: float, distance: Distance | None = N
 def _distances(point: np.ndarray, others: np.ndarray, distance: Distance | None) -> np.ndarray:
     if distance is None:
         return np.linalg.norm(others - point, axis=1)
-    try:
+    with blaming("the task's distance"):
         return np.array([float(distance(point, other)) for other in others])
-    except Exception as error:
-        raise blamed(error, "the task's distance") from error
 
 
 def ranges(task: BaseTask) -> np.ndarray | None:
@@ -68,18 +68,28 @@ def completed(settings: ProbeSettings, task: BaseTask, plan: Plan) -> ProbeSetti
 def _first_spread(task: BaseTask, plan: Plan) -> float:
     """The greatest distance between two behaviours of a first generation."""
     search = Search(task, plan)
-    pilots = list(search.evolver.ask().values())[:_MOST_PILOTS]
-    behaviors = search.evaluate(task, pilots, [plan.seed] * len(pilots)).behaviors
-    return max(float(_distances(row, behaviors, task.distance).max()) for row in behaviors)
+    pilots = list(search.engine.ask().values())[:_MOST_PILOTS]
+    behaviors = _behaviors(search, pilots, plan.seed)
+    spreads = (float(_distances(row, behaviors, task.distance).max()) for row in behaviors)
+    return max(spreads, default=0.0)
 
 
-class EvolvabilityProbe:
+def _behaviors(search: Search, individuals: list[Individual], seed: int) -> np.ndarray:
+    """Those of the trials that did not fail."""
+    outcomes = search.evaluator.evaluate(individuals, [seed] * len(individuals))
+    return outcomes.behaviors[succeeded(outcomes)]
+
+
+class EvolvabilityProbe(Observer):
     """Measures the first generation, one after every interval, and the last."""
 
     def __init__(self, stored: Data) -> None:
         self.settings = ProbeSettings(**parsed(ProbeSettings.rules(), stored))
 
-    def __call__(self, search: Search) -> None:
+    def before_run(self, search: Search) -> None:
+        self.after_generation(search)
+
+    def after_generation(self, search: Search) -> None:
         record, every = search.record, self.settings.every or 1
         last = record.probed[-1] if record.probed else None
         if last and record.done:
@@ -97,7 +107,7 @@ class EvolvabilityProbe:
         """A second evolver breeds the mutants, so that the run's own draws no number for them."""
         task, plan, used = search.task, search.plan, search.record.used
         twin = evolver_class(plan.encoding)(task, plan.config, plan.seed)
-        twin.restore(copy.deepcopy(search.evolver.state()))
+        twin.restore(copy.deepcopy(search.engine.evolver.state()))
         population, generator = list(twin.ask().values()), np.random.default_rng([plan.seed, used])
         scale, radius = ranges(task), self.settings.radius or 0.0
         families = []
@@ -107,11 +117,9 @@ class EvolvabilityProbe:
                 *twin.children([[population[place]]] * self.settings.mutants),
             ]
             # They all face one trial, or a noisy task's luck would count as evolvability.
-            seeds = [int(generator.integers(2**31))] * len(family)
-            behaviors = search.evaluate(task, family, seeds).behaviors
-            kept = distinct(
-                behaviors if scale is None else behaviors / scale, radius, task.distance
-            )
+            behaviors = _behaviors(search, family, int(generator.integers(2**31)))
+            scaled = behaviors if scale is None or not len(behaviors) else behaviors / scale
+            kept = distinct(scaled, radius, task.distance)
             families.append((kept, behaviors))
         mean = float(np.mean([len(kept) for kept, _ in families]))
         entry: Data = {"evaluations": used, "evolvability": mean}

@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neat_novelty.engine import runs
-from neat_novelty.engine.evaluation import evaluate
-from neat_novelty.engine.loop import Search
-from neat_novelty.method import Outcomes
+from neat_novelty.evolvers.neat_based import NeatBased
 from neat_novelty.networks.network import Network
-from neat_novelty.task import BaseTask
+from neat_novelty.runner import folder as runs
+from neat_novelty.runner.loop import Search
 
 STAGES = 20  # evenly spaced generations of a run, from which parents are taken
 PER_STAGE = 60  # parents, at most
@@ -55,24 +53,21 @@ def trace(folder: Path) -> Ancestry:
     """Repeat a run from its seed, as its folder keeps only the last generation."""
     task, plan = runs.open_run(folder)
     search, rng = Search(task, plan), np.random.default_rng(plan.seed)
-    walked: dict[int, float] = {}
-
-    def noting(task: BaseTask, networks: Sequence, seeds: Sequence[int]) -> Outcomes:
-        outcomes = evaluate(task, networks, seeds)
-        walked.update(zip(map(_mark, networks), outcomes.objectives.tolist()))
-        return outcomes
-
-    search.evaluate = noting
-    ancestry, stage = Ancestry(search, [], []), 0
+    ancestry, stage, evolver = Ancestry(search, [], []), 0, search.engine.evolver
+    assert isinstance(evolver, NeatBased)
     while not search.done:
         if search.record.used * STAGES < stage * plan.evaluations:
             search.step()
             continue
         stage += 1
-        population = search.evolver.ask()
-        species = dict(zip(population, search.evolver.species()))
+        population = evolver.ask()
+        species = dict(zip(population, evolver.species()))
         search.step()
-        distances = {key: walked.get(_mark(one), 0.0) for key, one in population.items()}
+        assert search.generation
+        distances = dict(
+            zip(search.generation.keys, search.generation.outcomes.objectives.tolist())
+        )
+        distances = dict.fromkeys(population, 0.0) | distances  # the budget may have cut it short
         floor = max(SHORTEST, float(np.median(list(distances.values()))))
         better = [key for key in population if distances[key] >= floor]
         for key in rng.permutation(better)[:PER_STAGE].tolist():
@@ -84,10 +79,6 @@ def trace(folder: Path) -> Ancestry:
                 parents = tuple(population[k] for k in pair)
                 ancestry.couples.append(Family(parents, tuple(distances[k] for k in pair)))
     return ancestry
-
-
-def _mark(network: Network) -> int:
-    return hash(network.values.tobytes())
 
 
 def matched(
@@ -125,15 +116,15 @@ def _bred(search: Search, families: list[Family]) -> np.ndarray:
     if not families:
         return np.empty(0)
     children = [_child(search, *family.parents) for family in families]
-    distances = evaluate(search.task, children, range(len(children))).objectives
+    distances = search.evaluator.evaluate(children, range(len(children))).objectives
     return np.column_stack([[family.distances for family in families], distances])
 
 
 def _child(search: Search, parent: Network, mate: Network | None = None) -> Network:
     if mate is not None:
-        return search.evolver.cross(parent, mate)
+        return search.engine.evolver.cross(parent, mate)
     for _ in range(_TRIES):  # at low rates, many mutants would be copies
-        child = search.evolver.mutant(parent)
+        child = search.engine.evolver.mutant(parent)
         if not np.array_equal(child.weights, parent.weights):
             break
     return child

@@ -1,9 +1,11 @@
 """Loading `mytask.py:task`, which only ever happens because the user typed that."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 
-from neat_novelty.base.chance import GLOBAL_SOURCES, put_back
+from neat_novelty.base.chance import seeded
 from neat_novelty.base.user_code import run_file, split_name
 from neat_novelty.errors import InputError, require_extra
 from neat_novelty.task import BaseTask
@@ -11,13 +13,15 @@ from neat_novelty.task import BaseTask
 
 def load_user_task(name: str) -> BaseTask:
     require_extra("experiments", "a task of your own")
-    file, attribute = split_name(name, "task")
-    ours = os.getcwd()
+    return task_from(name, lambda: run_file(Path(split_name(name, "task")[0]), "task"))
+
+
+def task_from(name: str, load: Callable[[], ModuleType]) -> BaseTask:
+    """The task that FILE.py:NAME names, in the module that `load` makes of that file."""
+    (file, attribute), ours = split_name(name, "task"), os.getcwd()
     try:
-        with put_back(GLOBAL_SOURCES):
-            for source in GLOBAL_SOURCES:  # data that the file draws is the same on every load
-                source.seed(0)
-            found, theirs = vars(run_file(Path(file), "task")), os.getcwd()
+        with seeded(0):  # data that the file draws is the same on every load
+            found, theirs = vars(load()), os.getcwd()
     finally:
         os.chdir(ours)
     task = found.get(attribute)
@@ -28,6 +32,7 @@ def load_user_task(name: str) -> BaseTask:
         )
         raise InputError(f"{file}: has no Task named {attribute!r}. {hint}")
     task.name = f"{file}:{attribute}"
+    task.origin = task.origin._replace(built_in=False, module=found["__name__"])
     if theirs != ours:
-        vars(task)["_folder"] = theirs  # where engine/sandbox.py will evaluate it
+        task.origin = task.origin._replace(folder=theirs)
     return task

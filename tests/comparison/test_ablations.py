@@ -7,8 +7,8 @@ import pytest
 
 from neat_novelty import Outcome, Task
 from neat_novelty.comparison.ablations import ABLATIONS
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 
 # Numbers are only inherited, so that a child's weights say who its parents were.
 INHERITED = {"weight_mutate_rate": 0, "weight_replace_rate": 0}
@@ -35,8 +35,8 @@ def watch(setup, variant):
     search = Search(*make_plan(task, "random", 1, 10**6, config, None, True, settings))
     generations, species = [], []
     for _ in range(12):
-        generations.append(list(search.evolver.ask().values()))
-        species.append(len(search.evolver.summary()["species"]))
+        generations.append(list(search.engine.evolver.ask().values()))
+        species.append(len(search.engine.evolver.summary()["species"]))
         search.step()
     return SimpleNamespace(generations=generations, species=species)
 

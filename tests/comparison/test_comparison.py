@@ -1,5 +1,6 @@
 import csv
 import json
+import math
 from html.parser import HTMLParser
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,10 +13,9 @@ from neat_novelty.comparison import load_comparison, run_design
 from neat_novelty.comparison.arms import make_arms
 from neat_novelty.comparison.figures import behaviors_figure, summary_figure
 from neat_novelty.comparison.folder import read_manifest
-from neat_novelty.engine import work
-from neat_novelty.engine.pace import Pace
 from neat_novelty.plots import new_figure
 from neat_novelty.plots.behaviors import draw_behaviors
+from neat_novelty.runner import jobs
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TINY = {"runs": 2, "evaluations": 40, "pop_size": 10}
@@ -221,14 +221,14 @@ def test_an_exception_carries_each_arms_runs_so_far(fault):
 @pytest.fixture
 def pools(monkeypatch):
     """The sizes of the pools that are opened, on a machine with three cores."""
-    sizes, real = [], work.open_pool
-    monkeypatch.setattr(work, "usable_cores", lambda: 3)
+    sizes, real = [], jobs.open_pool
+    monkeypatch.setattr(jobs, "usable_cores", lambda: 3)
 
     def open_pool(workers, cluster):
         sizes.extend([workers] * (workers > 1))
         return real(min(workers, 2), cluster)
 
-    monkeypatch.setattr(work, "open_pool", open_pool)
+    monkeypatch.setattr(jobs, "open_pool", open_pool)
     return sizes
 
 
@@ -236,11 +236,11 @@ def pools(monkeypatch):
 def test_long_work_goes_to_every_core_with_the_same_results(
     cli, no_report, pools, monkeypatch, unsendable
 ):
-    held = "task.steps = (step for step in range(3))" * unsendable
-    Path("mine.py").write_text(TASK_FILE + held)
+    only_here = "import multiprocessing; assert not multiprocessing.parent_process()" * unsendable
+    Path("mine.py").write_text(TASK_FILE + only_here)
     command = ("compare", "mine.py:task", "--runs", 2, "--evaluations", 60, "--json")
     command += ("--set", "pop_size=10")
-    monkeypatch.setattr("neat_novelty.engine.pace.Pace.is_long", lambda _, left: left < 4.5)
+    monkeypatch.setattr(jobs, "_WORTH_WORKERS", -math.inf)
     _, alone, _ = cli(*command, "--workers", 1)
     assert not pools
     status, shared, errors = cli(*command)
@@ -250,12 +250,14 @@ def test_long_work_goes_to_every_core_with_the_same_results(
     )
 
 
-@pytest.mark.parametrize(("seconds_a_run", "long"), [(0.01, False), (0.05, False), (0.2, True)])
-def test_work_is_long_if_some_seconds_of_it_are_left(monkeypatch, seconds_a_run, long):
+@pytest.mark.parametrize(("seconds_a_run", "long"), [(0.1, False), (0.5, False), (3, True)])
+def test_work_is_long_if_some_seconds_of_it_are_left(
+    cli, no_report, pools, monkeypatch, seconds_a_run, long
+):
     clock = (50 + seconds_a_run * run for run in range(90))
-    monkeypatch.setattr("neat_novelty.engine.pace.time", SimpleNamespace(monotonic=clock.__next__))
-    pace = Pace()
-    assert any(pace.is_long(90 - run) for run in range(90)) == long
+    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=clock.__next__))
+    assert cli(*XOR)[0] == 0
+    assert bool(pools) == long
 
 
 def test_a_comparisons_folder_never_loads_the_code_that_it_names(cli, refused, no_report):

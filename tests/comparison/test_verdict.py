@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from neat_novelty import Result, Task
 from neat_novelty.comparison import Comparison, tables
 from neat_novelty.comparison.sample import Sample
-from neat_novelty.engine.plan import make_plan
+from neat_novelty.runner.planning import make_plan
 
 pytestmark = pytest.mark.filterwarnings("error")
 NEVER, BUDGET = math.inf, 10_000
@@ -34,7 +34,7 @@ def arm(name, waits, objectives=None, sizes=None, figures=None, **plan):
         used, solved = int(min(wait, BUDGET)), wait < NEVER
         fields = dict.fromkeys(Result.__dataclass_fields__)
         fields |= {"seed": seed, "solved": solved, "evaluations": used, "seconds": 1.0}
-        fields |= {"solved_in": math.ceil(used / 100) if solved else None, "figures": {}}
+        fields |= {"solved_in": math.ceil(used / 100) if solved else None, "remarks": []}
         fields["figures"] = {key: values[seed] for key, values in (figures or {}).items()}
         fields["objective"] = objectives[seed] if objectives else 0.0
         fields["champion"] = SimpleNamespace(size={"connections": sizes[seed] if sizes else 3})

@@ -28,7 +28,7 @@ def evaluate(network, solved_above=2.0, fail_at=0):
     return Outcome((x, y), x, x > solved_above)
 
 calls = Counter()
-task = Task(evaluate, 1, 2, behavior={"across": (-1, 2), "up $": (0, 1)})
+task = Task(evaluate, 1, 2, behavior={"across": (-1, 2), "up $": (0, 1)}, noisy=False)
 """
 MINE = ["watch", "mine.py:task", "--methods", "objective,random", "--seed", "1"]
 MINE += ["--set", "pop_size=20"]

@@ -63,3 +63,4 @@ def test_sweep_and_compare_say_whose_code_and_settings_they_measure(python):
     short = ("--runs", 2, "--evaluations", 150, "--workers", 1)
     output = python("-m", "neat_novelty", "compare", "xor", *short).stdout
     assert mine in output and f"Settings: {Path('config-xor').absolute()}" in output
+    assert mine in python("-m", "neat_novelty", "run", "xor", "--evaluations", 20).stderr

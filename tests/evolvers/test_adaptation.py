@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from neat_novelty import InputError, Outcome, Task, search
-from neat_novelty.engine import runs
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.evolvers.neat.adaptation import Rates, with_rates
+from neat_novelty.runner import folder as runs
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 
 FIXED = {"node_add_prob": 0, "conn_add_prob": 0, "node_delete_prob": 0, "conn_delete_prob": 0}
 FIXED |= {"weight_replace_rate": 0, "mutate_power_spread": 0, "weight_mutate_genome_prob": 1}
@@ -29,7 +29,7 @@ def started(method="objective", seed=1, **settings):
 
 
 def test_a_numbers_pair_scales_its_chance_and_its_step():
-    evolver = started().evolver
+    evolver = started().engine.evolver
     parent = next(iter(evolver.ask().values()))
     pairs = np.array([[1, 1], [0.25, 5], [1, 1]])
     parent = with_rates(parent, Rates(pairs, {int(parent.topology.markers[0]): 1}))
@@ -46,11 +46,12 @@ def test_steps_shrink_near_a_peak_and_so_come_nearer_to_it():
         run = started(seed=seed, self_adaptive=adaptive, weight_mutate_power=0.5, **PLAIN)
         for _ in range(80):
             run.step()
-        parents = [*run.evolver.ask().values()] * 9
+        parents = [*run.engine.evolver.ask().values()] * 9
         moves = [
-            a.weights - b.weights for a, b in zip(parents, run.evolver.children([*zip(parents)]))
+            a.weights - b.weights
+            for a, b in zip(parents, run.engine.evolver.children([*zip(parents)]))
         ]
-        return -run.record.standing.objective, np.median(np.abs(moves).sum(axis=1))
+        return -run.record.champion.objective, np.median(np.abs(moves).sum(axis=1))
 
     fixed, adaptive = (
         np.median([end_and_step(on, seed) for seed in range(3)], axis=0) for on in (False, True)

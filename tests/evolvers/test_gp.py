@@ -13,11 +13,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from neat_novelty import InputError, Outcome, Primitives, Task, search
-from neat_novelty.engine.checkpoint import read_checkpoint, write_checkpoint
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.evolvers import PopulationDied
 from neat_novelty.programs.program import MAX_DEPTH, Program
+from neat_novelty.runner.checkpoint import read_checkpoint, write_checkpoint
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.tasks import load_task
 
@@ -36,7 +36,7 @@ def texts(evolver):
 def finish(run):
     while not run.done:
         run.step()
-    return texts(run.evolver), run.result().behaviors.tolist(), str(run.result().champion)
+    return texts(run.engine.evolver), run.result().behaviors.tolist(), str(run.result().champion)
 
 
 def sizes(evolver):
@@ -72,7 +72,7 @@ def test_searches_in_threads_do_not_disturb_each_other():
 @settings(max_examples=20)
 @given(st.integers(0, 999), st.integers(12, 40), st.sampled_from([0, 0.5, 1]))
 def test_programs_stay_whole_and_within_the_size_limit(seed, limit, crossover):
-    evolver = start(seed=seed, max_nodes=limit, crossover_prob=crossover).evolver
+    evolver = start(seed=seed, max_nodes=limit, crossover_prob=crossover).engine.evolver
     for _ in range(5):
         evolver.tell(sizes(evolver))
         assert len(evolver.ask()) == 40
@@ -84,14 +84,14 @@ def test_programs_stay_whole_and_within_the_size_limit(seed, limit, crossover):
 def test_no_program_grows_too_deep_to_load():
     chain = Primitives({"neg": operator.neg}, inputs=["x"])
     task = Task(lambda program: Outcome(0, 0), primitives=chain)
-    evolver = start(task, max_nodes=1000, crossover_prob=1).evolver
+    evolver = start(task, max_nodes=1000, crossover_prob=1).engine.evolver
     for _ in range(30):
         evolver.tell(sizes(evolver))
     assert sizes(evolver).max() == MAX_DEPTH + 1
 
 
 def test_selection_follows_fitness_of_either_sign():
-    growing, shrinking = start().evolver, start().evolver
+    growing, shrinking = start().engine.evolver, start().engine.evolver
     for _ in range(5):
         growing.tell(sizes(growing))
         shrinking.tell(-sizes(shrinking))
@@ -99,7 +99,7 @@ def test_selection_follows_fitness_of_either_sign():
 
 
 def test_elites_keep_their_keys_and_children_are_new():
-    evolver = start().evolver
+    evolver = start().engine.evolver
     before = texts(evolver)
     evolver.tell(np.arange(40.0) % 10)
     after = texts(evolver)
@@ -109,7 +109,7 @@ def test_elites_keep_their_keys_and_children_are_new():
 
 
 def test_minus_infinity_bars_breeding():
-    evolver = start(crossover_prob=1, init_min_depth=0).evolver
+    evolver = start(crossover_prob=1, init_min_depth=0).engine.evolver
     key, leaf = next((key, text) for key, text in texts(evolver).items() if "(" not in text)
     evolver.tell(np.where(np.arange(40) == key, -5.0, -np.inf))
     assert set(texts(evolver).values()) == {leaf}
@@ -133,7 +133,7 @@ def test_settings_that_cannot_work_are_refused(changes, message):
 
 def test_a_checkpoint_does_not_fit_other_primitives():
     with pytest.raises(InputError, match="made of Left, Right, Move, IfFoodAhead"):
-        start("grid-maze").evolver.restore(start().evolver.state())
+        start("grid-maze").engine.evolver.restore(start().engine.evolver.state())
 
 
 def test_workers_change_nothing_even_with_lambdas():

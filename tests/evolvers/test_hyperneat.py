@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neat_novelty import InputError, Network, Outcome, Substrate, Task, search
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.networks.cppn import query
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
 from neat_novelty.networks.substrate import SubstrateNetwork
 from neat_novelty.networks.topology import Link, Node, Topology
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 
 TESTS = Path(__file__).parents[1]
 SAMPLE = TESTS / "samples" / "substrate-chromosome-v1.json"
@@ -201,9 +201,9 @@ def test_ft_neat_adds_and_removes_nothing_whatever_the_config():
     for _ in range(10):
         run.step()
     ends = [link[:3] for link in task.substrate.topology.links]
-    for genome in run.evolver.population.population.values():
+    for genome in run.engine.evolver.population.population.values():
         assert [link[:3] for link in genome.structure.links] == ends
-    networks = run.evolver.ask().values()
+    networks = run.engine.evolver.ask().values()
     assert max(np.abs(network.weights).max() for network in networks) == 3
     assert not any(network.node_values[:, 0].any() for network in networks)
 

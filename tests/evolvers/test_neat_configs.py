@@ -9,12 +9,12 @@ from neat.reporting import ReporterSet
 
 from neat_novelty import InputError, Network, Outcome, Task, search
 from neat_novelty.base.config import format_config
-from neat_novelty.engine.plan import make_plan, plan_from_data
 from neat_novelty.evolvers.neat.evolver import Neat
 from neat_novelty.lab.xor_config import load_xor_config
 from neat_novelty.networks import neat_config
 from neat_novelty.networks.genes import to_genome
 from neat_novelty.networks.topology import Link, Node, Topology
+from neat_novelty.runner.planning import make_plan, plan_from_data
 
 
 def evaluate(network):
@@ -107,7 +107,8 @@ def test_time_constants_need_a_ctrnn(name):
 def test_a_stored_run_with_idle_time_constants_still_opens():
     data = vars(make_plan(TASK)[1])
     data["config"]["DefaultGenome"]["time_constant_init_mean"] = 8.0
-    plan_from_data(data, "run.json", TASK)
+    opened = plan_from_data(data, "run.json", TASK, version=2)[1]
+    assert opened.config["DefaultGenome"]["time_constant_init_mean"] != 8.0
 
 
 def test_a_ctrnn_of_ones_own_evolves_its_time_constants():

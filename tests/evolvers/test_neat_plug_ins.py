@@ -8,8 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from neat_novelty import Outcome, Task
-from neat_novelty.engine.plan import make_plan
+from neat_novelty import Network, Outcome, Task
 from neat_novelty.evolvers.neat.evolver import Neat
 from neat_novelty.evolvers.neat.genome import Genome, Structure
 from neat_novelty.evolvers.neat.reproduction import apportion
@@ -18,6 +17,7 @@ from neat_novelty.evolvers.neat.variation import Parents, breed
 from neat_novelty.networks import compiled
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
 from neat_novelty.networks.topology import Link, Node
+from neat_novelty.runner.planning import make_plan
 
 RESTLESS = {
     "pop_size": 12,
@@ -100,6 +100,21 @@ def test_crossover_mixes_matching_genes_and_takes_the_rest_from_the_fitter():
     weights = {tuple(child.values[:3]) for child in children}
     assert weights == {(1, 1, 1), (3, 1, 1), (1, 2, 1), (3, 2, 1)}
     assert np.mean([2 in c.structure.disabled for c in children]) == pytest.approx(0.75, abs=0.04)
+
+
+@pytest.mark.parametrize("fitter_is_first", [True, False])
+def test_in_a_generation_each_couples_child_has_the_shape_of_the_fitter(fitter_is_first):
+    still = {"node_add_prob": 0, "conn_add_prob": 0, "node_delete_prob": 0, "conn_delete_prob": 0}
+    all_breed = {"survival_threshold": 1, "mutation_only_prob": 0, "elitism": 0, "elite_share": 0}
+    ours = evolver(pop_size=1000, target_species=1, **still, **all_breed)
+    whole = next(iter(ours.ask().values()))
+    lesser = whole.to_data()
+    del lesser["connections"][0]
+    ours.adopt([ours.imported(one) for one in (whole, Network.from_data(lesser))] * 500)
+    ours.tell(np.tile([2.0, 1.0] if fitter_is_first else [1.0, 2.0], 500))
+    share = np.mean([len(child.topology.links) == 6 for child in ours.ask().values()])
+    # Three couples in four have at least one parent of the fitter kind.
+    assert share == pytest.approx(0.75 if fitter_is_first else 0.25, abs=0.05)
 
 
 def test_mutation_rates_and_limits():

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from neat_novelty import Outcome, Primitives, Task, search
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.evolvers.neat.evolver import Neat
 from neat_novelty.evolvers.parsimony import penalize_size, repeats
+from neat_novelty.runner.planning import make_plan
 
 
 def test_size_costs_rank_only_past_what_is_free():

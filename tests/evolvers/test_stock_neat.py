@@ -77,9 +77,9 @@ def test_too_many_species_is_a_death_that_names_the_setting():
 def test_barred_genomes_rank_last():
     one_species = {"DefaultSpeciesSet": {"compatibility_threshold": 1e6}}
     stock = evolver(1, one_species, {"DefaultReproduction": {"elitism": 2}})
-    keys = list(stock.ask())
+    keys = list(stock.genomes())
     stock.tell(np.array([-7.0, -5.0] + [-np.inf] * 28))
-    assert set(stock.ask()) & set(keys) == set(keys[:2])
+    assert set(stock.genomes()) & set(keys) == set(keys[:2])
 
 
 def test_a_whole_config_stands_alone_and_a_part_changes_config_xor():

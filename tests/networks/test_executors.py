@@ -12,11 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from neat_novelty import Network, Outcome, Substrate, Task, search
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.networks import direct, neat_config
 from neat_novelty.networks.interpreted import Interpreted
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, LARGEST
 from neat_novelty.networks.topology import Link, Node, Topology
+from neat_novelty.runner.planning import make_plan
 
 ROWS = np.random.default_rng(0).uniform(-1, 1, (30, 3)).tolist()
 

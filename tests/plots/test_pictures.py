@@ -56,7 +56,7 @@ def test_a_comparison_draws_as_many_points_of_a_short_run_as_of_a_long_one():
         return Outcome(outputs := network.activate([1]), 0, outputs[0] > goal)
 
     variants = {"short": {"goal": 0.9}, "long": {}}
-    comparison = compare(Task(evaluate, 1, 2), "random", 1, 1, 400, variants=variants)
+    comparison = compare(Task(evaluate, 1, 2, noisy=False), "random", 1, 1, 400, variants=variants)
     short, long = (runs[0].used for runs in comparison.results.values())
     panels = behaviors_figure(comparison).axes
     assert short < long and [len(axes.lines[0].get_xdata()) for axes in panels] == [short] * 2

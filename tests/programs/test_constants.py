@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from neat_novelty import InputError, Outcome, Primitives, Task, search
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.programs.program import Program
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 
 FUNCTIONS = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
 REAL = Primitives(FUNCTIONS, {"one": 1.0}, ["x"], constants=(-3, 3))
@@ -25,7 +25,7 @@ def evaluate(program):
 def test_they_are_drawn_only_when_asked_for():
     def drawn(primitives, **changes):
         search = Search(*make_plan(Task(evaluate, primitives=primitives), settings=changes))
-        return [value for one in search.evolver.ask().values() for value in one.constants]
+        return [value for one in search.engine.evolver.ask().values() for value in one.constants]
 
     plain = Primitives(FUNCTIONS, {"one": 1.0}, ["x"])
     assert not drawn(plain)
@@ -77,5 +77,5 @@ def test_a_saved_search_goes_on_with_its_constants():
     for _ in range(3):
         first.step()
         second.step()
-    texts = [list(map(str, one.evolver.ask().values())) for one in (first, second)]
+    texts = [list(map(str, one.engine.evolver.ask().values())) for one in (first, second)]
     assert texts[0] == texts[1] and "." in "".join(texts[0])

@@ -1,7 +1,7 @@
 import numpy as np
 
 from neat_novelty.method import Outcomes
-from neat_novelty.scoring.blend import Blend
+from neat_novelty.scoring.methods import Blend
 
 
 def test_the_best_and_the_most_novel_lead_at_any_scale():

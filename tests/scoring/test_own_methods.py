@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from neat_novelty import InputError, Outcome, Scorer, Task, TaskError, compare, search
-from neat_novelty.engine import runs
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
+from neat_novelty.runner import folder as runs
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 
 
 def evaluate(network):
@@ -44,6 +44,7 @@ def test_a_scorer_with_no_state_method_resumes_exactly():
     first = Search(task, plan)
     for _ in range(3):
         first.step()
+    Path("run").mkdir()
     runs.start_run(Path("run"), plan)
     runs.save_state(Path("run"), plan, first.state())
     resumed = runs.load_search(Path("run"), *runs.open_run(Path("run"), TASK, Rare))

@@ -106,7 +106,7 @@ def test_the_objective_finds_a_vector():
 
     result = search(Task(evaluate, parameters=8), "objective", 1)
     assert result.solved and np.allclose(result.champion, 0.4, atol=0.01)
-    assert search(Task(evaluate, parameters=8), start=[[0.4] * 8]).evaluations == 1
+    assert search(Task(evaluate, parameters=8, noisy=False), start=[[0.4] * 8]).evaluations == 1
 
 
 @pytest.mark.parametrize(

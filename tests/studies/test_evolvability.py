@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from neat_novelty import Outcome, Task, search
 from neat_novelty.comparison import run_design
 from neat_novelty.comparison.arms import make_arms
-from neat_novelty.studies import as_study, probe_of
+from neat_novelty.studies import as_study, probes_of
 from neat_novelty.studies.evolvability import Evolvability, evolvability_design
 from neat_novelty.studies.evolvability_probe import ProbeSettings, distinct
 
@@ -55,7 +55,7 @@ def studied(task, methods="novelty", encodings=None, evaluations=60, runs=1, **p
     design = evolvability_design(
         arms, runs, ProbeSettings(**{"individuals": 2, "mutants": 5} | probe)
     )
-    return as_study(run_design(design, None, probe=probe_of(design.arms[0].plan)))
+    return as_study(run_design(design, None, probes=probes_of(design.arms[0].plan)))
 
 
 def rows(printed):
@@ -99,7 +99,7 @@ def test_luck_is_not_evolvability():
 
 
 def test_a_runs_figure_leaves_out_the_generation_before_selection():
-    study = studied(Task(corner, 1, 2), evaluations=100, every=40, mutants=30)
+    study = studied(Task(corner, 1, 2, noisy=False), evaluations=100, every=40, mutants=30)
     [run], [row] = study.results["novelty"], study.records()
     assert [entry["evaluations"] // 10 * 10 for entry in run.probed] == [0, 40, 80, 100]
     later = [row[f"evolvability_at_{mark}"] for mark in (40, 80, 100)]

@@ -77,7 +77,7 @@ def test_the_stored_sample_opens_and_tables_match_a_case_worked_by_hand(tmp_path
         (["--mazes", "0"], "--mazes: must be"),
         (["--methods", "novlty"], "Did you mean 'novelty'"),
         (["--set", "length=5"], "--lengths"),
-        (["--resume", "missing"], "cannot be read"),
+        (["--resume", "missing"], "Check the path"),
         (["--resume", "missing", "--mazes", "3"], "Leave out --mazes"),
     ],
 )

@@ -11,10 +11,10 @@ from PIL import Image
 mujoco = pytest.importorskip("mujoco")
 
 from neat_novelty import errors, search  # noqa: E402
-from neat_novelty.engine.loop import Search  # noqa: E402
-from neat_novelty.engine.plan import make_plan  # noqa: E402
 from neat_novelty.networks.network import Network  # noqa: E402
 from neat_novelty.networks.topology import Link, Node, Topology  # noqa: E402
+from neat_novelty.runner.loop import Search  # noqa: E402
+from neat_novelty.runner.planning import make_plan  # noqa: E402
 from neat_novelty.tasks.robots import animation  # noqa: E402
 from neat_novelty.tasks.robots.biped import Biped  # noqa: E402
 from neat_novelty.tasks.robots.gait import FELL, UNSTABLE, UPRIGHT  # noqa: E402
@@ -42,7 +42,7 @@ def population():
     run = Search(*make_plan("biped", seed=1, settings=changes))
     for _ in range(3):
         run.step()
-    return list(run.evolver.ask().values())
+    return list(run.engine.evolver.ask().values())
 
 
 def plain_trial(network):
@@ -140,7 +140,7 @@ def test_the_authors_neurons_warm_up_and_span_each_joint_from_0_to_1():
 
 def test_the_papers_first_network_is_three_coupled_pairs():
     search = Search(*make_plan("biped", config="paper", seed=0))
-    networks = list(search.evolver.ask().values())
+    networks = list(search.engine.evolver.ask().values())
     pairs = {(a, b) for joint in range(3) for a in (joint, joint + 3) for b in (joint, joint + 3)}
     assert {link.ends for link in networks[0].topology.links} == pairs
     assert networks[0].topology.kind == "beer-ctrnn"
@@ -151,7 +151,7 @@ def test_the_papers_first_network_is_three_coupled_pairs():
 
 def test_a_blend_lies_on_the_line_through_its_parents():
     changes = {"mate_blend_prob": 1, "time_constant_init_mean": 1}
-    evolver = Search(*make_plan("biped", seed=0, settings=changes)).evolver
+    evolver = Search(*make_plan("biped", seed=0, settings=changes)).engine.evolver
     first, second, *_ = evolver.ask().values()
     differ, shares = first.values != second.values, []
     for _ in range(100):

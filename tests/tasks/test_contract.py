@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from neat_novelty.engine import runs
-from neat_novelty.engine.evaluation import evaluate
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
+from neat_novelty.runner import folder as runs
+from neat_novelty.runner.evaluation import Evaluator
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 from neat_novelty.scoring.choice import methods_of
 from neat_novelty.tasks import BUILT_IN, load_task
 
@@ -34,16 +34,16 @@ def finished(search):
 @every_task
 def test_an_outcome_depends_on_the_individual_alone(name, encoding):
     task, plan = small(name, encoding)
-    individuals = list(Search(task, plan).evolver.ask().values())
-    together = evaluate(task, individuals, range(12))
-    in_a_worker = pickle.loads(pickle.dumps((task, individuals[4:1:-1])))
-    for part, whole in zip(evaluate(*in_a_worker, [4, 3, 2]), together):
+    individuals = list(Search(task, plan).engine.evolver.ask().values())
+    together = Evaluator(task).evaluate(individuals, range(12))
+    sent_task, some = pickle.loads(pickle.dumps((task, individuals[4:1:-1])))
+    for part, whole in zip(Evaluator(sent_task).evaluate(some, [4, 3, 2]), together):
         assert np.array_equal(part, whole[4:1:-1])
 
 
 @every_task
 def test_a_resumed_run_is_the_same_run_and_its_champion_replays(name, encoding):
-    folder, (task, plan) = Path("run"), small(name, encoding)
+    folder, (task, plan) = Path(), small(name, encoding)
     search = Search(task, plan)
     search.step()
     runs.start_run(folder, plan)
@@ -53,15 +53,15 @@ def test_a_resumed_run_is_the_same_run_and_its_champion_replays(name, encoding):
     assert np.array_equal(resumed.behaviors, whole.behaviors)
     assert np.array_equal(resumed.archive, whole.archive)
     runs.finish_run(folder, task, resumed)
-    champion = search.evolver.load(task, folder / runs.CHAMPION)
-    replay = evaluate(task, [champion], [whole.champion_seed])
+    champion = search.engine.evolver.load(task, folder / runs.CHAMPION)
+    replay = Evaluator(task).evaluate([champion], [whole.champion_seed])
     assert task.noisy or replay.objectives[0] == whole.objective
     assert replay.solved[0] >= whole.solved
     assert [e.individual.to_data() for e in resumed.repertoire] == [
         e.individual.to_data() for e in whole.repertoire
     ]
     last = whole.repertoire[-1]
-    replay = evaluate(task, [last.individual], [last.seed])
+    replay = Evaluator(task).evaluate([last.individual], [last.seed])
     assert (replay.objectives[0], *replay.behaviors[0]) == (last.objective, *last.behavior)
     assert champion.size == whole.size
 
@@ -77,11 +77,11 @@ def test_every_method_and_config_runs(name, encoding):
 @every_task
 def test_any_individual_has_a_mutant_and_a_cross_that_the_task_can_run(name, encoding):
     search = Search(*small(name, encoding))
-    first, second, *_ = pickle.loads(pickle.dumps(list(search.evolver.ask().values())))
+    first, second, *_ = pickle.loads(pickle.dumps(list(search.engine.evolver.ask().values())))
     before = first.to_data()
     search.step()  # so that they need not be in the population any more
-    mutants = [search.evolver.mutant(first) for _ in range(5)]
+    mutants = [search.engine.evolver.mutant(first) for _ in range(5)]
     assert any(mutant.to_data() != before for mutant in mutants)
-    children = [*mutants, search.evolver.cross(first, second)]
-    assert len(evaluate(search.task, children, range(6)).objectives) == 6
+    children = [*mutants, search.engine.evolver.cross(first, second)]
+    assert len(Evaluator(search.task).evaluate(children, range(6)).objectives) == 6
     assert first.to_data() == before

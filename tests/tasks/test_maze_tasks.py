@@ -8,10 +8,10 @@ import pytest
 from PIL import Image
 
 from neat_novelty import Outcome, search
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.networks.network import Network
 from neat_novelty.plots import new_figure
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 from neat_novelty.tasks import load_task
 from neat_novelty.tasks.maze import maps, plain
 
@@ -148,5 +148,5 @@ def test_a_restart_in_the_two_point_maze_looks_for_founders_again():
     found = []
     while not run.done and found[-2:] != [True, False]:
         run.step()
-        found.append(run.scorer.found)
+        found.append(run.engine.scorer.found)
     assert found[-2:] == [True, False]

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from neat_novelty import search
-from neat_novelty.engine.loop import Search
-from neat_novelty.engine.plan import make_plan
 from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Link, Node, Topology
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.tasks import load_task
 from neat_novelty.tasks.poles.balancing import TEST_STARTS
@@ -234,7 +234,7 @@ def test_the_paper_config_has_none_of_our_tuning(name, published):
 
 @pytest.mark.parametrize(("config", "links"), [("default", 4), ("paper", 3)])
 def test_only_our_first_blind_networks_have_a_memory(config, links):
-    first = Search(*make_plan(BLIND, seed=1, config=config)).evolver.ask().values()
+    first = Search(*make_plan(BLIND, seed=1, config=config)).engine.evolver.ask().values()
     assert {len(network.topology.links) for network in first} == {links}
 
 

@@ -11,9 +11,9 @@ mujoco = pytest.importorskip("mujoco")
 from scipy.spatial.transform import Rotation  # noqa: E402
 
 from neat_novelty import InputError, Network, Substrate  # noqa: E402
-from neat_novelty.engine.loop import Search  # noqa: E402
-from neat_novelty.engine.plan import make_plan  # noqa: E402
 from neat_novelty.networks.substrate import SubstrateNetwork  # noqa: E402
+from neat_novelty.runner.loop import Search  # noqa: E402
+from neat_novelty.runner.planning import make_plan  # noqa: E402
 from neat_novelty.tasks.robots.gait import (  # noqa: E402
     FELL,
     JITTERED,
@@ -170,10 +170,10 @@ def test_run_and_show(cli, monkeypatch):
 
 def test_the_original_control_starts_wide_and_mutates_little():
     search = Search(*make_plan("quadruped", config="paper", encoding="ft-neat", seed=0))
-    parents = list(search.evolver.ask().values())
+    parents = list(search.engine.evolver.ask().values())
     weights = np.array([parent.weights for parent in parents])
     assert np.histogram(weights, 6, (-3, 3))[0] / weights.size == pytest.approx([1 / 6] * 6, 0.05)
-    changed = weights != [search.evolver.mutant(parent).weights for parent in parents]
+    changed = weights != [search.engine.evolver.mutant(parent).weights for parent in parents]
     assert changed.mean() == pytest.approx(0.8 * 0.0008, 0.4)
 
 
@@ -186,7 +186,7 @@ def test_the_papers_cppn_has_the_authors_functions():
         "clamped": lambda x: max(-3, min(3, x)) / 3,
     }
     met = set()
-    for network in search.evolver.ask().values():
+    for network in search.engine.evolver.ask().values():
         shape, weights = network.cppn.topology, network.cppn.weights
         total = sum(w for link, w in zip(shape.links, weights) if link.target == 0)
         met.add(name := shape.nodes[0].activation)

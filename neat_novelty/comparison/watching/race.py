@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from neat_novelty.comparison.arms import Arm
-from neat_novelty.engine.loop import Search
+from neat_novelty.runner.loop import Search
 
 _SLOWLY = 30  # generations that get a frame each
 _GROWTH = 0.15  # after those, a frame adds this share to the generations so far

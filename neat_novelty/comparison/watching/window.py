@@ -1,13 +1,13 @@
 """Watching a race: a live window, or an animation where there is no display."""
 
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
 
 from neat_novelty.comparison.watching.race import Race
 from neat_novelty.comparison.watching.view import SIZE, View
-from neat_novelty.engine.progress import Progress
 from neat_novelty.plots import Film, new_figure
 from neat_novelty.plots.window import Player, new_window
+from neat_novelty.runner.observers import Progress
 
 _FRAME = 0.6  # seconds, a pace that a class can follow
 _HOLD = 3.0  # seconds that an animation rests at a solution, and at its end
@@ -40,16 +40,17 @@ def animate(race: Race, path: Path) -> None:
     view = View(new_figure(*SIZE, dpi=100), race)
     film, found = Film(view.figure), False
     try:
-        with closing(Progress([arm.plan.evaluations for arm in race.arms], 0)) as progress:
+        with ExitStack() as stack:
+            progress = Progress([arm.plan.evaluations for arm in race.arms])
+            stack.callback(progress.close)
+            for search in race.searches:
+                stack.enter_context(search.observed_by(progress))
             while True:
                 view.draw()
                 film.shoot(_HOLD if found or race.done else _FRAME if race.slow else _FRAME / 3)
                 if race.done:
                     break
                 found = race.advance()
-                for number, search in enumerate(race.searches):
-                    used = search.plan.evaluations if search.done else search.record.used
-                    progress.update(number, used, search.record.standing.objective)
     finally:
         if film.frames:
             print(f"Wrote {film.save(path)}")

@@ -137,7 +137,8 @@ class Genome(neat.DefaultGenome):
         return GenomeConfig(param_dict)
 
     def network(self) -> Network:
-        return with_rates(Network(self.structure, self.values), self.rates)
+        network = Network(self.structure, self.values)
+        return network if self.rates is None else with_rates(network, self.rates)
 
     @classmethod
     def of(cls, network: Network) -> "Genome":

@@ -1,6 +1,7 @@
 """Crossover and mutation of a whole generation's children at once."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -21,22 +22,20 @@ class Parents(NamedTuple):
 
 def breed(families: list[Parents], first_key: int, config: GenomeConfig) -> list[Genome]:
     """One child for each entry, with keys counted from `first_key`."""
-    lengths = [len(family.first.values) for family in families]
+    inherited = [family.first.values for family in families]
+    values, lengths = np.concatenate(inherited), list(map(len, inherited))
     owners = np.repeat(np.arange(len(families)), lengths)
-    values = np.concatenate([family.first.values for family in families])
     markers = np.concatenate([family.first.structure.markers for family in families])
     _cross_values(values, markers, owners, families, config)
     rates, factors = _adapt(families, config)
     _mutate_values(values, attribute_of(markers), owners, families, factors, config)
     children, start = [], 0
     mixed = len(config.activation_options) > 1 or len(config.aggregation_options) > 1
-    for key, ((first, second, _), length) in enumerate(zip(families, lengths), first_key):
+    for key, (first, second, _), length, own in zip(count(first_key), families, lengths, rates):
         structure = first.structure
         if second is not None and (mixed or structure.disabled or second.structure.disabled):
             structure = _cross_structures(structure, second.structure, mixed, config)
-        children.append(
-            Genome(key, structure, values[start : start + length], rates[key - first_key])
-        )
+        children.append(Genome(key, structure, values[start : start + length], own))
         start += length
     mutate_structures([child for child, family in zip(children, families) if family.mutate], config)
     return children
@@ -57,9 +56,10 @@ def _cross_values(
     mates = {index: mate for index, (_, mate, _) in enumerate(families) if mate is not None}
     if not mates:
         return
-    offered = np.concatenate([mate.values for mate in mates.values()])
+    theirs = [mate.values for mate in mates.values()]
+    offered = np.concatenate(theirs)
     # One sorted search lines up every couple: a label is the child and the marking together.
-    labels = np.repeat(list(mates), [len(mate.values) for mate in mates.values()]) << 40
+    labels = np.repeat(list(mates), list(map(len, theirs))) << 40
     labels += np.concatenate([mate.structure.markers for mate in mates.values()])
     order = np.argsort(labels, kind="stable")
     labels = labels[order]

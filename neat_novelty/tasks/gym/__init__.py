@@ -15,13 +15,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neat_novelty.base.chance import seeded
 from neat_novelty.base.settings import Settings, setting
-from neat_novelty.base.user_code import blamed
+from neat_novelty.base.user_code import blaming
 from neat_novelty.errors import InputError, require_extra
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape, Outcome
-from neat_novelty.tasks.gym.episodes import Episode, Policy, play, policy_of, record, seeded
+from neat_novelty.tasks.gym.episodes import Episode, Policy, play, policy_of, record
 from neat_novelty.tasks.gym.pictures import Frame, animate_episode, draw_episode, quiet_pygame
 
 _USUAL_STEPS = 1_000  # for an environment with no time limit of its own
@@ -224,9 +225,5 @@ def _first_environment(environment: str, options: dict[str, Any]) -> Any:
 
 
 def make(name: str) -> BaseTask:
-    try:
+    with blaming(f"starting {name}", but=InputError):
         return GymTask(name.partition(":")[2])
-    except InputError:
-        raise
-    except Exception as error:
-        raise blamed(error, f"starting {name}") from error

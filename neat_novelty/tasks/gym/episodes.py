@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,7 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neat_novelty.base.chance import GLOBAL_SOURCES, put_back
 from neat_novelty.errors import has_extra
 from neat_novelty.networks.network import Network
 
@@ -28,15 +26,6 @@ class Episode(NamedTuple):
     last: Any  # observation
     steps: int
     cut_short: bool  # by the `steps` setting, before the environment itself ended it
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Outside a search too, an environment that draws from the global generators repeats."""
-    with put_back(GLOBAL_SOURCES):
-        for source in GLOBAL_SOURCES:
-            source.seed(seed)
-        yield
 
 
 def play(env: Env, policy: Policy, start: int, steps: int) -> Episode:

@@ -1,0 +1,239 @@
+"""Ask and tell, over an evolver, a scorer and a repertoire. `search` and `Evolution` drive this."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import compress, count, cycle, islice
+
+import numpy as np
+
+from neat_novelty.base.files import Data
+from neat_novelty.engine.outcomes import difference, join, succeeded, task_line
+from neat_novelty.engine.plan import Plan
+from neat_novelty.engine.record import Champion, Generation, Record, handed_out
+from neat_novelty.errors import InputError, TaskError
+from neat_novelty.evolvers import Evolver, PopulationDied, evolver_class
+from neat_novelty.method import Outcomes
+from neat_novelty.result import Display, Elite, Individual, Result
+from neat_novelty.scoring.choice import find_method, make_scorer, needs_behaviors, score
+from neat_novelty.scoring.repertoire import Repertoire, RepertoireSettings, make_repertoire
+from neat_novelty.task import BaseTask
+
+SEEDS = 1 << 30  # how many a run has for its trials, counted from `first_seed`
+_TOURNAMENT = 8  # members, of which map-elites breeds from the newest
+
+
+class Engine:
+    """A generation takes three calls: `ask`, `complete` with the outcomes, and `tell`.
+
+    Only `tell` changes anything, so a generation that fails before it can be tried again.
+    """
+
+    def __init__(self, task: BaseTask, plan: Plan) -> None:
+        self.task, self.plan, self.method = task, plan, find_method(task, plan.method)
+        self._scorer_seed, noise = np.random.SeedSequence([plan.seed, 1]).generate_state(2).tolist()
+        self.first_seed = noise * SEEDS
+        self.evolver = self._new_evolver(plan.seed)
+        self.scorer = make_scorer(task, plan.method, plan.config, self._scorer_seed)
+        self.repertoire = self.new_repertoire()
+        self.record = Record(noisy=bool(task.noisy))
+        self._population: Mapping[int, Individual] = {}
+        self._last: Outcomes | None = None  # those of the generation before
+        self._rows: dict[int, int] = {}  # an individual's key -> its row there
+
+    def _new_evolver(self, seed: int) -> Evolver:
+        """With a `start`, its first generation is those individuals and their mutants."""
+        evolver = evolver_class(self.plan.encoding)(self.task, self.plan.config, seed)
+        if saved := self.plan.start:
+            size = len(evolver.ask())
+            if len(saved) > size:
+                raise InputError(
+                    f"start has {len(saved)} individuals, and pop_size is {size}. Raise that."
+                )
+            starts = [evolver.imported(evolver.from_data(self.task, data)) for data in saved]
+            parents = [(parent,) for parent in islice(cycle(starts), size - len(starts))]
+            evolver.adopt([*starts, *(evolver.children(parents) if parents else ())])
+        return evolver
+
+    def new_repertoire(self) -> Repertoire:
+        return make_repertoire(self.task, RepertoireSettings.read(self.plan.config))
+
+    def ask(self) -> Mapping[int, Individual]:
+        """The whole generation by key, the same until `tell`."""
+        self._population = self._population or self.evolver.ask()
+        return self._population
+
+    def newcomers(self) -> list[int]:
+        """The keys of those whose outcomes are not remembered from the generation before."""
+        return [key for key in self.ask() if key not in self._rows]
+
+    @property
+    def next_seed(self) -> int:
+        """That of the trial which the whole of this generation faces."""
+        return self.first_seed + self.record.used
+
+    def forget_outcomes(self) -> None:
+        """Elites then count as newcomers."""
+        self._rows = {}
+
+    def complete(self, keys: Sequence[int], outcomes: Outcomes) -> Generation:
+        """The generation, from the outcomes of those `keys` and the remembered ones of the rest."""
+        bare = succeeded(outcomes).any() and not outcomes.behaviors.size
+        if bare and needs_behaviors(self.method, self.plan.config):
+            raise TaskError(
+                f"{task_line(self.task)}{self.method.name} needs to know what each individual did. "
+                "Give Outcome(behavior, objective) in place of the bare objective, or use the "
+                "method 'objective'."
+            )
+        both = outcomes if self._last is None else join(self.task, [self._last, outcomes])
+        first_tried, population = len(both.objectives) - len(keys), self.ask()
+        rows = self._rows | dict(zip(keys, count(first_tried)))
+        known = [key for key in population if key in rows]
+        places = np.array([rows[key] for key in known], int)
+        outcomes, champion = both.take(places), self.record.champion
+        any_viable = outcomes.viable.any() or (champion and champion.viable)
+        only_viable = self.method.needs_viable and any_viable
+        return Generation(
+            known,
+            [population[key] for key in known],
+            outcomes,
+            seed=self.next_seed,
+            tried=places >= first_tried,
+            new=np.array([key not in self._rows for key in known], bool),
+            eligible=outcomes.viable if only_viable else succeeded(outcomes),
+            needs_viable=self.method.needs_viable,
+        )
+
+    def elites_changed(self, generation: Generation) -> bool:
+        """Whether any elite now has another outcome than in the generation before."""
+        rows = [self._rows[key] for key in compress(generation.keys, ~generation.new)]
+        if not (rows and self._last):
+            return False
+        elites = generation.outcomes.take(~generation.new)
+        return bool(difference(self._last.take(np.array(rows)), elites))
+
+    def tell(
+        self,
+        generation: Generation,
+        champion: Champion | None,
+        retrials: int = 0,
+        solver: int | None = None,
+        last: bool = False,
+    ) -> None:
+        """Score a generation, record it, and breed the next.
+
+        Args:
+            generation: From `complete`. One that the budget cut short is only recorded.
+            champion: The run's, now.
+            retrials: The further evaluations that it took to decide that.
+            solver: How many were tried up to a first solver, if not all.
+            last: Whether the run ends here, so that nothing need be bred.
+        """
+        outcomes, worked = generation.outcomes, succeeded(generation.outcomes)
+        if not outcomes.behaviors.size:  # a bare objective is all that is known of what one did
+            outcomes = outcomes._replace(behaviors=outcomes.objectives[:, None])
+        fitness, summary = np.full(len(worked), -np.inf), {}
+        if len(worked) == len(self.ask()) and worked.any():
+            fitness[worked] = score(self.scorer, outcomes.take(worked), generation.new[worked])
+            summary = self.scorer.summary()
+            self._last = generation.outcomes
+            self._rows = dict(zip(generation.keys, count()))
+
+        record, tried = self.record, int(generation.tried.sum())
+        solved_at = record.used + (solver or tried) + retrials
+        record.used, record.retrials = record.used + tried + retrials, record.retrials + retrials
+        if champion:
+            objectives = outcomes.objectives[worked]
+            mean = {"mean_objective": float(objectives.mean())} if worked.any() else {}
+            entry = {"evaluations": record.used, "objective": champion.objective}
+            record.history.append(entry | mean | self.evolver.summary() | summary)
+        if record.champion and champion and champion.viable > record.champion.viable:
+            self.repertoire = self.new_repertoire()  # none of its members was viable
+        record.crown(champion, solved_at)
+        if (shown := generation.tried & worked).any():
+            record.add_behaviors(outcomes.behaviors[shown])
+        if (offered := generation.tried & generation.eligible).any():
+            individuals = list(compress(generation.individuals, offered.tolist()))
+            seeds = [generation.seed] * len(individuals)
+            self.repertoire.offer(individuals, seeds, outcomes.take(offered))
+
+        if not last:
+            self._breed(fitness)
+
+    def _breed(self, fitness: np.ndarray) -> None:
+        """If every trial failed there are no parents, and the same generation is tried again."""
+        seed = self.next_seed - self.record.retrials  # so that repeats do not change the course
+        self._population = {}
+        if self.record.champion is None:  # nothing has ever worked, so nothing is worth keeping
+            self.evolver = self._new_evolver(seed)
+        elif self.method.from_repertoire and self.repertoire.members:
+            breed_from(self.evolver, self.repertoire, len(fitness), seed)
+        elif fitness.max() > -np.inf:
+            try:
+                self.evolver.tell(fitness)
+            except PopulationDied as error:
+                self.record.note = str(error)
+
+    def figures(self) -> dict[str, float]:
+        figures = self.scorer.figures() | self.repertoire.figures()
+        if self.record.noisy:
+            figures.pop("qd_score", None)  # it would add up each cell's luckiest trial
+        return figures
+
+    def result(self, display: Display) -> Result:
+        """What has been found so far, once there is a champion."""
+        task, record, parts = self.task, self.record, list(self.record.behaviors)
+        archive = self.scorer.archive.copy()
+        members, places = list(self.repertoire.members), self.repertoire.state()
+        fetchers: dict[str, Callable[[], object]] = {
+            "archive": lambda: archive,
+            "behaviors": lambda: np.concatenate(parts),
+            "repertoire": lambda: as_elites(task, members, places),
+        }
+        figures = record.figures if record.done else self.figures()
+        result = replace(record.result(task, self.plan), figures=figures, display=display)
+        return result.fetching(lambda name: fetchers[name]())
+
+    def state(self) -> Data:
+        members = self.evolver.pack(self.repertoire.members)
+        return {
+            "evolver": self.evolver.state(),
+            "scorer": self.scorer.state(),
+            "record": self.record.state(),
+            "repertoire": self.repertoire.state() | {"members": members},
+            "known": list(self._rows),
+            "last": self._last and list(self._last),
+        }
+
+    def restore(self, state: Data) -> None:
+        self.evolver.restore(state["evolver"])
+        self.scorer = make_scorer(self.task, self.plan.method, self.plan.config, self._scorer_seed)
+        self.scorer.restore(state["scorer"])
+        self.record = Record.restored(state["record"], self.task, self.plan)
+        self.repertoire = self.new_repertoire()
+        if saved := state["repertoire"]:
+            self.repertoire.restore(saved, self.evolver.unpack(self.task, saved["members"]))
+        self._population, self._last = {}, state["last"] and Outcomes(*state["last"])
+        self._rows = dict(zip(state["known"], count()))
+
+
+def breed_from(evolver: Evolver, repertoire: Repertoire, size: int, seed: int) -> None:
+    """map-elites: a generation of mutants of members. Half are first crossed with a random one.
+
+    A parent is the newest of a few random members, as gains are likeliest beside recent ones.
+    """
+    members, rng = repertoire.members, np.random.default_rng(seed)
+    drawn = rng.integers(len(members), size=(size, _TOURNAMENT))
+    newest = drawn[np.arange(size), repertoire.seeds[drawn].argmax(axis=1)]  # seeds only rise
+    parents = [members[place] for place in newest.tolist()]
+    mates = [members[place] for place in rng.integers(len(members), size=size // 2).tolist()]
+    parents[: len(mates)] = evolver.children(list(zip(parents, mates)))
+    evolver.adopt(evolver.children([(parent,) for parent in parents]))
+
+
+def as_elites(task: BaseTask, members: Sequence[Individual], places: Data) -> list[Elite]:
+    """A repertoire's members with its `state`, as a result shows them: the best first."""
+    rows, seeds = places["rows"], places["seeds"]
+    return [
+        Elite(handed_out(task, members[i]), rows[i, :-1], float(rows[i, -1]), int(seeds[i]))
+        for i in np.argsort(-rows[:, -1], kind="stable").tolist()
+    ]

@@ -1,0 +1,109 @@
+"""What users' code says of its individuals: held to the contract, joined and compared."""
+
+import reprlib
+from collections.abc import Sequence
+from numbers import Real
+
+import numpy as np
+
+from neat_novelty.base.numbers import as_behaviors, as_flags, as_objectives, check_length
+from neat_novelty.base.user_code import returned_at
+from neat_novelty.errors import TaskError
+from neat_novelty.method import Outcomes
+from neat_novelty.task import BaseTask, Outcome
+
+
+def as_outcomes(task: BaseTask, returned: Sequence[object], count: int) -> Outcomes:
+    """From what one or more calls `returned` for `count` individuals. Raises TaskError.
+
+    A bare objective has a behaviour of no numbers. An objective of minus infinity marks a failed
+    trial, of which nothing else is read.
+    """
+    try:
+        behaviors, objectives, solved, viable = _columns(returned, count)
+        objectives = as_objectives(objectives)
+        worked = objectives > -np.inf
+        if worked.all():
+            table = as_behaviors(behaviors, shortest=0)
+        else:
+            given = [behaviors[place] for place in np.flatnonzero(worked)]
+            rows = as_behaviors(given or [()], shortest=0)
+            table = np.zeros((count, rows.shape[1]))
+            table[worked] = rows
+        if worked.any() and len(task.behavior) not in (0, table.shape[1]):
+            raise TaskError(
+                f"the behavior has {table.shape[1]} numbers, but the task names "
+                f"{len(task.behavior)}. Give Outcome(behavior, objective) with that many, or "
+                "change Task's behavior."
+            )
+        flags = as_flags(solved, "solved") & worked, as_flags(viable, "viable") & worked
+        return Outcomes(table, objectives, *flags)
+    except TaskError as error:
+        raise TaskError(f"{task_line(task)}{error}") from None
+
+
+def _columns(returned: Sequence[object], count: int) -> Sequence:
+    """Each field of the outcomes. A task may give lists of them, or `Outcomes`."""
+    if len(returned) == 1 and isinstance(returned[0], Outcomes):
+        columns: Sequence = returned[0]
+    else:
+        rows: list = []
+        for part in returned:
+            if isinstance(part, Outcomes):
+                rows += map(Outcome, *part)
+            elif isinstance(part, Sequence | np.ndarray) and not isinstance(part, Outcome):
+                rows += [one if isinstance(one, Outcome) else _bare(one) for one in part]
+        columns = list(zip(*rows))
+    if not columns or any(len(column) != count for column in columns):
+        raise TaskError("evaluate_population must return a list with an Outcome for each one")
+    return columns
+
+
+def _bare(objective: object) -> Outcome:
+    if not isinstance(objective, Real):
+        raise TaskError(
+            f"a task must return Outcome(behavior, objective), not {reprlib.repr(objective)}"
+        )
+    return Outcome((), float(objective))
+
+
+def task_line(task: BaseTask) -> str:
+    return returned_at(getattr(task, "evaluate", task.evaluate_population))
+
+
+def succeeded(outcomes: Outcomes) -> np.ndarray:
+    """Whether each trial did not fail."""
+    return outcomes.objectives > -np.inf
+
+
+def join(task: BaseTask, parts: Sequence[Outcomes]) -> Outcomes:
+    """One after another. Every behaviour must have the same length."""
+    length, *others = [part.behaviors.shape[1] for part in parts if succeeded(part).any()] or [0]
+    for other in others:
+        if other != length:
+            check_length(other, length, task_line(task))
+    fitted = [
+        part._replace(behaviors=np.zeros((len(part.solved), length)))  # all of its trials failed
+        if part.behaviors.shape[1] != length
+        else part
+        for part in parts
+    ]
+    return Outcomes(*map(np.concatenate, zip(*fitted)))
+
+
+def difference(before: Outcomes, now: Outcomes) -> str:
+    """How the same individuals' outcomes differ, by more than rounding, or "" if they do not."""
+    worked = succeeded(before) & succeeded(now)
+    if worked.any() and (old := before.behaviors.shape[1]) != (new := now.behaviors.shape[1]):
+        return f"behaviour's length changed from {old} to {new}"
+    fields = {}
+    if worked.any():
+        fields["behaviour"] = before.behaviors[worked], now.behaviors[worked]
+    fields |= dict(zip(("objective", "solved", "viable"), zip(before[1:], now[1:])))
+    for name, (olds, news) in fields.items():
+        if (olds == news).all():  # the usual case, and far quicker
+            continue
+        for place, *_ in np.argwhere(~np.isclose(olds, news, rtol=1e-9, atol=1e-12))[:1]:
+            was, is_now = (reprlib.repr(values[place].tolist()) for values in (olds, news))
+            return f"{name} was {was}, and is now {is_now}"
+    return ""

@@ -1,0 +1,1 @@
+"""Driving the engine with a task: retrials, folders, workers, progress and figures."""

@@ -1,0 +1,293 @@
+"""`Evolution`: ask and tell, for those who run the loop themselves."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from neat_novelty.base.files import Data, locked, new_folder, reading
+from neat_novelty.engine.core import Engine
+from neat_novelty.engine.outcomes import as_outcomes, succeeded
+from neat_novelty.engine.plan import Plan
+from neat_novelty.engine.record import better, handed_out
+from neat_novelty.errors import FileError, InputError, TaskError
+from neat_novelty.evolvers import ENCODINGS
+from neat_novelty.method import Distance
+from neat_novelty.networks.substrate import Substrate
+from neat_novelty.programs.primitives import Primitives
+from neat_novelty.result import Individual, Result
+from neat_novelty.runner import folder as runs
+from neat_novelty.runner.confirming import TrialSettings
+from neat_novelty.runner.figures import RunDisplay
+from neat_novelty.runner.planning import BUDGET, make_plan, plan_from_data
+from neat_novelty.runner.starts import Start
+from neat_novelty.scoring.choice import MethodLike
+from neat_novelty.task import BaseTask, Bounds, NetworkShape, Outcome, Task, VectorShape
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Draw = Callable[["Axes", Any], object]
+_ONLY_FOR_SEARCH = {"evaluations", "generations", "keep_going", "noisy", "on_generation", "out"}
+_ONLY_FOR_SEARCH |= {"workers", "cluster", *TrialSettings.rules()}
+_RELATIVE = (
+    "An elite's outcome changed, so outcomes are relative or noisy, and an old score proves "
+    "nothing. The champion is the best of the last generation."
+)
+
+
+class Evolution:
+    """Evolution whose loop is yours: `ask` for a generation, try it, and `tell` what happened.
+
+    It has no budget and runs no retrials. Describe the individuals as you would to `Task`, and give
+    settings as you would to `search`.
+
+    Args:
+        task: A `Task` or a task's name, to stand for all of the description. It is never run.
+        inputs: How many numbers a network is given, or a name for each.
+        outputs: How many numbers it returns, or a name for each.
+        parameters: Evolve a NumPy array of this many numbers, each in -1..1, in place of networks.
+        behavior: A name for each number of the behaviour: a list, or a dict with bounds.
+        draw: `draw(axes, champion)` pictures a champion on matplotlib axes.
+        ctrnn: Whether networks are continuous-time.
+        recurrent: Whether networks may have cycles, and so remember between calls.
+        has_goal: False where nothing is ever solved.
+        distance: `distance(a, b)` replaces the Euclidean distance between behaviours.
+        substrate: Gives the neurons positions, for the hyperneat and ft-neat encodings.
+        primitives: What programs are made of, to evolve those in place of networks.
+        method: A method's name, or a scorer of your own. By default, novelty.
+        seed: Repeats an evolution that is told the same outcomes. By default a new one is drawn.
+        config: A config file in neat-python's format.
+        encoding: Such as "ft-neat". By default, the one that suits the description.
+        start: Individuals to begin from, or their files, or `Elite`s or `Result`s.
+        **settings: Any setting of the method or the evolver, such as `pop_size=50`.
+    """
+
+    def __init__(
+        self,
+        task: BaseTask | str | None = None,
+        *,
+        inputs: int | Sequence[str] = 0,
+        outputs: int | Sequence[str] = 0,
+        parameters: int = 0,
+        behavior: Mapping[str, Bounds | None] | Sequence[str] = (),
+        draw: Draw | None = None,
+        ctrnn: bool = False,
+        recurrent: bool = False,
+        has_goal: bool = True,
+        distance: Distance | None = None,
+        substrate: Substrate | None = None,
+        primitives: Primitives | None = None,
+        method: MethodLike | None = None,
+        seed: int | None = None,
+        config: str | Path | None = None,
+        encoding: str | None = None,
+        start: Start = (),
+        **settings: object,
+    ) -> None:
+        for name in _ONLY_FOR_SEARCH.intersection(settings):
+            raise InputError(
+                f"Evolution takes no {name}: your own loop decides that. Leave it out."
+            )
+        described = _Described(
+            None, inputs, outputs, parameters=parameters, behavior=behavior, draw=draw,
+            ctrnn=ctrnn, recurrent=recurrent, has_goal=has_goal, distance=distance,
+            substrate=substrate, primitives=primitives,
+        ).taking(encoding)  # fmt: skip
+        if task is not None and (inputs or outputs or parameters or behavior or primitives):
+            raise InputError(
+                "Evolution takes a task, or else a description. Leave out one of them."
+            )
+        task, plan = make_plan(
+            described if task is None else task,
+            method, seed, int(BUDGET.high), config, encoding, True, settings, start,
+        )  # fmt: skip
+        stored = task.to_data() if isinstance(task, _Described) else {}
+        self._begin(task, replace(plan, evolution=stored))
+
+    def _begin(self, task: BaseTask, plan: Plan) -> None:
+        self._engine = Engine(task, plan)
+        self._leader: Individual | None = None
+        self._asked: float | None = None  # when, if the generation has not been told since
+        self._whole = True  # false if `tell` was cut off
+        self._saved: dict[Path, tuple[int, int] | None] = {}  # as we last left each folder
+
+    def ask(self) -> list[Any]:
+        """The whole generation, elites too, in the order in which `tell` takes their outcomes.
+
+        They are copies, which you may change. Until `tell`, it gives the same generation again.
+        """
+        engine = self._engine
+        if engine.record.note:
+            raise InputError(f"There is no next generation: {engine.record.note}")
+        self._asked = self._asked or time.perf_counter()
+        return [handed_out(engine.task, individual) for individual in engine.ask().values()]
+
+    def tell(self, outcomes: Iterable[Outcome | float]) -> None:
+        """Say how the generation did, and breed the next.
+
+        Args:
+            outcomes: An `Outcome` for each individual. A bare objective will do under a method
+                that needs no behaviour. Minus infinity marks a failed trial.
+        """
+        engine, record, keys = self._engine, self._engine.record, list(self._engine.ask())
+        if self._asked is None:
+            raise InputError("tell takes the outcomes of one generation. Call ask() before each.")
+        in_order = isinstance(outcomes, Iterable) and not isinstance(outcomes, Mapping | set)
+        told = list(outcomes) if in_order else []
+        if len(told) != len(keys):
+            raise TaskError(
+                f"tell needs a list of {len(keys)} outcomes, one for each that ask gave, not "
+                f"{len(told) if in_order else f'a {type(outcomes).__name__}'}"
+            )
+        generation = engine.complete(keys, as_outcomes(engine.task, [told], len(keys)))
+        wins = generation.wins(generation.outcomes)
+        anyone = replace(generation, eligible=succeeded(generation.outcomes))
+        place = (generation if generation.eligible.any() else anyone).best(generation.tried, wins)
+        leader = None if place is None else generation.champion(place, wins[place])
+
+        self._whole, champion = False, record.champion
+        if engine.elites_changed(generation):
+            record.noisy = True
+            record.remark(_RELATIVE)
+        if _RELATIVE in record.remarks and leader and champion:
+            champion = leader if leader.viable >= champion.viable else champion
+        engine.tell(generation, better(champion, leader), solver=generation.first_solver())
+        record.seconds += time.perf_counter() - self._asked
+        self._leader = leader.individual if leader else None
+        self._asked, self._whole = None, True
+
+    @property
+    def leader(self) -> Any:
+        """The best of the generation that was told last, or None if there is none."""
+        return None if self._leader is None else handed_out(self._engine.task, self._leader)
+
+    def result(self) -> Result:
+        """What has been found so far, as `search` would return it.
+
+        The champion is the best ever told, until an elite's outcome changes. Outcomes are then
+        relative or noisy, and the champion is `leader`.
+        """
+        engine = self._engine
+        if engine.record.champion is None:
+            raise InputError("There is no result until tell has been given a finite objective.")
+        result = engine.result(RunDisplay(engine.task))
+        result.remarks.extend(engine.evolver.remarks(result.history))
+        return result
+
+    def save(self, folder: str | Path) -> None:
+        """Write all that `Evolution.load` needs to go on exactly, and the results so far.
+
+        Args:
+            folder: A new or empty one, or one that this evolution was saved in or loaded from.
+        """
+        if not self._whole:
+            raise InputError("tell was interrupted, so this cannot be saved. Load the last save.")
+        engine, folder = self._engine, Path(folder).resolve()
+        again = folder in self._saved and _version_of(folder)
+        with locked(folder) if again else new_folder(folder, ""):
+            if again and _version_of(folder) != self._saved[folder]:
+                raise FileError(
+                    f"{folder}: another evolution has saved here since, and results are never "
+                    "overwritten. Save this one in a new folder."
+                )
+            leader = None if self._leader is None else self._leader.to_data()
+            own = {"leader": leader, "asked": self._asked is not None}
+            runs.start_run(folder, engine.plan)
+            runs.save_state(folder, engine.plan, engine.state() | own)
+            self._saved[folder] = _version_of(folder)
+            if engine.record.champion:
+                runs.finish_run(folder, engine.task, self.result())
+
+    @classmethod
+    def load(
+        cls,
+        folder: str | Path,
+        task: BaseTask | str | None = None,
+        *,
+        method: MethodLike | None = None,
+        primitives: Primitives | None = None,
+        distance: Distance | None = None,
+        draw: Draw | None = None,
+    ) -> "Evolution":
+        """Go on from a `save`. A folder never loads code, so give again any that was your own.
+
+        Args:
+            folder: Where it was saved.
+            task: Your own task, if that was its description.
+            method: Your own scorer, if it had one.
+            primitives: What its programs are made of.
+            distance: Your own distance between behaviours, if it had one.
+            draw: `draw(axes, champion)`, to picture a champion.
+        """
+        folder, evolution = Path(folder).resolve(), object.__new__(cls)
+        version, data = _version_of(folder), runs.read_plan(folder)
+        with reading(folder):
+            described = data["plan"].get("evolution")
+            if described is None:
+                raise FileError(
+                    f"{folder}: holds a search, not an Evolution. Use 'resume', or begin from its "
+                    "champion with start=."
+                )
+            if described:
+                code = {"primitives": primitives, "distance": distance, "draw": draw}
+                task = _Described.from_data(described, code).taking(data["plan"]["encoding"])
+            where = str(folder / runs.PLAN)
+            task, plan = plan_from_data(data["plan"], where, task, method, data["version"])
+            evolution._begin(task, plan)
+            if (state := runs.load_state(folder, plan)) is None:
+                raise FileError(f"{folder}: its {runs.CHECKPOINT} is missing. Use another copy.")
+            evolution._engine.restore(state)
+            if state["leader"]:
+                evolution._leader = evolution._engine.evolver.from_data(task, state["leader"])
+            evolution._asked = time.perf_counter() if state["asked"] else None
+        evolution._saved[folder] = version
+        return evolution
+
+
+def _version_of(folder: Path) -> tuple[int, int] | None:
+    """What tells one save from the next."""
+    path = folder / runs.CHECKPOINT
+    return (os.stat(path).st_mtime_ns, os.stat(path).st_ino) if path.exists() else None
+
+
+class _Described(Task):
+    """What evolves in a user's own loop, with nothing to try it on."""
+
+    name = "evolution"
+
+    def evaluate_population(self, individuals: Sequence[Any], seeds: Sequence[int]) -> NoReturn:
+        raise NotImplementedError("the user's own loop does this")
+
+    def taking(self, encoding: str | None) -> "_Described":
+        if encoding in ENCODINGS and encoding not in self.encodings:  # such as the user's own
+            self.encodings = (*self.encodings, encoding)
+        return self
+
+    def to_data(self) -> Data:
+        shape, needed = self.shape, ["primitives"] * bool(self.primitives)
+        data = {"behavior": self.behavior, "has_goal": bool(self.has_goal)}
+        if isinstance(shape, VectorShape):
+            data["parameters"] = shape.parameters
+        elif isinstance(shape, NetworkShape):
+            data["inputs"] = shape.names.inputs or shape.inputs
+            data["outputs"] = shape.names.outputs or shape.outputs
+            data |= {"ctrnn": shape.kind == "ctrnn", "recurrent": shape.kind == "recurrent"}
+        substrate = self.substrate and self.substrate.to_data()
+        return {
+            "data": data,
+            "substrate": substrate,
+            "code": needed + ["distance"] * bool(self.distance),
+        }
+
+    @classmethod
+    def from_data(cls, stored: Data, code: Data) -> "_Described":
+        for name in stored["code"]:
+            if code[name] is None:
+                raise InputError(
+                    f"A folder never loads code. Give Evolution.load its {name}= again."
+                )
+        substrate = stored["substrate"] and Substrate.from_data(stored["substrate"])
+        return cls(**stored["data"], **code, substrate=substrate)

@@ -1,0 +1,165 @@
+"""A search: the engine, driven with a task and a budget. Observers hear of each generation."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from neat_novelty.base.files import Data
+from neat_novelty.engine.core import Engine
+from neat_novelty.engine.outcomes import succeeded
+from neat_novelty.engine.plan import Plan
+from neat_novelty.engine.record import Generation, Record, handed_out
+from neat_novelty.errors import TaskError
+from neat_novelty.result import Result
+from neat_novelty.runner.confirming import TrialSettings, most_retrials
+from neat_novelty.runner.evaluation import Evaluator
+from neat_novelty.runner.figures import RunDisplay
+from neat_novelty.runner.known_trials import KnownTrials
+from neat_novelty.runner.repeats import by_one_trial
+from neat_novelty.runner.retrials import by_retrials
+from neat_novelty.runner.review import Review, Rivals
+from neat_novelty.runner.self_play import FULL_BUDGET, refuse_self_play
+from neat_novelty.task import BaseTask
+
+_NOISY = (
+    "A repeated trial gave another outcome, so the task is noisy, and the champion's objective is "
+    "a mean over further trials."
+)
+_UNCONFIRMED = "An individual solved its trial, but the budget left too few repeats to confirm it."
+
+
+class Observer:
+    """Progress, checkpoints, `on_generation` and a study's probe are each one of these."""
+
+    def before_run(self, search: "Search") -> None:
+        """It may be a resumed search, or even a finished one."""
+
+    def after_generation(self, search: "Search") -> None:
+        """To end the search here, set `search.stopped`."""
+
+    def after_run(self, search: "Search") -> None:
+        """However it ended: finished, stopped, or by an error."""
+
+
+class Search:
+    """It goes a generation at a time, and can be saved between any two."""
+
+    def __init__(self, task: BaseTask, plan: Plan, evaluator: Evaluator | None = None) -> None:
+        self.task, self.plan, self.trials = task, plan, TrialSettings.read(plan.config)
+        self.engine, self.evaluator = Engine(task, plan), evaluator or Evaluator(task)
+        self.rivals, self.known_trials = Rivals(), KnownTrials(task)
+        self.observers: Sequence[Observer] = ()
+        self.generation: Generation | None = None  # the one that was run last
+        self.stopped = False  # by an observer
+        self.between_generations = True  # false if a step was cut off where it cannot be redone
+        retrials = 0 if task.noisy is False else most_retrials(self.trials)
+        self._margin = 2 * len(self.engine.ask()) + FULL_BUDGET + retrials
+
+    @property
+    def record(self) -> Record:
+        return self.engine.record
+
+    @property
+    def done(self) -> bool:
+        return self.record.done
+
+    @property
+    def running(self) -> bool:
+        return not (self.done or self.stopped)
+
+    @property
+    def near_the_end(self) -> bool:
+        """Until this is true, the search is exactly what it would be with any larger budget."""
+        return self.plan.evaluations - self.record.used <= self._margin
+
+    def step(self) -> None:
+        """One generation."""
+        engine = self.engine
+        with self._timed_and_numbered():
+            population = engine.ask()
+            review = Review(engine, self.evaluator, self.trials, self.rivals)
+            if self.evaluator.has_own_batches and not self.record.used:
+                refuse_self_play(self.evaluator, review, list(population.values()))
+
+            # Elites keep their outcomes, and the budget may not cover all the newcomers.
+            keys = engine.newcomers()[: max(1, review.room)]
+            seeds = [engine.next_seed] * len(keys)
+            outcomes = self.evaluator.evaluate([population[key] for key in keys], seeds)
+            review.begin(engine.complete(keys, outcomes))
+
+            if succeeded(review.generation.outcomes).any():
+                if not review.retries:
+                    by_one_trial(review)
+                if review.retries:  # which a repeat may have shown just now
+                    by_retrials(review)
+            self._tell(review)
+        self.notify()
+
+    def _tell(self, review: Review) -> None:
+        record, champion, generation = self.record, review.champion, review.generation
+        cut_short = len(generation.keys) < len(self.engine.ask())
+        solved = champion and champion.solved and not self.plan.keep_going
+        last = bool(cut_short or solved or review.room <= 0)
+        if last and not champion:
+            raise TaskError("every trial failed: each objective was minus infinity")
+
+        self.between_generations = False
+        if champion and champion is not record.champion and not self.task.origin.built_in:
+            self.known_trials.note(generation, champion.individual)
+        if review.noisy and not record.noisy:
+            record.remark(_NOISY)
+        record.noisy, self.rivals, self.generation = review.noisy, review.rivals, generation
+        self.engine.tell(generation, champion, review.spent, review.solver, last)
+        if record.noisy:
+            self.engine.forget_outcomes()
+        if champion and (last or record.note):
+            figures = self.task.measure(handed_out(self.task, champion.individual))
+            record.figures = figures | self.engine.figures()
+            record.remark(*self.engine.evolver.remarks(record.history))
+            if review.unconfirmed and not champion.solved:
+                record.remark(_UNCONFIRMED)
+            record.done = True
+        self.between_generations = True
+
+    @contextmanager
+    def _timed_and_numbered(self) -> Iterator[None]:
+        started, generation = time.perf_counter(), len(self.record.history) + 1
+        try:
+            yield
+        except TaskError as error:
+            error.args, error.generation = (f"Generation {generation}: {error}",), generation
+            raise
+        self.record.seconds += time.perf_counter() - started
+
+    def notify(self) -> None:
+        for observer in self.observers:
+            observer.after_generation(self)
+
+    @contextmanager
+    def observed_by(self, *observers: Observer) -> Iterator[None]:
+        self.observers = observers
+        for observer in observers:
+            observer.before_run(self)
+        try:
+            yield
+        finally:
+            for observer in observers:
+                observer.after_run(self)
+
+    def result(self) -> Result:
+        """What has been found so far, once there is a champion."""
+        return self.engine.result(RunDisplay(self.task))
+
+    def task_change(self) -> str:
+        """How the task differs from the one that this search has run so far, or ""."""
+        repeatable = self.task.noisy is not None or not self.record.noisy
+        return self.known_trials.change(self.evaluator, repeatable)
+
+    def state(self) -> Data:
+        known_trials = self.known_trials.state(self.engine.evolver)
+        return self.engine.state() | {"rivals": vars(self.rivals), "known_trials": known_trials}
+
+    def restore(self, state: Data) -> None:
+        self.engine.restore(state)
+        self.rivals = Rivals(**state["rivals"])
+        self.known_trials.restore(state["known_trials"], self.task, self.engine.evolver)

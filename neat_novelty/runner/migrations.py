@@ -1,0 +1,97 @@
+"""Bringing what earlier releases stored to today's form. No other module knows of old formats.
+
+Every stored run opens whole, and its champion replays. An unfinished one goes on under today's
+rules, and says so.
+"""
+
+import re
+
+import numpy as np
+
+from neat_novelty.base.files import Data
+from neat_novelty.base.settings import Settings
+from neat_novelty.task import BaseTask
+
+# The worlds in which the champions of format version 1 evolved, before these were settings.
+_FIRST_WORLDS = {
+    "direct_controls": False,
+    "two_radars": False,
+    "body": "servo",
+    "observations": "bounds",
+    "actions": "clipped",
+}
+_RETIRED_FROM_TASKS = {"test_all", "count_short"}
+_EARLIER_RULES = "This run began under an earlier release, and goes on under the rules of this one."
+
+
+def plan(data: Data, version: int, task: BaseTask) -> Data:
+    """From run.json or comparison.json. Settings that it lacks get today's defaults later."""
+    if version >= 3:
+        return data
+    retired = _RETIRED_FROM_TASKS - set(task.settings)
+    settings = {name: value for name, value in data["settings"].items() if name not in retired}
+    if version == 1 and isinstance(task.settings, Settings):
+        settings = {k: v for k, v in _FIRST_WORLDS.items() if k in task.settings} | settings
+    # Time constants were once taken, and ignored, for networks that have none.
+    timed = getattr(task.shape, "kind", "") == "ctrnn"
+    gone = ("shared_trials",) if timed else ("shared_trials", "time_constant_")
+    config = {
+        section: {name: value for name, value in values.items() if not name.startswith(gone)}
+        for section, values in data["config"].items()
+    }
+    return data | {"settings": settings, "config": config}
+
+
+def checkpoint(state: Data) -> Data:
+    if state["version"] == 1:
+        state = _checkpoint_2(state)
+    return _checkpoint_3(state) if state["version"] == 2 else state
+
+
+def _checkpoint_2(state: Data) -> Data:
+    """Version 1 had no repertoire, no retrials, no saved trials and no random constants."""
+    record, scorer, evolver = dict(state["record"]), state["scorer"], state["evolver"]
+    if record:
+        record["standing"] = {
+            "champion": record.pop("champion"),
+            "seed": record.pop("champion_seed"),
+            "objective": record.pop("objective"),
+            "solved": record["solved_at"] is not None,
+        }
+    if isinstance(scorer.get("archive"), np.ndarray):  # the lab's class, now saved as attributes
+        scorer = {"archive": ["list", *(["tuple", *row] for row in scorer["archive"].tolist())]}
+    if "codes" in evolver:
+        evolver = evolver | {"constants": np.empty(0)}
+    parts = {"record": record, "scorer": scorer, "evolver": evolver}
+    return state | parts | {"version": 2, "repertoire": {}, "witnesses": {}}
+
+
+def _checkpoint_3(state: Data) -> Data:
+    """Version 2 kept the champion and its rivals together, and no record before the first."""
+    record, rivals = dict(state["record"]), {}
+    if record:
+        rivals = dict(record.pop("standing"))
+        champion = {name: rivals.pop(name) for name in ("seed", "objective", "solved")}
+        champion |= {"individual": rivals.pop("champion"), "measured": bool(record.get("retrials"))}
+        record |= {"champion": champion, "behaviors": [record["behaviors"]]}
+        record["seen"] = record["used"] - record.get("retrials", 0)
+        record["remarks"] = record.get("remarks", []) + [_EARLIER_RULES] * (not record["done"])
+    return state | {"record": record, "rivals": rivals, "known_trials": state["witnesses"]}
+
+
+def config_text(text: str, values: str = "true") -> str:
+    """An earlier run's config.ini, without the line for what is now always so."""
+    return re.sub(rf"(?im)^shared_trials *= *({values})", "", text)
+
+
+def scaling_manifest(data: Data) -> Data:
+    """From scaling.json, which a scaling study had in place of comparison.json in version 1."""
+    plans = {method: data["plan"] | {"method": method} for method in data["methods"]}
+    return {
+        "arms": [{"name": name, "variant": "", "plan": plan} for name, plan in plans.items()],
+        "version": 1,
+        "runs": data["mazes"],
+        "study": "scaling",
+        "levels": [{"length": length} for length in data["lengths"]],
+        "seeded": ["maze"],
+    }

@@ -1,0 +1,114 @@
+"""The observers of a search: progress, `on_generation`, and those that act every few seconds."""
+
+import sys
+import time
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from neat_novelty.base.notebook import in_notebook
+from neat_novelty.result import Result
+from neat_novelty.runner import folder as runs
+from neat_novelty.runner.loop import Observer, Search
+
+SLICE = 3.0  # seconds between checkpoints, at most
+
+
+class OnGeneration(Observer):
+    def __init__(self, function: Callable[[Result], object]) -> None:
+        self.function = function
+
+    def after_generation(self, search: Search) -> None:
+        if search.record.champion and self.function(search.result()):
+            search.stopped = True
+
+
+class Slices(Observer):
+    """Divides a search into slices of a few seconds. One also ends as the budget comes in sight."""
+
+    def before_run(self, search: Search) -> None:
+        self._began = self._now = time.monotonic()
+        self._far = not search.near_the_end
+
+    def after_generation(self, search: Search) -> None:
+        before, self._now = self._now, time.monotonic()
+        before_end = self._far and search.near_the_end
+        if before_end or self._now - self._began + 2 * (self._now - before) > SLICE:  # the next
+            self.end_slice(search, before_end)  # generation may take longer
+            self.before_run(search)
+
+    def end_slice(self, search: Search, before_end: bool) -> None:
+        search.stopped = True
+
+
+class Checkpoints(Slices):
+    """Saves a search after each slice, and however it ends."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def end_slice(self, search: Search, before_end: bool) -> None:
+        if before_end:  # what a larger budget goes on from
+            runs.save_state(self.folder, search.plan, search.state(), runs.BEFORE_END)
+        if not search.done:
+            runs.save_state(self.folder, search.plan, search.state())
+
+    def after_run(self, search: Search) -> None:
+        if search.between_generations:  # as it is when an evaluation fails
+            runs.save_state(self.folder, search.plan, search.state())
+
+
+class Progress(Observer):
+    """A bar over the runs' budgets, only on a terminal or in a notebook.
+
+    Without tqdm, it is a line for each finished run.
+    """
+
+    def __init__(self, budgets: list[int], finished: int = 0) -> None:
+        self.finished, self.runs = finished, finished + len(budgets)
+        self._counted: dict[Search, int] = {}  # evaluations that the bar shows
+        # A notebook colours standard error as it does a warning.
+        self.file = sys.stdout if in_notebook() else sys.stderr
+        self.shown = in_notebook() or (self.file and self.file.isatty())
+        self.bar: Any = None
+        if self.shown and find_spec("tqdm"):
+            from tqdm import tqdm
+
+            self.bar = tqdm(
+                total=sum(budgets),
+                file=self.file,
+                leave=in_notebook(),  # a cell would keep the blank line
+                ncols=80 if in_notebook() else None,
+                smoothing=0,
+                bar_format="{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}",
+            )
+
+    def before_run(self, search: Search) -> None:
+        self._counted[search] = search.record.used
+        if self.bar is not None:  # a resumed run's earlier work must not count toward the speed
+            self.bar.initial += search.record.used
+            self.bar.n += search.record.used
+
+    def after_generation(self, search: Search) -> None:
+        record = search.record
+        self.finished += search.done
+        status = f"{self.finished} of {self.runs} runs"
+        if self.bar is not None:
+            if self.runs == 1 and record.champion:
+                status = f"{record.used:,} evaluations, best {record.champion.objective:.6g}"
+            self.bar.set_postfix_str(status, False)
+            # What a solved run leaves of its budget is done too.
+            reached = search.plan.evaluations if search.done else record.used
+            self.bar.update(reached - self._counted[search])
+            self._counted[search] = reached
+        elif self.shown and search.done and self.runs > 1:
+            end = "solved" if record.solved_at else "unsolved"
+            print(f"{status}: {search.plan.method}, seed {search.plan.seed}, {end}", file=self.file)
+
+    def after_run(self, search: Search) -> None:
+        del self._counted[search]
+
+    def close(self) -> None:
+        if self.bar is not None:
+            self.bar.close()

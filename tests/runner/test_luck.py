@@ -1,0 +1,154 @@
+"""Noisy tasks: luck is never a solution, a reported figure or a parent."""
+
+import random
+import zlib
+
+import numpy as np
+import pytest
+
+from neat_novelty import Outcome, Task, search
+from neat_novelty.runner.loop import Search
+from neat_novelty.runner.planning import make_plan
+
+
+def lottery(chance, calls=None):
+    """Every network is alike: it wins with this chance, and its objective is pure noise."""
+
+    def evaluate(network, rng):
+        if calls is not None:
+            calls.append(1)
+        noise = np.random.default_rng([rng.integers(2**32), zlib.crc32(network.values.tobytes())])
+        return Outcome(noise.random(), noise.normal(), noise.random() < chance)
+
+    return Task(evaluate, 1, 1, noisy=True)
+
+
+@pytest.mark.parametrize("keep_going", [False, True])
+def test_a_lottery_is_not_solved_and_every_trial_is_counted(keep_going):
+    calls = []
+    result = search(
+        lottery(0.3, calls), seed=1, evaluations=777, pop_size=30, keep_going=keep_going
+    )
+    assert not result.solved
+    assert len(calls) == result.used == result.evaluations == 777
+    assert len(result.behaviors) > 777 / 3  # the hopeless are given up early
+
+
+def test_many_candidates_that_often_win_do_not_add_up_to_a_solution():
+    # One in 28 of these wins 18 of 20, and each run tries about a hundred.
+    runs = [search(lottery(0.7), "random", seed, 1500, pop_size=20) for seed in range(8)]
+    assert not any(run.solved for run in runs)
+    assert search(lottery(0.98), "random", 0, 1500, pop_size=20).solved
+
+
+def test_the_reported_objective_is_not_the_luckiest():
+    runs = [search(lottery(0), "objective", seed, 400, pop_size=20) for seed in range(30)]
+    # The best of 400 trials would be about 3, and the winner of the matches about 0.3.
+    assert abs(np.mean([run.objective for run in runs])) < 3 / np.sqrt(20 * 30)
+    assert max(abs(entry["objective"]) for run in runs for entry in run.history) < 1
+
+
+@pytest.mark.parametrize(("mark", "solved"), [(-0.5, True), (0.5, False)])
+def test_a_task_with_a_passing_mean_is_confirmed_by_its_mean(mark, solved):
+    def evaluate(network, rng):
+        return Outcome(0, objective := rng.normal(), objective >= mark)
+
+    task = Task(evaluate, 1, 1, noisy=True)
+    task.passing_mean = mark
+    result = search(task, seed=1, evaluations=2000, pop_size=10, confirm_trials=100)
+    assert result.solved == solved
+
+
+def test_many_candidates_just_below_a_passing_mean_do_not_add_up_to_a_solution():
+    def evaluate(network, rng):
+        return Outcome(0, objective := rng.normal(), objective >= 0.2)
+
+    task = Task(evaluate, 1, 1, noisy=True)
+    task.passing_mean = 0.2  # two standard errors up, so one round in 44 reaches it
+    runs = [
+        search(task, "random", seed, 3000, pop_size=10, confirm_trials=100) for seed in range(6)
+    ]
+    assert not any(run.solved for run in runs)
+
+
+@pytest.mark.parametrize("budget", [1, 2, 3, 25, 45])
+def test_a_tiny_budget_is_kept_exactly(budget):
+    calls = []
+    assert search(lottery(1, calls), seed=1, evaluations=budget, pop_size=20).used == len(calls)
+    assert len(calls) == budget
+
+
+def test_a_generation_faces_one_trial_and_the_next_another():
+    task = Task(lambda network, rng: Outcome(rng.random(), 0), 1, 1, noisy=True)
+    first, again, other = (search(task, seed=s, evaluations=300, pop_size=10) for s in (1, 1, 2))
+    assert np.array_equal(first.behaviors, again.behaviors)
+    generations = first.behaviors[:50].reshape(5, 10)
+    assert (generations == generations[:, :1]).all()
+    assert len({*generations[:, 0], *other.behaviors[:50:10, 0]}) == 10
+
+
+OWN = np.random.default_rng()
+DRAWS = {"random": lambda: random.random(), "numpy": lambda: np.random.rand()}
+
+
+def drawing(network, source="random", above=0.0):
+    (output,) = network.activate([1.0])
+    luck = (DRAWS[source]() if source in DRAWS else OWN.random()) if output > above else 0.0
+    return Outcome((output, luck), output + luck, solved=luck > 0.7)
+
+
+@pytest.mark.parametrize("above", [0.0, 0.9])
+@pytest.mark.parametrize("source", ["random", "numpy", "own"])
+def test_a_shared_generator_repeats_by_seed_counts_as_noise_and_is_put_back(source, above):
+    def run():
+        return search(
+            Task(drawing, 1, 1), seed=1, evaluations=400, pop_size=20, source=source, above=above
+        )
+
+    random.seed(5)
+    first = run()
+    assert random.random() == random.Random(5).random()
+    np.random.rand(), OWN.random()
+    assert run().history == first.history
+    assert not first.solved and len(first.behaviors) < first.used
+
+
+def test_workers_change_nothing_for_a_task_that_seldom_draws():
+    options = {"seed": 2, "evaluations": 300, "pop_size": 20, "above": 0.95}
+    one, two = (search(Task(drawing, 1, 1), workers=n, **options) for n in (1, 2))
+    assert one.history == two.history
+
+
+def test_at_most_one_individual_a_generation_is_examined_and_none_twice():
+    examined = []
+
+    class Examined(Task):
+        def examine(self, network):
+            examined.append(network)
+            return len(examined) == 5
+
+    def evaluate(network):
+        return Outcome(0, network.activate([1.0])[0], solved=True)
+
+    run = Search(*make_plan(Examined(evaluate, 1, 1), "objective", 1, settings={"pop_size": 20}))
+    while not run.done:
+        run.step()
+        assert len(examined) <= len(run.record.history)
+    assert len(set(map(id, examined))) == 5  # a child may be its parent's equal
+    assert run.result().solved and run.result().champion.to_data() == examined[-1].to_data()
+
+
+@pytest.mark.parametrize("draws", [False, True])
+def test_a_task_gets_whole_populations_unless_it_draws(draws):
+    sizes = []
+
+    class Batched(Task):
+        def evaluate_population(self, individuals, seeds):
+            sizes.append(len(individuals))
+            return [Outcome(random.random() if draws else 0, 0) for _ in individuals]
+
+    first, again = (
+        search(Batched(inputs=1, outputs=1), seed=1, evaluations=200, pop_size=20) for _ in "12"
+    )
+    assert (max(sizes) > 10) != draws
+    assert np.array_equal(first.behaviors, again.behaviors)
