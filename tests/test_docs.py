@@ -58,6 +58,13 @@ def test_the_tutorial(cli, monkeypatch, capsys):
     assert output.startswith("True ") and "60 behaviours archived" in output
 
 
+def test_the_players_learn_the_moves_that_the_tutorial_prints(capsys):
+    page = (ROOT / "docs" / "tutorials" / "self-play.md").read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)), {})
+    perfect = str({pile: pile % 4 for pile in range(1, 12) if pile % 4})
+    assert perfect in page and capsys.readouterr().out.startswith(perfect)
+
+
 def test_the_guide_to_extending(cli, python):
     page = ROOT / "docs" / "reference" / "extending.md"
     blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
