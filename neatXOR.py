@@ -7,46 +7,47 @@ Compare this file with noveltyXOR.py: the two differ in little but the fitness.
 
 import math
 import sys
-from typing import Any
+from importlib.util import find_spec
+
+if not find_spec("neat_novelty"):
+    sys.exit("The lab is not installed in this Python. Use the one in .venv (3.10 or later).")
 
 from neat_novelty.errors import exit_status
-from neat_novelty.lab import xor
 from neat_novelty.lab.driver import Genomes, Run
-from neat_novelty.networks.network import Network
+from neat_novelty.lab.xor import LabNetwork
+
+import neat
 
 INPUTS = [(0, 0), (0, 1), (1, 0), (1, 1)]
 TARGETS = [0, 1, 1, 0]
 
-run = Run(chromosome_file="neat_chromo")
-
-
-def eval_fitness(genomes: Genomes, config: Any) -> None:
-    """Give each genome its fitness. NEAT calls this once a generation, and breeds the fittest."""
-    for _key, genome in genomes:
-        network = Network.from_genome(genome, config)
-
-        # What the network does: its output for each of the inputs.
-        outputs = xor.outputs(network, INPUTS)
-
-        # How far that is from the targets: the sum of the squared differences.
-        error = math.fsum((output - target) ** 2 for output, target in zip(outputs, TARGETS))
-
-        # Fitness is the objective: the lower the error, the fitter.
-        genome.fitness = 1 - math.sqrt(error / len(TARGETS))
-
-        # The first network with an error below 0.04 is the solution, whatever its fitness.
-        run.record(network, error)
-
 
 def main(argv: list[str] | None = None) -> int:
     """Evolve a population until a network solves XOR, then save and report."""
+    run = Run(chromosome_file="neat_chromo")
     config = run.configure(INPUTS, TARGETS, argv)  # reads the command line and config-xor
-    import neat  # only now that configure() has checked that this is neat-python
+
+    def eval_fitness(genomes: Genomes, config: neat.Config) -> None:
+        """Give each genome its fitness. NEAT calls this once a generation, and then breeds."""
+        for _key, genome in genomes:
+            network = LabNetwork.from_genome(genome, config)
+
+            # What the network does: given each pair of inputs, it answers with one output.
+            outputs = [network.activate(inputs)[0] for inputs in INPUTS]
+
+            # How far that is from the targets: the sum of the squared differences.
+            error = math.fsum((output - target) ** 2 for output, target in zip(outputs, TARGETS))
+
+            # Fitness is the objective: the lower the error, the fitter.
+            genome.fitness = 1 - math.sqrt(error / len(TARGETS))
+
+            # The first network with an error below 0.04 is the solution, whatever its fitness.
+            run.record(network, error)
 
     population = neat.Population(config, seed=run.seed)
-    run.evolve(population, eval_fitness)
+    run.evolve(population, eval_fitness)  # until a solution, or the last generation
     return run.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(exit_status(main))
+    sys.exit(exit_status(main))  # which shows a mistake in an option or a file as one line

@@ -7,12 +7,10 @@ This file needs only Python itself, so you can copy it into any project.
 
 import argparse
 import math
-import os
 import random
 import sys
 from collections.abc import Sequence
-from numbers import Integral
-from typing import NoReturn
+from pathlib import Path
 
 Point = Sequence[float]  # a behaviour: a list, a tuple or a NumPy array of numbers
 
@@ -27,21 +25,17 @@ class NoveltySearch:
         limit      the most points that the archive holds
         threshold  the sparseness that a point must exceed to be added
         """
-        if not (isinstance(k, Integral) and k >= 1):
-            raise ValueError(f"k must be a whole number of at least 1, not {k!r}")
-        if not (isinstance(limit, Integral) and limit >= 1):
-            raise ValueError(f"limit must be a whole number of at least 1, not {limit!r}")
+        if k < 1 or limit < 1 or k != int(k) or limit != int(limit):
+            raise ValueError(f"k and limit must be whole numbers above 0, not {k} and {limit}")
         if not 0 <= threshold < math.inf:
-            raise ValueError(f"threshold must be a number of at least 0, not {threshold!r}")
+            raise ValueError(f"threshold must be a number of at least 0, not {threshold}")
         self.archive: list[Point] = []  # oldest first
-        self.k: int = k
-        self.limit: int = limit
-        self.threshold: float = threshold
+        self.k = int(k)
+        self.limit = int(limit)
+        self.threshold = threshold
 
     def distance(self, p1: Point, p2: Point) -> float:
         """Return the square root of the sum of the squared differences between two points."""
-        if len(p1) != len(p2):
-            raise ValueError(f"points must be of equal length, not {len(p1)} and {len(p2)}")
         distance = math.dist(p1, p2)  # sqrt(sum((a - b) ** 2 for a, b in zip(p1, p2))), but faster
         if not math.isfinite(distance):
             raise ValueError(f"the distance from {p1} to {p2} is not a finite number")
@@ -52,7 +46,6 @@ class NoveltySearch:
 
         While the archive holds fewer than k points, that is the sum over all of them.
         """
-        p = _checkedCopy(p)
         distances = sorted([self.distance(p, other) for other in self.archive])
         return math.fsum(distances[: self.k])
 
@@ -65,11 +58,15 @@ class NoveltySearch:
 
     def addToArchive(self, p: Point) -> float:
         """Add p if it is novel enough, and return its sparseness whether it was added or not."""
+        p = tuple(float(value) for value in p)  # a copy, in case the caller changes their list
+        if not p or not all(math.isfinite(value) for value in p):
+            raise ValueError(f"a point must be one or more finite numbers, not {p}")
         sparseness = self.sparseness(p)  # measured first, so that p is not its own neighbour
+        # Until there are k neighbours to measure against, every point goes in.
         if len(self.archive) < self.k or sparseness > self.threshold:
-            self.archive.append(_checkedCopy(p))
+            self.archive.append(p)
             if len(self.archive) > self.limit:
-                del self.archive[0]  # the oldest
+                del self.archive[0]  # the oldest, so a place that was left can become novel again
         return sparseness
 
     def getArchiveSize(self) -> int:
@@ -78,104 +75,52 @@ class NoveltySearch:
 
     def saveArchive(self, filename: str) -> None:
         """Write the archive to a file: a point on each line, with spaces between its values."""
-        # str writes a float so that it reads back exactly.
-        lines = [" ".join(map(str, point)) + "\n" for point in self.archive]
-        _writeWhole(filename, "".join(lines))
+        # Write under another name and then rename, so that a failure leaves the earlier file.
+        draft = Path(f"{filename}.part")
+        try:
+            draft.write_text("".join(" ".join(map(str, point)) + "\n" for point in self.archive))
+            draft.replace(filename)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
-def _checkedCopy(p: Point) -> Point:
-    """Return p as a tuple of floats, which later changes to the caller's list cannot reach."""
-    if len(p) == 0 or not all(math.isfinite(value) for value in p):
-        raise ValueError(f"a point must be one or more finite numbers, not {p}")
-    return tuple(float(value) for value in p)
-
-
-def _writeWhole(filename: str, text: str) -> None:
-    """Write under another name and then rename, so that a failure leaves the earlier file."""
-    path = os.path.realpath(filename)
-    # A device or a pipe is written directly, and a folder or a read-only file then says why not.
-    direct = os.path.exists(filename) and not (os.path.isfile(path) and os.access(path, os.W_OK))
-    name = filename if direct else f"{path}.{os.getpid()}.part"
-    try:
-        with open(name, "w", encoding="utf-8", newline="\n") as file:
-            file.write(text)
-        if not direct:
-            os.replace(name, path)
-    finally:
-        if not direct and os.path.exists(name):
-            os.remove(name)
-
-
-def randomPoint(rng: random.Random, top: float) -> Point:
-    """Return a 2-d point with each value between 0 and top."""
-    return rng.uniform(0, top), rng.uniform(0, top)
-
-
-def report(novelty: NoveltySearch, where: str, offered: int) -> None:
-    """Print the archive's size, and what share that is of all the points offered so far."""
-    size = novelty.getArchiveSize()
-    print(f"After 100 points {where}: archive size {size} ({size / offered:.0%} of {offered} kept)")
-
-
-class Arguments(argparse.ArgumentParser):
-    """Reads sys.argv, and answers a mistake with one line on how to use the program."""
-
-    def __init__(self) -> None:
-        usage = "python noveltySearch.py k limit threshold [--seed N] [--uniform]"
-        super().__init__(usage=usage, description="Offer random 2-d points to an archive.")
-        self.add_argument("k", type=int, help="how many nearest neighbours to measure against")
-        self.add_argument("limit", type=int, help="the most points that the archive holds")
-        self.add_argument("threshold", type=float, help="the sparseness that a point must exceed")
-        self.add_argument("--seed", type=int, metavar="N", help="use the same points every time")
-        self.add_argument("--uniform", action="store_true", help="stop after the first 100 points")
-
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{message}. Usage: {self.usage}, for example with 10 100 0.3\n")
-
-
-def main(argv: list[str] | None = None) -> None:
+def main(argv: Sequence[str] = ("10", "100", "0.3")) -> None:
     """Offer random points to an archive, save it in test.dat, and print what became of it."""
-    if argv is None:  # a notebook's command line is its kernel's, not ours
-        argv = ["10", "100", "0.3"] if "kernel_launcher" in sys.argv[0] else sys.argv[1:]
-    arguments = Arguments()
-    args = arguments.parse_args([str(argument) for argument in argv])
+    parser = argparse.ArgumentParser(usage="python noveltySearch.py k limit threshold [options]")
+    # argparse would answer a mistake in several lines.
+    parser.error = lambda problem: parser.exit(2, f"{problem}. Usage: {parser.usage}\n")
+    parser.add_argument("k", type=int, help="how many nearest neighbours to measure against")
+    parser.add_argument("limit", type=int, help="the most points that the archive holds")
+    parser.add_argument("threshold", type=float, help="the sparseness that a point must exceed")
+    parser.add_argument("--seed", type=int, metavar="N", help="use the same points every time")
+    parser.add_argument("--uniform", action="store_true", help="stop after the first 100 points")
+    args = parser.parse_args([str(word) for word in argv])
     try:
         novelty = NoveltySearch(args.k, args.limit, args.threshold)
     except ValueError as error:
-        arguments.error(str(error))
+        parser.error(str(error))
+
+    # First come 100 points from the whole unit square. The next 100 come from a quarter of it,
+    # which is familiar by then, so few of them are novel enough to be kept.
     rng = random.Random(args.seed)
-
-    for _ in range(100):
-        novelty.addToArchive(randomPoint(rng, 1.0))
-    report(novelty, "in the unit square", offered=100)
-
-    if not args.uniform:
+    loops = [(1.0, "in the unit square", 100), (0.5, "in its lower-left quarter", 200)]
+    for top, where, total in loops[:1] if args.uniform else loops:
         for _ in range(100):
-            novelty.addToArchive(randomPoint(rng, 0.5))
-        report(novelty, "in its lower-left quarter", offered=200)
+            novelty.addToArchive((rng.uniform(0, top), rng.uniform(0, top)))
+        size = novelty.getArchiveSize()
+        print(f"After 100 points {where}: archive size {size} ({size / total:.0%} of {total} kept)")
 
     try:
         novelty.saveArchive("test.dat")
     except OSError as error:
-        arguments.exit(2, f"test.dat: cannot be written ({error.strerror}). Use another folder.\n")
+        parser.exit(2, f"test.dat: cannot be written ({error.strerror}). Use another folder.\n")
 
-    # The centre of the square, its corner, outside it, and far outside it.
+    # Sparseness should rise from the centre of the square to its corner, and on outside it.
     for point in (0.5, 0.5), (1, 1), (2, 2), (5, 5):
         print(f"Sparseness of {point}: {novelty.sparseness(point):.3f}")
 
-    print("Saved the archive in test.dat. To see it:")
-    print("  python -m neat_novelty plot -lx 0,1 -ly 0,1 -P -nl test.dat")
+    print("To see the archive: python -m neat_novelty plot -lx 0,1 -ly 0,1 -P -nl test.dat")
 
 
 if __name__ == "__main__":
-    try:
-        main()
-        print(end="", flush=True)  # so that a failure to print shows here
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except OSError as error:  # the disk is full, or the reader has gone, as after `| head`
-        if error.filename:  # not about printing
-            raise
-        sys.stdout = None  # or Python would try again as it exits
-        if not isinstance(error, BrokenPipeError):
-            sys.exit(f"standard output cannot be written ({error.strerror}). Send it elsewhere.")
+    main(sys.argv[1:])

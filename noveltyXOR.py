@@ -7,52 +7,53 @@ Compare this file with neatXOR.py: the two differ in little but the fitness.
 
 import math
 import sys
-from typing import Any
+from importlib.util import find_spec
+
+if not find_spec("neat_novelty"):
+    sys.exit("The lab is not installed in this Python. Use the one in .venv (3.10 or later).")
 
 from neat_novelty.errors import exit_status
-from neat_novelty.lab import xor
 from neat_novelty.lab.driver import Genomes, Run
-from neat_novelty.networks.network import Network
+from neat_novelty.lab.xor import LabNetwork
+
+import neat
+
 from noveltySearch import NoveltySearch
 
 INPUTS = [(0, 0), (0, 1), (1, 0), (1, 1)]
 TARGETS = [0, 1, 1, 0]
 
-SETTINGS: dict[str, Any] = {"k": 10, "limit": 150, "threshold": 0.3}
-novelty = NoveltySearch(**SETTINGS)
-run = Run(chromosome_file="novelty_chromo", archive_file="archive.dat")
-
-
-def eval_fitness(genomes: Genomes, config: Any) -> None:
-    """Give each genome its fitness. NEAT calls this once a generation, and breeds the fittest."""
-    for _key, genome in genomes:
-        network = Network.from_genome(genome, config)
-
-        # What the network does: its output for each of the inputs.
-        outputs = xor.outputs(network, INPUTS)
-
-        # How far that is from the targets: the sum of the squared differences.
-        error = math.fsum((output - target) ** 2 for output, target in zip(outputs, TARGETS))
-
-        # Fitness is sparseness: how unlike the archive the outputs are. The error plays no part.
-        genome.fitness = novelty.addToArchive(outputs)
-
-        # The first network with an error below 0.04 is the solution, whatever its fitness.
-        run.record(network, error)
-
 
 def main(argv: list[str] | None = None) -> int:
     """Evolve a population until a network solves XOR, then save and report."""
+    run = Run(chromosome_file="novelty_chromo", archive_file="archive.dat")
     config = run.configure(INPUTS, TARGETS, argv)  # reads the command line and config-xor
-    import neat  # only now that configure() has checked that this is neat-python
 
-    global novelty  # each run starts with an empty archive
-    novelty = NoveltySearch(**run.novelty_settings(SETTINGS))
+    # One archive lasts the whole run. A [Novelty] section in the config can change its settings.
+    settings = run.novelty_settings({"k": 10, "limit": 150, "threshold": 0.3})
+    novelty = NoveltySearch(**settings)
+
+    def eval_fitness(genomes: Genomes, config: neat.Config) -> None:
+        """Give each genome its fitness. NEAT calls this once a generation, and then breeds."""
+        for _key, genome in genomes:
+            network = LabNetwork.from_genome(genome, config)
+
+            # What the network does: given each pair of inputs, it answers with one output.
+            outputs = [network.activate(inputs)[0] for inputs in INPUTS]
+
+            # How far that is from the targets: the sum of the squared differences.
+            error = math.fsum((output - target) ** 2 for output, target in zip(outputs, TARGETS))
+
+            # Fitness is sparseness: how unlike the archive the outputs are. Error plays no part.
+            genome.fitness = novelty.addToArchive(outputs)
+
+            # The first network with an error below 0.04 is the solution, whatever its fitness.
+            run.record(network, error)
 
     population = neat.Population(config, seed=run.seed)
-    run.evolve(population, eval_fitness)
+    run.evolve(population, eval_fitness)  # until a solution, or the last generation
     return run.finish(novelty.saveArchive)
 
 
 if __name__ == "__main__":
-    sys.exit(exit_status(main))
+    sys.exit(exit_status(main))  # which shows a mistake in an option or a file as one line

@@ -14,7 +14,7 @@ from ribs.emitters import EvolutionStrategyEmitter, GaussianEmitter, IsoLineEmit
 from ribs.schedulers import Scheduler
 
 from neat_novelty import Outcome, Task, search
-from neat_novelty.base.text import as_text
+from neat_novelty.base.tables import as_text
 
 LINKS, CELLS, EVALUATIONS, BATCH = 12, 50, 20_000, 100
 SIGMAS = (0.03, 0.1, 0.2)

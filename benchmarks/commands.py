@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from neat_novelty.base.text import as_text
+from neat_novelty.base.tables import as_text
 
 TASK = """
 from neat_novelty import Outcome, Task

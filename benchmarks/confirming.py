@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from neat_novelty import Outcome, Task, search
-from neat_novelty.base.text import as_text
+from neat_novelty.base.tables import as_text
 
 
 def solved_at(rate: float, hidden: bool, seed: int) -> int | None:

@@ -14,7 +14,7 @@ import mujoco
 import numpy as np
 from mujoco.batch import Batch
 
-from neat_novelty.base.text import as_text
+from neat_novelty.base.tables import as_text
 from neat_novelty.comparison import load_comparison
 from neat_novelty.networks.substrate import SubstrateNetwork
 from neat_novelty.tasks.robots.gait import UPRIGHT

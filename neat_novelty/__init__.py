@@ -1,49 +1,38 @@
 """Novelty search: reward being different instead of being good."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+import sys
+from importlib import import_module, util
 
-__all__ = [
-    "Comparison", "Elite", "Evolution", "InputError", "Method", "Network", "Novelty", "Outcome",
-    "Outcomes", "Primitives", "Program", "Result", "Scorer", "Substrate", "Task", "TaskError",
-    "compare", "search",
-]  # fmt: skip
+if sys.version_info < (3, 10) or not util.find_spec("numpy"):
+    sys.exit(
+        f"This is Python {sys.version.split()[0]}, at {sys.executable}. neat-novelty needs Python "
+        "3.10 or later, with its packages installed: use the one in .venv, as the README shows."
+    )
 
-if TYPE_CHECKING:
-    from neat_novelty.comparison import Comparison, compare
-    from neat_novelty.errors import InputError, TaskError
-    from neat_novelty.method import Method, Outcomes, Scorer
-    from neat_novelty.networks.network import Network
-    from neat_novelty.networks.substrate import Substrate
-    from neat_novelty.programs.primitives import Primitives
-    from neat_novelty.programs.program import Program
-    from neat_novelty.result import Elite, Result
-    from neat_novelty.runner.evolution import Evolution
-    from neat_novelty.runner.searching import search
-    from neat_novelty.scoring.novelty import Novelty
-    from neat_novelty.task import Outcome, Task
-else:
-    # Each name is imported on first use, so the lab's scripts load nothing of the toolkit.
-    _HOMES = {
-        "comparison": ("Comparison", "compare"),
-        "errors": ("InputError", "TaskError"),
-        "method": ("Method", "Outcomes", "Scorer"),
-        "networks.network": ("Network",),
-        "networks.substrate": ("Substrate",),
-        "programs.primitives": ("Primitives",),
-        "programs.program": ("Program",),
-        "result": ("Elite", "Result"),
-        "runner.evolution": ("Evolution",),
-        "runner.searching": ("search",),
-        "scoring.novelty": ("Novelty",),
-        "task": ("Outcome", "Task"),
-    }
+# Each name is imported on first use, so the lab's scripts load nothing of the toolkit.
+_HOMES = {
+    "comparison": ("Comparison", "compare"),
+    "errors": ("InputError", "TaskError"),
+    "method": ("Method", "Outcomes", "Scorer"),
+    "networks.network": ("Network",),
+    "networks.substrate": ("Substrate",),
+    "programs.primitives": ("Primitives",),
+    "programs.program": ("Program",),
+    "result": ("Elite", "Result"),
+    "runner.evolution": ("Evolution",),
+    "runner.searching": ("search",),
+    "scoring.novelty": ("Novelty",),
+    "task": ("Outcome", "Task"),
+}
+__all__ = sorted(name for names in _HOMES.values() for name in names)
 
-    def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(f"{__name__}.{home}"), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    def __dir__() -> list[str]:
-        return __all__
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,18 +2,10 @@
 
 import difflib
 import io
-import os
 import sys
 from collections.abc import Callable, Iterable
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
-
-_EXTRAS = {
-    "experiments": ("numba", "scipy", "tqdm", "deap", "cloudpickle"),
-    "robots": ("mujoco", "numba", "scipy"),
-    "gym": ("gymnasium", "scipy"),
-    "cluster": ("distributed", "cloudpickle"),
-}
 
 
 class InputError(ValueError):
@@ -22,6 +14,10 @@ class InputError(ValueError):
 
 class FileError(InputError):
     """A file or a folder is itself the trouble: missing, damaged or not writable."""
+
+
+class FileInUse(FileError):
+    """Another program has a file open, which on Windows keeps us from it."""
 
 
 class TaskError(InputError):
@@ -47,15 +43,6 @@ def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} {name!r}.{suggest(name, names)} Known: {', '.join(names)}")
 
 
-def has_extra(extra: str) -> bool:
-    return all(find_spec(module) for module in _EXTRAS[extra])
-
-
-def require_extra(extra: str, what: str) -> None:
-    if not has_extra(extra):
-        raise InputError(f'{what} needs the [{extra}] extra: pip install ".[{extra}]"')
-
-
 def require_neat() -> None:
     """Check for neat-python without importing `neat`, which an unrelated package also provides."""
     spec = find_spec("neat")
@@ -66,12 +53,6 @@ def require_neat() -> None:
             f"the 'neat' at {spec.origin} is not neat-python: run 'pip uninstall neat' (or rename "
             "that file), then 'pip install --force-reinstall -r requirements.txt'"
         )
-
-
-def command() -> str:
-    """What starts the toolkit, as the user typed it, for the commands that we print."""
-    program = os.path.splitext(os.path.basename(sys.argv[0]))[0]
-    return "neat-novelty" if program == "neat-novelty" else "python -m neat_novelty"
 
 
 def exit_status(main: Callable[[], int | None]) -> int:

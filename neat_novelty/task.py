@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_novelty.base.names import as_bounds, as_names
-from neat_novelty.base.settings import Rule, Settings, parsed, rules_of
+from neat_novelty.base.rules import Rule
+from neat_novelty.base.settings import Settings, parsed, rules_of
 from neat_novelty.base.signature import keywords_of
 from neat_novelty.base.user_code import blaming
 from neat_novelty.errors import InputError

@@ -15,6 +15,7 @@ from neat_novelty.cli import main
 
 ROOT = Path(__file__).parent.parent
 
+os.environ["MPLBACKEND"] = "Agg"  # Windows and macOS always have a display to open windows on
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 NOTICE.said = True  # or whichever test first compiles would find it on standard error

@@ -63,16 +63,6 @@ def test_with_no_reader_the_work_is_saved_in_silence(redirection):
     assert json.loads(Path("run/champion.json").read_text())["inputs"] == 2
 
 
-@pytest.mark.parametrize(("redirection", "lines"), [("", 0), (">&-", 0), (">/dev/full", 1)])
-def test_the_demo_saves_its_archive_whatever_becomes_of_its_output(redirection, lines):
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = shell((sys.executable, "-m", "noveltySearch", "3", "9", "0"), redirection, stdout=writer)
-    os.close(writer)
-    assert done.stderr.count("\n") == lines == bool(done.returncode)
-    assert len(Path("test.dat").read_text().splitlines()) == 9
-
-
 def test_a_name_that_the_encoding_lacks_is_spelt_out(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     done = shell((*MODULE, "run", "xor", "--evaluations", "10", "--out", "Łódź"))

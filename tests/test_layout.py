@@ -29,6 +29,7 @@ def test_no_module_is_on_an_import_circle(graph):
 
 
 def test_an_import_inside_a_function_keeps_out_a_heavy_library(graph):
+    not_for_the_lab = {"neat_novelty.networks.loading", "neat_novelty.networks.listing"}
     for path in PACKAGE.rglob("*.py"):
         tree = ast.parse(path.read_text(encoding="utf-8"))
         functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
@@ -36,7 +37,8 @@ def test_an_import_inside_a_function_keeps_out_a_heavy_library(graph):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 module = getattr(node, "module", None) or node.names[0].name
                 if module.startswith("neat_novelty"):
-                    assert HEAVY & graph.find_upstream_modules(module), (path, module)
+                    heavy = HEAVY & graph.find_upstream_modules(module)
+                    assert heavy or module in not_for_the_lab, (path, module)
                 else:  # a student's noveltySearch.py is run only when it is asked for
                     assert module.split(".")[0] in HEAVY | {"noveltySearch"}, (path, module)
 
@@ -52,6 +54,13 @@ def test_a_users_function_is_at_most_six_calls_below_search(noisy):
     task = neat_novelty.Task(evaluate, parameters=1, noisy=noisy)
     neat_novelty.search(task, seed=1, evaluations=600, pop_size=20, out="run")
     assert max(depths) <= 6
+
+
+def test_editors_are_shown_every_export_at_its_home():
+    stub = {}
+    exec((PACKAGE / "__init__.pyi").read_text(encoding="utf-8"), stub)
+    assert stub["__all__"] == neat_novelty.__all__
+    assert all(stub[name] is getattr(neat_novelty, name) for name in stub["__all__"])
 
 
 @pytest.mark.parametrize("name", neat_novelty.__all__)

@@ -44,6 +44,7 @@ def printed(cell):
 def test_the_notebook_runs_and_shows_what_its_text_says(tmp_path, monkeypatch):
     for name in "IPYTHONDIR", "JUPYTER_RUNTIME_DIR":
         monkeypatch.setenv(name, str(tmp_path / ".jupyter"))
+    monkeypatch.delenv("MPLBACKEND")  # the kernel has its own
     notebook = nbformat.read(NOTEBOOK, 4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     checks = "print(by_novelty.solved, by_objective.solved, novelty.getArchiveSize() < 50)"

@@ -4,21 +4,13 @@ import configparser
 from collections.abc import Mapping
 
 from neat_novelty.base.files import Data, require_text
-from neat_novelty.base.settings import Rule, Settings
+from neat_novelty.base.rules import Rule
 from neat_novelty.errors import InputError, suggest
 
 Config = dict[str, Data]  # section -> setting -> value, in its own type
 Schema = Mapping[str, Mapping[str, Rule]]
 
 _SECTIONS_OF_2008 = {"[phenotype]", "[genetic]", "[genotype compatibility]"}
-
-
-def schema_of(*parts: type[Settings]) -> Schema:
-    return layered(*({part.section: part.rules()} for part in parts))
-
-
-def defaults_of(*parts: type[Settings]) -> Config:
-    return layered(*({part.section: dict(part())} for part in parts))
 
 
 def parse_config(text: str, source: str, schema: Schema) -> Config:

@@ -10,7 +10,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -20,7 +19,11 @@ from typing import Any
 import numba
 from numba.core import event
 
+from neat_novelty.base.files import try_writing
+
 _PACKAGE = Path(__file__).parents[1]
+# A path on Windows may have 259 characters, and numba adds up to 125 to our folder's.
+_LONGEST_FOLDER = 259 - 125
 
 
 def jit(**options: Any) -> Callable[[Callable], Callable]:
@@ -30,9 +33,12 @@ def jit(**options: Any) -> Callable[[Callable], Callable]:
         folder, users = _cache_folder(function.__module__), vars(numba.config)["CACHE_DIR"]
         vars(numba.config)["CACHE_DIR"] = str(folder or "")  # read only while decorating
         try:
-            return numba.njit(function, cache=folder is not None, **options)
+            compiled = numba.njit(function, cache=folder is not None, **options)
         finally:
             vars(numba.config)["CACHE_DIR"] = users
+        if saver := getattr(compiled, "_cache", None):  # the disk may fill, or the folder go, later
+            saver._guard_against_spurious_io_errors = lambda: suppress(OSError)
+        return compiled
 
     return decorate
 
@@ -52,27 +58,32 @@ def _read(module: str) -> tuple[str, list[str]]:
     return text, [home for home, _ in found] + names
 
 
-def _digest(module: str) -> str:
+def _hashed(text: str, length: int) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
+
+
+def _sources(module: str) -> str:
     seen = [module]
     for name in seen:
         seen += [other for other in dict.fromkeys(_read(name)[1]) if other not in seen]
-    return hashlib.sha256("".join(_read(name)[0] for name in seen).encode()).hexdigest()[:16]
+    return "".join(_read(name)[0] for name in seen)
 
 
 @cache
 def _cache_folder(module: str) -> Path | None:
-    """In the first place that can be written, with the folders of other sources removed."""
-    users = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "neat-novelty")
+    """In the first place that fits and can be written, with those of other sources removed."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    users = Path(home or os.path.expanduser("~/.cache"), "neat-novelty")
+    stem = _hashed(f"{_PACKAGE} {module}", 6)  # several installs may share the user's cache
     for root in os.environ.get("NUMBA_CACHE_DIR"), _PACKAGE / "__pycache__", users:
-        if not (root and Path(root).is_absolute()):
-            continue
-        folder = Path(root, "compiled", module, _digest(module))
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-            for stale in set(folder.parent.iterdir()) - {folder}:
-                shutil.rmtree(stale, ignore_errors=True)
-            return folder
+        folder = Path(root or "", f"{stem}-{_hashed(_sources(module), 8)}")
+        if folder.is_absolute() and len(str(folder)) <= _LONGEST_FOLDER:
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                try_writing(folder)
+                for stale in set(folder.parent.glob(f"{stem}-*")) - {folder}:
+                    shutil.rmtree(stale, ignore_errors=True)
+                return folder
     return None
 
 

@@ -7,8 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from neat_novelty.base.files import Data, read_json, reading, write_json
-from neat_novelty.base.text import as_text, counted, number
+from neat_novelty.base.files import Data, write_json
+from neat_novelty.base.stored import read_json, reading
+from neat_novelty.base.tables import as_text
+from neat_novelty.base.text import counted, number
 from neat_novelty.bodies.genes import FIXED, MOST_LIMBS, MOST_PARTS, RANGES, Box, Limb, Part, grow
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from neat_novelty.base.text import as_text
+from neat_novelty.base.tables import as_text
 from neat_novelty.bunnies.experiments import MEASURES, Run, divergence, interval
 
 SWEEP_COLUMNS = ("reward_per_step", "food_per_step", "turns_per_step", "lifetime")

@@ -1,4 +1,7 @@
-"""The command line. Each command is a module with `add_arguments(parser)` and `main(args)`."""
+"""The command line. Each command is a module with `add_arguments(parser)` and `main(args)`.
+
+One whose flags follow another program's rules also has `translate(words)`, for argparse.
+"""
 
 import errno
 import gc
@@ -10,7 +13,7 @@ from importlib import import_module
 from typing import TextIO
 
 from neat_novelty.base.arguments import Parser
-from neat_novelty.errors import command as own_name
+from neat_novelty.base.shell import command as own_name
 from neat_novelty.errors import exit_status, unknown
 
 COMMANDS = {
@@ -65,7 +68,7 @@ def _dispatch(argv: Sequence[str], ours: bool) -> int | None:
         prog=f"neat-novelty {argv[0]}", description=COMMANDS[argv[0]], conflict_handler="resolve"
     )
     command.add_arguments(parser)
-    args = parser.parse_args(argv[1:])
+    args = parser.parse_args(getattr(command, "translate", list)(list(argv[1:])))
     if not getattr(args, "json", False):
         return command.main(args)
     # `args.json` becomes standard output, and whatever else prints goes to standard error.

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from neat_novelty.base import files
 from neat_novelty.base.arguments import checked
-from neat_novelty.base.settings import SEED, Rule, parse_assignments
+from neat_novelty.base.folders import new_folder
+from neat_novelty.base.rules import SEED, Rule
+from neat_novelty.base.settings import parse_assignments
 from neat_novelty.base.text import counted
 from neat_novelty.bunnies import figures, report
 from neat_novelty.bunnies.experiments import PERIODS, SWEEPS, Run, control, divergence, simulate
@@ -77,7 +79,7 @@ def watch(args: argparse.Namespace, parameters: Parameters) -> None:
     else:
         if args.out is None:
             print("No window can open (no display, or no Tk): writing a GIF.", file=sys.stderr)
-        with files.new_folder(args.out, "bunnies-watch") as folder:
+        with new_folder(args.out, "bunnies-watch") as folder:
             _progress(f"drawing {args.frames} frames")
             diverged = animate(world, args.skip, args.frames, path := folder / "bunnies.gif")
         _progress("")
@@ -90,7 +92,7 @@ def compare(args: argparse.Namespace, parameters: Parameters) -> None:
     """Measure learners against the same bunnies with LR 0, on the same seeds."""
     if parameters.LR == 0:
         raise InputError("with LR=0 the learners would be the control itself. Give LR above 0.")
-    with files.new_folder(args.out, "bunnies-compare") as folder:
+    with new_folder(args.out, "bunnies-compare") as folder:
         learners, controls = _measure([parameters, control(parameters)], args, folder)
     save_figure(figures.comparison_figure(learners, controls), folder / "compare.png")
     if not divergence(learners):
@@ -113,7 +115,7 @@ def sweep(args: argparse.Namespace, parameters: Parameters) -> None:
     # A bunny that never learns has equal Q-values, so only a cost or FOOD_VALUE can affect it.
     same = name in ("DISCOUNT", "LR", "EXPLOITATION")
     baselines = [control(parameters if same else p) for p in varied]
-    with files.new_folder(args.out, f"bunnies-sweep-{name}") as folder:
+    with new_folder(args.out, f"bunnies-sweep-{name}") as folder:
         groups = _measure(varied + baselines, args, folder)
     learners, controls = groups[: len(varied)], groups[len(varied) :]
     save_figure(figures.sweep_figure(name, learners, controls), folder / "sweep.png")

@@ -7,8 +7,9 @@ from contextlib import closing
 
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.files import check_writable
-from neat_novelty.base.settings import Rule
-from neat_novelty.base.text import counted, write_csv
+from neat_novelty.base.rules import Rule
+from neat_novelty.base.tables import write_csv
+from neat_novelty.base.text import counted
 from neat_novelty.course import report
 from neat_novelty.course.marking import mark_all
 from neat_novelty.course.submissions import EXPECTED, find_submissions

@@ -2,8 +2,8 @@ import argparse
 from pathlib import Path
 
 from neat_novelty.base.arguments import checked
-from neat_novelty.base.settings import Rule
-from neat_novelty.errors import require_extra
+from neat_novelty.base.extras import require_extra
+from neat_novelty.base.rules import Rule
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

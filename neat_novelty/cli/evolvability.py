@@ -2,8 +2,8 @@ import argparse
 from dataclasses import replace
 
 from neat_novelty.base.arguments import checked
+from neat_novelty.base.extras import require_extra
 from neat_novelty.cli import compare
-from neat_novelty.errors import require_extra
 from neat_novelty.studies.evolvability_probe import ProbeSettings
 
 _RUNS, _MOST_EVALUATIONS = 20, 25_000  # by default

@@ -6,14 +6,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from shlex import quote
 from typing import TextIO
 
+from neat_novelty.base.shell import command
 from neat_novelty.base.text import listed
 from neat_novelty.base.user_code import names_code
 from neat_novelty.comparison import Comparison, run_design
 from neat_novelty.comparison.design import Design
-from neat_novelty.errors import FileError, InputError, TaskError, command
+from neat_novelty.errors import FileError, InputError, TaskError
 from neat_novelty.result import Result
 from neat_novelty.runner import folder as runs
 from neat_novelty.runner.figures import draw_run
@@ -42,7 +42,7 @@ def finish_run(job: Job, args: argparse.Namespace, methods: Iterable[str]) -> No
         return
     print(describe(task, result))
     print(f"Saved in {folder}, with {listed([picture.name for picture in pictures])}.")
-    print(f"To see more: {command()} show {again}")
+    print(f"To see more: {command('show', *again)}")
 
 
 def finish_comparison(
@@ -85,23 +85,23 @@ def describe(task: BaseTask, result: Result) -> str:
     return "\n".join(filter(None, [*lines, result.note, *result.remarks]))
 
 
-def _arguments(folder: Path, task: BaseTask, methods: Iterable[str]) -> str:
-    """Those of `resume` and `show` for a folder, ready to paste."""
+def _arguments(folder: Path, task: BaseTask, methods: Iterable[str]) -> list[str]:
+    """Those of `resume` and `show` for a folder."""
     words = [str(folder), *["--task", task.name] * (not task.origin.built_in)]
     for method in filter(names_code, dict.fromkeys(methods)):
         words += ["--method", method]
-    return " ".join(map(quote, words))
+    return words
 
 
 @contextmanager
-def resumable(arguments: str) -> Iterator[None]:
+def resumable(arguments: list[str]) -> Iterator[None]:
     """If the work stops early, say how to go on with it."""
-    resume = f"{command()} resume {arguments}"
+    resume = command("resume", *arguments)
     try:
         yield
-    except FileError:  # the folder itself is the trouble
-        raise
     except InputError as error:
+        if type(error) is FileError:  # the folder itself is the trouble
+            raise
         if isinstance(error, TaskError) and error.generation == 1:  # the fix may change its shape
             resume = f"start again, or {resume}"
         error.args = (f"{str(error).rstrip('.')}. Once that is mended: {resume}",)

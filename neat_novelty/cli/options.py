@@ -6,7 +6,8 @@ from pathlib import Path
 
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.config import layered
-from neat_novelty.base.settings import SEED, rules_of
+from neat_novelty.base.rules import SEED
+from neat_novelty.base.settings import rules_of
 from neat_novelty.base.text import listed
 from neat_novelty.engine.plan import Plan
 from neat_novelty.lab.own_class import lab_class_file

@@ -19,7 +19,6 @@ _PASSED_OVER_WITH_VALUE = re.compile(
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.translate = _from_xgraph
     parser.epilog = "-0 NAME names the first set, and so on. xgraph's other flags are passed over."
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="a point on each line")
@@ -41,7 +40,7 @@ def add_arguments(parser: Parser) -> None:
         add(hidden, action="append", default=[], help=argparse.SUPPRESS)
 
 
-def _from_xgraph(words: list[str]) -> list[str]:
+def translate(words: list[str]) -> list[str]:
     """xgraph takes each flag whole, whereas argparse would read -tk as the title "k"."""
     flags: list[str] = []
     files: list[str] = []

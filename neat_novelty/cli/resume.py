@@ -1,7 +1,7 @@
 import argparse
 
 from neat_novelty.base.arguments import checked
-from neat_novelty.base.files import locked
+from neat_novelty.base.folders import locked
 from neat_novelty.cli.finishing import finish_comparison, finish_run
 from neat_novelty.cli.options import add_folder_options, add_worker_options, say_local_files
 from neat_novelty.comparison.folder import extend_comparison, is_comparison, read_manifest

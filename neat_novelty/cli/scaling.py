@@ -2,8 +2,9 @@ import argparse
 from pathlib import Path
 
 from neat_novelty.base.arguments import checked
-from neat_novelty.base.files import locked
-from neat_novelty.base.settings import Rule, parse_assignments
+from neat_novelty.base.folders import locked
+from neat_novelty.base.rules import Rule
+from neat_novelty.base.settings import parse_assignments
 from neat_novelty.cli.compare import finish
 from neat_novelty.cli.finishing import finish_comparison
 from neat_novelty.cli.options import add_search_options

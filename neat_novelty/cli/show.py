@@ -6,8 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from neat_novelty.base.arguments import checked
-from neat_novelty.base.files import Data, check_inside
-from neat_novelty.base.settings import Rule
+from neat_novelty.base.files import Data
+from neat_novelty.base.folders import check_inside
+from neat_novelty.base.rules import Rule
 from neat_novelty.base.text import counted, number
 from neat_novelty.cli.finishing import describe, present
 from neat_novelty.cli.options import add_folder_options

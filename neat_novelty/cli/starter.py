@@ -2,11 +2,10 @@
 
 import argparse
 from pathlib import Path
-from shlex import quote
 
+from neat_novelty.base.shell import command
 from neat_novelty.base.text import listed
 from neat_novelty.course.starter import STARTERS, write_starter
-from neat_novelty.errors import command
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,4 +20,4 @@ def main(args: argparse.Namespace) -> None:
     if old := [name for name in written if not written[name]]:
         print(f"Already there, and left alone: {listed(old)}.")
     print("Start with ASSIGNMENT.md. To test your work:")
-    print(f"  {command()} check {quote(args.folder)}")
+    print(f"  {command('check', args.folder)}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.files import check_writable
-from neat_novelty.base.settings import SEED, Rule
+from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.errors import InputError
 from neat_novelty.lab.own_class import lab_class_file
 from neat_novelty.lab.sweep import DEMO, sweep

@@ -1,6 +1,6 @@
 import argparse
 
-from neat_novelty.errors import has_extra
+from neat_novelty.base.extras import has_extra
 from neat_novelty.scoring.choice import methods_of
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.tasks import BUILT_IN, KINDS, Entry, load_task

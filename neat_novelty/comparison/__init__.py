@@ -9,15 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from neat_novelty.base.files import Data, new_folder
-from neat_novelty.base.text import as_text
+from neat_novelty.base.extras import require_extra
+from neat_novelty.base.files import Data
+from neat_novelty.base.folders import new_folder
+from neat_novelty.base.tables import as_text
 from neat_novelty.comparison import tables
 from neat_novelty.comparison.arms import Methods, Names, Variants, make_arms
 from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.folder import read_manifest, write_manifest
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
-from neat_novelty.errors import FileError, require_extra
+from neat_novelty.errors import FileError
 from neat_novelty.result import Result
 from neat_novelty.runner.folder import is_finished
 from neat_novelty.runner.jobs import Jobs

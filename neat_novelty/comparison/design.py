@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from neat_novelty.base.files import Data, check_inside
-from neat_novelty.base.settings import SEED, Rule
+from neat_novelty.base.files import Data
+from neat_novelty.base.folders import check_inside
+from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.comparison.arms import Arm
 from neat_novelty.runner.folder import Job
 

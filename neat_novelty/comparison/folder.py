@@ -4,7 +4,9 @@ from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from neat_novelty.base.files import locked, read_json, reading, write_json
+from neat_novelty.base.files import write_json
+from neat_novelty.base.folders import locked
+from neat_novelty.base.stored import read_json, reading
 from neat_novelty.comparison.arms import Arm, check_names
 from neat_novelty.comparison.design import Design
 from neat_novelty.errors import FileError, InputError

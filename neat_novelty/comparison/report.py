@@ -8,7 +8,8 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 
 from neat_novelty.base.files import Data, write_text
-from neat_novelty.base.text import Table, columns_of, number, write_csv
+from neat_novelty.base.tables import Table, columns_of, write_csv
+from neat_novelty.base.text import number
 from neat_novelty.comparison import figures, tables
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.plots import html, save_figure

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.base.text import Table, columns_of, counted, number, p_value
+from neat_novelty.base.tables import Table, columns_of
+from neat_novelty.base.text import counted, number, p_value
 from neat_novelty.comparison.measures import REPERTOIRE_FIGURES, median_wait
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.text import as_text
+from neat_novelty.base.tables import as_text
 from neat_novelty.course.parts import PARTS, Mark
 
 _LONGEST = 400  # characters of an example

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Collection
 from pathlib import Path
+from typing import TypeGuard
 
 from neat_novelty.bunnies import critter, learner, world
 from neat_novelty.errors import FileError
@@ -18,20 +19,27 @@ def _read(path: str | Path) -> str:
 
 
 def skeleton(solution: str, keep: Collection[str]) -> str:
-    """The top-level statements that bind these names, each function cut short at its docstring."""
+    """The top-level statements that bind these names, with each answer cut out.
+
+    An answer is the body of a function, unless that holds another function.
+    """
     lines, kept = solution.splitlines(keepends=True), set[int]()
     for statement in ast.parse(solution).body:
         if isinstance(statement, ast.If) or not _bound_by(statement).isdisjoint(keep):
             kept.update(range(statement.lineno - 1, statement.end_lineno or 0))
-            for function in ast.walk(statement):
-                if isinstance(function, ast.FunctionDef):
-                    _, answer, *_ = function.body
-                    start = function.body[0].end_lineno or 0
+            for function in filter(_is_function, ast.walk(statement)):
+                if not any(map(_is_function, function.body)):
+                    docstring, answer, *_ = function.body
+                    start = docstring.end_lineno or 0
                     kept.difference_update(range(start + 1, function.end_lineno or 0))
                     lines[start] = " " * answer.col_offset + "raise NotImplementedError\n"
     text = "".join(line for at, line in enumerate(lines) if at in kept or not line.strip())
     text = re.sub(r"\n{3,}( )", r"\n\n\1", text)
     return re.sub(r"\n{4,}", "\n\n\n", text).lstrip()
+
+
+def _is_function(node: ast.AST) -> TypeGuard[ast.FunctionDef]:
+    return isinstance(node, ast.FunctionDef)
 
 
 def _bound_by(statement: ast.stmt) -> set[str]:
@@ -52,13 +60,16 @@ def _lab() -> dict[str, str]:
         SCRIPTS / "noveltySearch.py",
         "math random sys Sequence Point NoveltySearch main",
     )
+    xor = _to_fill_in(
+        "Evolve XOR by novelty alone.",
+        SCRIPTS / "neatXOR.py",
+        "math sys find_spec exit_status Run LabNetwork neat INPUTS TARGETS main",
+    )
     return {
         "ASSIGNMENT.md": _read(_ASSIGNMENTS / "lab.md"),
-        "noveltySearch.py": re.sub(r"def main\(.*\)", "def main()", search),  # reads sys.argv
-        "noveltyXOR.py": _to_fill_in(
-            "Evolve XOR by novelty alone.",
-            SCRIPTS / "noveltyXOR.py",
-            "math sys Any exit_status xor Run Network INPUTS TARGETS eval_fitness main",
+        "noveltySearch.py": re.sub(r"main\(.+\)", "main()", search),  # which reads sys.argv
+        "noveltyXOR.py": xor.replace(
+            '"neat_chromo"', '"novelty_chromo", archive_file="archive.dat"'
         ),
         "neatXOR.py": _read(SCRIPTS / "neatXOR.py"),
         "evaluateXOR.py": _read(SCRIPTS / "evaluateXOR.py"),

@@ -15,7 +15,7 @@ from types import ModuleType
 from neat_novelty.base.files import read_text
 from neat_novelty.base.user_code import blamed
 from neat_novelty.course.parts import Wrong
-from neat_novelty.lab.cases import CASES_COMMENT
+from neat_novelty.lab.xor import CASES_COMMENT
 
 _ROUNDING = 0.02  # the examples are such that every mistake is further out than this
 _MOST_PRINTED = 1_000_000

@@ -9,8 +9,9 @@ from typing import Any, ClassVar, Generic
 import numpy as np
 
 from neat_novelty.base.config import Config, Schema, layered
+from neat_novelty.base.extras import require_extra
 from neat_novelty.base.files import Data
-from neat_novelty.errors import InputError, require_extra
+from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Evolved, NetworkShape

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from neat_novelty.base.config import Config, defaults_of, schema_of
+from neat_novelty.base.config import Config
 from neat_novelty.base.files import Data
-from neat_novelty.base.settings import setting
+from neat_novelty.base.settings import defaults_of, schema_of, setting
 from neat_novelty.bodies.creature import Creature
 from neat_novelty.bodies.genes import MOST_LIMBS, MOST_PARTS, RANGES, Limb, Part
 from neat_novelty.evolvers.truncation import Truncation, TruncationSettings

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from deap import gp, tools
 
-from neat_novelty.base.config import Config, defaults_of, layered, schema_of
+from neat_novelty.base.config import Config, layered
 from neat_novelty.base.files import Data
-from neat_novelty.base.settings import Settings, setting
+from neat_novelty.base.settings import Settings, defaults_of, schema_of, setting
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver, PopulationDied
 from neat_novelty.evolvers.global_random import GlobalRandom

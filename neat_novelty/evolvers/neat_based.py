@@ -16,7 +16,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.opcodes import NODE_NUMBERS
-from neat_novelty.networks.topology import Link, Node, Topology
+from neat_novelty.networks.topology import Blueprint, Link, Node, Topology
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
 
@@ -184,3 +184,19 @@ def unpack_networks(data: Data, like: Topology) -> list[tuple[Topology, np.ndarr
     if start != len(data["values"]):
         raise ValueError("the genomes' numbers do not fit their genes")
     return networks
+
+
+def to_genome(network: Blueprint, key: int = 0) -> neat.DefaultGenome:
+    import neat
+
+    genome = neat.DefaultGenome(key)
+    for node, values in zip(network.topology.nodes, network.node_values.tolist()):
+        gene = genome.nodes[node.key] = neat.DefaultNodeGene(node.key)
+        gene.activation, gene.aggregation = node.activation, node.aggregation
+        gene.bias, gene.response, gene.time_constant = values
+    for link, weight in zip(network.topology.links, network.weights.tolist()):
+        gene = genome.connections[link.ends] = neat.DefaultConnectionGene(
+            link.ends, link.innovation
+        )
+        gene.weight, gene.enabled = weight, link.enabled
+    return genome

@@ -9,9 +9,8 @@ from neat_novelty.base.config import Config, layered
 from neat_novelty.base.files import Data
 from neat_novelty.evolvers import PopulationDied
 from neat_novelty.evolvers.global_random import GlobalRandom
-from neat_novelty.evolvers.neat_based import NeatBased
+from neat_novelty.evolvers.neat_based import NeatBased, to_genome
 from neat_novelty.lab.xor_config import checked_for_xor, load_xor_config
-from neat_novelty.networks.genes import to_genome
 from neat_novelty.networks.neat_config import SCHEMA, build_config, cause_of_death
 from neat_novelty.networks.network import Network
 from neat_novelty.task import BaseTask

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neat_novelty.base.config import Config, defaults_of, schema_of
+from neat_novelty.base.config import Config
 from neat_novelty.base.files import Data
-from neat_novelty.base.settings import setting
+from neat_novelty.base.settings import defaults_of, schema_of, setting
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers.truncation import Truncation, TruncationSettings
 from neat_novelty.task import BaseTask, VectorShape

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from neat_novelty.base.text import counted
-from neat_novelty.lab.cases import XOR, Cases
 from neat_novelty.lab.datafile import DataFile, DataSet
+from neat_novelty.lab.xor import XOR, Cases
 from neat_novelty.lab.xor_figure import draw_xor_behaviors
 from neat_novelty.plots import PALETTE, plain
 from neat_novelty.plots.window import show_or_save

@@ -9,7 +9,7 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from neat_novelty.base.files import read_lines
+from neat_novelty.base.files import MEGABYTE, require_text, text_of, unreadable
 from neat_novelty.errors import FileError, InputError
 from neat_novelty.lab.data_layout import PLAIN, Layout, as_number
 
@@ -160,3 +160,19 @@ def _is_mostly_text(line: str) -> bool:
     """Whether this is a title or a header, and not a point with a mistake or a gap in it."""
     words = _WORD.findall(line)
     return 2 * sum(as_number(word) is not None for word in words) < len(words)
+
+
+def read_lines(path: str | Path) -> Iterator[str]:
+    """The lines of a text file of any length, without their ends."""
+    try:
+        with open(path, "rb") as file, text_of(file) as text:
+            for number, line in enumerate(iter(lambda: text.readline(MEGABYTE), ""), 1):
+                if number <= 2:
+                    require_text(line, path)
+                if len(line) == MEGABYTE:
+                    raise FileError(
+                        f"{path}, line {number}: past the limit of 1 MB. Is it the right file?"
+                    )
+                yield line.rstrip("\r\n")
+    except OSError as error:
+        raise unreadable(path, error) from None

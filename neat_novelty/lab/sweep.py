@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from neat_novelty.base.text import as_text
+from neat_novelty.base.tables import as_text
 from neat_novelty.base.user_code import blaming
 from neat_novelty.lab.own_class import lab_class, points_of
 from neat_novelty.lab.settings import LabSettings

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from neat_novelty.base.config import Config, layered, parse_config, schema_of
+from neat_novelty.base.config import Config, layered, parse_config
 from neat_novelty.base.files import read_text
+from neat_novelty.base.rules import NOT_NEGATIVE, Rule
 from neat_novelty.errors import InputError
-from neat_novelty.lab.settings import LabSettings
 from neat_novelty.networks.neat_config import SCHEMA, complete
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -16,19 +16,20 @@ CONFIG_XOR = _IN_WHEEL if _IN_WHEEL.exists() else _IN_CLONE
 
 # `run xor` writes these sections too. They have no bearing on how XOR evolves.
 _TOOLKIT_SECTIONS = r"(?im)^\[(Trials|Repertoire)\].*(\n(?![ \t]*\[).*)*"
+_NOVELTY = {"k": Rule(int, 1), "limit": Rule(int, 1), "threshold": NOT_NEGATIVE}
 _MOST_NODES = 100_000  # in the first generation
 
 
 def find_config(script: str | None) -> Path:
     """The config-xor in the working folder, else the one beside the script, else ours."""
-    places = [Path("config-xor"), *([Path(script).with_name("config-xor")] if script else [])]
+    places = [Path("config-xor"), *([Path(script).parent / "config-xor"] if script else [])]
     return next((place.absolute() for place in places if place.exists()), CONFIG_XOR)
 
 
 def load_xor_config(path: str | Path = CONFIG_XOR, inputs: int = 2) -> Config:
     """A config file, which may have a [Novelty] section as the config.ini of `run xor` has."""
     text = re.sub(_TOOLKIT_SECTIONS, lambda found: "\n" * found[0].count("\n"), read_text(path))
-    config = parse_config(text, str(path), layered(SCHEMA, schema_of(LabSettings)))
+    config = parse_config(text, str(path), layered(SCHEMA, {"Novelty": _NOVELTY}))
     genome = config.get("DefaultGenome", {})
     if genome.get("num_inputs") == 2:  # a config for XOR serves a script with wider cases too
         genome["num_inputs"] = inputs

@@ -1,43 +1,11 @@
-"""Chromosome files: versioned JSON that alone rebuilds a network. neat-python's is read too."""
+"""Chromosome files: versioned JSON that alone rebuilds a network. loading.py reads it back."""
 
-import graphlib
-import sys
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-
-from neat_novelty.base.files import Data, check_stamp, read_any_json, write_json
-from neat_novelty.errors import FileError, InputError
-from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
-from neat_novelty.networks.topology import Blueprint, Link, Names, Node, Topology
+from neat_novelty.base.files import Data
+from neat_novelty.networks.topology import Blueprint
 
 VERSION = 1
-MAX_INPUTS = 10_000  # and outputs
-MAX_NODES = 50_000
-MAX_LINKS = 250_000
-_MEGABYTES = 64  # holds the largest network that the limits allow
-_MAX_KEY = 2**63 - 1
-_NODE_VALUES = ("bias", "response", "time_constant")
-_EXPORTED_KINDS = {"feedforward": "feed-forward", "recurrent": "recurrent"}
-# neat-python lists only the nodes that it computes. Any other stays at 0, as this one does.
-_SILENT = {"activation": "identity", "aggregation": "sum", "bias": 0.0, "response": 1.0}
-
-
-def save_chromosome(data: Data, path: str | Path) -> None:
-    try:
-        network_from_data(data)
-    except ValueError as error:
-        raise InputError(f"{path}: not written, as it could not be loaded ({error}).") from None
-    write_json(path, "chromosome", VERSION, data)
-
-
-def read_chromosome(path: str | Path) -> Data:
-    data = read_any_json(path, "chromosome", _MEGABYTES)
-    if isinstance(data, dict) and _is_export(data):
-        return _from_export(data, str(path))
-    return check_stamp(data, path, "chromosome", VERSION)
+_NAMES = ("input_names", "output_names")
+NODE_VALUES = ("bias", "response", "time_constant")
 
 
 def network_to_data(network: Blueprint) -> Data:
@@ -45,7 +13,7 @@ def network_to_data(network: Blueprint) -> Data:
     shape.require_stock_functions("a chromosome file")
     nodes = [
         {"key": int(key), "activation": activation, "aggregation": aggregation}
-        | dict(zip(_NODE_VALUES, values))
+        | dict(zip(NODE_VALUES, values))
         for (key, activation, aggregation), values in zip(shape.nodes, network.node_values.tolist())
     ]
     connections = [
@@ -64,162 +32,5 @@ def network_to_data(network: Blueprint) -> Data:
         "outputs": shape.outputs,
         "nodes": nodes,
         "connections": connections,
-        **{
-            f"{side[:-1]}_names": list(names)
-            for side, names in network.names._asdict().items()
-            if names
-        },
+        **{key: list(names) for key, names in zip(_NAMES, network.names) if names},
     }
-
-
-def network_from_data(data: Data) -> tuple[Topology, np.ndarray, Names]:
-    """The inverse of `network_to_data`. Raises ValueError for data that is not a sound network."""
-    kind = _choice(data, "kind", KINDS)
-    inputs = _whole(data, "inputs", 1, MAX_INPUTS)
-    outputs = _whole(data, "outputs", 1, MAX_INPUTS)
-    node_rows, link_rows = _rows(data, "nodes", MAX_NODES), _rows(data, "connections", MAX_LINKS)
-    nodes = tuple(
-        Node(
-            _whole(row, "key", 0, _MAX_KEY),
-            _choice(row, "activation", ACTIVATIONS),
-            _choice(row, "aggregation", AGGREGATIONS),
-        )
-        for row in node_rows
-    )
-    links = tuple(
-        Link(
-            _whole(row, "from", -inputs, _MAX_KEY),
-            _whole(row, "to", 0, _MAX_KEY),
-            _field(row, "enabled", (bool,), "true or false"),
-            _whole(row, "innovation", -_MAX_KEY, _MAX_KEY),
-        )
-        for row in link_rows
-    )
-    values = [_number(row, "weight") for row in link_rows]
-    values += [_number(row, name) for row in node_rows for name in _NODE_VALUES]
-    if "ctrnn" in kind and any(row["time_constant"] <= 0 for row in node_rows):
-        raise ValueError("a CTRNN's time constants must be above 0")
-    topology = Topology(kind, inputs, outputs, nodes, links)
-    _check_wiring(topology)
-    names = Names(_names(data, "input_names", inputs), _names(data, "output_names", outputs))
-    return topology, np.array(values, dtype=float), names
-
-
-def _check_wiring(shape: Topology) -> None:
-    keys = [node.key for node in shape.nodes]
-    if keys[: shape.outputs] != list(range(shape.outputs)):
-        raise ValueError(f"the nodes must start with the outputs, 0 to {shape.outputs - 1}")
-    known = set(keys)
-    if len(known) < len(keys):
-        raise ValueError("two nodes have the same key")
-    seen = set()
-    order: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
-    for source, target, enabled, _ in shape.links:
-        if target not in known or (source >= 0 and source not in known):
-            raise ValueError(f"connection {source} -> {target} names a node that is not there")
-        if (source, target) in seen:
-            raise ValueError(f"connection {source} -> {target} is there twice")
-        seen.add((source, target))
-        if enabled and shape.kind == "feed-forward":
-            order.add(target, source)
-    try:
-        order.prepare()
-    except graphlib.CycleError as error:
-        node = error.args[1][0]
-        raise ValueError(f"node {node} is on a cycle in a feed-forward network") from None
-
-
-def _field(row: Data, name: str, types: tuple[type, ...], expected: str) -> Any:
-    if not isinstance(row, dict) or name not in row:
-        raise ValueError(f"{name!r} is missing")
-    if type(row[name]) not in types:  # not isinstance, to which True is a whole number
-        raise _wrong(row, name, expected)
-    return row[name]
-
-
-def _wrong(row: Data, name: str, expected: str) -> ValueError:
-    return ValueError(f"{name!r} must be {expected}, not {row[name]!r:.40}")
-
-
-def _whole(row: Data, name: str, low: int, high: int) -> int:
-    value = _field(row, name, (int,), "a whole number")
-    if not low <= value <= high:
-        raise _wrong(row, name, f"from {low:,} to {high:,}")
-    return value
-
-
-def _number(row: Data, name: str) -> float:
-    value = _field(row, name, (int, float), "a number")
-    if not abs(value) <= sys.float_info.max:  # also NaN, and a whole number too big for a float
-        raise _wrong(row, name, "a finite number")
-    return float(value)
-
-
-def _choice(row: Data, name: str, choices: Sequence[str]) -> str:
-    if _field(row, name, (str,), "text") not in choices:
-        raise _wrong(row, name, f"one of {', '.join(choices)}")
-    return row[name]
-
-
-def _rows(data: Data, name: str, limit: int) -> list[Data]:
-    rows = _field(data, name, (list,), "a list")
-    if len(rows) > limit:
-        raise ValueError(f"{len(rows):,} {name} are more than the limit of {limit:,}")
-    return rows
-
-
-def _names(data: Data, key: str, count: int) -> tuple[str, ...]:
-    names = _rows(data, key, count) if key in data else []
-    if len(names) not in (0, count) or not all(isinstance(name, str) for name in names):
-        raise _wrong(data, key, f"{count} names")
-    return tuple(map(str, names))
-
-
-def _is_export(data: Data) -> bool:
-    return "format" not in data and "network_type" in data and "format_version" in data
-
-
-def _from_export(data: Data, source: str) -> Data:
-    """The JSON of neat-python's `export_network_json`, as a chromosome's data.
-
-    Raises FileError for a network that we would compute differently.
-    """
-    version, kind = str(data["format_version"]), data["network_type"]
-    if version.partition(".")[0] != "1":
-        raise FileError(
-            f"{source}: a neat-python export of version {version:.20}, and this release reads "
-            "version 1. Upgrade neat-novelty."
-        )
-    # Its CTRNN takes Euler steps, whose length the file does not hold.
-    if kind not in _EXPORTED_KINDS:
-        raise FileError(
-            f"{source}: a neat-python export of type {kind!r:.20}. Only feedforward and recurrent "
-            "networks can be loaded: run this one with neat-python."
-        )
-    shape, links = data["topology"], data["connections"]
-    inputs, outputs = shape["input_keys"], shape["output_keys"]
-    if inputs != [-1 - i for i in range(len(inputs))] or outputs != list(range(len(outputs))):
-        raise ValueError("the inputs' keys must be -1, -2, ... and the outputs' 0, 1, ...")
-    nodes = [_exported_node(row, source) for row in data["nodes"] if row["type"] != "input"]
-    sources = [link["from"] for link in links if kind == "recurrent" and link["from"] >= 0]
-    unlisted = {*outputs, *sources} - {node["key"] for node in nodes}
-    nodes += [_SILENT | {"key": key} for key in unlisted]
-    return {
-        "kind": _EXPORTED_KINDS[kind],
-        "inputs": len(inputs),
-        "outputs": len(outputs),
-        "nodes": [node | {"time_constant": 1.0} for node in sorted(nodes, key=lambda n: n["key"])],
-        "connections": [link | {"innovation": number} for number, link in enumerate(links, 1)],
-    }
-
-
-def _exported_node(row: Data, source: str) -> Data:
-    node = {"key": row["id"], "bias": row["bias"], "response": row["response"]}
-    for role in "activation", "aggregation":
-        node[role] = row[role]["name"]
-        if row[role]["custom"]:
-            raise FileError(
-                f"{source}: node {row['id']} has its author's own {role} function "
-                f"{node[role]!r:.40}, which the file does not hold. Use a built-in one."
-            )
-    return node

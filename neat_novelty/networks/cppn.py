@@ -1,6 +1,7 @@
 """Asking a feed-forward network about many points at once, as HyperNEAT asks its CPPN."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -67,3 +68,11 @@ def query(cppn: Blueprint, points: np.ndarray) -> np.ndarray:
             bias, response, _ = node_values[index]
             rows[key] = ARRAY_ACTIVATIONS[activation](bias + response * total)
     return np.array([rows[key] for key in range(shape.outputs)])
+
+
+class WeightMaps(NamedTuple):
+    """The weights of a network whose neurons lie on sheets."""
+
+    sheets: tuple[np.ndarray, ...]  # each a row of coordinates for each neuron
+    matrices: list[np.ndarray]  # from each sheet to the next: a row a source, a column a target
+    max_weight: float

@@ -52,7 +52,7 @@ def draw_network(axes: Axes, network: Blueprint) -> None:
     _draw_links(axes, network, places, max(sizes), scale if weights_written else None)
     for keys, diameter in zip(columns, sizes):
         _draw_nodes(axes, network, {key: places[key] for key in keys}, diameter)
-    axes.set_title(listing.describe_size(network), fontsize=10)
+    axes.set_title(network.describe_size(), fontsize=10)
     axes.set_axis_off()
     key = {
         "positive weight": Line2D([], [], color=POSITIVE, linewidth=2),

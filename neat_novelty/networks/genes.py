@@ -1,4 +1,4 @@
-"""Between a network and neat-python's genes. The genes' order matters to a seeded run."""
+"""A network from neat-python's genes. The genes' order matters to a seeded run."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
-from neat_novelty.networks.topology import Blueprint, Link, Node, OwnFunctions, Topology
+from neat_novelty.networks.topology import Link, Node, OwnFunctions, Topology
 
 if TYPE_CHECKING:
     import neat
@@ -46,19 +46,3 @@ def _own(names: set[str], registered: Callable[[str], Callable], role: str) -> d
         if name not in stock or home != f"neat.{role}s" or function.__name__ != f"{name}_{role}":
             own[name] = function
     return own
-
-
-def to_genome(network: Blueprint, key: int = 0) -> neat.DefaultGenome:
-    import neat
-
-    genome = neat.DefaultGenome(key)
-    for node, values in zip(network.topology.nodes, network.node_values.tolist()):
-        gene = genome.nodes[node.key] = neat.DefaultNodeGene(node.key)
-        gene.activation, gene.aggregation = node.activation, node.aggregation
-        gene.bias, gene.response, gene.time_constant = values
-    for link, weight in zip(network.topology.links, network.weights.tolist()):
-        gene = genome.connections[link.ends] = neat.DefaultConnectionGene(
-            link.ends, link.innovation
-        )
-        gene.weight, gene.enabled = weight, link.enabled
-    return genome

@@ -1,6 +1,6 @@
 """A network in words."""
 
-from neat_novelty.base.text import Table, counted
+from neat_novelty.base.tables import Table
 from neat_novelty.networks.topology import Blueprint, Names
 
 
@@ -19,15 +19,9 @@ def meaning(key: int, names: Names) -> str:
     return given[place] if place < len(given) else ""
 
 
-def describe_size(network: Blueprint) -> str:
-    """Such as "1 hidden node, 5 connections"."""
-    hidden, connections = network.size.values()
-    return f"{counted(hidden, 'hidden node')}, {counted(connections, 'connection')}"
-
-
 def heading(network: Blueprint) -> str:
     kind = network.topology.kind.replace("ctrnn", "CTRNN").replace("beer-", "Beer ")
-    return f"A {kind} network: {describe_size(network)} in use"
+    return f"A {kind} network: {network.describe_size()} in use"
 
 
 def _label(network: Blueprint, key: int) -> str:

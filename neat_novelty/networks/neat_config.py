@@ -7,23 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from neat_novelty.base.config import Config, Schema, format_config, layered
-from neat_novelty.base.settings import FLAG, NOT_NEGATIVE, SEED, SHARE, Rule
+from neat_novelty.base.rules import FLAG, NOT_NEGATIVE, SEED, SHARE, Rule
 from neat_novelty.errors import InputError, require_neat
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
 
 SECTIONS = ("DefaultGenome", "DefaultReproduction", "DefaultSpeciesSet", "DefaultStagnation")
-_WIRINGS = (
-    "unconnected",
-    "fs_neat",
-    "fs_neat_nohidden",
-    "fs_neat_hidden",
-    "full",
-    "full_direct",
-    "full_nodirect",
-)
+_WIRINGS = ("unconnected", "fs_neat_nohidden", "fs_neat_hidden", "full_direct", "full_nodirect")
 _PARTIAL = ("partial", "partial_direct", "partial_nodirect")
-# The same wirings, under names for which neat-python does not print a warning with every genome.
-_PLAIN_WIRINGS = {
+# Older names. neat-python would print a warning about them with every genome.
+_OLD_WIRINGS = {
     "fs_neat": "fs_neat_nohidden",
     "full": "full_nodirect",
     "partial": "partial_nodirect",
@@ -150,7 +142,7 @@ def _wiring(text: str, where: str) -> str:
     name, _, share = " ".join(text.lower().split()).partition(" ")
     if name in _PARTIAL:
         return f"{name} " + str(SHARE.parse(f"{where} the share after {name}", share))
-    rule = Rule(str, choices=(*_WIRINGS, *(f"{partial} SHARE" for partial in _PARTIAL)))
+    rule = Rule(str, choices=(*_WIRINGS, "fs_neat", "full", *(f"{p} SHARE" for p in _PARTIAL)))
     return rule.parse(f"{where} initial_connection", text)
 
 
@@ -169,7 +161,7 @@ def build_config(config: Config, plug_ins: Sequence[type] | None = None) -> Any:
     renamed |= {cls.__name__: config[section] for cls, section in zip(classes, SECTIONS)}
     genome = renamed[classes[0].__name__] = dict(config["DefaultGenome"])
     wiring, space, share = genome["initial_connection"].partition(" ")
-    genome["initial_connection"] = _PLAIN_WIRINGS.get(wiring, wiring) + space + share
+    genome["initial_connection"] = _OLD_WIRINGS.get(wiring, wiring) + space + share
     with tempfile.TemporaryDirectory() as folder:  # neat.Config takes only a file name
         path = Path(folder, "config")
         path.write_text(format_config(renamed), encoding="ascii")

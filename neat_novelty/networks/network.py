@@ -14,11 +14,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from neat_novelty.base.files import Data, reading
+from neat_novelty.base.files import Data
 from neat_novelty.networks import chromosome
 from neat_novelty.networks.genes import from_genes
 from neat_novelty.networks.interpreted import Interpreted
-from neat_novelty.networks.listing import describe_network
 from neat_novelty.networks.topology import UNNAMED, Blueprint, Names, Topology
 
 if TYPE_CHECKING:
@@ -159,7 +158,7 @@ class Network(Blueprint):
         return Interpreted(self)
 
     @classmethod
-    def from_genome(cls, genome: neat.DefaultGenome, config: neat.Config) -> Network:
+    def from_genome(cls: type[_Loaded], genome: neat.DefaultGenome, config: neat.Config) -> _Loaded:
         """The network of a neat-python genome.
 
         Args:
@@ -174,7 +173,9 @@ class Network(Blueprint):
         Args:
             path: The file's name.
         """
-        chromosome.save_chromosome(self.to_data(), path)
+        from neat_novelty.networks.loading import save_checked
+
+        save_checked(self.to_data(), path)
 
     @classmethod
     def load(cls: type[_Loaded], path: str | Path) -> _Loaded:
@@ -183,8 +184,9 @@ class Network(Blueprint):
         Args:
             path: The file's name.
         """
-        with reading(path):
-            return cls.from_data(chromosome.read_chromosome(path))
+        from neat_novelty.networks.loading import load_network
+
+        return load_network(path, cls.from_data)
 
     def to_data(self) -> Data:
         """The JSON that a chromosome file holds."""
@@ -193,10 +195,14 @@ class Network(Blueprint):
     @classmethod
     def from_data(cls: type[_Loaded], data: Data) -> _Loaded:
         """The network of `data`, as `to_data` gave it. Raises ValueError if that is not sound."""
-        return cls(*chromosome.network_from_data(data))
+        from neat_novelty.networks.loading import network_from_data
+
+        return cls(*network_from_data(data))
 
     def describe(self) -> str:
         """Every node and connection, a line each."""
+        from neat_novelty.networks.listing import describe_network
+
         return describe_network(self)
 
     def draw(self, axes: Axes | None = None) -> Figure | None:

@@ -11,14 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.settings import FLAG, Rule
+from neat_novelty.base.rules import FLAG, Rule
 from neat_novelty.errors import InputError
 from neat_novelty.networks.chromosome import network_to_data
-from neat_novelty.networks.cppn import ARRAY_ACTIVATIONS, query
-from neat_novelty.networks.listing import describe_size
+from neat_novelty.networks.cppn import ARRAY_ACTIVATIONS, WeightMaps, query
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.opcodes import ACTIVATIONS
-from neat_novelty.networks.topology import UNNAMED, Link, Names, Node, Topology, WeightMaps
+from neat_novelty.networks.topology import UNNAMED, Link, Names, Node, Topology
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -280,7 +279,7 @@ class SubstrateNetwork(Network):
 
     def describe(self) -> str:
         sheets = ", ".join(str(len(sheet)) for sheet in self.substrate.sheets)
-        text = f"A substrate with sheets of {sheets} neurons: {describe_size(self)}"
+        text = f"A substrate with sheets of {sheets} neurons: {self.describe_size()}"
         if self.cppn is None:
             return f"{text}, evolved directly"
         return f"{text}, painted by this CPPN.\n\n{self.cppn.describe()}"

@@ -10,9 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.image import AxesImage
 
+from neat_novelty.networks.cppn import WeightMaps
 from neat_novelty.networks.drawing import NEGATIVE, POSITIVE, draw_network
-from neat_novelty.networks.listing import describe_size, node_name
-from neat_novelty.networks.topology import Blueprint, WeightMaps
+from neat_novelty.networks.listing import node_name
+from neat_novelty.networks.topology import Blueprint
 from neat_novelty.plots import new_figure, save_figure
 
 _COLORS = LinearSegmentedColormap.from_list("weights", [NEGATIVE, "#f7f7f7", POSITIVE])
@@ -38,7 +39,7 @@ def _draw_cppn(axes: Axes, cppn: Blueprint) -> None:
     nodes = sorted(shape.nodes[index] for index, _ in shape.steps)
     functions = ", ".join(f"{node_name(n.key, shape.outputs)}={n.activation}" for n in nodes)
     lines = textwrap.wrap(functions, 80, max_lines=3, placeholder=" ...")
-    axes.set_title("\n".join([f"CPPN: {describe_size(cppn)}", *lines]), fontsize=9)
+    axes.set_title("\n".join([f"CPPN: {cppn.describe_size()}", *lines]), fontsize=9)
 
 
 def draw_substrate(axes: Axes, maps: WeightMaps) -> None:

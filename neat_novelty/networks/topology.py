@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS, NODE_NUMBERS
 
@@ -126,14 +127,6 @@ class Topology:
         return np.array(code, dtype=np.int32)
 
 
-class WeightMaps(NamedTuple):
-    """The weights of a network whose neurons lie on sheets."""
-
-    sheets: tuple[np.ndarray, ...]  # each a row of coordinates for each neuron
-    matrices: list[np.ndarray]  # from each sheet to the next: a row a source, a column a target
-    max_weight: float
-
-
 class Names(NamedTuple):
     """What a network's inputs and outputs mean. Either may be empty."""
 
@@ -156,6 +149,11 @@ class Blueprint:
     def size(self) -> dict[str, int]:
         """The hidden nodes and connections that can affect an output."""
         return self.topology.size
+
+    def describe_size(self) -> str:
+        """Such as "1 hidden node, 5 connections"."""
+        hidden, connections = self.size.values()
+        return f"{counted(hidden, 'hidden node')}, {counted(connections, 'connection')}"
 
     @property
     def weights(self) -> np.ndarray:

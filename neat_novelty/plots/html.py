@@ -6,7 +6,7 @@ from html import escape
 
 from matplotlib.figure import Figure
 
-from neat_novelty.base.text import Table
+from neat_novelty.base.tables import Table
 
 
 def note(text: str) -> str:

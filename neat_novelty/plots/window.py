@@ -155,7 +155,7 @@ def has_window() -> bool:
 
     try:
         figure = pyplot.figure()
-    except ImportError:  # the user's own settings name a toolkit that cannot start here
+    except Exception:  # the toolkit is missing or broken, and each has errors of its own
         return False
     toolkit = figure.canvas.required_interactive_framework
     pyplot.close(figure)

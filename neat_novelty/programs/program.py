@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from neat_novelty.base import files
+from neat_novelty.base import files, stored
 from neat_novelty.errors import InputError, unknown
 from neat_novelty.programs.primitives import NAME, Primitives
 
@@ -149,8 +149,8 @@ class Program:
     @classmethod
     def load(cls, primitives: Primitives, path: str | Path) -> "Program":
         """Read the program file at `path`, which must be made of these `primitives`."""
-        data = files.read_json(path, "program", VERSION)
-        with files.reading(path):
+        data = stored.read_json(path, "program", VERSION)
+        with stored.reading(path):
             return cls.parse(primitives, data["program"], str(path))
 
 

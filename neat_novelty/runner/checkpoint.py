@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from neat_novelty.base.files import MEGABYTE, Data, check_stamp, reading, replacing, stamped
-from neat_novelty.errors import FileError
+from neat_novelty.base.files import MEGABYTE, Data, patiently, replacing, stamped
+from neat_novelty.base.stored import check_stamp, reading
+from neat_novelty.errors import FileError, FileInUse
 from neat_novelty.runner import migrations
 
 VERSION = 3
@@ -34,7 +35,7 @@ def write_checkpoint(path: Path, state: Data) -> None:
 
 def read_checkpoint(path: Path) -> Data:
     try:
-        with zipfile.ZipFile(path) as bundle:
+        with patiently(lambda: zipfile.ZipFile(path), path) as bundle:
             if sum(item.file_size for item in bundle.infolist()) > _MEGABYTES * MEGABYTE:
                 raise ValueError(f"it holds more than the limit of {_MEGABYTES} MB")
             if bundle.testzip():
@@ -44,6 +45,8 @@ def read_checkpoint(path: Path) -> Data:
                 arrays["state"].tobytes(),
                 object_hook=lambda item: arrays[item["$array"]] if "$array" in item else item,
             )
+    except FileInUse:
+        raise
     except (
         OSError, ValueError, LookupError, TypeError, AttributeError, EOFError, MemoryError,
         RuntimeError, zipfile.BadZipFile, zlib.error,

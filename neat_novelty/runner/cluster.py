@@ -8,7 +8,8 @@ from concurrent import futures
 from contextlib import contextmanager
 from typing import Any
 
-from neat_novelty.errors import InputError, require_extra
+from neat_novelty.base.extras import require_extra
+from neat_novelty.errors import InputError
 
 PATIENCE = 20.0  # seconds that a cluster may be unreachable, or have no workers
 _RETRIES = 2

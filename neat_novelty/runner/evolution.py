@@ -7,7 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from neat_novelty.base.files import Data, locked, new_folder, reading
+from neat_novelty.base.files import Data
+from neat_novelty.base.folders import locked, new_folder
+from neat_novelty.base.stored import reading
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.outcomes import as_outcomes, succeeded
 from neat_novelty.engine.plan import Plan

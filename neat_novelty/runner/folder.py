@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from neat_novelty.base.config import format_config
-from neat_novelty.base.files import Data, new_folder, read_json, reading, write_json, write_text
-from neat_novelty.base.text import write_csv
+from neat_novelty.base.files import Data, write_json, write_text
+from neat_novelty.base.folders import new_folder
+from neat_novelty.base.stored import read_json, reading
+from neat_novelty.base.tables import write_csv
 from neat_novelty.engine.core import as_elites
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Record

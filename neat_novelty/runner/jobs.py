@@ -11,9 +11,10 @@ from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 
-from neat_novelty.base.files import Data, locked
+from neat_novelty.base.files import Data
+from neat_novelty.base.folders import locked
 from neat_novelty.engine.plan import Plan
-from neat_novelty.errors import FileError, InputError, TaskError
+from neat_novelty.errors import FileError, FileInUse, InputError, TaskError
 from neat_novelty.result import Result
 from neat_novelty.runner import folder as runs
 from neat_novelty.runner.changes import check_changes
@@ -42,10 +43,13 @@ def opened(
         runs.load_checkpoint(search, folder)
         observers = [*observers, Checkpoints(folder)]
     search.record.remark(*remarks)
-    with search.observed_by(*observers):
-        yield search
-    if folder and search.done:
-        runs.finish_run(folder, task, search.result())
+    try:
+        with search.observed_by(*observers):
+            yield search
+        if folder and search.done:
+            runs.finish_run(folder, task, search.result())
+    except FileInUse as error:
+        raise FileInUse(f"{error} The command 'resume' goes on from the last save.") from None
 
 
 @contextmanager

@@ -5,17 +5,10 @@ import secrets
 from collections.abc import Mapping
 from pathlib import Path
 
-from neat_novelty.base.config import (
-    Config,
-    Schema,
-    defaults_of,
-    format_config,
-    layered,
-    parse_config,
-    schema_of,
-)
+from neat_novelty.base.config import Config, Schema, format_config, layered, parse_config
 from neat_novelty.base.files import Data, read_text
-from neat_novelty.base.settings import FLAG, SEED, Rule, rules_of
+from neat_novelty.base.rules import FLAG, SEED, Rule
+from neat_novelty.base.settings import defaults_of, rules_of, schema_of
 from neat_novelty.base.text import listed
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown

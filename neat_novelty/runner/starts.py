@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from neat_novelty.base.files import Data, reading
+from neat_novelty.base.files import Data
+from neat_novelty.base.stored import reading
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import evolver_class
 from neat_novelty.networks.topology import Topology

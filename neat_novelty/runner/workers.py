@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent import futures
 from contextlib import contextmanager
 
-from neat_novelty.base.settings import Rule
+from neat_novelty.base.rules import Rule
 from neat_novelty.engine.outcomes import difference, join
 from neat_novelty.errors import InputError, TaskError
 from neat_novelty.method import Outcomes

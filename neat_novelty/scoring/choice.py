@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_novelty.base.config import Config
+from neat_novelty.base.extras import require_extra
 from neat_novelty.base.settings import Settings
 from neat_novelty.base.text import listed
 from neat_novelty.base.user_code import blaming, names_code, returned_at, run_file, split_name
-from neat_novelty.errors import InputError, TaskError, require_extra, unknown
+from neat_novelty.errors import InputError, TaskError, unknown
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.scoring.founders import Founders
 from neat_novelty.scoring.lab_rule import is_lab_class, lab_method

@@ -7,12 +7,13 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neat_novelty.base.extras import require_extra
 from neat_novelty.base.files import Data
 from neat_novelty.base.numbers import as_behaviors, check_length
 from neat_novelty.base.settings import parsed
 from neat_novelty.base.state import restore_attributes, save_attributes
 from neat_novelty.base.user_code import blamed, returned_at
-from neat_novelty.errors import InputError, TaskError, require_extra
+from neat_novelty.errors import InputError, TaskError
 from neat_novelty.method import Distance, Outcomes, Scorer
 from neat_novelty.scoring.admission import Admission
 from neat_novelty.scoring.archive import Archive

@@ -2,9 +2,10 @@
 
 from importlib import import_module
 
+from neat_novelty.base.extras import require_extra
 from neat_novelty.comparison import Comparison
 from neat_novelty.engine.plan import Plan
-from neat_novelty.errors import FileError, require_extra, unknown
+from neat_novelty.errors import FileError, unknown
 from neat_novelty.runner.loop import Observer
 from neat_novelty.studies.evolvability_probe import EvolvabilityProbe
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from neat_novelty.base.text import as_text, number, p_value
+from neat_novelty.base.tables import as_text
+from neat_novelty.base.text import number, p_value
 from neat_novelty.comparison import Comparison, load_comparison, stats, tables
 from neat_novelty.comparison.folder import is_comparison
 from neat_novelty.comparison.sample import Sample

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.text import Table, as_text, counted, number
+from neat_novelty.base.tables import Table, as_text
+from neat_novelty.base.text import counted, number
 from neat_novelty.comparison import Comparison, tables
 from neat_novelty.comparison.arms import Arm
 from neat_novelty.comparison.design import Design

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.stats import binomtest
 
-from neat_novelty.base.text import Table, as_text, counted, number, p_value
+from neat_novelty.base.tables import Table, as_text
+from neat_novelty.base.text import counted, number, p_value
 from neat_novelty.comparison import Comparison
 from neat_novelty.comparison.report import Picture, Section
 from neat_novelty.comparison.stats import holm, solved_interval

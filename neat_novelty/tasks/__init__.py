@@ -4,9 +4,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from neat_novelty.base.extras import require_extra
 from neat_novelty.base.files import read_text
 from neat_novelty.base.user_code import names_code
-from neat_novelty.errors import InputError, require_extra, unknown
+from neat_novelty.errors import InputError, unknown
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks.user_file import load_user_task
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.base.files import Data, read_json, reading, write_json
+from neat_novelty.base.files import Data, write_json
+from neat_novelty.base.stored import read_json, reading
 from neat_novelty.plots import PALETTE
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ import pytest
 
 from neat_novelty import Network
 from neat_novelty.base import files
+from neat_novelty.base.folders import check_inside
 from neat_novelty.errors import FileError
 from neat_novelty.lab.datafile import read_data
 from neat_novelty.lab.xor_config import CONFIG_XOR, load_xor_config
@@ -78,4 +79,4 @@ def test_resume_follows_no_link_out_of_a_comparison(refused, part, target):
 def test_the_folder_that_the_user_names_may_be_a_link():
     Path("disk/runs").mkdir(parents=True)
     Path("runs").symlink_to("disk/runs")
-    assert files.check_inside(Path("runs"), Path("a/b")) == Path("runs/a/b")
+    assert check_inside(Path("runs"), Path("a/b")) == Path("runs/a/b")

@@ -41,3 +41,23 @@ def test_with_nowhere_to_write_it_compiles_without_a_cache(package, python, monk
     monkeypatch.setenv("XDG_CACHE_HOME", str(package.resolve() / "__pycache__"))
     assert python("-c", CALL).stdout == "8\n"
     assert not list(Path().rglob("*.nbi"))
+
+
+def test_a_cache_that_fails_after_it_was_chosen_does_no_harm(package, python):
+    spoil = "[(shutil.rmtree(f), f.touch()) for f in Path('neat_novelty/__pycache__').glob('*-*')]"
+    script = f"import shutil; from pathlib import Path; {CALL.replace(';', f'; {spoil};')}"
+    assert python("-c", script).stdout == "8\n"
+    assert not list(Path().rglob("*.nbi"))
+
+
+def test_from_a_deep_folder_no_path_in_the_cache_is_too_long_for_windows(
+    package, python, monkeypatch, tmp_path_factory
+):
+    deep = Path("deep" * 20)
+    deep.mkdir()
+    package.rename(deep / "neat_novelty")
+    monkeypatch.chdir(deep)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(users := tmp_path_factory.mktemp("cache")))
+    assert python("-c", CALL).stdout == "8\n"
+    (saved,) = [*Path().absolute().rglob("*.nbc"), *users.rglob("*.nbc")]
+    assert len(f"{saved}.tmp.0123456789abcdef") < 260

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from neat_novelty.base import files
+from neat_novelty.base.stored import read_json
 from neat_novelty.bunnies import learner
 from neat_novelty.bunnies.experiments import control, simulate
 from neat_novelty.bunnies.figures import sweep_figure
@@ -27,8 +27,8 @@ def test_compare_prints_a_json_line_a_run_and_repeats_the_sample(cli):
     assert pairs == [(7, True), (7, False), (8, True), (8, False)]
     folder = Path("runs/bunnies-compare")
     assert {p.name for p in folder.iterdir()} == {"compare.png", "weights.png", "results.json"}
-    assert files.read_json(folder / "results.json", "bunnies results", 1)["runs"] == runs
-    assert files.read_json(SAMPLE, "bunnies results", 1)["runs"] == runs
+    assert read_json(folder / "results.json", "bunnies results", 1)["runs"] == runs
+    assert read_json(SAMPLE, "bunnies results", 1)["runs"] == runs
 
 
 def test_compare_needs_only_the_base_packages(python):
@@ -166,4 +166,4 @@ def test_an_interrupted_command_keeps_its_finished_runs(cli, monkeypatch):
     monkeypatch.setattr("neat_novelty.cli.bunnies.simulate", until_seed_2)
     status, output, error = cli("bunnies", "compare", *SHORT, "--json", "--out", "b")
     assert status == 130 and "Kept 2 finished runs of 4" in error
-    assert files.read_json("b/results.json", "bunnies results", 1)["runs"] == rows(output)
+    assert read_json("b/results.json", "bunnies results", 1)["runs"] == rows(output)

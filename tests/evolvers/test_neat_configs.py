@@ -10,9 +10,9 @@ from neat.reporting import ReporterSet
 from neat_novelty import InputError, Network, Outcome, Task, search
 from neat_novelty.base.config import format_config
 from neat_novelty.evolvers.neat.evolver import Neat
+from neat_novelty.evolvers.neat_based import to_genome
 from neat_novelty.lab.xor_config import load_xor_config
 from neat_novelty.networks import neat_config
-from neat_novelty.networks.genes import to_genome
 from neat_novelty.networks.topology import Link, Node, Topology
 from neat_novelty.runner.planning import make_plan, plan_from_data
 

@@ -5,9 +5,11 @@ import json
 import math
 import re
 import runpy
+import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import neat
@@ -20,13 +22,14 @@ import noveltyXOR
 from neat_novelty.base.config import format_config
 from neat_novelty.lab import xor
 from neat_novelty.lab.xor_config import load_xor_config
-from neat_novelty.networks.neat_config import SCHEMA, build_config
+from neat_novelty.networks.neat_config import SCHEMA
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Link, Node, Topology
 from noveltySearch import NoveltySearch
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "tests" / "samples" / "chromosome-v1.json"
+RELEASED = ROOT / "tests" / "samples" / "scripts-0.2.0"
 NEVER_SOLVES = {"node_add_prob": 0}  # XOR needs a hidden node
 DEATHS = [
     ({"max_stagnation": 1, "species_elitism": 0, **NEVER_SOLVES}, "max_stagnation"),
@@ -76,7 +79,7 @@ def test_a_run_saves_a_solver_and_its_seed_repeats_it(script, python, name, save
 
     again = python("-X", "importtime", "-m", name, "--seed", 3)
     assert (again.stdout, folder()) == (output, files)
-    heavy = "matplotlib|scipy|numba|neat_novelty.(task|loop|scoring|evolvers|comparison)"
+    heavy = "matplotlib|scipy|numba|neat_novelty.(task|engine|scoring|evolvers|networks.loading)"
     assert "neat_novelty.lab" in again.stderr and not re.search(heavy, again.stderr)
 
 
@@ -88,25 +91,24 @@ def test_a_run_without_a_seed_names_one_that_repeats_it(script):
     assert by_config == output.replace(str(ROOT / "config-xor"), "mine")
 
 
-def test_each_fitness_is_what_the_lab_says_on_neat_pythons_own_networks():
-    config = build_config(load_xor_config())
-    population = neat.Population(config, seed=1)
-    by_novelty = runpy.run_path(str(ROOT / "noveltyXOR.py"))["eval_fitness"]
-    by_error = runpy.run_path(str(ROOT / "neatXOR.py"))["eval_fitness"]
-    oracle = NoveltySearch(10, 150, 0.3)
+@pytest.mark.parametrize("name", ["neatXOR", "noveltyXOR"])
+def test_each_fitness_is_what_the_lab_says_on_neat_pythons_own_networks(script, monkeypatch, name):
+    oracle, evolve, checked = NoveltySearch(10, 150, 0.3), neat.Population.run, []
 
-    def check(genomes, config):
+    def check(eval_fitness, genomes, config):
         networks = [neat.nn.FeedForwardNetwork.create(genome, config) for _, genome in genomes]
         cases = (0, 0), (0, 1), (1, 0), (1, 1)
         points = np.array([[net.activate(case)[0] for case in cases] for net in networks])
-        by_error(genomes, config)
         rmse = np.sqrt(((points - [0, 1, 1, 0]) ** 2).mean(axis=1))
-        assert [genome.fitness for _, genome in genomes] == pytest.approx(1 - rmse)
-        by_novelty(genomes, config)
-        sparseness = [oracle.addToArchive(point) for point in points]
-        assert [genome.fitness for _, genome in genomes] == pytest.approx(sparseness)
+        wanted = 1 - rmse if name == "neatXOR" else [oracle.addToArchive(p) for p in points]
+        eval_fitness(genomes, config)
+        checked.append([genome.fitness for _, genome in genomes] == pytest.approx(wanted))
 
-    population.run(check, 6)
+    monkeypatch.setattr(
+        neat.Population, "run", lambda self, f, n: evolve(self, partial(check, f), n)
+    )
+    script(name, "--seed", 1, "--generations", 6)
+    assert checked == [True] * 5  # the last leaves by an exception
 
 
 def test_solved_means_squared_errors_below_004():
@@ -288,6 +290,30 @@ def test_a_wrong_error_does_not_make_a_solution(script):
     edited("neatXOR", error="0.0")
     status, output, _ = script("neatXOR", "--generations", 1, folder=".")
     assert status == 1 and "Those 150 did not count" in output
+
+
+@pytest.mark.parametrize("changes", [{}, {"feed_forward": False, "node_add_prob": 0.2}])
+@pytest.mark.parametrize("name", ["neatXOR", "noveltyXOR"])
+def test_a_students_copy_of_a_released_script_gives_the_same_run(script, name, changes):
+    arguments = "--seed", 3, "--generations", 25, "--config", config_file(**changes)
+    ours = script(name, *arguments), folder()
+    assert (script(name, *arguments, folder=RELEASED), folder()) == ours
+    assert script("evaluateXOR", SAMPLE, folder=RELEASED) == script("evaluateXOR", SAMPLE)
+
+
+@pytest.mark.parametrize("name", ["neatXOR", "noveltyXOR", "evaluateXOR"])
+@pytest.mark.parametrize("fault", ["too old", "no packages", "not installed"])
+def test_the_wrong_python_gets_one_line(python, name, fault):
+    shutil.copy(ROOT / f"{name}.py", ".")
+    pretend = f"import runpy, sys; sys.version_info = (3, 9, 6); runpy.run_path('{name}.py')"
+    done = python(
+        *{
+            "too old": ("-c", pretend),
+            "no packages": ("-S", f"{name}.py"),
+            "not installed": ("-I", "-S", f"{name}.py"),
+        }[fault]
+    )
+    assert done.returncode and done.stderr.count("\n") == 1 and "3.10 or later" in done.stderr
 
 
 def test_the_config_is_the_nearest_and_is_named(script):

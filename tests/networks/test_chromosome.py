@@ -17,7 +17,7 @@ from neat.export import export_network_json
 
 from neat_novelty.errors import InputError
 from neat_novelty.lab.xor_config import load_xor_config
-from neat_novelty.networks import chromosome
+from neat_novelty.networks import loading
 from neat_novelty.networks.neat_config import build_config
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
@@ -100,7 +100,7 @@ def test_damage_is_named(old, new, cause):
 
 
 def test_too_large_a_network_is_refused(monkeypatch):
-    monkeypatch.setattr(chromosome, "MAX_LINKS", 6)
+    monkeypatch.setattr(loading, "MAX_LINKS", 6)
     with pytest.raises(InputError, match="7 connections are more than the limit"):
         Network.load(SAMPLE)
 

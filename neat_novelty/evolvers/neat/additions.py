@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from neat_novelty.base.config import defaults_of, layered, schema_of
-from neat_novelty.base.settings import Settings, parsed, setting
+from neat_novelty.base.config import layered
+from neat_novelty.base.settings import Settings, defaults_of, parsed, schema_of, setting
 from neat_novelty.networks import neat_config
 
 _Made = TypeVar("_Made")

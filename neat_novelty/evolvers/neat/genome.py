@@ -13,7 +13,7 @@ from neat.genome import DefaultGenomeConfig
 
 from neat_novelty.evolvers.neat.adaptation import Rates, rates_of, with_rates
 from neat_novelty.evolvers.neat.additions import GenomeSettings, stock_part, with_additions
-from neat_novelty.networks.genes import to_genome
+from neat_novelty.evolvers.neat_based import to_genome
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Link, Node, Topology
 

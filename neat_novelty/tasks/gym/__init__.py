@@ -16,9 +16,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_novelty.base.chance import seeded
+from neat_novelty.base.extras import require_extra
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.base.user_code import blaming
-from neat_novelty.errors import InputError, require_extra
+from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape, Outcome

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neat_novelty.errors import has_extra
+from neat_novelty.base.extras import has_extra
 from neat_novelty.networks.network import Network
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from neat_novelty.base.files import is_binary
-from neat_novelty.base.settings import Rule
+from neat_novelty.base.rules import Rule
 from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
 from neat_novelty.tasks.maze.plain import RADIUS, Maze, touches

@@ -1,0 +1,25 @@
+"""Commands that we print for the user to paste."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+
+def command(*words: object) -> str:
+    """The toolkit's command with these arguments, quoted for the user's shell."""
+    return " ".join([_program(), *(_quoted(str(word)) for word in words)])
+
+
+def _program() -> str:
+    """Windows users do not activate their environment, so there `python` may be another."""
+    python = Path(sys.executable)
+    if sys.platform == "win32" and python.is_relative_to(Path.cwd()):
+        return _quoted(f".\\{python.relative_to(Path.cwd())}") + " -m neat_novelty"
+    return "neat-novelty" if Path(sys.argv[0]).stem == "neat-novelty" else "python -m neat_novelty"
+
+
+def _quoted(word: str) -> str:
+    if sys.platform != "win32":
+        return shlex.quote(word)
+    return word if re.fullmatch(r"[\w.:/\\-]+", word) else f'"{word}"'  # for cmd and PowerShell
