@@ -18,7 +18,7 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def commands(page):
-    text = page.read_text(encoding="utf-8").replace("\\\n", " ")
+    text = page.read_text(encoding="utf-8")
     found = re.findall(r"python -m neat_novelty ([a-z][^`&\n]*)", text)
     return [shlex.split(command, comments=True) for command in found]
 

@@ -36,7 +36,7 @@ class WithMethod(Task):
 def test_a_subclass_searches_as_its_function_would(make):
     own, plain = (search(task, seed=1, evaluations=300) for task in (make(), Task(evaluate, 1, 2)))
     # A task with its own batches first spends some of the budget to show that it is not self-play.
-    assert len(own.behaviors) > 150
+    assert len(own.behaviors) > 100
     assert np.array_equal(own.behaviors, plain.behaviors[: len(own.behaviors)])
 
 

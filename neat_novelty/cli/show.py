@@ -108,9 +108,12 @@ def _afresh(search: Search, recorded: Result) -> tuple[Result, Data]:
         worked = others.objectives[succeeded(others)]
         mean = float(worked.mean()) if len(worked) else None
         found |= {"new_trials_mean": mean, "new_trials_solved": int(others.solved.sum())}
+        found["new_trials_failed"] = _TRIALS - len(worked)
     if _is_a_mean(search):
         return result, found
-    solves = bool(outcome.solved[0])
+    solves = bool(
+        outcome.solved[0] and (outcome.viable[0] or not search.engine.method.needs_viable)
+    )
     if hasattr(task, "examine"):  # an unsolved run's champion may never have been given the test
         solves = solves and recorded.solved and task.examine(champion)
     return replace(result, solved=solves, objective=float(outcome.objectives[0])), found
@@ -149,8 +152,10 @@ def _report(
     elif change := search.task_change():
         print(f"The task has changed since this run: {change}.")
     if recorded.noisy:
-        mean = trials["new_trials_mean"]
+        mean, failed = trials["new_trials_mean"], trials["new_trials_failed"]
         found = "all failed" if mean is None else f"mean {mean:.6g}"
+        if 0 < failed < _TRIALS:
+            found += f" without the {failed} that failed"
         print(
             f"The task is noisy. On {_TRIALS} new trials: {found}, "
             f"{trials['new_trials_solved']} solved."

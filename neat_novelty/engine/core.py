@@ -84,6 +84,7 @@ class Engine:
                 "Give Outcome(behavior, objective) in place of the bare objective, or use the "
                 "method 'objective'."
             )
+        # Put the new outcomes below the last generation's, and look up each individual's row.
         both = outcomes if self._last is None else join(self.task, [self._last, outcomes])
         first_tried, population = len(both.objectives) - len(keys), self.ask()
         rows = self._rows | dict(zip(keys, count(first_tried)))
@@ -129,7 +130,7 @@ class Engine:
             last: Whether the run ends here, so that nothing need be bred.
         """
         outcomes, worked = generation.outcomes, succeeded(generation.outcomes)
-        if not outcomes.behaviors.size:  # a bare objective is all that is known of what one did
+        if bare := not outcomes.behaviors.size:  # the objective is then all that one did
             outcomes = outcomes._replace(behaviors=outcomes.objectives[:, None])
         fitness, summary = np.full(len(worked), -np.inf), {}
         if len(worked) == len(self.ask()) and worked.any():
@@ -151,7 +152,7 @@ class Engine:
         record.crown(champion, solved_at)
         if (shown := generation.tried & worked).any():
             record.add_behaviors(outcomes.behaviors[shown])
-        if (offered := generation.tried & generation.eligible).any():
+        if not bare and (offered := generation.tried & generation.eligible).any():
             individuals = list(compress(generation.individuals, offered.tolist()))
             seeds = [generation.seed] * len(individuals)
             self.repertoire.offer(individuals, seeds, outcomes.take(offered))

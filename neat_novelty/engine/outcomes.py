@@ -60,9 +60,10 @@ def _columns(returned: Sequence[object], count: int) -> Sequence:
 
 
 def _bare(objective: object) -> Outcome:
-    if not isinstance(objective, Real):
+    if not isinstance(objective, Real | np.bool_):
         raise TaskError(
-            f"a task must return Outcome(behavior, objective), not {reprlib.repr(objective)}"
+            "each trial must return Outcome(behavior, objective), or one number, not "
+            f"{reprlib.repr(objective)}"
         )
     return Outcome((), float(objective))
 

@@ -27,6 +27,8 @@ class Champion:
     solved: bool
     viable: bool = True  # false while nobody has met a method's minimal criterion
     measured: bool = False  # whether `objective` is a mean over trials that did not choose it
+    failed_share: float = 0.0  # of those trials
+    repeats: int = 0  # that it has had in a task that may yet prove noisy
 
     @property
     def rank(self) -> tuple[bool, bool, float]:
@@ -92,7 +94,7 @@ class Record:
     seen: int = 0  # behaviours, of which every `stride`-th is kept
     stride: int = 1
     seconds: float = 0.0
-    note: str = ""
+    note: str = ""  # why the population died, which ends a run
     remarks: list[str] = field(default_factory=list)
     probed: list[Data] = field(default_factory=list)  # a study's measurements
     done: bool = False

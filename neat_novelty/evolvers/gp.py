@@ -57,7 +57,7 @@ class GpSettings(Settings):
 
 def _primitives(task: BaseTask) -> Primitives:
     if not isinstance(task.shape, Primitives):
-        raise InputError(f"Task's primitives must be a Primitives, not {task.shape!r:.60}")
+        raise InputError(f"gp needs primitives=Primitives(...), not a {type(task.shape).__name__}")
     return task.shape
 
 

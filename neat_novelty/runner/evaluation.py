@@ -37,23 +37,24 @@ class Evaluator:
 
         Raises TaskError, naming the user's own line, if the task fails or returns nonsense.
         """
-        task, returned, done = self.task, list[object](), 0
+        task, returned = self.task, list[object]()
         with blaming("the task"):
             if task.origin.built_in:  # ours need none of this care
                 returned.append(task.evaluate_population(individuals, seeds))
-                done = len(individuals)
+            done = len(individuals) if returned else 0
             while done < len(individuals):
                 # The very first goes alone, which shows at no cost which generators the task uses.
                 stop = 1 if self._untried and not together else len(individuals)
                 handed, own_seeds = _copies(individuals[done:stop]), seeds[done:stop]
-                parts, used = [], self.generators.count
+                parts, known_generators = [], self.generators.count
                 with _own_folder(task), self.generators.watched(own_seeds[0]):
                     for batch in self._batches(own_seeds, together):
                         self.generators.seed(own_seeds[batch.start])
                         parts.append(task.evaluate_population(handed[batch], own_seeds[batch]))
-                # Trials that shared a generator before we knew of it would not repeat.
-                if self.generators.count == used or together or len(handed) == 1:
-                    returned, done, self._untried = returned + parts, stop, False
+                if self.generators.count > known_generators and len(handed) > 1 and not together:
+                    continue  # they took turns at a generator: try again, each from its own seed
+                returned += parts
+                done, self._untried = stop, False
         return as_outcomes(task, returned, len(individuals))
 
     def _batches(self, seeds: Sequence[int], together: bool) -> list[slice]:

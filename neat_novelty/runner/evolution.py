@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 Draw = Callable[["Axes", Any], object]
 _ONLY_FOR_SEARCH = {"evaluations", "generations", "keep_going", "noisy", "on_generation", "out"}
 _ONLY_FOR_SEARCH |= {"workers", "cluster", *TrialSettings.rules()}
+_NOT_LISTS = Mapping | set | Outcome
 _RELATIVE = (
     "An elite's outcome changed, so outcomes are relative or noisy, and an old score proves "
     "nothing. The champion is the best of the last generation."
@@ -93,19 +94,17 @@ class Evolution:
             raise InputError(
                 f"Evolution takes no {name}: your own loop decides that. Leave it out."
             )
-        described = _Described(
-            None, inputs, outputs, parameters=parameters, behavior=behavior, draw=draw,
-            ctrnn=ctrnn, recurrent=recurrent, has_goal=has_goal, distance=distance,
-            substrate=substrate, primitives=primitives,
-        ).taking(encoding)  # fmt: skip
-        if task is not None and (inputs or outputs or parameters or behavior or primitives):
-            raise InputError(
-                "Evolution takes a task, or else a description. Leave out one of them."
-            )
+        if task is None:
+            task = _Described(
+                None, inputs, outputs, parameters=parameters, behavior=behavior, draw=draw,
+                ctrnn=ctrnn, recurrent=recurrent, has_goal=has_goal, distance=distance,
+                substrate=substrate, primitives=primitives,
+            ).taking(encoding)  # fmt: skip
+        elif inputs or outputs or parameters or behavior or primitives:
+            raise InputError("Evolution takes a task or a description. Leave out one of them.")
         task, plan = make_plan(
-            described if task is None else task,
-            method, seed, int(BUDGET.high), config, encoding, True, settings, start,
-        )  # fmt: skip
+            task, method, seed, int(BUDGET.high), config, encoding, True, settings, start
+        )
         stored = task.to_data() if isinstance(task, _Described) else {}
         self._begin(task, replace(plan, evolution=stored))
 
@@ -137,12 +136,12 @@ class Evolution:
         engine, record, keys = self._engine, self._engine.record, list(self._engine.ask())
         if self._asked is None:
             raise InputError("tell takes the outcomes of one generation. Call ask() before each.")
-        in_order = isinstance(outcomes, Iterable) and not isinstance(outcomes, Mapping | set)
+        in_order = isinstance(outcomes, Iterable) and not isinstance(outcomes, _NOT_LISTS)
         told = list(outcomes) if in_order else []
         if len(told) != len(keys):
             raise TaskError(
                 f"tell needs a list of {len(keys)} outcomes, one for each that ask gave, not "
-                f"{len(told) if in_order else f'a {type(outcomes).__name__}'}"
+                f"{len(told) if in_order else f'one {type(outcomes).__name__}'}"
             )
         generation = engine.complete(keys, as_outcomes(engine.task, [told], len(keys)))
         wins = generation.wins(generation.outcomes)
@@ -266,6 +265,13 @@ class _Described(Task):
     def taking(self, encoding: str | None) -> "_Described":
         if encoding in ENCODINGS and encoding not in self.encodings:  # such as the user's own
             self.encodings = (*self.encodings, encoding)
+        if encoding == "bodies":  # which says all that there is to say
+            vars(self)["shape"] = None
+        elif not ((self.inputs and self.outputs) or self.parameters or self.primitives):
+            raise InputError(
+                "Evolution must be told what evolves, even with a config: inputs=3, outputs=2 for "
+                "networks, parameters=N for vectors, or primitives=... for programs."
+            )
         return self
 
     def to_data(self) -> Data:

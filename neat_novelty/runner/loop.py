@@ -8,7 +8,7 @@ from neat_novelty.base.files import Data
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.plan import Plan
-from neat_novelty.engine.record import Generation, Record, handed_out
+from neat_novelty.engine.record import Champion, Generation, Record, handed_out
 from neat_novelty.errors import TaskError
 from neat_novelty.result import Result
 from neat_novelty.runner.confirming import TrialSettings, most_retrials
@@ -23,7 +23,11 @@ from neat_novelty.task import BaseTask
 
 _NOISY = (
     "A repeated trial gave another outcome, so the task is noisy, and the champion's objective is "
-    "a mean over further trials."
+    "a mean over further trials. Before that repeat, the history shows single trials."
+)
+_OR_SELF_PLAY = (
+    "Self-play looks like luck too. If an outcome depends on the other individuals, this result "
+    "means nothing: use neat_novelty.Evolution."
 )
 _UNCONFIRMED = "An individual solved its trial, but the budget left too few repeats to confirm it."
 
@@ -82,15 +86,15 @@ class Search:
                 refuse_self_play(self.evaluator, review, list(population.values()))
 
             # Elites keep their outcomes, and the budget may not cover all the newcomers.
-            keys = engine.newcomers()[: max(1, review.room)]
+            keys = engine.newcomers()[: max(1, review.left_for_newcomers)]
             seeds = [engine.next_seed] * len(keys)
             outcomes = self.evaluator.evaluate([population[key] for key in keys], seeds)
             review.begin(engine.complete(keys, outcomes))
 
             if succeeded(review.generation.outcomes).any():
-                if not review.retries:
+                if not review.known_noisy:
                     by_one_trial(review)
-                if review.retries:  # which a repeat may have shown just now
+                if review.known_noisy:  # which a repeat may have shown just now
                     by_retrials(review)
             self._tell(review)
         self.notify()
@@ -99,27 +103,40 @@ class Search:
         record, champion, generation = self.record, review.champion, review.generation
         cut_short = len(generation.keys) < len(self.engine.ask())
         solved = champion and champion.solved and not self.plan.keep_going
-        last = bool(cut_short or solved or review.room <= 0)
+        last = bool(cut_short or solved or review.left_for_newcomers <= 0)
         if last and not champion:
-            raise TaskError("every trial failed: each objective was minus infinity")
+            raise TaskError(
+                "every trial failed, to the end of the budget: each gave minus infinity"
+            )
 
         self.between_generations = False
-        if champion and champion is not record.champion and not self.task.origin.built_in:
+        reigning = record.champion and record.champion.individual
+        if champion and champion.individual is not reigning and not self.task.origin.built_in:
             self.known_trials.note(generation, champion.individual)
         if review.noisy and not record.noisy:
             record.remark(_NOISY)
+            if self.evaluator.has_own_batches:
+                record.remark(_OR_SELF_PLAY)
         record.noisy, self.rivals, self.generation = review.noisy, review.rivals, generation
         self.engine.tell(generation, champion, review.spent, review.solver, last)
         if record.noisy:
             self.engine.forget_outcomes()
         if champion and (last or record.note):
-            figures = self.task.measure(handed_out(self.task, champion.individual))
-            record.figures = figures | self.engine.figures()
-            record.remark(*self.engine.evolver.remarks(record.history))
-            if review.unconfirmed and not champion.solved:
-                record.remark(_UNCONFIRMED)
-            record.done = True
+            self._conclude(champion, review.unconfirmed)
         self.between_generations = True
+
+    def _conclude(self, champion: Champion, unconfirmed: bool) -> None:
+        record, figures = self.record, self.task.measure(handed_out(self.task, champion.individual))
+        record.figures = figures | self.engine.figures()
+        record.remark(*self.engine.evolver.remarks(record.history))
+        if unconfirmed and not champion.solved:
+            record.remark(_UNCONFIRMED)
+        if champion.failed_share:
+            record.remark(
+                f"The champion failed {champion.failed_share:.0%} of the trials that measured it. "
+                "In its objective, each counts as the lowest of its generation."
+            )
+        record.done = True
 
     @contextmanager
     def _timed_and_numbered(self) -> Iterator[None]:

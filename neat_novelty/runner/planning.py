@@ -35,6 +35,7 @@ _ENGINE = (TrialSettings, RepertoireSettings)
 # What users take for a setting, or for an argument of the other function.
 _NOT_SETTINGS = {
     "generations": "The budget is counted in evaluations: give evaluations=N, or --evaluations N.",
+    "population": "Did you mean 'pop_size'?",
     "method": "compare takes methods=[...], and search takes method=.",
     "encoding": "compare takes encodings=[...], and search takes encoding=.",
 }
@@ -115,6 +116,8 @@ def plan_from_data(
                 "or method= in Python"
             )
         task, _ = with_method(task, method, called=data["method"])
+    elif isinstance(method, str) and method != data["method"]:
+        raise FileError(f"{where}: a run keeps its method, {data['method']}. Leave out {method}.")
     schema = settings_schema(task, data["encoding"])
     data = migrations.plan(data, version, task)
     task = task.with_settings(data["settings"])

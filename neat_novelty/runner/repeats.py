@@ -11,15 +11,17 @@ import numpy as np
 from neat_novelty.engine.outcomes import difference
 from neat_novelty.engine.record import Champion, better
 from neat_novelty.evolvers.neat_based import NeatBased
+from neat_novelty.method import Outcomes
 from neat_novelty.runner.confirming import ShareTest
 from neat_novelty.runner.review import Review
 
 _FIRST_REPEATS = 4  # members of the first generation, besides its champion
+_CHAMPIONS_REPEATS = 4  # one in each of the first generations that it lasts
 
 
 def by_one_trial(review: Review) -> None:
     """A solver wins, and then a larger objective."""
-    generation, old, doubted = review.generation, review.champion, review.doubts
+    generation, old, doubted = review.generation, review.champion, review.may_be_noisy
     counted, solved = generation.tried.copy(), generation.wins(generation.outcomes)
     solver = None
     if hasattr(review.engine.task, "examine"):
@@ -34,10 +36,16 @@ def by_one_trial(review: Review) -> None:
     if place is not None:
         review.champion = better(old, generation.champion(place, solved[place]))
     if doubted and review.champion:
-        objectives = _repeat_champion(review, old, None if review.champion is old else place)
-        if review.noisy:
+        new = review.champion is not old
+        first = generation.outcomes.take(np.array([place])) if new else None
+        objectives = _repeat_champion(review, _repeats_due(review, review.champion, new), first)
+        if new and review.champion.solved and (review.noisy or review.unconfirmed):
+            review.rivals.refuted += 1
+            review.champion = better(old, replace(review.champion, solved=False))
+            objectives = [] if review.champion is old else objectives
+        if review.noisy and review.champion:
             review.measure(review.champion, review.settings.champion_trials, objectives)
-    if solver and review.champion and review.champion.solved and not review.retries:
+    if solver and review.champion and review.champion.solved and not review.known_noisy:
         review.solver, review.generation = solver, replace(generation, tried=counted)
 
 
@@ -59,35 +67,30 @@ def _repeat_some(review: Review, but: int | None) -> None:
     """A few of the first generation, from the best to the worst, find most noise at once."""
     generation = review.generation
     ranked = [place for place in generation.ranked() if place != but]
-    if (count := min(_FIRST_REPEATS, len(ranked), review.room)) > 0:
+    if (count := min(_FIRST_REPEATS, len(ranked), review.left_for_newcomers)) > 0:
         places = np.array(ranked)[np.linspace(0, len(ranked) - 1, count).astype(int)]
         repeats = review.evaluate([generation.individuals[p] for p in places], review.spend(count))
         review.noisy = bool(difference(generation.outcomes.take(places), repeats))
 
 
-def _repeat_champion(review: Review, old: Champion | None, place: int | None) -> list[float]:
-    """Repeat a new champion once, a new solver until it passes, and the run's last one often.
+def _repeats_due(review: Review, champion: Champion, new: bool) -> int:
+    """A new solver must pass the same test as in a noisy task. Another champion has a few."""
+    if champion.solved:
+        needed = ShareTest(review.settings, review.rivals.refuted).flawless if new else 0
+        review.unconfirmed = needed > review.left
+        return min(needed, review.left)
+    due = int(champion.repeats < _CHAMPIONS_REPEATS)
+    run_ends = review.left_for_newcomers <= due
+    return review.left if run_ends else due
 
-    A new champion has a `place`. Returns the objectives of the repeats, if it is still champion.
-    """
-    champion, count = review.champion, int(place is not None)
-    assert champion
-    new_solver = champion.solved and place is not None
-    if new_solver:
-        count = ShareTest(review.settings, review.rivals.refuted).flawless
-        review.unconfirmed = count > review.left
-    if review.unconfirmed or (review.room <= count and not champion.solved):  # the run ends here
-        count = review.left
-    if count:
-        repeats = review.evaluate([champion.individual] * count, review.spend(count))
-        if place is None:  # of its own trial, only the objective is still known
-            first = repeats.take(np.zeros(count, int))
-            first.objectives[:] = champion.objective
-        else:
-            first = review.generation.outcomes.take(np.full(count, place))
-        review.noisy |= bool(difference(first, repeats))
-    if new_solver and (review.noisy or review.unconfirmed):
-        review.rivals.refuted += 1
-        review.champion = better(old, replace(champion, solved=False))
-    stays = review.champion and review.champion.individual is champion.individual
-    return review.objectives(repeats) if count and stays else []
+
+def _repeat_champion(review: Review, count: int, first: Outcomes | None) -> list[float]:
+    """Compare repeats with its `first` outcome. Of an old one, only the objective is known."""
+    champion = review.champion
+    if not (champion and count):
+        return []
+    repeats = review.evaluate([champion.individual] * count, review.spend(count))
+    first = first or repeats.take(slice(1))._replace(objectives=np.array([champion.objective]))
+    review.noisy |= bool(difference(first.take(np.zeros(count, int)), repeats))
+    review.champion = replace(champion, repeats=champion.repeats + count)
+    return repeats.objectives.tolist()

@@ -75,7 +75,7 @@ def _confirm(review: Review, candidate: Individual) -> tuple[bool, float]:
             break
         trials = review.evaluate([candidate] * more, review.spend(more))
         wins += review.generation.wins(trials).tolist()
-        objectives += review.objectives(trials)
+        objectives += review.averageable(trials.objectives)
         if mark is not None and not trials.viable.all():  # such as an episode that was cut short
             break
     review.rivals.refuted += not passed
@@ -90,7 +90,7 @@ def _match(review: Review, individual: Individual, against: list[float]) -> list
         count = min(next_batch(done), total - done) if against else total
         review.spend(count)
         seeds = range(last_seed - done, last_seed - done - count, -1)
-        own += review.objectives(review.evaluate([individual] * count, seeds))
+        own += review.averageable(review.evaluate([individual] * count, seeds).objectives)
         if against and best_case(np.subtract(own, against[: len(own)]), total, errors=1) <= 0:
             return []
     return own

@@ -12,7 +12,6 @@ import numpy as np
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.record import Champion, Generation
-from neat_novelty.method import Outcomes
 from neat_novelty.runner.confirming import ShareTest, TrialSettings
 from neat_novelty.runner.evaluation import Evaluator
 
@@ -52,23 +51,23 @@ class Review:
         self.unconfirmed = False  # whether the budget left a solver untested
 
     @property
-    def retries(self) -> bool:
+    def known_noisy(self) -> bool:
         """Whether one trial is known to prove nothing."""
         return self.noisy and self.settings.confirm_trials > 0
 
     @property
-    def doubts(self) -> bool:
+    def may_be_noisy(self) -> bool:
         """Whether the task may yet prove noisy."""
         unknown = self.engine.task.noisy is None and not self.noisy
         return unknown and self.settings.confirm_trials > 0
 
     @property
-    def room(self) -> int:
-        """The evaluations left for newcomers. The rest are held back to check the champion."""
+    def left_for_newcomers(self) -> int:
+        """The rest of what is `left` is held back to check the champion."""
         settings, budget = self.settings, self.engine.plan.evaluations
-        if self.retries and self.champion is None:
+        if self.known_noisy and self.champion is None:
             return self.left - min(settings.champion_trials, budget // 2)
-        if self.doubts and not (self.champion and self.champion.solved):
+        if self.may_be_noisy and not (self.champion and self.champion.solved):
             needed = max(settings.champion_trials, ShareTest(settings).flawless)
             return self.left - min(needed, (budget + 2) // 4)
         return self.left
@@ -83,18 +82,21 @@ class Review:
         self.left, self.spent = self.left - trials, self.spent + trials
         return range(first, first + trials)
 
-    def objectives(self, trials: Outcomes) -> list[float]:
-        """To be averaged, a failed retrial counts as the generation's lowest objective."""
+    def averageable(self, objectives: Sequence[float] | np.ndarray) -> list[float]:
+        """In a mean, a failed retrial counts as the generation's lowest objective."""
         first_trials = self.generation.outcomes
         lowest = first_trials.objectives[succeeded(first_trials)].min()
-        return np.where(succeeded(trials), trials.objectives, lowest).tolist()
+        return np.where(np.isneginf(objectives), lowest, objectives).tolist()
 
     def measure(self, champion: Champion, wanted: int, earlier: Sequence[float] = ()) -> None:
         """Make it the champion, with its mean on trials that played no part in choosing it."""
         objectives = list(earlier)
         if (count := min(wanted - len(earlier), self.left)) > 0:
             trials = self.evaluate([champion.individual] * count, self.spend(count))
-            objectives += self.objectives(trials)
+            objectives += trials.objectives.tolist()
         if objectives:  # only a budget of one evaluation leaves none, and then nothing was chosen
-            champion = replace(champion, objective=float(np.mean(objectives)), measured=True)
+            mean, failed = np.mean(self.averageable(objectives)), np.isneginf(objectives).mean()
+            champion = replace(
+                champion, objective=float(mean), measured=True, failed_share=float(failed)
+            )
         self.champion = champion

@@ -65,6 +65,7 @@ def search(
         raise InputError(f"on_generation must be a function of a result, not {on_generation!r}")
     observers = [OnGeneration(on_generation)] if on_generation else []
 
+    # With `out`, the first writes run.json, and the second the checkpoints and then the results.
     with new_run(task, plan, out) as job, running(job, workers, cluster, observers) as run:
         while run.running:
             run.step()

@@ -10,6 +10,7 @@ from neat_novelty.base.settings import Settings, parsed, setting
 from neat_novelty.base.user_code import blaming
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.plan import Plan
+from neat_novelty.errors import TaskError
 from neat_novelty.evolvers import evolver_class
 from neat_novelty.method import Distance
 from neat_novelty.result import Individual
@@ -77,6 +78,8 @@ def _first_spread(task: BaseTask, plan: Plan) -> float:
 def _behaviors(search: Search, individuals: list[Individual], seed: int) -> np.ndarray:
     """Those of the trials that did not fail."""
     outcomes = search.evaluator.evaluate(individuals, [seed] * len(individuals))
+    if succeeded(outcomes).any() and not outcomes.behaviors.size:
+        raise TaskError("evolvability counts behaviours. Return Outcome(behavior, objective).")
     return outcomes.behaviors[succeeded(outcomes)]
 
 

@@ -62,6 +62,19 @@ def test_a_bare_objective_serves_the_methods_that_need_no_behaviour(method):
             search(bare, method, 1, 600)
 
 
+def test_the_commands_know_of_bare_objectives_and_of_solvers_that_are_not_viable(cli, refused):
+    with open("own.py", "w") as file:
+        file.write(
+            "from neat_novelty import Outcome, Task\n"
+            "bare = Task(lambda v: v[0], parameters=1)\n"
+            "unfit = Task(lambda v: Outcome(v, 0, solved=True, viable=False), parameters=1)\n"
+        )
+    for task, method in ("own.py:bare", "objective"), ("own.py:unfit", "minimal-criteria"):
+        cli("run", task, "--method", method, "--evaluations", 300, "--out", method)
+        assert ", as recorded" in cli("show", method, "--task", task)[1]
+    assert "Outcome(behavior" in refused("evolvability", "own.py:bare", "--methods", "objective")
+
+
 def test_a_fitness_threshold_is_refused_as_a_setting_and_allowed_in_a_config(refused):
     task = Task(lambda network: 0.0, 2, 1)
     with pytest.raises(InputError, match="solved="):

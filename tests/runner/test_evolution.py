@@ -84,6 +84,18 @@ def test_a_built_in_task_stands_for_a_description(name, length):
     assert data(Evolution.load("saved").ask()) == data(evolution.ask())
 
 
+def test_bodies_need_no_description_and_a_person_may_choose_with_true_and_false():
+    evolution = Evolution(encoding="bodies", method="objective", seed=1, pop_size=10)
+    chosen = evolution.ask()[3]
+    evolution.tell(np.arange(10) == 3)
+    evolution.save("saved")
+    assert Evolution.load("saved").leader.to_data() == chosen.to_data()
+    with pytest.raises(InputError, match="keeps its method"):
+        Evolution.load("saved", method="novelty")
+    with pytest.raises(InputError, match="told what evolves"):
+        Evolution(config="my-config")
+
+
 def test_the_champion_is_the_best_ever_told_until_an_elites_outcome_changes():
     evolution = Evolution(parameters=2, method="objective", seed=1, pop_size=10)
     first = evolution.ask()
@@ -120,8 +132,8 @@ def test_a_solver_is_counted_at_its_place_and_the_loop_may_go_on():
     [
         ([0.5] * 10, r"novelty needs to know what each individual did.*Outcome\(behavior"),
         ([Outcome(0, 0)] * 9, "a list of 10 outcomes, .* not 9"),
-        (dict.fromkeys(range(10), 0), "not a dict"),
-        (0.5, "not a float"),
+        (dict.fromkeys(range(10), 0), "not one dict"),
+        (0.5, "not one float"),
         ([None] * 10, "not None"),
         ([Outcome(0, math.nan)] * 10, "not nan"),
     ],

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import numpy as np
 import pytest
@@ -55,12 +56,12 @@ def test_luck_that_only_good_individuals_meet_is_found_too(seed):
     assert result.noisy and not result.solved and 10 < result.objective < 90
 
 
-def test_the_last_champion_is_not_believed_on_the_two_trials_that_it_had():
+def test_the_last_champion_is_not_believed_on_the_few_trials_that_it_had():
     trials = {}
 
-    def evaluate(vector):  # each does well twice, and then badly
+    def evaluate(vector):  # each does well five times, and then badly
         count = trials[vector[0]] = trials.get(vector[0], 0) + 1
-        return Outcome(vector, -abs(vector[0] - 0.5) - 100 * (count > 2))
+        return Outcome(vector, -abs(vector[0] - 0.5) - 100 * (count > 5))
 
     result = search(Task(evaluate, parameters=1), "objective", 1, 600, pop_size=20)
     assert result.noisy and result.objective < -50
@@ -101,6 +102,12 @@ def test_any_budget_is_kept_and_every_repeat_is_counted(budget, noisy, chance, s
     assert len(calls) == result.used == budget
     if result.solved and noisy is None:
         assert chance == 1 and budget > 20
+
+
+def test_a_champion_that_mostly_fails_is_said_to():
+    task = Task(lambda _: -np.inf if random.random() < 0.8 else 10.0, parameters=1)
+    (share,) = re.findall(r"failed (\d+)%", " ".join(search(task, "objective", 1, 2000).remarks))
+    assert 50 < int(share) <= 100
 
 
 def test_a_solver_that_the_budget_cannot_confirm_is_not_believed():

@@ -150,5 +150,5 @@ def test_a_task_gets_whole_populations_unless_it_draws(draws):
     first, again = (
         search(Batched(inputs=1, outputs=1), seed=1, evaluations=200, pop_size=20) for _ in "12"
     )
-    assert (max(sizes) > 10) != draws
+    assert (max(sizes) > 12) != draws
     assert np.array_equal(first.behaviors, again.behaviors)

@@ -31,6 +31,10 @@ GAMES = {
     "the one before, if any": lambda moves, _: np.diff(moves, prepend=0),
     "the mean": lambda moves, _: moves - moves.mean(),
     "the tenth": lambda moves, _: moves > moves[10],
+    "tables of six": lambda moves, _: [
+        at < len(moves) // 6 * 6 and move > moves[at // 6 * 6 :][:6].mean()
+        for at, move in enumerate(moves)
+    ],
     "the best alone wins": lambda moves, _: moves == moves.max(),
 }
 FLOCKS = {
@@ -66,6 +70,11 @@ def test_a_flock_runs_and_every_trial_is_counted(flock, noisy):
         result = search(batched(counting, noisy), "objective", seed, 400, pop_size=20)
         assert sum(counts) == result.used == 400
         assert result.noisy == (noisy or flock not in ("no luck", "rounding"))
+
+
+def test_a_game_whose_luck_no_seed_reaches_gets_a_remark():
+    task = batched(lambda moves, _: moves > UNSEEDED[0].choice(moves, len(moves)))
+    assert "use neat_novelty.Evolution" in search(task, "objective", 1, 500).remarks[-1]
 
 
 def test_a_comparison_is_stopped_too():

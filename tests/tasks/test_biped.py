@@ -10,7 +10,7 @@ from PIL import Image
 
 mujoco = pytest.importorskip("mujoco")
 
-from neat_novelty import errors, search  # noqa: E402
+from neat_novelty import search  # noqa: E402
 from neat_novelty.networks.network import Network  # noqa: E402
 from neat_novelty.networks.topology import Link, Node, Topology  # noqa: E402
 from neat_novelty.runner.loop import Search  # noqa: E402
@@ -256,5 +256,5 @@ def test_a_renderer_that_dies_leaves_the_plain_drawing(walker, monkeypatch):
 
 
 def test_without_mujoco_the_install_line_is_named(refused, monkeypatch):
-    monkeypatch.setattr(errors, "find_spec", lambda name: name != "mujoco")
+    monkeypatch.setattr("neat_novelty.base.extras.find_spec", lambda name: name != "mujoco")
     assert 'pip install ".[robots]"' in refused("run", "biped")
