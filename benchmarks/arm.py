@@ -28,7 +28,7 @@ def evaluate(vector):
 
 
 REACH = {"x": (-LINKS, LINKS), "y": (-LINKS, LINKS)}
-task = Task(evaluate, parameters=LINKS, behavior=REACH, has_goal=False)
+task = Task(evaluate, parameters=LINKS, behavior=REACH, has_goal=False, noisy=False)
 
 
 def ours(method, seed):

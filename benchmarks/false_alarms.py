@@ -39,7 +39,7 @@ def main() -> None:
     parser.add_argument("--comparisons", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1000)
     args = parser.parse_args()
-    task, total = Task(evaluate, inputs=1, outputs=2), args.comparisons * ARMS * RUNS
+    task, total = Task(evaluate, 1, 2, noisy=False), args.comparisons * ARMS * RUNS
     [sample] = compare(task, "random", total, args.seed, 60, pop_size=12, node_add_prob=0.5).samples
     print(f"{len(sample.solved):,} of {total:,} runs were solved.")
     # 200 comparisons pin the rate down only roughly, so the same runs are also dealt out anew.

@@ -57,7 +57,8 @@ class Search:
         self.stopped = False  # by an observer
         self.between_generations = True  # false if a step was cut off where it cannot be redone
         retrials = 0 if task.noisy is False else most_retrials(self.trials)
-        self._margin = 2 * len(self.engine.ask()) + FULL_BUDGET + retrials
+        self_play = FULL_BUDGET if self.evaluator.has_own_batches else 0
+        self._margin = 2 * len(self.engine.ask()) + self_play + retrials
 
     @property
     def record(self) -> Record:

@@ -70,7 +70,7 @@ PLAIN = files_of(STYLES[0].with_name("plain.txt"))
 def hand_in(folder, files):
     Path(folder).mkdir(parents=True)
     for name, text in files.items():
-        Path(folder, name).write_text(text)
+        Path(folder, name).write_bytes(text.encode())
     return Path(folder)
 
 

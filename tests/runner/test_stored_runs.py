@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from neat_novelty import Evolution, Outcome
 from neat_novelty.evolvers import evolver_class
 from neat_novelty.runner import folder as runs
 from neat_novelty.runner.evaluation import Evaluator
@@ -76,7 +77,8 @@ def test_an_interrupted_run_goes_on_under_todays_rules_and_says_so(cli, monkeypa
     monkeypatch.setattr("neat_novelty.cli.finishing.draw_run", lambda *_: [Path("run.png")])
     name = copied(sample)
     status, printed, _ = cli("resume", "interrupted", *["--task", name] * bool(name))
-    assert status == 0 and "under an earlier release" in printed and "has changed" not in printed
+    assert status == 0 and "has changed" not in printed
+    assert ("under an earlier release" in printed) == (sample.parent.name != "runs-v3")
 
     then, now = (
         json.loads(Path(f, "result.json").read_text()) for f in ("finished", "interrupted")
@@ -104,3 +106,11 @@ def test_a_released_comparison_or_study_resumes_to_the_rows_that_it_gave(cli, sa
     Path("study/runs.csv").unlink()
     assert cli("resume", "study")[0] == 0
     assert rows() == released
+
+
+def test_a_stored_evolution_goes_on():
+    evolution = Evolution.load(SAMPLES / "evolution-v3")
+    recorded = json.loads((SAMPLES / "evolution-v3" / "champion.json").read_text())
+    assert evolution.result().champion.to_data().items() <= recorded.items()
+    evolution.tell([Outcome(network.activate([1.0]), 0) for network in evolution.ask()])
+    assert (evolution.result().generations, evolution.result().used) == (4, 40)
