@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 if not find_spec("neat_novelty"):
-    sys.exit("The lab is not installed in this Python. Use the one in .venv (3.10 or later).")
+    sys.exit("This Python lacks the lab. Use the one that you installed it in (3.10 or later).")
 
 from neat_novelty.base.arguments import Parser
 from neat_novelty.errors import exit_status
@@ -27,6 +27,7 @@ def main(argv: Sequence[str] = ("novelty_chromo",)) -> int:
     parser.add_argument("--draw", metavar="FILE", help="also draw the network, as in network.png")
     args = parser.parse_args([str(word) for word in argv])
 
+    # The file holds the network, and its cases: the inputs and the targets that it evolved for.
     network, cases = load_with_cases(args.chromosome)
     if args.draw is not None:
         figure = new_figure(width=7, height=4.5)
@@ -36,7 +37,7 @@ def main(argv: Sequence[str] = ("novelty_chromo",)) -> int:
     print(network.describe(), end="\n\n")
     print(xor.truth_table(network, cases))
 
-    # The test is the one that ended the search: an error below 0.04.
+    # The exit status comes from the test that ended the search: an error below 0.04.
     outputs = [network.activate(inputs)[0] for inputs in cases.inputs]
     error = math.fsum((output - target) ** 2 for output, target in zip(outputs, cases.targets))
     return 0 if xor.is_solved(error) else 1

@@ -10,13 +10,13 @@ import sys
 from importlib.util import find_spec
 
 if not find_spec("neat_novelty"):
-    sys.exit("The lab is not installed in this Python. Use the one in .venv (3.10 or later).")
+    sys.exit("This Python lacks the lab. Use the one that you installed it in (3.10 or later).")
 
 from neat_novelty.errors import exit_status
 from neat_novelty.lab.driver import Genomes, Run
 from neat_novelty.lab.xor import LabNetwork
 
-import neat
+import neat  # after the lab, which explains a missing neat-python
 
 INPUTS = [(0, 0), (0, 1), (1, 0), (1, 1)]
 TARGETS = [0, 1, 1, 0]
@@ -30,15 +30,16 @@ def main(argv: list[str] | None = None) -> int:
     def eval_fitness(genomes: Genomes, config: neat.Config) -> None:
         """Give each genome its fitness. NEAT calls this once a generation, and then breeds."""
         for _key, genome in genomes:
+            # A genome is the recipe for a network. A LabNetwork keeps no memory between inputs.
             network = LabNetwork.from_genome(genome, config)
 
-            # What the network does: given each pair of inputs, it answers with one output.
+            # What the network does: given each pair of inputs, it returns a list of one output.
             outputs = [network.activate(inputs)[0] for inputs in INPUTS]
 
             # How far that is from the targets: the sum of the squared differences.
             error = math.fsum((output - target) ** 2 for output, target in zip(outputs, TARGETS))
 
-            # Fitness is the objective: the lower the error, the fitter.
+            # Fitness is the objective: 1 for a perfect network, less the typical miss.
             genome.fitness = 1 - math.sqrt(error / len(TARGETS))
 
             # The first network with an error below 0.04 is the solution, whatever its fitness.

@@ -47,7 +47,7 @@ class NoveltySearch:
         While the archive holds fewer than k points, that is the sum over all of them.
         """
         distances = sorted([self.distance(p, other) for other in self.archive])
-        return math.fsum(distances[: self.k])
+        return math.fsum(distances[: self.k])  # as sum does, but with no rounding on the way
 
     def sparseness(self, p: Point) -> float:
         """Return how novel p is: large where the archive is sparse, small where it is crowded.
@@ -84,6 +84,7 @@ class NoveltySearch:
             draft.unlink(missing_ok=True)
 
 
+# argv is the words of the command line. Its default is for calling main() in a notebook.
 def main(argv: Sequence[str] = ("10", "100", "0.3")) -> None:
     """Offer random points to an archive, save it in test.dat, and print what became of it."""
     parser = argparse.ArgumentParser(usage="python noveltySearch.py k limit threshold [options]")

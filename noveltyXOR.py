@@ -10,13 +10,13 @@ import sys
 from importlib.util import find_spec
 
 if not find_spec("neat_novelty"):
-    sys.exit("The lab is not installed in this Python. Use the one in .venv (3.10 or later).")
+    sys.exit("This Python lacks the lab. Use the one that you installed it in (3.10 or later).")
 
 from neat_novelty.errors import exit_status
 from neat_novelty.lab.driver import Genomes, Run
 from neat_novelty.lab.xor import LabNetwork
 
-import neat
+import neat  # after the lab, which explains a missing neat-python
 
 from noveltySearch import NoveltySearch
 
@@ -36,15 +36,17 @@ def main(argv: list[str] | None = None) -> int:
     def eval_fitness(genomes: Genomes, config: neat.Config) -> None:
         """Give each genome its fitness. NEAT calls this once a generation, and then breeds."""
         for _key, genome in genomes:
+            # A genome is the recipe for a network. A LabNetwork keeps no memory between inputs.
             network = LabNetwork.from_genome(genome, config)
 
-            # What the network does: given each pair of inputs, it answers with one output.
+            # What the network does: given each pair of inputs, it returns a list of one output.
             outputs = [network.activate(inputs)[0] for inputs in INPUTS]
 
             # How far that is from the targets: the sum of the squared differences.
             error = math.fsum((output - target) ** 2 for output, target in zip(outputs, TARGETS))
 
-            # Fitness is sparseness: how unlike the archive the outputs are. Error plays no part.
+            # Fitness is sparseness, which addToArchive returns: how unlike the archive the
+            # outputs are. The error plays no part.
             genome.fitness = novelty.addToArchive(outputs)
 
             # The first network with an error below 0.04 is the solution, whatever its fitness.
@@ -52,7 +54,7 @@ def main(argv: list[str] | None = None) -> int:
 
     population = neat.Population(config, seed=run.seed)
     run.evolve(population, eval_fitness)  # until a solution, or the last generation
-    return run.finish(novelty.saveArchive)
+    return run.finish(novelty.saveArchive)  # which it calls with the archive file's name
 
 
 if __name__ == "__main__":

@@ -20,4 +20,4 @@ def has_extra(extra: str) -> bool:
 def require_extra(extra: str, what: str) -> None:
     if not has_extra(extra):
         needs = f"{what} needs the [{extra}] extra{_LIMITS.get(extra, '')}"
-        raise InputError(f'{needs}: pip install ".[{extra}]"')
+        raise InputError(f'{needs}. In the clone: pip install ".[{extra}]"')

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from neat_novelty.base.files import Data, check_writable, replacing
-from neat_novelty.errors import exit_status, require_neat
+from neat_novelty.errors import InputError, exit_status, require_neat
 from neat_novelty.lab import xor
 from neat_novelty.lab.command_line import read_options
 from neat_novelty.lab.xor_config import load_xor_config
@@ -58,6 +58,7 @@ class Run:
         self.config_file, self.generations = options.config, options.generations
         settings = load_xor_config(options.config, self.cases.width)
         self._novelty = settings.get("Novelty", {})
+        # The seed is that of --seed, or else the config's, or else a new one.
         seeds = options.seed, settings["NEAT"].get("seed"), random.SystemRandom().randrange(10**6)
         self.seed = next(seed for seed in seeds if seed is not None)
         for name in filter(None, (self.chromosome_file, self.archive_file)):
@@ -66,7 +67,7 @@ class Run:
 
     def novelty_settings(self, usual: Data) -> Data:
         """The script's k, limit and threshold, but for those in the config's [Novelty] section."""
-        stated, self._novelty = self._novelty, {}
+        stated, self._novelty = self._novelty, {}  # so that the report knows they were used
         return usual | stated
 
     def record(self, network: Network, error: float) -> None:
@@ -85,6 +86,8 @@ class Run:
 
         def generation(genomes: Genomes, config: Any) -> None:
             eval_fitness(genomes, config)
+            if any(genome.fitness is None for _, genome in genomes):
+                raise InputError("eval_fitness must set genome.fitness for every genome.")
             number = population.generation + 1
             print(
                 f"Generation {number:3}   species {len(population.species.species):2}   "
@@ -98,7 +101,7 @@ class Run:
         try:
             population.run(generation, self.generations)
         except _Finished:
-            self.ending = f"the generations ran out. {_advice(population.config)}"
+            self.ending = f"the generations ran out. {self._advice(population.config)}"
         except KeyboardInterrupt:
             self.ending, self.interrupted = "interrupted by Ctrl-C.", True
         except Exception as error:
@@ -107,7 +110,10 @@ class Run:
                 raise
 
     def finish(self, save_archive: Callable[[str], None] | None = None) -> int:
-        """Print the report, save the solution and the archive, and return the exit status."""
+        """Print the report, save the solution and the archive, and return the exit status.
+
+        That is 0 for a solution, 1 for none, and by custom 130 after Ctrl-C.
+        """
         self._report()
         try:
             if self.best and self.solved:
@@ -139,10 +145,11 @@ class Run:
                 f"targets by more. Those {self.false_solutions} did not count as solutions."
             )
 
-
-def _advice(config: Any) -> str:
-    genome = config.genome_config
-    for name, part in ("node_add_prob", "a hidden node"), ("conn_add_prob", "a new connection"):
-        if not (getattr(genome, name) or genome.num_hidden):
-            return f"With {name} = 0 no network can gain {part}, which XOR needs. Raise it."
-    return "Try another seed, or more --generations."
+    def _advice(self, config: Any) -> str:
+        if not self.evaluations:
+            return "eval_fitness never called run.record(network, error), so none was looked for."
+        genome = config.genome_config
+        for name, part in ("node_add_prob", "a hidden node"), ("conn_add_prob", "a new connection"):
+            if not (getattr(genome, name) or genome.num_hidden):
+                return f"With {name} = 0 no network can gain {part}, which XOR needs. Raise it."
+        return "Try another seed, or more --generations."

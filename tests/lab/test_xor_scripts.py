@@ -292,6 +292,16 @@ def test_a_wrong_error_does_not_make_a_solution(script):
     assert status == 1 and "Those 150 did not count" in output
 
 
+@pytest.mark.parametrize(
+    ("slip", "named"),
+    [(("genome.fitness =", "fitness ="), "genome.fitness"), (("run.record", ""), "run.record")],
+)
+def test_a_forgotten_line_is_named(script, slip, named):
+    Path("neatXOR.py").write_text((ROOT / "neatXOR.py").read_text().replace(*slip))
+    status, output, error = script("neatXOR", "--generations", 1, folder=".")
+    assert status and named in output + error
+
+
 @pytest.mark.parametrize("changes", [{}, {"feed_forward": False, "node_add_prob": 0.2}])
 @pytest.mark.parametrize("name", ["neatXOR", "noveltyXOR"])
 def test_a_students_copy_of_a_released_script_gives_the_same_run(script, name, changes):
