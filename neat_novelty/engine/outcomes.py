@@ -51,9 +51,9 @@ def _columns(returned: Sequence[object], count: int) -> Sequence:
         for part in returned:
             if isinstance(part, Outcomes):
                 rows += map(Outcome, *part)
-            elif isinstance(part, Sequence | np.ndarray) and not isinstance(part, Outcome):
-                rows += [one if isinstance(one, Outcome) else _bare(one) for one in part]
-        columns = list(zip(*rows))
+            elif isinstance(part, (list, Sequence, np.ndarray)) and not isinstance(part, Outcome):
+                rows.extend(part)
+        columns = list(zip(*[one if isinstance(one, Outcome) else _bare(one) for one in rows]))
     if not columns or any(len(column) != count for column in columns):
         raise TaskError("evaluate_population must return a list with an Outcome for each one")
     return columns
