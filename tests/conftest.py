@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from neat_novelty.base.extras import has_extra, require_extra
 from neat_novelty.base.jit import NOTICE
 from neat_novelty.cli import main
 
@@ -28,6 +29,19 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def skipping_robots(monkeypatch):
+    """Where MuJoCo cannot be installed, a test is skipped as soon as it loads a robot."""
+
+    def require(extra, what):
+        if extra == "robots" and not has_extra(extra):
+            pytest.skip("needs MuJoCo")
+        require_extra(extra, what)
+
+    if not has_extra("robots"):
+        monkeypatch.setattr("neat_novelty.tasks.require_extra", require)
 
 
 @pytest.fixture

@@ -75,5 +75,6 @@ def test_the_guide_to_extending(cli, python):
 
 
 def test_the_settings_reference_is_that_of_the_code():
+    pytest.importorskip("mujoco")  # for the robots' tables
     script = runpy.run_path(str(ROOT / "docs" / "write_settings.py"))
     assert script["current"]() == script["PAGE"].read_text(encoding="utf-8")

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from neat_novelty.base.extras import has_extra
 from neat_novelty.runner import folder as runs
 from neat_novelty.runner.evaluation import Evaluator
 from neat_novelty.runner.loop import Search
@@ -13,7 +14,8 @@ from neat_novelty.runner.planning import make_plan
 from neat_novelty.scoring.choice import methods_of
 from neat_novelty.tasks import BUILT_IN, load_task
 
-NAMES = [*BUILT_IN, "gym:CartPole-v1"]
+NAMES = [name for name, task in BUILT_IN.items() if task.extra != "robots" or has_extra("robots")]
+NAMES.append("gym:CartPole-v1")
 CASES = [(name, encoding) for name in NAMES for encoding in load_task(name).encodings]
 every_task = pytest.mark.parametrize(("name", "encoding"), CASES)
 

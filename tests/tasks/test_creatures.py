@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+pytest.importorskip("mujoco")
+
 from neat_novelty import InputError
 from neat_novelty.bodies.creature import Creature
 from neat_novelty.bodies.genes import ALTERNATING, FIXED, HEAVIEST, MOST_BOXES, SINGLE, Limb, Part
