@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -19,6 +20,8 @@ ROOT = Path(__file__).parent.parent
 os.environ["MPLBACKEND"] = "Agg"  # Windows and macOS always have a display to open windows on
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and so would every process that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 NOTICE.said = True  # or whichever test first compiles would find it on standard error
 
 
@@ -26,6 +29,7 @@ NOTICE.said = True  # or whichever test first compiles would find it on standard
 def in_empty_folder(tmp_path, monkeypatch):
     """Every test, and each process that it starts, works in its own folder with no display."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))  # a task's file adds its folder
     monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)

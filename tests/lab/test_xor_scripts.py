@@ -135,9 +135,6 @@ def test_ctrl_c_still_saves_the_archive():
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(
-            signal.SIGINT, signal.SIG_DFL
-        ),  # background jobs ignore it
     ) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)

@@ -43,8 +43,7 @@ def write_task(hook="", **replacements):
 
 
 @pytest.fixture(autouse=True)
-def users_files(in_empty_folder, monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def users_files(in_empty_folder):
     sys.modules.pop("neighbour", None)
     Path("neighbour.py").write_text("INPUTS = [1.0, 0.0, 0.5]\n")
     write_task()
