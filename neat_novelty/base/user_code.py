@@ -8,7 +8,7 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
@@ -46,15 +46,27 @@ def run_file(path: Path, what: str) -> ModuleType:
         name += "_"
     module = sys.modules[name] = ModuleType(name)
     module.__file__, _FILES[name] = str(file), (file, source)
-    if str(file.parent) not in sys.path:
-        sys.path.insert(0, str(file.parent))
     try:
-        exec(compile(source, str(path), "exec"), vars(module))
+        with _importing_from(str(file.parent)):
+            exec(compile(source, str(path), "exec"), vars(module))
     except SyntaxError as error:
         raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
     except (Exception, SystemExit) as error:
         raise blamed(error, f"loading the {what}") from error
     return module
+
+
+@contextmanager
+def _importing_from(folder: str) -> Iterator[None]:
+    """The folder comes first meanwhile. Then it comes last, so that it hides no module of ours."""
+    sys.path.insert(0, folder)
+    try:
+        yield
+    finally:
+        with suppress(ValueError):
+            sys.path.remove(folder)
+        if folder not in sys.path:
+            sys.path.append(folder)
 
 
 def _source(path: Path) -> str | bytes:

@@ -3,10 +3,12 @@
 import inspect
 from collections import deque
 from collections.abc import MutableSequence, Sequence
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.user_code import blaming
+from neat_novelty.base.user_code import Texts, blaming
 
 Search = Any  # an instance of anyone's NoveltySearch
 Point = Sequence[float]
@@ -21,6 +23,14 @@ def lab_class() -> type:
 
 def lab_class_file() -> str:
     return inspect.getfile(lab_class())
+
+
+def lab_class_text() -> Texts:
+    """That file, for a worker, which might find another under its name. It is not run here."""
+    spec = find_spec("noveltySearch")
+    if not (spec and spec.origin):
+        return {}
+    return {spec.name: (Path(spec.origin), Path(spec.origin).read_bytes())}
 
 
 def variables(search: Search) -> Data:

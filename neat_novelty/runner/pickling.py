@@ -17,6 +17,7 @@ from typing import Any
 from neat_novelty.base.extras import has_extra
 from neat_novelty.base.user_code import import_from_texts, users_texts
 from neat_novelty.errors import InputError
+from neat_novelty.lab.own_class import lab_class_text
 from neat_novelty.runner.evaluation import Evaluator
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks.user_file import task_from
@@ -30,7 +31,7 @@ class Sender:
 
     def __init__(self) -> None:
         # The random part makes a cluster's worker load the files afresh for each pool.
-        self._files = pickle.dumps((os.urandom(8), users_texts()))
+        self._files = pickle.dumps((os.urandom(8), users_texts() | lab_class_text()))
         self._task: tuple[BaseTask, bytes] | None = None
 
     def pack(self, function: Callable, task: BaseTask, arguments: tuple) -> tuple:

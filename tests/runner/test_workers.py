@@ -96,11 +96,6 @@ SMALL = {"seed": 1, "evaluations": 60, "pop_size": 20}
 posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
 
-@pytest.fixture(autouse=True)
-def own_path(monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
-
-
 def assert_same(one, other):
     assert one.objective == other.objective and np.array_equal(one.behaviors, other.behaviors)
 
@@ -229,3 +224,19 @@ def test_a_cluster_works_while_one_of_its_workers_can(dask):
     Path("elsewhere/always").touch()
     with pytest.raises(InputError, match="a worker process died"):
         search("plain.py", **small, cluster=address)
+
+
+@posix
+def test_a_cluster_scores_with_the_novelty_search_of_the_working_folder(dask, python):
+    Path("noveltySearch.py").write_text(
+        "class NoveltySearch:\n"
+        "    def __init__(self, k, limit, threshold): pass\n"
+        "    def addToArchive(self, point): return 0.0\n"
+    )
+    _, address = start_scheduler(dask)
+    dask("worker", address, "--nthreads", "1", "--no-nanny")
+    command = ("-m", "neat_novelty", "compare", "xor", "--methods", "novelty", "--json")
+    short = ("--runs", 1, "--seed", 7, "--evaluations", 2000)
+    here = json.loads(python(*command, *short).stdout)
+    there = json.loads(python(*command, *short, "--cluster", address).stdout)
+    assert there["objective"] == here["objective"] and not here["solved"]  # ours solves this seed
