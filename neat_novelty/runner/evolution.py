@@ -5,9 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
-from neat_novelty.base.files import Data
 from neat_novelty.base.folders import locked, new_folder
 from neat_novelty.base.stored import reading
 from neat_novelty.engine.core import Engine
@@ -15,18 +14,18 @@ from neat_novelty.engine.outcomes import as_outcomes, succeeded
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import better, handed_out
 from neat_novelty.errors import FileError, InputError, TaskError
-from neat_novelty.evolvers import ENCODINGS
 from neat_novelty.method import Distance
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.result import Individual, Result
 from neat_novelty.runner import folder as runs
 from neat_novelty.runner.confirming import TrialSettings
+from neat_novelty.runner.described import Described
 from neat_novelty.runner.figures import RunDisplay
 from neat_novelty.runner.planning import BUDGET, make_plan, plan_from_data
 from neat_novelty.runner.starts import Start
 from neat_novelty.scoring.choice import MethodLike
-from neat_novelty.task import BaseTask, Bounds, NetworkShape, Outcome, Task, VectorShape
+from neat_novelty.task import BaseTask, Bounds, Outcome
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -95,7 +94,7 @@ class Evolution:
                 f"Evolution takes no {name}: your own loop decides that. Leave it out."
             )
         if task is None:
-            task = _Described(
+            task = Described(
                 None, inputs, outputs, parameters=parameters, behavior=behavior, draw=draw,
                 ctrnn=ctrnn, recurrent=recurrent, has_goal=has_goal, distance=distance,
                 substrate=substrate, primitives=primitives,
@@ -105,7 +104,7 @@ class Evolution:
         task, plan = make_plan(
             task, method, seed, int(BUDGET.high), config, encoding, True, settings, start
         )
-        stored = task.to_data() if isinstance(task, _Described) else {}
+        stored = task.to_data() if isinstance(task, Described) else {}
         self._begin(task, replace(plan, evolution=stored))
 
     def _begin(self, task: BaseTask, plan: Plan) -> None:
@@ -234,7 +233,7 @@ class Evolution:
                 )
             if described:
                 code = {"primitives": primitives, "distance": distance, "draw": draw}
-                task = _Described.from_data(described, code).taking(data["plan"]["encoding"])
+                task = Described.from_data(described, code).taking(data["plan"]["encoding"])
             where = str(folder / runs.PLAN)
             task, plan = plan_from_data(data["plan"], where, task, method, data["version"])
             evolution._begin(task, plan)
@@ -252,50 +251,3 @@ def _version_of(folder: Path) -> tuple[int, int] | None:
     """What tells one save from the next."""
     path = folder / runs.CHECKPOINT
     return (os.stat(path).st_mtime_ns, os.stat(path).st_ino) if path.exists() else None
-
-
-class _Described(Task):
-    """What evolves in a user's own loop, with nothing to try it on."""
-
-    name = "evolution"
-
-    def evaluate_population(self, individuals: Sequence[Any], seeds: Sequence[int]) -> NoReturn:
-        raise NotImplementedError("the user's own loop does this")
-
-    def taking(self, encoding: str | None) -> "_Described":
-        if encoding in ENCODINGS and encoding not in self.encodings:  # such as the user's own
-            self.encodings = (*self.encodings, encoding)
-        if encoding == "bodies":  # which says all that there is to say
-            vars(self)["shape"] = None
-        elif not ((self.inputs and self.outputs) or self.parameters or self.primitives):
-            raise InputError(
-                "Evolution must be told what evolves, even with a config: inputs=3, outputs=2 for "
-                "networks, parameters=N for vectors, or primitives=... for programs."
-            )
-        return self
-
-    def to_data(self) -> Data:
-        shape, needed = self.shape, ["primitives"] * bool(self.primitives)
-        data = {"behavior": self.behavior, "has_goal": bool(self.has_goal)}
-        if isinstance(shape, VectorShape):
-            data["parameters"] = shape.parameters
-        elif isinstance(shape, NetworkShape):
-            data["inputs"] = shape.names.inputs or shape.inputs
-            data["outputs"] = shape.names.outputs or shape.outputs
-            data |= {"ctrnn": shape.kind == "ctrnn", "recurrent": shape.kind == "recurrent"}
-        substrate = self.substrate and self.substrate.to_data()
-        return {
-            "data": data,
-            "substrate": substrate,
-            "code": needed + ["distance"] * bool(self.distance),
-        }
-
-    @classmethod
-    def from_data(cls, stored: Data, code: Data) -> "_Described":
-        for name in stored["code"]:
-            if code[name] is None:
-                raise InputError(
-                    f"A folder never loads code. Give Evolution.load its {name}= again."
-                )
-        substrate = stored["substrate"] and Substrate.from_data(stored["substrate"])
-        return cls(**stored["data"], **code, substrate=substrate)
