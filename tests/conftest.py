@@ -84,6 +84,16 @@ def python():
     return run
 
 
+@pytest.fixture
+def never_novel():
+    """The text of a noveltySearch.py whose runs cannot be mistaken for ours."""
+    return (
+        "class NoveltySearch:\n"
+        "    def __init__(self, k, limit, threshold): pass\n"
+        "    def addToArchive(self, point): return 0.0\n"
+    )
+
+
 class Screen:
     """Real clicks and keys, for a window that writes what it shows in screen.json."""
 

@@ -33,8 +33,7 @@ links = pytest.mark.skipif(os.name != "posix", reason="makes symbolic links")
     ("mark", "encoding"),
     [("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be"), ("", "utf-16-le"), ("", "latin-1")],
 )
-def test_other_encodings_read_as_utf_8_does(name, mark, encoding, monkeypatch):
-    monkeypatch.syspath_prepend(".")  # so that the path is put back afterwards
+def test_other_encodings_read_as_utf_8_does(name, mark, encoding):
     text, read = FORMATS[name]
     Path("f.py").write_bytes(text.encode())
     clean = read()

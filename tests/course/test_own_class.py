@@ -14,11 +14,6 @@ from noveltySearch import NoveltySearch
 
 STYLES = Path(__file__).with_name("submissions")
 METHOD = ("--method", "noveltySearch.py")
-NEVER_NOVEL = """
-class NoveltySearch:
-    def __init__(self, k, limit, threshold): pass
-    def addToArchive(self, point): return 0.0
-"""
 
 
 def hand_in(style):
@@ -72,9 +67,9 @@ def test_sweep_and_compare_say_whose_code_and_settings_they_measure(python):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_a_class_from_another_folder_leaves_the_novelty_arm_alone(python, workers):
+def test_a_class_from_another_folder_leaves_the_novelty_arm_alone(python, never_novel, workers):
     Path("theirs").mkdir()
-    Path("theirs/noveltySearch.py").write_text(NEVER_NOVEL)
+    Path("theirs/noveltySearch.py").write_text(never_novel)
     arms = ("--methods", "theirs/noveltySearch.py,novelty", "--workers", workers)
     short = ("--runs", 1, "--seed", 7, "--evaluations", 2000, "--json")
     output = python("-m", "neat_novelty", "compare", "xor", *arms, *short).stdout

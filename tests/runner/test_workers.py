@@ -227,12 +227,8 @@ def test_a_cluster_works_while_one_of_its_workers_can(dask):
 
 
 @posix
-def test_a_cluster_scores_with_the_novelty_search_of_the_working_folder(dask, python):
-    Path("noveltySearch.py").write_text(
-        "class NoveltySearch:\n"
-        "    def __init__(self, k, limit, threshold): pass\n"
-        "    def addToArchive(self, point): return 0.0\n"
-    )
+def test_a_cluster_scores_with_the_novelty_search_of_the_working_folder(dask, python, never_novel):
+    Path("noveltySearch.py").write_text(never_novel)
     _, address = start_scheduler(dask)
     dask("worker", address, "--nthreads", "1", "--no-nanny")
     command = ("-m", "neat_novelty", "compare", "xor", "--methods", "novelty", "--json")
