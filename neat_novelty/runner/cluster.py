@@ -13,6 +13,8 @@ from neat_novelty.errors import InputError
 
 PATIENCE = 20.0  # seconds that a cluster may be unreachable, or have no workers
 _RETRIES = 2
+# Dask sets a level for each of these, and its other loggers follow the first.
+_LOGGERS = ("distributed", "distributed.client", "tornado.application")
 
 
 class Cluster:
@@ -50,7 +52,7 @@ class Cluster:
 
     def _fit(self) -> dict[str, int]:
         """Each worker's number of threads."""
-        workers = self.client.nthreads() if self.client.status == "running" else {}
+        workers = self.client.nthreads()
         return {worker: count for worker, count in workers.items() if worker not in self._unfit}
 
     def threads(self) -> int:
@@ -78,18 +80,22 @@ def open_cluster(address: str, function: Callable) -> Iterator[Cluster]:
         raise InputError(
             f"no Dask scheduler answers at {address} ({error}). Start one with 'dask scheduler'."
         ) from None
-    # Dask logs a traceback for a lost scheduler, of which we tell the user in one line.
-    log = logging.getLogger("distributed.client")
-    level = log.level
-    log.setLevel(logging.CRITICAL)
+    # Whichever part of Dask misses the scheduler logs a traceback. We tell the user in one line.
+    levels = {log: log.level for log in map(logging.getLogger, _LOGGERS)}
+    for log in levels:
+        log.setLevel(logging.CRITICAL)
     try:
         yield Cluster(client, address, function)
     except KilledWorker:
         raise InputError("the task crashed every cluster worker that it was tried on.") from None
     except ImportError as error:  # from a worker that joined later
         raise InputError(f"a worker at {address} lacks a package ({error}). Install it.") from None
-    except (futures.CancelledError, CommClosedError):
+    except Exception as error:  # without its scheduler, each call to Dask fails in its own way
+        cut_off = isinstance(error, futures.CancelledError | CommClosedError)
+        if client.status == "running" and not cut_off:
+            raise
         raise InputError(f"the scheduler at {address} was lost. Restart it, then resume.") from None
     finally:
         client.close()
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)

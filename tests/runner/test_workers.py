@@ -1,6 +1,7 @@
 """What workers are sent, what they import, and a cluster whose parts fail."""
 
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -14,7 +15,7 @@ import numpy as np
 import pytest
 
 from neat_novelty import InputError, Task, search
-from neat_novelty.runner import workers
+from neat_novelty.runner import cluster, workers
 
 DECORATED = """
 import dataclasses, enum, functools, threading, typing
@@ -201,6 +202,22 @@ def test_a_lost_scheduler_gives_one_line(dask):
         scheduler.kill()
         error = run.communicate(timeout=120)[1]
     assert run.returncode == 2 and error.count("\n") == 1 and "was lost" in error
+
+
+@posix
+@pytest.mark.parametrize(("status", "call"), [("connecting", "threads"), ("closed", "submit")])
+def test_a_scheduler_lost_between_calls_is_named_and_dask_is_quiet(dask, monkeypatch, status, call):
+    from distributed import batched
+
+    monkeypatch.setattr(cluster, "PATIENCE", 6.0)
+    scheduler, address = start_scheduler(dask)
+    with pytest.raises(InputError, match="was lost"), cluster.open_cluster(address, int) as lost:
+        for log in batched.logger, logging.getLogger("tornado.application"):
+            assert not log.isEnabledFor(logging.ERROR)  # they speak if it dies in mid-message
+        scheduler.kill()
+        wait_for(lambda: lost.client.status == status)
+        getattr(lost, call)()
+    assert batched.logger.isEnabledFor(logging.ERROR)
 
 
 @posix
