@@ -26,6 +26,8 @@ class Layout:
         self.first_line = first_line
         self.one_column = _is_one_column(lines, header if header_line + 1 == first_line else "")
         self.by_tabs = _is_tab_table(lines, header)
+        # Spreadsheets separate by semicolons in the countries where 1.375 is a whole number.
+        self.by_semicolons = ";" in lines[0]
         table = [self._cells(line) for line in lines]
         names = _split(header, "\t") if self.by_tabs else self._cells(header)
         # An editor may have cut the tabs from the end of a line.
@@ -77,7 +79,8 @@ class Layout:
         return tuple(map(self._value, values))
 
     def _value(self, cell: str) -> float:
-        value = as_number(self._with_point(cell) if "," in cell or "," in self.marks else cell)
+        in_doubt = "," in cell or self.by_semicolons
+        value = as_number(self._with_point(cell) if in_doubt or "," in self.marks else cell)
         if value is None:
             raise InputError(f"{cell[:40]!r} is not a number. Mend it, or start the line with #.")
         if abs(value) > _LARGEST:
@@ -89,9 +92,10 @@ class Layout:
         found = _readings(cell)
         if len(found) == 2 and len(self.marks) == 1:
             return found[min(self.marks)]
-        if len(found) == 2 and "," in cell:
-            whole, decimal = found.values()
-            raise InputError(f"{cell!r} could mean {whole} or {decimal}. Write one of those.")
+        if len(set(found.values())) == 2 and ("," in cell or self.by_semicolons):
+            whole, decimal = sorted(found.values(), key=len)
+            # With a fourth decimal place, it can be read only one way.
+            raise InputError(f"{cell!r} could mean {whole} or {decimal}0. Write one of those.")
         return next(iter(found.values()), cell)
 
 

@@ -22,6 +22,7 @@ _COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")  # not a
 _PEN = re.compile(r"\s*(move|draw)\s+", re.IGNORECASE)
 _QUOTED_CELLS = re.compile(r'"[^"]*"(\s*[,;]|\s+\S)')
 _WORD = re.compile(r'[^\s,;"]+')
+_SPOILT = re.compile(r"#|[-+]?(\d+|\w)?\.\d")  # starts as a value does: #DIV/0!, 0.5x or O.5
 
 
 @dataclass
@@ -159,7 +160,8 @@ class _Scanner:
 def _is_mostly_text(line: str) -> bool:
     """Whether this is a title or a header, and not a point with a mistake or a gap in it."""
     words = _WORD.findall(line)
-    return 2 * sum(as_number(word) is not None for word in words) < len(words)
+    values = [word for word in words if as_number(word) is not None or _SPOILT.match(word)]
+    return 2 * len(values) < len(words)
 
 
 def read_lines(path: str | Path) -> Iterator[str]:

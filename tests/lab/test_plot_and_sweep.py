@@ -72,6 +72,7 @@ def test_files_as_people_save_them_hold_the_same_points(text):
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(*[st.floats(-1e100, 1e100)] * 3), min_size=1), st.sampled_from(" ,;\t"))
 def test_any_points_read_back_exactly(points, gap):
+    points = [(0.5, 0.5, 0.5), *points]  # between semicolons, 1.125 alone could be 1125
     text = "\n".join(gap.join(map(repr, point)) for point in points)
     assert read_data(written(text)).sets[0].points == points
 
@@ -91,12 +92,16 @@ def test_any_points_read_back_exactly(points, gap):
         ("best fitness\n1,5\n2,25\n", "line 2: '1,5' could mean 1.5 or the point (1, 5)"),
         ("x,y\nNA,NA\n", "only gaps"),
         ("1" * 2**20, "past the limit of 1 MB"),
-        ("1,234;5\n", "could mean 1234 or 1.234"),
+        ("1,234;5\n", "could mean 1234 or 1.2340"),
+        ("x;y\n250;3\n1.000;2\n", "line 3: '1.000' could mean 1000 or 1.0000"),
+        ("0.5x\n0.25\n", "line 1: '0.5x' is not a number"),
+        ("score\nO.5\n0.25\n", "line 2: 'O.5' is not a number"),
+        ("score\n#DIV/0!\n0.25\n", "line 2: '#DIV/0!' is not a number"),
         ("only words\n", "line 1: not numbers"),
         ("", "no points"),
         ("1 " * 10_001, "past the limit"),
     ],
-    ids=range(16),
+    ids=range(20),
 )
 def test_bad_data_is_refused_with_its_line(refused, text, cause):
     written("earlier", "out.png")
@@ -127,6 +132,10 @@ GAP = np.nan
         ("a,b\nNA,NA\n1,#N/A\nnan,2\n", ["a", "b"], [[GAP, GAP], [1, GAP], [GAP, 2]]),
         ("NA NA\n1 2\n", ["", ""], [[GAP, GAP], [1, 2]]),
         ("a;b\n2,625;1\n0,5;1.000\n", ["a", "b"], [[2.625, 1], [0.5, 1000]]),
+        ("1.3750;2\n2.125;3\n", ["", ""], [[1.375, 2], [2.125, 3]]),
+        ("1.375 2\n", ["", ""], [[1.375, 2]]),
+        ("250;3\n1000;-2\n", ["", ""], [[250, 3], [1000, -2]]),
+        ("t=0.1,v1.2,2D,50%\n1,2,3,4\n", ["t=0.1", "v1.2", "2D", "50%"], [[1, 2, 3, 4]]),
         ("1.234,5\t2,625\n", ["", ""], [[1234.5, 2.625]]),
         ('a,b\n"2,625",0.5\n"1,000,000",1.125', ["a", "b"], [[2625, 0.5], [1e6, 1.125]]),
     ],
