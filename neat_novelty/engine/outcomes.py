@@ -53,8 +53,10 @@ def _columns(returned: Sequence[object], count: int) -> Sequence:
                 rows += map(Outcome, *part)
             elif isinstance(part, (list, Sequence, np.ndarray)) and not isinstance(part, Outcome):
                 rows.extend(part)
-        columns = list(zip(*[one if isinstance(one, Outcome) else _bare(one) for one in rows]))
-    if not columns or any(len(column) != count for column in columns):
+        rows = [one if isinstance(one, Outcome) else _bare(one) for one in rows]
+        # zip(*rows) would make an iterator of each row, and so keep the garbage collector busy.
+        columns = [[row[field] for row in rows] for field in range(len(Outcome._fields))]
+    if any(len(column) != count for column in columns):
         raise TaskError("evaluate_population must return a list with an Outcome for each one")
     return columns
 
