@@ -79,8 +79,7 @@ class Layout:
         return tuple(map(self._value, values))
 
     def _value(self, cell: str) -> float:
-        in_doubt = "," in cell or self.by_semicolons
-        value = as_number(self._with_point(cell) if in_doubt or "," in self.marks else cell)
+        value = as_number(self._with_point(cell))
         if value is None:
             raise InputError(f"{cell[:40]!r} is not a number. Mend it, or start the line with #.")
         if abs(value) > _LARGEST:
@@ -89,10 +88,13 @@ class Layout:
 
     def _with_point(self, cell: str) -> str:
         """The number as Python writes it. The file's decimal mark decides what 1,375 means."""
+        in_doubt = "," in cell or (self.by_semicolons and self.marks != {"."})
+        if not in_doubt and "," not in self.marks:
+            return cell
         found = _readings(cell)
         if len(found) == 2 and len(self.marks) == 1:
             return found[min(self.marks)]
-        if len(set(found.values())) == 2 and ("," in cell or self.by_semicolons):
+        if len(set(found.values())) == 2 and in_doubt:
             whole, decimal = sorted(found.values(), key=len)
             # With a fourth decimal place, it can be read only one way.
             raise InputError(f"{cell!r} could mean {whole} or {decimal}0. Write one of those.")

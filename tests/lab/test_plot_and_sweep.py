@@ -72,7 +72,8 @@ def test_files_as_people_save_them_hold_the_same_points(text):
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(*[st.floats(-1e100, 1e100)] * 3), min_size=1), st.sampled_from(" ,;\t"))
 def test_any_points_read_back_exactly(points, gap):
-    points = [(0.5, 0.5, 0.5), *points]  # between semicolons, 1.125 alone could be 1125
+    if gap == ";":  # where 1.125 alone could be 1125
+        points = [*points, (0.5, 0.5, 0.5)]
     text = "\n".join(gap.join(map(repr, point)) for point in points)
     assert read_data(written(text)).sets[0].points == points
 
