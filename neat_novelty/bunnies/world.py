@@ -168,7 +168,8 @@ class World:
         self.kitties = [
             Kitty(self.rng.choice(FLOOR), self.rng.choice(HEADINGS)) for _ in range(KITTIES)
         ]
-        self.bunnies = [Bunny(self) for _ in range(FOUNDERS)]
+        self.bunnies: list[Bunny] = []  # a founder's learner may sense as soon as it is made
+        self.bunnies += [Bunny(self) for _ in range(FOUNDERS)]
 
     def graze(self, cell: complex) -> bool:
         """Eat one veggie that is within touch, if there is any, down to its root."""

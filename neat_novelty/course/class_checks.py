@@ -7,13 +7,11 @@ import math
 import random
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from numbers import Real
 from pathlib import Path
-from types import ModuleType
 
 from neat_novelty.course.parts import SEARCH, Wrong, require
-from neat_novelty.course.trying import near, same_points, saved_points, shown, statements, trying
-from neat_novelty.lab.own_class import Point, Search, archive_of, points_of, variables
+from neat_novelty.course.trying import class_in, near, same_points, saved_points, shown, trying
+from neat_novelty.lab.own_class import Point, Search, archive_of, held_by, points_of, variables
 
 Points = Sequence[Point]
 
@@ -23,15 +21,20 @@ _DISTANCES = (
     ((2,), (7,), "Points may have any number of values, not only two."),
     ((1, 1, 1), (2, 3, 3), "Points may have any number of values, not only two."),
     ((0, 1, 0, 1), (0.5, 0.5, 0.5, 0.25), "Every value counts, and so do fractions."),
+    ((-1, 2), (2, -2), "Values may be negative."),
+    ((0, 0), (0.003, 0.004), "Return the distance as it is, without rounding it."),
     ((2, 2), (2, 2), "A point is no distance from itself."),
 )
-_NEIGHBOURS = (  # k, the archive, the point
+_NEIGHBOURS: Sequence[tuple[int, Points, Point, str]] = (  # k, the archive, the point
     (1, [(3, 4)], (0, 0), "Measure from p to the points of the archive."),
     (1, [(5, 0), (1, 0)], (0, 0), "Which of the archive's points are the nearest, and how many?"),
     (2, [(1, 0), (5, 0), (3, 0)], (0, 0), "Just k distances count. How are they combined?"),
     (2, [(2, 0), (0, 2), (9, 0)], (0, 0), "Two neighbours may be equally far away."),
     (2, [(0, 0), (4, 0), (9, 0)], (0, 0), "An archived point that equals p is a neighbour too."),
     (3, [(3, 4), (6, 8)], (0, 0), "The archive may hold fewer than k points."),
+    (2, [(1, 1), (1, 1), (9, 0)], (0, 0), "The archive may hold the same point twice."),
+    (2, [], (1, 1), "The archive may be empty."),
+    (1, [(0.003, 0.004)], (0, 0), "Return the value as it is, without rounding it."),
     (1, [(0, 0, 9), (1, 2, 2)], (0, 0, 0), "Points may have any number of values."),
 )
 _OFFERS: Sequence[tuple[int, int, float, Points]] = (  # k, limit, threshold, the points in turn
@@ -40,8 +43,14 @@ _OFFERS: Sequence[tuple[int, int, float, Points]] = (  # k, limit, threshold, th
     (1, 9, 2.0, [(0, 0), (2, 0)]),
     (2, 9, 3.0, [(0, 0), (4, 0), (2, 0), (9, 0)]),
     (1, 2, 1.0, [(5, 0), (0, 0), (9, 0), (9.5, 0), (2, 0), (20, 0)]),
+    (3, 9, 0.0, [(1, 1), (1, 1), (1, 1), (1, 1), (1, 1.012), (1, 1)]),
 )
-_SAVED: Sequence[Points] = ([(1, 2)], [(0.5, 2.5), (3, 4)], [(1, 2, 3, 4.5)])
+_SAVED: Sequence[Points] = (
+    [(1, 2)],
+    [(0.5, 2.5), (3, 4)],
+    [(1, 2, 3, 4.5)],
+    [(0.26, -7.04), (0.26, -7.04), (1234.56, 0.00001)],
+)
 
 
 def _nearest(archive: Points, p: Point, k: int) -> float:
@@ -63,26 +72,20 @@ def _neighbourhoods() -> Iterator[tuple[int, Points, Point, str]]:
     for count in range(5, 24):
         p, *archive = _random_points(count)
         yield count // 2, archive, p, "Work this example by hand."
+    for p in (many := _random_points(161))[::32]:
+        yield 15, many, p, "Every point of a large archive counts."
 
 
-def students_class() -> type:
-    """Their class, even if the rest of the file fails: that is the main program's mark."""
-    module = ModuleType("noveltySearch")
-    try:
-        with trying(f"importing {SEARCH}"):
-            list(statements(SEARCH, module))
-    except Wrong:
-        if not hasattr(module, "NoveltySearch"):
-            raise
-    found = getattr(module, "NoveltySearch", None)
-    if not isinstance(found, type):
-        raise Wrong(f"{SEARCH} has no class NoveltySearch.", "Keep the handout's names.")
-    return found
+def _histories() -> Iterator[tuple[int, int, float, Points]]:
+    yield from _OFFERS
+    for k in range(1, 6):  # points come again, to an archive that has changed
+        yield k, 2 * k + 1, 9.13, random.Random(k).choices(_random_points(15 + k), k=50)
+    yield 10, 150, 3.3, _random_points(200)
 
 
 class ClassChecks:
     def __init__(self, failed: Collection[str]) -> None:
-        self.own_class, self.failed = students_class(), failed
+        self.own_class, self.failed = class_in(SEARCH, "NoveltySearch"), failed
         self._by_offering = False
 
     def check(self, method: str) -> None:
@@ -99,30 +102,31 @@ class ClassChecks:
 
     def _new(self, k: int, limit: int, threshold: float) -> Search:
         """An empty instance, with right methods in place of the helpers that have failed."""
+        helpers = {
+            "distance": lambda _, p1, p2: math.dist(p1, p2),
+            "distFromkNearest": lambda search, p: _nearest(points_of(search), p, k),
+            "sparseness": lambda search, p: _nearest(points_of(search), p, k) / k,
+            "getArchiveSize": lambda search: len(points_of(search)),
+        }
+        mended = type("NoveltySearch", (self.own_class,), {})
+        for name in helpers.keys() & self.failed:
+            setattr(mended, name, helpers[name])
         if "__init__" in self.failed:
-            search: Search = object.__new__(self.own_class)
+            search: Search = object.__new__(mended)
             with suppress(Exception):
                 search.__init__(k, limit, threshold)
-            search.__dict__.update(k=k, limit=limit, threshold=threshold)
+            search.k, search.limit, search.threshold = k, limit, threshold
             if (archive := archive_of(search)) is None:
                 archive = search.archive = []
             archive.clear()
         else:
             with trying(f"NoveltySearch({k}, {limit}, {threshold})"):
-                search = self.own_class(k, limit, threshold)
-        helpers = {
-            "distance": math.dist,
-            "distFromkNearest": lambda p: _nearest(points_of(search), p, k),
-            "sparseness": lambda p: _nearest(points_of(search), p, k) / k,
-            "getArchiveSize": lambda: len(points_of(search)),
-        }
-        for name in helpers.keys() & self.failed:
-            setattr(search, name, helpers[name])
+                search = mended(k, limit, threshold)
         return search
 
     def _holding(self, points: Points, k: int) -> Search:
         """An instance whose archive is these points."""
-        search = self._new(k, 100, 0.0)
+        search = self._new(k, 200, 0.0)
         if self._by_offering:
             with suppress(Exception):
                 for point in points:
@@ -133,15 +137,6 @@ class ClassChecks:
             archive.clear()
             archive.extend(points)
         return search
-
-    def _contents(self, search: Search) -> list[tuple[float, ...]]:
-        """From the saved file, if the archive is not a plain list of points."""
-        if points := points_of(search):
-            return points
-        with suppress(Exception, Wrong):
-            search.saveArchive("contents.dat")
-            return saved_points("contents.dat", "saveArchive")
-        return []
 
     def init(self) -> None:
         search, made = self._new(13, 170, 0.625), "NoveltySearch(13, 170, 0.625)"
@@ -203,9 +198,8 @@ class ClassChecks:
             require(near(found, len(points)), example, "Count the points that are there now.")
 
     def addToArchive(self) -> None:
-        longer = [(k, 2 * k + 1, 9.13, _random_points(20 + k)) for k in range(1, 6)]
         for kind in tuple, list:
-            for k, limit, threshold, points in (*_OFFERS, *longer):
+            for k, limit, threshold, points in _histories():
                 search, archive = self._new(k, limit, threshold), list[Point]()
                 for p in points:
                     call = (
@@ -216,8 +210,7 @@ class ClassChecks:
                         found = search.addToArchive(kind(p))
                     means = _means(archive, p, k)
                     require(
-                        any(near(found, mean) for mean in means)
-                        or (not archive and isinstance(found, Real)),
+                        any(near(found, mean) for mean in means),
                         f"{call} gave {shown(found)}, not {means[0]:.4g}.",
                         "Always return the point's sparseness, as it was before any adding: "
                         "a point is not its own neighbour.",
@@ -230,17 +223,24 @@ class ClassChecks:
                         hint = "This point is novel enough. When must a point leave, and which?"
                     if len(archive) < k or means[0] > threshold:
                         archive = [*archive, p][-limit:]
-                    left = self._contents(search)
+                    # An archive that cannot be read is judged by its size and its later answers.
+                    left = held_by(search) or archive
                     example = f"{call} left {shown(left)}, not {shown(archive)}."
                     require(same_points(left, archive), example, hint)
+                    size = search.getArchiveSize()
+                    example = f"{call} left getArchiveSize() at {size}, not {len(archive)}."
+                    require(size == len(archive), example, hint)
 
     def saveArchive(self) -> None:
         Path("a.dat").unlink(missing_ok=True)
         for number, points in enumerate(_SAVED):
             search = self._holding(points, k=5)
+            before = points_of(search)
             with trying(call := f"with the archive {points}, saveArchive('a.dat')"):
                 search.saveArchive("a.dat")
             found = saved_points("a.dat", call)
+            example = f"{call} changed the archive to {shown(points_of(search))}."
+            require(points_of(search) == before, example, "Saving must leave the archive as it is.")
             require(
                 same_points(found, points),
                 f"{call} left a file of the points {shown(found)}.",

@@ -16,7 +16,7 @@ from neat_novelty.course.class_checks import ClassChecks
 from neat_novelty.course.learner_checks import LearnerChecks
 from neat_novelty.course.parts import LEARNER, SEARCH, XOR, Mark, Wrong
 from neat_novelty.course.script_checks import check_main
-from neat_novelty.course.trying import trying
+from neat_novelty.course.trying import OWN_NAMES, trying
 from neat_novelty.course.xor_checks import XorChecks
 
 _MOST_BYTES = {"RLIMIT_DATA": 2 << 30, "RLIMIT_FSIZE": 64 << 20}
@@ -73,7 +73,8 @@ def _or_wrong(make: Callable[[], object]) -> object:
 def main(folder: Path) -> None:
     job = json.loads((folder / "job.json").read_bytes())
     _limit_resources()
-    os.chdir(folder / "work")
+    os.chdir(job["home"])
+    OWN_NAMES.update(job["names"])
     sys.path.insert(0, os.getcwd())
     with open(folder / "marks.jsonl", "w", encoding="ascii", buffering=1) as marks:
         examine(job["parts"], set(job["failed"]), lambda x: print(json.dumps(x), file=marks))

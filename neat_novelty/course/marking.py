@@ -8,17 +8,22 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
+from itertools import accumulate
+from pathlib import Path, PurePath
 from threading import Event
 
-from neat_novelty.course.parts import PARTS, SEARCH, Mark
-from neat_novelty.course.submissions import EXPECTED, Submission
+from neat_novelty.base.files import MEGABYTE
+from neat_novelty.course.downloads import Files
+from neat_novelty.course.parts import PARTS, SEARCH, XOR, Mark
+from neat_novelty.course.starter import starter_files
+from neat_novelty.course.submissions import Submission
 
 _START_UP = 60  # seconds that a process may take before it reaches the student's code
 _MOST_RESTARTS = 2  # for one file, after which its remaining parts fail too
+_MOST_COPIED = 100 * MEGABYTE  # of one student's files, the smallest first
 _PACKAGES = Path(__file__).resolve().parents[2]
 
 
@@ -37,19 +42,18 @@ def mark_all(
 
 def mark(submission: Submission, seconds: float, stop: Event) -> list[Mark]:
     """A part that hangs or kills its process fails, and a new process takes the parts after it."""
-    if not submission.files:
-        return [Mark("", "files", False, f"There is no {EXPECTED}.", "Keep the handout's names.")]
     # noveltyXOR.py alone is run with the class beside it, which must be tried first.
-    files = [file for file in PARTS if file in submission.due or file in submission.files]
+    files = [f for f in PARTS if f in submission.due or (f == SEARCH and XOR in submission.due)]
     parts = [(file, part) for file in files for part in PARTS[file]]
     marks: dict[tuple[str, str], Mark] = {}
 
-    def fail(file: str, names: Sequence[str], example: str, hint: str) -> None:
+    def fail(file: str, names: Iterable[str], example: str, hint: str) -> None:
         for name in names:
             marks.setdefault((file, name), Mark(file, name, False, example, hint))
 
-    for file in PARTS.keys() - submission.files:
-        fail(file, PARTS[file], f"There is no {file}.", "Hand it in under that name.")
+    for file in PARTS.keys() - submission.answers.keys():
+        hint = f"Hand in one file called {file}, written in Python 3."
+        fail(file, PARTS[file], submission.remarks[file], hint)
     if SEARCH not in submission.due:
         fail(SEARCH, ["main"], "Not asked for.", "")
     restarts: list[str] = []
@@ -83,15 +87,41 @@ def _examine(
     """What an examining process reported, and whether it had to be stopped."""
     with tempfile.TemporaryDirectory(prefix="check-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        (folder / "work").mkdir()
-        for file, path in (submission.helpers | submission.files).items():
-            shutil.copyfile(path, folder / "work" / file)
-        (folder / "job.json").write_text(json.dumps({"parts": parts, "failed": failed}))
+        answers = {file: submission.answers[file] for file, _ in parts}
+        answers |= {file: name for file, name in submission.answers.items() if file == SEARCH}
+        home = _lay_out(submission.files, list(answers.values()), folder / "work")
+        names = {file: name.name for file, name in answers.items()}
+        job = {"home": str(home), "names": names, "parts": parts, "failed": failed}
+        (folder / "job.json").write_text(json.dumps(job))
         report = folder / "marks.jsonl"
         report.touch()
         hung = _run(folder, report, seconds, stop)
         *lines, _unfinished = report.read_bytes().split(b"\n")
         return [json.loads(line) for line in lines], hung
+
+
+def _lay_out(files: Files, answers: list[PurePath], work: Path) -> Path:
+    """Copy the student's files, and return the folder in which their code is to run.
+
+    That is the first answer's. They may have run it from any folder above, so it also gets what
+    those hold, and the starter's files that they did not hand in.
+    """
+    home, sizes = answers[0].parent, {name: path.stat().st_size for name, path in files.items()}
+    names = sorted(files, key=sizes.__getitem__)
+    totals = accumulate(sizes[name] for name in names)
+    names = [name for name, total in zip(names, totals) if total <= _MOST_COPIED]
+    copies = {name: name for name in names}
+    for above in sorted({above for answer in answers for above in answer.parents}):
+        copies |= {home / n.relative_to(above): n for n in names if above in n.parents}
+    copies |= {home / answer.name: answer for answer in answers}
+    for copy, name in copies.items():
+        with suppress(FileExistsError, IsADirectoryError):  # a file and a folder share a name
+            (work / copy).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(files[name], work / copy)
+    for file, text in starter_files().items():
+        if file not in PARTS and not (work / home / file).exists():
+            (work / home / file).write_text(text, encoding="utf-8")
+    return work / home
 
 
 def _run(folder: Path, report: Path, seconds: float, stop: Event) -> bool:

@@ -3,13 +3,16 @@
 import ast
 import re
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 from typing import TypeGuard
 
 from neat_novelty.bunnies import critter, learner, world
+from neat_novelty.course.parts import LEARNER, SEARCH, XOR
 from neat_novelty.errors import FileError
 from neat_novelty.lab.xor_config import CONFIG_XOR, SCRIPTS
 
+SOLUTIONS = {SEARCH: SCRIPTS / SEARCH, XOR: SCRIPTS / XOR, LEARNER: Path(learner.__file__)}
 _ASSIGNMENTS = Path(__file__).with_name("assignments")
 _TO_READ = "# A copy to read. The bunnies run the package's own, so editing this changes nothing.\n"
 
@@ -54,10 +57,18 @@ def _to_fill_in(about: str, solution: str | Path, keep: str) -> str:
     return f'"""{about} See ASSIGNMENT.md."""\n\n{skeleton(_read(solution), keep.split())}'
 
 
+def _handouts(assignment: str) -> dict[str, str]:
+    handout = _read(_ASSIGNMENTS / f"{assignment}.md")
+    return {
+        "ASSIGNMENT.md": handout.replace("{set-up}\n", _read(_ASSIGNMENTS / "set-up.md")),
+        "ANSWERS.md": _read(_ASSIGNMENTS / f"{assignment}-answers.md"),
+    }
+
+
 def _lab() -> dict[str, str]:
     search = _to_fill_in(
         "Novelty search, and a demo in the plane.",
-        SCRIPTS / "noveltySearch.py",
+        SOLUTIONS[SEARCH],
         "math random sys Sequence Point NoveltySearch main",
     )
     xor = _to_fill_in(
@@ -65,12 +76,9 @@ def _lab() -> dict[str, str]:
         SCRIPTS / "neatXOR.py",
         "math sys find_spec exit_status Run LabNetwork neat INPUTS TARGETS main",
     )
-    return {
-        "ASSIGNMENT.md": _read(_ASSIGNMENTS / "lab.md"),
-        "noveltySearch.py": re.sub(r"main\(.+\)", "main()", search),  # which reads sys.argv
-        "noveltyXOR.py": xor.replace(
-            '"neat_chromo"', '"novelty_chromo", archive_file="archive.dat"'
-        ),
+    return _handouts("lab") | {
+        SEARCH: re.sub(r"main\(.+\)", "main()", search),  # which reads sys.argv
+        XOR: xor.replace('"neat_chromo"', '"novelty_chromo", archive_file="archive.dat"'),
         "neatXOR.py": _read(SCRIPTS / "neatXOR.py"),
         "evaluateXOR.py": _read(SCRIPTS / "evaluateXOR.py"),
         "config-xor": _read(CONFIG_XOR),
@@ -78,15 +86,20 @@ def _lab() -> dict[str, str]:
 
 
 def _bunnies() -> dict[str, str]:
-    return {
-        "ASSIGNMENT.md": _read(_ASSIGNMENTS / "bunnies.md"),
-        "learner.py": _to_fill_in("Q-learning in a critter.", learner.__file__, "Critter Learner"),
+    return _handouts("bunnies") | {
+        LEARNER: _to_fill_in("Q-learning in a critter.", SOLUTIONS[LEARNER], "Critter Learner"),
         "critter.py": _TO_READ + _read(critter.__file__),
         "world.py": _TO_READ + _read(world.__file__),
     }
 
 
 STARTERS = {"lab": _lab, "bunnies": _bunnies}
+
+
+@cache
+def starter_files() -> dict[str, str]:
+    """Those of both assignments, whose handouts share their names."""
+    return _lab() | _bunnies()
 
 
 def write_starter(assignment: str, folder: Path) -> dict[str, bool]:

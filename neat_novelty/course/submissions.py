@@ -1,81 +1,143 @@
-"""Finding the submissions among the paths that were given."""
+"""A student's submission: which of their files answers to each of the handout's names."""
 
-from collections.abc import Sequence
+import ast
+import re
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
+from neat_novelty.base.files import is_binary, read_text
 from neat_novelty.base.text import listed
-from neat_novelty.course.parts import ASSIGNMENTS, PARTS, SEARCH, XOR
+from neat_novelty.course.downloads import LIMIT, Files, is_litter
+from neat_novelty.course.parts import LEARNER, PARTS, SEARCH, XOR
+from neat_novelty.course.starter import starter_files
 from neat_novelty.errors import FileError
 
-_DEPTHS = ("*.py", "*/*.py", "*/*/*.py", "*/*/*/*.py")
-EXPECTED = listed(list(PARTS), "or")
+# What a file holds if it is that answer, under whatever name.
+_SIGNS = {
+    SEARCH: [r"class NoveltySearch\b"],
+    XOR: ["Population", "novelty_chromo|addToArchive"],
+    LEARNER: [r"class Learner\b"],
+}
+_PYTHON_2 = r"""(?m)^\s*(print\s+[\w"'>]|except \w+, \w+:)"""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Submission:
-    name: str
-    files: dict[str, Path]  # by the handout's name for each
-    due: tuple[str, ...]  # the files that earn marks, whether or not they are there
+    name: str  # where it was found
+    student: str
+    id: str
+    late: bool = False
+    due: tuple[str, ...] = ()  # the files that earn marks, whether or not they are there
+
+    def __post_init__(self) -> None:
+        self.files: Files = {}
+        self.attempts: dict[PurePath, str] = {}  # each file's date, which only Blackboard gives
+        self.again = False
+        # By the handout's name for each file:
+        self.found: set[str] = set()  # it was handed in, even if it cannot be marked
+        self.answers: dict[str, PurePath] = {}  # the file to mark
+        self.remarks: dict[str, str] = {}  # which file that is, or why there is none
+        self.doubt = ""
+
+    def add(self, files: Files, attempt: str) -> None:
+        """These are later than any that were added before."""
+        self.again |= bool(self.files.keys() & files or {*self.attempts.values()} - {attempt})
+        self.files |= files
+        self.attempts |= dict.fromkeys(files, attempt)
+
+    def choosing(self) -> "Submission":
+        """With an answer for each file: the best of the latest attempt that has any."""
+        for file in PARTS:
+            ranks = {name: r for name in self.files if (r := rank(file, name, self.files[name]))}
+            latest = max((self.attempts[name] for name in ranks), default="")
+            versions: dict[str, PurePath] = {}  # by their text, as copies are no rivals
+            for name in sorted(ranks, key=ranks.__getitem__):
+                if self.attempts[name] == latest:
+                    versions.setdefault(text_in(self.files[name]), name)
+            self.remarks[file] = why_missing(file, self.files)
+            if versions:
+                best, *others = versions.values()
+                self.take(file, best, [str(name) for name in others[:3]])
+                if others and ranks[others[0]] == ranks[best]:
+                    self.answers.pop(file, None)
+                    self.doubt = self.remarks[file] = f"{file} could be {best} or {others[0]}."
+        return self
+
+    def take(self, file: str, name: PurePath, others: list[str]) -> None:
+        """Let this be the student's answer for that file, in place of any other."""
+        self.found.add(file)
+        self.answers[file], self.remarks[file] = name, ""
+        if fault := _not_python_3(name, self.files[name]):
+            del self.answers[file]
+            self.remarks[file] = fault
+        elif others or name.name != file:
+            passed_over = f", and not {listed(others, 'or')}" if others else ""
+            self.remarks[file] = f"{name} was marked as {file}{passed_over}."
 
     @property
-    def helpers(self) -> dict[str, Path]:
-        """The other Python files that lie beside them."""
-        folders = {path.parent for path in self.files.values()}
-        found = [path for folder in folders for path in folder.glob("*.py") if path.is_file()]
-        return {path.name: path for path in found if path.name not in PARTS}
+    def notes(self) -> list[str]:
+        """What the instructor and the student should know besides the marks."""
+        again = "Work was handed in more than once, and the latest of each file counts."
+        notes = ["Late." * self.late, again * self.again, *(self.remarks[f] for f in self.due)]
+        if self.found.isdisjoint(self.due):
+            notes += [f"{file} belongs to another assignment." for file in sorted(self.found)]
+        return list(dict.fromkeys(filter(None, notes)))
 
 
-def find_submissions(paths: Sequence[str]) -> list[Submission]:
-    found = [submission for path in paths for submission in _in_path(Path(path))]
-    if not any(submission.files for submission in found):
-        raise FileError(f"{paths[0]}: no {EXPECTED} here. Give such a file, or its folder.")
-    return list({submission.name: submission for submission in found}.values())
+def text_in(path: Path) -> str:
+    with suppress(FileError):
+        return read_text(path, 16)
+    return ""
 
 
-def _role(path: Path) -> str | None:
-    """The handout's name for a file, which a course's website may have added to."""
-    if path.suffix.lower() != ".py" or path.name.startswith("."):
-        return None
-    return next((file for file in PARTS if file[:-3].lower() in path.stem.lower()), None)
+def parsed(text: str) -> ast.Module:
+    """An empty module, if Python cannot read the text. Its warnings are for the student."""
+    with suppress(SyntaxError, ValueError, MemoryError, RecursionError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return ast.parse(text)
+    return ast.Module([], [])
 
 
-def _files_in(folder: Path) -> dict[str, Path]:
-    """Of several files for one role, that with the shortest name."""
-    paths = sorted(folder.glob("*.py"), key=lambda path: (-len(path.name), path.name))
-    return {role: path for path in paths if path.is_file() and (role := _role(path))}
+def _letters(name: str | PurePath) -> str:
+    return re.sub("[^a-z]", "", PurePath(name).stem.lower())
 
 
-def _in_path(path: Path) -> list[Submission]:
-    if not path.exists():
-        raise FileError(f"{path}: no such file or folder. Check the path.")
-    if not path.is_dir():
-        role = _role(path)
-        beside = {k: v for k, v in _files_in(path.parent).items() if (role, k) == (XOR, SEARCH)}
-        return [
-            Submission(str(path), beside | {role: path} if role else {}, (role,) if role else ())
-        ]
-    homes = _homes(path)
-    if len({home.relative_to(path).parts[:1] for home in homes}) > 1:  # a whole class
-        folders = sorted(f for f in path.iterdir() if f.is_dir() and not _hidden(f.name))
-        return [_in_folder(folder) for folder in folders]
-    return [_in_folder(path)]
+def named_for(file: str, name: PurePath) -> bool:
+    return _letters(file) in _letters(name)
 
 
-def _hidden(name: str) -> bool:
-    return name.startswith((".", "__"))
+def rank(file: str, name: PurePath, path: Path) -> tuple[int, ...]:
+    """What speaks against its being that answer, the weightiest first. Nothing, if it is not."""
+    if name.suffix.lower() not in (".py", ".ipynb") or is_litter(name) or not path.is_file():
+        return ()
+    text, renamed = text_in(path), _letters(name) != _letters(file)
+    if renamed and not all(re.search(sign, text) for sign in _SIGNS[file]):
+        return ()
+    untouched = text.splitlines() == starter_files()[file].splitlines()
+    against = untouched, name.suffix == ".ipynb", not named_for(file, name), renamed
+    return (*against, name.name != file, len(name.parts))
 
 
-def _homes(folder: Path) -> list[Path]:
-    """The folder, if it holds an assignment's file, or else all those inside it that do."""
-    if _files_in(folder):
-        return [folder]
-    paths = (path for depth in _DEPTHS for path in sorted(folder.glob(depth)) if _role(path))
-    visible = (p for p in paths if not any(map(_hidden, p.relative_to(folder).parts)))
-    return list(dict.fromkeys(path.parent for path in visible))
+def _not_python_3(name: PurePath, path: Path) -> str:
+    """A sentence that says what the file is instead, or nothing."""
+    text = text_in(path)
+    if name.suffix.lower() == ".zip":
+        return f"{name} cannot be unpacked: it is damaged, has a password, or is past {LIMIT}."
+    if name.suffix == ".ipynb" or re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text):
+        return f"{name} is a notebook, and not a Python file."
+    if name.suffix.lower() != ".py" or is_binary(text) or text.startswith(("{\\rtf", "%PDF")):
+        return f"{name} is the wrong type of file: it must be plain text, and end in .py."
+    if re.search(_PYTHON_2, text) and not parsed(text).body:
+        return f"{name} is written in Python 2, and not Python 3."
+    return ""
 
 
-def _in_folder(folder: Path) -> Submission:
-    files = {role: path for home in _homes(folder)[::-1] for role, path in _files_in(home).items()}
-    due = [file for whole in ASSIGNMENTS if not files.keys().isdisjoint(whole) for file in whole]
-    return Submission(str(folder), files, tuple(due))
+def why_missing(file: str, files: Files) -> str:
+    """Names what may have been meant for it: by its name, or else by being all that there is."""
+    meant = [name for name in files if named_for(file, name) or name.suffix == ".zip"]
+    if not any(name.suffix == ".py" for name in files):
+        meant = meant or list(files)
+    faults = (_not_python_3(name, files[name]) for name in meant[:3])
+    return " ".join([f"There is no {file}.", *faults]).strip()

@@ -4,21 +4,30 @@ import __future__
 
 import ast
 import io
+import math
+import os
+import random
 import reprlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from types import ModuleType
 
+import numpy as np
+
 from neat_novelty.base.files import read_text
 from neat_novelty.base.user_code import blamed
-from neat_novelty.course.parts import Wrong
+from neat_novelty.course.parts import PYTHON_2, Wrong
 from neat_novelty.lab.xor import CASES_COMMENT
 
-_ROUNDING = 0.02  # the examples are such that every mistake is further out than this
+OWN_NAMES: dict[str, str] = {}  # what the student called each of the handout's files
+_ROUNDING, _SAVED_ROUNDING = 0.002, 0.0051  # to three decimal places, and in a file to two
 _MOST_PRINTED = 1_000_000
+# One stream serves every run, as a logger keeps the one that it was made with.
+_PRINTED = io.TextIOWrapper(io.BytesIO(), "utf-8", "replace")
 _HINTS: dict[type, str] = {
     NotImplementedError: "This is not written yet.",
     EOFError: "The program waited for input, but nobody types during a check.",
@@ -36,11 +45,24 @@ def trying(what: str) -> Iterator[None]:
         raise Wrong(example, "Python cannot read the file. Mend that line first.") from None
     except (Exception, SystemExit) as error:
         hint = _HINTS.get(type(error), "Try this example yourself, and read the traceback.")
+        if isinstance(error, NameError) and error.name in ("xrange", "raw_input"):
+            hint = PYTHON_2
         raise Wrong(str(blamed(error, what)), hint) from None
 
 
-def statements(file: str, module: ModuleType) -> Iterator[None]:
-    """Run the file as this module, pausing after each top-level statement."""
+def start_afresh() -> None:
+    """Forget the student's modules, as a new Python would. The same work gets the same marks."""
+    for name, module in list(sys.modules.items()):
+        file = str(getattr(module, "__dict__", {}).get("__file__"))
+        if file.startswith(os.getcwd()) or name == "noveltySearch":
+            del sys.modules[name]
+    random.seed(0)
+    np.random.seed(0)
+
+
+def _statements(file: str, module: ModuleType) -> Iterator[None]:
+    """Run the student's file as this module, pausing after each top-level statement."""
+    file = OWN_NAMES.get(file, file)
     module.__file__ = str(Path(file).absolute())
     sys.modules[module.__name__] = module
     tree = ast.parse(read_text(file), file)
@@ -52,55 +74,62 @@ def statements(file: str, module: ModuleType) -> Iterator[None]:
         yield
 
 
-def load(file: str) -> ModuleType:
-    """Import the file afresh."""
-    module = ModuleType(Path(file).stem)
-    with trying(f"importing {file}"):
-        list(statements(file, module))
-    return module
-
-
-def run_as_script(
-    file: str, arguments: Sequence[str] = (), watch: Callable[[ModuleType], None] | None = None
-) -> str:
-    """What the script prints. `watch` is shown its variables after each top-level statement."""
-    module, printed = ModuleType("__main__"), _Printed()
-    sys.argv = [file, *arguments]
-    command = " ".join(["python", *sys.argv])
+def load(file: str) -> tuple[ModuleType, Wrong | None]:
+    """Import the file afresh, as far as it goes, and give the error that stopped it."""
+    start_afresh()
+    module = ModuleType(Path(OWN_NAMES.get(file, file)).stem)
     try:
-        with trying(f"`{command}`"), redirect_stdout(printed), redirect_stderr(printed):
+        with trying(f"importing {file}"):
+            list(_statements(file, module))
+    except Wrong as wrong:
+        return module, wrong
+    return module, None
+
+
+def class_in(file: str, name: str) -> type:
+    """The student's class, even if the rest of its file fails."""
+    module, wrong = load(file)
+    if isinstance(found := getattr(module, name, None), type):
+        return found
+    raise wrong or Wrong(f"{file} has no class {name}.", "Keep the handout's names.")
+
+
+def run_as_script(file: str, arguments: Sequence[str], watch: Callable[[ModuleType], None]) -> str:
+    """What the script prints. `watch` is shown its variables after each top-level statement."""
+    module, sys.argv = ModuleType("__main__"), [file, *arguments]
+    command = " ".join(["python", *sys.argv])
+    _PRINTED.seek(0)
+    _PRINTED.truncate()
+    try:
+        with trying(f"`{command}`"), redirect_stdout(_PRINTED), redirect_stderr(_PRINTED):
             try:
-                for _ in statements(file, module):
-                    if watch:
-                        watch(module)
+                for _ in _statements(file, module):
+                    watch(module)
             except SystemExit as ending:
                 print(ending.code if isinstance(ending.code, str) else "")
     finally:
         sys.argv = [file]
-    return printed.getvalue()
-
-
-class _Printed(io.StringIO):
-    def write(self, text: str) -> int:
-        return super().write(text) if self.tell() < _MOST_PRINTED else len(text)
+    _PRINTED.seek(0)
+    return _PRINTED.read()[-_MOST_PRINTED:]
 
 
 def near(found: object, wanted: float) -> bool:
-    return isinstance(found, Real) and abs(float(found) - wanted) <= _ROUNDING
+    return isinstance(found, Real) and math.isclose(found, wanted, rel_tol=1e-4, abs_tol=_ROUNDING)
 
 
 def same_points(found: Sequence[Sequence[float]], wanted: Sequence[Sequence[float]]) -> bool:
     """Whether these are the same points, in any order, and perhaps rounded."""
+    if sorted(map(tuple, found)) == sorted(map(tuple, wanted)):  # the usual case, and quick
+        return True
     left = list(wanted)
     for point in found:
-        gaps = [
-            (max(abs(a - b) for a, b in zip(point, other)), at)
-            for at, other in enumerate(left)
-            if len(other) == len(point)
-        ]
-        if not (gaps and min(gaps)[0] <= 0.051):
+        alike = (other for other in left if len(other) == len(point))
+        nearest = min(alike, key=partial(math.dist, point), default=None)
+        if nearest is None or not all(
+            abs(a - b) <= _SAVED_ROUNDING for a, b in zip(point, nearest)
+        ):
             return False
-        del left[min(gaps)[1]]
+        left.remove(nearest)
     return not left
 
 

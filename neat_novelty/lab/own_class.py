@@ -34,13 +34,22 @@ def lab_class_text() -> Texts:
 
 
 def variables(search: Search) -> Data:
-    """Its own, and its class's: the handout speaks of class variables."""
+    """Its own, its slots and its class's: the handout speaks of class variables."""
     shared = {
-        name: value
-        for name, value in vars(type(search)).items()
-        if not (name.startswith(("__", "_abc")) or hasattr(value, "__get__"))
+        name: getattr(search, name, None)
+        for kind in type(search).__mro__
+        for name, value in vars(kind).items()
+        if not name.startswith(("__", "_abc"))
+        and (inspect.ismemberdescriptor(value) or not hasattr(value, "__get__"))
     }
     return shared | getattr(search, "__dict__", {})
+
+
+def set_variable(search: Search, name: str, value: object) -> None:
+    """Where it is now, so that a class variable stays one."""
+    kind, own = type(search), name in getattr(search, "__dict__", {})
+    shared = hasattr(kind, name) and not (own or inspect.ismemberdescriptor(getattr(kind, name)))
+    setattr(kind if shared else search, name, value)
 
 
 def archive_of(search: Search) -> MutableSequence[Point] | None:
@@ -57,3 +66,9 @@ def points_of(search: Search) -> list[tuple[float, ...]]:
         return [tuple(map(float, p)) for p in (search.archive if rows is None else rows)]
     except (AttributeError, TypeError, ValueError):
         return []
+
+
+def held_by(search: Search) -> list[tuple[float, ...]]:
+    """The archive's points, if the list that looks like the archive is of the right size."""
+    points = points_of(search)
+    return points if len(points) == search.getArchiveSize() else []

@@ -11,7 +11,7 @@ from neat_novelty.base.settings import Settings
 from neat_novelty.base.state import restore_attributes, save_attributes
 from neat_novelty.base.user_code import returned_at
 from neat_novelty.errors import TaskError
-from neat_novelty.lab.own_class import Search, lab_class, points_of, variables
+from neat_novelty.lab.own_class import Search, lab_class, points_of, set_variable, variables
 from neat_novelty.lab.settings import LabSettings
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.plots import PALETTE
@@ -57,8 +57,7 @@ class LabNovelty(Scorer):
         saved = SimpleNamespace(**variables(self.search))
         restore_attributes(saved, state)
         for name, value in vars(saved).items():
-            shared = name not in vars(self.search) and hasattr(type(self.search), name)
-            setattr(type(self.search) if shared else self.search, name, value)
+            set_variable(self.search, name, value)
 
 
 LAB_NOVELTY = Method("novelty", LabNovelty, LabSettings, PALETTE[0])

@@ -8,12 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from neat_novelty.bunnies import learner
 from neat_novelty.course.parts import LEARNER, PARTS, SEARCH, XOR
+from neat_novelty.course.starter import SOLUTIONS as OURS
+from neat_novelty.course.starter import starter_files
+from tests.course.classes import PLAIN, RIGHT, STYLES, files_of
+from tests.course.classes import write as hand_in
 
 ROOT = Path(__file__).parents[2]
-STYLES = sorted(Path(__file__).with_name("submissions").glob("*.txt"))
-OURS = {SEARCH: ROOT / SEARCH, XOR: ROOT / XOR, LEARNER: Path(learner.__file__)}
+DEMO = 'ns.saveArchive("test.dat")'
+SECOND = "    for i in range(100):\n        ns.addToArchive([random.random() / 2"
 
 # The part at fault, some text of the plain submission, and what takes its place.
 MISTAKES = {
@@ -32,6 +35,11 @@ MISTAKES = {
         ("getArchiveSize", "return len(self.saved)", "return self.limit"),
         ("saveArchive", '" ".join', '",".join'),
         ("saveArchive", '"w"', '"a"'),
+        ("sparseness", "(p) / self.k", "(p) / self.k if self.saved else 1"),
+        ("saveArchive", "%.2f", "%.1f"),
+        ("main", SECOND, f"    {DEMO}; ns.saveArchive = str\n{SECOND}"),
+        ("main", SECOND, f"    ns.saved.clear()\n{SECOND}"),
+        ("main", "random.random(), random.random()", "random.random() * 0.8, random.random()"),
         ("main", "float(sys.argv[3])", "0.3"),
         ("main", "round(ns.sparseness(p), 2)", "ns.distFromkNearest(p)"),
         ("main", "!= 4", "< 2"),
@@ -42,7 +50,14 @@ MISTAKES = {
         ("fitness", "= ns.addToArchive(point)", "= ns.addToArchive(point) - error"),
         ("fitness", "run.record(", "genome.fitness = ns.sparseness(point); run.record("),
         ("novelty_chromo", "record(net, error)", "record(net, 1 / (1 + genome.fitness))"),
+        ("settings", "    for _, genome", "    ns.saved.clear()\n    for _, genome"),
+        ("behaviour", "addToArchive(point)", "addToArchive(sorted(point))"),
+        ("novelty_chromo", "(a - b) ** 2", "(a - b)"),
+        ("novelty_chromo", "record(net, error)", "record(net, error / 4)"),
+        ("novelty_chromo", "record(net,", "record(genome,"),
         ("archive.dat", 'ns.saveArchive("archive.dat")', ""),
+        ("archive.dat", "ns.saveArchive(", "run.solved and ns.saveArchive("),
+        ("archive.dat", "run.finish()", "run.finish(); undefined"),
     ],
     LEARNER: [
         ("decide", "self.me.memory.decide(q)", "self.me.memory.decide([-x for x in q])"),
@@ -50,6 +65,10 @@ MISTAKES = {
         ("best value", "max(q)", "min(q)"),
         ("best value", "max(q)", "q[a]"),
         ("best value", "max(q)", "max(self.me.run_network(s0))"),
+        ("best value", "max(q)", "max(0, max(q))"),
+        ("learn", "if self.last:", "if self.last and self.last[1]:"),
+        ("learn", "if self.last:", "if self.last and self.last[2]:"),
+        ("first step", "self.last = s, a, r", "Learner.last = s, a, r; vars(self).pop('last', 0)"),
         ("target", "if i == a0 else Network.NO_TARGET", ""),
         ("target", "i == a0", "i == a"),
         ("target", "r0 + ", "r + "),
@@ -57,21 +76,6 @@ MISTAKES = {
         ("first step", "self.last = None", "self.last = critter.sensory_state(), 0, 0"),
     ],
 }
-
-
-def files_of(style):
-    _, *pieces = re.split(r"#### (.*)\n", style.read_text())
-    return dict(zip(pieces[::2], pieces[1::2]))
-
-
-PLAIN = files_of(STYLES[0].with_name("plain.txt"))
-
-
-def hand_in(folder, files):
-    Path(folder).mkdir(parents=True)
-    for name, text in files.items():
-        Path(folder, name).write_bytes(text.encode())
-    return Path(folder)
 
 
 def changed(file, old, new):
@@ -113,7 +117,9 @@ def test_each_mistake_fails_its_own_part_and_no_other(failures, file):
 @pytest.mark.parametrize(
     ("file", "old", "new", "said"),
     [
-        (XOR, '"novelty_chromo"', '"neat_chromo"', "in neat_chromo, not in novelty_chromo"),
+        (XOR, '"novelty_chromo"', '"neat_chromo"', "not saved under that name"),
+        (SEARCH, "range(len(p1))", "xrange(len(p1))", "Python 2"),
+        (LEARNER, "if self.last:", "if self.last and self.last[1]:", "After action 0 "),
         (LEARNER, "self.me.parameters.DISCOUNT", "0.8", "when the critter's DISCOUNT changes"),
         (LEARNER, "self.me.parameters.DISCOUNT", "0.5", "when the critter's DISCOUNT changes"),
         (LEARNER, "r0 + ", "r + ", "Whose reinforcement"),
@@ -157,16 +163,95 @@ def test_a_hang_a_crash_or_a_prompt_costs_only_its_own_part(failures):
     assert sorted(Path().rglob("*")) == before
 
 
+def test_a_submission_runs_with_its_own_files_and_the_starters(failures):
+    search = PLAIN[SEARCH].replace("from math import sqrt", "from util.roots import sqrt")
+    search = search.replace('"test.dat"', 'open("data/name").read() + open("../data/end").read()')
+    search = "import sys; sys.stdout.reconfigure(encoding='utf-8')\n" + search
+    files = {f"src/{SEARCH}": search, f"src/{XOR}": "import neatXOR\n" + PLAIN[XOR]}
+    files |= {"src/util/roots.py": "from math import sqrt", "data/name": "test", "data/end": ".dat"}
+    learner = PLAIN[LEARNER].replace("if self.last:", "if self.me.steps_lived > 1:")
+    learner = "from world import ACTIONS\n" + learner.replace("len(q)", "len(ACTIONS)")
+    assert failures(hand_in("lab", files), hand_in("hw", {LEARNER: learner})) == [[], []]
+
+
+def test_a_class_with_slots_is_marked_and_mended_like_any_other(failures):
+    slots = "class NoveltySearch:\n    __slots__ = 'saved', 'k', 'limit', 'threshold'"
+    right = changed(SEARCH, "class NoveltySearch:", slots)[SEARCH]
+    texts = right, right.replace("sqrt(total)", "total")
+    folders = [hand_in(str(n), RIGHT | {SEARCH: text}) for n, text in enumerate(texts)]
+    assert failures(*folders) == [[], ["distance"]]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "said"),
+    [
+        (SEARCH, "int(sys.argv[1])", "sys.argv[1]", "noveltySearch.py, line 21: "),
+        (XOR, "addToArchive(point)", "addToArchive([point])", "The script called addToArchive([["),
+    ],
+)
+def test_a_hint_never_comes_from_the_class_that_stands_in_for_a_wrong_one(
+    cli, file, old, new, said
+):
+    files = RIGHT | changed(file, old, new)
+    files[SEARCH] = files[SEARCH].replace("pop(0)", "pop()")
+    output = cli("check", hand_in("one", files))[1]
+    assert said in output and str(ROOT) not in output and "whole numbers" not in output
+
+
+def test_a_step_that_ends_in_an_error_keeps_the_marks_for_what_it_had_done(failures):
+    folder = hand_in("one", changed(LEARNER, "if self.last:", "if True:"))
+    assert failures(folder) == [["best value", "target", "learn", "first step"]]
+
+
+def test_a_copy_is_flagged_and_keeps_its_marks_and_honest_work_is_not(cli):
+    ours = {name: path.read_text(encoding="utf-8") for name, path in OURS.items()}
+    wrapper = "class Learner:\n    def __init__(self, c): self.step = theirs.Learner(c).step"
+    copies = [
+        (LEARNER, f"from neat_novelty.bunnies import learner as theirs\n{wrapper}"),
+        (LEARNER, "from world import Learner"),
+        (LEARNER, ours[LEARNER].replace("best", "top")),
+        (LEARNER, re.sub("#.*", "", ours[LEARNER])),
+        (SEARCH, re.sub("#.*", "", ours[SEARCH]).replace("draft", "first")),
+        (
+            "novelty_search.py",
+            "from noveltySearch import *\nif __name__ == '__main__': main(sys.argv[1:])",
+        ),
+    ]
+    paths = [hand_in(str(n), {name: text}) / name for n, (name, text) in enumerate(copies)]
+    # The starter's own words, and neatXOR.py's, are no sign of copying.
+    filled = starter_files()["neatXOR.py"].replace('"neat_chromo"', '"novelty_chromo"')
+    honest = [hand_in(style.stem, files_of(style)) for style in STYLES]
+    honest.append(hand_in("starter", starter_files() | {XOR: filled}))
+    rows = [json.loads(row) for row in cli("check", "--json", *paths, *honest)[1].splitlines()]
+    assert [bool(row["flags"]) for row in rows] == [True] * len(paths) + [False] * len(honest)
+    assert all(row["points"] == row["max_points"] for row in rows[: len(paths)])
+    assert "FLAG" in cli("check", paths[0], "--feedback", "pages")[1]
+    assert "solution" not in Path("pages/0.txt").read_text()
+
+
 def test_a_class_gets_a_table_and_a_grade_book(cli):
     hand_in("=ada", {"ada_Learner.py": "\ufeff" + PLAIN[LEARNER].replace("\n", "\r\n")})
     hand_in("bo", {LEARNER: "print 'hello'"})
-    hand_in("cy", {})
+    Path("cy").mkdir()
     status, output, error = cli("check", "=ada", "bo", "cy", "--csv", "marks.csv")
     assert status == 1 and "runs the submitted code" in error
-    assert re.search(r"=ada +7 of 7\nbo +0 of 7 +all of learner.py\ncy .*no file", output)
+    assert re.search(r"bo +0 of 100 +0 of 7 +all of learner.py\n +learner.py .* Python 2", output)
     rows = list(csv.DictReader(Path("marks.csv").read_text().splitlines()))
-    marks = [(row["submission"], row["passed"], row["learner.py: target"]) for row in rows]
-    assert marks == [("'=ada", "7", "1"), ("bo", "0", "0"), ("cy", "0", "")]
+    assert list(rows[0])[:4] == ["submission", "passed", "total", "learner.py: sense"]
+    marks = [(row["student"], row["passed"], row["learner.py: target"]) for row in rows]
+    assert marks == [("'=ada", "7", "1"), ("bo", "0", "0"), ("cy", "0", "0")]
+
+
+def test_the_handouts_name_this_versions_package_and_come_with_no_rubric(cli):
+    version = re.search(r'version = "(.*)"', (ROOT / "pyproject.toml").read_text())[1]
+    for assignment in "lab", "bunnies":
+        cli("starter", assignment, assignment)
+        handout = Path(assignment, "ASSIGNMENT.md").read_text(encoding="utf-8")
+        assert set(re.findall(r"neat_novelty-(.*?)-py3", handout)) == {version}
+        assert sorted(p.name for p in Path(assignment).glob("*.md")) == [
+            "ANSWERS.md",
+            "ASSIGNMENT.md",
+        ]
 
 
 def test_one_submission_gets_its_smallest_example(cli):

@@ -1,0 +1,235 @@
+"""`check` on a whole class: whose each file is, and what an instructor gets back."""
+
+import csv
+import json
+import re
+import time
+import zipfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from neat_novelty.course.layout import find_submissions
+from neat_novelty.course.points import DEFAULTS, read_points
+from neat_novelty.course.starter import starter_files
+from tests.course.classes import (
+    ACCIDENTS,
+    PLAIN,
+    RIGHT,
+    SEARCH,
+    SITES,
+    XOR,
+    download,
+    write,
+    zipped,
+)
+
+LEARNER = {"learner.py": PLAIN["learner.py"]}
+OTHER = PLAIN[SEARCH] + "# another version\n"
+
+
+def found(files, *paths, alone=False):
+    """Each row's student, id and answers, and what was skipped, with nothing run."""
+    write("given", files)
+    Path("scratch").mkdir(exist_ok=True)
+    paths = [Path(path) for path in paths or ["given"]]
+    rows, skipped = find_submissions(paths, Path("scratch"), None, alone, None)
+    answers = [sorted(name.as_posix() for name in row.answers.values()) for row in rows]
+    return [(r.student, r.id, *a) for r, a in zip(rows, answers)], [path.name for path in skipped]
+
+
+@pytest.mark.parametrize("site", SITES)
+def test_a_download_with_the_usual_accidents_gives_each_student_a_right_row(cli, site):
+    files, expected = download(site, len(ACCIDENTS))
+    Path("class.zip").write_bytes(zipped(files))
+    status, output, error = cli("check", "class.zip", "--csv", "marks.csv", "--feedback", "pages")
+    rows = list(csv.DictReader(Path("marks.csv").read_text(encoding="utf-8").splitlines()))
+    assert status == 1 and f"Skipped {Path('class.zip', SEARCH)}," in error
+    assert {row["id"]: float(row["points"]) for row in rows} == {
+        id: points for id, (points, _) in expected.items()
+    }
+    assert {(row["max_points"], row["total"], row["flags"]) for row in rows} == {("100", "13", "")}
+    for row in rows:
+        note = expected[row["id"]][1]
+        (page,) = Path("pages").glob(f"*{row['id']}.txt")
+        assert note in row["notes"].replace("src\\", "").replace("src/", "") and row["student"]
+        assert f"Points: {row['points']} of 100" in page.read_text(encoding="utf-8")
+    assert len(re.findall(r"\d+ of 100 +\d+ of 13", output)) == len(ACCIDENTS)
+
+
+@pytest.mark.parametrize(
+    ("names", "rows"),
+    [
+        (
+            ["doejane_LATE_101_4001_learner-2.py", "roe_ric_102_text.html", "LATE_anon_aB3dE_7_x"],
+            [("aB3dE", "aB3dE"), ("doejane", "101", "learner.py"), ("roe_ric", "102")],
+        ),
+        (
+            ["Jo Doe_900_assignsubmission_file_learner.py", "Jo Doe_901_assignsubmission_file_/a"],
+            [("Jo Doe", "900", "learner.py"), ("Jo Doe", "901")],
+        ),
+        (
+            [
+                "Lab_3_j_doe_attempt_2026-03-01-10-15-00_learner.py",
+                "Lab_3_roe_attempt_2026-03-01-10-15-00.txt",
+            ],
+            [("j_doe", "j_doe", "learner.py"), ("roe", "roe")],
+        ),
+        (
+            ["a/doe_1_7_learner.py", "b/roe_2_8_learner.py", "b/._roe_2_8_learner.py"],
+            [("doe", "1", "learner.py"), ("roe", "2", "learner.py")],
+        ),
+        (
+            ["ada/learner.py", "bo/hw/learner.py", "cy/notes.pdf"],
+            [("ada", "", "learner.py"), ("bo", "", "hw/learner.py"), ("cy", "")],
+        ),
+    ],
+)
+def test_students_are_told_apart_by_what_the_site_calls_them(names, rows):
+    assert found(dict.fromkeys(names, LEARNER["learner.py"]))[0] == rows
+
+
+def test_a_class_is_found_inside_folders_and_zips_and_the_rest_is_named():
+    students = {"ada.zip": zipped({"hw\\learner.py": PLAIN["learner.py"]}), "bo/learner.py": "pass"}
+    inner = zipped({f"class/{name}": content for name, content in students.items()} | {"x.txt": ""})
+    rows, skipped = found({"outer.zip": zipped({"inner.zip": inner}), ".DS_Store": ""} | LEARNER)
+    assert rows == [("ada", "", "hw/learner.py"), ("bo", "", "learner.py")]
+    assert skipped == [".DS_Store", "learner.py", "x.txt"]
+
+
+@pytest.mark.parametrize(
+    ("files", "answer"),
+    [
+        ({SEARCH: OTHER, f"old/{SEARCH}": PLAIN[SEARCH]}, SEARCH),
+        ({SEARCH: starter_files()[SEARCH], f"src/{SEARCH}": OTHER}, f"src/{SEARCH}"),
+        ({"README": "", f"src/{SEARCH}": OTHER, f"tests/test_{SEARCH}": "pass"}, f"src/{SEARCH}"),
+        (
+            {"lab3.py": OTHER, f"venv/lib/site-packages/{SEARCH}": "", "run_1_2_a.dat": ""},
+            "lab3.py",
+        ),
+        ({"a_noveltySearch.py": OTHER, "b_noveltySearch.py": OTHER}, "a_noveltySearch.py"),
+        ({"doe_1_9_noveltySearch-1.py": OTHER, "doe_1_10_noveltySearch-2.py": OTHER}, SEARCH),
+    ],
+)
+def test_one_students_answer_is_chosen_by_rule(files, answer):
+    ((*_, chosen),), _ = found(files)
+    assert chosen == answer
+
+
+def test_the_latest_attempt_counts_for_each_file(cli):
+    first, second = (f"Lab_jo_attempt_2026-03-0{day}-10-15-00_" for day in (1, 2))
+    files = {first + SEARCH: "x = 1 / 0", first + XOR: PLAIN[XOR], second + "fixed.py": OTHER}
+    status, output, _ = cli("check", write("class", files))
+    assert status == 0 and "handed in more than once" in output
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"ada_noveltySearch.py": OTHER, "bo_noveltySearch.py": PLAIN[SEARCH]}, "could be ada_"),
+        ({f"{a}/{b}/{SEARCH}": f"{OTHER}#{b}" for a in "ab" for b in "cd"}, "could be c"),
+        ({f"ada/{SEARCH}": OTHER, "bo/notes.pdf": ""}, "one student or a class"),
+        ({"lab.zip": "no zip"}, "lab.zip cannot be unpacked"),
+        ({"lab.docx": "words"}, "lab.docx is the wrong type of file"),
+    ],
+)
+def test_a_layout_that_says_too_little_is_refused(refused, files, said):
+    assert said in refused("check", write("class", files))
+
+
+def test_two_versions_from_one_student_do_not_stop_the_class(cli):
+    files = {"ada/a_learner.py": "class Learner: 1", "ada/b_learner.py": "class Learner: 2"}
+    files |= {f"{name}/learner.py": PLAIN["learner.py"] for name in ("bo", "cy")}
+    rows = [json.loads(row) for row in cli("check", write("c", files), "--json")[1].splitlines()]
+    assert [row["points"] for row in rows] == [0, 100, 100]
+    assert rows[0]["notes"] == ["learner.py could be a_learner.py or b_learner.py."]
+
+
+def test_a_zip_writes_nothing_outside_the_scratch_folder(tmp_path):
+    names = ["../../../up.py", (tmp_path / "absolute.py").as_posix(), "..\\..\\..\\back.py"]
+    found({"doe_1_2_hw.zip": zipped(dict.fromkeys(names, "") | LEARNER)})
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["given", "scratch"]
+    assert len(list(Path("scratch").rglob("*.py"))) == 4
+
+
+def huge():
+    """A small zip whose index says, as a bomb's does, that it holds 3 GB."""
+    with zipfile.ZipFile("huge", "w") as archive:
+        archive.writestr("learner.py", "")
+        archive.infolist()[0].file_size = 3 << 30
+    return Path("huge").read_bytes()
+
+
+def test_a_zip_past_the_limit_is_not_unpacked(refused):
+    start = time.monotonic()
+    assert "2,000 MB" in refused("check", write("one", {"class.zip": huge()}) / "class.zip")
+    rows, _ = found({"ada_1_1_hw.zip": huge(), "bo_2_2_learner.py": PLAIN["learner.py"]})
+    assert rows == [("ada", "1"), ("bo", "2", "learner.py")] and time.monotonic() - start < 20
+
+
+def test_zips_that_are_too_large_together_stop_the_class(refused, monkeypatch):
+    monkeypatch.setattr("neat_novelty.course.downloads._MOST_BYTES", 2_500)
+    files = {f"{name}.zip": zipped({"learner.py": "#" * 1_000}) for name in "abc"}
+    assert "Check it in parts" in refused("check", write("class", files))
+
+
+def test_gradescope_gets_each_parts_points_and_hint(cli, refused):
+    write("one", RIGHT | {SEARCH: PLAIN[SEARCH].replace("sqrt(total)", "total")})
+    write(".", {"points.csv": "distance,2.5\nmain,0"})
+    cli("check", "one", "--gradescope", "results.json", "--points", "points.csv")
+    results = json.loads(Path("results.json").read_text())
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == 82
+    assert sum(test["max_score"] for test in results["tests"]) == 84.5
+    (failed,) = (test for test in results["tests"] if test["status"] == "failed")
+    assert failed["name"] == "noveltySearch.py: distance" and "gave 25, not 5" in failed["output"]
+    write("class", {f"{name}/learner.py": "" for name in "ab"})
+    assert "one student" in refused("check", "class", "--gradescope", "results.json")
+
+
+@pytest.mark.parametrize(("files", "said"), [({"hw.pdf": ""}, "hw.pdf"), (RIGHT, "another")])
+def test_gradescope_gets_a_result_when_there_is_nothing_to_mark(cli, files, said):
+    cli("check", write("one", files), "--assignment", "bunnies", "--gradescope", "results.json")
+    results = json.loads(Path("results.json").read_text())
+    assert results["score"] == 0 and len(results["tests"]) == 7 and said in results["output"]
+
+
+def test_pages_in_the_class_folder_are_no_student_and_none_replaces_another(cli):
+    write(".", {"a b/learner.py": "", "A+b/learner.py": ""})
+    for _ in range(2):
+        assert len(cli("check", ".", "--feedback", "pages", "--json")[1].splitlines()) == 2
+    assert len(list(Path("pages").iterdir())) == 2
+
+
+@given(
+    points=st.dictionaries(st.sampled_from(list(DEFAULTS)), st.integers(0, 400), min_size=1),
+    joint=st.sampled_from([",", ";", "\t", " = ", ": ", " "]),
+    top=st.sampled_from(["", "\ufeff", "Points for lab 3\r\n\r\npart,points\r\n", "# main, 1\n"]),
+    case=st.sampled_from([str, str.upper]),
+)
+def test_points_are_read_as_people_write_them(tmp_path_factory, points, joint, top, case):
+    rows = [f"{case(part)}{joint}{quarters / 4:g}" for part, quarters in points.items()]
+    folder = write(tmp_path_factory.mktemp("points"), {"points": top + "\r\n".join(rows)})
+    assert read_points(folder / "points") == DEFAULTS | {p: q / 4 for p, q in points.items()}
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("distanse, 5", "Did you mean 'distance'"),
+        ("main, -1", "line 1"),
+        ("main, 1\nstyle, 5", "line 2"),
+        ("style, 5\nmain, 1", "line 1"),
+        ("main, 1\nMAIN, 2", "already"),
+        ("", "gives no points"),
+    ],
+)
+def test_bad_points_get_one_line(refused, text, said):
+    assert said in refused("check", write("one", LEARNER | {"p": text}), "--points", "one/p")
+
+
+def test_what_is_read_is_never_written_over(refused):
+    write("one", LEARNER | {"p.csv": "main, 1"})
+    refused("check", "one", "--points", "one/p.csv", "--csv", "one/p.csv")
+    assert Path("one/p.csv").read_text() == "main, 1"
