@@ -1,28 +1,35 @@
-"""How long `check` takes for a class of 50 that hands in the lab, in six styles."""
+"""Whether `check` gives each student of a download the right row, and how long it takes.
 
-import os
-import re
-import shutil
+python benchmarks/check_speed.py
+"""
+
+import json
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import cycle
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
-STYLES = sorted(ROOT.glob("tests/course/submissions/*.txt"))
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.course.classes import ACCIDENTS, RIGHT, SITES, STYLES, download, files_of, zipped
 
-with tempfile.TemporaryDirectory() as course:
-    for number, style in zip(range(50), cycle(STYLES)):
-        folder = Path(course, f"student-{number:02}")
-        folder.mkdir()
-        shutil.copy(ROOT / "noveltyXOR.py", folder)
-        _, *pieces = re.split(r"#### (.*)\n", style.read_text())
-        for name, text in zip(pieces[::2], pieces[1::2]):
-            (folder / name).write_text(text)
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "neat_novelty", "check", course]
-    status = subprocess.run(command, capture_output=True).returncode
-    seconds, cpu = time.perf_counter() - start, sum(os.times()[2:4])
-print(f"50 submissions, exit status {status}: {seconds:.0f} s, and {cpu:.0f} s of CPU time")
+
+def mark(site: str, students: int, hand_ins: list) -> None:
+    files, expected = download(site, students, hand_ins)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "class.zip").write_bytes(zipped(files))
+        command = [sys.executable, "-m", "neat_novelty", "check", "class.zip", "--json"]
+        start = time.perf_counter()
+        output = subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+        seconds = time.perf_counter() - start
+    rows = [json.loads(line) for line in output.splitlines()]
+    right = sum((row["points"], row["max_points"]) == (expected[row["id"]][0], 100) for row in rows)
+    print(f"{site}: {len(rows)} rows for {students} students, {right} right, in {seconds:.0f} s")
+
+
+for site in SITES:
+    mark(site, 40, ACCIDENTS)
+# All of these are checked in full, and one in fifty has a loop that never ends.
+whole = [(RIGHT | files_of(STYLES[number % len(STYLES)]), 100, "") for number in range(49)]
+endless = {name: text.replace("total = 0", "while True: pass") for name, text in RIGHT.items()}
+mark("moodle", 200, [*whole, (endless, 92, "")])

@@ -30,7 +30,7 @@ COMMANDS = {
     "claims": "measure four claims about HyperNEAT on a quadruped comparison",
     "bunnies": "the Q-learning world",
     "starter": "write an assignment's starting files",
-    "check": "test submissions, by running their code",
+    "check": "mark submissions, by running their code",
 }
 _READER_GONE = (errno.EPIPE, errno.EINVAL)  # as in `... | head`. Windows gives the second
 

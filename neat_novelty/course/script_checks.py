@@ -53,8 +53,7 @@ def _check_demo(failed: Collection[str], *settings: float) -> None:
         f"{command} offered {len(made.offers)} points to its archive, not {2 * _LOOP}.",
         "Two loops of 100 points fill one archive. The four test points are only measured.",
     )
-    example = f"{command} changed the archive between two offers."
-    require(not made.changed, example, "Let addToArchive alone add and remove points.")
+    made.require_untouched(command)
     for start, top, which in (0, 1.0, "first"), (_LOOP, 0.5, "second"):
         points = [point for point, _ in made.offers[start : start + _LOOP]]
         require(

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
-from neat_novelty.course.parts import METHODS, SEARCH, Wrong
+from neat_novelty.course.parts import METHODS, SEARCH, Wrong, require
 from neat_novelty.course.trying import shown
-from neat_novelty.lab.own_class import Point, Search, archive_of, variables
+from neat_novelty.lab.own_class import Point, Search, archive_of, held_by, variables
 from neat_novelty.lab.xor_config import SCRIPTS
 
 
@@ -26,6 +26,14 @@ class Made:
 
     def has(self, *wanted: float) -> bool:
         return list(map(str, wanted)) == list(map(str, self.settings)) or self.settings == wanted
+
+    def require_untouched(self, command: str) -> None:
+        # A list that is offered again and again, with new values, leaves copies of one point.
+        require(
+            not self.changed and len(set(held_by(self.search))) != 1,
+            f"{command} changed the archive, or a point in it, between two offers.",
+            "Only addToArchive may add or remove points, and each point needs a list of its own.",
+        )
 
 
 class Watcher:

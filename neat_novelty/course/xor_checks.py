@@ -118,7 +118,7 @@ class XorChecks:
         require(made.has(10, 150, 0.3), f"{example}, not (10, 150, 0.3).", hint)
         used = sum(bool(one.offers) for one in everyone)
         require(used < 2, f"{_COMMAND} used {used} archives.", hint)
-        require(not made.changed, f"{_COMMAND} changed the archive between two offers.", hint)
+        made.require_untouched(_COMMAND)
 
     def behaviour(self) -> None:
         self._require_done(self.run.generations)
