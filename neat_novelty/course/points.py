@@ -13,6 +13,8 @@ DEFAULTS: Points = {part: worth for parts in PARTS.values() for part, worth in p
 _PUNCTUATION = r"""[\s,;:="'{}]"""
 # The file's name may come first, as in the columns of the grade book.
 _ROW = rf"(?:\w+\.py: )?(.+?){_PUNCTUATION}+(\d{{1,4}}(?:[.,]\d\d?)?)"
+# Above the first row there may be a title and a header, with no part or number in a cell.
+_NO_TITLE = rf"(^|[,;:=\t])\W*({'|'.join(DEFAULTS)}|\d[\d.,]*)\W*($|[,;:=\t])"
 
 
 def read_points(path: Path) -> Points:
@@ -26,9 +28,8 @@ def read_points(path: Path) -> Points:
             if part in given:
                 raise InputError(f"{where}: {part} has its points already. Keep one line.")
             given[part] = float(row[2].replace(",", "."))
-        # Above the first part there may be a title and a header, whose last cell is no number.
-        elif line and (given or re.search(r"[,;:=\t]\W*\d[\d.,]*$", line)):
-            hint = suggest(row[1], DEFAULTS) if row else ""
+        elif line and (given or re.search(_NO_TITLE, line, re.IGNORECASE)):
+            hint = suggest(row[1], DEFAULTS) if row else " Write it as in 'distance, 5'."
             raise InputError(f"{where}: {line[:60]!r} is not a part and its points.{hint}")
     if not given:
         raise InputError(f"{path}: gives no points. Write a line such as 'distance, 5' for a part.")

@@ -219,6 +219,7 @@ def test_points_are_read_as_people_write_them(tmp_path_factory, points, joint, t
     [
         ("distanse, 5", "Did you mean 'distance'"),
         ("main, -1", "line 1"),
+        ("part,points\nmain,n/a\ndistance,5", "line 2"),
         ("main, 1\nstyle, 5", "line 2"),
         ("style, 5\nmain, 1", "line 1"),
         ("main, 1\nMAIN, 2", "already"),
