@@ -33,7 +33,8 @@ def read_json(path: str | Path, kind: str, version: int, megabytes: int = 16) ->
     return check_stamp(read_any_json(path, kind, megabytes), path, kind, version)
 
 
-def read_any_json(path: str | Path, kind: str, megabytes: int) -> object:
+def read_any_json(path: str | Path, kind: str, megabytes: int, way_in: str = "") -> object:
+    """`way_in` says how to make such a file from a pickle, if there is a way."""
     content = read_bytes(path, megabytes)
     text = decode(content)
     if not text.strip():
@@ -41,7 +42,7 @@ def read_any_json(path: str | Path, kind: str, megabytes: int) -> object:
     if content.startswith((b"\x80", b"ccopy_reg", b"(i", b"(dp", b"(lp", b"\x1f\x8b")):
         raise FileError(
             f"{path}: looks like a pickle, which is never opened because loading one can run any "
-            f"code. A {kind} file is JSON: make it again with this release."
+            f"code. A {kind} file is JSON: {way_in or 'make it again with this release'}."
         )
     try:
         return json.loads(text)

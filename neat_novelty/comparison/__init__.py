@@ -24,6 +24,7 @@ from neat_novelty.result import Result
 from neat_novelty.runner.folder import is_finished
 from neat_novelty.runner.jobs import Jobs
 from neat_novelty.runner.loop import Observer
+from neat_novelty.runner.planning import ConfigLike
 from neat_novelty.runner.workers import WORKERS
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
@@ -131,7 +132,7 @@ def compare(
     seed: int | None = FIRST_SEED,
     evaluations: int | None = None,
     *,
-    config: str | Path | None = None,
+    config: ConfigLike = None,
     variants: Variants | None = None,
     encodings: Names | None = None,
     keep_going: bool = False,
@@ -149,7 +150,7 @@ def compare(
         runs: How many runs each arm gets: 30, or fewer for the slowest built-in tasks.
         seed: The first run's; the others follow it.
         evaluations: Each run's budget. By default, the task's.
-        config: A config file in neat-python's format, or "paper" for the published settings.
+        config: A neat-python config file, a `neat.Config`, or "paper" for the published settings.
         variants: A dict of settings by name, or the names of built-in ones.
         encodings: Such as ["hyperneat", "ft-neat"].
         keep_going: Whether each run uses its whole budget despite a solution.

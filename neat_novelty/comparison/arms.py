@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from neat_novelty.base.user_code import names_code
 from neat_novelty.comparison.ablations import ABLATIONS
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import InputError, unknown
-from neat_novelty.runner.planning import make_plan
+from neat_novelty.runner.planning import ConfigLike, make_plan
 from neat_novelty.scoring.choice import MethodLike, methods_of, with_method
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import load_task, usual_comparison
@@ -47,7 +46,7 @@ def make_arms(
     *,
     seed: int,
     evaluations: int | None = None,
-    config: str | Path | None = None,
+    config: ConfigLike = None,
     keep_going: bool = False,
     settings: Mapping[str, object],
 ) -> list[Arm]:

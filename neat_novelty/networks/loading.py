@@ -24,6 +24,10 @@ _MAX_KEY = 2**63 - 1
 _EXPORTED_KINDS = {"feedforward": "feed-forward", "recurrent": "recurrent"}
 # neat-python lists only the nodes that it computes. Any other stays at 0, as this one does.
 _SILENT = {"activation": "identity", "aggregation": "sum", "bias": 0.0, "response": 1.0}
+_FROM_A_PICKLE = (
+    "if this is a neat-python winner that you trust, load it yourself with pickle.load, and "
+    "convert it with neat_novelty.Network.from_genome(winner, config).save('winner.json')"
+)
 
 
 def save_checked(data: Data, path: str | Path) -> None:
@@ -41,7 +45,7 @@ def load_network(path: str | Path, make: Callable[[Data], _Made]) -> _Made:
 
 
 def read_chromosome(path: str | Path) -> Data:
-    data = read_any_json(path, "chromosome", _MEGABYTES)
+    data = read_any_json(path, "chromosome", _MEGABYTES, _FROM_A_PICKLE)
     if isinstance(data, dict) and _is_export(data):
         return _from_export(data, str(path))
     return check_stamp(data, path, "chromosome", VERSION)

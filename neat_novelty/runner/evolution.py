@@ -22,7 +22,7 @@ from neat_novelty.runner import folder as runs
 from neat_novelty.runner.confirming import TrialSettings
 from neat_novelty.runner.described import Described
 from neat_novelty.runner.figures import RunDisplay
-from neat_novelty.runner.planning import BUDGET, make_plan, plan_from_data
+from neat_novelty.runner.planning import BUDGET, ConfigLike, make_plan, plan_from_data
 from neat_novelty.runner.starts import Start
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask, Bounds, Outcome
@@ -61,7 +61,7 @@ class Evolution:
         primitives: What programs are made of, to evolve those in place of networks.
         method: A method's name, or a scorer of your own. By default, novelty.
         seed: Repeats an evolution that is told the same outcomes. By default a new one is drawn.
-        config: A config file in neat-python's format.
+        config: A neat-python config file, or a `neat.Config`.
         encoding: Such as "ft-neat". By default, the one that suits the description.
         start: Individuals to begin from, or their files, or `Elite`s or `Result`s.
         **settings: Any setting of the method or the evolver, such as `pop_size=50`.
@@ -84,7 +84,7 @@ class Evolution:
         primitives: Primitives | None = None,
         method: MethodLike | None = None,
         seed: int | None = None,
-        config: str | Path | None = None,
+        config: ConfigLike = None,
         encoding: str | None = None,
         start: Start = (),
         **settings: object,

@@ -1,9 +1,11 @@
 """Making a plan from a user's arguments, or from what a folder stores."""
 
 import inspect
+import os
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from neat_novelty.base.config import Config, Schema, format_config, layered, parse_config
 from neat_novelty.base.files import Data, read_text
@@ -14,6 +16,8 @@ from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown
 from neat_novelty.evolvers import ENCODINGS, evolver_class
 from neat_novelty.lab.xor import GENERATIONS
+from neat_novelty.networks.genes import own_among
+from neat_novelty.networks.neat_config import SCHEMA, SECTIONS
 from neat_novelty.runner import migrations
 from neat_novelty.runner.confirming import TrialSettings
 from neat_novelty.runner.starts import Start, check_fit, network_size, saved_starts
@@ -29,9 +33,14 @@ from neat_novelty.scoring.settings import FOR_OWN_TASKS
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import load_task, runs_users_code
 
+if TYPE_CHECKING:
+    import neat
+
+ConfigLike: TypeAlias = "str | Path | neat.Config | None"
 VERSION = 3  # of the files that hold a plan
 BUDGET = Rule(int, 1, 1_000_000_000)
 _ENGINE = (TrialSettings, RepertoireSettings)
+_PLUG_INS = dict(zip(SECTIONS, ("genome", "reproduction", "species_set", "stagnation")))
 # What users take for a setting, or for an argument of the other function.
 _NOT_SETTINGS = {
     "generations": "The budget is counted in evaluations: give evaluations=N, or --evaluations N.",
@@ -48,7 +57,7 @@ def make_plan(
     method: MethodLike | None = None,
     seed: int | None = None,
     evaluations: int | None = None,
-    config: str | Path | None = None,
+    config: ConfigLike = None,
     encoding: str | None = None,
     keep_going: bool = False,
     settings: Mapping[str, object] | None = None,
@@ -60,10 +69,12 @@ def make_plan(
     encoding, config = encoding or task.encodings[0], config or task.origin.config
     own, changes = _sort_settings(task, method, settings_schema(task, encoding), settings or {})
     task = task.with_settings(own)
-    full = _full_config(task, encoding, str(config or "default"), changes)
+    is_name = isinstance(config, str | os.PathLike | None)
+    source, text = (str(config or ""), "") if is_name else ("the neat.Config", _text_of(config))
+    full = _full_config(task, encoding, source or "default", changes, text)
     stated_seed = full.get("NEAT", {}).pop("seed", None)
     evolver = evolver_class(encoding)
-    full = evolver.checked(task, full, str(config or "the settings"))
+    full = evolver.checked(task, full, source or "the settings")
     seed = stated_seed if seed is None else seed
     if evaluations is None:
         evaluations = task.evaluations or GENERATIONS * full["NEAT"]["pop_size"]
@@ -156,8 +167,39 @@ def settings_schema(task: BaseTask, encoding: str) -> Schema:
     )
 
 
-def _full_config(task: BaseTask, encoding: str, source: str, changes: Config) -> Config:
-    """The parts' defaults, then the task's config, then the user's file, then `--set`."""
+def _text_of(config: "neat.Config") -> str:
+    """A `neat.Config` as a file would state it. Its code cannot go into a run's folder."""
+    import neat
+
+    if not isinstance(config, neat.Config):
+        raise InputError(
+            f"config must be a file's name, 'paper' or a neat.Config, not {type(config).__name__}. "
+            "Give single settings as keywords, such as pop_size=50."
+        )
+    genes = config.genome_config
+    classes = (getattr(config, f"{part}_type") for part in _PLUG_INS.values())
+    own = [cls.__name__ for cls, name in zip(classes, _PLUG_INS) if cls is not getattr(neat, name)]
+    own += own_among(set(genes.activation_options), genes.activation_defs.get, "activation")
+    own += own_among(set(genes.aggregation_options), genes.aggregation_defs.get, "aggregation")
+    if own:
+        raise InputError(
+            f"config: a search takes only the settings of a neat.Config, and would not use your "
+            f"own {listed(own)}. Use neat-python's own, or add Novelty to your own loop."
+        )
+    parts = {name: getattr(config, f"{part}_config") for name, part in _PLUG_INS.items()}
+    stated = {
+        section: {name: value for name, value in vars(part).items() if name in SCHEMA[section]}
+        for section, part in ({"NEAT": config} | parts).items()
+    }
+    if genes.initial_connection.startswith("partial"):  # neat-python keeps its share apart
+        stated["DefaultGenome"]["initial_connection"] += f" {genes.connection_fraction}"
+    return format_config(stated)
+
+
+def _full_config(
+    task: BaseTask, encoding: str, source: str, changes: Config, text: str = ""
+) -> Config:
+    """The parts' defaults, the task's config, the user's file or its `text`, and then `--set`."""
     evolver, schema = evolver_class(encoding), settings_schema(task, encoding)
     named = task.configs(encoding)
     full = layered(defaults_of(*method_settings(task), *_ENGINE), evolver.defaults(task))
@@ -170,7 +212,7 @@ def _full_config(task: BaseTask, encoding: str, source: str, changes: Config) ->
             raise InputError(f"{task.name} has no published config. Give --config a file instead.")
         if suggest(source, named) and not Path(source).exists():
             raise unknown("config", source, named)
-        stated = parse_config(migrations.config_text(read_text(source)), source, schema)
+        stated = parse_config(migrations.config_text(text or read_text(source)), source, schema)
         full = evolver.with_file(task, full, _with_implied(task, full, stated))
     full = layered(full, _with_implied(task, full, changes))
     return {section: values for section in schema if (values := full.get(section))}

@@ -9,7 +9,7 @@ from neat_novelty.result import Result
 from neat_novelty.runner.folder import new_run
 from neat_novelty.runner.jobs import running
 from neat_novelty.runner.observers import OnGeneration
-from neat_novelty.runner.planning import make_plan
+from neat_novelty.runner.planning import ConfigLike, make_plan
 from neat_novelty.runner.starts import Start
 from neat_novelty.runner.workers import WORKERS
 from neat_novelty.scoring.choice import MethodLike
@@ -22,7 +22,7 @@ def search(
     seed: int | None = None,
     evaluations: int | None = None,
     *,
-    config: str | Path | None = None,
+    config: ConfigLike = None,
     encoding: str | None = None,
     keep_going: bool = False,
     workers: int = 1,
@@ -40,7 +40,7 @@ def search(
             for each, a `Scorer` subclass or instance, or a `Method`. By default, the task's.
         seed: Repeats a search. By default a new one is drawn, and the result records it.
         evaluations: The budget. By default, the task's.
-        config: A config file in neat-python's format, or "paper" for the published settings.
+        config: A neat-python config file, a `neat.Config`, or "paper" for the published settings.
         encoding: Such as "hyperneat". By default, the task's first.
         keep_going: Whether to use the whole budget despite a solution.
         workers: How many processes share the evaluations. The result is the same.

@@ -1,0 +1,97 @@
+"""What people bring from their own neat-python scripts: winners, old or new, and a Config."""
+
+import pickle
+import re
+from pathlib import Path
+
+import neat
+import pytest
+
+from neat_novelty import Evolution, Network, Task, compare, search
+from neat_novelty.errors import InputError
+from neat_novelty.lab.xor_config import CONFIG_XOR
+
+STOCK = neat.DefaultGenome, neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation
+
+
+def config_file(**changes):
+    """Writes config-xor with these changes as "mine", and returns neat-python's reading of it."""
+    text = CONFIG_XOR.read_text()
+    for name, value in changes.items():
+        text, count = re.subn(rf"(?m)^{name} .*", f"{name} = {value}", text)
+        assert count == 1
+    Path("mine").write_text(text)
+    return neat.Config(*STOCK, "mine")
+
+
+@pytest.mark.parametrize("feed_forward", [True, False])
+def test_a_winner_of_an_earlier_neat_python_runs_is_saved_and_starts_a_search(feed_forward):
+    config = config_file(num_hidden=2, feed_forward=feed_forward)
+    winner = neat.Population(config, seed=1).population[1]
+    # All that the genes of neat-python 0.92 have.
+    had = {"key", "weight", "enabled", "bias", "response", "activation", "aggregation"}
+    for gene in *winner.nodes.values(), *winner.connections.values():
+        gene.__dict__ = {name: value for name, value in vars(gene).items() if name in had}
+    stock = neat.nn.FeedForwardNetwork if feed_forward else neat.nn.RecurrentNetwork
+    Network.from_genome(winner, config).save("winner.json")
+    network, theirs = Network.load("winner.json"), stock.create(winner, config)
+    for case in (0, 1), (1, 1), (0.1, 0):
+        assert network.activate(case) == pytest.approx(theirs.activate(case), rel=1e-12)
+    assert len({link.innovation for link in network.topology.links}) == len(winner.connections)
+    assert search("xor", "objective", 1, 300, config=config, start=network).generations == 2
+
+
+def test_the_refusal_of_a_pickled_winner_names_a_way_in_that_works():
+    config = config_file()
+    winner = neat.Population(config, seed=1).population[1]
+    Path("winner.pkl").write_bytes(pickle.dumps(winner))
+    with pytest.raises(InputError, match="never opened") as refusal:
+        Network.load("winner.pkl")
+    (line,) = str(refusal.value).splitlines()
+    way_in = re.search(r"neat_novelty\.Network.*\)", line)[0]
+    exec(f"import neat_novelty; {way_in}", {"winner": winner, "config": config})
+    expected = neat.nn.FeedForwardNetwork.create(winner, config).activate([0, 1])
+    assert Network.load("winner.json").activate([0, 1]) == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize("task", ["xor", Task(lambda network: network.activate([0, 1])[0], 2, 1)])
+@pytest.mark.parametrize("wiring", ["full_direct", "partial_direct 0.6"])
+def test_a_config_object_gives_the_run_of_its_file(task, wiring):
+    config = config_file(initial_connection=wiring, activation_options="sigmoid tanh")
+    config.pop_size = 30  # a change made in Python counts
+    config_file(initial_connection=wiring, activation_options="sigmoid tanh", pop_size=30)
+    for given, out in (config, "object"), ("mine", "file"):
+        search(task, "objective", 1, 120, config=given, out=out)
+    for name in "config.ini", "champion.json":
+        found, expected = (Path(out, name).read_text().splitlines() for out in ("object", "file"))
+        assert sorted(found) == sorted(expected)
+
+
+def test_evolution_and_compare_take_one_too():
+    config = config_file(pop_size=12)
+    assert len(Evolution(inputs=2, outputs=1, config=config).ask()) == 12
+    comparison = compare("xor", "objective", runs=2, evaluations=24, config=config, seed=1)
+    assert comparison.samples[0].plan.config["NEAT"]["pop_size"] == 12
+
+
+def test_a_config_with_code_of_its_own_is_refused():
+    config = config_file()
+    config.genome_config.add_activation("spare", lambda z: z)  # no node can have it
+    search("xor", seed=1, evaluations=150, config=config)
+    config.genome_config.add_activation("sigmoid", lambda z: z)
+    config.genome_type = type("MyGenome", (neat.DefaultGenome,), {})
+    with pytest.raises(InputError, match="your own MyGenome and sigmoid"):
+        search("xor", config=config)
+
+
+def test_a_config_object_is_checked_as_a_file_is():
+    config = config_file()
+    config.genome_config.node_add_prob = 7
+    with pytest.raises(InputError, match=r"neat.Config, \[DefaultGenome\]: node_add_prob must"):
+        search("xor", config=config)
+
+
+@pytest.mark.parametrize("config", [{"pop_size": 10}, 7, ["mine"]])
+def test_anything_else_is_told_what_config_takes(config):
+    with pytest.raises(InputError, match=r"a file's name, 'paper' or a neat\.Config"):
+        search("xor", config=config)
