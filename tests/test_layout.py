@@ -29,7 +29,7 @@ def test_no_module_is_on_an_import_circle(graph):
 
 
 def test_an_import_inside_a_function_keeps_out_a_heavy_library(graph):
-    not_for_the_lab = {"neat_novelty.networks.loading", "neat_novelty.networks.listing"}
+    not_for_the_lab = {f"neat_novelty.networks.{name}" for name in ("export", "listing", "loading")}
     for path in PACKAGE.rglob("*.py"):
         tree = ast.parse(path.read_text(encoding="utf-8"))
         functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]

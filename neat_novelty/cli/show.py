@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from neat_novelty.base.arguments import checked
-from neat_novelty.base.files import Data
+from neat_novelty.base.files import Data, write_text
 from neat_novelty.base.folders import check_inside
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.text import counted, number
@@ -16,6 +16,7 @@ from neat_novelty.comparison import load_comparison
 from neat_novelty.comparison.folder import is_comparison
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.errors import InputError
+from neat_novelty.networks.network import Network
 from neat_novelty.plots import save_figure
 from neat_novelty.result import Individual, Result
 from neat_novelty.runner import folder as runs
@@ -31,12 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_folder_options(parser)
     about = "replay and export this member of the repertoire, as repertoire.csv numbers them"
     parser.add_argument("--member", type=checked(Rule(int, 1)), metavar="N", help=about)
+    about = "also write the network as a module that needs only Python"
+    parser.add_argument("--export", type=Path, metavar="FILE.py", help=about)
 
 
 def main(args: argparse.Namespace) -> None:
     if is_comparison(args.folder):
-        if args.member:
-            raise InputError(f"{args.folder}: is a comparison. For --member, name one of its runs.")
+        if args.member or args.export:
+            option = "--member" if args.member else "--export"
+            raise InputError(f"{args.folder}: is a comparison. For {option}, name one of its runs.")
         comparison = load_comparison(args.folder, args.task, args.method)
         present(comparison, args.json)
         return
@@ -48,6 +52,8 @@ def main(args: argparse.Namespace) -> None:
     current = file.exists() and (args.member or runs.is_finished(args.folder))
     champion = search.engine.evolver.load(task, file) if current else recorded.champion
     check_fit(champion, task, file)
+    if args.export:
+        _write_module(champion, file, args.export)
     result, trials = _afresh(search, replace(recorded, champion=champion))
     if args.json:
         row = result.record() | trials | {"recorded_objective": recorded.objective}
@@ -57,7 +63,21 @@ def main(args: argparse.Namespace) -> None:
     pictures = _draw(search, result, args.member, file.parent)
     if not args.json:
         saved = f"Saved it in {file}.\n" if args.member else ""
+        saved += f"Wrote it as Python in {args.export}.\n" if args.export else ""
         print(f"{saved}Drew {', '.join(map(str, pictures))}")
+
+
+def _write_module(champion: Individual, file: Path, module: Path) -> None:
+    if not isinstance(champion, Network):
+        kind = type(champion).__name__.lower()
+        raise InputError(f"--export writes only networks, and this is a {kind}. Use {file}.")
+    if module.suffix != ".py":
+        raise InputError(f"{module}: --export writes a Python module. End its name with .py.")
+    source = champion.to_python()
+    # It may be the user's task, or an export that they have edited.
+    if module.exists() and not (module.is_file() and module.read_bytes() == source.encode()):
+        raise InputError(f"{module}: already exists. Delete it, or give --export another name.")
+    write_text(module, source)
 
 
 def _draw(search: Search, result: Result, member: int | None, folder: Path) -> list[Path]:

@@ -162,7 +162,7 @@ class Network(Blueprint):
         """The network of a neat-python genome.
 
         Args:
-            genome: As a fitness function is given it.
+            genome: As a fitness function is given it, or as an earlier neat-python pickled it.
             config: The `neat.Config` that it evolved under. Functions added to it are used.
         """
         return cls(*from_genes(genome, config))
@@ -198,6 +198,15 @@ class Network(Blueprint):
         from neat_novelty.networks.loading import network_from_data
 
         return cls(*network_from_data(data))
+
+    def to_python(self) -> str:
+        """The source of a module that needs only Python, and has this `activate` and `reset`.
+
+        It starts with nothing remembered, and a feed-forward network's has no `reset`.
+        """
+        from neat_novelty.networks.export import network_to_python
+
+        return network_to_python(self)
 
     def describe(self) -> str:
         """Every node and connection, a line each."""
