@@ -69,8 +69,8 @@ class Elite:
     Attributes:
         individual: A network, a program or a vector.
         behavior: What it did.
-        objective: How well it did. In a noisy task, on the one trial that earned it its place.
-        seed: The seed that the task was given for that trial.
+        objective: How well it did. After a noisy search, both are means over fresh trials.
+        seed: The seed that the task was given for its trial, or for the first of those.
     """
 
     individual: AnyIndividual = field(repr=False)
@@ -92,7 +92,8 @@ class Result:
         evaluations: The first solver's place in the order of evaluation, or else all that ran.
             It includes the repeats so far, and the trials that confirmed and measured the solver.
         objective: The champion's. In a noisy task, its mean on trials that did not choose it.
-        used: All the evaluations that ran: more than `evaluations` only with `keep_going`.
+        used: All the evaluations that ran. That is more than `evaluations` with `keep_going`, or
+            where a noisy run's repertoire was measured after its solution.
         generations: How many there were. 1 means that there was no selection.
         solved_in: The first solver's generation, counted from 1.
         seconds: The time spent searching.

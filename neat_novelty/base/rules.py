@@ -23,7 +23,7 @@ class Rule:
 
     def parse(self, name: str, value: object) -> Any:
         """The value, given as text or as itself, in its own type. Raises InputError."""
-        text = " ".join(value) if isinstance(value, list) else str(value).strip()
+        text = " ".join(map(str, value)) if isinstance(value, list) else str(value).strip()
         if self.optional and text.lower() == "none":
             return None
         try:

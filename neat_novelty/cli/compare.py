@@ -7,17 +7,25 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.settings import parse_assignments
 from neat_novelty.cli.finishing import finish_comparison
 from neat_novelty.cli.options import add_search_options
-from neat_novelty.comparison import FIRST_SEED, new_comparison
+from neat_novelty.comparison import FIRST_SEED, new_comparison, new_design
 from neat_novelty.comparison.ablations import ABLATIONS
-from neat_novelty.comparison.arms import USUAL_METHODS, Arm, make_arms, named_variants
+from neat_novelty.comparison.arms import USUAL_METHODS, Arm, checked_vary, make_arms, named_variants
 from neat_novelty.comparison.design import RUNS, Design
+from neat_novelty.comparison.measures import BY
 from neat_novelty.errors import InputError
 from neat_novelty.lab.own_class import lab_class_file
 from neat_novelty.lab.xor_config import CONFIG_XOR, find_config
-from neat_novelty.tasks import usual_comparison
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_arm_options(parser)
+    about = "make an arm for each of these values; repeat it for every combination"
+    parser.add_argument("--vary", action="append", default=[], metavar="NAME=A,B", help=about)
+    about = f"the measure that decides: {', '.join(BY)}"
+    parser.add_argument("--by", default="", metavar="MEASURE", help=about)
+
+
+def add_arm_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     lists: Data = {"action": "extend", "type": lambda text: text.split(",")}
     add("--methods", **lists, metavar="A,B", help=f"default: {','.join(USUAL_METHODS)}")
@@ -36,8 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    arms = arms_of(args)
-    finish(Design(arms, args.runs or usual_comparison(arms[0].task).runs), args)
+    vary = checked_vary(parse_assignments(args.vary))
+    if len(vary) < len(args.vary):
+        raise InputError("--vary names a setting twice. Give all its values at once, as in k=1,5.")
+    finish(new_design(arms_of(args, vary), args.runs, vary, args.by), args)
 
 
 def finish(design: Design, args: argparse.Namespace) -> None:
@@ -46,7 +56,7 @@ def finish(design: Design, args: argparse.Namespace) -> None:
         finish_comparison(design, folder, args, [arm.plan.method for arm in design.arms])
 
 
-def arms_of(args: argparse.Namespace) -> list[Arm]:
+def arms_of(args: argparse.Namespace, vary: dict[str, list[str]] | None = None) -> list[Arm]:
     arms = make_arms(
         args.task,
         args.methods,
@@ -57,6 +67,7 @@ def arms_of(args: argparse.Namespace) -> list[Arm]:
         config=args.config,
         keep_going=args.keep_going,
         settings=parse_assignments(args.set),
+        vary=vary,
     )
     if args.task == "xor":
         _say_what_xor_measures(args.config)

@@ -10,7 +10,7 @@ _RUNS, _MOST_EVALUATIONS = 20, 25_000  # by default
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    compare.add_arguments(parser)
+    compare.add_arm_options(parser)
     parser.set_defaults(runs=_RUNS)
     for name, rule in ProbeSettings.rules().items():
         usual = ProbeSettings()[name]

@@ -7,7 +7,8 @@ from neat_novelty.base.text import listed
 from neat_novelty.cli.finishing import finish_run
 from neat_novelty.cli.options import add_search_options, say_local_files
 from neat_novelty.evolvers import ENCODINGS
-from neat_novelty.runner.folder import new_run
+from neat_novelty.result import Elite
+from neat_novelty.runner.folder import load_result, new_run, open_run
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.scoring.choice import methods_using
 from neat_novelty.scoring.methods import METHODS
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(method.name for method in METHODS)
     parser.add_argument("--method", metavar="M", help=f"{names}, or your own FILE.py:NAME")
     parser.add_argument("--encoding", metavar="E", help=", ".join(ENCODINGS))
-    about = "begin from a saved champion; repeat it for more"
+    about = "begin from a saved champion, or all of a run's repertoire.csv; repeat it for more"
     parser.add_argument("--start", action="append", default=[], metavar="FILE", help=about)
 
 
@@ -33,7 +34,7 @@ def main(args: argparse.Namespace) -> None:
         args.encoding,
         args.keep_going,
         parse_assignments(args.set),
-        args.start,
+        [one for file in args.start for one in _starts_in(Path(file), args)],
     )
     kind, _, argument = plan.task.partition(":")
     stem = f"{Path(kind).stem}-{Path(argument).stem if '.py' not in kind else ''}".rstrip("-")
@@ -47,3 +48,11 @@ def main(args: argparse.Namespace) -> None:
             )
     with new_run(task, plan, args.out, f"{stem}-{plan.method}-{plan.seed}") as job:
         finish_run(job, args, [plan.method])
+
+
+def _starts_in(file: Path, args: argparse.Namespace) -> list[Path] | list[Elite]:
+    """repertoire.csv only lists the members, which are in the checkpoint beside it."""
+    if file.name != "repertoire.csv":
+        return [file]
+    task, plan = open_run(file.parent, args.task)
+    return load_result(file.parent, task, plan).repertoire

@@ -20,7 +20,7 @@ from neat_novelty.networks.network import Network
 from neat_novelty.plots import save_figure
 from neat_novelty.result import Individual, Result
 from neat_novelty.runner import folder as runs
-from neat_novelty.runner.figures import draw_repertoire, draw_run, run_figure
+from neat_novelty.runner.figures import draw_repertoire, draw_run, gallery_figure, run_figure
 from neat_novelty.runner.loop import Search
 from neat_novelty.runner.starts import check_fit
 
@@ -90,6 +90,7 @@ def _draw(search: Search, result: Result, member: int | None, folder: Path) -> l
         if result.repertoire:
             path = folder / "repertoire.png"
             pictures.append(draw_repertoire(task, result, engine.repertoire, path))
+            pictures.append(save_figure(gallery_figure(task, result), folder / "gallery.png"))
     return pictures + task.animate(result, folder)
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +15,20 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.folders import new_folder
 from neat_novelty.base.tables import as_text
 from neat_novelty.comparison import tables
-from neat_novelty.comparison.arms import Methods, Names, Variants, make_arms
+from neat_novelty.comparison.arms import (
+    Arm,
+    Methods,
+    Names,
+    Variants,
+    checked_vary,
+    make_arms,
+    settings_in,
+)
 from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.folder import read_manifest, write_manifest
+from neat_novelty.comparison.measures import REPERTOIRE_FIGURES
+from neat_novelty.comparison.pairs import too_few_runs
+from neat_novelty.comparison.repertoires import share_floor
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.errors import FileError
@@ -53,6 +65,14 @@ class Comparison(Summary):
     folder: Path | None = None
 
     @property
+    def by(self) -> str:
+        return self.design.by
+
+    @property
+    def vary(self) -> dict[str, list[str]]:
+        return self.design.vary
+
+    @property
     def heading(self) -> str:
         """The task, the seeds and the budget, in one line."""
         return tables.heading(self)
@@ -69,7 +89,7 @@ class Comparison(Summary):
 
     def text(self) -> Iterator[str]:
         """The paragraphs that are printed between the heading and the verdict."""
-        yield as_text(tables.summary_table(self))
+        yield f"{as_text(tables.summary_table(self))}\n{tables.repertoire_note(self)}".rstrip()
         yield from self.tests_text()
 
     def tests_text(self) -> Iterator[str]:
@@ -90,7 +110,7 @@ class Comparison(Summary):
         for place, sample in enumerate(self.samples):
             for job, run in zip(jobs[place :: len(self.samples)], sample.runs):
                 row = {"arm": sample.name, **{name: job.plan.settings[name] for name in varied}}
-                row |= run.record()
+                row |= (settings_in(sample.variant) if design.vary else {}) | run.record()
                 if any(other.variant for other in self.samples):
                     row["variant"] = sample.variant
                 rows.append(row | {"folder": str(job.folder)} if job.folder else row)
@@ -120,7 +140,8 @@ class Comparison(Summary):
         sentences = ["Verdict", *(f"- {line}" for line in self.verdict)]
         ending = "\n".join(sentences if self.tested else self.verdict)
         runs = [run for sample in self.samples for run in sample.runs]
-        remarks = Counter(text for run in runs for text in run.remarks).most_common(_MOST_REMARKS)
+        said = Counter(text for run in runs for text in (run.note, *run.remarks) if text)
+        remarks = said.most_common(_MOST_REMARKS)
         remarked = [f"In {count} of {len(runs)} runs: {text}" for text, count in remarks]
         return "\n\n".join([self.heading, *self.text(), *remarked, *[ending] * bool(self.verdict)])
 
@@ -134,6 +155,8 @@ def compare(
     *,
     config: ConfigLike = None,
     variants: Variants | None = None,
+    vary: Mapping[str, Iterable[object]] | None = None,
+    by: str | None = None,
     encodings: Names | None = None,
     keep_going: bool = False,
     workers: int = 1,
@@ -152,6 +175,9 @@ def compare(
         evaluations: Each run's budget. By default, the task's.
         config: A neat-python config file, a `neat.Config`, or "paper" for the published settings.
         variants: A dict of settings by name, or the names of built-in ones.
+        vary: Values for some settings, as in {"k": [1, 5, 15]}. Each combination is an arm.
+        by: The measure that decides: "evaluations", "solved", "objective", "coverage", "qd_score"
+            or "size". By default the first if any run is solved, and otherwise the objective.
         encodings: Such as ["hyperneat", "ft-neat"].
         keep_going: Whether each run uses its whole budget despite a solution.
         workers: How many processes share the runs. The results are the same.
@@ -164,6 +190,7 @@ def compare(
         TaskError: If the task or a scorer fails. Its `results`, like those of a KeyboardInterrupt,
             are each arm's runs so far, by name. Those that were under way end early.
     """
+    vary, by = checked_vary(vary or {}), str(by or "")
     arms = make_arms(
         task,
         methods,
@@ -174,15 +201,28 @@ def compare(
         config=config,
         keep_going=keep_going,
         settings=settings,
+        vary=vary,
     )
-    design = Design(arms, usual_comparison(arms[0].task).runs if runs is None else runs)
     WORKERS.parse("workers", workers)
+    design = new_design(arms, runs, vary, by)
     if out is None:
         return run_design(design, None, workers, cluster)
     with new_comparison(design, out, cluster) as folder:
         comparison = run_design(design, folder, workers, cluster)
         comparison.write_report()
     return comparison
+
+
+def new_design(arms: list[Arm], runs: int | None, vary: dict[str, list[str]], by: str) -> Design:
+    """It says so at once if the runs are too few to show anything."""
+    by = by.lower().replace("-", "_")
+    if by in ("objective", *REPERTOIRE_FIGURES):  # which are fair only at equal evaluations
+        arms = [arm._replace(plan=replace(arm.plan, keep_going=True)) for arm in arms]
+    runs = usual_comparison(arms[0].task).runs if runs is None else runs
+    design = Design(arms, runs, vary=vary, by=by)
+    if hopeless := too_few_runs(arms, design.runs):
+        print(hopeless, file=sys.stderr)
+    return design
 
 
 def _folder_name(design: Design) -> str:
@@ -219,9 +259,9 @@ def run_design(
     except BaseException as error:
         error.results = by_arm()  # type: ignore[attr-defined]
         raise
-    return Comparison(
-        [Sample(*arm, runs) for arm, runs in zip(arms, by_arm().values())], design, folder
-    )
+    samples = [Sample(*arm, runs) for arm, runs in zip(arms, by_arm().values())]
+    share_floor(samples)
+    return Comparison(samples, design, folder)
 
 
 def load_comparison(

@@ -1,21 +1,24 @@
 """The arms of a comparison: each a method, an encoding and a variant, under one name."""
 
+import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
+from neat_novelty.base.text import listed
 from neat_novelty.base.user_code import names_code
 from neat_novelty.comparison.ablations import ABLATIONS
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import InputError, unknown
 from neat_novelty.runner.planning import ConfigLike, make_plan
-from neat_novelty.scoring.choice import MethodLike, methods_of, with_method
+from neat_novelty.scoring.choice import MethodLike, methods_of, methods_using, with_method
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import load_task, usual_comparison
 
 USUAL_METHODS = ("novelty", "objective", "random")
-MOST_ARMS = 24
+MOST_ARMS = 64
 _LONGEST_NAME = 80
 _SHARED = ("seed", "evaluations", "runs", "keep_going")
 
@@ -49,6 +52,7 @@ def make_arms(
     config: ConfigLike = None,
     keep_going: bool = False,
     settings: Mapping[str, object],
+    vary: Mapping[str, list[str]] | None = None,
 ) -> list[Arm]:
     """Every arm, checked, all with the same first seed and budget."""
     task = load_task(task)
@@ -58,13 +62,19 @@ def make_arms(
     if len(named) == 1 and any(named.values()) and "default" not in named:
         named = {"default": {}} | named  # a lone variant is set beside what it changes
     usual = usual_comparison(task)
+    if vary and named:
+        raise InputError("vary makes variants of its own. Give it or variants, and not both.")
     if methods is None and encodings is None and not named:
-        methods, encodings = usual.methods, usual.encodings
+        methods, encodings = (None, None) if vary else (usual.methods, usual.encodings)
         # Any other config may be slower, and keeps the task's full budget.
         if evaluations is None and config is None:
             evaluations = usual.evaluations
     task, method_names = _with_methods(task, methods)
-    choices = _choices(task, method_names, _names(encodings, "encodings"), named)
+    if vary:
+        choices = _sweep(task, method_names, _names(encodings, "encodings"), vary)
+        named = {choice.variant: settings_in(choice.variant) for choice in choices}
+    else:
+        choices = _choices(task, method_names, _names(encodings, "encodings"), named)
     check_names([choice.name for choice in choices])
     arms = []
     for name, variant, method, encoding in choices:
@@ -155,6 +165,58 @@ def _choices(
     if not methods and all(choice.method != "random" for choice in choices):
         choices.append(_Choice("random", "", "random", encodings[0]))
     return list(dict.fromkeys(choices))  # a variant with its own method is run once
+
+
+def checked_vary(vary: object) -> dict[str, list[str]]:
+    """Each setting's values, as the text that names the arms."""
+    example = 'as in vary={"k": [1, 5, 15]}, or --vary k=1,5,15'
+    if not isinstance(vary, Mapping):
+        raise InputError(f"vary must give each setting's values, {example}")
+    checked = {}
+    for name, values in vary.items():
+        values = values.split(",") if isinstance(values, str) else values
+        texts = [_as_text(value) for value in values] if isinstance(values, Iterable) else []
+        if not (len(set(texts)) == len(texts) > 1 and all(texts)):
+            raise InputError(f"vary: {name} needs two or more different values, {example}")
+        checked[str(name)] = texts
+    if math.prod(map(len, checked.values())) > MOST_ARMS:
+        raise InputError(f"vary makes more than the limit of {MOST_ARMS} arms. Try fewer values.")
+    return checked
+
+
+def _as_text(value: object) -> str:
+    return "x".join(map(str, value)) if isinstance(value, tuple) else str(value).strip()
+
+
+def settings_in(variant: str) -> dict[str, str]:
+    """Those that a sweep's variant is named for, as in "k=5 limit=20"."""
+    return dict(re.findall(r"([\w.]+)=(.*?)(?= [\w.]+=|$)", variant))
+
+
+def _sweep(
+    task: BaseTask, methods: list[str], encodings: list[str], vary: Mapping[str, list[str]]
+) -> list[_Choice]:
+    """Each combination, under each method and the control, of the settings that it uses."""
+    choices, shown = [], len(methods) > 1
+    for encoding, method in product(
+        encodings or task.encodings[:1], methods or [task.method, "random"]
+    ):
+        names = [name for name in vary if _heeds(task, method, name)]
+        for values in product(*(vary[name] for name in names)):
+            variant = " ".join(map("=".join, zip(names, values)))
+            parts = [variant, encoding * (len(encodings) > 1)]
+            parts.append(method * (shown or method == "random" or not variant))
+            choices.append(_Choice("/".join(filter(None, parts)), variant, method, encoding))
+    for name in vary:
+        if not any(name in settings_in(choice.variant) for choice in choices):
+            users = listed(methods_using(task, name.removeprefix("search.")), "or")
+            raise InputError(f"vary: no arm's method uses {name}. Add the method {users}.")
+    return list(dict.fromkeys(choices))
+
+
+def _heeds(task: BaseTask, method: str, setting: str) -> bool:
+    users = methods_using(task, setting.removeprefix("search."))
+    return not users or method in users or setting in task.settings
 
 
 def _check_name(name: object) -> None:

@@ -9,6 +9,9 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.folders import check_inside
 from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.comparison.arms import Arm
+from neat_novelty.comparison.measures import BY, REPERTOIRE_FIGURES
+from neat_novelty.comparison.repertoires import share_a_grid
+from neat_novelty.errors import InputError, unknown
 from neat_novelty.runner.folder import Job
 
 RUNS = Rule(int, 1, 10_000)
@@ -23,12 +26,27 @@ class Design:
     study: str = ""  # the name of the study that this is, if any
     levels: list[Data] = field(default_factory=lambda: [{}])  # settings of the task
     seeded: list[str] = field(default_factory=list)  # settings of the task that take a run's seed
+    vary: dict[str, list[str]] = field(default_factory=dict)  # a sweep's values of each setting
+    by: str = ""  # the measure that decides, if not the usual one
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "runs", RUNS.parse("runs", self.runs))
         last = SEED.parse("the last seed", self.arms[0].plan.seed + self.runs - 1)
         for level in self.levels:
             self.arms[0].task.with_settings(level | dict.fromkeys(self.seeded, last))
+        if self.by:
+            self._check_measure()
+
+    def _check_measure(self) -> None:
+        if self.by not in BY:
+            raise unknown("measure", self.by, BY)
+        if self.by in ("evaluations", "solved") and not self.arms[0].task.has_goal:
+            raise InputError(f"the task has no goal, so cannot be judged by {self.by}.")
+        if self.by in REPERTOIRE_FIGURES and not share_a_grid(self.arms):
+            raise InputError(
+                f"to be judged by {self.by}, the arms need one grid: give the behaviour bounds, as "
+                "in Task(..., behavior={'x': (-10, 10)}), and the same cells in every arm."
+            )
 
     def jobs(self, folder: Path | None) -> Iterator[Job]:
         """Seed by seed, so that a fault in any arm shows early and the time left is fair."""

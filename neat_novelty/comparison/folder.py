@@ -66,7 +66,9 @@ def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[Metho
                 arms.append(Arm(arm["name"], str(arm["variant"]), *made))
             if len({(p.task, p.seed, p.evaluations, p.keep_going) for *_, p in arms}) > 1:
                 raise ValueError("its arms do not share one task, first seed and budget")
-            study = {key: data[key] for key in ("study", "levels", "seeded") if key in data}
+            study = {
+                key: data[key] for key in ("study", "levels", "seeded", "vary", "by") if key in data
+            }
             return Design(arms, data["runs"], **study)
     except FileError:
         raise

@@ -7,10 +7,12 @@ import numpy as np
 
 from neat_novelty.base.text import listed, number
 from neat_novelty.comparison.sample import Sample
-from neat_novelty.engine.plan import Plan
-from neat_novelty.scoring.repertoire import RepertoireSettings
 
 REPERTOIRE_FIGURES = {"coverage": "coverage", "qd_score": "QD-score"}
+BY = ("evaluations", "solved", "objective", *REPERTOIRE_FIGURES, "size")  # what may decide
+_MOST_LISTED = 3
+
+Arms = Sequence[Sample]
 
 
 class Measure(NamedTuple):
@@ -18,18 +20,28 @@ class Measure(NamedTuple):
     scope: str  # "By distance": opens a sentence
     did: str  # "reached a higher distance": what an arm that clearly leads did
     values: Callable[[Sample], np.ndarray]  # higher is better
-    figures: Callable[[Sequence[Sample]], str]  # "median: 7 against 3", or "" if they agree
+    figures: Callable[[Arms, Arms], str]  # "median: 7 against 3", or "" if they agree
     fair: Callable[[Sample, Sample], bool] = lambda a, b: True  # whether to test this pair
 
 
-def against(label: str, figures: Sequence[str]) -> str:
-    return f"{label}: {figures[0]} against {listed(figures[1:])}" if len(set(figures)) > 1 else ""
+def against(label: str, figure: Callable[[Sample], str], values: Callable) -> Callable:
+    """The leaders' figures against the others'. Those of many arms are given as a range."""
+
+    def side(arms: Arms) -> str:
+        if len(arms) <= _MOST_LISTED:
+            return listed([figure(arm) for arm in arms])
+        ranked = sorted(arms, key=lambda arm: abs(np.median(values(arm))))
+        return " to ".join(dict.fromkeys([figure(ranked[0]), figure(ranked[-1])]))
+
+    def figures(leaders: Arms, others: Arms) -> str:
+        differ = len({figure(arm) for arm in (*leaders, *others)}) > 1
+        return f"{label}: {side(leaders)} against {side(others)}" if differ else ""
+
+    return figures
 
 
-def medians(
-    values: Callable[[Sample], np.ndarray], label: str = "median"
-) -> Callable[[Sequence[Sample]], str]:
-    return lambda arms: against(label, [number(np.median(values(arm))) for arm in arms])
+def medians(values: Callable[[Sample], np.ndarray], label: str = "median") -> Callable:
+    return against(label, lambda arm: number(np.median(values(arm))), values)
 
 
 def higher(name: str, words: str, values: Callable[[Sample], np.ndarray]) -> Measure:
@@ -43,14 +55,16 @@ def median_wait(sample: Sample) -> str:
     return f"{'' if 2 * len(sample.solved) > len(sample.runs) else 'over '}{median:,.0f}"
 
 
-def _counts(arms: Sequence[Sample]) -> str:
-    return against(f"solved, of {len(arms[0].runs)}", [str(len(arm.solved)) for arm in arms])
+def _counts(leaders: Arms, others: Arms) -> str:
+    label = f"solved, of {len(leaders[0].runs)}"
+    return against(label, lambda a: str(len(a.solved)), lambda a: len(a.solved))(leaders, others)
 
 
-def _counts_and_waits(arms: Sequence[Sample]) -> str:
-    waits = [median_wait(arm) for arm in arms]
-    known = any(arm.solved for arm in arms[1:]) and not all(w.startswith("over") for w in waits)
-    return "; ".join(filter(None, [_counts(arms), against("median evaluations", waits) * known]))
+def _counts_and_waits(leaders: Arms, others: Arms) -> str:
+    waits = against("median evaluations", median_wait, lambda arm: arm.waits)(leaders, others)
+    bounds = all(median_wait(arm).startswith("over") for arm in (*leaders, *others))
+    known = any(arm.solved for arm in others) and not bounds
+    return "; ".join(filter(None, [_counts(leaders, others), waits * known]))
 
 
 # Unsolved runs tie for last place, so this one measure weighs both how often and how soon.
@@ -77,32 +91,19 @@ def objective(name: str) -> Measure:
 
 
 def size(by_solutions: bool) -> Measure:
-    def figures(arms: Sequence[Sample]) -> str:
-        label = f"median {arms[0].size_name.replace('_', ' ')}"
-        return medians(lambda arm: arm.sizes(by_solutions), label)(arms)
+    def figures(leaders: Arms, others: Arms) -> str:
+        label = f"median {leaders[0].size_name.replace('_', ' ')}"
+        sized = [
+            [arm for arm in arms if arm.sizes(by_solutions).size] for arms in (leaders, others)
+        ]
+        return medians(lambda arm: arm.sizes(by_solutions), label)(*sized) if all(sized) else ""
 
     def fair(a: Sample, b: Sample) -> bool:
-        sizes = [set(arm.sizes(by_solutions)) for arm in (a, b)]
-        return a.size_name == b.size_name and all(sizes) and len(sizes[0] | sizes[1]) > 1
+        return a.size_name == b.size_name and all(arm.sizes(by_solutions).size for arm in (a, b))
 
     did = f"gave smaller {'solutions' if by_solutions else 'champions'}"
     return Measure("size", "By size", did, lambda s: -s.sizes(by_solutions), figures, fair)
 
 
-def _same_ruler(a: Plan, b: Plan, name: str) -> bool:
-    """Unless it is set, QD-score's floor comes from the first generation, which must be shared."""
-    grids = RepertoireSettings.read(a.config), RepertoireSettings.read(b.config)
-    same_start = (a.encoding, a.config, a.settings) == (b.encoding, b.config, b.settings)
-    same_floor = name == "coverage" or same_start or grids[0].qd_floor is not None
-    return grids[0] == grids[1] and same_floor
-
-
 def of_repertoire(name: str) -> Measure:
-    def fair(a: Sample, b: Sample) -> bool:
-        """A run that stops at a solution has had less time to explore."""
-        whole = a.plan.keep_going or not (a.solved or b.solved)
-        measured = all(name in run.figures for run in a.runs + b.runs)
-        return whole and measured and _same_ruler(a.plan, b.plan, name)
-
-    measure = higher(name, REPERTOIRE_FIGURES[name], lambda sample: sample.figures(name))
-    return measure._replace(fair=fair)
+    return higher(name, REPERTOIRE_FIGURES[name], lambda sample: sample.figures(name))

@@ -13,6 +13,7 @@ from neat_novelty.base.text import number
 from neat_novelty.comparison import figures, tables
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.plots import html, save_figure
+from neat_novelty.runner.figures import gallery_figure
 
 CSV_VERSION = 1
 
@@ -40,6 +41,7 @@ class Picture(NamedTuple):
     figure: Figure
     about: str
     file: str = ""  # if it is also to be a file of its own
+    for_print: bool = False  # whether also as SVG and PDF
 
 
 class Section(NamedTuple):
@@ -51,16 +53,39 @@ def comparison_sections(summary: Summary) -> Iterator[Section]:
     about = "Progress by evaluations, and each run's objective and size"
     progress = Picture(figures.summary_figure(summary), about, "comparison.png")
     note = "Below the curves, a dot is a run and a bar is the median."
-    yield Section("Results", [tables.summary_table(summary), progress, note])
+    if len(summary.pictured) < len(summary.samples):
+        note += " Only the best arms, the worst and a control have curves and further pictures."
+    results: list[str | Table | Picture] = [tables.summary_table(summary)]
+    results += filter(None, [tables.repertoire_note(summary)])
+    if summary.vary and summary.tested:
+        from neat_novelty.comparison.sweep_figure import sweep_figure
+
+        about = "The measure that decides, against the setting"
+        results.append(Picture(sweep_figure(summary), about, "sweep.png", for_print=True))
+    yield Section("Results", [*results, progress, note])
     if summary.differences:
         note = f"{tables.TESTS_TITLE}. {tables.EFFECT_NOTE}"
         yield Section("Tests", [tables.tests_table(summary.differences), note])
+    if summary.repertoire_figures:
+        yield Section("Repertoires", list(_repertoire_parts(summary)))
     about = "Where each arm's behaviours went"
     yield Section(
         "Behaviours", [Picture(figures.behaviors_figure(summary), about, "behaviors.png")]
     )
     about = "The champion of each arm's best run"
     yield Section("Champions", [f"{about}.", Picture(figures.champions_figure(summary), about)])
+
+
+def _repertoire_parts(summary: Summary) -> Iterator[str | Picture]:
+    # A noisy run has these figures only at its end, as has one that an earlier release saved.
+    if summary.tested and all(
+        "coverage" in sample.runs[0].history[0] for sample in summary.samples
+    ):
+        about = "Coverage and QD-score against evaluations"
+        yield Picture(figures.repertoire_figure(summary), about, "coverage.png", for_print=True)
+    best = summary.best(summary.measures[0])
+    yield (about := f"Some members of the repertoire of the first run of {best.name}.")
+    yield Picture(gallery_figure(best.task, best.runs[0]), about, "gallery.png")
 
 
 def write_report(
@@ -106,6 +131,8 @@ def _html(part: str | Table | Picture, folder: Path | None) -> str:
     if not isinstance(part, Picture):
         return html.note(part) if isinstance(part, str) else html.table(part)
     if part.file and folder:
+        for suffix in (".svg", ".pdf") if part.for_print else ():
+            save_figure(part.figure, (folder / part.file).with_suffix(suffix))
         return html.image(save_figure(part.figure, folder / part.file).read_bytes(), part.about)
     return html.image(html.png(part.figure), part.about)
 

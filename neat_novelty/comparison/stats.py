@@ -3,16 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 from scipy import stats
 
 from neat_novelty.comparison.measures import SOLVED, Measure
+from neat_novelty.comparison.pairs import LEVEL, MAIN_SHARE, main_families, secondary_pairs
 from neat_novelty.comparison.sample import Sample
 
-LEVEL = 0.05  # the chance, over a whole comparison, of claiming a difference that is not there
-MAIN_SHARE = 0.8  # of that chance, for the main tests. The secondary tests share the rest
 POWER = 0.8  # how likely the advised number of runs is to show a gap
 _FEW_ORDERS = 5_000  # up to seven runs each, every way to deal them out is tried
 
@@ -29,6 +27,7 @@ class Difference:
     effect: float | None = None  # the chance that a run of `first` beats one of `second`
     corrected_p: float = 1.0
     main: bool = False  # whether this is the test that decides the pair
+    level: float = 0.0  # the uncorrected p that makes it clear, whatever the other tests give
 
     @property
     def clear(self) -> bool:
@@ -47,6 +46,20 @@ def solved_interval(solved: int, runs: int) -> tuple[float, float]:
     """The exact (Clopper-Pearson) 95% interval for the share of runs solved."""
     low, high = stats.binomtest(solved, runs).proportion_ci(1 - LEVEL)
     return float(low), float(high)
+
+
+def median_interval(values: np.ndarray) -> tuple:
+    """Along the first axis: the median between its 95% interval's ends, which are runs' values.
+
+    It assumes nothing of their distribution. Fewer than six runs give their whole range.
+    """
+    ordered = np.sort(values, axis=0)
+    outside = max(0, int(stats.binom.ppf(LEVEL / 2, len(values), 0.5)) - 1)
+    return ordered[outside], np.median(values, axis=0), ordered[-1 - outside]
+
+
+def interval_name(runs: int) -> str:
+    return "95% interval" if 2 / 2**runs <= LEVEL else "range"
 
 
 def fisher(solved_a: int, runs_a: int, solved_b: int, runs_b: int) -> float:
@@ -90,26 +103,29 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return corrected.tolist()
 
 
-def differences(samples: Sequence[Sample], measures: Sequence[Measure]) -> list[Difference]:
-    """Each pair's main test, which is of the first measure, and then its secondary tests.
+def differences(
+    samples: Sequence[Sample], measures: Sequence[Measure], best: Sample
+) -> list[Difference]:
+    """The main tests, which are of the first measure, and then the secondary tests.
 
     Each family is corrected by itself, within its share of the chance of a false alarm.
     """
-    pairs, found = list(combinations(samples, 2)), []
-    for main, family in (True, measures[:1]), (False, measures[1:]):
-        tests = [_test(m, a, b) for a, b in pairs for m in family if main or m.fair(a, b)]
-        for test, p in zip(tests, holm([test.p for test in tests])):
-            found.append(replace(test, corrected_p=min(p / _share(main), 1.0), main=main))
-    return found
+    main, *others = measures
+    found = []
+    for pairs, share, size in main_families(samples, best):
+        tests = [replace(_test(main, a, b), main=True) for a, b in pairs]
+        found += _corrected(tests, share, size)
+    tests = [_test(m, a, b) for a, b in secondary_pairs(samples) for m in others if m.fair(a, b)]
+    return found + _corrected(tests, 1 - MAIN_SHARE, len(tests))
 
 
-def strictest_level(found: Sequence[Difference], main: bool) -> float:
-    """The uncorrected p that makes a test of this family clear, whatever the others give."""
-    return LEVEL * _share(main) / sum(test.main == main for test in found)
-
-
-def _share(main: bool) -> float:
-    return MAIN_SHARE if main else 1 - MAIN_SHARE
+def _corrected(tests: list[Difference], share: float, size: int) -> list[Difference]:
+    """A test that might have been made, and was not, counts as one that found nothing."""
+    p_values = holm([test.p for test in tests] + [1.0] * (size - len(tests)))
+    return [
+        replace(test, corrected_p=min(p / share, 1.0), level=LEVEL * share / size)
+        for test, p in zip(tests, p_values)
+    ]
 
 
 def _test(measure: Measure, first: Sample, second: Sample) -> Difference:
@@ -117,5 +133,5 @@ def _test(measure: Measure, first: Sample, second: Sample) -> Difference:
     if measure is SOLVED:
         p = fisher(a.sum(), len(a), b.sum(), len(b))
         return Difference(*names, measure.name, p, bool(a.mean() > b.mean()))
-    p, effect = mann_whitney(a, b)
+    p, effect = mann_whitney(a, b) if len(a) and len(b) else (1.0, 0.5)
     return Difference(*names, measure.name, p, effect > 0.5, effect)

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from neat_novelty.base.text import number
 from neat_novelty.comparison import measures
 from neat_novelty.comparison.measures import REPERTOIRE_FIGURES, Measure
+from neat_novelty.comparison.pairs import FEW_ARMS, contenders, control_of
+from neat_novelty.comparison.repertoires import comparable
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
@@ -53,22 +59,80 @@ class Summary:
         return find_spec("scipy") is not None
 
     @property
+    def by(self) -> str:
+        """The measure that was chosen to decide, if any."""
+        return ""
+
+    @property
+    def vary(self) -> dict[str, list[str]]:
+        """The values of each setting, in a sweep."""
+        return {}
+
+    @cached_property
+    def repertoire_figures(self) -> list[str]:
+        """Those that the runs can be compared by."""
+        if not comparable(self.samples):
+            return []
+        runs = [run for sample in self.samples for run in sample.runs]
+        return [name for name in REPERTOIRE_FIGURES if all(name in run.figures for run in runs)]
+
+    @property
     def measures(self) -> list[Measure]:
-        """What is tested. The first decides each pair, and the rest are secondary."""
+        """What is tested. The first decides, and the rest are secondary, if they vary at all."""
         # On a deceptive task a higher objective is no step towards a solution.
         solving = [measures.EVALUATIONS, measures.SOLVED] if self.by_solutions else []
-        return [
+        possible = [
             *solving,
             measures.objective(self.task.objective_name),
-            *map(measures.of_repertoire, REPERTOIRE_FIGURES),
+            *map(measures.of_repertoire, self.repertoire_figures),
             measures.size(self.by_solutions),
         ]
+        main, *others = sorted(possible, key=lambda measure: measure.name != self.by)
+        return [main, *(m for m in others if varies(map(m.values, self.samples)))]
+
+    def label(self, measure: Measure) -> str:
+        """For an axis."""
+        labels = REPERTOIRE_FIGURES | {
+            "evaluations": "evaluations to a solution",
+            "solved": "runs solved",
+            "objective": f"best {self.task.objective_name}",
+            "size": self.samples[0].size_name.replace("_", " "),
+        }
+        floor = self.samples[0].runs[0].figures.get("qd_floor")
+        above = f" above {number(floor)}" if measure.name == "qd_score" and floor else ""
+        return labels[measure.name] + above
+
+    def ranking(self, measure: Measure) -> list[Sample]:
+        """The arms by their runs' mean rank, the best first, without the controls."""
+        arms = contenders(self.samples)
+        values = [measure.values(arm) for arm in arms]
+        every = np.sort(np.concatenate(values))
+        ranks = [every.searchsorted(own) + every.searchsorted(own, "right") for own in values]
+        means = {arm: own.mean() if len(own) else -1 for arm, own in zip(arms, ranks)}
+        return sorted(arms, key=lambda arm: -means[arm])
+
+    def best(self, measure: Measure) -> Sample:
+        return self.ranking(measure)[0]
+
+    @property
+    def pictured(self) -> list[Sample]:
+        """All of a few arms. Of many, the best, the worst and the best's control."""
+        if len(self.samples) <= FEW_ARMS:
+            return self.samples
+        ranking = self.ranking(self.measures[0])
+        chosen = [*ranking[: FEW_ARMS - 2], ranking[-1], control_of(ranking[0], self.samples)]
+        return [sample for sample in self.samples if sample in chosen]
 
     @cached_property
     def differences(self) -> list[Difference]:
-        """Each test of each pair of arms."""
+        """Each test that was made."""
         if not self.tested:
             return []
         from neat_novelty.comparison.stats import differences
 
-        return differences(self.samples, self.measures)
+        return differences(self.samples, self.measures, self.best(self.measures[0]))
+
+
+def varies(groups: Iterable[Iterable[float]]) -> bool:
+    """A figure that is the same in every run says nothing."""
+    return len({value for group in groups for value in group}) > 1

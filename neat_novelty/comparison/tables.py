@@ -10,8 +10,10 @@ import numpy as np
 from neat_novelty.base.tables import Table, columns_of
 from neat_novelty.base.text import counted, number, p_value
 from neat_novelty.comparison.measures import REPERTOIRE_FIGURES, median_wait
+from neat_novelty.comparison.pairs import FEW_ARMS
 from neat_novelty.comparison.sample import Sample
-from neat_novelty.comparison.summary import Summary
+from neat_novelty.comparison.summary import Summary, varies
+from neat_novelty.scoring.repertoire import GRID_FIGURES
 
 if TYPE_CHECKING:
     from neat_novelty.comparison.stats import Difference
@@ -35,10 +37,27 @@ def heading(summary: Summary) -> str:
 
 
 def summary_table(summary: Summary) -> Table:
-    """A column for each arm."""
+    """A column for each of a few arms. Many get a row each, with only the main figures."""
     samples = summary.samples
     rows = [[label, *map(cell, samples)] for label, cell in _summary_rows(summary)]
-    return [["", *(sample.name for sample in samples)], *rows]
+    table = [["", *(sample.name for sample in samples)], *rows]
+    if len(samples) <= FEW_ARMS:
+        return table
+    main = ([label.replace(", ", ",\n"), *cells] for label, *cells in table if label[:1] != " ")
+    return [list(row) for row in zip(*main)]
+
+
+def repertoire_note(summary: Summary) -> str:
+    """What QD-score counts from, or why the table lacks it."""
+    figures = summary.samples[0].runs[0].figures
+    if "qd_score" in summary.repertoire_figures:
+        floor = f"{figures['qd_floor']:.6g}"
+        return (
+            f"QD-score adds up how far each member is above {floor}, the same floor in every run."
+        )
+    if "coverage" in figures and summary.by_solutions and not summary.keep_going:
+        return "Runs stopped when they solved. To compare their coverage, add --keep-going."
+    return ""
 
 
 def _summary_rows(summary: Summary) -> Iterator[tuple[str, Callable[[Sample], str]]]:
@@ -62,9 +81,9 @@ def _summary_rows(summary: Summary) -> Iterator[tuple[str, Callable[[Sample], st
     if not by_solutions and len(samples[0].runs) > 1:
         yield "  standard deviation", lambda s: number(s.objectives.std(ddof=1), 3)
     yield "  highest", lambda s: _of(np.max, s.objectives)
-    for name, words in REPERTOIRE_FIGURES.items():
-        if any(sample.figures(name).size for sample in samples):
-            yield f"{words}, median", lambda s, name=name: _of(np.median, s.figures(name))  # type: ignore[misc]
+    for name in summary.repertoire_figures:
+        label = f"{REPERTOIRE_FIGURES[name]}, median"
+        yield label, lambda s, name=name: _of(np.median, s.figures(name))  # type: ignore[misc]
 
     def values(sample: Sample, name: str) -> list[float]:
         runs = sample.solved if by_solutions else sample.runs
@@ -72,7 +91,9 @@ def _summary_rows(summary: Summary) -> Iterator[tuple[str, Callable[[Sample], st
 
     runs = [run for sample in samples for run in sample.runs]
     names = [name for run in runs for name in run.size] + [n for run in runs for n in run.figures]
-    for name in dict.fromkeys(name for name in names if name not in REPERTOIRE_FIGURES):
+    for name in dict.fromkeys(name for name in names if name not in (*GRID_FIGURES, "qd_floor")):
+        if len(runs) > 1 and not varies([(run.size | run.figures).get(name, 0)] for run in runs):
+            continue
         label = f"{champion_label(name, by_solutions)}, median"
         yield label, lambda s, name=name: _of(np.median, values(s, name))  # type: ignore[misc]
         yield "  mean", lambda s, name=name: _of(np.mean, values(s, name), 3)  # type: ignore[misc]

@@ -1,155 +1,159 @@
-"""What a comparison shows, in plain sentences. It claims only what a corrected test supports."""
+"""What a comparison shows, in a few plain sentences. It claims only what a corrected test does."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Iterator, Sequence
 
 from neat_novelty.base.text import counted, listed
 from neat_novelty.comparison import stats
-from neat_novelty.comparison.measures import EVALUATIONS, REPERTOIRE_FIGURES, SOLVED, Measure
+from neat_novelty.comparison.measures import EVALUATIONS, SOLVED, Measure
+from neat_novelty.comparison.pairs import contenders, control_of, too_few_runs
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.scoring.choice import methods_of
 
+_MOST_SENTENCES, _MOST_WORDS, _MOST_NAMES = 5, 150, 3
 _MOST_RUNS = 500  # a lead that would take more runs than this to settle is not called one
 _SLIGHT = 0.25  # nor is one with a higher uncorrected p, as any lead by a single solved run has
-
-Pair = tuple[str, str]  # the names of the arm that leads and of the arm that trails
+_CONTROL = "random selection"
 
 
 def verdict(summary: Summary) -> list[str]:
-    return [*_about_the_task(summary), *ended_early(summary), *findings(summary), *_advice(summary)]
+    return shortened([*_about_the_task(summary), *findings(summary), *_advice(summary)])
+
+
+def shortened(sentences: Iterable[str]) -> list[str]:
+    """They come with the most important first. The tables hold all the rest."""
+    kept: list[str] = []
+    for sentence in sentences:
+        if len(kept) < _MOST_SENTENCES and len(" ".join([*kept, sentence]).split()) <= _MOST_WORDS:
+            kept.append(sentence)
+    return kept
 
 
 def findings(summary: Summary) -> Iterator[str]:
-    """What the tests show, and what they leave open."""
-    if len(summary.samples) == 1:
-        yield f"Only {summary.samples[0].name} ran, so there is nothing to compare it with."
+    """What the main tests show and leave open, and then what the others add."""
+    samples, (main, *secondary) = summary.samples, summary.measures
+    if len(samples) == 1:
+        yield f"Only {samples[0].name} ran, so there is nothing to compare it with."
         return
-    main, *secondary = summary.measures
-    yield from _claims(summary, main)
-    yield from _open_questions(summary, main)
-    yield from _against_random(summary, main)
+    if hopeless := too_few_runs(samples, len(samples[0].runs)):
+        yield hopeless
+    else:
+        yield from _claims(summary, main)
+        yield from _open_questions(summary, main)
+    if all(sample.method != "random" for sample in samples):
+        yield "Random selection was not run, so nothing here shows that selection helped."
+    if early := [run for sample in samples for run in sample.runs if run.note and not run.solved]:
+        yield f"{counted(len(early), 'run')} ended early, unsolved."
     for measure in secondary:
         yield from _claims(summary, measure)
-        if measure.name in REPERTOIRE_FIGURES and not summary.has_goal:
-            yield from _open_questions(summary, measure)
 
 
 def _about_the_task(summary: Summary) -> Iterator[str]:
-    samples = summary.samples
-    if summary.has_goal and not summary.by_solutions:
+    runs = [run for sample in summary.samples for run in sample.runs]
+    main = summary.measures[0]
+    if summary.by and main.name != summary.by:
+        yield f"These runs cannot be judged by {summary.by}, so the test of {main.name} decides."
+    elif summary.has_goal and not (summary.by or summary.by_solutions):
         yield f"No run solved the task, so the {summary.task.objective_name} decides."
-    runs = sum(len(sample.runs) for sample in samples)
-    if at_once := sum(sample.solved_at_once for sample in samples):
-        were = "was" if at_once == 1 else "were"
-        sentence = f"{at_once} of the {counted(runs, 'run')} {were} solved in the first generation"
-        easy = ": the task is too easy to say much about selection" if 2 * at_once >= runs else ""
-        yield f"{sentence}, before any selection{easy}."
+    if 2 * (at_once := sum(run.solved_in == 1 for run in runs)) >= len(runs):
+        yield (
+            f"{at_once} of the {counted(len(runs), 'run')} {'was' if at_once == 1 else 'were'} "
+            "solved in the first generation, before any selection: the task is too easy to say "
+            "much about selection."
+        )
 
 
-def ended_early(summary: Summary) -> Iterator[str]:
-    for sample in summary.samples:
-        if notes := [run.note for run in sample.runs if run.note and not run.solved]:
-            yield f"{counted(len(notes), 'run')} of {sample.name} ended early, unsolved: {notes[0]}"
-
-
-def _leads(summary: Summary, measure: Measure) -> set[Pair]:
-    tests = [d for d in summary.differences if d.measure == measure.name]
-    return {(d.leader, d.trailer) for d in tests if d.clear}
-
-
-def _unclear(summary: Summary, measure: Measure) -> dict[Pair, float]:
-    """The pairs that a measure does not tell apart, and the runs that would (inf, if no lead)."""
-    arms, needed = {sample.name: sample for sample in summary.samples}, {}
-    for d in summary.differences:
-        if d.measure == measure.name and not d.clear:
-            values = measure.values(arms[d.leader]), measure.values(arms[d.trailer])
-            level = stats.strictest_level(summary.differences, d.main)
-            more = len(arms[d.leader].runs) + 1
-            runs = stats.runs_needed(*values, level) if d.p <= _SLIGHT else math.inf
-            needed[d.leader, d.trailer] = max(runs, more)
-    return needed
+def _beats(summary: Summary, measure: Measure, one: Sample | None, other: Sample | None) -> bool:
+    names = (measure.name, one and one.name, other and other.name)
+    return any(d.clear and (d.measure, d.leader, d.trailer) == names for d in summary.differences)
 
 
 def _claims(summary: Summary, measure: Measure) -> Iterator[str]:
-    """A sentence for each arm that clearly leads others."""
-    leads, more = _leads(summary, measure), _leads(summary, SOLVED)
-    if measure is SOLVED:
-        leads -= _leads(summary, EVALUATIONS)  # the main sentence has said it
-    elif measure.name == "objective" and not summary.keep_going:
-        leads -= more  # solving implies it
-    for leader in summary.samples:
-        beaten: dict[str, list[Sample]] = {}
-        for other in summary.samples:
-            if (leader.name, other.name) in leads:
-                did = _how(leader, other, more) if measure is EVALUATIONS else measure.did
-                beaten.setdefault(did, []).append(other)
-        for did, others in beaten.items():
-            yield f"{leader.name} {did} than {_names(others)}{_figures(measure, leader, others)}."
+    """Which arms clearly beat their control, which the best beats, and which the control beats."""
+    arms, best, main = contenders(summary.samples), summary.best(measure), summary.measures[0]
+
+    def news(one: Sample | None, other: Sample | None) -> bool:
+        """To have led at solving the task has said it already."""
+        implied = measure is SOLVED or (measure.name == "objective" and not summary.keep_going)
+        said = implied and main is EVALUATIONS and _beats(summary, main, one, other)
+        return _beats(summary, measure, one, other) and not said
+
+    controls = {arm: control for arm in arms if (control := control_of(arm, summary.samples))}
+    winners = [arm for arm in controls if news(arm, controls[arm])]
+    beaten = [arm for arm in arms if news(best, arm)]
+    if winners == [best]:
+        beaten.append(controls[best])
+    elif winners:
+        yield _claim(summary, measure, [(arm, controls[arm]) for arm in winners])
+    if beaten:
+        yield _claim(summary, measure, [(best, arm) for arm in beaten])
+    if losers := [arm for arm in controls if news(controls[arm], arm)]:
+        yield _claim(summary, measure, [(controls[arm], arm) for arm in losers])
 
 
-def _how(leader: Sample, other: Sample, more: set[Pair]) -> str:
-    """A lead in evaluations may come from solving more often or sooner. Say which, if we know."""
-    if not other.solved or (leader.name, other.name) in more:
-        return SOLVED.did
-    return "found solutions sooner" if len(leader.solved) <= len(other.solved) else EVALUATIONS.did
+def _claim(summary: Summary, measure: Measure, pairs: list[tuple[Sample, Sample]]) -> str:
+    did = measure.did
+    # A lead in evaluations may come from solving more often or sooner. Say which, if we know.
+    if measure is EVALUATIONS and all(_beats(summary, SOLVED, *pair) for pair in pairs):
+        did = SOLVED.did
+    elif measure is EVALUATIONS and all(len(a.solved) <= len(b.solved) for a, b in pairs):
+        did = "found solutions sooner"
+    leaders, trailers = (list(dict.fromkeys(side)) for side in zip(*pairs))
+    who, figures = _names(summary, leaders), _figures(measure, leaders, trailers)
+    whom = _names(summary, trailers, other=leaders[0].method != "random")
+    who = who if len(leaders) <= _MOST_NAMES else who[0].upper() + who[1:]
+    return f"{who} {did} than {whom}{figures}."
 
 
 def _open_questions(summary: Summary, measure: Measure) -> Iterator[str]:
-    unclear, samples = _unclear(summary, measure), summary.samples
-    ahead = {pair: _rounded(runs) for pair, runs in unclear.items() if runs <= _MOST_RUNS}
-    for leader in samples:
-        if others := [other for other in samples if (leader.name, other.name) in ahead]:
-            needed = [str(ahead[leader.name, other.name]) for other in others]
-            runs = f"{needed[0]} runs each"
-            if len(set(needed)) > 1:
-                runs = f"{listed(needed)} runs each, respectively,"
-            gap, it = ("gap is", "it") if len(others) == 1 else ("gaps are", "them")
+    """The arms that the best does not clearly lead, and those that are level with their control."""
+    arms, best = contenders(summary.samples), summary.best(measure)
+
+    def undecided(a: Sample, b: Sample | None) -> bool:
+        deciding = [measure, SOLVED] if measure is EVALUATIONS else [measure]
+        return not any(_beats(summary, m, a, b) or _beats(summary, m, b, a) for m in deciding)
+
+    controls = {arm: control for arm in arms if (control := control_of(arm, summary.samples))}
+    doubtful = [arm for arm in controls if undecided(arm, controls[arm])]
+    level = [arm for arm in arms if arm is not best and undecided(best, arm)]
+    if not level and doubtful == [best]:  # then that gap is the one to put a number on
+        level, doubtful = [controls[best]], []
+    if level:
+        runs = max(_runs_needed(summary, measure, best, arm) for arm in level)
+        start = f"{measure.scope}, {best.name} is"
+        if runs <= _MOST_RUNS:
             yield (
-                f"{measure.scope}, {leader.name} is ahead of {_names(others)}, but not clearly"
-                f"{_figures(measure, leader, others)}. If the {gap} real, about {runs} "
-                f"would settle {it}."
+                f"{start} ahead of {_names(summary, level, other=True)}"
+                f"{_figures(measure, [best], level)}, but not clearly: about {_rounded(runs)} "
+                "runs each would settle a real gap of that size."
             )
-    close = {frozenset(pair) for pair in unclear.keys() - ahead.keys()}
-    start = f"{measure.scope}, these runs show no clear difference between"
-    if all({a.name, b.name} in close for a, b in combinations(samples, 2)):
-        yield f"{start} {_names(samples)}."
-        return
-    for place, first in enumerate(samples):
-        if others := [other for other in samples[place + 1 :] if {first.name, other.name} in close]:
-            any_of = {1: "", 2: "either "}.get(len(others), "any of ")
-            yield f"{start} {first.name} and {any_of}{_names(others, 'or')}."
+        else:
+            yield f"{start} not clearly different from {_names(summary, level, 'or', other=True)}."
+    if doubtful:
+        who, scope = _names(summary, doubtful, "or"), measure.scope[0].lower() + measure.scope[1:]
+        yield f"It remains open whether {who} can beat {_CONTROL} {scope}."
 
 
-def _against_random(summary: Summary, measure: Measure) -> Iterator[str]:
-    controls = [sample for sample in summary.samples if sample.method == "random"]
-    if not controls:
-        yield "Random selection was not run, so nothing here shows that selection helped."
-        return
-
-    def control(sample: Sample) -> Sample:
-        return max(
-            controls, key=lambda c: (c.encoding == sample.encoding, c.variant == sample.variant)
-        )
-
-    decided = [set(pair) for pair in _leads(summary, measure) | _leads(summary, SOLVED)]
-    selective = [sample for sample in summary.samples if sample.method != "random"]
-    if arms := [s for s in selective if {s.name, control(s).name} not in decided]:
-        scope = measure.scope[0].lower() + measure.scope[1:]
-        yield f"It remains open whether {_names(arms, 'or')} beats random selection {scope}."
+def _runs_needed(summary: Summary, measure: Measure, one: Sample, other: Sample) -> float:
+    """To make the lead of `one` clear, or infinity if it has none to speak of."""
+    for d in summary.differences:
+        if d.main and (d.leader, d.trailer) == (one.name, other.name) and d.p <= _SLIGHT:
+            runs = stats.runs_needed(measure.values(one), measure.values(other), d.level)
+            return max(runs, len(one.runs) + 1)
+    return math.inf
 
 
 def _advice(summary: Summary) -> Iterator[str]:
-    main, methods = summary.measures[0], {s.name: s.method for s in summary.samples}
-    if "blend" in methods.values() or "blend" not in methods_of(summary.task):
+    main, samples = summary.measures[0], summary.samples
+    if summary.by or "blend" not in methods_of(summary.task).keys() - {s.method for s in samples}:
         return
-    clear = {(methods[a], methods[b]) for a, b in _leads(summary, main) | _leads(summary, SOLVED)}
-    unclear = _unclear(summary, main)
-    ahead = {(methods[a], methods[b]) for (a, b), runs in unclear.items() if runs <= _MOST_RUNS}
-    lost = any(leader != trailer == "novelty" for leader, trailer in clear)
-    if lost or ("objective", "novelty") in ahead:
-        yield "Novelty alone ignores the objective. Try the method blend, which uses both."
+    novel, best = [s for s in samples if s.method == "novelty"], summary.best(main)
+    if any(_beats(summary, main, s, n) for s in samples if s not in novel for n in novel) or any(
+        best.method == "objective" and _runs_needed(summary, main, best, n) <= _MOST_RUNS
+        for n in novel
+    ):
+        yield "Novelty alone ignores the objective, so try the method blend, which uses both."
 
 
 def _rounded(runs: float) -> int:
@@ -158,10 +162,17 @@ def _rounded(runs: float) -> int:
     return int(-(-runs // step) * step)
 
 
-def _names(arms: Sequence[Sample], last: str = "and") -> str:
-    return listed([arm.name for arm in arms], last)
+def _names(summary: Summary, arms: Sequence[Sample], last: str = "and", other: bool = False) -> str:
+    """A few by name, and many by their number among all the arms, or among the `other` ones."""
+    if len(arms) <= _MOST_NAMES:
+        return listed([arm.name for arm in arms], last)
+    selective = [arm for arm in arms if arm.method != "random"]
+    total = len(contenders(summary.samples)) - other
+    share = len(selective) if len(selective) < total else "any" if last == "or" else "all"
+    some = [f"{share} of the {'other ' * other}{total} arms"] * bool(selective)
+    return listed(some + [_CONTROL] * (len(selective) < len(arms)), last)
 
 
-def _figures(measure: Measure, leader: Sample, others: Sequence[Sample]) -> str:
-    figures = measure.figures([leader, *others])
+def _figures(measure: Measure, leaders: Sequence[Sample], trailers: Sequence[Sample]) -> str:
+    figures = measure.figures(leaders, trailers)
     return f" ({figures})" if figures else ""

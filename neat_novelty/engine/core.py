@@ -10,12 +10,17 @@ from neat_novelty.base.files import Data
 from neat_novelty.engine.outcomes import difference, join, succeeded, task_line
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Champion, Generation, Record, handed_out
-from neat_novelty.errors import InputError, TaskError
+from neat_novelty.errors import TaskError
 from neat_novelty.evolvers import Evolver, PopulationDied, evolver_class
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Display, Elite, Individual, Result
 from neat_novelty.scoring.choice import find_method, make_scorer, needs_behaviors, score
-from neat_novelty.scoring.repertoire import Repertoire, RepertoireSettings, make_repertoire
+from neat_novelty.scoring.repertoire import (
+    GRID_FIGURES,
+    Repertoire,
+    RepertoireSettings,
+    make_repertoire,
+)
 from neat_novelty.task import BaseTask
 
 SEEDS = 1 << 30  # how many a run has for its trials, counted from `first_seed`
@@ -41,18 +46,22 @@ class Engine:
         self._rows: dict[int, int] = {}  # an individual's key -> its row there
 
     def _new_evolver(self, seed: int) -> Evolver:
-        """With a `start`, its first generation is those individuals and their mutants."""
         evolver = evolver_class(self.plan.encoding)(self.task, self.plan.config, seed)
-        if saved := self.plan.start:
-            size = len(evolver.ask())
-            if len(saved) > size:
-                raise InputError(
-                    f"start has {len(saved)} individuals, and pop_size is {size}. Raise that."
-                )
-            starts = [evolver.imported(evolver.from_data(self.task, data)) for data in saved]
-            parents = [(parent,) for parent in islice(cycle(starts), size - len(starts))]
-            evolver.adopt([*starts, *(evolver.children(parents) if parents else ())])
+        if self.plan.start:
+            self._adopt_starts(evolver, 0)
         return evolver
+
+    def _adopt_starts(self, evolver: Evolver, told: int) -> None:
+        """A generation of the individuals to start from, with their mutants in any spare places.
+
+        If they fill several generations, the first of them come last, and so are the ones to breed.
+        """
+        size = len(evolver.ask())
+        first = (len(self.plan.start) - 1 - told) // size * size
+        saved = self.plan.start[first : first + size]
+        starts = [evolver.imported(evolver.from_data(self.task, data)) for data in saved]
+        parents = [(parent,) for parent in islice(cycle(starts), size - len(starts))]
+        evolver.adopt([*starts, *(evolver.children(parents) if parents else ())])
 
     def new_repertoire(self) -> Repertoire:
         return make_repertoire(self.task, RepertoireSettings.read(self.plan.config))
@@ -142,20 +151,22 @@ class Engine:
         record, tried = self.record, int(generation.tried.sum())
         solved_at = record.used + (solver or tried) + retrials
         record.used, record.retrials = record.used + tried + retrials, record.retrials + retrials
-        if champion:
-            objectives = outcomes.objectives[worked]
-            mean = {"mean_objective": float(objectives.mean())} if worked.any() else {}
-            entry = {"evaluations": record.used, "objective": champion.objective}
-            record.history.append(entry | mean | self.evolver.summary() | summary)
         if record.champion and champion and champion.viable > record.champion.viable:
             self.repertoire = self.new_repertoire()  # none of its members was viable
-        record.crown(champion, solved_at)
         if (shown := generation.tried & worked).any():
             record.add_behaviors(outcomes.behaviors[shown])
         if not bare and (offered := generation.tried & generation.eligible).any():
             individuals = list(compress(generation.individuals, offered.tolist()))
             seeds = [generation.seed] * len(individuals)
             self.repertoire.offer(individuals, seeds, outcomes.take(offered))
+        if champion:
+            objectives = outcomes.objectives[worked]
+            mean = {"mean_objective": float(objectives.mean())} if worked.any() else {}
+            entry = {"evaluations": record.used, "objective": champion.objective} | mean
+            # In a noisy task each member is its cell's luckiest trial, which measures nothing.
+            grid = {} if record.noisy else self.repertoire.figures()
+            record.history.append(entry | self.evolver.summary() | summary | grid)
+        record.crown(champion, solved_at)
 
         if not last:
             self._breed(fitness)
@@ -166,6 +177,8 @@ class Engine:
         self._population = {}
         if self.record.champion is None:  # nothing has ever worked, so nothing is worth keeping
             self.evolver = self._new_evolver(seed)
+        elif (told := len(self.record.history) * len(fitness)) < len(self.plan.start):
+            self._adopt_starts(self.evolver, told)
         elif self.method.from_repertoire and self.repertoire.members:
             breed_from(self.evolver, self.repertoire, len(fitness), seed)
         elif fitness.max() > -np.inf:
@@ -175,10 +188,8 @@ class Engine:
                 self.record.note = str(error)
 
     def figures(self) -> dict[str, float]:
-        figures = self.scorer.figures() | self.repertoire.figures()
-        if self.record.noisy:
-            figures.pop("qd_score", None)  # it would add up each cell's luckiest trial
-        return figures
+        last = self.record.history[-1] if self.record.history else {}
+        return self.scorer.figures() | {name: last[name] for name in GRID_FIGURES if name in last}
 
     def result(self, display: Display) -> Result:
         """What has been found so far, once there is a champion."""

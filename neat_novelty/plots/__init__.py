@@ -12,6 +12,7 @@ from neat_novelty.base.files import replacing
 from neat_novelty.errors import InputError
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from PIL.Image import Image
 
@@ -33,6 +34,14 @@ def new_figure(width: float, height: float, dpi: int = 110) -> Figure:
     figure = Figure(figsize=(width, height), dpi=dpi, layout="constrained")
     FigureCanvasAgg(figure)
     return figure
+
+
+def panel_grid(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    """A figure of that many panels, each of that size."""
+    columns = min(count, columns)
+    rows = -(-count // columns)
+    figure = new_figure(max(width * columns, 5), height * rows + 0.3, dpi=100)
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
 def save_figure(figure: Figure, path: str | Path) -> Path:

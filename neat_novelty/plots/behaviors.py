@@ -12,6 +12,8 @@ from neat_novelty.plots import PALETTE, plain
 _MOST_LINE_POINTS = 3_000  # more lines than this only fill the band
 _LARGEST = 1e150  # matplotlib overflows when it works out the span of larger numbers
 _MOST_NAMES = 24
+_MOST_FITTED = 500  # rows that decide a projection
+PLANE = dict.fromkeys(["first principal component", "second principal component"])
 
 Named = Mapping[str, tuple[float, float] | None]
 
@@ -19,12 +21,16 @@ Named = Mapping[str, tuple[float, float] | None]
 def draw_behaviors(axes: Axes, behaviors: np.ndarray, named: Named | None = None) -> None:
     """Draw a row each: one number against its order, two as points, more as lines.
 
+    Too many for lines are projected onto a plane.
+
     `named` gives each number's name, with its bounds if they are known.
     """
     if len(behaviors) == 0:
         return
     rows = np.asarray(behaviors, dtype=float).reshape(len(behaviors), -1).clip(-_LARGEST, _LARGEST)
     named = named if named and len(named) == rows.shape[1] else {}
+    if is_wide(rows):
+        rows, named = projected(rows), PLANE
     names = [plain(name) for name in named]
     if rows.shape[1] == 1:
         _points(axes, np.arange(1, len(rows) + 1), rows[:, 0])
@@ -48,6 +54,19 @@ def draw_behaviors(axes: Axes, behaviors: np.ndarray, named: Named | None = None
             if bounds:
                 axes.update_datalim(np.c_[bounds, bounds], not upright, upright)
         axes.autoscale_view()
+
+
+def is_wide(behaviors: np.ndarray) -> bool:
+    return behaviors.shape[1] > _MOST_NAMES
+
+
+def projected(rows: np.ndarray) -> np.ndarray:
+    """The two directions in which the rows differ most: their principal components."""
+    sample = _spread(rows, min(len(rows), _MOST_FITTED))
+    middle = sample.mean(axis=0)
+    directions = np.linalg.svd(np.vstack([sample - middle, 0 * middle]), full_matrices=False)[2][:2]
+    # A direction's sign is arbitrary, and would flip from one frame of a film to the next.
+    return (rows - middle) @ directions.T * np.where(directions.sum(axis=1) < 0, -1, 1)
 
 
 def equal_samples(runs: Sequence[np.ndarray]) -> list[np.ndarray]:
@@ -88,8 +107,8 @@ def _lines(axes: Axes, rows: np.ndarray, names: list[str]) -> None:
     alpha = float(np.clip(3 / np.sqrt(count), 0.1, 0.8))
     axes.add_collection(LineCollection(list(lines), colors=PALETTE[0], alpha=alpha, lw=0.6))
     axes.set_ylabel("value")
-    if 0 < len(names) <= _MOST_NAMES:
+    if names:
         axes.set_xticks(places, names, rotation=35, ha="right", rotation_mode="anchor", size=9)
     else:
-        axes.set_xlabel(f"{names[0]} to {names[-1]}" if names else "place in the behaviour")
+        axes.set_xlabel("place in the behaviour")
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))

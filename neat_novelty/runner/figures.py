@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from neat_novelty.base.text import number
-from neat_novelty.plots import PALETTE, new_figure, plain, save_figure
+from neat_novelty.plots import PALETTE, new_figure, panel_grid, plain, save_figure
 from neat_novelty.result import Result
 from neat_novelty.runner.exports import behavior_names, history_rows
 from neat_novelty.scoring.choice import find_method
-from neat_novelty.scoring.repertoire import Grid, Repertoire
+from neat_novelty.scoring.repertoire import Grid, Repertoire, gallery
 from neat_novelty.task import BaseTask
 
 if TYPE_CHECKING:
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 RUN_SIZE = (13, 4.4)  # inches
 _CHAMPION = "The champion"
 _MOST_PANELS = 3  # of a repertoire
+_GALLERY = 8
+_TAG = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0.5}
+_LEGEND = "The star is the best, and the numbers are those of the gallery."
 
 
 def draw_run(task: BaseTask, result: Result, folder: Path) -> list[Path]:
@@ -64,6 +67,9 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
         task.objective_name: {"best_objective": "the champion", "mean_objective": "mean"},
         "novelty": {"best_novelty": "best", "mean_novelty": "mean"},
         "archive size": {"archive_size": ""},
+        "coverage": {"coverage": ""},
+        "QD-score": {"qd_score": ""} if "qd_score" in result.figures else {},
+        "members' mean": {"mean_member": ""} if "mean_member" in result.figures else {},
         "mean size": {key: name for name in result.size for key in (name, f"mean_{name}")},
     }
     curves = {
@@ -74,7 +80,11 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
         }
         for kind, columns in kinds.items()
     }
-    curves = {kind: lines for kind, lines in curves.items() if lines}
+    curves = {
+        kind: lines
+        for kind, lines in curves.items()
+        if kind == task.objective_name or len({y for line in lines.values() for _, y in line}) > 1
+    }
     figure = new_figure(7.5, 0.8 + 1.7 * len(curves), dpi=100)
     figure.set_layout_engine("none")  # laying it out would take longer than a short search
     top, bottom = 1 - 0.45 / figure.get_figheight(), 0.55 / figure.get_figheight()
@@ -122,10 +132,14 @@ def _cell(item: tuple[str, object]) -> str:
 
 def draw_repertoire(task: BaseTask, result: Result, kind: Repertoire, path: Path) -> Path:
     """With more than two numbers, a panel for each of the first pairs, with the best in front."""
+    from neat_novelty.plots.behaviors import PLANE, is_wide, projected
+
     members = result.repertoire[::-1]
     behaviors = np.array([elite.behavior for elite in members])
     objectives = np.array([elite.objective for elite in members])
     names = behavior_names(task, behaviors.shape[1])
+    if is_wide(behaviors) and not isinstance(kind, Grid):
+        behaviors, names = projected(behaviors), list(PLANE)
     widest = np.sort(np.argsort(-behaviors.std(axis=0), kind="stable")[:_MOST_PANELS])
     pairs = list(islice(combinations(widest, 2), _MOST_PANELS)) or [(0, None)]
     figure = new_figure(1.6 + 4.8 * len(pairs), 5.2 if len(names) > 1 else 3.2, dpi=100)
@@ -133,7 +147,7 @@ def draw_repertoire(task: BaseTask, result: Result, kind: Repertoire, path: Path
     scale = {"vmin": objectives.min(), "vmax": objectives.max()}
     for axes, (x, y) in zip(panels, pairs):
         if isinstance(kind, Grid) and y is not None:
-            cells, heat = kind.cells_of(behaviors), np.full((kind.cells, kind.cells), np.nan)
+            cells, heat = kind.cells_of(behaviors), np.full(kind.cells[[y, x]], np.nan)
             np.fmax.at(heat, (cells[:, y], cells[:, x]), objectives)
             extent = (*kind.bounds[x], *kind.bounds[y])
             image = axes.imshow(heat, origin="lower", extent=extent, aspect="auto", **scale)
@@ -142,10 +156,29 @@ def draw_repertoire(task: BaseTask, result: Result, kind: Repertoire, path: Path
             image = axes.scatter(behaviors[:, x], heights, c=objectives, marker="s", **scale)
         best = behaviors[-1, x], objectives[-1] if y is None else behaviors[-1, y]
         axes.plot(*best, "*", color="white", markeredgecolor="black", markersize=14, clip_on=False)
+        for place in gallery(result.repertoire, _GALLERY)[1:] if y is not None else ():
+            spot = behaviors[-1 - place, x], behaviors[-1 - place, y]
+            axes.annotate(str(place + 1), spot, ha="center", va="center", size=8, bbox=_TAG)
         up = task.objective_name if y is None else names[y]
         axes.set(xlabel=plain(names[x]), ylabel=plain(up))
     figure.colorbar(image, ax=panels, label=plain(task.objective_name))
     coverage = result.figures.get("coverage")
     share = "" if coverage is None else f", {coverage:.0%} of the cells"
-    figure.suptitle(f"The repertoire: {len(members):,} members{share}. The star is the best.")
+    figure.suptitle(f"The repertoire: {len(members):,} members{share}\n{_LEGEND}")
     return save_figure(figure, path)
+
+
+def gallery_figure(task: BaseTask, result: Result) -> Figure:
+    """Unlike good members, each as the task draws a champion."""
+    places = gallery(result.repertoire, _GALLERY)
+    figure, panels = panel_grid(len(places), _GALLERY // 2, 3.6, 3.6)
+    for axes, place in zip(panels, places):
+        elite = result.repertoire[place]
+        task.draw_champion(axes, elite.individual)
+        title = f"member {place + 1}: {task.objective_name} {number(elite.objective)}"
+        if len(elite.behavior) <= _MOST_PANELS:
+            names = behavior_names(task, len(elite.behavior))
+            title += "\n" + ", ".join(f"{n} {number(x, 3)}" for n, x in zip(names, elite.behavior))
+        axes.set_title(plain(title), fontsize=10, wrap=True)
+    figure.suptitle(f"Good members that are unlike each other: {_title(result)}")
+    return figure

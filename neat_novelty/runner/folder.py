@@ -85,7 +85,7 @@ def read_plan(folder: Path) -> Data:
     """run.json as it is stored: the `plan`, and the `versions` that the run began under."""
     if not (folder / PLAN).is_file():
         raise FileError(f"{folder}: not the folder of a run or a comparison. Check the path.")
-    data = read_json(folder / PLAN, "run", VERSION)
+    data = read_json(folder / PLAN, "run", VERSION, megabytes=1_024)  # with all its `start`
     with reading(folder / PLAN):
         return data | {"plan": dict(data["plan"]), "versions": dict(data["versions"])}
 

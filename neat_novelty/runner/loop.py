@@ -15,10 +15,12 @@ from neat_novelty.runner.confirming import TrialSettings, most_retrials
 from neat_novelty.runner.evaluation import Evaluator
 from neat_novelty.runner.figures import RunDisplay
 from neat_novelty.runner.known_trials import KnownTrials
+from neat_novelty.runner.remeasuring import held_back, remeasure
 from neat_novelty.runner.repeats import by_one_trial
 from neat_novelty.runner.retrials import by_retrials
 from neat_novelty.runner.review import Review, Rivals
 from neat_novelty.runner.self_play import FULL_BUDGET, refuse_self_play
+from neat_novelty.scoring.repertoire import GRID_FIGURES, GRID_SUMS
 from neat_novelty.task import BaseTask
 
 _NOISY = (
@@ -57,6 +59,9 @@ class Search:
         self.stopped = False  # by an observer
         self.between_generations = True  # false if a step was cut off where it cannot be redone
         retrials = 0 if task.noisy is False else most_retrials(self.trials)
+        retrials += (
+            0 if task.noisy is False else held_back(self.engine, self.trials.champion_trials)
+        )
         self_play = FULL_BUDGET if self.evaluator.has_own_batches else 0
         self._margin = 2 * len(self.engine.ask()) + self_play + retrials
 
@@ -116,6 +121,8 @@ class Search:
             self.known_trials.note(generation, champion.individual)
         if review.noisy and not record.noisy:
             record.remark(_NOISY)
+            lucky = {*GRID_FIGURES, *GRID_SUMS}
+            record.history = [{k: e[k] for k in e if k not in lucky} for e in record.history]
             if self.evaluator.has_own_batches:
                 record.remark(_OR_SELF_PLAY)
         record.noisy, self.rivals, self.generation = review.noisy, review.rivals, generation
@@ -123,6 +130,8 @@ class Search:
         if record.noisy:
             self.engine.forget_outcomes()
         if champion and (last or record.note):
+            if review.known_noisy:
+                remeasure(self.engine, self.evaluator, self.trials.champion_trials)
             self._conclude(champion, review.unconfirmed)
         self.between_generations = True
 

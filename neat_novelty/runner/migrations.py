@@ -10,6 +10,7 @@ import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings
+from neat_novelty.scoring.repertoire import GRID_SUMS
 from neat_novelty.task import BaseTask
 
 # The worlds in which the champions of format version 1 evolved, before these were settings.
@@ -76,6 +77,11 @@ def _checkpoint_3(state: Data) -> Data:
         record |= {"champion": champion, "behaviors": [record["behaviors"]]}
         record["seen"] = record["used"] - record.get("retrials", 0)
         record["remarks"] = record.get("remarks", []) + [_EARLIER_RULES] * (not record["done"])
+        if "qd_score" in record["figures"]:  # from a floor of its own, so not for a comparison
+            objectives = state["repertoire"]["rows"][:, -1]
+            sums = len(objectives), float(objectives.sum()), float(objectives.min())
+            *earlier, last = record["history"]
+            record["history"] = [*earlier, last | dict(zip(GRID_SUMS, sums))]
     return state | {"record": record, "rivals": rivals, "known_trials": state["witnesses"]}
 
 

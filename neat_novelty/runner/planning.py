@@ -84,18 +84,21 @@ def make_plan(
     make_repertoire(task, RepertoireSettings.read(full))
     if methods_of(task)[method].from_repertoire and not full["Repertoire"]["repertoire_size"]:
         raise InputError(f"{method} breeds from the repertoire. Set repertoire_size above 0.")
+    starts, budget = saved_starts(task, encoding, start), BUDGET.parse("evaluations", evaluations)
+    if len(starts) > budget:
+        raise InputError(f"start has {len(starts):,} individuals to try. Raise evaluations.")
     return task, Plan(
         task.name,
         method,
         encoding,
         secrets.randbelow(1_000_000) if seed is None else SEED.parse("seed", seed),
-        BUDGET.parse("evaluations", evaluations),
+        budget,
         bool(keep_going),
         full,
         {name: task.settings[name] for name in kept},
         task.origin.data,
         *network_size(task.shape),
-        saved_starts(task, encoding, start),
+        starts,
     )
 
 

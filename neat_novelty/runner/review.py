@@ -14,6 +14,7 @@ from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.record import Champion, Generation
 from neat_novelty.runner.confirming import ShareTest, TrialSettings
 from neat_novelty.runner.evaluation import Evaluator
+from neat_novelty.runner.remeasuring import held_back
 
 
 @dataclass
@@ -63,10 +64,12 @@ class Review:
 
     @property
     def left_for_newcomers(self) -> int:
-        """The rest of what is `left` is held back to check the champion."""
+        """The rest of what is `left` is held back to check the champion, or the repertoire."""
         settings, budget = self.settings, self.engine.plan.evaluations
         if self.known_noisy and self.champion is None:
             return self.left - min(settings.champion_trials, budget // 2)
+        if self.known_noisy:
+            return self.left - held_back(self.engine, settings.champion_trials)
         if self.may_be_noisy and not (self.champion and self.champion.solved):
             needed = max(settings.champion_trials, ShareTest(settings).flawless)
             return self.left - min(needed, (budget + 2) // 4)

@@ -47,7 +47,7 @@ def search(
         cluster: The address of a Dask scheduler, in place of `workers`.
         out: A new or empty folder to save the run in. Without it, nothing is written.
         start: Individuals to begin from, or their files, or `Elite`s or `Result`s. The first
-            generation is these and their mutants.
+            generation is these and their mutants. A whole repertoire may take several.
         on_generation: Called with the result so far after each generation. If it returns a true
             value, the search stops there, and a saved one can be resumed.
         **settings: Any setting of the task, the method or the evolver, such as `k=5`.

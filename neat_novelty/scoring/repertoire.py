@@ -1,5 +1,7 @@
 """The repertoire: the best individual found for each kind of behaviour."""
 
+import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,26 +9,36 @@ from dataclasses import dataclass
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.base.rules import Rule
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.base.user_code import blaming
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Outcomes
-from neat_novelty.result import Individual
+from neat_novelty.result import Elite, Individual
 from neat_novelty.task import BaseTask
 
-_USUAL_CELLS, _MOST_CELLS = 2_500, 1_000_000
+_USUAL_CELLS, _MOST_A_SIDE, _MOST_CELLS = 2_500, 10_000, 1_000_000
 _BATCH = 256  # newcomers whose distances are held at once
+_ROUNDING = 1 + 1e-6  # a distance that is worked out twice may differ a little
+GRID_FIGURES = ("coverage", "qd_score", "mean_member")
+GRID_SUMS = ("filled_cells", "objective_sum", "lowest_member")  # enough to score from any floor
 
 
 @dataclass(frozen=True)
 class RepertoireSettings(Settings):
     section = "Repertoire"
 
-    cells: int | None = setting(
-        None, "the grid's cells a side; by default at most 50, for about 2,500 in all", 1, 10_000
+    cells: str | None = setting(
+        None,
+        "The grid's cells along each side, such as 20, or along each in turn, such as 5x9. "
+        "By default there are about 2,500 in all, and at most 50 a side.",
+        1,
+        _MOST_A_SIDE,
     )
     qd_floor: float | None = setting(
-        None, "what QD-score counts from; by default 0, or the first generation's lowest objective"
+        None,
+        "The objective that QD-score counts from. By default it is 0, or in a comparison the "
+        "lowest objective of any final member if that is negative.",
     )
     repertoire_size: int = setting(
         100, "the most members where there is no grid; 0 keeps no repertoire", 0, 5_000
@@ -47,7 +59,13 @@ class Repertoire(ABC):
     ) -> None:
         """Keep each newcomer that is the best of its kind."""
 
+    @property
+    @abstractmethod
+    def capacity(self) -> int:
+        """The most members that it can hold."""
+
     def figures(self) -> dict[str, float]:
+        """Some of GRID_FIGURES and GRID_SUMS, if it is a grid."""
         return {}
 
     def state(self) -> Data:
@@ -64,12 +82,16 @@ class Repertoire(ABC):
 class Grid(Repertoire):
     """As in MAP-Elites (Mouret and Clune, 2015). What is out of bounds goes in the nearest cell."""
 
-    def __init__(self, bounds: np.ndarray, cells: int, floor: float | None) -> None:
+    def __init__(self, bounds: np.ndarray, cells: Sequence[int], floor: float | None) -> None:
         super().__init__()
-        self.bounds, self.cells, self.floor = bounds, cells, floor
+        self.bounds, self.cells, self.floor = bounds, np.array(cells), floor
         self.rows = np.empty((0, len(bounds) + 1))
-        self._places = np.full(cells ** len(bounds), -1)  # each cell's member
+        self._places = np.full(math.prod(cells), -1)  # each cell's member
         self._best = np.full(len(self._places), -np.inf)  # and that member's objective
+
+    @property
+    def capacity(self) -> int:
+        return len(self._places)
 
     def cells_of(self, behaviors: np.ndarray) -> np.ndarray:
         """A row for each behaviour: its cell along each side."""
@@ -77,14 +99,12 @@ class Grid(Repertoire):
         return ((behaviors - low) / (high - low) * self.cells).clip(0, self.cells - 1).astype(int)
 
     def _numbers(self, behaviors: np.ndarray) -> np.ndarray:
-        return self.cells_of(behaviors) @ self.cells ** np.arange(len(self.bounds))
+        return np.ravel_multi_index(tuple(self.cells_of(behaviors).T), tuple(self.cells))
 
     def offer(
         self, individuals: Sequence[Individual], seeds: Sequence[int], outcomes: Outcomes
     ) -> None:
         objectives, cells = outcomes.objectives, self._numbers(outcomes.behaviors)
-        if self.floor is None:
-            self.floor = min(0.0, float(objectives.min()))
         better = np.flatnonzero(objectives > self._best[cells])
         if not len(better):
             return
@@ -103,15 +123,19 @@ class Grid(Repertoire):
             self.members[place] = individuals[index].copy()  # to let go of its generation's array
 
     def figures(self) -> dict[str, float]:
-        score = np.maximum(self.rows[:, -1] - (self.floor or 0.0), 0).sum()
-        return {"coverage": len(self.members) / len(self._places), "qd_score": float(score)}
-
-    def state(self) -> Data:
-        return super().state() | {"floor": self.floor}
+        """QD-score needs a floor that is below every member, or filling a cell would lower it."""
+        if not (count := len(self.members)):
+            return {}
+        objectives, figures = self.rows[:, -1], {"coverage": count / self.capacity}
+        total, lowest = float(objectives.sum()), float(objectives.min())
+        if self.floor is not None:
+            figures["qd_score"] = float(np.maximum(objectives - self.floor, 0).sum())
+        else:
+            figures |= {"qd_score": total} if lowest >= 0 else {"mean_member": total / count}
+        return figures | dict(zip(GRID_SUMS, (count, total, lowest)))
 
     def restore(self, state: Data, members: list[Individual]) -> None:
         super().restore(state, members)
-        self.floor = state.get("floor")  # there is none if the task has only now gained bounds
         cells = self._numbers(self.rows[:, :-1])
         self._places[cells], self._best[cells] = np.arange(len(members)), self.rows[:, -1]
 
@@ -123,6 +147,10 @@ class Spread(Repertoire):
         super().__init__()
         self.size, self.distance = size, distance
         self.reach = 0.0  # the radius, squared
+
+    @property
+    def capacity(self) -> int:
+        return self.size
 
     def offer(
         self, individuals: Sequence[Individual], seeds: Sequence[int], outcomes: Outcomes
@@ -146,15 +174,20 @@ class Spread(Repertoire):
             self.seeds, self.rows = all_seeds[kept], pool[kept]
 
     def _thinned(self, rows: np.ndarray) -> np.ndarray:
-        """The places of those that stay, once the radius is wide enough to leave some room."""
-        kept = np.arange(len(rows))
-        if len(kept) > self.size:
-            squares = self._squares(rows, rows)
-            np.fill_diagonal(squares, np.inf)
-            while len(kept) > self.size:
-                gaps = squares[np.ix_(kept, kept)].min(axis=1)
-                self.reach = max(self.reach, float(np.sort(gaps)[len(kept) - self.size]))
-                kept = kept[_unrivalled(squares[np.ix_(kept, kept)] <= self.reach, rows[kept, -1])]
+        """The places of those that stay. Thinning is dear, so it frees a tenth of the room."""
+        kept, wanted = np.arange(len(rows)), self.size - self.size // 10
+        while len(rows) > self.size and len(kept) > wanted:
+            left, gaps = rows[kept], np.empty(len(kept))
+            for start in range(0, len(kept), _BATCH):
+                squares = self._squares(left[start : start + _BATCH], left)
+                np.fill_diagonal(squares[:, start:], np.inf)
+                gaps[start : start + _BATCH] = squares.min(axis=1)
+            # Each close pair loses one, so it takes about twice as many as must go.
+            radius = np.sort(gaps)[min(2 * (len(kept) - wanted), len(kept) - 1)]
+            self.reach = max(self.reach, float(radius) * _ROUNDING, np.finfo(float).tiny)
+            crowded = np.flatnonzero(gaps <= self.reach)
+            near = self._squares(left[crowded], left[crowded]) <= self.reach
+            kept = np.delete(kept, np.delete(crowded, _unrivalled(near, left[crowded, -1])))
         return kept
 
     def _squares(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -199,13 +232,39 @@ def make_repertoire(task: BaseTask, settings: RepertoireSettings) -> Repertoire:
             "{'x': (-10, 10)}). Without them, set repertoire_size."
         )
     if bounded and settings.repertoire_size:
-        cells = settings.cells or min(50, round(_USUAL_CELLS ** (1 / len(bounds))))
-        if cells ** len(bounds) > _MOST_CELLS:
-            if settings.cells:
-                raise InputError(
-                    f"{cells} cells a side, for {len(bounds)} sides, is above the limit of "
-                    f"{_MOST_CELLS:,} in all. Lower cells."
-                )
-        elif settings.cells or cells > 1:
+        usual = min(50, round(_USUAL_CELLS ** (1 / len(bounds))))
+        cells = _sides(settings.cells, len(bounds)) if settings.cells else [usual] * len(bounds)
+        if settings.cells or 1 < math.prod(cells) <= _MOST_CELLS:
             return Grid(np.array(bounds, dtype=float), cells, settings.qd_floor)
     return Spread(settings.repertoire_size, task.distance)
+
+
+def _sides(text: str, count: int) -> list[int]:
+    """From "20" or "5x9", or from a tuple, which a config holds as its text."""
+    words = re.split(r"[\s,x]+", text.strip("([ ,])"))
+    sides = [Rule(int, 1, _MOST_A_SIDE).parse("cells", word) for word in words]
+    sides *= count if len(sides) == 1 else 1
+    if len(sides) != count or math.prod(sides) > _MOST_CELLS:
+        raise InputError(
+            f"cells is {text}. Give one number, or one for each of the behaviour's {count}, that "
+            f"make at most {_MOST_CELLS:,} cells in all."
+        )
+    return sides
+
+
+def unlike(behaviors: np.ndarray, count: int) -> list[int]:
+    """The places of the first, and then each time of the one that is least like those chosen."""
+    scaled, chosen = behaviors / np.ptp(behaviors, axis=0).clip(min=1e-9), [0]
+    gaps = np.full(len(scaled), np.inf)
+    while len(chosen) < min(count, len(scaled)):
+        gaps = np.minimum(gaps, np.linalg.norm(scaled - scaled[chosen[-1]], axis=1))
+        gaps[chosen[-1]] = -1
+        chosen.append(int(gaps.argmax()))
+    return sorted(chosen)
+
+
+def gallery(members: Sequence[Elite], count: int) -> list[int]:
+    """The places of some unlike good members, among these, which have the best first."""
+    objectives = np.array([elite.objective for elite in members])
+    good = objectives >= max(np.median(objectives), (objectives[0] + objectives[-1]) / 2)
+    return unlike(np.array([elite.behavior for elite in members[: max(good.sum(), count)]]), count)

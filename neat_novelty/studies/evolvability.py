@@ -1,6 +1,6 @@
 """The evolvability study: how many distinct behaviours are one mutation away, under each method."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.measures import Measure, against, higher
 from neat_novelty.comparison.report import Picture, Section
 from neat_novelty.comparison.sample import Sample
-from neat_novelty.comparison.verdict import ended_early, findings
+from neat_novelty.comparison.verdict import findings, shortened
 from neat_novelty.errors import InputError
 from neat_novelty.result import Result
 from neat_novelty.studies.evolvability_figure import evolvability_figure, interval
@@ -42,11 +42,6 @@ def _evolvability(sample: Sample) -> np.ndarray:
     return sample.figures("evolvability")
 
 
-def _medians(arms: Sequence[Sample]) -> str:
-    """Rounded as in the table."""
-    return against("median", [f"{np.median(_evolvability(arm)):.1f}" for arm in arms])
-
-
 class Evolvability(Comparison):
     """A run's evolvability is the mean of its measurements after the first generation's."""
 
@@ -62,11 +57,12 @@ class Evolvability(Comparison):
     @property
     def measures(self) -> list[Measure]:
         measure = higher("evolvability", "evolvability", _evolvability)
-        return [measure._replace(did="was more evolvable", figures=_medians)]
+        medians = against("median", lambda s: f"{np.median(_evolvability(s)):.1f}", _evolvability)
+        return [measure._replace(did="proved more evolvable", figures=medians)]
 
     @property
     def verdict(self) -> list[str]:
-        return [*ended_early(self), *findings(self)]
+        return shortened(findings(self))
 
     def curve(self, run: Result) -> list[float]:
         """A run's measurement for each mark. One that ended early keeps its last."""

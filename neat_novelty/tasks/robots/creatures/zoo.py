@@ -13,12 +13,12 @@ from neat_novelty.base.text import counted
 from neat_novelty.bodies.creature import Creature
 from neat_novelty.plots import new_figure, save_figure
 from neat_novelty.result import Elite
+from neat_novelty.scoring.repertoire import gallery
 from neat_novelty.tasks.robots.animation import DPI, Shots, render, save_video
 from neat_novelty.tasks.robots.creatures.model import build
 from neat_novelty.tasks.robots.creatures.trial import CONTROL_STEP, run_trial
 
 _GALLERY, _RACERS = 8, 6
-_GOOD = 0.5  # of the best distance
 _STRIDE = 2  # control steps a frame
 
 
@@ -32,24 +32,11 @@ class _Walk(NamedTuple):
 
 def save_zoo(members: Sequence[Elite], folder: Path) -> list[Path]:
     """`members` has the best first."""
-    walks = [_walk(elite) for elite in unlike_walkers(members, _GALLERY)]
+    walks = [_walk(members[place]) for place in gallery(members, _GALLERY)]
     return [
         _save_map(members, walks, folder / "zoo.png"),
         _save_race(walks[:_RACERS], folder / "zoo.gif"),
     ]
-
-
-def unlike_walkers(members: Sequence[Elite], count: int) -> list[Elite]:
-    """The best, and then each time the good walker whose body is least like those chosen."""
-    good = [elite for elite in members if elite.objective >= _GOOD * members[0].objective]
-    good = list(members[: max(len(good), count)])
-    bodies = np.array([elite.behavior for elite in good])
-    bodies /= np.ptp(bodies, axis=0).clip(min=1e-9)
-    chosen = [0]
-    while len(chosen) < min(count, len(good)):
-        gaps = np.linalg.norm(bodies[:, None] - bodies[chosen], axis=2).min(axis=1)
-        chosen.append(int(gaps.argmax()))
-    return [good[place] for place in sorted(chosen)]
 
 
 def _walk(elite: Elite) -> _Walk:
