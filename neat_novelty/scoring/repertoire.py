@@ -174,16 +174,15 @@ class Spread(Repertoire):
             self.seeds, self.rows = all_seeds[kept], pool[kept]
 
     def _thinned(self, rows: np.ndarray) -> np.ndarray:
-        """The places of those that stay. Thinning is dear, so it frees a tenth of the room."""
+        """The places of those that stay. Thinning is dear, so it aims to leave room to spare."""
         kept, wanted = np.arange(len(rows)), self.size - self.size // 10
-        while len(rows) > self.size and len(kept) > wanted:
+        while len(kept) > self.size:
             left, gaps = rows[kept], np.empty(len(kept))
             for start in range(0, len(kept), _BATCH):
                 squares = self._squares(left[start : start + _BATCH], left)
                 np.fill_diagonal(squares[:, start:], np.inf)
                 gaps[start : start + _BATCH] = squares.min(axis=1)
-            # Each close pair loses one, so it takes about twice as many as must go.
-            radius = np.sort(gaps)[min(2 * (len(kept) - wanted), len(kept) - 1)]
+            radius = np.sort(gaps)[len(kept) - wanted]  # so that not too many go
             self.reach = max(self.reach, float(radius) * _ROUNDING, np.finfo(float).tiny)
             crowded = np.flatnonzero(gaps <= self.reach)
             near = self._squares(left[crowded], left[crowded]) <= self.reach
