@@ -1,0 +1,179 @@
+"""Sweeps, many arms, and repertoires on one scale."""
+
+import csv
+import math
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from neat_novelty import InputError, Outcome, Task, compare
+from neat_novelty.comparison import load_comparison, tables
+from neat_novelty.comparison.stats import median_interval
+from neat_novelty.comparison.sweep_figure import sweep_figure
+from tests.comparison.test_verdict import NEVER, arm, compared
+
+SQUARE = {"a": (-1, 1), "b": (-1, 1)}
+SMALL = {"evaluations": 200, "pop_size": 20, "cells": 5}
+FILE = """
+from neat_novelty import Outcome, Task
+def evaluate(v, scale=1.0):
+    return Outcome(v[:2], -scale * abs(v[2]), solved=abs(v[2]) < 0.01)
+task = Task(evaluate, parameters=3, behavior={"a": (-1, 1), "b": (-1, 1)}, noisy=False)
+"""
+
+
+def costly(v):
+    """A cost with a long tail, so that the worst member differs widely from run to run."""
+    return Outcome(v[:2], -float(np.exp(4 * np.abs(v[2:]).sum())))
+
+
+def task(evaluate=costly, **more):
+    return Task(evaluate, parameters=4, behavior=SQUARE, noisy=False, **{"has_goal": False} | more)
+
+
+def test_every_qd_score_counts_from_the_one_floor_that_is_stated():
+    variants = {"small": {"pop_size": 10}, "large": {"pop_size": 400}}
+    comparison = compare(task(), "map-elites", 6, 1, 800, variants=variants, cells=4, by="qd_score")
+    runs = [run for runs in comparison.results.values() for run in runs]
+    floor = min(elite.objective for run in runs for elite in run.repertoire)
+    for run in runs:
+        by_hand = sum(elite.objective - floor for elite in run.repertoire)
+        assert run.figures["qd_score"] == run.history[-1]["qd_score"] == pytest.approx(by_hand)
+    assert f"above {floor:.6g}" in str(comparison)
+    assert comparison.verdict[0].startswith("small reached a higher QD-score than large")
+
+
+def test_a_floor_that_is_given_is_kept():
+    comparison = compare(task(), "random", 2, qd_floor=-3, **SMALL)
+    for run in comparison.results["random"]:
+        by_hand = sum(max(0, elite.objective + 3) for elite in run.repertoire)
+        assert run.figures["qd_score"] == pytest.approx(by_hand) and run.figures["qd_floor"] == -3
+
+
+def test_runs_that_stopped_at_a_solution_are_not_compared_by_coverage():
+    quick = task(lambda v: Outcome(v[:2], 1 - abs(v[2]), abs(v[2]) < 0.02), has_goal=True)
+    stopped, whole = (compare(quick, "objective,random", 2, by=by, **SMALL) for by in ("", "coverage"))
+    assert "coverage, median" not in str(stopped) and "--keep-going" in str(stopped)
+    assert {d.measure for d in stopped.differences}.isdisjoint({"coverage", "qd_score"})
+    assert {run.used for runs in whole.results.values() for run in runs} == {200}
+    assert [d.measure for d in whole.differences if d.main] == ["coverage"]
+
+
+def test_a_sweep_from_the_command_line_gives_its_figures_and_reads_back(cli):
+    Path("mine.py").write_text(FILE)
+    vary = ("--vary", "k=1,5", "--vary", "scale=1,20", "--by", "QD-score", "--set", "cells=5")
+    small = ("--runs", 2, "--evaluations", 120, "--set", "pop_size=20", "--workers", 1)
+    status, output, error = cli("compare", "mine.py", *vary, *small, "--out", "s")
+    assert status == 0 and "fewer than 6 runs each, and these have 2" in error
+    rows = list(csv.DictReader(Path("s/runs.csv").read_text().splitlines()))
+    # The control takes the task's setting, and not novelty's.
+    assert [(row["method"], row["k"], row["scale"]) for row in rows[::2]] == [
+        *(("novelty", k, scale) for k in "15" for scale in ("1", "20")),
+        ("random", "", "1"),
+        ("random", "", "20"),
+    ]
+    for name in "sweep", "coverage":
+        assert Path(f"s/{name}.pdf").read_bytes().startswith(b"%PDF")
+        assert "<svg" in Path(f"s/{name}.svg").read_text(encoding="utf-8")
+    again = load_comparison("s", "mine.py")
+    assert str(again).split("seconds")[0] in output and again.by == "qd_score"
+    line = next(x for x in sweep_figure(again).axes[0].lines if x.get_label() == "scale=20")
+    scores = [[float(r["qd_score"]) for r in rows if r["arm"] == f"k={k} scale=20"] for k in "15"]
+    assert line.get_xydata() == pytest.approx(np.c_[[1, 5], np.median(scores, axis=1)])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ({"vary": {"k": [1]}}, "two or more"),
+        ({"vary": {"k": 5}}, "two or more"),
+        ({"vary": ["k"]}, "each setting's values"),
+        ({"vary": {"kk": [1, 2]}}, "Did you mean 'k'"),
+        ({"vary": {"k": [0, 1]}}, "k must be"),
+        ({"vary": {"seed": [0, 1]}}, "cannot differ"),
+        ({"vary": {"k": range(1, 10**6)}}, "limit of 64"),
+        ({"vary": {"k": [1, 2]}, "methods": "map-elites"}, "no arm's method uses k"),
+        ({"vary": {"k": [1, 2]}, "variants": {"a": {}}}, "not both"),
+        ({"by": "coverag"}, "Did you mean 'coverage'"),
+        ({"by": "solved"}, "no goal"),
+        ({"by": "coverage", "vary": {"cells": [3, (3, 4)]}}, "one grid"),
+    ],
+)
+def test_a_sweep_that_cannot_work_is_refused_before_it_runs(arguments, said):
+    with pytest.raises(InputError, match=said):
+        compare(task(lambda v: 1 / 0), **arguments)
+
+
+def many(columns, name="arm {}"):
+    """An arm for each column of objectives. The last is the control."""
+    names = [*map(name.format, range(len(columns) - 1)), "random"]
+    methods = ["novelty"] * (len(columns) - 1) + ["random"]
+    arms = zip(names, columns, methods)
+    return [arm(n, [NEVER] * len(values), list(values), method=m) for n, values, m in arms]
+
+
+def test_many_arms_are_tested_against_the_control_and_against_the_best():
+    comparison = compared(many([np.arange(8) + 10 * n for n in [*range(1, 13), 0]]))
+    pairs = [(d.first, d.second, d.corrected_p) for d in comparison.differences]
+    least = 2 / math.comb(16, 8)  # every run of one arm is ahead
+    # The best could have been any of the twelve, so its tests count as all 66 pairs.
+    assert pairs == [
+        *((f"arm {n}", "random", pytest.approx(least * 12 / 0.4)) for n in range(12)),
+        *(("arm 11", f"arm {n}", pytest.approx(least * 66 / 0.4)) for n in range(11)),
+    ]
+    assert comparison.verdict[1:] == [
+        "All of the 12 arms reached a higher objective than random (median: 13.5 to 123.5 "
+        "against 3.5).",
+        "arm 11 reached a higher objective than all of the other 11 arms (median: 123.5 against "
+        "13.5 to 113.5).",
+    ]
+    assert len(tables.summary_table(comparison)) == 1 + 13
+
+
+def test_the_best_of_many_equal_arms_is_seldom_called_better():
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(150):
+        alarms += any(d.clear for d in compared(many(rng.random((9, 12)))).differences)
+    assert alarms <= 0.05 * 150
+
+
+@given(
+    arms=st.integers(2, 14),
+    runs=st.sampled_from([1, 3, 9]),
+    gap=st.sampled_from([0, 0.5, 9]),
+    name=st.sampled_from(["arm {}", "a long name, of a great many words, " * 2 + "{}"]),
+    seed=st.integers(0, 99),
+)
+def test_a_verdict_is_short_and_claims_only_what_is_marked_clear(arms, runs, gap, name, seed):
+    rng = np.random.default_rng(seed)
+    scores = rng.random((arms, runs)) + gap * rng.random((arms, 1))
+    samples = [
+        replace(s, runs=arm("", [w if w < 9000 else NEVER for w in waits], list(s.objectives)).runs)
+        for s, waits in zip(many(scores, name), 1 + 12_000 * scores / scores.max() * (seed % 2 or 9e9))
+    ]
+    comparison = compared(samples)
+    verdict, clear = comparison.verdict, {d.measure for d in comparison.differences if d.clear}
+    text = " ".join(verdict)
+    assert 0 < len(re.findall(r"\.( |$)", text)) <= 5 and len(text.split()) <= 150
+    assert len(set(verdict)) == len(verdict)
+    claims = {"solved more runs": "solved", "sooner": "evaluations", "a higher": "objective"}
+    assert all(measure in clear for words, measure in claims.items() if words in text)
+
+
+@pytest.mark.parametrize(("runs", "ends"), [(5, (1, 5)), (6, (1, 6)), (10, (2, 9)), (30, (10, 21))])
+def test_the_medians_interval_is_that_of_the_sign_tests_tables(runs, ends):
+    low, middle, high = median_interval(np.arange(runs, 0, -1))
+    assert (low, high) == ends and middle == (runs + 1) / 2
+
+
+def test_a_size_that_cannot_vary_has_no_row_test_or_panel():
+    from neat_novelty.comparison.figures import summary_figure
+
+    comparison = compare(task(), "objective,random", 2, **SMALL)
+    assert "parameters" not in str(comparison) and "size" not in str(comparison)
+    assert len(summary_figure(comparison).get_axes()) == 2
