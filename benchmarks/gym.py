@@ -1,7 +1,7 @@
 """Gymnasium: what a step costs, whether the defaults learn, and whether "solved" holds.
 
 python benchmarks/gym.py speed [ENV ...]
-python benchmarks/gym.py learning [ENV ...] [--runs 5] [--seed 1000] [--method objective]
+python benchmarks/gym.py learning [ENV ...] [--runs 10] [--seed 2000] [--method random]
 """
 
 import argparse
@@ -31,7 +31,7 @@ def episode(task, env, network, start):
 
 
 def learning(name, args):
-    task, env = GymTask(name), gymnasium.make(name)
+    task, env = load_task(f"gym:{name}"), gymnasium.make(name)
     for seed in range(args.seed, args.seed + args.runs):
         started = time.process_time()
         result = search(task, args.method, seed)
@@ -101,9 +101,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["speed", "learning"])
     parser.add_argument("environments", nargs="*")
-    parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--method", default="objective")
+    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--seed", type=int, default=2000)
+    parser.add_argument("--method", help="by default, the task's own")
     args = parser.parse_args()
     measure, usual = (speed, TIMED) if args.what == "speed" else (learning, LEARNED)
     for name in args.environments or usual:

@@ -177,7 +177,7 @@ def test_a_shorter_episode_counts_where_it_is_the_environments_own():
 
 def test_the_defaults_learn_and_a_solution_holds_on_further_episodes():
     task = GymTask("MountainCar-v0")
-    result = search(task, "objective", 1)
+    result = search(task, seed=1)
     further = task.evaluate_population([result.network] * 100, range(100))
     returns = [found.objective for found in further]
     assert result.solved
@@ -305,6 +305,8 @@ SPACES = [
     spaces.Box(0, np.inf, (4,), int),
     spaces.Box(2e6, 3e6, (4,)),
     spaces.Box(np.float32([-np.inf, 2, -np.inf, -1]), np.float32([np.inf, np.inf, -5, 1])),
+    spaces.Tuple([spaces.Discrete(3, start=1), spaces.Box(-1, 1, (1,))]),
+    spaces.Dict(a=spaces.MultiBinary(1), b=spaces.Tuple([spaces.MultiDiscrete([1, 2])])),
 ]
 
 
@@ -316,12 +318,40 @@ SPACES = [
 def test_every_action_is_in_its_space(space, activation, outputs):
     chosen = action(space, outputs, activation)
     assert space.contains(chosen)
-    assert np.isfinite(chosen).all()
+    assert np.isfinite(spaces.flatten(space, chosen)).all()
 
 
 def test_each_group_of_outputs_makes_one_choice():
     space = spaces.MultiDiscrete([2, 3], start=[5, -1])
     assert action(space, [0.2, 0.9, 0.1, 0.2, 0.9]).tolist() == [6, 1]
+
+
+def test_each_part_of_a_nested_action_takes_its_own_outputs_and_activations():
+    arm = spaces.Tuple([spaces.Box(0, 8, (2,)), spaces.Discrete(2, start=4)])
+    space = spaces.Dict(arm=arm, gear=spaces.Discrete(3), lamp=spaces.MultiBinary(1))
+    choose = Actions(space, "test").chooser(["sigmoid", "tanh", *["sigmoid"] * 5, "tanh"])
+    chosen = choose([0.25, 0.5, 0.1, 0.9, 0.9, 0.2, 0.3, 0.1])
+    assert chosen["arm"][0].tolist() == [2, 6]
+    assert (chosen["arm"][1], chosen["gear"], chosen["lamp"].tolist()) == (5, 0, [1])
+
+
+def test_a_search_learns_an_action_of_two_parts():
+    pair = spaces.Tuple([spaces.Discrete(2), spaces.Discrete(2)])
+    task = GymTask("Guess-v0", action_space=pair, max_episode_steps=10)
+    assert search(task, seed=1, evaluations=1500, success=10).solved
+
+
+@pytest.mark.parametrize("words", [spaces.Space(), spaces.Sequence(spaces.Discrete(3))])
+def test_parts_that_are_no_fixed_count_of_numbers_are_left_out_and_named(words, capsys):
+    space = spaces.Dict(a=words, b=spaces.Tuple([spaces.Discrete(2), words, spaces.Box(-5, 5)]))
+    reading = {"a": "north", "b": (1, "key", np.float32([3]))}
+    task = GymTask("Meter-v0", space=space, readings=[reading])
+    assert inputs_for(task, reading) == [0, 1, 3]
+    assert outcome(task, lambda inputs: [0, 1], steps=2).behavior.tolist() == [0, 1, 3]
+    [line] = capsys.readouterr().err.splitlines()
+    assert "leaving out observation['a'], observation['b'][1]," in line
+    with pytest.raises(InputError, match="not a vector"):
+        GymTask("Meter-v0", space=spaces.Dict(a=words), readings=[reading])
 
 
 @pytest.mark.parametrize(("low", "high"), [(-2, 6), (2e6, 3e6), (-(2**40), 2**40)])
@@ -400,6 +430,8 @@ def test_unusable_environments_are_refused_in_one_line(refused, recwarn, name, c
 def test_unsupported_actions_are_refused():
     with pytest.raises(InputError, match="actions are a Text"):
         GymTask("Guess-v0", action_space=spaces.Text(5))
+    with pytest.raises(InputError, match=r"actions\['say'\] are a Text"):
+        GymTask("Guess-v0", action_space=spaces.Dict(go=spaces.Discrete(2), say=spaces.Text(5)))
 
 
 def test_a_users_file_gives_its_own_behaviour_also_to_workers(python, tmp_path):

@@ -1,32 +1,38 @@
 """Any Gymnasium environment as a task: `gym:ENV`, or `GymTask` in a user's own file."""
 
-import itertools
+import inspect
 import math
+import multiprocessing
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from threading import get_ident
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_novelty.base.chance import seeded
 from neat_novelty.base.extras import require_extra
+from neat_novelty.base.names import as_bounds
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.base.user_code import blaming
 from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
-from neat_novelty.task import BaseTask, NetworkShape, Outcome
-from neat_novelty.tasks.gym.episodes import Episode, Policy, play, policy_of, record
-from neat_novelty.tasks.gym.pictures import Frame, animate_episode, draw_episode, quiet_pygame
+from neat_novelty.task import BaseTask, Bounds, NetworkShape, Outcome
+from neat_novelty.tasks.gym.episodes import Episode, Policy, play, policy_of, random_play, record
+from neat_novelty.tasks.gym.pictures import animate_episode, draw_episode, quiet_pygame
+
+if TYPE_CHECKING:
+    from gymnasium import Env
 
 _USUAL_STEPS = 1_000  # for an environment with no time limit of its own
+_REPEATED_STEPS = 10  # that show whether a seed decides an episode
 _MOST_FRAMES = 150
 _MOST_FPS = 25
 
@@ -46,13 +52,18 @@ class GymTask(BaseTask[Network]):
     """`GymTask("MountainCar-v0", behavior=lambda observations: observations[:, 0].max())`.
 
     Args:
-        environment: A name that Gymnasium knows.
+        environment: A name that Gymnasium knows, a function that makes an environment, or an
+            environment. That one is used as it is, and is never copied or closed.
         behavior: Takes an episode's observations, a row a step, and returns the behaviour. By
-            default that is the last row.
+            default that is the last row. If it has a parameter named `actions` or `infos`, it
+            also gets each step's action or `info`.
+        behavior_bounds: A name and (low, high) for each number of the behaviour, as in
+            `{"x": (-1, 1)}`. With bounds, the repertoire is a grid.
         recurrent: Whether networks may have cycles, and so remember between steps.
-        **options: Given to `gymnasium.make`.
+        **options: Given to `gymnasium.make`, or to the function.
     """
 
+    method = "objective"
     evaluations = 15_000
     noisy = True
     objective_name = "return"
@@ -60,33 +71,37 @@ class GymTask(BaseTask[Network]):
 
     def __init__(
         self,
-        environment: str,
-        behavior: Callable[[np.ndarray], ArrayLike] | None = None,
+        environment: "str | Env | Callable[..., Env]",
+        behavior: Callable[..., ArrayLike] | None = None,
         *,
+        behavior_bounds: Mapping[str, Bounds | None] | None = None,
         recurrent: bool = False,
         **options: Any,
     ) -> None:
-        self.name = str(environment)  # not "gym:...", which a run folder would load without us
-        require_extra("gym", self.name)
+        require_extra("gym", "GymTask")
         import gymnasium
 
         from neat_novelty.tasks.gym.spaces import Actions, Senses, names_of
 
-        if not (behavior is None or callable(behavior)):
-            raise InputError(f"behavior must be a function of the observations, not {behavior!r}")
-        self._options = options | {"disable_env_checker": True}
-        with seeded(0), _first_environment(environment, self._options) as env:
+        self._describe, self._wanted = behavior, () if behavior is None else _wanted_by(behavior)
+        self._options, self._named = options, isinstance(environment, str)
+        with seeded(0), _first_environment(environment, options) as env:
+            spec: Any = env.unwrapped.spec  # None, unless `gymnasium.make` made it
+            # Not "gym:...", which a run folder would load without us.
+            self.name = self._title = spec.id if spec else type(env.unwrapped).__name__
             # A worker makes its own from the registered spec, as it may lack the registration.
-            self.spec = gymnasium.spec(env.unwrapped.spec.id)
-            self._limit = (env.spec or self.spec).max_episode_steps
+            self._source: Any = gymnasium.spec(spec.id) if self._named else environment
+            self._limit = _time_limit(env)
             self.actions = Actions(env.action_space, self.name)
             self.senses = Senses(env, self.name)
-        self._describe = behavior
+            self._warn_about(env)
+        self._entry_point = str(spec and spec.entry_point)
         kind = "recurrent" if recurrent else "feed-forward"
-        names = names_of(self.spec.entry_point, self.senses.count, self.actions.count)
+        names = names_of(self._entry_point, self.senses.count, self.actions.count)
         self.shape = NetworkShape(self.senses.count, self.actions.count, kind, names=names)
-        self.behavior = {} if behavior else dict.fromkeys(f"last {name}" for name in names.inputs)
-        threshold = self.spec.reward_threshold
+        usual = [] if behavior else [f"last {name}" for name in names.inputs]
+        self.behavior = as_bounds(usual if behavior_bounds is None else behavior_bounds)
+        threshold = spec and spec.reward_threshold
         success = None if threshold is None else float(threshold)
         self.settings = GymSettings(success, self._limit or _USUAL_STEPS)
 
@@ -97,6 +112,15 @@ class GymTask(BaseTask[Network]):
     @property
     def passing_mean(self) -> float | None:
         return self.settings.success
+
+    def with_settings(self, changes: Mapping[str, object]) -> BaseTask[Network]:
+        task = super().with_settings(changes)
+        if not self._named and task.settings["steps"] > (self._limit or math.inf):
+            raise InputError(
+                f"steps cannot lengthen the time limit of {self._limit:,} in an environment that "
+                "you made. Make it with a larger max_episode_steps."
+            )
+        return task
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
         return {"default": Path(__file__).with_name("default.ini")}
@@ -111,7 +135,7 @@ class GymTask(BaseTask[Network]):
         starts, flat, outcomes = cache(self._starts), self.senses.reader(), []
         steps, previous = self.settings.steps, None
         # Making one of these takes longer than many episodes, and `reset` leaves no trace in them.
-        tabular = str(self.spec.entry_point).startswith("gymnasium.envs.toy_text.")
+        tabular = self._entry_point.startswith("gymnasium.envs.toy_text.")
         with nullcontext(_cached_env(self, get_ident())) if tabular else self._environment() as env:
             for network, seed in zip(individuals, seeds):
                 if network is not previous:
@@ -124,15 +148,15 @@ class GymTask(BaseTask[Network]):
                         episode = play(env, policy, start, steps)
                         behaviors.append(np.array(flat(episode.last), dtype=float))
                     else:
-                        episode, observations = record(env, policy, start, steps, flat)
-                        behaviors.append(self._describe(observations))
+                        episode, seen, more = record(env, policy, start, steps, flat, self._wanted)
+                        behaviors.append(self._describe(seen, **more))
                     episodes.append(episode)
                 outcomes.append(self._outcome(episodes, behaviors))
         return outcomes
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
         with seeded(result.champion_seed), self._environment() as env:
-            episode, observations = record(env, *self._replay(result), self.senses.reader())
+            episode, observations, _ = record(env, *self._replay(result), self.senses.reader())
         names = result.network.names.inputs
         return [draw_episode(observations, episode.reward, names, folder / "episode.png")]
 
@@ -141,13 +165,13 @@ class GymTask(BaseTask[Network]):
             with quiet_pygame():
                 frames, fps, reward = self._film(result)
         except Exception as error:  # the renderer is the environment's, and the run is still sound
-            cause = " ".join(str(error).split())
-            print(f"No animation, as {self.spec.id} could not be drawn: {cause}", file=sys.stderr)
+            cause = " ".join(str(error).split()) or f"it raised {type(error).__name__}."
+            print(f"No animation, as {self._title} could not be drawn: {cause}", file=sys.stderr)
             return []
-        title = f"{self.spec.id}: return {reward:.4g}"
+        title = f"{self._title}: return {reward:.4g}"
         return [animate_episode(frames, fps, title, folder / "episode.gif")]
 
-    def _film(self, result: Result) -> tuple[list[Frame], int, float]:
+    def _film(self, result: Result) -> tuple[dict[int, np.ndarray], int, float]:
         """The champion's frames, how many to show a second, and its return."""
         with seeded(result.champion_seed), self._environment() as env:
             episode = play(env, *self._replay(result))
@@ -156,29 +180,49 @@ class GymTask(BaseTask[Network]):
             rate = env.metadata.get("render_fps") or _MOST_FPS
         stride = math.ceil(max(episode.steps / _MOST_FRAMES, rate / _MOST_FPS))
         try:
-            env = self._environment(render_mode="rgb_array")
-        except TypeError:  # an entry point that takes no arguments
-            env = self._environment()
+            opened = self._environment(render_mode="rgb_array")
+        except TypeError:  # whatever makes it takes no such argument
+            opened = self._environment()
+        frames = {}
+
+        def shoot(step: int, *_: object, **__: object) -> None:
+            if step % stride == 0 or step == episode.steps:
+                frames[step] = np.array(env.render())
+
+        with seeded(result.champion_seed), opened as env, ExitStack() as afterwards:
+            afterwards.callback(setattr, env.unwrapped, "render_mode", env.unwrapped.render_mode)
             env.unwrapped.render_mode = "rgb_array"
-        (policy, start, longest), steps, frames = self._replay(result), itertools.count(), []
-
-        def filming(observation: Any) -> Any:
-            if (step := next(steps)) % stride == 0:
-                frames.append(Frame(step, np.array(env.render())))
-            return policy(observation)
-
-        with seeded(result.champion_seed), env:
-            episode = play(env, filming, start, longest)
-            frames.append(Frame(episode.steps, np.array(env.render())))
-        return frames, math.ceil(min(rate, max(rate / stride, 10))), episode.reward
+            reward = play(env, *self._replay(result), shoot).reward
+        if not any(frame.any() for frame in frames.values()):
+            raise InputError(
+                "its pictures are empty. Make it with render_mode='rgb_array', and do not set "
+                "SDL_VIDEODRIVER."
+            )
+        return frames, math.ceil(min(rate, max(rate / stride, 10))), reward
 
     def _environment(self, **options: Any) -> Any:
-        """Its own time limit may be lengthened. `play` shortens it, and so knows who did."""
-        import gymnasium
-
-        if self._limit:
+        """A name's time limit may be lengthened. `play` shortens it, and so knows who did."""
+        if self._named and self._limit:
             options["max_episode_steps"] = max(self._limit, self.settings.steps)
-        return gymnasium.make(self.spec, **(self._options | options))
+        return _opened(self._source, self._options | options)
+
+    def _warn_about(self, env: "Env") -> None:
+        if multiprocessing.parent_process():  # a worker would say it all again
+            return
+        if parts := ", ".join(self.senses.left_out):
+            warning = f"leaving out {parts}, as a network takes only a fixed count of numbers."
+            print(f"{self.name}: {warning}", file=sys.stderr)
+        plays = []
+        for _ in range(2):
+            with seeded(0):
+                plays.append(np.append(*random_play(env, self.senses.reader(), _REPEATED_STEPS)))
+        if not np.allclose(plays[0], plays[1], equal_nan=True):
+            print(
+                f"{self.name}: one seed gave two different episodes, so runs will not repeat. Draw "
+                "luck from self.np_random, and use no wrapper that learns as it goes, such as "
+                "NormalizeObservation.",
+                file=sys.stderr,
+            )
 
     def _starts(self, seed: int) -> list[int]:
         draw = np.random.default_rng(seed).integers
@@ -210,19 +254,62 @@ def _cached_env(task: GymTask, thread: int) -> Any:
     return task._environment()
 
 
-def _first_environment(environment: str, options: dict[str, Any]) -> Any:
+def _opened(source: Any, options: dict[str, Any]) -> Any:
+    """An environment for a `with` block, which closes it unless it is the user's own."""
     import gymnasium
 
-    if not isinstance(environment, str):
-        raise InputError(f"GymTask needs a name such as 'CartPole-v1', not {environment!r}")
+    if isinstance(source, str | gymnasium.envs.registration.EnvSpec):
+        return gymnasium.make(source, **(options | {"disable_env_checker": True}))
+    env = source(**options) if callable(source) else source
+    if not isinstance(env, gymnasium.Env):
+        raise InputError(
+            "GymTask needs a name such as 'CartPole-v1', one gymnasium.Env, or a function that "
+            f"returns one, not {env!r:.60}"
+        )
+    return nullcontext(env) if env is source else env
+
+
+def _first_environment(source: Any, options: dict[str, Any]) -> Any:
+    import gymnasium
+
+    if options and isinstance(source, gymnasium.Env):
+        raise InputError(f"GymTask cannot give {min(options)}= to an environment that is made.")
+    if not isinstance(source, str):
+        return _opened(source, options)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # an old version warns, and then raises the same
-            return gymnasium.make(environment, **options)
+            return _opened(source, options)
     except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
         cause = " ".join(str(error).split())
         cause += ". Install that package." if isinstance(error, ModuleNotFoundError) else ""
-        raise InputError(f"gym:{environment}: Gymnasium cannot make it. {cause}") from None
+        raise InputError(f"gym:{source}: Gymnasium cannot make it. {cause}") from None
+
+
+def _time_limit(env: Any) -> int | None:
+    """An environment that is not registered has no spec, so its TimeLimit wrapper is asked."""
+    try:
+        return (
+            env.spec.max_episode_steps if env.spec else env.get_wrapper_attr("_max_episode_steps")
+        )
+    except AttributeError:
+        return None
+
+
+def _wanted_by(behavior: Callable) -> list[str]:
+    """What a behaviour function names beside the observations."""
+    try:
+        signature = inspect.signature(behavior)
+        wanted = [name for name in ("actions", "infos") if name in signature.parameters]
+        signature.bind("observations", **dict.fromkeys(wanted))
+    except ValueError:  # some built-in functions have no signature
+        return []
+    except TypeError:
+        raise InputError(
+            "GymTask's behavior must be a function of the observations, whose other parameters "
+            "are named actions or infos. For its names and bounds, use behavior_bounds."
+        ) from None
+    return wanted
 
 
 def make(name: str) -> BaseTask:

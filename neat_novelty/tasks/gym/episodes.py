@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_novelty.base.extras import has_extra
+from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 
 if TYPE_CHECKING:
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from neat_novelty.tasks.gym.spaces import Actions, Senses
 
 Policy = Callable[[Any], Any]  # from an observation to an action
+Flat = Callable[[Any], ArrayLike]  # from an observation to its numbers
+Watch = Callable[..., None]  # is told of the start and of each step
 
 
 class Episode(NamedTuple):
@@ -28,29 +32,63 @@ class Episode(NamedTuple):
     cut_short: bool  # by the `steps` setting, before the environment itself ended it
 
 
-def play(env: Env, policy: Policy, start: int, steps: int) -> Episode:
+def play(env: Env, policy: Policy, start: int, steps: int, watch: Watch | None = None) -> Episode:
     """An episode from the seed `start`, of at most `steps` steps."""
     observation, total, step = env.reset(seed=start)[0], 0.0, env.step
+    if watch:
+        watch(0, observation)
     for count in range(1, steps + 1):
-        observation, reward, terminated, truncated, _ = step(policy(observation))
-        total += float(reward)
+        observation, reward, terminated, truncated, info = step(action := policy(observation))
+        total += float(reward) if isinstance(reward, (float, int)) else _one_number(reward)
+        if watch:
+            watch(count, observation, actions=action, infos=info)
         if terminated or truncated:
             return Episode(total, observation, count, False)
     return Episode(total, observation, steps, True)
 
 
 def record(
-    env: Env, policy: Policy, start: int, steps: int, flat: Callable[[Any], ArrayLike]
-) -> tuple[Episode, np.ndarray]:
-    """As `play`, with a row for the first observation and for each step."""
-    rows = []
+    env: Env, policy: Policy, start: int, steps: int, flat: Flat, wanted: Sequence[str] = ()
+) -> tuple[Episode, np.ndarray, dict[str, Any]]:
+    """As `play`, with a row for the first observation and for each step.
 
-    def recording(observation: Any) -> Any:
+    It also gives each step's "actions" and "infos", by those names, if they are `wanted`.
+    """
+    rows, kept = [], dict[str, Any]({name: [] for name in wanted})
+
+    def watch(count: int, observation: Any, **given: Any) -> None:
         rows.append(flat(observation))
-        return policy(observation)
+        for name in wanted if count else ():
+            kept[name].append(deepcopy(given[name]))  # an environment may use its dict again
 
-    episode = play(env, recording, start, steps)
-    return episode, np.array([*rows, flat(episode.last)], dtype=float)
+    episode = play(env, policy, start, steps, watch)
+    if "actions" in kept and env.action_space.shape is not None:
+        kept["actions"] = np.array(kept["actions"])
+    return episode, np.array(rows, dtype=float), kept
+
+
+def random_play(env: Env, flat: Flat, steps: int) -> tuple[np.ndarray, float]:
+    """A row for each observation under seeded random actions, and the sum of the rewards."""
+    actions = env.action_space  # some environments make a new one at each reset
+    actions.seed(0)
+    seen, total = [flat(env.reset(seed=0)[0])], 0.0
+    for _ in range(steps):
+        observation, reward, terminated, truncated, _ = env.step(actions.sample())
+        seen.append(flat(observation))
+        total += _one_number(reward)
+        if terminated or truncated:
+            env.reset()
+    return np.nan_to_num(np.array(seen, dtype=float), posinf=0, neginf=0), total
+
+
+def _one_number(reward: Any) -> float:
+    try:
+        return float(np.asarray(reward).item())
+    except (TypeError, ValueError):
+        raise InputError(
+            f"the environment's reward must be one number, not {reward!r:.60}. Make it one with "
+            "a wrapper, as in GymTask(gymnasium.wrappers.TransformReward(env, sum))"
+        ) from None
 
 
 def policy_of(

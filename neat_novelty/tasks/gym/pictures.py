@@ -1,28 +1,29 @@
 """A champion's episode: its observations, and the environment's own pictures of it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from neat_novelty.plots import new_figure, plain, save_animation, save_figure
 
 _MOST_LINES = 8
-
-
-class Frame(NamedTuple):
-    step: int
-    image: np.ndarray
+# Some renderers, such as highway-env's, draw nothing if the video driver is plain "dummy". SDL
+# takes the first of these two that it has.
+_QUIET = {
+    "PYGAME_HIDE_SUPPORT_PROMPT": "1",
+    "SDL_VIDEODRIVER": "offscreen,dummy",
+    "SDL_AUDIODRIVER": "dummy",
+}
 
 
 @contextmanager
 def quiet_pygame() -> Iterator[None]:
     """Keep pygame from greeting us, and from looking for a screen and a sound card."""
-    names = {"PYGAME_HIDE_SUPPORT_PROMPT", "SDL_VIDEODRIVER", "SDL_AUDIODRIVER"} - set(os.environ)
-    os.environ.update(dict.fromkeys(names, "dummy"))
+    names = _QUIET.keys() - os.environ.keys()
+    os.environ.update({name: _QUIET[name] for name in names})
     try:
         yield
     finally:
@@ -42,17 +43,17 @@ def draw_episode(observations: np.ndarray, reward: float, names: Sequence[str], 
     return save_figure(figure, path)
 
 
-def animate_episode(frames: Sequence[Frame], fps: int, title: str, path: Path) -> Path:
-    """The last frame is held for a second."""
-    height, width = frames[0].image.shape[:2]
+def animate_episode(frames: Mapping[int, np.ndarray], fps: int, title: str, path: Path) -> Path:
+    """From a picture for each of some steps. The last is held for a second."""
+    height, width = frames[0].shape[:2]
     figure = new_figure(5, min(5 * height / width, 6) + 0.3, dpi=90)
     axes = figure.subplots()
     axes.set_axis_off()
-    picture = axes.imshow(frames[0].image, interpolation="nearest" if width < 450 else None)
+    picture = axes.imshow(frames[0], interpolation="nearest" if width < 450 else None)
+    shown = [*frames, *[max(frames)] * fps]
 
     def update(index: int) -> None:
-        step, image = frames[min(index, len(frames) - 1)]
-        picture.set_data(image)
-        axes.set_title(plain(f"{title}, step {step} of {frames[-1].step}"), fontsize=10)
+        picture.set_data(frames[shown[index]])
+        axes.set_title(plain(f"{title}, step {shown[index]} of {shown[-1]}"), fontsize=10)
 
-    return save_animation(figure, update, len(frames) + fps, path, fps)
+    return save_animation(figure, update, len(shown), path, fps)

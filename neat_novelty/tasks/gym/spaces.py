@@ -1,7 +1,7 @@
 """An environment's observations as a network's inputs, and a network's outputs as its action."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from gymnasium import Env, spaces
 
 from neat_novelty.errors import InputError
 from neat_novelty.networks.topology import UNNAMED, Names
+from neat_novelty.tasks.gym.episodes import random_play
 
 MOST_NUMBERS = 1_000
 HUGE = 1e6  # under the `bounds` scaling, a bound beyond this counts as none
@@ -46,26 +47,26 @@ class Senses:
     """Observations as a flat list of numbers, and each way to scale those."""
 
     def __init__(self, env: Env, name: str) -> None:
-        self.space = env.observation_space
-        try:
-            self.count = spaces.flatdim(self.space)
-        except (ValueError, NotImplementedError):
+        self.space, leaves = env.observation_space, dict(_leaves(env.observation_space))
+        self.left_out = [f"observation{path}" for path, part in leaves.items() if not _size(part)]
+        kept = spaces.Tuple(part for part in leaves.values() if _size(part))
+        self.count = _size(kept)
+        if not self.count:
             raise InputError(
                 f"{name}: its observations ({type(self.space).__name__}) are not a vector of "
-                "fixed length, which a network needs. Choose another environment."
-            ) from None
-        if not 1 <= self.count <= MOST_NUMBERS:
+                "fixed length, which a network needs. Make one with a TransformObservation wrapper."
+            )
+        if self.count > MOST_NUMBERS:
             raise InputError(
                 f"{name}: an observation has {self.count:,} numbers, and the limit is "
-                f"{MOST_NUMBERS:,}. Choose an environment that gives a vector, not an image."
+                f"{MOST_NUMBERS:,}. Leave out or shrink any image with a wrapper."
             )
-        parts = self.space.spaces if isinstance(self.space, spaces.Tuple) else [self.space]
-        self.discrete = all(isinstance(part, spaces.Discrete) for part in parts)
-        box: Any = spaces.flatten_space(self.space)
+        self.discrete = all(isinstance(part, spaces.Discrete) for part in kept)
+        box: Any = spaces.flatten_space(kept)
         low, high = box.low.astype(float), box.high.astype(float)
         bounded = (np.abs(low) <= HUGE) & (np.abs(high) <= HUGE)
         low, high = np.where(bounded, low, 0.0), np.where(bounded, high, 0.0)
-        seen = np.zeros((1, self.count)) if self.discrete else self._random_play(env)
+        seen, _ = random_play(env, _flattener(self.space), _TRIAL_STEPS)
         half = np.where(high > low, (high - low) / 2, 1.0)
         self._scalings = {  # a centre and a scale for each number
             "measured": _measured(seen, np.maximum(-low, high)),
@@ -89,18 +90,6 @@ class Senses:
 
         return scaled if changes else flat
 
-    def _random_play(self, env: Env) -> np.ndarray:
-        """A row for each observation under random actions, the same on every call."""
-        flat = _flattener(self.space)
-        env.action_space.seed(0)
-        seen = [flat(env.reset(seed=0)[0])]
-        for _ in range(_TRIAL_STEPS):
-            observation, _, terminated, truncated, _ = env.step(env.action_space.sample())
-            seen.append(flat(observation))
-            if terminated or truncated:
-                env.reset()
-        return np.nan_to_num(np.array(seen, dtype=float), posinf=0, neginf=0)
-
 
 def _measured(seen: np.ndarray, declared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Declared bounds are often far wider than what happens, so they are the last resort."""
@@ -119,26 +108,34 @@ def _ceiling(sizes: np.ndarray) -> np.ndarray:
     return 2 ** np.ceil(np.log2(np.where(sizes > 1e-9, sizes, 1.0)))
 
 
+def _parts(space: spaces.Tuple | spaces.Dict) -> Iterable[tuple[Any, Any]]:
+    """Each part, after the index or the key that picks it out."""
+    return space.items() if isinstance(space, spaces.Dict) else enumerate(space)
+
+
+def _leaves(space: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """The innermost parts, each after a path such as `['arm'][0]`."""
+    if isinstance(space, spaces.Tuple | spaces.Dict):
+        for key, part in _parts(space):
+            yield from _leaves(part, f"{path}[{key!r}]")
+    else:
+        yield path, space
+
+
+def _size(space: Any) -> int:
+    """How many numbers Gymnasium flattens it to, or 0 if there is no such fixed number."""
+    try:
+        return spaces.flatdim(space)
+    except (ValueError, NotImplementedError):
+        return 0
+
+
 def _flattener(space: Any) -> Reader:
-    """As `spaces.flatten`, which takes longer than a whole step of a simple environment."""
+    """As `spaces.flatten`, but quicker for the usual spaces, and without parts of no fixed size."""
     if isinstance(space, spaces.Box | spaces.MultiBinary):
         return lambda observation: np.asarray(observation).ravel().tolist()
-    if isinstance(space, spaces.Discrete):
-        count, start = int(space.n), int(space.start)
-
-        def one_hot(observation: int) -> list[float]:
-            numbers = [0.0] * count
-            numbers[observation - start] = 1.0
-            return numbers
-
-        return one_hot
-    if isinstance(space, spaces.MultiDiscrete):
-        choices = zip(space.nvec.ravel(), space.start.ravel())
-        each = _flattener(spaces.Tuple(spaces.Discrete(n, start=start) for n, start in choices))
-        return lambda observation: each(np.asarray(observation).ravel().tolist())
     if isinstance(space, spaces.Tuple | spaces.Dict):
-        named = space.items() if isinstance(space, spaces.Dict) else enumerate(space)
-        parts = [(key, _flattener(part)) for key, part in named]
+        parts = [(key, _flattener(part)) for key, part in _parts(space)]
 
         def joined(observation: Any) -> list[float]:
             numbers = []
@@ -147,6 +144,8 @@ def _flattener(space: Any) -> Reader:
             return numbers
 
         return joined
+    if not _size(space):
+        return lambda observation: []
     return lambda observation: np.asarray(spaces.flatten(space, observation)).tolist()
 
 
@@ -155,52 +154,52 @@ class Actions:
 
     def __init__(self, space: Any, name: str) -> None:
         kinds = (spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary, spaces.Box)
-        if not isinstance(space, kinds):
+        for path, part in _leaves(space):
+            if not isinstance(part, kinds):
+                raise InputError(
+                    f"{name}: its actions{path} are a {type(part).__name__}, which a network "
+                    "cannot give. Offer a Discrete or a Box instead, with an ActionWrapper."
+                )
+        self.space, self.count = space, _size(space)
+        if not 1 <= self.count <= MOST_NUMBERS:
             raise InputError(
-                f"{name}: its actions are a {type(space).__name__}, and only Discrete, "
-                "MultiDiscrete, MultiBinary and Box are supported. Choose another environment."
-            )
-        self.space: Any = space
-        self.count = spaces.flatdim(space)
-        if self.count > MOST_NUMBERS:
-            raise InputError(
-                f"{name}: an action needs {self.count:,} outputs, and the limit is "
+                f"{name}: an action needs {self.count:,} outputs, and a network has 1 to "
                 f"{MOST_NUMBERS:,}. Choose another environment."
             )
 
     def chooser(self, activations: Sequence[str], clipped: bool = False) -> Chooser:
         """A function from outputs to an action, given each output's activation function."""
-        space = self.space
-        activations = ["sigmoid"] * self.count if clipped else activations
-        if isinstance(space, spaces.Discrete):
-            start = int(space.start)
-            return lambda outputs: start + outputs.index(max(outputs))
-        if isinstance(space, spaces.MultiDiscrete):
-            sizes, starts = space.nvec.ravel(), space.start.ravel()
-            ends = np.cumsum(sizes)
-            groups = np.transpose([ends - sizes, ends, starts]).astype(int).tolist()
-
-            def numbers(outputs: list[float]) -> list:
-                return [n + outputs.index(max(outputs[a:b]), a) - a for a, b, n in groups]
-        else:
-            if isinstance(space, spaces.MultiBinary):
-                dials = [_switch(name) for name in activations]
-            else:
-                bounds = zip(activations, space.low.ravel().tolist(), space.high.ravel().tolist())
-                dials = [_dial(*each, space.dtype, clipped) for each in bounds]
-
-            def numbers(outputs: list[float]) -> list:
-                return [dial(output) for dial, output in zip(dials, outputs)]
-
-        dtype, shape = space.dtype, space.shape
-        if len(shape) == 1:
-            return lambda outputs: np.array(numbers(outputs), dtype)
-        return lambda outputs: np.array(numbers(outputs), dtype).reshape(shape)
+        return _chooser(self.space, ["sigmoid"] * self.count if clipped else activations, clipped)
 
 
-def _switch(activation: str) -> Callable[[float], float]:
-    middle = 0.5 if activation in _NEVER_NEGATIVE else 0.0
-    return lambda output: output > middle
+def _chooser(space: Any, activations: Sequence[str], clipped: bool) -> Chooser:
+    if isinstance(space, spaces.Discrete):
+        start = int(space.start)
+        return lambda outputs: start + outputs.index(max(outputs))
+    if isinstance(space, spaces.Tuple | spaces.Dict):
+        parts, own = [], slice(0)
+        for key, part in _parts(space):  # each takes the next of the outputs
+            own = slice(own.stop, own.stop + _size(part))
+            parts.append((key, own, _chooser(part, activations[own], clipped)))
+        if isinstance(space, spaces.Dict):
+            return lambda outputs: {key: choose(outputs[own]) for key, own, choose in parts}
+        return lambda outputs: tuple([choose(outputs[own]) for _, own, choose in parts])
+    if isinstance(space, spaces.MultiDiscrete):
+        choices = zip(space.nvec.ravel(), space.start.ravel())
+        each = spaces.Tuple(spaces.Discrete(n, start=start) for n, start in choices)
+        numbers = _chooser(each, activations, clipped)
+    else:
+        box: Any = spaces.flatten_space(space)  # of a MultiBinary, whole numbers from 0 to 1
+        bounds = zip(activations, box.low.tolist(), box.high.tolist())
+        dials = [_dial(*each, space.dtype, clipped) for each in bounds]
+
+        def numbers(outputs: list[float]) -> list:
+            return [dial(output) for dial, output in zip(dials, outputs)]
+
+    dtype, shape = space.dtype, space.shape
+    if len(shape) == 1:
+        return lambda outputs: np.array(numbers(outputs), dtype)
+    return lambda outputs: np.array(numbers(outputs), dtype).reshape(shape)
 
 
 def _dial(
