@@ -89,8 +89,9 @@ def test_a_wrapped_environment_plays_as_in_a_plain_loop(given):
     assert (task.shape.inputs, task.settings.success, task.settings.steps) == (8, 475, 500)
 
 
-def test_a_name_a_function_and_an_environment_give_the_same_run():
-    kinds = "CartPole-v1", lambda: gymnasium.make("CartPole-v1"), gymnasium.make("CartPole-v1")
+@pytest.mark.parametrize("name", ["CartPole-v1", "FrozenLake-v1"])
+def test_a_name_a_function_and_an_environment_give_the_same_run(name):
+    kinds = name, lambda: gymnasium.make(name), gymnasium.make(name)
     runs = [search(GymTask(given), seed=2, evaluations=60, pop_size=10) for given in kinds]
     assert len({(run.behaviors.tobytes(), run.objective) for run in runs}) == 1
 

@@ -53,7 +53,7 @@ class GymTask(BaseTask[Network]):
 
     Args:
         environment: A name that Gymnasium knows, a function that makes an environment, or an
-            environment. That one is used as it is, and is never copied or closed.
+            environment. That one is used as it is, and is never closed.
         behavior: Takes an episode's observations, a row a step, and returns the behaviour. By
             default that is the last row. If it has a parameter named `actions` or `infos`, it
             also gets each step's action or `info`.
@@ -135,7 +135,7 @@ class GymTask(BaseTask[Network]):
         starts, flat, outcomes = cache(self._starts), self.senses.reader(), []
         steps, previous = self.settings.steps, None
         # Making one of these takes longer than many episodes, and `reset` leaves no trace in them.
-        tabular = self._entry_point.startswith("gymnasium.envs.toy_text.")
+        tabular = self._named and self._entry_point.startswith("gymnasium.envs.toy_text.")
         with nullcontext(_cached_env(self, get_ident())) if tabular else self._environment() as env:
             for network, seed in zip(individuals, seeds):
                 if network is not previous:
@@ -273,7 +273,9 @@ def _first_environment(source: Any, options: dict[str, Any]) -> Any:
     import gymnasium
 
     if options and isinstance(source, gymnasium.Env):
-        raise InputError(f"GymTask cannot give {min(options)}= to an environment that is made.")
+        raise InputError(
+            f"GymTask cannot give {min(options)}= to an environment. Make it with that."
+        )
     if not isinstance(source, str):
         return _opened(source, options)
     try:
@@ -288,10 +290,10 @@ def _first_environment(source: Any, options: dict[str, Any]) -> Any:
 
 def _time_limit(env: Any) -> int | None:
     """An environment that is not registered has no spec, so its TimeLimit wrapper is asked."""
+    if env.spec:
+        return env.spec.max_episode_steps
     try:
-        return (
-            env.spec.max_episode_steps if env.spec else env.get_wrapper_attr("_max_episode_steps")
-        )
+        return env.get_wrapper_attr("_max_episode_steps")
     except AttributeError:
         return None
 
