@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from threading import get_ident
 from typing import TYPE_CHECKING, Any
@@ -93,7 +93,7 @@ class GymTask(BaseTask[Network]):
             self._source: Any = gymnasium.spec(spec.id) if self._named else environment
             self._limit = _time_limit(env)
             self.actions = Actions(env.action_space, self.name)
-            self.senses = Senses(env, self.name)
+            self.senses = Senses(env.observation_space, self.name, partial(random_play, env))
             self._warn_about(env)
         self._entry_point = str(spec and spec.entry_point)
         kind = "recurrent" if recurrent else "feed-forward"

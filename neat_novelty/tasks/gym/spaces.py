@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import Env, spaces
+from gymnasium import spaces
 
 from neat_novelty.errors import InputError
 from neat_novelty.networks.topology import UNNAMED, Names
-from neat_novelty.tasks.gym.episodes import random_play
 
 MOST_NUMBERS = 1_000
 HUGE = 1e6  # under the `bounds` scaling, a bound beyond this counts as none
@@ -44,10 +43,13 @@ Chooser = Callable[[list[float]], Any]
 
 
 class Senses:
-    """Observations as a flat list of numbers, and each way to scale those."""
+    """Observations as a flat list of numbers, and each way to scale those.
 
-    def __init__(self, env: Env, name: str) -> None:
-        self.space, leaves = env.observation_space, dict(_leaves(env.observation_space))
+    `random_play(flat, steps)` supplies the observations that they are measured on.
+    """
+
+    def __init__(self, space: Any, name: str, random_play: Callable[[Reader, int], tuple]) -> None:
+        self.space, leaves = space, dict(_leaves(space))
         self.left_out = [f"observation{path}" for path, part in leaves.items() if not _size(part)]
         kept = spaces.Tuple(part for part in leaves.values() if _size(part))
         self.count = _size(kept)
@@ -66,7 +68,7 @@ class Senses:
         low, high = box.low.astype(float), box.high.astype(float)
         bounded = (np.abs(low) <= HUGE) & (np.abs(high) <= HUGE)
         low, high = np.where(bounded, low, 0.0), np.where(bounded, high, 0.0)
-        seen, _ = random_play(env, _flattener(self.space), _TRIAL_STEPS)
+        seen, _ = random_play(_flattener(space), _TRIAL_STEPS)
         half = np.where(high > low, (high - low) / 2, 1.0)
         self._scalings = {  # a centre and a scale for each number
             "measured": _measured(seen, np.maximum(-low, high)),
