@@ -49,7 +49,7 @@ def test_the_tutorial(cli, monkeypatch, capsys):
         smaller = ("--runs", 2, "--evaluations", 600) if command[0] == "compare" else ()
         assert cli(*command, *smaller)[0] == 0
     assert '"solved": true' in Path("first/result.json").read_text()
-    assert "It remains open" in Path("study/report.html").read_text(encoding="utf-8")
+    assert "can be clear with fewer than" in Path("study/report.html").read_text(encoding="utf-8")
     config = (ROOT / "config-xor").read_text(encoding="utf-8")
     Path("my-config").write_text(re.sub(r"num_outputs\s*= 1", "num_outputs = 2", config))
     for script in scripts:

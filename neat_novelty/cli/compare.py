@@ -12,6 +12,7 @@ from neat_novelty.comparison.ablations import ABLATIONS
 from neat_novelty.comparison.arms import USUAL_METHODS, Arm, checked_vary, make_arms, named_variants
 from neat_novelty.comparison.design import RUNS, Design
 from neat_novelty.comparison.measures import BY
+from neat_novelty.comparison.pairs import too_few_runs
 from neat_novelty.errors import InputError
 from neat_novelty.lab.own_class import lab_class_file
 from neat_novelty.lab.xor_config import CONFIG_XOR, find_config
@@ -53,6 +54,8 @@ def main(args: argparse.Namespace) -> None:
 def finish(design: Design, args: argparse.Namespace) -> None:
     """Give a new comparison or study its folder, and carry it through."""
     with new_comparison(design, args.out, args.cluster) as folder:
+        if not design.study and (hopeless := too_few_runs(design.arms, design.runs)):
+            print(f"{hopeless} Ctrl-C stops this.\n", flush=True)
         finish_comparison(design, folder, args, [arm.plan.method for arm in design.arms])
 
 

@@ -205,6 +205,8 @@ def compare(
     )
     WORKERS.parse("workers", workers)
     design = new_design(arms, runs, vary, by)
+    if hopeless := too_few_runs(arms, design.runs):
+        print(hopeless, file=sys.stderr)
     if out is None:
         return run_design(design, None, workers, cluster)
     with new_comparison(design, out, cluster) as folder:
@@ -214,15 +216,11 @@ def compare(
 
 
 def new_design(arms: list[Arm], runs: int | None, vary: dict[str, list[str]], by: str) -> Design:
-    """It says so at once if the runs are too few to show anything."""
     by = by.lower().replace("-", "_")
     if by in ("objective", *REPERTOIRE_FIGURES):  # which are fair only at equal evaluations
         arms = [arm._replace(plan=replace(arm.plan, keep_going=True)) for arm in arms]
     runs = usual_comparison(arms[0].task).runs if runs is None else runs
-    design = Design(arms, runs, vary=vary, by=by)
-    if hopeless := too_few_runs(arms, design.runs):
-        print(hopeless, file=sys.stderr)
-    return design
+    return Design(arms, runs, vary=vary, by=by)
 
 
 def _folder_name(design: Design) -> str:

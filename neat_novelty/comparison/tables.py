@@ -50,7 +50,7 @@ def summary_table(summary: Summary) -> Table:
 def repertoire_note(summary: Summary) -> str:
     """What QD-score counts from, or why the table lacks it."""
     figures = summary.samples[0].runs[0].figures
-    if "qd_score" in summary.repertoire_figures:
+    if "qd_score" in summary.repertoire_figures and "qd_floor" in figures:
         floor = f"{figures['qd_floor']:.6g}"
         return (
             f"QD-score adds up how far each member is above {floor}, the same floor in every run."

@@ -12,7 +12,6 @@ from neat_novelty.plots import PALETTE, plain
 _MOST_LINE_POINTS = 3_000  # more lines than this only fill the band
 _LARGEST = 1e150  # matplotlib overflows when it works out the span of larger numbers
 _MOST_NAMES = 24
-_MOST_FITTED = 500  # rows that decide a projection
 PLANE = dict.fromkeys(["first principal component", "second principal component"])
 
 Named = Mapping[str, tuple[float, float] | None]
@@ -62,11 +61,11 @@ def is_wide(behaviors: np.ndarray) -> bool:
 
 def projected(rows: np.ndarray) -> np.ndarray:
     """The two directions in which the rows differ most: their principal components."""
-    sample = _spread(rows, min(len(rows), _MOST_FITTED))
-    middle = sample.mean(axis=0)
-    directions = np.linalg.svd(np.vstack([sample - middle, 0 * middle]), full_matrices=False)[2][:2]
+    centred = rows - rows.mean(axis=0)
+    # A row of zeros changes nothing, but that a lone behaviour then has two directions too.
+    directions = np.linalg.svd(np.vstack([centred, 0 * rows[0]]), full_matrices=False)[2][:2]
     # A direction's sign is arbitrary, and would flip from one frame of a film to the next.
-    return (rows - middle) @ directions.T * np.where(directions.sum(axis=1) < 0, -1, 1)
+    return centred @ directions.T * np.where(directions.sum(axis=1) < 0, -1, 1)
 
 
 def equal_samples(runs: Sequence[np.ndarray]) -> list[np.ndarray]:

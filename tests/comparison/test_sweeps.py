@@ -57,7 +57,9 @@ def test_a_floor_that_is_given_is_kept():
 
 def test_runs_that_stopped_at_a_solution_are_not_compared_by_coverage():
     quick = task(lambda v: Outcome(v[:2], 1 - abs(v[2]), abs(v[2]) < 0.02), has_goal=True)
-    stopped, whole = (compare(quick, "objective,random", 2, by=by, **SMALL) for by in ("", "coverage"))
+    stopped, whole = (
+        compare(quick, "objective,random", 2, by=by, **SMALL) for by in ("", "coverage")
+    )
     assert "coverage, median" not in str(stopped) and "--keep-going" in str(stopped)
     assert {d.measure for d in stopped.differences}.isdisjoint({"coverage", "qd_score"})
     assert {run.used for runs in whole.results.values() for run in runs} == {200}
@@ -68,8 +70,10 @@ def test_a_sweep_from_the_command_line_gives_its_figures_and_reads_back(cli):
     Path("mine.py").write_text(FILE)
     vary = ("--vary", "k=1,5", "--vary", "scale=1,20", "--by", "QD-score", "--set", "cells=5")
     small = ("--runs", 2, "--evaluations", 120, "--set", "pop_size=20", "--workers", 1)
-    status, output, error = cli("compare", "mine.py", *vary, *small, "--out", "s")
-    assert status == 0 and "fewer than 6 runs each, and these have 2" in error
+    status, output, _ = cli("compare", "mine.py", *vary, *small, "--out", "s")
+    assert status == 0 and output.startswith(
+        "No difference between 6 arms can be clear with fewer than 6"
+    )
     rows = list(csv.DictReader(Path("s/runs.csv").read_text().splitlines()))
     # The control takes the task's setting, and not novelty's.
     assert [(row["method"], row["k"], row["scale"]) for row in rows[::2]] == [
@@ -154,7 +158,9 @@ def test_a_verdict_is_short_and_claims_only_what_is_marked_clear(arms, runs, gap
     scores = rng.random((arms, runs)) + gap * rng.random((arms, 1))
     samples = [
         replace(s, runs=arm("", [w if w < 9000 else NEVER for w in waits], list(s.objectives)).runs)
-        for s, waits in zip(many(scores, name), 1 + 12_000 * scores / scores.max() * (seed % 2 or 9e9))
+        for s, waits in zip(
+            many(scores, name), 1 + 12_000 * scores / scores.max() * (seed % 2 or 9e9)
+        )
     ]
     comparison = compared(samples)
     verdict, clear = comparison.verdict, {d.measure for d in comparison.differences if d.clear}

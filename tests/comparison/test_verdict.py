@@ -17,13 +17,13 @@ from neat_novelty.runner.planning import make_plan
 
 pytestmark = pytest.mark.filterwarnings("error")
 NEVER, BUDGET = math.inf, 10_000
-TASK, PLAN = make_plan(Task(print, 1, 1), seed=0, evaluations=BUDGET)
+TASK, PLAN = make_plan(Task(print, 1, 1, behavior={"x": (0, 1)}), seed=0, evaluations=BUDGET)
 EARLY, LATE = list(range(200, 1400, 100)), list(range(5000, 6200, 100))
 UNSOLVED = [NEVER] * 12
 
 
-def compared(samples):
-    return Comparison(samples, design=None)
+def compared(samples, by=""):
+    return Comparison(samples, SimpleNamespace(by=by, vary={}))
 
 
 def arm(name, waits, objectives=None, sizes=None, figures=None, **plan):
@@ -55,13 +55,12 @@ def test_five_of_five_against_none_is_clear_with_three_arms():
     assert compared(
         [arm("novelty", LATE[:5]), arm("objective", none), arm("random", none)]
     ).verdict == [
-        "novelty solved more runs than objective and random (solved, of 5: 5 against 0 and 0).",
-        "At solving the task, these runs show no clear difference between objective and random.",
-        "It remains open whether objective beats random selection at solving the task.",
+        "novelty did better at solving the task than objective and random (solved, of 5: 5 against "
+        "0 and 0).",
+        "It remains open whether objective can beat random selection at solving the task.",
     ]
     verdict = said(arm("novelty", LATE[:5]), arm("objective", LATE[:5]), arm("random", none))
-    assert "novelty solved more runs than random" in verdict
-    assert "objective solved more runs than random" in verdict
+    assert "novelty and objective did better at solving the task than random" in verdict
 
 
 def test_each_pair_has_one_main_test_which_the_others_do_not_weaken():
@@ -78,9 +77,8 @@ def test_a_lead_that_is_not_clear_is_called_that_with_the_runs_that_would_settle
         return said(*(arm(name, runs * times) for name, runs in waits.items()))
 
     assert verdict(1) == (
-        "At solving the task, novelty is ahead of random, but not clearly (solved, of 5: 3 against "
-        "0). If the gap is real, about 15 runs each would settle it. "
-        "It remains open whether novelty beats random selection at solving the task."
+        "At solving the task, novelty is ahead of random (solved, of 5: 3 against 0), but not "
+        "clearly: about 15 runs each would settle a real gap of that size."
     )
     assert verdict(3).startswith("novelty solved more runs than random")
 
@@ -105,8 +103,7 @@ def test_blend_is_suggested_when_novelty_alone_loses():
 
 
 def test_without_a_goal_the_verdict_covers_the_repertoire():
-    walking = Task(print, 1, 1)
-    walking.has_goal = False
+    walking = Task(print, 1, 1, behavior={"x": (0, 1)}, has_goal=False)
     wide = arm("novelty", UNSOLVED, figures={"coverage": LATE, "qd_score": EARLY[3:] + LATE[:3]})
     narrow = arm("random", UNSOLVED, figures={"coverage": EARLY, "qd_score": EARLY})
     comparison = compared([replace(sample, task=walking) for sample in (wide, narrow)])
@@ -115,23 +112,19 @@ def test_without_a_goal_the_verdict_covers_the_repertoire():
         "novelty reached a higher coverage than random (median: 5,550 against 750)."
         in comparison.verdict
     )
-    assert "By QD-score, novelty is ahead of random, but not clearly" in str(comparison)
+    assert "QD-score" not in " ".join(comparison.verdict)
+    assert "By QD-score, novelty is ahead" in compared(comparison.samples, "qd_score").verdict[0]
 
 
 def test_repertoires_are_compared_only_by_one_ruler():
     def tested(**variant):
         task = Task(lambda network: (), 1, 1, behavior={"x": (0, 1)})
-        plans = [
-            make_plan(task, settings=settings)[1] for settings in (variant.pop("both", {}), variant)
-        ]
+        plans = [make_plan(task, settings=settings)[1] for settings in ({}, variant)]
         arms = [arm(n, UNSOLVED, figures={"coverage": LATE, "qd_score": LATE}) for n in "ab"]
         found = compared([replace(a, plan=plan) for a, plan in zip(arms, plans)]).differences
         return {d.measure for d in found} - {"objective", "size"}
 
-    assert (
-        tested() == tested(pop_size=9, qd_floor=0, both={"qd_floor": 0}) == {"coverage", "qd_score"}
-    )
-    assert tested(pop_size=9) == {"coverage"}
+    assert tested() == tested(pop_size=9) == {"coverage", "qd_score"}
     assert not tested(cells=3)
 
 
@@ -160,7 +153,7 @@ def test_28_and_26_of_30_beside_randoms_29_show_nothing():
     counts = {"novelty": 28, "objective": 26, "random": 29}
     arms = [arm(name, [*np.linspace(200, 9000, n), *UNSOLVED][:30]) for name, n in counts.items()]
     assert not any(d.clear for d in compared(arms).differences)
-    assert "It remains open whether novelty or objective beats random" in said(*arms)
+    assert "It remains open whether novelty or objective can beat random" in said(*arms)
 
 
 def test_a_few_quick_solutions_do_not_flatter_an_arm_that_mostly_fails():
@@ -176,7 +169,7 @@ def test_a_population_that_died_counts_as_unsolved_for_the_whole_budget():
     dying = replace(living, runs=living.runs[:3] + died)
     found = [compared([arm("novelty", LATE), s]).differences for s in (living, dying)]
     assert found[0] == found[1]
-    assert "9 runs of objective ended early, unsolved: raise" in said(arm("novelty", LATE), dying)
+    assert "9 runs ended early, unsolved." in said(arm("novelty", LATE), dying)
 
 
 def test_solved_before_any_selection():
@@ -209,7 +202,7 @@ def test_a_higher_objective_without_more_solutions_does_not_decide():
     trapped = arm("objective", UNSOLVED, objectives=LATE)
     verdict = said(trapped, arm("random", [900, *UNSOLVED[1:]], objectives=EARLY))
     assert "objective reached a higher objective than random" in verdict
-    assert "It remains open whether objective beats random" in verdict
+    assert "objective is not clearly different from random" in verdict
 
 
 def test_size_counts_solutions_only():
@@ -217,7 +210,7 @@ def test_size_counts_solutions_only():
     large = arm("random", LATE + UNSOLVED, sizes=[9] * 12 + [1] * 12)
     verdict = said(small, large)
     assert "novelty gave smaller solutions than random (median connections: 5 against 9)" in verdict
-    assert "remains open" in verdict
+    assert "not clearly different from random" in verdict
 
 
 def test_a_missing_control_is_pointed_out():
@@ -230,7 +223,7 @@ def test_an_arm_is_held_to_the_control_with_its_own_encoding():
         for encoding, waits in (("ft-neat", LATE), ("hyperneat", EARLY))
         for method in ("random", "objective")
     ]
-    assert "whether ft-neat/objective or hyperneat/objective beats random" in said(*arms)
+    assert "whether ft-neat/objective or hyperneat/objective can beat random" in said(*arms)
 
 
 def test_more_pairs_need_stronger_evidence():
@@ -266,11 +259,12 @@ def test_degenerate_runs_give_no_nan_and_no_warning(data):
 def test_one_solved_run_against_none_is_not_called_a_lead(runs):
     none = [NEVER] * runs
     verdict = said(arm("objective", [900, *none[1:]]), arm("novelty", none))
-    assert "no clear difference" in verdict and "ahead" not in verdict and "blend" not in verdict
+    assert ("not clearly different" if runs > 3 else "can be clear with fewer than 4") in verdict
+    assert "ahead" not in verdict and "blend" not in verdict
 
 
 def test_leads_of_two_sizes_on_the_objective_read_well():
-    scores = {"objective": [5, 7, 9, 11], "novelty": [1, 2, 3, 4], "random": [0, 1, 6, 8]}
-    verdict = said(*(arm(name, UNSOLVED[:4], values) for name, values in scores.items()))
-    assert "By the champions' scores, objective is ahead of novelty and random" in verdict
-    assert "runs each, respectively, would settle them." in verdict
+    scores = {"objective": [5, 7, 9, 11, 12], "novelty": [1, 2, 3, 4, 8], "random": [0, 1, 6, 8, 9]}
+    verdict = said(*(arm(name, UNSOLVED[:5], values) for name, values in scores.items()))
+    assert "scores, objective is ahead of novelty (median: 9 against 3), but not clearly" in verdict
+    assert "It remains open whether objective or novelty can beat random selection" in verdict

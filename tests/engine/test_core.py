@@ -29,7 +29,7 @@ def test_a_failed_trial_never_breeds_wins_or_enters_the_repertoire(method):
     assert not result.solved and -1 < result.objective <= 0
     assert all(elite.individual[2] <= 0 for elite in result.repertoire)
     assert all(math.isfinite(entry["mean_objective"]) for entry in result.history)
-    assert math.isfinite(result.figures["qd_score"])
+    assert math.isfinite(result.history[-1]["objective_sum"])
 
 
 def test_a_search_goes_on_until_some_trial_works_and_says_if_none_did():
@@ -93,7 +93,7 @@ def test_map_elites_breeds_from_the_newest_members():
         def adopt(self, individuals):
             self.adopted = individuals
 
-    grid, evolver = Grid(np.array([[0.0, 100.0]]), 100, None), Cloning()
+    grid, evolver = Grid(np.array([[0.0, 100.0]]), [100], None), Cloning()
     for birth, cell in enumerate(np.random.default_rng(0).permutation(100)):
         outcomes = Outcomes(np.array([[cell + 0.5]]), np.zeros(1), np.zeros(1), np.ones(1))
         grid.offer([np.array(birth)], [birth], outcomes)

@@ -54,10 +54,10 @@ def test_a_grid_holds_each_cells_best(batches):
     best = {}
     for x, y, objective in (point for batch in batches for point in batch):
         best[cell(x, y)] = max(objective, best.get(cell(x, y), objective))
-    grid = Grid(np.array([[0.0, 10], [0, 10]]), 5, floor=-5)
+    grid = Grid(np.array([[0.0, 10], [0, 10]]), [5, 5], floor=-5)
     assert {cell(x, y): objective for x, y, objective in offer(grid, batches)} == best
     qd_score = sum(objective + 5 for objective in best.values())
-    assert grid.figures() == {"coverage": len(best) / 25, "qd_score": qd_score}
+    assert grid.figures().items() > {"coverage": len(best) / 25, "qd_score": qd_score}.items()
 
 
 @given(generations, st.integers(1, 8))

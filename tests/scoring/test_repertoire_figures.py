@@ -73,7 +73,18 @@ def test_a_noisy_run_with_a_larger_budget_is_the_run_that_it_would_have_been(cli
     noisy = FILE.replace("(v):", "(v, rng):").replace("1 - v", "rng.random() - v")
     Path("t.py").write_text(noisy.replace("has_goal", "noisy=True, has_goal"))
     for out, budget in ("short", 6_000), ("long", 8_000):
-        cli("run", "t.py", "--method", "map-elites", "--seed", 1, "--evaluations", budget, "--out", out)
+        cli(
+            "run",
+            "t.py",
+            "--method",
+            "map-elites",
+            "--seed",
+            1,
+            "--evaluations",
+            budget,
+            "--out",
+            out,
+        )
     cli("resume", "short", "--task", "t.py", "--evaluations", 8_000)
     assert Path("short/repertoire.csv").read_text() == Path("long/repertoire.csv").read_text()
 
@@ -98,7 +109,9 @@ def test_cells_that_do_not_fit_are_refused(cells):
 def test_a_search_that_starts_from_a_whole_repertoire_keeps_all_of_it(method):
     made = task(lambda v: Outcome(v[:2], 1 - v[2] ** 2), noisy=False)
     first = search(made, "map-elites", 1, 1_000, pop_size=30)
-    second = search(made, method, 2, len(first.repertoire) + 60, start=first.repertoire, pop_size=30)
+    second = search(
+        made, method, 2, len(first.repertoire) + 60, start=first.repertoire, pop_size=30
+    )
     assert len(first.repertoire) > 300 and second.generations > 10
     assert all(second.figures[name] >= first.figures[name] for name in first.figures)
     with pytest.raises(InputError, match="Raise evaluations"):
@@ -121,7 +134,9 @@ def test_a_gallery_has_the_best_and_then_good_members_that_are_far_apart():
     drawn = []
     made = task(lambda v: Outcome(v[:2], v[2]), draw=lambda axes, v: drawn.append(v[2]))
     result = search(made, "map-elites", 1, 500)
-    assert len(gallery_figure(made, result).axes) == len(set(drawn)) + drawn.count(drawn[0]) - 1 == 8
+    assert (
+        len(gallery_figure(made, result).axes) == len(set(drawn)) + drawn.count(drawn[0]) - 1 == 8
+    )
     assert drawn[0] == result.objective
 
 

@@ -119,7 +119,12 @@ def test_a_runs_figure_leaves_out_the_generation_before_selection():
 def test_measuring_changes_no_run_and_costs_no_budget(task, method):
     [run] = studied(task, method).results[method]
     alone = search(task, method, 3, 60, keep_going=True, pop_size=10)
-    assert (run.used, run.history) == (60, alone.history)
+    assert run.used == 60 and len(run.history) == len(alone.history)
+    for entry, same in zip(run.history, alone.history):  # but for the floor of a comparison
+        assert {**entry, "qd_score": 0, "mean_member": 0} == same | {
+            "qd_score": 0,
+            "mean_member": 0,
+        }
     assert np.array_equal(run.behaviors, alone.behaviors)
     assert run.figures["evolvability"] >= 1
 
@@ -151,7 +156,7 @@ def test_workers_and_a_raised_budget_give_the_same_study(cli, no_report):
 def test_the_command_gives_a_verdict_and_a_picture(cli):
     status, printed, _ = cli("evolvability", "xor", *SMALL, "--out", "out")
     assert status == 0
-    assert "By evolvability" in printed
+    assert "can be clear with fewer than" in printed
     assert Path("out/evolvability.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -165,4 +170,6 @@ def test_bad_options_are_refused_before_any_folder_is_made(refused, options, cau
 
 def test_the_verdict_rounds_as_the_table_does():
     arms = [SimpleNamespace(figures=lambda _, v=v: np.array([v])) for v in (7.083, 3)]
-    assert Evolvability([], None).measures[0].figures(arms) == "median: 7.1 against 3.0"
+    assert (
+        Evolvability([], None).measures[0].figures(arms[:1], arms[1:]) == "median: 7.1 against 3.0"
+    )
