@@ -19,7 +19,6 @@ from neat_novelty.scoring.repertoire import Repertoire, RepertoireSettings, make
 from neat_novelty.task import BaseTask
 
 SEEDS = 1 << 30  # how many a run has for its trials, counted from `first_seed`
-_TOURNAMENT = 8  # members, of which map-elites breeds from the newest
 
 
 class Engine:
@@ -218,15 +217,19 @@ class Engine:
 
 
 def breed_from(evolver: Evolver, repertoire: Repertoire, size: int, seed: int) -> None:
-    """map-elites: a generation of mutants of members. Half are first crossed with a random one.
+    """map-elites: a generation of mutants of members. Some are first crossed with a random one.
 
     A parent is the newest of a few random members, as gains are likeliest beside recent ones.
     """
     members, rng = repertoire.members, np.random.default_rng(seed)
-    drawn = rng.integers(len(members), size=(size, _TOURNAMENT))
+    tournament, frontier, crossed = evolver.parentage
+    drawn = rng.integers(len(members), size=(size, tournament))
     newest = drawn[np.arange(size), repertoire.seeds[drawn].argmax(axis=1)]  # seeds only rise
+    # Empty cells lie beside those that were filled last, whose members are listed last.
+    explorers = int(frontier * size)
+    newest[:explorers] = drawn[:explorers].max(axis=1)
     parents = [members[place] for place in newest.tolist()]
-    mates = [members[place] for place in rng.integers(len(members), size=size // 2).tolist()]
+    mates = [members[i] for i in rng.integers(len(members), size=int(crossed * size)).tolist()]
     parents[: len(mates)] = evolver.children(list(zip(parents, mates)))
     evolver.adopt(evolver.children([(parent,) for parent in parents]))
 

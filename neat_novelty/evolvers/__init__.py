@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, Generic
+from typing import Any, ClassVar, Generic, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,14 @@ ENCODINGS = {
 
 class PopulationDied(Exception):
     """`tell` cannot make a next generation. The message names the setting to change."""
+
+
+class Parentage(NamedTuple):
+    """How map-elites draws a generation's parents from the repertoire."""
+
+    tournament: int = 8  # a parent is the newest of this many random members
+    frontier: float = 0.0  # the share of tournaments won instead by the cell that was filled last
+    crossed: float = 0.5  # the share of parents that are crossed before they mutate
 
 
 class Configured:
@@ -60,6 +68,7 @@ class Evolver(ABC, Configured, Generic[Evolved]):
     """
 
     evolves: ClassVar[Any] = Network  # the class of its individuals
+    parentage: ClassVar[Parentage] = Parentage()
 
     @abstractmethod
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None: ...

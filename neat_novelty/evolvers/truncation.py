@@ -41,12 +41,24 @@ class Truncation(Evolver[Evolved]):
         ranked = np.lexsort((np.array(keys), fitness))[::-1]  # the newer of two equals leads
         kept = [keys[place] for place in ranked[:count] if fitness[place] > -np.inf]
         elites = {key: self._population[key] for key in kept}
-        drawn = self.rng.choice(kept, (size - len(kept), 2)).tolist()
+        crossed = round(self._selection.crossover_prob * (size - len(kept)))
+        guided = self.guided(list(elites.values()), fitness[:count], crossed)
+        drawn = self.rng.choice(kept, (size - len(kept) - len(guided), 2)).tolist()
         couples = [(elites[first], elites[second]) for first, second in drawn]
-        crossed = round(self._selection.crossover_prob * len(couples))
+        crossed -= len(guided)
         parents = self.children(couples[:crossed]) + [first for first, _ in couples[crossed:]]
-        self.adopt(self.children([(parent,) for parent in parents]))
+        self.adopt(guided + self.children([(parent,) for parent in parents]))
         self._population = elites | self._population
+
+    def guided(self, survivors: list[Evolved], rescored: np.ndarray, most: int) -> list[Evolved]:
+        """Children that are bred from the whole ranking, in place of at most `most` crosses.
+
+        Args:
+            survivors: This generation's, the fittest first.
+            rescored: The fitness now of the survivors of the generation before, in their order.
+            most: How many children may have more than one parent.
+        """
+        return []
 
     def adopt(self, individuals: Sequence[Evolved]) -> None:
         self._population = dict(enumerate(individuals, self._next_key))

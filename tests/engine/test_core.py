@@ -8,6 +8,7 @@ import pytest
 from neat_novelty import InputError, Outcome, Outcomes, Task, TaskError, search
 from neat_novelty.engine.core import breed_from
 from neat_novelty.scoring.methods import METHODS
+from neat_novelty.evolvers import Evolver
 from neat_novelty.scoring.repertoire import Grid
 
 SQUARE = {"x": (-1, 1), "y": (-1, 1)}
@@ -87,6 +88,8 @@ def test_a_fitness_threshold_is_refused_as_a_setting_and_allowed_in_a_config(ref
 
 def test_map_elites_breeds_from_the_newest_members():
     class Cloning:
+        parentage = Evolver.parentage
+
         def children(self, families):
             return [family[0] for family in families]
 
