@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neat_novelty.base.names import as_bounds, as_names
+from neat_novelty.base.names import as_bounds, as_names, as_ranges
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.settings import Settings, parsed, rules_of
 from neat_novelty.base.signature import keywords_of
@@ -26,6 +26,7 @@ from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import UNNAMED, Names
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.result import Individual, Result
+from neat_novelty.vectors import Ranges
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,6 +65,7 @@ class VectorShape(NamedTuple):
     """The plain vectors that a task takes."""
 
     parameters: int
+    ranges: Ranges = {}  # without them, each is in -1..1
 
 
 class Origin(NamedTuple):
@@ -172,7 +174,8 @@ class Task(BaseTask[Any]):
             arguments that default to a number, a truth value or text are its settings.
         inputs: How many numbers a network is given, or a name for each.
         outputs: How many numbers it returns, or a name for each.
-        parameters: Evolve a NumPy array of this many numbers, each in -1..1, in place of networks.
+        parameters: Evolve a NumPy array in place of networks: a count of numbers, each in -1..1,
+            or a dict with each one's name and (low, high).
         behavior: A name for each number of the behaviour: a list, or a dict with each one's
             (low, high). With bounds, the repertoire is a grid.
         draw: `draw(axes, champion)` pictures a champion on matplotlib axes.
@@ -190,7 +193,7 @@ class Task(BaseTask[Any]):
     evaluate: Callable[..., Outcome]
     inputs: int | Sequence[str] = 0
     outputs: int | Sequence[str] = 0
-    parameters = 0
+    parameters: int | Ranges = 0
     picture: Callable[[Axes, Any], object] | None = None
     kind = "feed-forward"
     substrate: Substrate | None = None
@@ -202,7 +205,7 @@ class Task(BaseTask[Any]):
         inputs: int | Sequence[str] = 0,
         outputs: int | Sequence[str] = 0,
         *,
-        parameters: int = 0,
+        parameters: int | Ranges = 0,
         behavior: Mapping[str, Bounds | None] | Sequence[str] = (),
         draw: Callable[[Axes, Any], object] | None = None,
         ctrnn: bool = False,
@@ -245,7 +248,9 @@ class Task(BaseTask[Any]):
         if self.primitives is not None:
             return self.primitives
         if self.parameters:
-            return VectorShape(_COUNT.parse("Task's parameters", self.parameters))
+            ranges = {} if isinstance(self.parameters, Number) else as_ranges(self.parameters)
+            count = _COUNT.parse("Task's parameters", len(ranges) or self.parameters)
+            return VectorShape(count, ranges)
         if not (self.inputs and self.outputs):
             raise InputError(
                 "Task needs the network's size, as in Task(evaluate, inputs=3, outputs=2); or "

@@ -1,7 +1,8 @@
-"""The names and bounds that a user gives to inputs, outputs and behaviours."""
+"""The names and bounds that a user gives to inputs, outputs, parameters and behaviours."""
 
 import math
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from neat_novelty.errors import InputError
 
@@ -17,20 +18,34 @@ def as_names(given: object, what: str, otherwise: str = "") -> tuple[str, ...]:
     return tuple(map(str, names))
 
 
+def as_range(given: Any, what: str) -> tuple[float, float]:
+    try:
+        low, high = (0, 0) if isinstance(given, str | set) else map(float, given)
+    except (TypeError, ValueError, OverflowError):
+        low = high = 0
+    if not 0 < high - low < math.inf:
+        raise InputError(
+            f"{what} needs two finite bounds, the lower first, as in (-10, 10), not {given!r:.60}"
+        )
+    return low, high
+
+
 def as_bounds(behavior: object) -> dict[str, tuple[float, float] | None]:
     """From a list of names, or a dict of each name's (low, high)."""
-    bounds: dict[str, tuple[float, float] | None] = {}
     otherwise = ', or a dict with bounds such as {"x": (-5, 5)}'
-    for name in as_names(behavior, "Task's behavior", otherwise):
-        given = behavior[name] if isinstance(behavior, Mapping) else None
-        try:
-            low, high = (0, 1) if given is None else map(float, given)
-        except (TypeError, ValueError):
-            low = high = 0
-        if not 0 < high - low < math.inf:
-            raise InputError(
-                f"Task's behavior {name!r} needs two finite bounds, the lower first, as in "
-                f"(-10, 10), not {given!r:.60}"
-            )
-        bounds[name] = None if given is None else (low, high)
+    bounds = dict.fromkeys(as_names(behavior, "Task's behavior", otherwise))
+    for name, given in behavior.items() if isinstance(behavior, Mapping) else ():
+        if given is not None:
+            bounds[name] = as_range(given, f"Task's behavior {name!r}")
     return bounds
+
+
+def as_ranges(parameters: object) -> dict[str, tuple[float, float]]:
+    """From a dict of each parameter's (low, high)."""
+    if not (isinstance(parameters, Mapping) and all(isinstance(key, str) for key in parameters)):
+        raise InputError(
+            'parameters must be a count, or a dict of names and ranges such as {"kp": (0, 10)}, '
+            f"not {parameters!r:.60}"
+        )
+    names = as_names(list(parameters), "The keys of parameters")
+    return {name: as_range(parameters[name], f"The parameter {name!r}") for name in names}

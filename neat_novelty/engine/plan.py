@@ -22,3 +22,4 @@ class Plan:
     start: list[Data] = field(default_factory=list)  # the individuals to begin from
     probe: Data = field(default_factory=dict)  # the name and settings of a study's own measure
     evolution: Data | None = None  # in a user's own loop, what stands in for the task
+    ranges: list[list] = field(default_factory=list)  # each parameter's name, low and high

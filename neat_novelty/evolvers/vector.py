@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Parentage
 from neat_novelty.evolvers.truncation import Truncation, TruncationSettings
 from neat_novelty.task import BaseTask, VectorShape
-from neat_novelty.vectors import Vector, as_rows
+from neat_novelty.vectors import Vector, as_rows, as_vector, checked, limits
 
 _MOST_NUMBERS = 20_000_000  # in a generation
 # Any less would hand a first vector the optimum that many test functions have at 0.
@@ -32,7 +33,9 @@ class VectorSettings(TruncationSettings):
     pop_size: int = setting(120, "individuals in a generation", 2, 100_000)
     survival_threshold: float = setting(0.5, "the fittest share, which is kept and breeds", 0, 0.9)
     crossover_prob: float = setting(1.0, "the share of children with more than one parent", 0, 1)
-    mutate_power: float = setting(0.02, "the usual standard deviation of a mutation", 0, 10)
+    mutate_power: float = setting(
+        0.02, "a mutation's usual standard deviation, over half the range", 0, 10
+    )
     mutate_power_spread: float = setting(1.0, "a child's is multiplied by exp(N(0, this))", 0, 10)
     line_power: float = setting(0.3, "how far a cross strays along the line to its mate", 0, 10)
 
@@ -45,13 +48,16 @@ class VectorGa(Truncation[Vector]):
     parentage = Parentage(tournament=32, frontier=0.25, crossed=1.0)
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
-        self._settings, self._length = VectorSettings.read(config), _length(task)
+        self._settings, self._shape = VectorSettings.read(config), _shape(task)
+        self._low, self._high = limits(self._shape.ranges)
+        self._radius = (self._high - self._low) / 2  # the unit of every random step
         super().__init__(task, self._settings, seed)
 
     def first_generation(self, count: int) -> list[Vector]:
         # Many uniform numbers together are never near the centre, so each vector has its own scale.
         scales = _LEAST_SCALE ** self.rng.random((count, 1))
-        return _vectors(scales * self.rng.uniform(-1, 1, (count, self._length)))
+        offsets = scales * self.rng.uniform(-1, 1, (count, self._shape.parameters))
+        return self._vectors(self._low + self._radius + self._radius * offsets)
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
@@ -59,11 +65,25 @@ class VectorGa(Truncation[Vector]):
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        if VectorSettings.read(config).pop_size * _length(task) > _MOST_NUMBERS:
+        if VectorSettings.read(config).pop_size * _shape(task).parameters > _MOST_NUMBERS:
             raise InputError(
                 f"{source}: a generation may hold {_MOST_NUMBERS:,} numbers. Lower pop_size."
             )
         return config
+
+    @classmethod
+    def from_data(cls, task: BaseTask, data: Data) -> Vector:
+        """A vector that has names is matched by them, and takes the task's ranges."""
+        values = dict(zip(data["ranges"], data["values"])) if "ranges" in data else data["values"]
+        return checked(values, _shape(task).ranges)
+
+    @classmethod
+    def load(cls, task: BaseTask, path: Path) -> Vector:
+        data = Vector.load(path).to_data()
+        try:
+            return cls.from_data(task, data)
+        except ValueError as error:  # the file is sound, but was made for another task
+            raise InputError(f"{path}: {error}. Give one that fits the task.") from None
 
     def mutant(self, parent: Vector) -> Vector:
         return self.children([(parent,)])[0]
@@ -77,9 +97,10 @@ class VectorGa(Truncation[Vector]):
         (rows, *mates), settings = map(as_rows, zip(*families)), self._settings
         if mates:
             along = self.rng.normal(0, settings.line_power, (len(rows), 1))
-            return _vectors(rows + along * (mates[0] - rows))
+            return self._vectors(rows + along * (mates[0] - rows))
         boldness = self.rng.lognormal(0, settings.mutate_power_spread, (len(rows), 1))
-        return _vectors(rows + settings.mutate_power * boldness * self.rng.normal(size=rows.shape))
+        steps = settings.mutate_power * boldness * self.rng.normal(size=rows.shape)
+        return self._vectors(rows + self._radius * steps)
 
     def guided(self, survivors: list[Vector], rescored: np.ndarray, most: int) -> list[Vector]:
         """Differential evolution's step toward a leader, known as current-to-pbest.
@@ -89,7 +110,7 @@ class VectorGa(Truncation[Vector]):
         taken only as far as the last survivors have kept their order.
         """
         ahead, behind = rescored[:-1], rescored[1:]
-        agreement = max(0, np.sum(ahead > behind) - np.sum(ahead < behind))
+        agreement = max(0, np.count_nonzero(ahead > behind) - np.count_nonzero(ahead < behind))
         count = round(_GUIDED * most * agreement / max(len(rescored), _ENOUGH_SURVIVORS))
         rows, rng = as_rows(survivors), self.rng
         leader = rows[rng.integers(math.ceil(_LEADERS * len(rows)), size=count)]
@@ -97,20 +118,20 @@ class VectorGa(Truncation[Vector]):
         strode = parent + rng.uniform(*_STRIDES, (count, 1)) * (leader - parent + one - other)
         # Swapping is the quicker way where each number can be improved by itself.
         mixed = np.where(rng.random(parent.shape) < 0.5, leader, parent)
-        return _vectors(np.where(rng.random((count, 1)) < _MIXED, mixed, strode))
+        return self._vectors(np.where(rng.random((count, 1)) < _MIXED, mixed, strode))
 
     def pack(self, individuals: Sequence[Vector]) -> Data:
-        return {"rows": np.array(individuals).reshape(-1, self._length)}
+        return {"rows": np.array(individuals).reshape(-1, self._shape.parameters)}
 
     def unpack(self, task: BaseTask, data: Data) -> list[Vector]:
-        return _vectors(data["rows"])
+        return self._vectors(data["rows"])
+
+    def _vectors(self, rows: np.ndarray) -> list[Vector]:
+        within = np.minimum(np.maximum(rows, self._low), self._high)
+        return list(as_vector(within, self._shape.ranges))
 
 
-def _vectors(rows: np.ndarray) -> list[Vector]:
-    return list(np.minimum(np.maximum(rows, -1), 1).view(Vector))
-
-
-def _length(task: BaseTask) -> int:
+def _shape(task: BaseTask) -> VectorShape:
     if not isinstance(task.shape, VectorShape):
         raise InputError(f"{task.name} does not take vectors. Choose another encoding.")
-    return task.shape.parameters
+    return task.shape

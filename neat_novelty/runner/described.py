@@ -34,7 +34,7 @@ class Described(Task):
         shape, needed = self.shape, ["primitives"] * bool(self.primitives)
         data = {"behavior": self.behavior, "has_goal": bool(self.has_goal)}
         if isinstance(shape, VectorShape):
-            data["parameters"] = shape.parameters
+            data["parameters"] = shape.ranges or shape.parameters
         elif isinstance(shape, NetworkShape):
             data["inputs"] = shape.names.inputs or shape.inputs
             data["outputs"] = shape.names.outputs or shape.outputs

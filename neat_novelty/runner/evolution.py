@@ -26,6 +26,7 @@ from neat_novelty.runner.planning import BUDGET, make_plan, plan_from_data
 from neat_novelty.runner.starts import Start
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask, Bounds, Outcome
+from neat_novelty.vectors import Ranges
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +51,8 @@ class Evolution:
         task: A `Task` or a task's name, to stand for all of the description. It is never run.
         inputs: How many numbers a network is given, or a name for each.
         outputs: How many numbers it returns, or a name for each.
-        parameters: Evolve a NumPy array of this many numbers, each in -1..1, in place of networks.
+        parameters: Evolve a NumPy array in place of networks: a count of numbers, each in -1..1,
+            or a dict with each one's name and (low, high).
         behavior: A name for each number of the behaviour: a list, or a dict with bounds.
         draw: `draw(axes, champion)` pictures a champion on matplotlib axes.
         ctrnn: Whether networks are continuous-time.
@@ -73,7 +75,7 @@ class Evolution:
         *,
         inputs: int | Sequence[str] = 0,
         outputs: int | Sequence[str] = 0,
-        parameters: int = 0,
+        parameters: int | Ranges = 0,
         behavior: Mapping[str, Bounds | None] | Sequence[str] = (),
         draw: Draw | None = None,
         ctrnn: bool = False,

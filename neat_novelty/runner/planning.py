@@ -3,6 +3,7 @@
 import inspect
 import secrets
 from collections.abc import Mapping
+from itertools import zip_longest
 from pathlib import Path
 
 from neat_novelty.base.config import Config, Schema, format_config, layered, parse_config
@@ -85,7 +86,12 @@ def make_plan(
         task.origin.data,
         *network_size(task.shape),
         saved_starts(task, encoding, start),
+        ranges=_ranges(task),
     )
+
+
+def _ranges(task: BaseTask) -> list[list]:
+    return [[name, *ends] for name, ends in getattr(task.shape, "ranges", {}).items()]
 
 
 def plan_from_data(
@@ -126,6 +132,12 @@ def plan_from_data(
             raise FileError(
                 f"{where}: the run's individuals have {data[side]} {side}, but the task now has "
                 f"{now}. Change it back, or start a new run."
+            )
+    for old, new in zip_longest(data.get("ranges", ()), _ranges(task), fillvalue="no range"):
+        if old != new:
+            raise FileError(
+                f"{where}: a parameter of the run has {old}, but the task now has {new}. "
+                "Change it back, or start a new run."
             )
     config = parse_config(format_config(data["config"]), where, schema)
     if version < VERSION:  # what it did not store is as it is today

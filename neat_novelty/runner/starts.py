@@ -1,6 +1,6 @@
 """The individuals that a user gives a search to begin from, and whether one fits a task."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from neat_novelty.networks.topology import Topology
 from neat_novelty.result import Elite, Individual, Result
 from neat_novelty.task import BaseTask, NetworkShape, VectorShape
 
-_Given = Individual | Elite | Result | np.ndarray | str | Path
+_Given = Individual | Elite | Result | np.ndarray | Mapping[str, float] | str | Path
 Start = Sequence[_Given] | _Given
 
 

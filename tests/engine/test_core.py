@@ -7,8 +7,8 @@ import pytest
 
 from neat_novelty import InputError, Outcome, Outcomes, Task, TaskError, search
 from neat_novelty.engine.core import breed_from
-from neat_novelty.scoring.methods import METHODS
 from neat_novelty.evolvers import Evolver
+from neat_novelty.scoring.methods import METHODS
 from neat_novelty.scoring.repertoire import Grid
 
 SQUARE = {"x": (-1, 1), "y": (-1, 1)}
