@@ -45,7 +45,7 @@ class VectorGa(Truncation[Vector]):
 
     evolves = Vector
     schema = schema_of(VectorSettings)
-    parentage = Parentage(tournament=32, frontier=0.25, crossed=1.0)
+    parentage = Parentage(tournament=64, frontier=0.25, crossed=1.0)
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
         self._settings, self._shape = VectorSettings.read(config), _shape(task)
@@ -110,7 +110,7 @@ class VectorGa(Truncation[Vector]):
         taken only as far as the last survivors have kept their order.
         """
         ahead, behind = rescored[:-1], rescored[1:]
-        agreement = max(0, np.count_nonzero(ahead > behind) - np.count_nonzero(ahead < behind))
+        agreement = max(0, int(np.sum(ahead > behind)) - int(np.sum(ahead < behind)))
         count = round(_GUIDED * most * agreement / max(len(rescored), _ENOUGH_SURVIVORS))
         rows, rng = as_rows(survivors), self.rng
         leader = rows[rng.integers(math.ceil(_LEADERS * len(rows)), size=count)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -118,16 +119,16 @@ def limits(ranges: Ranges) -> np.ndarray:
 
 def checked(given: ArrayLike | Mapping[str, float], ranges: Ranges) -> Vector:
     """From numbers in order or by name. Raises ValueError unless they fit the ranges."""
+    names = shorten(", ".join(ranges), 60)
     if isinstance(given, Mapping):
         if given.keys() != ranges.keys():
-            names = list(ranges) or "no names"
-            raise ValueError(f"it names {list(given)}, but the task's parameters have {names}")
+            raise ValueError(f"it names {list(given)!s:.60}, but the task names {names or 'none'}")
         given = [given[name] for name in ranges]
     values = np.array(given, dtype=float)
     if not ranges and (values.ndim != 1 or not (np.abs(values) <= 1).all()):
         raise ValueError("its values must be a list of numbers from -1 to 1")
     if ranges and values.shape != (len(ranges),):
-        raise ValueError(f"its values must be a list with a number for each of {list(ranges)}")
+        raise ValueError(f"its values must be a list with a number for each of {names}")
     for (name, (low, high)), value in zip(ranges.items(), values.tolist()):
         if not low <= value <= high:
             raise ValueError(f"{name} is {value:g}, and must be from {low:g} to {high:g}")
