@@ -19,9 +19,9 @@ from neat_novelty.vectors import Vector, as_rows, as_vector, checked, limits
 _MOST_NUMBERS = 20_000_000  # in a generation
 # Any less would hand a first vector the optimum that many test functions have at 0.
 _LEAST_SCALE = 0.1
-_GUIDED = 0.9  # the most of the crosses that guided children replace
-_LEADERS = 0.2  # the share of the survivors that guide them
-_STRIDES = (0.5, 1.3)  # any shorter, and the survivors shrink to a point before a valley ends
+_GUIDED = 0.95  # the most of the crosses that guided children replace
+_LEADERS = 0.05  # the share of the survivors that guide them
+_STRIDES = (0.6, 1.4)  # any shorter, and the survivors shrink to a point before a valley ends
 _MIXED = 0.2  # the share of guided children that swap numbers with a leader, and take no stride
 _ENOUGH_SURVIVORS = 60  # fewer show less of the landscape, so they guide fewer children
 
@@ -30,8 +30,7 @@ _ENOUGH_SURVIVORS = 60  # fewer show less of the landscape, so they guide fewer 
 class VectorSettings(TruncationSettings):
     section = "Vector"
 
-    pop_size: int = setting(120, "individuals in a generation", 2, 100_000)
-    survival_threshold: float = setting(0.5, "the fittest share, which is kept and breeds", 0, 0.9)
+    survival_threshold: float = setting(0.3, "the fittest share, which is kept and breeds", 0, 0.9)
     crossover_prob: float = setting(1.0, "the share of children with more than one parent", 0, 1)
     mutate_power: float = setting(
         0.02, "a mutation's usual standard deviation, over half the range", 0, 10

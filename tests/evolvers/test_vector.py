@@ -63,7 +63,7 @@ def test_random_selection_ignores_the_objective_and_is_not_driven_to_the_bounds(
 def test_without_crossover_every_child_is_a_mutant():
     clones = {"crossover_prob": 0, "mutate_power": 0}
     task = Task(lambda vector: Outcome(vector, -sphere(vector)), parameters=3, noisy=False)
-    assert len(np.unique(search(task, "objective", 1, 1000, **clones).behaviors, axis=0)) == 120
+    assert len(np.unique(search(task, "objective", 1, 1000, **clones).behaviors, axis=0)) == 200
 
 
 def test_map_elites_reaches_the_rim_of_an_arms_disc():
