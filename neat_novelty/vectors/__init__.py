@@ -36,7 +36,7 @@ class Vector(np.ndarray):
     def __array_finalize__(self, source: np.ndarray | None) -> None:
         """A copy, or a row of a generation, keeps the ranges. A part of a vector has none."""
         ranges = getattr(source, "ranges", {})
-        self.ranges = ranges if self.shape[-1:] == (len(ranges),) else {}
+        self.ranges = ranges if self.shape == (len(ranges),) else {}
 
     def __reduce__(self) -> tuple:
         return as_vector, (np.asarray(self), self.ranges)

@@ -24,7 +24,8 @@ def test_a_failed_trial_never_breeds_wins_or_enters_the_repertoire(method):
         return Outcome(None, -math.inf, True) if seen[-1] else Outcome(vector[:2], vector[2])
 
     task = Task(evaluate, parameters=3, behavior=SQUARE, noisy=False)
-    copies = {"mutate_power": 0, "line_power": 0}  # so a child fails only if its parent did
+    # A child then fails only if its parent did.
+    copies = {"mutate_power": 0, "crossover_prob": 0, "line_power": 0}
     result = search(task, method, 1, 300, pop_size=50, **copies)
     assert any(seen[:50]) and not any(seen[50:])
     assert not result.solved and -1 < result.objective <= 0

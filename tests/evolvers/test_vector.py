@@ -83,7 +83,7 @@ def test_the_champion_is_in_the_ranges_units_and_has_their_names():
     for same in kept:
         assert same.ranges == GAINS and same.tolist() == champion.tolist()
     assert str(champion) == f"kp={champion[0]:.6g}, kd={champion[1]:.6g}"
-    assert "kp" not in str(champion[1:])
+    assert "kp" not in str(champion[1:]) + repr(champion[None])
 
 
 @settings(max_examples=15, deadline=None)
