@@ -4,6 +4,7 @@ import inspect
 import os
 import secrets
 from collections.abc import Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -99,7 +100,12 @@ def make_plan(
         task.origin.data,
         *network_size(task.shape),
         starts,
+        ranges=_ranges(task),
     )
+
+
+def _ranges(task: BaseTask) -> list[list]:
+    return [[name, *ends] for name, ends in getattr(task.shape, "ranges", {}).items()]
 
 
 def plan_from_data(
@@ -140,6 +146,12 @@ def plan_from_data(
             raise FileError(
                 f"{where}: the run's individuals have {data[side]} {side}, but the task now has "
                 f"{now}. Change it back, or start a new run."
+            )
+    for old, new in zip_longest(data.get("ranges", ()), _ranges(task), fillvalue="no range"):
+        if old != new:
+            raise FileError(
+                f"{where}: a parameter of the run has {old}, but the task now has {new}. "
+                "Change it back, or start a new run."
             )
     config = parse_config(format_config(data["config"]), where, schema)
     if version < VERSION:  # what it did not store is as it is today
