@@ -12,7 +12,7 @@ from neat_novelty.base.arguments import checked
 from neat_novelty.base.files import check_writable, unwritable, write_text
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.tables import write_csv
-from neat_novelty.base.text import counted
+from neat_novelty.base.text import counted, listed
 from neat_novelty.course.layout import EXPECTED, find_submissions
 from neat_novelty.course.marking import mark_all
 from neat_novelty.course.parts import ASSIGNMENTS
@@ -74,6 +74,8 @@ def main(args: argparse.Namespace) -> int:
         if not args.json:
             flags = [f"FLAG: {printable(flag)}" for flag in row.flags]
             print(table(everyone) if len(everyone) > 1 else "\n".join([row.page(), *flags]))
+    if written := [str(path) for path in (args.csv, args.feedback, args.gradescope) if path]:
+        print(f"\nWrote {listed(written)}.", file=sys.stderr)
     return 0 if all(row.passed == len(row.marks) for row in everyone) else 1
 
 
@@ -93,7 +95,8 @@ def _write_files(everyone: list[Marked], args: argparse.Namespace) -> None:
         while name.lower() in taken:  # as Windows and macOS do not tell the cases apart
             name += "_"
         taken.add(name.lower())
-        write_text(args.feedback / f"{name}.txt", f"Marks for {printable(who)}\n\n{row.page()}\n")
+        title = f"Marks for {who}, from {Path(*Path(row.who.name).parts[-2:])}"
+        write_text(args.feedback / f"{name}.txt", f"{printable(title)}\n\n{row.page()}\n")
     if args.gradescope:
         write_text(args.gradescope, json.dumps(everyone[0].for_gradescope(), indent=1) + "\n")
     if args.csv:

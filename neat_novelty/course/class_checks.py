@@ -234,7 +234,7 @@ class ClassChecks:
 
     def saveArchive(self) -> None:
         Path("a.dat").unlink(missing_ok=True)
-        for number, points in enumerate(_SAVED):
+        for points in _SAVED:
             search = self._holding(points, k=5)
             before = points_of(search)
             with trying(call := f"with the archive {points}, saveArchive('a.dat')"):
@@ -245,6 +245,6 @@ class ClassChecks:
             require(
                 same_points(found, points),
                 f"{call} left a file of the points {shown(found)}.",
-                "Write every value of every point, a point on each line"
-                + (", in place of what the file held before." if number else "."),
+                "Write every value, to at least two decimal places, with a point on each line and "
+                "nothing that the file held before.",
             )

@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections import deque
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path, PurePath
 from tempfile import mkdtemp
 
@@ -25,7 +25,7 @@ def is_litter(name: PurePath) -> bool:
 
 
 def contents(top: Path, scratch: Path | None) -> Files:
-    """Every file and folder, the nearest first. A zip that cannot be unpacked stays a file.
+    """Every file and folder, nearest first. An inner zip that cannot be unpacked stays a file.
 
     With no scratch folder, this is a file's surroundings: the nearest only, and no zip is opened.
     """
@@ -34,8 +34,10 @@ def contents(top: Path, scratch: Path | None) -> Files:
         name, path = waiting.popleft()
         if len(name.parts) < _DEEPEST and not is_litter(name):
             if scratch and path.suffix.lower() == ".zip" and path.is_file():
-                path, unpacked = _unpack(path, scratch)
-                size += unpacked
+                # One student's zip must not stop the class.
+                with suppress(FileError) if name.parts else nullcontext():
+                    path, unpacked = _unpack(path, scratch)
+                    size += unpacked
             if path.is_dir():
                 waiting += [(name / inner.name, inner) for inner in sorted(path.iterdir())]
         found[name] = path
@@ -45,14 +47,16 @@ def contents(top: Path, scratch: Path | None) -> Files:
 
 
 def _unpack(path: Path, scratch: Path) -> tuple[Path, int]:
-    # Each way of packing has errors of its own, and one student's zip must not stop the class.
-    with suppress(Exception), zipfile.ZipFile(path) as archive:
-        for member in archive.infolist():
-            member.filename = member.filename.replace("\\", "/")  # from Windows PowerShell
-        members = [m for m in archive.infolist() if not re.search(_NEVER_UNPACKED, m.filename)]
-        size = sum(member.file_size for member in members)  # zipfile unpacks no more than this
-        if size <= _MOST_BYTES and len(members) <= _MOST_FILES:
-            # It makes no links, and takes any ".." or drive out of a name.
-            archive.extractall(folder := mkdtemp(dir=scratch), members)
-            return Path(folder), size
-    return path, 0
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for member in archive.infolist():
+                member.filename = member.filename.replace("\\", "/")  # from Windows PowerShell
+            members = [m for m in archive.infolist() if not re.search(_NEVER_UNPACKED, m.filename)]
+            size = sum(member.file_size for member in members)  # zipfile unpacks no more than this
+            if size <= _MOST_BYTES and len(members) <= _MOST_FILES:
+                # It makes no links, and takes any ".." or drive out of a name.
+                archive.extractall(folder := mkdtemp(dir=scratch), members)
+                return Path(folder), size
+    except Exception:  # each way of packing has errors of its own
+        raise FileError(f"{path}: is damaged, or has a password. Download it again.") from None
+    raise FileError(f"{path}: holds more than {LIMIT}. Check it in parts.")

@@ -76,25 +76,48 @@ def _entries(files: Files, top: Path, alone: bool) -> list[PurePath]:
     If a site named the work, they are all that it named. Or else they are the folders that lie
     side by side where two or more have work in them. Or else the whole is one student's.
     """
-    work = [name for name in files if any(rank(file, name, files[name]) for file in PARTS)]
-    holders = {folder for name in work for folder in name.parents}
-    if any(map(_site_name, [*work, *holders])):
+    ranks = {(file, name): rank(file, name, files[name]) for name in files for file in PARTS}
+    written = {name for (_, name), found in ranks.items() if found and not found[0]}  # no starter
+    work = [key for key, found in ranks.items() if found and (key[1] in written or not alone)]
+    # Each folder that has work in it, with the files that the work is.
+    holders: dict[PurePath, set[str]] = {}
+    for file, name in work:
+        for holder in name, *name.parents:
+            holders.setdefault(holder, set()).add(file)
+    if any(map(_site_name, holders)):
         return [n for n in files if _site_name(n) and not any(map(_site_name, n.parents))]
-    if alone and any(len(name.parts) == 1 for name in work):
-        return [PurePath()]
     for folder in (name for name in files if name in holders):  # the nearest first
         inside = [n for n in files if n.parts and n.parent == folder and not is_litter(n)]
         folders = [name for name in inside if files[name].is_dir() or name.suffix == ".zip"]
-        if folder / "src" in holders:  # a repository's code, and no student's name
+        working = sorted(holders.keys() & folders)
+        loose_work = written.intersection(inside)
+        if folder / "src" in holders or (alone and loose_work):  # src is no student's name
             break
-        if len(working := holders.intersection(folders)) > 1:
+        names = [name.name for name in folders]
+        if len(working) > 1 or (len(names) > 1 and _logins(names, "-") != names and not alone):
+            if loose_work and folder / "ASSIGNMENT.md" in files:
+                advice = f"Give {top / min(loose_work)} and the like by name, or move them away."
+                raise _in_doubt(top / folder, "has work both in itself and in its folders", advice)
+            if 2 * sum(_holds_two(name, holders) for name in working) > len(working):
+                advice = "If they are a class's sections, give them all by name."
+                raise _in_doubt(top / folder, "its folders each hold several people's work", advice)
             return folders
         if len(folders) == len(inside) > 1 and not alone:
-            raise FileError(
-                f"{top / folder}: only {top / min(working)} has work in it, so this may be one "
-                "student or a class. Give that folder, or else give each student's folder."
-            )
+            advice = f"Give {top / working[0]}, or else give each student's folder."
+            raise _in_doubt(top / folder, "only one of its folders has work in it", advice)
     return [PurePath()]
+
+
+def _holds_two(folder: PurePath, holders: dict[PurePath, set[str]]) -> bool:
+    """Whether two of its folders hold the same file."""
+    held = [
+        file for n in holders if n.parent == folder and n.suffix != ".py" for file in holders[n]
+    ]
+    return len(set(held)) < len(held)
+
+
+def _in_doubt(folder: Path, why: str, advice: str) -> FileError:
+    return FileError(f"{folder}: {why}, so it is not clear who the students are. {advice}")
 
 
 def _rows(entries: list[PurePath], files: Files, top: Path) -> list[Submission]:
@@ -120,8 +143,12 @@ def _rows(entries: list[PurePath], files: Files, top: Path) -> list[Submission]:
         else:
             row.add({own / n: path for n, path in inside[entry].items()}, site.get("attempt", ""))
         row.late |= bool(site.get("late"))
-    _drop_title([row for row in rows.values() if not row.student], "_")
-    _drop_title([row for row in rows.values() if not row.id] if len(rows) > 1 else [], "-")
+    unnamed = [row for row in rows.values() if not row.student]
+    plain = [row for row in rows.values() if not row.id]
+    for row, login in zip(unnamed, _logins([row.id for row in unnamed], "_")):
+        row.student = row.id = login
+    for row, login in zip(plain, _logins([row.student for row in plain], "-")):
+        row.id = login if len(plain) > 1 else row.student
     return sorted((row.choosing() for row in rows.values()), key=lambda row: row.name)
 
 
@@ -130,14 +157,11 @@ def _when_handed_in(entry: PurePath) -> tuple[str, int]:
     return site.get("attempt", ""), int(site.get("upload") or 0)
 
 
-def _drop_title(rows: list[Submission], joint: str) -> None:
+def _logins(names: list[str], joint: str) -> list[str]:
     """Blackboard and GitHub Classroom join the assignment's title to each student's login."""
-    names = [row.id or row.student for row in rows]
     starts = Counter(name[: at.end()] for name in names for at in re.finditer(joint, name))
-    title = max((start for start in starts if 2 * starts[start] > len(rows)), key=len, default="")
-    for row, name in zip(rows, names):
-        if title and name.startswith(title):
-            row.student = row.id = name.removeprefix(title)
+    title = max((start for start in starts if 2 * starts[start] > len(names)), key=len, default="")
+    return [name.removeprefix(title) for name in names]
 
 
 def _one_file(path: Path) -> Submission:

@@ -197,7 +197,7 @@ class LearnerChecks:
             require(not example, example, hint)
 
     def target(self) -> None:
-        for last, step, _ in _targets(_real_life()):
+        for last, step, _ in _targets(_real_life()) + _targets(_fixed_life(8)):
             last.require(last.acts, f"Step {last.number} did not act.", "Mend `decide` first.")
             units = [unit for _, changes in step.lessons[:1] for unit in changes]
             require(

@@ -52,7 +52,7 @@ def mark(submission: Submission, seconds: float, stop: Event) -> list[Mark]:
             marks.setdefault((file, name), Mark(file, name, False, example, hint))
 
     for file in PARTS.keys() - submission.answers.keys():
-        hint = f"Hand in one file called {file}, written in Python 3."
+        hint = f"Hand in your work as one file called {file}, written in Python 3."
         fail(file, PARTS[file], submission.remarks[file], hint)
     if SEARCH not in submission.due:
         fail(SEARCH, ["main"], "Not asked for.", "")

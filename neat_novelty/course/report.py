@@ -40,11 +40,11 @@ class Marked:
             said = None
             for mark in group:
                 again = (mark.example, mark.hint) == said and not mark.passed
-                points = f"{self._earned(mark):g} of {self.worth[mark.part]:g}"
+                points = f"{self._earned(mark):4g} of {self.worth[mark.part]:g}"
                 verdict = (
                     f"  {'pass' if mark.passed else 'FAIL'}  {mark.part}{', likewise' * again}"
                 )
-                lines.append(f"{verdict:36}{points:>10}")
+                lines.append(f"{verdict:36}{points}")
                 if not (mark.passed or again):
                     lines += [f"        {printable(mark.example)}", f"        Hint: {mark.hint}"]
                 said = mark.example, mark.hint
@@ -103,4 +103,4 @@ def table(everyone: Sequence[Marked]) -> str:
         lines.append(f"{line}  {row.failures()}".rstrip())
         lines += [f"    {printable(note)}" for note in row.notes]
         lines += [f"    FLAG: {printable(flag)}" for flag in row.flags]
-    return "\n".join([*lines, "", "--feedback DIR writes each student's examples and hints."])
+    return "\n".join(lines)

@@ -69,12 +69,16 @@ class Submission:
         """Let this be the student's answer for that file, in place of any other."""
         self.found.add(file)
         self.answers[file], self.remarks[file] = name, ""
-        if fault := _not_python_3(name, self.files[name]):
+        untouched = f"{name} is empty, or just as it was handed out."
+        path = self.files[name]
+        if fault := _not_python_3(name, path) or untouched * _is_untouched(file, path):
             del self.answers[file]
             self.remarks[file] = fault
         elif others or name.name != file:
             passed_over = f", and not {listed(others, 'or')}" if others else ""
-            self.remarks[file] = f"{name} was marked as {file}{passed_over}."
+            self.remarks[file] = (
+                f"{name} was marked{f' as {file}' * (name.name != file)}{passed_over}."
+            )
 
     @property
     def notes(self) -> list[str]:
@@ -115,9 +119,12 @@ def rank(file: str, name: PurePath, path: Path) -> tuple[int, ...]:
     text, renamed = text_in(path), _letters(name) != _letters(file)
     if renamed and not all(re.search(sign, text) for sign in _SIGNS[file]):
         return ()
-    untouched = text.splitlines() == starter_files()[file].splitlines()
-    against = untouched, name.suffix == ".ipynb", not named_for(file, name), renamed
+    against = _is_untouched(file, path), name.suffix == ".ipynb", not named_for(file, name), renamed
     return (*against, name.name != file, len(name.parts))
+
+
+def _is_untouched(file: str, path: Path) -> bool:
+    return text_in(path).split() in ([], starter_files()[file].split())
 
 
 def _not_python_3(name: PurePath, path: Path) -> str:
@@ -138,6 +145,6 @@ def why_missing(file: str, files: Files) -> str:
     """Names what may have been meant for it: by its name, or else by being all that there is."""
     meant = [name for name in files if named_for(file, name) or name.suffix == ".zip"]
     if not any(name.suffix == ".py" for name in files):
-        meant = meant or list(files)
+        meant = meant or [name for name in files if name.suffix != ".md"]
     faults = (_not_python_3(name, files[name]) for name in meant[:3])
     return " ".join([f"There is no {file}.", *faults]).strip()

@@ -71,6 +71,7 @@ MISTAKES = {
         ("first step", "self.last = s, a, r", "Learner.last = s, a, r; vars(self).pop('last', 0)"),
         ("target", "if i == a0 else Network.NO_TARGET", ""),
         ("target", "i == a0", "i == a"),
+        ("target", "s, a, r\n", "s, q.index(q[a]), r\n"),
         ("target", "r0 + ", "r + "),
         ("learn", "run_network(s0,", "run_network(s,"),
         ("first step", "self.last = None", "self.last = critter.sensory_state(), 0, 0"),

@@ -83,7 +83,7 @@ def test_a_download_with_the_usual_accidents_gives_each_student_a_right_row(cli,
         ),
         (
             ["ada/learner.py", "bo/hw/learner.py", "cy/notes.pdf"],
-            [("ada", "", "learner.py"), ("bo", "", "hw/learner.py"), ("cy", "")],
+            [("ada", "ada", "learner.py"), ("bo", "bo", "hw/learner.py"), ("cy", "cy")],
         ),
     ],
 )
@@ -95,7 +95,7 @@ def test_a_class_is_found_inside_folders_and_zips_and_the_rest_is_named():
     students = {"ada.zip": zipped({"hw\\learner.py": PLAIN["learner.py"]}), "bo/learner.py": "pass"}
     inner = zipped({f"class/{name}": content for name, content in students.items()} | {"x.txt": ""})
     rows, skipped = found({"outer.zip": zipped({"inner.zip": inner}), ".DS_Store": ""} | LEARNER)
-    assert rows == [("ada", "", "hw/learner.py"), ("bo", "", "learner.py")]
+    assert rows == [("ada", "ada", "hw/learner.py"), ("bo", "bo", "learner.py")]
     assert skipped == [".DS_Store", "learner.py", "x.txt"]
 
 
@@ -118,6 +118,12 @@ def test_one_students_answer_is_chosen_by_rule(files, answer):
     assert chosen == answer
 
 
+def test_an_untouched_starter_is_a_student_in_a_class_and_no_rival_in_one_upload():
+    files = {f"ada/{SEARCH}": OTHER, f"bo/{SEARCH}": starter_files()[SEARCH]}
+    assert found(files)[0] == [("ada", "ada", SEARCH), ("bo", "bo")]
+    assert found(files, alone=True)[0] == [("given", "given", f"ada/{SEARCH}")]
+
+
 def test_the_latest_attempt_counts_for_each_file(cli):
     first, second = (f"Lab_jo_attempt_2026-03-0{day}-10-15-00_" for day in (1, 2))
     files = {first + SEARCH: "x = 1 / 0", first + XOR: PLAIN[XOR], second + "fixed.py": OTHER}
@@ -129,8 +135,12 @@ def test_the_latest_attempt_counts_for_each_file(cli):
     ("files", "said"),
     [
         ({"ada_noveltySearch.py": OTHER, "bo_noveltySearch.py": PLAIN[SEARCH]}, "could be ada_"),
-        ({f"{a}/{b}/{SEARCH}": f"{OTHER}#{b}" for a in "ab" for b in "cd"}, "could be c"),
-        ({f"ada/{SEARCH}": OTHER, "bo/notes.pdf": ""}, "one student or a class"),
+        ({f"{a}/{b}/{SEARCH}": f"{OTHER}#{b}" for a in "ab" for b in "cd"}, "sections"),
+        (
+            {f"{folder}{SEARCH}": OTHER for folder in ("", "old/", "v2/")} | {"ASSIGNMENT.md": ""},
+            "both",
+        ),
+        ({f"ada/{SEARCH}": OTHER, "bo/notes.pdf": ""}, "only one of its folders"),
         ({"lab.zip": "no zip"}, "lab.zip cannot be unpacked"),
         ({"lab.docx": "words"}, "lab.docx is the wrong type of file"),
     ],
@@ -184,7 +194,7 @@ def test_gradescope_gets_each_parts_points_and_hint(cli, refused):
     assert sum(test["max_score"] for test in results["tests"]) == 84.5
     (failed,) = (test for test in results["tests"] if test["status"] == "failed")
     assert failed["name"] == "noveltySearch.py: distance" and "gave 25, not 5" in failed["output"]
-    write("class", {f"{name}/learner.py": "" for name in "ab"})
+    write("class", {f"{name}/learner.py": "pass" for name in "ab"})
     assert "one student" in refused("check", "class", "--gradescope", "results.json")
 
 
