@@ -53,14 +53,14 @@ class Watcher:
         """Change the class itself, which then reports here under whatever name it is used."""
         kind: Any = getattr(module, "NoveltySearch", None)
         if isinstance(kind, type) and not hasattr(kind, "_watched"):
-            wrappers = {name: self._wrapped(kind, name) for name in METHODS}
+            members = {name: inspect.getattr_static(kind, name) for name in dir(kind)}
             for name in METHODS if self.mending else ("__init__", "addToArchive"):
-                setattr(kind, name, wrappers[name])
+                own = members.get(name)
+                for alias in name, *(n for n in members if own and members[n] is own):
+                    setattr(kind, alias, self._wrapped(name, own))
             setattr(kind, "_watched", True)  # noqa: B010
 
-    def _wrapped(self, kind: type, name: str) -> Callable:
-        own = inspect.getattr_static(kind, name, None)
-
+    def _wrapped(self, name: str, own: Any) -> Callable:
         def method(search: Search, *given: Any, **named: Any) -> Any:
             if name == "__init__":
                 return self._make(search, own.__get__(search), given, named)

@@ -89,10 +89,10 @@ class _ShortRun:
         behaviors = [xor.outputs(Network.from_genome(genome, config)) for _, genome in genomes]
         before = {key: len(made.offers) for key, made in self.watcher.made.items()}
         eval_fitness(genomes, config)
-        # A script may treat a solver's generation as it likes.
-        if self.begun < max(_PLANTED):
-            made = self.watcher.made
-            offers = [offer for key in made for offer in made[key].offers[before.get(key, 0) :]]
+        made = self.watcher.made
+        offers = [offer for key in made for offer in made[key].offers[before.get(key, 0) :]]
+        # Once it has a solver, a script need not finish a generation.
+        if self.begun < max(_PLANTED) or len(offers) == len(genomes):
             fitness = [genome.fitness for _, genome in genomes]
             self.generations.append(_Generation(behaviors, fitness, offers))
 

@@ -52,6 +52,7 @@ MISTAKES = {
         ("novelty_chromo", "record(net, error)", "record(net, 1 / (1 + genome.fitness))"),
         ("settings", "    for _, genome", "    ns.saved.clear()\n    for _, genome"),
         ("behaviour", "addToArchive(point)", "addToArchive(sorted(point))"),
+        ("fitness", "= ns.addToArchive(point)", "= ns.addToArchive(point) + (error < 0.04)"),
         ("novelty_chromo", "(a - b) ** 2", "(a - b)"),
         ("novelty_chromo", "record(net, error)", "record(net, error / 4)"),
         ("novelty_chromo", "record(net,", "record(genome,"),
@@ -173,6 +174,13 @@ def test_a_submission_runs_with_its_own_files_and_the_starters(failures):
     learner = PLAIN[LEARNER].replace("if self.last:", "if self.me.steps_lived > 1:")
     learner = "from world import ACTIONS\n" + learner.replace("len(q)", "len(ACTIONS)")
     assert failures(hand_in("lab", files), hand_in("hw", {LEARNER: learner})) == [[], []]
+
+
+def test_a_method_may_be_called_by_a_second_name(failures):
+    files = changed(
+        SEARCH, "def main():", "NoveltySearch.offer = NoveltySearch.addToArchive\ndef main():"
+    )
+    assert failures(hand_in("one", files | changed(XOR, "ns.addToArchive", "ns.offer"))) == [[]]
 
 
 def test_a_class_with_slots_is_marked_and_mended_like_any_other(failures):
