@@ -88,13 +88,16 @@ class _ShortRun:
             _plant([genome for _, genome in genomes], config, _PLANTED[self.begun])
         behaviors = [xor.outputs(Network.from_genome(genome, config)) for _, genome in genomes]
         before = {key: len(made.offers) for key, made in self.watcher.made.items()}
-        eval_fitness(genomes, config)
-        made = self.watcher.made
-        offers = [offer for key in made for offer in made[key].offers[before.get(key, 0) :]]
-        # Once it has a solver, a script need not finish a generation.
-        if self.begun < max(_PLANTED) or len(offers) == len(genomes):
-            fitness = [genome.fitness for _, genome in genomes]
-            self.generations.append(_Generation(behaviors, fitness, offers))
+        must_be_whole = False  # once it has a solver, a script need not finish a generation
+        try:
+            eval_fitness(genomes, config)
+            must_be_whole = self.begun < max(_PLANTED)
+        finally:  # `run.evolve` ends a run by raising
+            made = self.watcher.made
+            offers = [offer for key in made for offer in made[key].offers[before.get(key, 0) :]]
+            if must_be_whole or len(offers) == len(genomes):
+                fitness = [genome.fitness for _, genome in genomes]
+                self.generations.append(_Generation(behaviors, fitness, offers))
 
 
 class XorChecks:
