@@ -20,18 +20,22 @@ def evaluate(network: Network) -> Outcome:
     return Outcome((x, y), x - y, solved=x - y > 0.99)
 
 
-def alarms(sample: Sample, arms: int, runs: int, has_goal: bool) -> tuple[int, int]:
-    """Deal the runs out in order, and count the comparisons with any claim, and a main one."""
+def alarms(sample: Sample, arms: int, runs: int, has_goal: bool) -> tuple[int, int, int]:
+    """Deal the runs out in order. Counts the comparisons, those with a claim, and a main one."""
     task = Task(evaluate, inputs=1, outputs=2)
     task.has_goal = has_goal
     count = main = 0
-    for start in range(0, len(sample.runs), ARMS * RUNS):
+    block = max(arms, ARMS) * RUNS
+    starts = range(0, len(sample.runs) - block + 1, block)
+    for start in starts:
         hands = [sample.runs[start + arm * RUNS :][:runs] for arm in range(arms)]
-        dealt = [replace(sample, name=str(n), task=task, runs=h) for n, h in enumerate(hands)]
+        # All but the first are called novelty, so that they are tested against it as a control.
+        plans = [sample.plan, *[replace(sample.plan, method="novelty")] * (arms - 1)]
+        dealt = [Sample(str(n), "", task, plans[n], hand) for n, hand in enumerate(hands)]
         clear = [difference for difference in Summary(dealt).differences if difference.clear]
         count += bool(clear)
         main += any(difference.main for difference in clear)
-    return count, main
+    return len(starts), count, main
 
 
 def main() -> None:
@@ -45,13 +49,21 @@ def main() -> None:
     # 200 comparisons pin the rate down only roughly, so the same runs are also dealt out anew.
     shuffler = random.Random(args.seed)
     shuffled = [run for _ in range(DEALS) for run in shuffler.sample(sample.runs, total)]
-    for arms, runs, has_goal in (3, 10, True), (2, 10, True), (3, 5, True), (3, 10, False):
-        first, _ = alarms(sample, arms, runs, has_goal)
-        again, by_main = alarms(replace(sample, runs=shuffled), arms, runs, has_goal)
+    designs = (
+        (3, 10, True),
+        (2, 10, True),
+        (3, 5, True),
+        (3, 10, False),
+        (7, 10, True),
+        (13, 10, False),
+    )
+    for arms, runs, has_goal in designs:
+        made, first, _ = alarms(sample, arms, runs, has_goal)
+        more, again, by_main = alarms(replace(sample, runs=shuffled), arms, runs, has_goal)
         print(
             f"{arms} arms of {runs} runs, by {'solutions' if has_goal else 'objective'}: "
-            f"{first} of {args.comparisons} comparisons claim a difference; "
-            f"dealt out anew, {again} of {DEALS * args.comparisons:,} ({by_main} by a main test)"
+            f"{first} of {made} comparisons claim a difference; "
+            f"dealt out anew, {again} of {more:,} ({by_main} by a main test)"
         )
 
 

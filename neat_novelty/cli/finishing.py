@@ -19,6 +19,7 @@ from neat_novelty.runner import folder as runs
 from neat_novelty.runner.figures import draw_run
 from neat_novelty.runner.folder import Job
 from neat_novelty.runner.jobs import running
+from neat_novelty.scoring.repertoire import GRID_FIGURES
 from neat_novelty.studies import as_study, probes_of
 from neat_novelty.task import BaseTask
 
@@ -76,8 +77,11 @@ def describe(task: BaseTask, result: Result) -> str:
     figures = {task.objective_name: result.objective, **result.size, **result.figures}
     lines = [
         f"{result.task}, {result.method}, seed {result.seed}: {end} ({result.seconds:.1f} s).",
-        "Champion: " + ", ".join(f"{name} {value:.6g}" for name, value in figures.items()) + ".",
     ]
+    grid = {name: figures.pop(name) for name in GRID_FIGURES if name in figures}
+    for whose, named in ("Champion", figures), ("Repertoire", grid):
+        if named:
+            lines.append(f"{whose}: {', '.join(f'{n} {x:.6g}' for n, x in named.items())}.")
     if result.used > 1 and (result.behaviors == result.behaviors[0]).all():
         lines.append("Every behaviour was the same, which leaves novelty nothing to select on.")
     elif result.method == "minimal-criteria" and result.generations > 1 and not result.archive.size:

@@ -96,7 +96,7 @@ def _objective_curves(axes: Axes, summary: Summary, styled: dict[Sample, Data]) 
     for sample, style in styled.items():
         start = max(run.history[0]["evaluations"] for run in sample.runs)
         x = np.linspace(start, summary.budget, 300)
-        curves = [np.maximum.accumulate(_at(run, "objective", x)) for run in sample.runs]
+        curves = [_best_so_far(run, x) for run in sample.runs]
         low, middle, high = np.percentile(curves, [25, 50, 75], axis=0)
         axes.plot(x, middle, lw=2, marker="o", markevery=[-1], **style)
         axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
@@ -104,11 +104,14 @@ def _objective_curves(axes: Axes, summary: Summary, styled: dict[Sample, Data]) 
     axes.set_ylabel(plain(f"best {summary.task.objective_name} so far"))
 
 
-def _at(run: Result, name: str, evaluations: np.ndarray) -> np.ndarray:
-    """A figure of the run's history, as it stood after each number of evaluations."""
-    values = np.array([entry.get(name, 0) for entry in run.history])
-    ends = [entry["evaluations"] for entry in run.history]
-    return values[np.searchsorted(ends, evaluations, side="right") - 1]
+def _history(run: Result, name: str) -> np.ndarray:
+    """A row of each generation's evaluations, and a row of that figure."""
+    return np.transpose([(entry["evaluations"], entry.get(name, 0)) for entry in run.history])
+
+
+def _best_so_far(run: Result, evaluations: np.ndarray) -> np.ndarray:
+    ends, objectives = _history(run, "objective")
+    return np.maximum.accumulate(objectives)[np.searchsorted(ends, evaluations, side="right") - 1]
 
 
 def repertoire_figure(summary: Summary) -> Figure:
@@ -121,7 +124,8 @@ def repertoire_figure(summary: Summary) -> Figure:
         for sample, style in zip(samples, arm_styles(samples)):
             start = max(run.history[0]["evaluations"] for run in sample.runs)
             x = np.linspace(start, summary.budget, 200)
-            low, middle, high = median_interval(np.array([_at(r, name, x) for r in sample.runs]))
+            curves = [np.interp(x, *_history(run, name)) for run in sample.runs]
+            low, middle, high = median_interval(np.array(curves))
             axes.plot(x, middle, lw=2, **style)
             axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
         axes.set(xlabel="evaluations", ylabel=summary.label(of_repertoire(name)), xlim=(0, None))
@@ -130,7 +134,7 @@ def repertoire_figure(summary: Summary) -> Figure:
         axes.yaxis.set_major_formatter(PercentFormatter(1) if name == "coverage" else "{x:,.6g}")
         axes.grid(alpha=0.25)
     labels = [plain(sample.name) for sample in samples]
-    figure.legend(axes.lines, labels, loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(axes.lines, labels, loc="outside lower center", ncols=4, frameon=False)
     shown = f"median and {interval_name(runs)} of {counted(runs, 'run')}"
     figure.suptitle(plain(f"{summary.task.name}: {shown}"))
     return figure

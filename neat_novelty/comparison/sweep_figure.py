@@ -8,10 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 from matplotlib.transforms import offset_copy
 
-from neat_novelty.base.text import counted
+from neat_novelty.base.text import counted, listed
 from neat_novelty.comparison.arms import settings_in
 from neat_novelty.comparison.figures import arm_styles
 from neat_novelty.comparison.measures import EVALUATIONS, SOLVED
+from neat_novelty.comparison.pairs import contenders
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.stats import interval_name, median_interval, solved_interval
 from neat_novelty.comparison.summary import Summary
@@ -54,8 +55,9 @@ def sweep_figure(summary: Summary) -> Figure:
     axes.margins(x=0.08)
     axes.autoscale_view()
     shown = "share and 95% interval" if measure is SOLVED else f"median and {interval_name(runs)}"
-    title = f"{summary.task.name}: {shown} of {counted(runs, 'run')}"
-    axes.set_title(plain(f"{title},\neach with {counted(summary.budget, 'evaluation')}"))
+    methods = listed(list(dict.fromkeys(arm.method for arm in contenders(summary.samples))))
+    each = f"{counted(runs, 'run')} of {counted(summary.budget, 'evaluation')}"
+    axes.set_title(plain(f"{summary.task.name}, {methods}\n{shown}, from {each}"), fontsize=11)
     axes.set(xlabel=plain(setting), ylabel=plain(summary.label(measure)))
     axes.grid(axis="y", alpha=0.25)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

@@ -63,7 +63,7 @@ def repertoire_note(summary: Summary) -> str:
 def _summary_rows(summary: Summary) -> Iterator[tuple[str, Callable[[Sample], str]]]:
     """Each row's label, and how to fill a cell. A row is used before the next is made."""
     samples, by_solutions = summary.samples, summary.by_solutions
-    if any(sample.method not in sample.name.split("/") for sample in samples):
+    if not summary.vary and any(s.method not in s.name.split("/") for s in samples):
         yield "method", lambda s: s.method
     if len({sample.encoding for sample in samples}) > 1:
         yield "encoding", lambda s: s.encoding

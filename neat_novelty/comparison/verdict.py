@@ -168,8 +168,9 @@ def _names(summary: Summary, arms: Sequence[Sample], last: str = "and", other: b
         return listed([arm.name for arm in arms], last)
     selective = [arm for arm in arms if arm.method != "random"]
     total = len(contenders(summary.samples)) - other
-    share = len(selective) if len(selective) < total else "any" if last == "or" else "all"
-    some = [f"{share} of the {'other ' * other}{total} arms"] * bool(selective)
+    every = "any of the" if last == "or" else "all"
+    share = f"{len(selective)} of the" if len(selective) < total else every
+    some = [f"{share} {total} {'other ' * other}arms"] * bool(selective)
     return listed(some + [_CONTROL] * (len(selective) < len(arms)), last)
 
 

@@ -45,7 +45,7 @@ def test_every_qd_score_counts_from_the_one_floor_that_is_stated():
         by_hand = sum(elite.objective - floor for elite in run.repertoire)
         assert run.figures["qd_score"] == run.history[-1]["qd_score"] == pytest.approx(by_hand)
     assert f"above {floor:.6g}" in str(comparison)
-    assert comparison.verdict[0].startswith("small reached a higher QD-score than large")
+    assert [d.measure for d in comparison.differences if d.main] == ["qd_score"]
 
 
 def test_a_floor_that_is_given_is_kept():
@@ -131,9 +131,8 @@ def test_many_arms_are_tested_against_the_control_and_against_the_best():
         *(("arm 11", f"arm {n}", pytest.approx(least * 66 / 0.4)) for n in range(11)),
     ]
     assert comparison.verdict[1:] == [
-        "All of the 12 arms reached a higher objective than random (median: 13.5 to 123.5 "
-        "against 3.5).",
-        "arm 11 reached a higher objective than all of the other 11 arms (median: 123.5 against "
+        "All 12 arms reached a higher objective than random (median: 13.5 to 123.5 against 3.5).",
+        "arm 11 reached a higher objective than all 11 other arms (median: 123.5 against "
         "13.5 to 113.5).",
     ]
     assert len(tables.summary_table(comparison)) == 1 + 13

@@ -44,8 +44,8 @@ def aim(network):
 
 def stored(folder):
     result = json.loads(Path(folder, "result.json").read_text()) | {"seconds": 0}
-    names = "champion.json", "history.csv", "repertoire.csv"
-    return result, [Path(folder, name).read_text() for name in names]
+    files = Path(folder, "champion.json"), *sorted(Path(folder).glob("*.csv"))
+    return result, [file.read_text() for file in files]
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_a_noisy_run_with_a_larger_budget_is_the_run_that_it_would_have_been(cli
 @pytest.mark.parametrize("cells", [(5, 9), [5, 9], "5x9", "5, 9"])
 def test_cells_for_each_axis_fit_a_behaviour_that_counts(cells):
     def evaluate(v):
-        return Outcome([(v[:4] > 0).sum(), (v[4:] > 0).sum()], 0)
+        return Outcome([(v[:4] > 0).sum(), (v[4:] > 0).sum()], -abs(v).sum())
 
     made = task(evaluate, parameters=12, behavior={"legs": (0, 4), "arms": (0, 8)})
     result = search(made, "map-elites", 1, 5_000, cells=cells)
