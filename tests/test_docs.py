@@ -78,3 +78,14 @@ def test_the_settings_reference_is_that_of_the_code():
     pytest.importorskip("mujoco")  # for the robots' tables
     script = runpy.run_path(str(ROOT / "docs" / "write_settings.py"))
     assert script["current"]() == script["PAGE"].read_text(encoding="utf-8")
+
+
+def test_the_term_project(cli):
+    page = ROOT / "docs" / "tutorials" / "term-project.md"
+    (task,) = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
+    Path("arm.py").write_text(task)
+    for command in commands(page):
+        smaller = ("--runs", 1, "--evaluations", 400) if command[0] == "compare" else ()
+        assert cli(*command, *smaller)[0] == 0
+    for picture in "map/gallery.png", "methods/coverage.pdf", "sweep/sweep.svg":
+        assert Path(picture).stat().st_size > 1_000
