@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import inspect
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -178,7 +179,8 @@ class Task(BaseTask[Any]):
             or a dict with each one's name and (low, high).
         behavior: A name for each number of the behaviour: a list, or a dict with each one's
             (low, high). With bounds, the repertoire is a grid.
-        draw: `draw(axes, champion)` pictures a champion on matplotlib axes.
+        draw: `draw(axes, champion)` pictures a champion on matplotlib axes. It is also given any
+            of the task's settings that it has an argument for.
         ctrnn: Whether networks are continuous-time: each `activate` is a step of 0.01 s.
         recurrent: Whether networks may have cycles, and so remember between calls.
         noisy: True calls `evaluate(network, rng)`, with a NumPy generator. False promises that
@@ -194,7 +196,7 @@ class Task(BaseTask[Any]):
     inputs: int | Sequence[str] = 0
     outputs: int | Sequence[str] = 0
     parameters: int | Ranges = 0
-    picture: Callable[[Axes, Any], object] | None = None
+    picture: Callable[..., object] | None = None
     kind = "feed-forward"
     substrate: Substrate | None = None
     primitives: Primitives | None = None
@@ -207,7 +209,7 @@ class Task(BaseTask[Any]):
         *,
         parameters: int | Ranges = 0,
         behavior: Mapping[str, Bounds | None] | Sequence[str] = (),
-        draw: Callable[[Axes, Any], object] | None = None,
+        draw: Callable[..., object] | None = None,
         ctrnn: bool = False,
         recurrent: bool = False,
         noisy: bool | None = None,
@@ -271,7 +273,9 @@ class Task(BaseTask[Any]):
         folder = os.getcwd()
         try:
             with blaming("the task's draw"):
-                self.picture(axes, champion.copy())
+                named = list(inspect.signature(self.picture).parameters)[2:]
+                settings = {name: self.settings[name] for name in self.settings if name in named}
+                self.picture(axes, champion.copy(), **settings)
         finally:
             os.chdir(folder)
 

@@ -174,6 +174,8 @@ def checked_vary(vary: object) -> dict[str, list[str]]:
         raise InputError(f"vary must give each setting's values, {example}")
     checked = {}
     for name, values in vary.items():
+        if name in ("method", "encoding"):
+            raise InputError(f"vary is for settings. Give the {name}s as {name}s=, or --{name}s.")
         values = values.split(",") if isinstance(values, str) else values
         texts = [_as_text(value) for value in values] if isinstance(values, Iterable) else []
         if not (len(set(texts)) == len(texts) > 1 and all(texts)):

@@ -73,7 +73,8 @@ def arm_styles(samples: Sequence[Sample]) -> list[Data]:
         lap, place = divmod(index, len(PALETTE))
         control = method == "random" and methods.count(method) == 1
         color = samples[index].color if control else PALETTE[place]
-        styles.append({"color": color, "ls": _DASHES[lap % len(_DASHES)]})
+        dashes = "--" if method == "random" and not control else _DASHES[lap % len(_DASHES)]
+        styles.append({"color": color, "ls": dashes})
     return styles
 
 

@@ -87,7 +87,7 @@ def objective(name: str) -> Measure:
 
     measure = higher("objective", name, lambda sample: sample.objectives)._replace(fair=fair)
     # "objective" is also an arm's name.
-    return measure._replace(scope="By the champions' scores") if name == "objective" else measure
+    return measure._replace(scope="By the best objective") if name == "objective" else measure
 
 
 def size(by_solutions: bool) -> Measure:

@@ -85,7 +85,7 @@ def _repertoire_parts(summary: Summary) -> Iterator[str | Picture]:
         yield Picture(figures.repertoire_figure(summary), about, "coverage.png", for_print=True)
     best = summary.best(summary.measures[0])
     yield (about := f"Some members of the repertoire of the first run of {best.name}.")
-    yield Picture(gallery_figure(best.task, best.runs[0]), about, "gallery.png")
+    yield Picture(gallery_figure(best.task, best.runs[0], best.name), about, "gallery.png")
 
 
 def write_report(

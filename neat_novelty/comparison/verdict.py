@@ -103,6 +103,11 @@ def _claim(summary: Summary, measure: Measure, pairs: list[tuple[Sample, Sample]
     who, figures = _names(summary, leaders), _figures(measure, leaders, trailers)
     whom = _names(summary, trailers, other=leaders[0].method != "random")
     who = who if len(leaders) <= _MOST_NAMES else who[0].upper() + who[1:]
+    # Each arm met only its own control, which a list of names and figures would not show.
+    if len(trailers) > 1 and all(arm.method == "random" for arm in trailers):
+        whom, figures = f"{_CONTROL} with the same settings", ""
+    elif len(leaders) > 1 and all(arm.method == "random" for arm in leaders):
+        who, figures = f"With the same settings, {_CONTROL}", ""
     return f"{who} {did} than {whom}{figures}."
 
 

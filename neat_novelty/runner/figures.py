@@ -23,7 +23,6 @@ RUN_SIZE = (13, 4.4)  # inches
 _CHAMPION = "The champion"
 _MOST_PANELS = 3  # of a repertoire
 _GALLERY = 8
-_TAG = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.85, "linewidth": 0.5}
 _LEGEND = "The star is the best, and the numbers are those of the gallery."
 
 
@@ -34,8 +33,8 @@ def draw_run(task: BaseTask, result: Result, folder: Path) -> list[Path]:
     return [*saved, *task.draw(result, folder)]
 
 
-def _title(result: Result) -> str:
-    return plain(f"{result.task}, {result.method}, seed {result.seed}")
+def _title(result: Result, arm: str = "") -> str:
+    return plain(f"{result.task}, {arm or result.method}, seed {result.seed}")
 
 
 def run_figure(task: BaseTask, result: Result, who: str = _CHAMPION) -> Figure:
@@ -132,6 +131,8 @@ def _cell(item: tuple[str, object]) -> str:
 
 def draw_repertoire(task: BaseTask, result: Result, kind: Repertoire, path: Path) -> Path:
     """With more than two numbers, a panel for each of the first pairs, with the best in front."""
+    from matplotlib.patheffects import withStroke
+
     from neat_novelty.plots.behaviors import PLANE, is_wide, projected
 
     members = result.repertoire[::-1]
@@ -144,6 +145,10 @@ def draw_repertoire(task: BaseTask, result: Result, kind: Repertoire, path: Path
     pairs = list(islice(combinations(widest, 2), _MOST_PANELS)) or [(0, None)]
     figure = new_figure(1.6 + 4.8 * len(pairs), 5.2 if len(names) > 1 else 3.2, dpi=100)
     panels = figure.subplots(1, len(pairs), squeeze=False)[0]
+    halo = [withStroke(linewidth=2.5, foreground="white")]
+    if isinstance(kind, Grid):  # a member is marked in the middle of its cell
+        low, high = kind.bounds.T
+        behaviors = low + (kind.cells_of(behaviors) + 0.5) * (high - low) / kind.cells
     scale = {"vmin": objectives.min(), "vmax": objectives.max()}
     for axes, (x, y) in zip(panels, pairs):
         if isinstance(kind, Grid) and y is not None:
@@ -158,7 +163,7 @@ def draw_repertoire(task: BaseTask, result: Result, kind: Repertoire, path: Path
         axes.plot(*best, "*", color="white", markeredgecolor="black", markersize=14, clip_on=False)
         for place in gallery(result.repertoire, _GALLERY)[1:] if y is not None else ():
             spot = behaviors[-1 - place, x], behaviors[-1 - place, y]
-            axes.annotate(str(place + 1), spot, ha="center", va="center", size=8, bbox=_TAG)
+            axes.text(*spot, str(place + 1), ha="center", va="center", size=8, path_effects=halo)
         up = task.objective_name if y is None else names[y]
         axes.set(xlabel=plain(names[x]), ylabel=plain(up))
     figure.colorbar(image, ax=panels, label=plain(task.objective_name))
@@ -168,7 +173,7 @@ def draw_repertoire(task: BaseTask, result: Result, kind: Repertoire, path: Path
     return save_figure(figure, path)
 
 
-def gallery_figure(task: BaseTask, result: Result) -> Figure:
+def gallery_figure(task: BaseTask, result: Result, arm: str = "") -> Figure:
     """Unlike good members, each as the task draws a champion."""
     places = gallery(result.repertoire, _GALLERY)
     figure, panels = panel_grid(len(places), _GALLERY // 2, 3.6, 3.6)
@@ -180,5 +185,5 @@ def gallery_figure(task: BaseTask, result: Result) -> Figure:
             names = behavior_names(task, len(elite.behavior))
             title += "\n" + ", ".join(f"{n} {number(x, 3)}" for n, x in zip(names, elite.behavior))
         axes.set_title(plain(title), fontsize=10, wrap=True)
-    figure.suptitle(f"Good members that are unlike each other: {_title(result)}")
+    figure.suptitle(f"Some of the better members, unlike each other: {_title(result, arm)}")
     return figure

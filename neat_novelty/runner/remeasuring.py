@@ -13,12 +13,17 @@ from neat_novelty.scoring.repertoire import Grid, unlike
 
 _SHARE = 10  # it takes at most one evaluation in this many
 _SURE = 0.25  # of a cell's width: with a larger standard error, coverage would count noise
+_NO_COVERAGE = (
+    "The task is noisy, and fresh trials could not place every member in a cell, so there is no "
+    "coverage or QD-score. For those, set fewer cells."
+)
 
 
 def held_back(engine: Engine, trials: int) -> int:
     """Evaluations for it. None are spent on a repertoire that the user has not asked for."""
     wanted = isinstance(engine.repertoire, Grid) or engine.method.from_repertoire
-    return min(engine.plan.evaluations // _SHARE, trials * engine.repertoire.capacity) * wanted
+    members = min(engine.plan.evaluations // (_SHARE * trials), engine.repertoire.capacity)
+    return members * trials if wanted else 0
 
 
 def remeasure(engine: Engine, evaluator: Evaluator, trials: int) -> None:
@@ -51,3 +56,5 @@ def remeasure(engine: Engine, evaluator: Evaluator, trials: int) -> None:
         errors = behaviors.std(axis=1).mean(axis=0) / np.sqrt(trials)
         if (errors <= _SURE * np.ptp(measured.bounds, axis=1) / measured.cells).all():
             record.history[-1] |= measured.figures()
+    if isinstance(measured, Grid) and "coverage" not in record.history[-1]:
+        record.remark(_NO_COVERAGE)

@@ -14,6 +14,7 @@ import numpy as np
 from neat_novelty.engine.core import SEEDS
 from neat_novelty.result import Individual
 from neat_novelty.runner.confirming import ShareTest, best_case, mean_verdict, next_batch
+from neat_novelty.runner.remeasuring import held_back
 from neat_novelty.runner.review import Review
 
 
@@ -58,8 +59,9 @@ def by_retrials(review: Review) -> None:
 
 
 def _affords(review: Review, trials: int) -> bool:
-    """Whether that many leave enough to measure a new champion."""
-    return trials + review.settings.champion_trials <= review.left
+    """Whether that many leave enough to measure a new champion, and the repertoire."""
+    each = review.settings.champion_trials
+    return trials + each + held_back(review.engine, each) <= review.left
 
 
 def _confirm(review: Review, candidate: Individual) -> tuple[bool, float]:

@@ -59,5 +59,5 @@ METHODS = (
         needs_viable=True,
     ),
     Method("blend", Blend, NoveltySettings, PALETTE[4], "experiments"),
-    Method("map-elites", ByObjective, color=PALETTE[5], from_repertoire=True),
+    Method("map-elites", ByObjective, color="#7b3294", from_repertoire=True),
 )

@@ -19,7 +19,6 @@ from neat_novelty.task import BaseTask
 
 _USUAL_CELLS, _MOST_A_SIDE, _MOST_CELLS = 2_500, 10_000, 1_000_000
 _BATCH = 256  # newcomers whose distances are held at once
-_ROUNDING = 1 + 1e-6  # a distance that is worked out twice may differ a little
 GRID_FIGURES = ("coverage", "qd_score", "mean_member")
 GRID_SUMS = ("filled_cells", "objective_sum", "lowest_member")  # enough to score from any floor
 
@@ -177,17 +176,28 @@ class Spread(Repertoire):
         """The places of those that stay. Thinning is dear, so it aims to leave room to spare."""
         kept, wanted = np.arange(len(rows)), self.size - self.size // 10
         while len(kept) > self.size:
-            left, gaps = rows[kept], np.empty(len(kept))
-            for start in range(0, len(kept), _BATCH):
-                squares = self._squares(left[start : start + _BATCH], left)
-                np.fill_diagonal(squares[:, start:], np.inf)
-                gaps[start : start + _BATCH] = squares.min(axis=1)
+            left = rows[kept]
+            gaps, nearest = self._nearest(left)
             radius = np.sort(gaps)[len(kept) - wanted]  # so that not too many go
-            self.reach = max(self.reach, float(radius) * _ROUNDING, np.finfo(float).tiny)
-            crowded = np.flatnonzero(gaps <= self.reach)
+            self.reach = max(self.reach, float(radius))
+            close = np.flatnonzero(gaps <= self.reach)
+            crowded = np.union1d(close, nearest[close])
             near = self._squares(left[crowded], left[crowded]) <= self.reach
+            # Worked out again, a distance may round to just past the radius.
+            one, other = crowded.searchsorted(close), crowded.searchsorted(nearest[close])
+            near[one, other] = near[other, one] = True
             kept = np.delete(kept, np.delete(crowded, _unrivalled(near, left[crowded, -1])))
         return kept
+
+    def _nearest(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, the squared distance to the nearest other row, and that one's place."""
+        gaps, nearest = [], []
+        for start in range(0, len(rows), _BATCH):
+            squares = self._squares(rows[start : start + _BATCH], rows)
+            np.fill_diagonal(squares[:, start:], np.inf)
+            gaps.append(squares.min(axis=1))
+            nearest.append(squares.argmin(axis=1))
+        return np.concatenate(gaps), np.concatenate(nearest)
 
     def _squares(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """The squared distance from each row's behaviour to each of the others'."""

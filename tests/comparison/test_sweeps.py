@@ -103,6 +103,7 @@ def test_a_sweep_from_the_command_line_gives_its_figures_and_reads_back(cli):
         ({"vary": {"k": range(1, 10**6)}}, "limit of 64"),
         ({"vary": {"k": [1, 2]}, "methods": "map-elites"}, "no arm's method uses k"),
         ({"vary": {"k": [1, 2]}, "variants": {"a": {}}}, "not both"),
+        ({"vary": {"method": ["novelty", "objective"]}}, "--methods"),
         ({"by": "coverag"}, "Did you mean 'coverage'"),
         ({"by": "solved"}, "no goal"),
         ({"by": "coverage", "vary": {"cells": [3, (3, 4)]}}, "one grid"),
@@ -136,6 +137,20 @@ def test_many_arms_are_tested_against_the_control_and_against_the_best():
         "13.5 to 113.5).",
     ]
     assert len(tables.summary_table(comparison)) == 1 + 13
+
+
+def test_arms_with_controls_of_their_own_are_not_set_against_the_others():
+    arms = [
+        replace(
+            arm(f"n={n}/{m}", [NEVER] * 9, list(range(low, low + 9)), method=m), variant=f"n={n}"
+        )
+        for n, lows in ((1, (10, 0)), (2, (110, 100)))
+        for m, low in zip(("novelty", "random"), lows)
+    ]
+    assert compared(arms).verdict[1] == (
+        "n=1/novelty and n=2/novelty reached a higher objective than random selection with the "
+        "same settings."
+    )
 
 
 def test_the_best_of_many_equal_arms_is_seldom_called_better():

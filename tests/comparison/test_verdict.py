@@ -266,5 +266,8 @@ def test_one_solved_run_against_none_is_not_called_a_lead(runs):
 def test_leads_of_two_sizes_on_the_objective_read_well():
     scores = {"objective": [5, 7, 9, 11, 12], "novelty": [1, 2, 3, 4, 8], "random": [0, 1, 6, 8, 9]}
     verdict = said(*(arm(name, UNSOLVED[:5], values) for name, values in scores.items()))
-    assert "scores, objective is ahead of novelty (median: 9 against 3), but not clearly" in verdict
+    assert (
+        "best objective, objective is ahead of novelty (median: 9 against 3), but not clearly"
+        in verdict
+    )
     assert "It remains open whether objective or novelty can beat random selection" in verdict

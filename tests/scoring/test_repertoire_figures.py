@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from neat_novelty import InputError, Outcome, Task, search
+from neat_novelty import InputError, Outcome, Outcomes, Task, search
 from neat_novelty.plots import new_figure
 from neat_novelty.plots.behaviors import draw_behaviors
 from neat_novelty.result import Elite
 from neat_novelty.runner.figures import gallery_figure, history_figure
-from neat_novelty.scoring.repertoire import gallery
+from neat_novelty.scoring.repertoire import Spread, gallery
 
 SQUARE = {"a": (-1, 1), "b": (-1, 1)}
 FILE = """
@@ -62,6 +62,12 @@ def test_a_noisy_run_has_a_coverage_where_fresh_trials_bear_it_out():
     made = task(lambda v, rng: Outcome(0.49 * v[:2], 3 + rng.normal()), noisy=True)
     figures = search(made, "map-elites", 1, 4_000, cells=4).figures
     assert figures == {"coverage": 4 / 16, "qd_score": pytest.approx(4 * 3, abs=1)}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_retrials_leave_enough_to_measure_every_member_of_a_small_grid(seed):
+    made = task(lambda v, rng: Outcome(v[:2], 3 + v[2] + rng.normal()), noisy=True)
+    assert search(made, "map-elites", seed, 3_000, cells=3).figures["coverage"] == 1
 
 
 def test_a_noisy_run_that_asked_for_no_map_spends_nothing_on_one():
@@ -138,6 +144,25 @@ def test_a_gallery_has_the_best_and_then_good_members_that_are_far_apart():
         len(gallery_figure(made, result).axes) == len(set(drawn)) + drawn.count(drawn[0]) - 1 == 8
     )
     assert drawn[0] == result.objective
+
+
+def test_draw_gets_the_settings_that_it_names():
+    drawn = []
+
+    def draw(axes, v, steps=20):
+        drawn.append(steps)
+
+    made = task(lambda v, steps=20, other=1: Outcome(v[:2], 0), draw=draw)
+    search(made, "random", 1, 50, steps=5).plot("run.png")
+    assert drawn == [5]
+
+
+def test_thinning_ends_where_rounding_is_larger_than_the_gaps():
+    rng = np.random.default_rng(0)
+    corners = rng.integers(2, size=(3_000, 4)) + 1e-9 * rng.random((3_000, 4))
+    spread, flags = Spread(100, None), np.ones(3_000, bool)
+    spread.offer(list(corners), [0] * 3_000, Outcomes(corners, rng.random(3_000), flags, flags))
+    assert 16 <= len(spread.members) <= 100
 
 
 def test_a_long_behaviour_is_drawn_on_the_plane_in_which_it_varies():

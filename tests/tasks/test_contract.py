@@ -62,9 +62,10 @@ def test_a_resumed_run_is_the_same_run_and_its_champion_replays(name, encoding):
     assert [e.individual.to_data() for e in resumed.repertoire] == [
         e.individual.to_data() for e in whole.repertoire
     ]
-    last = whole.repertoire[-1]
-    replay = Evaluator(task).evaluate([last.individual], [last.seed])
-    assert (replay.objectives[0], *replay.behaviors[0]) == (last.objective, *last.behavior)
+    if not task.noisy:  # whose members would be means, if so short a run had any
+        last = whole.repertoire[-1]
+        replay = Evaluator(task).evaluate([last.individual], [last.seed])
+        assert (replay.objectives[0], *replay.behaviors[0]) == (last.objective, *last.behavior)
     assert champion.size == whole.size
 
 

@@ -180,7 +180,7 @@ def test_any_function_of_the_observations_alone_is_a_behaviour(describe):
 def test_bounds_make_the_repertoire_a_grid():
     bounds = {"height": (-0.5, 8.5)}
     task = GymTask(Lift, lambda _, actions: actions.sum(), behavior_bounds=bounds)
-    result = search(task, "map-elites", 1, 300, pop_size=20, cells=9)
+    result = search(task, "map-elites", 1, 1800, pop_size=20, cells=9)
     assert result.figures["coverage"] == len(np.unique(result.behaviors)) / 9 > 0.2
 
 
