@@ -73,7 +73,7 @@ def _site_name(name: PurePath) -> dict[str, str]:
 def _entries(files: Files, top: Path, alone: bool) -> list[PurePath]:
     """The files and folders that students handed in.
 
-    If a site named the work, they are all that it named. Or else they are the folders that lie
+    If a site named most work, they are all that it named. Or else they are the folders that lie
     side by side where two or more have work in them. Or else the whole is one student's.
     """
     ranks = {(file, name): rank(file, name, files[name]) for name in files for file in PARTS}
@@ -84,7 +84,8 @@ def _entries(files: Files, top: Path, alone: bool) -> list[PurePath]:
     for file, name in work:
         for holder in name, *name.parents:
             holders.setdefault(holder, set()).add(file)
-    if any(map(_site_name, holders)):
+    by_site = sum(any(map(_site_name, [name, *name.parents])) for _, name in work)
+    if 2 * by_site >= len(work) > 0:
         return [n for n in files if _site_name(n) and not any(map(_site_name, n.parents))]
     for folder in (name for name in files if name in holders):  # the nearest first
         inside = [n for n in files if n.parts and n.parent == folder and not is_litter(n)]
@@ -94,7 +95,8 @@ def _entries(files: Files, top: Path, alone: bool) -> list[PurePath]:
         if folder / "src" in holders or (alone and loose_work):  # src is no student's name
             break
         names = [name.name for name in folders]
-        if len(working) > 1 or (len(names) > 1 and _logins(names, "-") != names and not alone):
+        titled = len(names) > 1 and _logins(names, "-") != names  # as by GitHub Classroom
+        if len(working) > 1 or (titled and working and not (loose_work or alone)):
             if loose_work and folder / "ASSIGNMENT.md" in files:
                 advice = f"Give {top / min(loose_work)} and the like by name, or move them away."
                 raise _in_doubt(top / folder, "has work both in itself and in its folders", advice)

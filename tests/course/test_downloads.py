@@ -85,6 +85,10 @@ def test_a_download_with_the_usual_accidents_gives_each_student_a_right_row(cli,
             ["ada/learner.py", "bo/hw/learner.py", "cy/notes.pdf"],
             [("ada", "ada", "learner.py"), ("bo", "bo", "hw/learner.py"), ("cy", "cy")],
         ),
+        (
+            ["a/learner.py", "b/learner.py", "c/hw_3_1_learner.py"],
+            [("a", "a", "learner.py"), ("b", "b", "learner.py"), ("c", "c", "hw_3_1_learner.py")],
+        ),
     ],
 )
 def test_students_are_told_apart_by_what_the_site_calls_them(names, rows):
@@ -102,6 +106,7 @@ def test_a_class_is_found_inside_folders_and_zips_and_the_rest_is_named():
 @pytest.mark.parametrize(
     ("files", "answer"),
     [
+        ({SEARCH: OTHER, "maze-novelty/run.json": "", "maze-objective/run.json": ""}, SEARCH),
         ({SEARCH: OTHER, f"old/{SEARCH}": PLAIN[SEARCH]}, SEARCH),
         ({SEARCH: starter_files()[SEARCH], f"src/{SEARCH}": OTHER}, f"src/{SEARCH}"),
         ({"README": "", f"src/{SEARCH}": OTHER, f"tests/test_{SEARCH}": "pass"}, f"src/{SEARCH}"),
