@@ -234,6 +234,7 @@ def breed_from(evolver: Evolver, repertoire: Repertoire, size: int, seed: int) -
     """
     members, rng = repertoire.members, np.random.default_rng(seed)
     tournament, frontier, crossed = evolver.parentage
+    tournament = min(tournament, max(8, len(members) // 10))  # or a few would win them all
     drawn = rng.integers(len(members), size=(size, tournament))
     newest = drawn[np.arange(size), repertoire.seeds[drawn].argmax(axis=1)]  # seeds only rise
     # Empty cells lie beside those that were filled last, whose members are listed last.

@@ -30,16 +30,8 @@ class Vector(np.ndarray):
     Its `ranges` are its task's. Without any, each number is in -1..1 and has no name.
     """
 
-    __slots__ = ("ranges",)
-    ranges: Ranges
-
-    def __array_finalize__(self, source: np.ndarray | None) -> None:
-        """A copy, or a row of a generation, keeps the ranges. A part of a vector has none."""
-        ranges = getattr(source, "ranges", {})
-        self.ranges = ranges if self.shape == (len(ranges),) else {}
-
-    def __reduce__(self) -> tuple:
-        return as_vector, (np.asarray(self), self.ranges)
+    __slots__ = ()
+    ranges: Ranges = {}
 
     def __array_wrap__(  # type: ignore[override]
         self, array: np.ndarray, context: object = None, return_scalar: bool = False
@@ -106,8 +98,24 @@ class Vector(np.ndarray):
         axes.secondary_yaxis("right").set_yticks(rows[::every], ends[::every])
 
 
+class NamedVector(Vector):
+    """One with ranges. It is a class apart, as keeping them makes every copy slower."""
+
+    __slots__ = ("ranges",)
+
+    def __array_finalize__(self, source: np.ndarray | None) -> None:
+        """A copy, or a row of a generation, keeps the ranges. A part of a vector has none."""
+        ranges = getattr(source, "ranges", {})
+        self.ranges = ranges if self.shape == (len(ranges),) else {}
+
+    def __reduce__(self) -> tuple:
+        return as_vector, (np.asarray(self), self.ranges)
+
+
 def as_vector(values: np.ndarray, ranges: Ranges) -> Vector:
-    vector = values.view(Vector)
+    if not ranges:
+        return values.view(Vector)
+    vector = values.view(NamedVector)
     vector.ranges = ranges
     return vector
 
