@@ -69,7 +69,7 @@ def main(args: argparse.Namespace) -> None:
 
 def _write_module(champion: Individual, file: Path, module: Path) -> None:
     if not isinstance(champion, Network):
-        raise InputError(f"--export writes only networks, and this is none. Use {file}.")
+        raise InputError(f"--export writes only networks. For this champion, use {file}.")
     if module.suffix != ".py":
         raise InputError(f"{module}: --export writes a Python module. End its name with .py.")
     source = champion.to_python()

@@ -19,6 +19,7 @@ from neat_novelty.task import BaseTask
 
 _USUAL_CELLS, _MOST_A_SIDE, _MOST_CELLS = 2_500, 10_000, 1_000_000
 _BATCH = 256  # newcomers whose distances are held at once
+_SMALL = 100  # members, which can be thinned in every generation
 GRID_FIGURES = ("coverage", "qd_score", "mean_member")
 GRID_SUMS = ("filled_cells", "objective_sum", "lowest_member")  # enough to score from any floor
 
@@ -98,7 +99,7 @@ class Grid(Repertoire):
         return ((behaviors - low) / (high - low) * self.cells).clip(0, self.cells - 1).astype(int)
 
     def _numbers(self, behaviors: np.ndarray) -> np.ndarray:
-        return np.ravel_multi_index(tuple(self.cells_of(behaviors).T), tuple(self.cells))
+        return self.cells_of(behaviors) @ (self.cells.cumprod() // self.cells)
 
     def offer(
         self, individuals: Sequence[Individual], seeds: Sequence[int], outcomes: Outcomes
@@ -173,8 +174,8 @@ class Spread(Repertoire):
             self.seeds, self.rows = all_seeds[kept], pool[kept]
 
     def _thinned(self, rows: np.ndarray) -> np.ndarray:
-        """The places of those that stay. Thinning is dear, so it aims to leave room to spare."""
-        kept, wanted = np.arange(len(rows)), self.size - self.size // 10
+        """The places of those that stay. Thinning many is dear, so that leaves room to spare."""
+        kept, wanted = np.arange(len(rows)), self.size - max(0, self.size - _SMALL) // 10
         while len(kept) > self.size:
             left = rows[kept]
             gaps, nearest = self._nearest(left)

@@ -173,7 +173,7 @@ def test_show_refuses_and_loses_nothing(cli, refused):
     assert "with .py" in refused("show", "run", "--export", "best.json")
     assert "cannot be written" in refused("show", "run", "--export", "nowhere/best.py")
     cli("run", "ant-santa-fe", "--evaluations", 20, "--set", "pop_size=20", "--out", "ant")
-    assert "this is a program" in refused("show", "ant", "--export", "best.py")
+    assert "only networks" in refused("show", "ant", "--export", "best.py")
     comparison = Path(__file__).parents[1] / "samples" / "runs-v2" / "comparison"
     assert "For --export, name one" in refused("show", comparison, "--export", "best.py")
     assert not Path("best.py").exists()
