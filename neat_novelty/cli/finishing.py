@@ -75,9 +75,7 @@ def describe(task: BaseTask, result: Result) -> str:
     else:
         end = f"{'not solved in' if task.has_goal else 'used'} {result.evaluations:,} evaluations"
     figures = {task.objective_name: result.objective, **result.size, **result.figures}
-    lines = [
-        f"{result.task}, {result.method}, seed {result.seed}: {end} ({result.seconds:.1f} s).",
-    ]
+    lines = [f"{result.task}, {result.method}, seed {result.seed}: {end} ({result.seconds:.1f} s)."]
     grid = {name: figures.pop(name) for name in GRID_FIGURES if name in figures}
     for whose, named in ("Champion", figures), ("Repertoire", grid):
         if named:

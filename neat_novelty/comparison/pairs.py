@@ -38,6 +38,11 @@ def control_of(arm: _Arm, arms: Sequence[_Arm]) -> _Arm | None:
     return max(controls, key=likeness, default=None)
 
 
+def with_controls(arms: Sequence[_Arm]) -> list[tuple[_Arm, _Arm]]:
+    """Each arm that has a control, with it."""
+    return [(arm, control) for arm in arms if (control := control_of(arm, arms))]
+
+
 def contenders(arms: Sequence[_Arm]) -> list[_Arm]:
     """All but the controls, unless there is nothing else."""
     return [arm for arm in arms if arm.plan.method != "random"] or list(arms)
@@ -51,7 +56,7 @@ def main_families(arms: Sequence[_Arm], best: _Arm) -> list[Family]:
     if len(arms) <= FEW_ARMS:
         pairs = list(combinations(arms, 2))
         return [Family(pairs, MAIN_SHARE, len(pairs))] if pairs else []
-    controlled = [(arm, control) for arm in arms if (control := control_of(arm, arms))]
+    controlled = with_controls(arms)
     rivals = [(best, arm) for arm in contenders(arms) if arm is not best]
     sizes = len(controlled), math.comb(len(rivals) + 1, 2)
     families = [(pairs, size) for pairs, size in zip((controlled, rivals), sizes) if pairs]
@@ -62,7 +67,7 @@ def secondary_pairs(arms: Sequence[_Arm]) -> list[tuple]:
     """Those that are known before any run."""
     if len(arms) <= FEW_ARMS:
         return list(combinations(arms, 2))
-    return [(arm, control) for arm in arms if (control := control_of(arm, arms))]
+    return with_controls(arms)
 
 
 def too_few_runs(arms: Sequence[_Arm], runs: int) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from neat_novelty.base.text import counted, listed
 from neat_novelty.comparison import stats
 from neat_novelty.comparison.measures import EVALUATIONS, SOLVED, Measure
-from neat_novelty.comparison.pairs import contenders, control_of, too_few_runs
+from neat_novelty.comparison.pairs import contenders, too_few_runs, with_controls
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.scoring.choice import methods_of
@@ -56,7 +56,7 @@ def _about_the_task(summary: Summary) -> Iterator[str]:
         yield f"These runs cannot be judged by {summary.by}, so the test of {main.name} decides."
     elif summary.has_goal and not (summary.by or summary.by_solutions):
         yield f"No run solved the task, so the {summary.task.objective_name} decides."
-    if 2 * (at_once := sum(run.solved_in == 1 for run in runs)) >= len(runs):
+    if 2 * (at_once := sum(sample.solved_at_once for sample in summary.samples)) >= len(runs):
         yield (
             f"{at_once} of the {counted(len(runs), 'run')} {'was' if at_once == 1 else 'were'} "
             "solved in the first generation, before any selection: the task is too easy to say "
@@ -79,7 +79,7 @@ def _claims(summary: Summary, measure: Measure) -> Iterator[str]:
         said = implied and main is EVALUATIONS and _beats(summary, main, one, other)
         return _beats(summary, measure, one, other) and not said
 
-    controls = {arm: control for arm in arms if (control := control_of(arm, summary.samples))}
+    controls = dict(with_controls(summary.samples))
     winners = [arm for arm in controls if news(arm, controls[arm])]
     beaten = [arm for arm in arms if news(best, arm)]
     if winners == [best]:
@@ -119,7 +119,7 @@ def _open_questions(summary: Summary, measure: Measure) -> Iterator[str]:
         deciding = [measure, SOLVED] if measure is EVALUATIONS else [measure]
         return not any(_beats(summary, m, a, b) or _beats(summary, m, b, a) for m in deciding)
 
-    controls = {arm: control for arm in arms if (control := control_of(arm, summary.samples))}
+    controls = dict(with_controls(summary.samples))
     doubtful = [arm for arm in controls if undecided(arm, controls[arm])]
     level = [arm for arm in arms if arm is not best and undecided(best, arm)]
     if not level and doubtful == [best]:  # then that gap is the one to put a number on

@@ -6,9 +6,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from neat_novelty.course.parts import SEARCH, Wrong, require
-from neat_novelty.course.trying import load, run_as_script, same_points, saved_points, start_afresh
+from neat_novelty.course.trying import load, run_as_script, saved_points, start_afresh
 from neat_novelty.course.watching import Made, Watcher
-from neat_novelty.lab.own_class import held_by
 
 _PROBES = ((0.5, 0.5), (1, 1), (2, 2), (5, 5))
 _LOOP = 100
@@ -69,7 +68,7 @@ def _check_demo(failed: Collection[str], *settings: float) -> None:
         "Print the size once both loops are over.",
     )
     require(
-        len(saved) == size and same_points(saved, held_by(made.search) or saved),
+        made.holds(saved),
         f"After {command}, the {len(saved)} points in test.dat are not those of the archive.",
         "Save the archive once both loops are over.",
     )

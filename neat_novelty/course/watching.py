@@ -2,14 +2,14 @@
 
 import inspect
 import runpy
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
 from neat_novelty.course.parts import METHODS, SEARCH, Wrong, require
-from neat_novelty.course.trying import shown
+from neat_novelty.course.trying import same_points, shown
 from neat_novelty.lab.own_class import Point, Search, archive_of, held_by, variables
 from neat_novelty.lab.xor_config import SCRIPTS
 
@@ -26,6 +26,11 @@ class Made:
 
     def has(self, *wanted: float) -> bool:
         return list(map(str, wanted)) == list(map(str, self.settings)) or self.settings == wanted
+
+    def holds(self, saved: Sequence[Point]) -> bool:
+        """Whether these are its archive's points. Of a class that hides them, the count must do."""
+        size = self.search.getArchiveSize()
+        return len(saved) == size and same_points(saved, held_by(self.search) or saved)
 
     def require_untouched(self, command: str) -> None:
         # A list that is offered again and again, with new values, leaves copies of one point.

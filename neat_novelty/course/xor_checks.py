@@ -15,7 +15,7 @@ from neat_novelty.course.watching import Watcher
 from neat_novelty.errors import InputError
 from neat_novelty.lab import cases, xor
 from neat_novelty.lab.driver import Genomes, Run
-from neat_novelty.lab.own_class import Point, held_by
+from neat_novelty.lab.own_class import Point
 from neat_novelty.networks.network import Network
 
 _CHROMOSOME, _ARCHIVE = "novelty_chromo", "archive.dat"
@@ -193,11 +193,9 @@ class XorChecks:
 
 def _check_archive(run: _ShortRun, command: str) -> None:
     saved = saved_points(_ARCHIVE, command)
-    used = [made.search for made in run.watcher.made.values() if made.offers]
+    used = [made for made in run.watcher.made.values() if made.offers]
     require(
-        used
-        and len(saved) == used[-1].getArchiveSize()
-        and same_points(saved, held_by(used[-1]) or saved),
+        used and used[-1].holds(saved),
         f"After {command} the {len(saved)} points in {_ARCHIVE} are not the final archive.",
         "Save the archive once evolution is over.",
     )

@@ -150,6 +150,7 @@ def draw_repertoire(task: BaseTask, result: Result, kind: Repertoire, path: Path
         low, high = kind.bounds.T
         behaviors = low + (kind.cells_of(behaviors) + 0.5) * (high - low) / kind.cells
     scale = {"vmin": objectives.min(), "vmax": objectives.max()}
+    numbered = gallery(result.repertoire, _GALLERY)[1:]  # the first has the star
     for axes, (x, y) in zip(panels, pairs):
         if isinstance(kind, Grid) and y is not None:
             cells, heat = kind.cells_of(behaviors), np.full(kind.cells[[y, x]], np.nan)
@@ -161,7 +162,7 @@ def draw_repertoire(task: BaseTask, result: Result, kind: Repertoire, path: Path
             image = axes.scatter(behaviors[:, x], heights, c=objectives, marker="s", **scale)
         best = behaviors[-1, x], objectives[-1] if y is None else behaviors[-1, y]
         axes.plot(*best, "*", color="white", markeredgecolor="black", markersize=14, clip_on=False)
-        for place in gallery(result.repertoire, _GALLERY)[1:] if y is not None else ():
+        for place in numbered if y is not None else ():
             spot = behaviors[-1 - place, x], behaviors[-1 - place, y]
             axes.text(*spot, str(place + 1), ha="center", va="center", size=8, path_effects=halo)
         up = task.objective_name if y is None else names[y]

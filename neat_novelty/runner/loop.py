@@ -58,10 +58,8 @@ class Search:
         self.generation: Generation | None = None  # the one that was run last
         self.stopped = False  # by an observer
         self.between_generations = True  # false if a step was cut off where it cannot be redone
-        retrials = 0 if task.noisy is False else most_retrials(self.trials)
-        retrials += (
-            0 if task.noisy is False else held_back(self.engine, self.trials.champion_trials)
-        )
+        if_noisy = most_retrials(self.trials) + held_back(self.engine, self.trials.champion_trials)
+        retrials = 0 if task.noisy is False else if_noisy
         self_play = FULL_BUDGET if self.evaluator.has_own_batches else 0
         self._margin = 2 * len(self.engine.ask()) + self_play + retrials
 

@@ -1,10 +1,8 @@
 """Any Gymnasium environment as a task: `gym:ENV`, or `GymTask` in a user's own file."""
 
-import inspect
 import math
 import multiprocessing
 import sys
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
@@ -25,14 +23,22 @@ from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Bounds, NetworkShape, Outcome
-from neat_novelty.tasks.gym.episodes import Episode, Policy, play, policy_of, random_play, record
+from neat_novelty.tasks.gym.environments import first_environment, opened, repeats, time_limit
+from neat_novelty.tasks.gym.episodes import (
+    Episode,
+    Policy,
+    play,
+    policy_of,
+    random_play,
+    record,
+    wanted_by,
+)
 from neat_novelty.tasks.gym.pictures import animate_episode, draw_episode, quiet_pygame
 
 if TYPE_CHECKING:
     from gymnasium import Env
 
 _USUAL_STEPS = 1_000  # for an environment with no time limit of its own
-_REPEATED_STEPS = 10  # that show whether a seed decides an episode
 _MOST_FRAMES = 150
 _MOST_FPS = 25
 
@@ -83,15 +89,15 @@ class GymTask(BaseTask[Network]):
 
         from neat_novelty.tasks.gym.spaces import Actions, Senses, names_of
 
-        self._describe, self._wanted = behavior, () if behavior is None else _wanted_by(behavior)
+        self._describe, self._wanted = behavior, () if behavior is None else wanted_by(behavior)
         self._options, self._named = options, isinstance(environment, str)
-        with seeded(0), _first_environment(environment, options) as env:
+        with seeded(0), first_environment(environment, options) as env:
             spec: Any = env.unwrapped.spec  # None, unless `gymnasium.make` made it
             # Not "gym:...", which a run folder would load without us.
             self.name = self._title = spec.id if spec else type(env.unwrapped).__name__
             # A worker makes its own from the registered spec, as it may lack the registration.
             self._source: Any = gymnasium.spec(spec.id) if self._named else environment
-            self._limit = _time_limit(env)
+            self._limit = time_limit(env)
             self.actions = Actions(env.action_space, self.name)
             self.senses = Senses(env.observation_space, self.name, partial(random_play, env))
             self._warn_about(env)
@@ -180,16 +186,16 @@ class GymTask(BaseTask[Network]):
             rate = env.metadata.get("render_fps") or _MOST_FPS
         stride = math.ceil(max(episode.steps / _MOST_FRAMES, rate / _MOST_FPS))
         try:
-            opened = self._environment(render_mode="rgb_array")
+            filmed = self._environment(render_mode="rgb_array")
         except TypeError:  # whatever makes it takes no such argument
-            opened = self._environment()
+            filmed = self._environment()
         frames = {}
 
         def shoot(step: int, *_: object, **__: object) -> None:
             if step % stride == 0 or step == episode.steps:
                 frames[step] = np.array(env.render())
 
-        with seeded(result.champion_seed), opened as env, ExitStack() as afterwards:
+        with seeded(result.champion_seed), filmed as env, ExitStack() as afterwards:
             afterwards.callback(setattr, env.unwrapped, "render_mode", env.unwrapped.render_mode)
             env.unwrapped.render_mode = "rgb_array"
             reward = play(env, *self._replay(result), shoot).reward
@@ -204,7 +210,7 @@ class GymTask(BaseTask[Network]):
         """A name's time limit may be lengthened. `play` shortens it, and so knows who did."""
         if self._named and self._limit:
             options["max_episode_steps"] = max(self._limit, self.settings.steps)
-        return _opened(self._source, self._options | options)
+        return opened(self._source, self._options | options)
 
     def _warn_about(self, env: "Env") -> None:
         if multiprocessing.parent_process():  # a worker would say it all again
@@ -212,11 +218,7 @@ class GymTask(BaseTask[Network]):
         if parts := ", ".join(self.senses.left_out):
             warning = f"leaving out {parts}, as a network takes only a fixed count of numbers."
             print(f"{self.name}: {warning}", file=sys.stderr)
-        plays = []
-        for _ in range(2):
-            with seeded(0):
-                plays.append(np.append(*random_play(env, self.senses.reader(), _REPEATED_STEPS)))
-        if not np.allclose(plays[0], plays[1], equal_nan=True):
+        if not repeats(env, self.senses.reader()):
             print(
                 f"{self.name}: one seed gave two different episodes, so runs will not repeat. Draw "
                 "luck from self.np_random, and use no wrapper that learns as it goes, such as "
@@ -252,66 +254,6 @@ class GymTask(BaseTask[Network]):
 @lru_cache(maxsize=4)
 def _cached_env(task: GymTask, thread: int) -> Any:
     return task._environment()
-
-
-def _opened(source: Any, options: dict[str, Any]) -> Any:
-    """An environment for a `with` block, which closes it unless it is the user's own."""
-    import gymnasium
-
-    if isinstance(source, str | gymnasium.envs.registration.EnvSpec):
-        return gymnasium.make(source, **(options | {"disable_env_checker": True}))
-    env = source(**options) if callable(source) else source
-    if not isinstance(env, gymnasium.Env):
-        raise InputError(
-            "GymTask needs a name such as 'CartPole-v1', one gymnasium.Env, or a function that "
-            f"returns one, not {env!r:.60}"
-        )
-    return nullcontext(env) if env is source else env
-
-
-def _first_environment(source: Any, options: dict[str, Any]) -> Any:
-    import gymnasium
-
-    if options and isinstance(source, gymnasium.Env):
-        raise InputError(
-            f"GymTask cannot give {min(options)}= to an environment. Make it with that."
-        )
-    if not isinstance(source, str):
-        return _opened(source, options)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # an old version warns, and then raises the same
-            return _opened(source, options)
-    except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
-        cause = " ".join(str(error).split())
-        cause += ". Install that package." if isinstance(error, ModuleNotFoundError) else ""
-        raise InputError(f"gym:{source}: Gymnasium cannot make it. {cause}") from None
-
-
-def _time_limit(env: Any) -> int | None:
-    """An environment that is not registered has no spec, so its TimeLimit wrapper is asked."""
-    if env.spec:
-        return env.spec.max_episode_steps
-    try:
-        return env.get_wrapper_attr("_max_episode_steps")
-    except AttributeError:
-        return None
-
-
-def _wanted_by(behavior: Callable) -> list[str]:
-    """What a behaviour function names beside the observations."""
-    try:
-        signature = inspect.signature(behavior)
-        wanted = [name for name in ("actions", "infos") if name in signature.parameters]
-        signature.bind("observations", **dict.fromkeys(wanted))
-    except ValueError:  # some built-in functions have no signature
-        return []
-    except TypeError:
-        raise InputError(
-            "GymTask's behavior must be a function of the observations, whose other parameters "
-            "are named actions or infos. For its names and bounds, use behavior_bounds."
-        ) from None
-    return wanted
 
 
 def make(name: str) -> BaseTask:

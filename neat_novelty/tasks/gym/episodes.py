@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import lru_cache
@@ -65,6 +66,22 @@ def record(
     if "actions" in kept and env.action_space.shape is not None:
         kept["actions"] = np.array(kept["actions"])
     return episode, np.array(rows, dtype=float), kept
+
+
+def wanted_by(behavior: Callable) -> list[str]:
+    """What a behaviour function names beside the observations."""
+    try:
+        signature = inspect.signature(behavior)
+        wanted = [name for name in ("actions", "infos") if name in signature.parameters]
+        signature.bind("observations", **dict.fromkeys(wanted))
+    except ValueError:  # some built-in functions have no signature
+        return []
+    except TypeError:
+        raise InputError(
+            "GymTask's behavior must be a function of the observations, whose other parameters "
+            "are named actions or infos. For its names and bounds, use behavior_bounds."
+        ) from None
+    return wanted
 
 
 def random_play(env: Env, flat: Flat, steps: int) -> tuple[np.ndarray, float]:
