@@ -30,7 +30,7 @@ def against(label: str, figure: Callable[[Sample], str], values: Callable) -> Ca
     def side(arms: Arms) -> str:
         if len(arms) <= _MOST_LISTED:
             return listed([figure(arm) for arm in arms])
-        ranked = sorted(arms, key=lambda arm: abs(np.median(values(arm))))
+        ranked = sorted(arms, key=lambda arm: np.median(values(arm)))
         return " to ".join(dict.fromkeys([figure(ranked[0]), figure(ranked[-1])]))
 
     def figures(leaders: Arms, others: Arms) -> str:

@@ -139,6 +139,11 @@ def test_many_arms_are_tested_against_the_control_and_against_the_best():
     assert len(tables.summary_table(comparison)) == 1 + 13
 
 
+def test_a_range_of_medians_runs_from_the_lowest_to_the_highest_across_zero():
+    comparison = compared(many([np.arange(8) + 10 * n for n in [*range(-9, 3), -10]]))
+    assert "than random (median: -86.5 to 23.5 against -96.5)." in " ".join(comparison.verdict)
+
+
 def test_arms_with_controls_of_their_own_are_not_set_against_the_others():
     arms = [
         replace(
