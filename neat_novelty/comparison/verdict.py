@@ -124,17 +124,17 @@ def _open_questions(summary: Summary, measure: Measure) -> Iterator[str]:
     level = [arm for arm in arms if arm is not best and undecided(best, arm)]
     if not level and doubtful == [best]:  # then that gap is the one to put a number on
         level, doubtful = [controls[best]], []
-    if level:
-        runs = max(_runs_needed(summary, measure, best, arm) for arm in level)
-        start = f"{measure.scope}, {best.name} is"
-        if runs <= _MOST_RUNS:
-            yield (
-                f"{start} ahead of {_names(summary, level, other=True)}"
-                f"{_figures(measure, [best], level)}, but not clearly: about {_rounded(runs)} "
-                "runs each would settle a real gap of that size."
-            )
-        else:
-            yield f"{start} not clearly different from {_names(summary, level, 'or', other=True)}."
+    needed = {arm: _runs_needed(summary, measure, best, arm) for arm in level}
+    start = f"{measure.scope}, {best.name} is"
+    if behind := [arm for arm in level if needed[arm] <= _MOST_RUNS]:
+        runs = _rounded(max(needed[arm] for arm in behind))
+        yield (
+            f"{start} ahead of {_names(summary, behind, other=True)}"
+            f"{_figures(measure, [best], behind)}, but not clearly: about {runs} "
+            "runs each would settle a real gap of that size."
+        )
+    if close := [arm for arm in level if arm not in behind]:
+        yield f"{start} not clearly different from {_names(summary, close, 'or', other=True)}."
     if doubtful:
         who, scope = _names(summary, doubtful, "or"), measure.scope[0].lower() + measure.scope[1:]
         yield f"It remains open whether {who} can beat {_CONTROL} {scope}."

@@ -271,3 +271,14 @@ def test_leads_of_two_sizes_on_the_objective_read_well():
         in verdict
     )
     assert "It remains open whether objective or novelty can beat random selection" in verdict
+
+
+def test_a_slight_lead_over_one_arm_does_not_hide_a_wide_lead_over_another():
+    scores = {
+        "objective": [5, 7, 9, 11, 12],
+        "blend": [4, 6, 8, 10, 13],
+        "novelty": [1, 2, 3, 4, 8],
+    }
+    verdict = said(*(arm(name, UNSOLVED[:5], values) for name, values in scores.items()))
+    assert "objective is ahead of novelty (median: 9 against 3), but not clearly" in verdict
+    assert "objective is not clearly different from blend." in verdict
