@@ -16,7 +16,7 @@ from neat_novelty.tasks.gym import GymTask
 
 LEARNED = ["CartPole-v1", "Acrobot-v1", "MountainCar-v0", "FrozenLake-v1", "LunarLander-v3"]
 TIMED = [*LEARNED, "Pendulum-v1", "MountainCarContinuous-v0", "Taxi-v4", "Blackjack-v1"]
-FURTHER = range(2**31, 2**31 + 100)  # a search starts its episodes from seeds below these
+FURTHER = range(2**31, 2**31 + 1000)  # a search starts its episodes from seeds below these
 
 
 def episode(task, env, network, start):
@@ -36,14 +36,15 @@ def learning(name, args):
         started = time.process_time()
         result = search(task, args.method, seed)
         seconds = time.process_time() - started
-        returns = [episode(task, env, result.network, start)[0] for start in FURTHER]
-        mean, error = np.mean(returns), np.std(returns, ddof=1) / np.sqrt(len(returns))
         verdict = "not solved"
         if result.solved:
-            verdict = "holds" if mean + 2 * error >= task.settings.success else "DOES NOT HOLD"
+            returns = [episode(task, env, result.network, start)[0] for start in FURTHER]
+            mean, error = np.mean(returns), np.std(returns, ddof=1) / np.sqrt(len(returns))
+            side = "above" if mean >= task.settings.success else "BELOW"
+            verdict = f"further {mean:.4g} ± {error:.2g}, {side} the threshold"
         print(
             f"{name:16} seed {seed}: {result.evaluations:6,} episodes, {seconds:3.0f} s, reported "
-            f"{result.objective:.4g}, further {mean:.4g} ± {error:.2g}: {verdict}",
+            f"{result.objective:.4g}, {verdict}",
             flush=True,
         )
 
@@ -84,15 +85,12 @@ def speed(name, args):
         for networks, seeds in noting.batches:
             task.evaluate_population([network.copy() for network in networks], seeds)
 
-    def whole():
-        search(task, "objective", args.seed, budget, keep_going=True)
-
     steps = sum(len(actions) for _, actions in episodes)
-    times = [[seconds_of(work) for work in (bare, ours, whole)] for _ in range(3)]
-    alone, evaluating, searching = 1e6 * np.min(times, axis=0) / steps
+    times = [[seconds_of(work) for work in (bare, ours)] for _ in range(3)]
+    alone, evaluating = 1e6 * np.min(times, axis=0) / steps
     print(
         f"{name:25} {steps / len(episodes):4.0f} steps an episode, µs a step: bare {alone:.1f}, "
-        f"evaluating {evaluating - alone:+.1f}, the whole search {searching - alone:+.1f}",
+        f"evaluating {evaluating - alone:+.1f}",
         flush=True,
     )
 

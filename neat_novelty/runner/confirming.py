@@ -12,6 +12,7 @@ from neat_novelty.base.settings import Settings, setting
 _FALSE_PASSES = 0.05  # the share of whole runs in which a poor candidate may pass
 _HOPELESS = math.log(1 / 12)  # the evidence at which a candidate is dropped
 _PATIENCE = 20  # times a flawless candidate's trials, after which an undecided one is dropped
+_CLEAR_LEAD, _ROUNDS = 3, 10  # standard errors above a passing mean, and the rounds to show them
 
 
 @dataclass(frozen=True)
@@ -61,25 +62,28 @@ class ShareTest:
 
 
 def mean_verdict(objectives: Sequence[float], mark: float, size: int) -> Verdict:
-    """Gymnasium's rule: the mean of a round of `size` trials must reach the mark.
+    """Gymnasium's rule: after a round of `size` trials, the mean must be clearly above the mark.
 
-    Of many candidates below the mark, one would pass by luck. So one that clears it by less than
-    two standard errors takes a second round, and must clear it by one over both.
+    Of many candidates just below the mark, one would reach it by luck. So a candidate must lead by
+    three standard errors, within ten rounds. It is dropped once it is not on course for that.
     """
-    this_round = objectives[size:] or objectives
-    if this_round and best_case(this_round, size, errors=2) < mark:
+    count = len(objectives)
+    round_end = size * max(1, math.ceil(count / size))
+    if count and best_case(objectives, round_end, errors=2) < mark:
         return Verdict(passed=False)
-    if len(this_round) < size:
-        return Verdict(more=min(next_batch(len(this_round)), size - len(this_round)))
-    error = np.std(objectives) / math.sqrt(max(1, len(objectives) - 1))
-    if len(objectives) == size and np.mean(objectives) - 2 * error < mark:
-        return Verdict(more=min(next_batch(0), size))
-    return Verdict(passed=bool(np.mean(objectives) - error >= mark))
+    if count < round_end:
+        return Verdict(more=min(next_batch(count), round_end - count))
+    lead = np.mean(objectives) - mark
+    needed = _CLEAR_LEAD * np.std(objectives) / math.sqrt(max(1, count - 1))
+    if lead >= needed:
+        return Verdict(passed=True)
+    on_course = lead > needed * count / (_ROUNDS * size)
+    return Verdict(more=min(next_batch(count), size) if on_course else 0)
 
 
 def most_retrials(settings: TrialSettings) -> int:
     """A bound on one generation's, beyond half a trial for each individual."""
-    longest = max(ShareTest(settings).longest, 2 * settings.confirm_trials)
+    longest = max(ShareTest(settings).longest, _ROUNDS * settings.confirm_trials)
     return 2 * longest + 6 * max(settings.champion_trials, ShareTest(settings).flawless)
 
 

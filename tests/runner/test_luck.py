@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from neat_novelty import Outcome, Task, search
+from neat_novelty.runner.confirming import mean_verdict
 from neat_novelty.runner.loop import Search
 from neat_novelty.runner.planning import make_plan
 
@@ -69,6 +70,19 @@ def test_many_candidates_just_below_a_passing_mean_do_not_add_up_to_a_solution()
         search(task, "random", seed, 3000, pop_size=10, confirm_trials=100) for seed in range(6)
     ]
     assert not any(run.solved for run in runs)
+
+
+@pytest.mark.parametrize(("share", "least", "most"), [(0.68, 0, 2), (0.7, 0, 10), (0.8, 900, 1000)])
+def test_how_many_of_a_thousand_coins_pass_a_mean_of_seven_tenths(share, least, most):
+    """As on FrozenLake, where an episode returns 0 or 1."""
+    passes = 0
+    for returns in 1.0 * (np.random.default_rng(0).random((1000, 1001)) < share):
+        count = 0
+        while (verdict := mean_verdict(returns[:count].tolist(), 0.7, 100)).more:
+            count += verdict.more
+        assert count <= 1000
+        passes += verdict.passed
+    assert least <= passes <= most
 
 
 @pytest.mark.parametrize("budget", [1, 2, 3, 25, 45])
