@@ -42,7 +42,8 @@ def summary_figure(summary: Summary) -> Figure:
     top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     axes = top.subplots()
     (_solved_curves if by_solutions else _objective_curves)(axes, summary, styled)
-    axes.set_title(plain(f"{summary.task.name}: {counted(len(samples[0].runs), 'run')} each"))
+    each = counted(len(samples[0].runs), "run")
+    axes.set_title(plain(f"{summary.task.name}: {each} each{summary.pictured_note}"))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.grid(alpha=0.25)
     names = [f"{s.name} ({len(s.solved)} solved)" if by_solutions else s.name for s in styled]
@@ -137,7 +138,7 @@ def repertoire_figure(summary: Summary) -> Figure:
     labels = [plain(sample.name) for sample in samples]
     figure.legend(axes.lines, labels, loc="outside lower center", ncols=4, frameon=False)
     shown = f"median and {interval_name(runs)} of {counted(runs, 'run')}"
-    figure.suptitle(plain(f"{summary.task.name}: {shown}"))
+    figure.suptitle(plain(f"{summary.task.name}: {shown}{summary.pictured_note}"))
     return figure
 
 
@@ -175,7 +176,7 @@ def behaviors_figure(summary: Summary) -> Figure:
     share_limits(panels)
     figure.suptitle(
         f"Where the behaviours went, with seed {samples[0].runs[0].seed}\n"
-        f"Each picture shows {len(shown[0]):,}, evenly spread over its run"
+        f"Each picture shows {len(shown[0]):,}, evenly spread over its run{summary.pictured_note}"
     )
     return figure
 

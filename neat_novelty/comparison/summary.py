@@ -29,7 +29,7 @@ class Summary:
 
     @property
     def results(self) -> dict[str, list[Result]]:
-        """Each arm's runs, in the order of their seeds."""
+        """A dict from each arm's name to its `Result`s, in the order of their seeds."""
         return {sample.name: sample.runs for sample in self.samples}
 
     @property
@@ -123,9 +123,15 @@ class Summary:
         chosen = [*ranking[: FEW_ARMS - 2], ranking[-1], control_of(ranking[0], self.samples)]
         return [sample for sample in self.samples if sample in chosen]
 
+    @property
+    def pictured_note(self) -> str:
+        """A last line for the title of a figure that leaves out some arms."""
+        shown, every = len(self.pictured), len(self.samples)
+        return f"\n{shown} of {every} arms: the best, the worst and a control" * (shown < every)
+
     @cached_property
     def differences(self) -> list[Difference]:
-        """Each test that was made."""
+        """A list of the tests, each with `p`, `corrected_p`, `clear` and `main`."""
         if not self.tested:
             return []
         from neat_novelty.comparison.stats import differences
