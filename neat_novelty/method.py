@@ -17,13 +17,10 @@ Distance = Callable[[np.ndarray, np.ndarray], float]
 
 
 class Outcomes(NamedTuple):
-    """What a generation did, in the order of its individuals.
+    """This is what a method of your own is given for each generation.
 
     Attributes:
-        behaviors: An array with a row for each individual.
-        objectives: A number for each; larger is better.
-        solved: Whether each solved the task.
-        viable: Whether each met the minimal criterion.
+        behaviors, objectives, solved, viable: Four arrays, which hold each individual's `Outcome`.
     """
 
     behaviors: np.ndarray
@@ -37,23 +34,18 @@ class Outcomes(NamedTuple):
 
 
 class Scorer(ABC):
-    """What a method rewards. Write `fitness`; the rest is optional.
+    """Subclass this for a method that remembers something between generations.
 
-    Each run makes its own. The constructor is given those of `seed`, the task's `distance` and
-    the method's settings that it has a parameter for.
+    Each run makes its own scorer. Its constructor gets `seed`, `distance` and the method's
+    settings, if it has parameters with those names.
     """
 
     @abstractmethod
     def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
-        """Score a generation.
+        """Returns a number for each individual. Larger is better, at any scale.
 
-        Args:
-            outcomes: What each individual did.
-            new: For each, False if it is an elite that was scored in an earlier generation.
-
-        Returns:
-            A number for each individual. Larger is better, at any scale or sign, and minus
-            infinity bars one from breeding.
+        Minus infinity bars one from breeding. `new` is false for those that were kept from an
+        earlier generation.
         """
 
     @property
@@ -70,7 +62,11 @@ class Scorer(ABC):
         return {}
 
     def state(self) -> Data:
-        """All that `restore` needs to go on exactly. By default, the scorer's attributes."""
+        """Returns what `restore(state)` needs to resume a run.
+
+        By default that is the scorer's attributes, which may be numbers, text, arrays, random
+        generators and containers of those. For anything else, write both methods.
+        """
         return save_attributes(self)
 
     def restore(self, state: Data) -> None:
@@ -80,17 +76,16 @@ class Scorer(ABC):
 
 @dataclass(frozen=True)
 class Method:
-    """A way of selecting parents.
+    """This gives a scorer a name, settings and a colour.
 
     Args:
-        name: What `--method` and reports call it.
-        scorer: A `Scorer` subclass, or anything else that makes a scorer when called.
-        settings: A `Settings` dataclass with a `section`, if the method has any.
-        color: Its colour in every figure.
+        name, color: How commands and figures show it.
+        scorer: A subclass of `Scorer`.
+        settings: A `Settings` dataclass with a `section`, if it has any.
         extra: The package extra that it needs, if any.
-        from_repertoire: Whether parents are drawn from the repertoire, whatever their fitness.
-        needs_behavior: False if a task may give a bare objective, as the scorer reads no more.
-        needs_viable: Whether only the viable may be the champion or enter the repertoire.
+        from_repertoire: If true, parents come from the repertoire, whatever their fitness.
+        needs_behavior: If false, a task may return just an objective.
+        needs_viable: If true, only viable individuals can be the champion or enter the repertoire.
     """
 
     name: str

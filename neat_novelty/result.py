@@ -64,13 +64,11 @@ def size_of(individual: Individual) -> dict[str, int]:
 
 @dataclass(frozen=True, eq=False)
 class Elite:
-    """The best individual found for one kind of behaviour.
+    """An elite is one member of the repertoire.
 
     Attributes:
-        individual: A network, a program or a vector.
-        behavior: What it did.
-        objective: How well it did. After a noisy search, both are means over fresh trials.
-        seed: The seed that the task was given for its trial, or for the first of those.
+        individual: The network, program or vector.
+        behavior, objective, seed: What it did, how well it did, and the seed of its trial.
     """
 
     individual: AnyIndividual = field(repr=False)
@@ -81,35 +79,29 @@ class Elite:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """One search's outcome.
+    """A result holds what one search found. In a notebook, it displays as tables and pictures.
 
     Attributes:
-        task: The task's name.
-        method: The method's name.
-        encoding: The encoding's name.
-        seed: The seed that repeats the search.
+        task, method, encoding, seed: What was run.
         solved: Whether any individual solved the task.
-        evaluations: The first solver's place in the order of evaluation, or else all that ran.
-            It includes the repeats so far, and the trials that confirmed and measured the solver.
-        objective: The champion's. In a noisy task, its mean on trials that did not choose it.
-        used: All the evaluations that ran. That is more than `evaluations` with `keep_going`, or
-            where a noisy run's repertoire was measured after its solution.
-        generations: How many there were. 1 means that there was no selection.
-        solved_in: The first solver's generation, counted from 1.
-        seconds: The time spent searching.
-        note: Why the search ended early without a solution, if it did.
-        champion: The best solver, or else the individual with the best objective.
-        champion_seed: The seed that a noisy task was given for the champion.
-        figures: Further figures that the task or the method measured.
-        archive: The archived behaviours, a row each, oldest first. Empty if the method has none.
-        behaviors: Those of individuals 1, 1 + stride, ... in the order of evaluation, a row each.
-        stride: 1, unless there were too many behaviours to keep.
-        history: A dict for each generation.
-        repertoire: The best individual for each kind of behaviour, the highest objective first.
-        noisy: Whether the task says that it is, or an individual has had two different outcomes.
-        remarks: What a reader should know about the run, such as that its task was changed.
-        probed: What a study measured along the way, a dict each time.
-        display: What `plot` and a notebook draw it with.
+        evaluations: How many it took to find and confirm a solution, or else how many were used.
+        used: How many were used in all, including any after the solution.
+        champion: The best solver, or else the individual with the best objective. Novelty plays no
+            part in choosing it. `result.network` and `result.program` are other names for it.
+        objective: The champion's objective. In a noisy task, this is its mean over fresh trials.
+        champion_seed: The seed of the champion's trial.
+        generations, solved_in, seconds: How many generations ran, which of them had the first
+            solver, and how long they took.
+        archive: The archived behaviours, a row each, oldest first.
+        behaviors, stride: Every individual's behaviour, in order. Beyond 500,000 numbers, only
+            every `stride`-th behaviour is kept.
+        repertoire: A list of `Elite`s, with the highest objective first.
+        history: A dict for each generation, with keys such as `evaluations`, `objective` (the
+            champion's), `mean_objective`, `mean_novelty`, `archive_size` and `species`.
+        figures: Further measurements by name, such as `coverage`.
+        noisy: Whether luck played a part.
+        note, remarks: Why the search ended early, and anything else that you should know about it.
+        probed, display: What a study measured along the way, and what draws the result.
     """
 
     task: str
@@ -138,11 +130,10 @@ class Result:
     display: Display | None = field(repr=False, default=None)
 
     def plot(self, out: str | Path | None = None) -> Figure:
-        """Show the run's progress, behaviours and champion, and return the figure.
+        """Shows and returns a figure of the progress, the behaviours and the champion.
 
-        Args:
-            out: A .png, .svg, .pdf or .jpg to write. Without it, the figure appears in a notebook's
-                cell, in a window, or where there is no display in run.png.
+        It appears in a notebook's cell or in a window, or else is written to run.png. To write
+        another file, give `out` a name that ends in .png, .svg, .pdf or .jpg.
         """
         if self.display is None:
             raise InputError("a result loses its task in pickle or copy: plot the original one")
@@ -181,7 +172,7 @@ class Result:
 
     @property
     def size(self) -> dict[str, int]:
-        """The champion's counts by name, such as hidden nodes and connections."""
+        """The champion's size, as a dict of counts such as `hidden` and `connections`."""
         return size_of(self.champion)
 
     def record(self) -> Data:

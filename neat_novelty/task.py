@@ -37,13 +37,18 @@ _COUNT = Rule(int, 1, 10_000)
 
 
 class Outcome(NamedTuple):
-    """What one individual did.
+    """An outcome says what one individual did in one trial.
+
+    The methods `objective` and `random` need no behaviour. With them, a task that names none may
+    return just a number, and then has no repertoire.
 
     Args:
-        behavior: Numbers that say what it did: a sequence of fixed length, or one number.
-        objective: How well it did; larger is better.
+        behavior: What it did, as 1 to 10,000 finite numbers. Every behaviour must have the same
+            length.
+        objective: How well it did. Larger is better. Minus infinity marks a failed trial, and that
+            individual never breeds or wins.
         solved: Whether it solved the task, which ends the search.
-        viable: Whether it met the minimal criterion.
+        viable: Whether it met the condition that the method `minimal-criteria` asks for.
     """
 
     behavior: ArrayLike
@@ -164,32 +169,33 @@ class BaseTask(ABC, Pictured[Evolved]):
 
 
 class Task(BaseTask[Any]):
-    """A problem given as a function: `Task(evaluate, inputs=3, outputs=2)`.
+    """A task is a problem that you give as a function.
 
-    A task that is faster on a whole population is a subclass that overrides
-    `evaluate_population`, and needs no `evaluate`. It may give the other arguments as class
-    attributes, and override any hook of `BaseTask`.
+    If yours is faster on a whole population at once, write a subclass that overrides
+    `evaluate_population`. It may give the other arguments as class attributes.
 
     Args:
-        evaluate: Takes a network, a program or a vector, and returns an `Outcome`. Its keyword
-            arguments that default to a number, a truth value or text are its settings.
-        inputs: How many numbers a network is given, or a name for each.
-        outputs: How many numbers it returns, or a name for each.
-        parameters: Evolve a NumPy array in place of networks: a count of numbers, each in -1..1,
-            or a dict with each one's name and (low, high).
-        behavior: A name for each number of the behaviour: a list, or a dict with each one's
-            (low, high). With bounds, the repertoire is a grid.
-        draw: `draw(axes, champion)` pictures a champion on matplotlib axes. It is also given any
-            of the task's settings that it has an argument for.
-        ctrnn: Whether networks are continuous-time: each `activate` is a step of 0.01 s.
-        recurrent: Whether networks may have cycles, and so remember between calls.
-        noisy: True calls `evaluate(network, rng)`, with a NumPy generator. False promises that
-            an individual always gets the same outcome. By default the search finds out, by
-            repeating some trials.
-        has_goal: False where nothing is ever solved, so that reports speak of the objective.
-        distance: `distance(a, b)` replaces the Euclidean distance between behaviours.
-        substrate: Gives the neurons positions, for the hyperneat and ft-neat encodings.
-        primitives: What programs are made of, to evolve those in place of networks.
+        evaluate: Your function. It is given a copy of one individual, and returns an `Outcome`.
+            Each keyword argument whose default is a number, a truth value or text becomes a
+            setting of that type.
+        inputs: How many numbers a network is given, or a list of their names.
+        outputs: How many numbers it returns, or a list of their names.
+        parameters: Evolves a NumPy array in place of a network. Give its length, for numbers from
+            -1 to 1, or a name and a range for each, as in `{"kp": (0, 10), "kd": (0, 1)}`.
+        behavior: A list of names for the behaviour's numbers, or a dict that also has their
+            bounds, as in `{"x": (-10, 10)}`.
+        draw: A function `draw(axes, champion)` that pictures an individual on matplotlib axes. It
+            also gets any of the task's settings that it has an argument for.
+        ctrnn: If true, networks run in continuous time, and each `activate` is a step of 0.01 s.
+        recurrent: If true, networks may have loops, and so remember between calls. Each evaluation
+            starts with an empty memory.
+        noisy: If true, your function is called as `evaluate(network, rng)`, with a seeded NumPy
+            generator. False promises that luck plays no part. By default the search finds out.
+        has_goal: Set this to false if nothing ever counts as solved.
+        distance: A function `distance(a, b)` to use in place of the Euclidean distance between
+            behaviours.
+        substrate: A `Substrate`, for HyperNEAT.
+        primitives: A `Primitives`, to evolve programs in place of networks.
     """
 
     evaluate: Callable[..., Outcome]

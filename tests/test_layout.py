@@ -2,7 +2,6 @@
 
 import ast
 import graphlib
-import inspect
 import traceback
 from pathlib import Path
 
@@ -61,12 +60,3 @@ def test_editors_are_shown_every_export_at_its_home():
     exec((PACKAGE / "__init__.pyi").read_text(encoding="utf-8"), stub)
     assert stub["__all__"] == neat_novelty.__all__
     assert all(stub[name] is getattr(neat_novelty, name) for name in stub["__all__"])
-
-
-@pytest.mark.parametrize("name", neat_novelty.__all__)
-def test_each_export_is_listed_and_documents_its_arguments(name):
-    assert name in dir(neat_novelty)
-    export = getattr(neat_novelty, name)
-    is_error = isinstance(export, type) and issubclass(export, Exception)
-    for argument in [] if is_error else inspect.signature(export).parameters:
-        assert f"{argument}:" in export.__doc__

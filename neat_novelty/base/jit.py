@@ -3,6 +3,10 @@
 numba checks only the file of the function that it caches, though it builds in whatever that calls
 or reads from other files. So each module gets a cache folder of its own, named by a hash of that
 module and of every module of ours that it imports.
+
+The cache goes in the first of these that is writable, with paths short enough for Windows: the
+folder that NUMBA_CACHE_DIR names, the package's __pycache__, and the user's cache folder. With no
+such place, each process compiles afresh.
 """
 
 import hashlib

@@ -1,6 +1,7 @@
 """Named settings: what values each may take, and `NAME=VALUE` on the command line."""
 
 import math
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
@@ -78,12 +79,10 @@ def parsed(rules: Mapping[str, Rule], stated: Mapping[str, object], what: str = 
     return {name: rules[name].parse(name, value) for name, value in stated.items()}
 
 
-def describe(settings: Mapping[str, object]) -> list[list[str]]:
-    """A row for each setting: its name, its value, the values that it may take, and its help."""
-    return [
-        [name, str(settings[name]).lower(), rule.expected(), rule.help]
-        for name, rule in rules_of(settings).items()
-    ]
+def setting_entry(name: str, value: object, rule: Rule) -> str:
+    """A setting as --help shows it, with its sentence below."""
+    about = textwrap.wrap(rule.help, 78, initial_indent=" " * 6, subsequent_indent=" " * 6)
+    return "\n".join([f"  {name} = {value}", *about])
 
 
 def parse_assignments(texts: Iterable[str]) -> dict[str, str]:

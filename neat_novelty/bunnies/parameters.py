@@ -11,18 +11,28 @@ from neat_novelty.errors import unknown
 class Parameters(Settings):
     """A cost is written as a positive number, and subtracted from the reinforcement."""
 
-    STEP_COST: float = setting(0.5, "living one time step", 0, 1_000)
-    MOVE_COST: float = setting(1.0, "a move", 0, 1_000)
-    TURN_COST: float = setting(1.0, "a turn", 0, 1_000)
-    BUMP_COST: float = setting(5.0, "moving into a wall, on top of MOVE_COST", 0, 1_000)
-    EAT_COST: float = setting(2.0, "eating, or trying to", 0, 1_000)
-    HIDE_COST: float = setting(1.0, "hiding", 0, 1_000)
-    CHEWED_COST: float = setting(15.0, "a step of being chewed on", 0, 1_000)
-    FOOD_VALUE: float = setting(0.5, "the share of a veggie's strength that its eater gains", 0, 1)
+    STEP_COST: float = setting(0.5, "Living for one step costs this much.", 0, 1_000)
+    MOVE_COST: float = setting(1.0, "A move costs this much.", 0, 1_000)
+    TURN_COST: float = setting(1.0, "A turn costs this much.", 0, 1_000)
+    BUMP_COST: float = setting(5.0, "Moving into a wall costs this much extra.", 0, 1_000)
+    EAT_COST: float = setting(2.0, "Eating, or trying to, costs this much.", 0, 1_000)
+    HIDE_COST: float = setting(1.0, "Hiding costs this much.", 0, 1_000)
+    CHEWED_COST: float = setting(15.0, "Each step of being chewed on costs this much.", 0, 1_000)
+    FOOD_VALUE: float = setting(
+        0.5, "A bunny gains this share of the strength of a veggie that it eats.", 0, 1
+    )
 
-    DISCOUNT: float = setting(0.8, "how much the next state's value counts", 0, 1)
-    LR: float = setting(0.1, "the delta rule's learning rate", 0, 1_000_000)
-    EXPLOITATION: float = setting(1.0, "how strongly Q-values decide; 0 chooses at random", 0)
+    DISCOUNT: float = setting(
+        0.8, "The next state's value is multiplied by this before it is added to the reward.", 0, 1
+    )
+    LR: float = setting(
+        0.1, "This is the learning rate, which scales each change to a weight.", 0, 1_000_000
+    )
+    EXPLOITATION: float = setting(
+        1.0,
+        "The higher this is, the more a bunny prefers its best action. At 0 it chooses at random.",
+        0,
+    )
 
     def changed(self, changes: Mapping[str, object]) -> "Parameters":
         """A copy with some values changed, each given as text or as a number."""

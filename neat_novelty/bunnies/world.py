@@ -1,6 +1,9 @@
 """The world: walls, veggies, kitties and bunnies on a grid.
 
 A cell is a complex number, x + yj, and so is a heading: multiplying by 1j turns it left.
+
+The amount of food and the number of kitties are such that a bunny that acts at random starves, and
+a trained one can live.
 """
 
 import random

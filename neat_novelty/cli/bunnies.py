@@ -12,7 +12,7 @@ from neat_novelty.base import files
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.folders import new_folder
 from neat_novelty.base.rules import SEED, Rule
-from neat_novelty.base.settings import parse_assignments
+from neat_novelty.base.settings import parse_assignments, setting_entry
 from neat_novelty.base.text import counted
 from neat_novelty.bunnies import figures, report
 from neat_novelty.bunnies.experiments import PERIODS, SWEEPS, Run, control, divergence, simulate
@@ -28,12 +28,20 @@ MOST_VALUES = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    defaults = ", ".join(f"{name}={value:g}" for name, value in Parameters().items())
+    entries = [setting_entry(name, Parameters()[name], r) for name, r in Parameters.rules().items()]
+    epilog, as_typed = (
+        "\n".join(["Parameters, for --set:", *entries]),
+        argparse.RawTextHelpFormatter,
+    )
     commands = parser.add_subparsers(required=True, metavar="{watch,compare,sweep}")
     for function in watch, compare, sweep:
         about = function.__doc__
         command = commands.add_parser(
-            function.__name__, help=about, description=about, epilog=f"Parameters: {defaults}."
+            function.__name__,
+            help=about,
+            description=about,
+            epilog=epilog,
+            formatter_class=as_typed,
         )
         command.set_defaults(function=function)
         add = command.add_argument

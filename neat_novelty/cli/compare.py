@@ -30,7 +30,7 @@ def add_arm_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     lists: Data = {"action": "extend", "type": lambda text: text.split(",")}
     add("--methods", **lists, metavar="A,B", help=f"default: {','.join(USUAL_METHODS)}")
-    add("--runs", type=checked(RUNS), metavar="N", help="how many for each arm")
+    add("--runs", type=checked(RUNS), metavar="N", help="for each arm (default: 30 or fewer)")
     add("--encodings", **lists, metavar="A,B", help="such as hyperneat,ft-neat")
     add("--variants", **lists, metavar="A,B", help=f"some of {', '.join(ABLATIONS)}")
     add(

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(runs=_RUNS)
     for name, rule in ProbeSettings.rules().items():
         usual = ProbeSettings()[name]
-        about = rule.help + f" (default: {usual})" * (usual is not None)
+        about = rule.help + f" The default is {usual}." * (usual is not None)
         parser.add_argument(f"--{name}", type=checked(rule), default=usual, metavar="N", help=about)
 
 

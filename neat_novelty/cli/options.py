@@ -7,7 +7,7 @@ from pathlib import Path
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.config import layered
 from neat_novelty.base.rules import SEED
-from neat_novelty.base.settings import rules_of
+from neat_novelty.base.settings import rules_of, setting_entry
 from neat_novelty.base.text import listed
 from neat_novelty.engine.plan import Plan
 from neat_novelty.lab.own_class import lab_class_file
@@ -16,6 +16,12 @@ from neat_novelty.runner.workers import WORKERS
 from neat_novelty.scoring.choice import methods_of, methods_using
 from neat_novelty.scoring.lab_rule import LAB_NOVELTY
 from neat_novelty.task import BaseTask
+
+# The settings that --help and the manual put first.
+OFTEN_CHANGED = (
+    "pop_size", "k", "limit", "threshold", "rescale", "cells", "node_add_prob", "conn_add_prob",
+    "weight_mutate_power", "survival_threshold", "target_species", "size_cost",
+)  # fmt: skip
 
 
 class _Once(argparse.Action):
@@ -51,15 +57,19 @@ def _settings_help(name: str, method: str | None) -> str:
     rules = layered({"task": rules_of(task.settings)}, settings_schema(task, plan.encoding))
     values = layered({"task": task.settings}, plan.config)
     groups: dict[str, list[str]] = {"": []}
+    others = []
     for section in rules:
         for setting, rule in rules[section].items():
-            if setting in values[section] and setting not in STOPPING:
-                users = [] if section == "task" else methods_using(task, setting)
-                line = f"  {f'{setting} = {values[section][setting]}':44}{rule.help}".rstrip()
-                groups.setdefault(f"\nOnly for {listed(users)}:\n" if users else "", []).append(
-                    line
-                )
-    return "\n".join(heading + "\n".join(lines) for heading, lines in groups.items())
+            if setting not in values[section] or setting in STOPPING:
+                continue
+            entry = setting_entry(setting, values[section][setting], rule)
+            if users := [] if section == "task" else methods_using(task, setting):
+                groups.setdefault(f"\nOnly for {listed(users)}:\n", []).append(entry)
+            else:
+                is_usual = section == "task" or setting in OFTEN_CHANGED
+                (groups[""] if is_usual else others).append(entry)
+    groups["\nSeldom changed. Those with no sentence are in neat-python's manual:\n"] = others
+    return "\n".join(heading + "\n".join(entries) for heading, entries in groups.items())
 
 
 def say_local_files(task: BaseTask, plans: list[Plan], config: object) -> None:
@@ -87,17 +97,17 @@ def add_plan_options(parser: argparse.ArgumentParser, task: str | None = None) -
     add = parser.add_argument
     add("-h", "--help", action=_Help, nargs=0, help="show this, and the task's settings")
     if task is None:
-        add("task", help="a name from 'tasks', or FILE.py:NAME")
+        add("task", help="a name that the command 'tasks' lists, or your own FILE.py:NAME")
     parser.set_defaults(task=task)
-    add("--seed", type=checked(SEED), metavar="N")
-    add("--evaluations", type=checked(BUDGET), metavar="N", help="a run's budget")
+    add("--seed", type=checked(SEED), metavar="N", help="the seed, or the first of several runs'")
+    add("--evaluations", type=checked(BUDGET), metavar="N", help="how many trials a run may use")
     add(
         "--config",
         action=_Once,
         metavar="FILE",
         help="a neat-python config file, 'paper' or 'default'",
     )
-    add("--set", action="append", default=[], metavar="NAME=VALUE", help="change one setting")
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
     add("--keep-going", action="store_true", help="use the whole budget despite a solution")
 
 

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     usual = "; ".join(f"{name} {values}" for name, values in _VALUES.items())
     add("--values", metavar="A,B,...", help=f"its values (default: {usual})")
     for name, rule in _RULES.items():
-        add(f"--{name}", type=checked(rule), help=f"{rule.help} (default: {DEMO[name]})")
+        add(f"--{name}", type=checked(rule), help=f"{rule.help} The default is {DEMO[name]}.")
     runs = checked(Rule(int, 1, 2_000))
     add("--runs", type=runs, default=100, metavar="N", help="seeds to run (default: 100)")
     add("--seed", type=checked(SEED), default=1, metavar="N", help="the first, which is drawn")

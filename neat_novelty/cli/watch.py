@@ -17,7 +17,7 @@ _MOST_METHODS = 6
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--methods", default="novelty,objective", metavar="A,B", help="default: %(default)s")
+    add("--methods", default="novelty,objective", metavar="A,B", help="up to six (%(default)s)")
     add("--encoding", metavar="E", help="default: the task's first")
     add_plan_options(parser)
     add("--out", type=Path, metavar="FILE.gif", help="write an animation, and open no window")

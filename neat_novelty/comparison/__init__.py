@@ -51,14 +51,10 @@ _MOST_REMARKS = 3  # runs.csv has them all
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Summary):
-    """Finished runs by arm. Printing it gives the table, the tests and the verdict.
-
-    A study is a subclass with its own `heading`, `verdict`, `text` and `sections`.
+    """A comparison holds the finished runs. Print it to see the table, the tests and the verdict.
 
     Attributes:
-        samples: Each arm's name, settings and runs.
-        design: Which runs it is made of.
-        folder: Where it is saved, if anywhere.
+        samples, design, folder: The arms, their plan, and where they are saved.
     """
 
     design: Design
@@ -79,7 +75,7 @@ class Comparison(Summary):
 
     @property
     def verdict(self) -> list[str]:
-        """What the runs show, a sentence each."""
+        """A list of sentences that say what the runs show."""
         if not self.tested:
             extra = 'the [experiments] extra: pip install ".[experiments]"'
             return [f"Intervals, tests and the verdict need {extra}"]
@@ -104,7 +100,7 @@ class Comparison(Summary):
         return comparison_sections(self)
 
     def records(self) -> list[Data]:
-        """A flat row for each run, as in runs.csv."""
+        """Returns a dict for each run, like the rows of runs.csv."""
         rows, design = [], self.design
         jobs, varied = list(design.jobs(self.folder)), [*design.levels[0], *design.seeded]
         for place, sample in enumerate(self.samples):
@@ -117,11 +113,9 @@ class Comparison(Summary):
         return rows
 
     def write_report(self, out: str | Path | None = None) -> Path:
-        """Write report.html, runs.csv and the pictures, and return the path of the first.
+        """Writes report.html, runs.csv and the pictures, and returns the report's path.
 
-        Args:
-            out: A new or empty folder. By default the comparison's own, or else a new one under
-                runs/.
+        They go in the comparison's own folder, unless `out` names a new or empty one.
         """
         from neat_novelty.comparison.report import write_report
 
@@ -164,31 +158,23 @@ def compare(
     out: str | Path | None = None,
     **settings: object,
 ) -> Comparison:
-    """Run several arms on the same seeds and budget, and test their differences.
+    """This runs several arms on the same seeds and budget, and returns a `Comparison`.
+
+    An arm is one method with one set of settings. After a `TaskError` or Ctrl-C, `error.results`
+    holds each arm's runs so far.
 
     Args:
-        task: A `Task`, or a name as the `compare` command takes it, such as "maze-hard".
-        methods: Names, or scorers of your own as `search` takes them. By default novelty,
-            objective and random.
-        runs: How many runs each arm gets: 30, or fewer for the slowest built-in tasks.
-        seed: The first run's; the others follow it.
-        evaluations: Each run's budget. By default, the task's.
-        config: A neat-python config file, a `neat.Config`, or "paper" for the published settings.
-        variants: A dict of settings by name, or the names of built-in ones.
-        vary: Values for some settings, as in {"k": [1, 5, 15]}. Each combination is an arm.
-        by: The measure that decides: "evaluations", "solved", "objective", "coverage", "qd_score"
-            or "size". By default the first if any run is solved, and otherwise the objective.
-        encodings: Such as ["hyperneat", "ft-neat"].
-        keep_going: Whether each run uses its whole budget despite a solution.
-        workers: How many processes share the runs. The results are the same.
-        cluster: The address of a Dask scheduler, in place of `workers`.
-        out: A new or empty folder for the runs and the report. Without it, nothing is written.
-        **settings: Any setting of the task, the methods or the evolver, for all arms.
-
-    Raises:
-        InputError: For an argument that does not fit.
-        TaskError: If the task or a scorer fails. Its `results`, like those of a KeyboardInterrupt,
-            are each arm's runs so far, by name. Those that were under way end early.
+        methods: A list of methods. By default they are novelty, objective and random.
+        runs: How many runs each arm gets. The default is 30, or fewer for the slowest tasks.
+        seed: The first run's seed. The others count up from it.
+        variants: Named sets of settings, as in `{"few": {"k": 3}, "many": {"k": 30}}`, or the names
+            of NEAT's ablations.
+        vary: Values for some settings, as in `{"k": [1, 5, 15]}`. Each combination is an arm.
+        by: The measure that decides, which is `"evaluations"`, `"solved"`, `"objective"`,
+            `"coverage"`, `"qd_score"` or `"size"`.
+        encodings: A list such as `["hyperneat", "ft-neat"]`.
+        task, evaluations, config, keep_going, workers, cluster, out, **settings: These work as they
+            do for `search`.
     """
     vary, by = checked_vary(vary or {}), str(by or "")
     arms = make_arms(
@@ -265,13 +251,7 @@ def run_design(
 def load_comparison(
     folder: str | Path, task: BaseTask | str | None = None, methods: Sequence[MethodLike] = ()
 ) -> Comparison:
-    """A finished comparison, read without running or writing anything.
-
-    Args:
-        folder: The comparison's.
-        task: Your own task, if it used one. A folder never loads code.
-        methods: Your own scorers, if it used any, in the order of the arms.
-    """
+    """This reads a finished comparison's folder. Give again any task or methods of your own."""
     design = read_manifest(Path(folder), task, list(methods))
     finished = [is_finished(job.folder) for job in design.jobs(Path(folder)) if job.folder]
     if not all(finished):

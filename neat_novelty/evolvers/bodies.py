@@ -20,13 +20,19 @@ _ANGLES = ("phase", "around", "delay")  # they wrap round
 class BodySettings(TruncationSettings):
     section = "Bodies"
 
-    survival_threshold: float = setting(0.5, "the fittest share, which is kept and breeds", 0, 0.9)
-    crossover_prob: float = setting(0.15, "the share of children crossed before they mutate", 0, 1)
-    gene_mutations: float = setting(3.0, "how many genes a mutation changes, on average", 1, 100)
-    mutate_power: float = setting(
-        0.15, "a change's standard deviation, over its gene's range", 0, 1
+    survival_threshold: float = setting(
+        0.5, "The fittest, up to this share, are kept and breed.", 0, 0.9
     )
-    graph_mutate_prob: float = setting(0.2, "the chance of gaining or losing a part or limb", 0, 1)
+    crossover_prob: float = setting(
+        0.15, "This share of the children are crossed before they mutate.", 0, 1
+    )
+    gene_mutations: float = setting(3.0, "A mutation changes this many genes, on average.", 1, 100)
+    mutate_power: float = setting(
+        0.15, "A typical change moves a gene by this share of its range.", 0, 1
+    )
+    graph_mutate_prob: float = setting(
+        0.2, "A child has this chance of gaining or losing a part or a limb.", 0, 1
+    )
 
 
 class Bodies(Truncation[Creature]):

@@ -32,26 +32,46 @@ _OWN_TASK: Config = {"GP": {"size_cost": 0.008, "demote_equals": True}}
 class GpSettings(Settings):
     section = "GP"
 
-    pop_size: int = setting(500, "programs in a generation", 2, 100_000)
-    tournament_size: int = setting(7, "a parent is the fittest of this many", 1, 1_000)
-    elite_share: float = setting(0.3, "the fittest share, kept and not evaluated again", 0, 0.95)
-    crossover_prob: float = setting(0.5, "the chance that parents cross, and do not mutate", 0, 1)
-    init_min_depth: int = setting(2, "the least depth of a first tree; a terminal has 0", 0, 16)
-    init_max_depth: int = setting(4, "the greatest depth of a first tree", 0, 16)
-    mutation_max_depth: int = setting(1, "the deepest subtree that a mutation grows", 0, 16)
-    max_nodes: int = setting(200, "a larger child is dropped, and another bred", 1, MAX_NODES)
-    avoid_repeats: bool = setting(True, "drop a child that is in this generation or the last")
+    pop_size: int = setting(500, "Each generation has this many programs.", 2, 100_000)
+    tournament_size: int = setting(
+        7, "A parent is the fittest of this many random programs.", 1, 1_000
+    )
+    elite_share: float = setting(
+        0.3,
+        "The fittest programs, up to this share, go unchanged into the next generation.",
+        0,
+        0.95,
+    )
+    crossover_prob: float = setting(
+        0.5, "Parents have this chance of being crossed. Otherwise they are mutated.", 0, 1
+    )
+    init_min_depth: int = setting(2, "The first trees are at least this deep.", 0, 16)
+    init_max_depth: int = setting(4, "The first trees are at most this deep.", 0, 16)
+    mutation_max_depth: int = setting(
+        1, "A mutation grows a branch that is at most this deep.", 0, 16
+    )
+    max_nodes: int = setting(
+        200, "A child with more nodes than this is dropped, and another is bred.", 1, MAX_NODES
+    )
+    avoid_repeats: bool = setting(
+        True, "If true, a child is dropped when this generation or the last has the same program."
+    )
     size_cost: float = setting(
-        0.0, "the rank, from 0 to 1, that each node past the 30th costs", 0, 1
+        0.0,
+        "Each node beyond the 30th lowers a program's rank, which runs from 0 to 1, by this much.",
+        0,
+        1,
     )
     demote_equals: bool = setting(
-        False, "of programs with the same fitness, all but the newest rank last"
+        False, "If true, and several programs have the same fitness, all but the newest rank last."
     )
     random_constants: bool = setting(
-        False, "draw constants too; true if the primitives have a range for them"
+        False,
+        "If true, programs may hold random constants. Giving Primitives a range for them turns "
+        "this on.",
     )
     constant_mutation_prob: float = setting(
-        0.5, "the share of mutations that move a tree's constants, if it has any", 0, 1
+        0.5, "This share of the mutations change a program's constants, if it has any.", 0, 1
     )
 
 

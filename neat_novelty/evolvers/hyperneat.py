@@ -15,7 +15,8 @@ from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape
 
 _MOST_WEIGHTS = 20_000_000  # in a generation
-# The responses that turn neat-python's steep functions into those of HyperNEAT's authors.
+# The responses that turn neat-python's steep functions into those of HyperNEAT's authors:
+# tanh(x / 2), sin x, exp(-x²) and x / 3 clamped.
 _GENTLE = {"tanh": 0.2, "sigmoid": 0.2, "sin": 0.2, "gauss": 5**-0.5, "clamped": 1 / 3}
 _CPPN: Config = {
     "DefaultGenome": {

@@ -14,9 +14,13 @@ from neat_novelty.task import BaseTask, Evolved
 
 @dataclass(frozen=True)
 class TruncationSettings(Settings):
-    pop_size: int = setting(200, "individuals in a generation", 2, 100_000)
-    survival_threshold: float = setting(0.2, "the fittest share, which is kept and breeds", 0, 0.9)
-    crossover_prob: float = setting(1.0, "the share of children crossed before they mutate", 0, 1)
+    pop_size: int = setting(200, "Each generation has this many individuals.", 2, 100_000)
+    survival_threshold: float = setting(
+        0.2, "The fittest, up to this share, are kept and breed.", 0, 0.9
+    )
+    crossover_prob: float = setting(
+        1.0, "This share of the children are crossed before they mutate.", 0, 1
+    )
 
 
 class Truncation(Evolver[Evolved]):

@@ -1,4 +1,10 @@
-"""A small genetic algorithm for plain vectors."""
+"""A small genetic algorithm for plain vectors.
+
+An ordinary child moves along the line between two survivors, and then mutates. A guided child
+follows one of the best. Nearly all are guided under the objective, and hardly any under random
+selection. Some first vectors start near the centre, which helps every method, the control too, if
+the optimum is there.
+"""
 
 import math
 from collections.abc import Sequence
@@ -30,13 +36,28 @@ _ENOUGH_SURVIVORS = 60  # fewer show less of the landscape, so they guide fewer 
 class VectorSettings(TruncationSettings):
     section = "Vector"
 
-    survival_threshold: float = setting(0.3, "the fittest share, which is kept and breeds", 0, 0.9)
-    crossover_prob: float = setting(1.0, "the share of children with more than one parent", 0, 1)
-    mutate_power: float = setting(
-        0.02, "a mutation's usual standard deviation, over half the range", 0, 10
+    survival_threshold: float = setting(
+        0.3, "The fittest, up to this share, are kept and breed.", 0, 0.9
     )
-    mutate_power_spread: float = setting(1.0, "a child's is multiplied by exp(N(0, this))", 0, 10)
-    line_power: float = setting(0.3, "how far a cross strays along the line to its mate", 0, 10)
+    crossover_prob: float = setting(
+        1.0, "This share of the children have more than one parent.", 0, 1
+    )
+    mutate_power: float = setting(
+        0.02, "A typical mutation moves each number by this share of half its range.", 0, 10
+    )
+    mutate_power_spread: float = setting(
+        1.0,
+        "The larger this is, the more the size of mutations differs from child to child.",
+        0,
+        10,
+    )
+    line_power: float = setting(
+        0.3,
+        "A child typically lies this share of the way from one parent towards, or away from, the "
+        "other.",
+        0,
+        10,
+    )
 
 
 class VectorGa(Truncation[Vector]):

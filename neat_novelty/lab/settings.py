@@ -9,6 +9,13 @@ from neat_novelty.base.settings import Settings, setting
 class LabSettings(Settings):
     section = "Novelty"
 
-    k: int = setting(10, "how many nearest neighbours a point is measured against", 1, 1_000_000)
-    limit: int = setting(150, "the most points that the archive holds", 1)
-    threshold: float = setting(0.3, "the sparseness that a point must exceed to be added", 0)
+    k: int = setting(
+        10,
+        "Sparseness is a point's mean distance from this many of its nearest neighbours.",
+        1,
+        1_000_000,
+    )
+    limit: int = setting(150, "The archive holds at most this many points.", 1)
+    threshold: float = setting(
+        0.3, "A point enters the archive if its sparseness is higher than this.", 0
+    )

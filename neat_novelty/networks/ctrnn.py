@@ -7,7 +7,8 @@ from y = 0. A step holds the activation still, and solves the rest exactly:
     y += (1 - exp(-step / time_constant)) * (activation(...) - y)
 
 So a node under constant input is exact at any step. One with feedback can still flip at every
-step, if its time constant is near the step or shorter.
+step, if its time constant is near the step or shorter. The response to a unit step reads 0.632
+after one time constant, as it should, where neat-python 2.0's own CTRNN reads 0.394.
 
 The kind "beer-ctrnn" lags a potential v before the activation, as Beer's networks do:
 
@@ -59,7 +60,7 @@ class Ctrnns(NamedTuple):
 
 
 class Ctrnn:
-    """One network. Each `activate` moves it on by `step` seconds."""
+    """This runs a continuous-time network so that each `activate` lasts `step` seconds."""
 
     def __init__(self, network: Blueprint, step: float = STEP) -> None:
         self._shape = network.topology

@@ -36,7 +36,7 @@ _AVERAGES = ("max", "min", "mean", "median", "median2")
 
 SCHEMA: Schema = {
     "NEAT": {
-        "pop_size": Rule(int, 2, 100_000),
+        "pop_size": Rule(int, 2, 100_000, help="Each generation has this many individuals."),
         "fitness_criterion": Rule(str),
         "fitness_threshold": Rule(str),
         "no_fitness_termination": Rule(str),
@@ -51,9 +51,9 @@ SCHEMA: Schema = {
         "initial_connection": Rule(str),
         "compatibility_disjoint_coefficient": NOT_NEGATIVE,
         "compatibility_weight_coefficient": NOT_NEGATIVE,
-        "conn_add_prob": SHARE,
+        "conn_add_prob": Rule(float, 0, 1, help="A child has this chance of gaining a link."),
         "conn_delete_prob": SHARE,
-        "node_add_prob": SHARE,
+        "node_add_prob": Rule(float, 0, 1, help="A child has this chance of gaining a node."),
         "node_delete_prob": SHARE,
         "single_structural_mutation": FLAG,
         "structural_mutation_surer": Rule(str, choices=("default", *_YES_OR_NO)),
@@ -68,10 +68,15 @@ SCHEMA: Schema = {
         "enabled_rate_to_true_add": SHARE,
         "enabled_rate_to_false_add": SHARE,
         **{f"{gene}_{name}": rule for gene in _FLOATS for name, rule in _FLOAT_RULES.items()},
+        "weight_mutate_power": Rule(
+            float, 0, 1e6, help="A mutation moves a weight about this far."
+        ),
     },
     "DefaultReproduction": {
         "elitism": Rule(int, 0, 100_000),
-        "survival_threshold": SHARE,
+        "survival_threshold": Rule(
+            float, 0, 1, help="Only this share of each species, its fittest, become parents."
+        ),
         "min_species_size": Rule(int, 1, 100_000),
     },
     "DefaultSpeciesSet": {"compatibility_threshold": NOT_NEGATIVE},

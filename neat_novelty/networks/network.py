@@ -67,19 +67,21 @@ def _as_table(rows: Iterable) -> list | np.ndarray:
 
 
 class Network(Blueprint):
-    """What a task is handed: `network.activate(inputs)` returns the outputs.
+    """A network is what your function is usually given.
+
+    It computes what neat-python's network would, except that a node's output is held within
+    ±10⁶⁰ and is never NaN.
 
     Args:
-        topology: Its nodes and links.
-        values: A weight for each link, then each node's bias, response and time constant.
-        names: What its inputs and outputs mean, for listings and pictures.
+        topology, values, names: Its nodes and links, their numbers, and names for its inputs and
+            outputs.
     """
 
     __slots__ = ("_compiled", "_runner")
 
     def __init__(self, topology: Topology, values: np.ndarray, names: Names = UNNAMED) -> None:
         self.topology = topology
-        self.values = values
+        self.values = values  # each link's weight, then each node's bias, response, time constant
         self.names = names
         self._compiled: partial[list[float]] | None = None
         self._runner: Any = None  # any other executor
@@ -92,21 +94,13 @@ class Network(Blueprint):
         return Network(self.topology, self.values.copy(), self.names)
 
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
-        """The outputs. A recurrent network takes one step, and remembers it.
-
-        Args:
-            inputs: A number for each input.
-        """
+        """Returns a list of outputs, by default from 0 to 1. Inputs work best from -1 to 1."""
         numbers = inputs.tolist() if type(inputs) is _ARRAY else inputs
         compiled = self._compiled
         return (compiled and compiled(numbers)) or self._start_or_interpret(numbers)
 
     def activate_many(self, rows: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
-        """`activate` for each row in turn, but much faster: an array with a row of outputs each.
-
-        Args:
-            rows: A list of rows or a two-dimensional array, with a number for each input in a row.
-        """
+        """Does the same for each row of a list or an array, much faster, and returns an array."""
         table = rows if type(rows) is list or type(rows) is _ARRAY else _as_table(rows)
         if len(table) and type(table) is list and type(table[0]) is _ARRAY:
             with suppress(ValueError):  # rows of unequal length are refused below
@@ -119,7 +113,7 @@ class Network(Blueprint):
         return outputs
 
     def reset(self) -> None:
-        """Forget what a recurrent network remembers."""
+        """Clears a recurrent network's memory."""
         self._compiled = self._runner = None
 
     def _compile(self) -> partial[list[float]] | None:
@@ -159,31 +153,21 @@ class Network(Blueprint):
 
     @classmethod
     def from_genome(cls: type[_Loaded], genome: neat.DefaultGenome, config: neat.Config) -> _Loaded:
-        """The network of a neat-python genome.
+        """Makes the network of a neat-python genome, given the `neat.Config` that it evolved under.
 
-        Args:
-            genome: As a fitness function is given it, or as an earlier neat-python pickled it.
-            config: The `neat.Config` that it evolved under. Functions added to it are used.
+        If you added functions of your own to that config, the network runs but cannot be saved.
         """
         return cls(*from_genes(genome, config))
 
     def save(self, path: str | Path) -> None:
-        """Write a chromosome file, which alone rebuilds the network.
-
-        Args:
-            path: The file's name.
-        """
+        """Writes a chromosome file."""
         from neat_novelty.networks.loading import save_checked
 
         save_checked(self.to_data(), path)
 
     @classmethod
     def load(cls: type[_Loaded], path: str | Path) -> _Loaded:
-        """Read a chromosome file. Raises InputError for anything but a sound one.
-
-        Args:
-            path: The file's name.
-        """
+        """Reads a chromosome file."""
         from neat_novelty.networks.loading import load_network
 
         return load_network(path, cls.from_data)
@@ -200,9 +184,10 @@ class Network(Blueprint):
         return cls(*network_from_data(data))
 
     def to_python(self) -> str:
-        """The source of a module that needs only Python, and has this `activate` and `reset`.
+        """Returns the source of a module with the same `activate`, which needs only Python.
 
-        It starts with nothing remembered, and a feed-forward network's has no `reset`.
+        Use it in a game or on a robot. A recurrent network's module also has `reset()`, and
+        `MEANINGS` lists any names. Your program must scale the inputs as the task did.
         """
         from neat_novelty.networks.export import network_to_python
 
@@ -215,12 +200,7 @@ class Network(Blueprint):
         return describe_network(self)
 
     def draw(self, axes: Axes | None = None) -> Figure | None:
-        """Draw the nodes and connections that can affect an output.
-
-        Args:
-            axes: The matplotlib axes to draw on. Without them, a new figure is returned and shown:
-                in a notebook's cell, in a window, or where there is no display in network.png.
-        """
+        """Draws the network on these matplotlib axes, or else shows it as `Result.plot` would."""
         from neat_novelty.networks.drawing import show_network
 
         if axes is None:

@@ -28,18 +28,19 @@ _SCALE = Rule(float, 1e-6, 1e6)
 
 
 class Substrate:
-    """Sheets of neurons, from the inputs to the outputs, each fully connected to the next.
+    """A substrate gives neurons positions, from which HyperNEAT's CPPN computes their weights.
 
-    A neuron computes `activation(bias + response * sum of weighted inputs)`, as in neat-python.
+    It has sheets of neurons, each fully connected to the next, with up to 100,000 connections.
 
     Args:
-        *sheets: Each a list of positions: numbers, (x, y) or (x, y, z), best kept within -1..1.
-        activation: The name of one of neat-python's activation functions.
-        response: Multiplies each neuron's sum.
-        max_weight: Weights and biases lie within ± this.
-        biases: Whether neurons have biases, or all are 0.
-        threshold: A CPPN's output within ± this paints 0, and the rest is stretched to fit.
-        differences: Whether the CPPN is also given the target's position less the source's.
+        *sheets: A list of positions for each sheet, from the inputs to the outputs. A position is a
+            number, (x, y) or (x, y, z), and works best from -1 to 1.
+        activation: One of neat-python's functions. Its tanh is tanh(2.5 z).
+        response: This multiplies each neuron's sum. Lower it if large sheets saturate.
+        max_weight: No weight or bias is larger than this.
+        biases: If true, neurons have biases.
+        threshold: A CPPN's output that is closer to 0 than this gives a weight of 0.
+        differences: If true, the CPPN is also told each link's length along each axis.
     """
 
     def __init__(
@@ -99,7 +100,7 @@ class Substrate:
 
     @staticmethod
     def grid(columns: int, rows: int = 1) -> np.ndarray:
-        """`rows` x `columns` evenly spaced (x, y) within -1..1, as `array.ravel()` orders them."""
+        """Returns a sheet of evenly spaced (x, y) positions, in the order of `array.ravel()`."""
         sides = _SIDE.parse("grid's columns", columns), _SIDE.parse("grid's rows", rows)
         if sides[0] * sides[1] > _SIDE.high:
             raise InputError(f"a grid of {columns} x {rows} is above the limit of 10,000 neurons")
@@ -122,7 +123,10 @@ class Substrate:
 
     @cached_property
     def _questions(self) -> tuple[np.ndarray, np.ndarray]:
-        """The CPPN's inputs for each weight and then each bias, and where its answer will lie."""
+        """The CPPN's inputs for each weight and then each bias, and where its answer will lie.
+
+        The CPPN has an output for each pair of sheets, and one for each sheet's biases.
+        """
         blocks = [self._points(a, b) for a, b in pairwise(self.sheets)]
         if self.biases:  # a bias is a link from the origin, in the order of the nodes
             order = self.sheets[-1], *self.sheets[1:-1]
@@ -137,7 +141,7 @@ class Substrate:
         return np.vstack([a, b, *([b - a] if self.differences else []), np.ones(a.shape[1])])
 
     def _scaled(self, answers: np.ndarray) -> np.ndarray:
-        """The weights for a CPPN's outputs."""
+        """A CPPN's outputs as weights: held within ±1, thresholded, and stretched to fit."""
         answers = np.where(np.isnan(answers), 0, answers).clip(-1, 1)
         if self.threshold:
             answers -= answers.clip(-self.threshold, self.threshold)
@@ -151,7 +155,7 @@ class Substrate:
         return self._scaled(answers).reshape(len(sources), len(targets))
 
     def paint(self, cppn: Network) -> SubstrateNetwork:
-        """The network whose weights are max_weight * `cppn`(source, target, 1), within ±1."""
+        """Returns the network whose weights this CPPN computes."""
         shape = getattr(cppn, "topology", None)
         needed = "feed-forward", self.cppn_inputs, self.cppn_outputs
         if shape is None or (shape.kind, shape.inputs, shape.outputs) != needed:
@@ -201,7 +205,10 @@ def _positions(sheet: ArrayLike, place: int) -> np.ndarray:
 
 
 class SubstrateNetwork(Network):
-    """A network on a substrate. `cppn` is what painted it, or None if it evolved directly."""
+    """This is a network that also has its `substrate` and its `cppn`, which `load` reads too.
+
+    Under `ft-neat` the `cppn` is None.
+    """
 
     __slots__ = ("cppn", "substrate")
 
@@ -220,7 +227,7 @@ class SubstrateNetwork(Network):
 
     @property
     def matrices(self) -> list[np.ndarray]:
-        """The weights from each sheet to the next: a row a source, a column a target."""
+        """The weights from each sheet to the next, with a row for each source neuron."""
         shapes = self.substrate.shapes
         parts = np.split(self.weights, np.cumsum([a * b for a, b in shapes]))
         return [part.reshape(shape) for part, shape in zip(parts, shapes)]
@@ -229,7 +236,10 @@ class SubstrateNetwork(Network):
         return WeightMaps(self.substrate.sheets, self.matrices, self.substrate.max_weight)
 
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
-        """A matrix product a sheet, in place of neat-python's loop over links."""
+        """A matrix product a sheet, in place of neat-python's loop over links.
+
+        That adds terms in another order, so the last digits may differ from a plain `Network`'s.
+        """
         signal = np.asarray(inputs, dtype=float)
         if signal.shape != (self.substrate.inputs,):
             raise RuntimeError(

@@ -17,25 +17,20 @@ USUAL_CONSTANTS = (-5.0, 5.0)
 
 
 class Primitives:
-    """The parts of a task's programs: `Task(evaluate, primitives=Primitives(...))`.
+    """Primitives are the functions and terminals (leaves) that programs are built from.
 
-    A program computes a value by default. A terminal is a constant or one of the `inputs`, a
-    function is given its children's values, and `program.run(*inputs)` returns the root's:
-
-        Primitives(functions={"add": operator.add}, terminals={"one": 1}, inputs=["x"])
-
-    With `actions=True`, `program.run(world)` acts on something instead. A terminal is called as
-    `terminal(world)`. A function is called as `function(world, *branches)`, and runs the branches
-    that it chooses by calling them.
+    There may be up to 256, and any function may be given the result of any other.
 
     Args:
-        functions: By name. Each has a child for each argument that it requires. Where Python
-            cannot tell how many that is, give a pair: `(max, 2)`.
-        terminals: By name: constants or, with `actions`, functions of the world.
-        inputs: The names of the arguments of `program.run`.
-        actions: Whether programs act on a world, instead of computing a value.
-        constants: The range, such as `(-5, 5)`, from which further constants are drawn at random.
-            They then mutate.
+        functions: A dict of functions by name. Each gets a child, up to ten, for each argument that
+            it requires. If Python cannot tell how many that is, give a pair such as `(max, 2)`.
+        terminals: A dict of constants by name.
+        inputs: Names for the arguments of `program.run`.
+        actions: If true, a program acts on a world of yours. A terminal is then called as
+            `terminal(world)`. A function is called as `function(world, *branches)`, and calls the
+            branches that it chooses.
+        constants: A range, such as `(-5, 5)`, for further constants that are drawn at random and
+            mutate.
     """
 
     def __init__(

@@ -22,12 +22,11 @@ _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 
 
 class Program:
-    """What a GP task is handed: `program.run(...)` runs it once, and `str(program)` is its text.
+    """A program is a tree of primitives. `str(program)` is its text, and `draw()` pictures it.
 
     Args:
-        primitives: What it is made of.
-        code: The primitives' numbers, each parent before its children.
-        constants: The value of each random constant, in the order of `code`.
+        primitives, code, constants: What it is made of, each node's primitive with parents first,
+            and its random constants.
     """
 
     __slots__ = ("_runner", "code", "constants", "primitives")
@@ -44,7 +43,7 @@ class Program:
         return type(self), (self.primitives, self.code, self.constants)
 
     def run(self, *arguments: object) -> Any:
-        """Run the tree once. The `arguments` are its inputs, or the world that it acts on."""
+        """Runs the program once, on its inputs or on the world that it acts on."""
         if self._runner is None:
             self._runner = self.primitives.runner(self.code, self.constants)
         return self._runner(arguments)
@@ -91,7 +90,7 @@ class Program:
         return f"<Program {self}>"
 
     def describe(self) -> str:
-        """The text, indented, with each subtree that fits kept on one line."""
+        """Returns its text, indented."""
         texts, children = self._texts(), self.children()
         lines = []
         waiting = [(0, "", "")]  # node, indent, what closes it
@@ -127,13 +126,7 @@ class Program:
 
     @classmethod
     def parse(cls, primitives: Primitives, text: str, source: str = "program") -> "Program":
-        """Read a program's text, which is never run as Python.
-
-        Args:
-            primitives: What it is made of.
-            text: Such as "IfFoodAhead(Move, Left)".
-            source: What an error calls the text.
-        """
+        """Reads a text such as `"IfFoodAhead(Move, Left)"`, and never runs it as Python."""
         try:
             return cls(primitives, *_parse(primitives, text))
         except InputError as error:
@@ -143,12 +136,12 @@ class Program:
         return {"program": str(self)}
 
     def save(self, path: str | Path) -> None:
-        """Write a program file at `path`."""
+        """Writes a program file."""
         files.write_json(path, "program", VERSION if self.constants else 1, self.to_data())
 
     @classmethod
     def load(cls, primitives: Primitives, path: str | Path) -> "Program":
-        """Read the program file at `path`, which must be made of these `primitives`."""
+        """Reads a program file."""
         data = stored.read_json(path, "program", VERSION)
         with stored.reading(path):
             return cls.parse(primitives, data["program"], str(path))

@@ -20,11 +20,17 @@ class TrialSettings(Settings):
     section = "Trials"
 
     confirm_trials: int = setting(
-        20, "the fewest fresh trials that confirm a solution; 0 believes every trial", 0, 10_000
+        20,
+        "A solution must be confirmed by at least this many fresh trials. With 0, every trial is "
+        "believed.",
+        0,
+        10_000,
     )
-    confirm_share: float = setting(0.9, "the share of trials that a solution should solve", 0.01, 1)
+    confirm_share: float = setting(
+        0.9, "A solution should solve this share of its trials.", 0.01, 1
+    )
     champion_trials: int = setting(
-        20, "the trials that choose a champion, and as many that measure it", 1, 10_000
+        20, "This many trials choose a champion, and as many again measure it.", 1, 10_000
     )
 
 

@@ -42,31 +42,15 @@ _RELATIVE = (
 
 
 class Evolution:
-    """Evolution whose loop is yours: `ask` for a generation, try it, and `tell` what happened.
+    """An evolution leaves the loop to you: `ask` for a generation, try it, and `tell` how it did.
 
-    It has no budget and runs no retrials. Describe the individuals as you would to `Task`, and give
-    settings as you would to `search`.
+    It has no budget, and never repeats a trial.
 
     Args:
-        task: A `Task` or a task's name, to stand for all of the description. It is never run.
-        inputs: How many numbers a network is given, or a name for each.
-        outputs: How many numbers it returns, or a name for each.
-        parameters: Evolve a NumPy array in place of networks: a count of numbers, each in -1..1,
-            or a dict with each one's name and (low, high).
-        behavior: A name for each number of the behaviour: a list, or a dict with bounds.
-        draw: `draw(axes, champion)` pictures a champion on matplotlib axes.
-        ctrnn: Whether networks are continuous-time.
-        recurrent: Whether networks may have cycles, and so remember between calls.
-        has_goal: False where nothing is ever solved.
-        distance: `distance(a, b)` replaces the Euclidean distance between behaviours.
-        substrate: Gives the neurons positions, for the hyperneat and ft-neat encodings.
-        primitives: What programs are made of, to evolve those in place of networks.
-        method: A method's name, or a scorer of your own. By default, novelty.
-        seed: Repeats an evolution that is told the same outcomes. By default a new one is drawn.
-        config: A neat-python config file, or a `neat.Config`.
-        encoding: Such as "ft-neat". By default, the one that suits the description.
-        start: Individuals to begin from, or their files, or `Elite`s or `Result`s.
-        **settings: Any setting of the method or the evolver, such as `pop_size=50`.
+        inputs, outputs, parameters, behavior, draw, ctrnn, recurrent, has_goal, distance,
+            substrate, primitives: These describe the individuals, as they do for `Task`.
+        task: A task to take that description from. It is never run.
+        method, seed, config, encoding, start, **settings: These work as they do for `search`.
     """
 
     def __init__(
@@ -117,9 +101,9 @@ class Evolution:
         self._saved: dict[Path, tuple[int, int] | None] = {}  # as we last left each folder
 
     def ask(self) -> list[Any]:
-        """The whole generation, elites too, in the order in which `tell` takes their outcomes.
+        """Returns a list of the whole generation, including those kept from the last one.
 
-        They are copies, which you may change. Until `tell`, it gives the same generation again.
+        Until you call `tell`, it returns the same generation again.
         """
         engine = self._engine
         if engine.record.note:
@@ -128,12 +112,7 @@ class Evolution:
         return [handed_out(engine.task, individual) for individual in engine.ask().values()]
 
     def tell(self, outcomes: Iterable[Outcome | float]) -> None:
-        """Say how the generation did, and breed the next.
-
-        Args:
-            outcomes: An `Outcome` for each individual. A bare objective will do under a method
-                that needs no behaviour. Minus infinity marks a failed trial.
-        """
+        """Takes an `Outcome` or a number for each individual, in order, and breeds from them."""
         engine, record, keys = self._engine, self._engine.record, list(self._engine.ask())
         if self._asked is None:
             raise InputError("tell takes the outcomes of one generation. Call ask() before each.")
@@ -163,14 +142,14 @@ class Evolution:
 
     @property
     def leader(self) -> Any:
-        """The best of the generation that was told last, or None if there is none."""
+        """The best individual of the generation that you told last."""
         return None if self._leader is None else handed_out(self._engine.task, self._leader)
 
     def result(self) -> Result:
-        """What has been found so far, as `search` would return it.
+        """Returns a `Result`, whose champion is the best individual that you ever told.
 
-        The champion is the best ever told, until an elite's outcome changes. Outcomes are then
-        relative or noisy, and the champion is `leader`.
+        If a kept individual's outcome changes, as in self-play, old scores prove nothing, and the
+        champion is `leader`. `map-elites` asks about nobody twice, so with it read `leader`.
         """
         engine = self._engine
         if engine.record.champion is None:
@@ -180,11 +159,7 @@ class Evolution:
         return result
 
     def save(self, folder: str | Path) -> None:
-        """Write all that `Evolution.load` needs to go on exactly, and the results so far.
-
-        Args:
-            folder: A new or empty one, or one that this evolution was saved in or loaded from.
-        """
+        """Saves the evolution in a new folder, or in the one that holds its last save."""
         if not self._whole:
             raise InputError("tell was interrupted, so this cannot be saved. Load the last save.")
         engine, folder = self._engine, Path(folder).resolve()
@@ -214,15 +189,10 @@ class Evolution:
         distance: Distance | None = None,
         draw: Draw | None = None,
     ) -> "Evolution":
-        """Go on from a `save`. A folder never loads code, so give again any that was your own.
+        """Goes on exactly from a save.
 
-        Args:
-            folder: Where it was saved.
-            task: Your own task, if that was its description.
-            method: Your own scorer, if it had one.
-            primitives: What its programs are made of.
-            distance: Your own distance between behaviours, if it had one.
-            draw: `draw(axes, champion)`, to picture a champion.
+        A folder holds no code, so give again any `task`, `method`, `primitives`, `distance` or
+        `draw` of your own.
         """
         folder, evolution = Path(folder).resolve(), object.__new__(cls)
         version, data = _version_of(folder), runs.read_plan(folder)

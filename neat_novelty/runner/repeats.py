@@ -1,7 +1,8 @@
 """Judging a generation by one trial each.
 
 Unless the task says whether it is noisy, whatever would be reported is first repeated. If any
-repeat gives another outcome, the task is noisy from then on.
+repeat gives another outcome, the task is noisy from then on. Luck that holds still for longer than
+the repeats take, such as a seed from the clock's seconds, cannot be found.
 """
 
 from dataclasses import replace

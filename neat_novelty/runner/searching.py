@@ -32,30 +32,32 @@ def search(
     on_generation: Callable[[Result], object] | None = None,
     **settings: object,
 ) -> Result:
-    """Search until the first solver, or until `evaluations` are used.
+    """This runs one search, until the task is solved or the budget is used, and returns a `Result`.
 
     Args:
-        task: A `Task`, or a name as the `run` command takes it, such as "maze-hard".
-        method: A method's name, or a scorer of your own: a function from `Outcomes` to a fitness
-            for each, a `Scorer` subclass or instance, or a `Method`. By default, the task's.
-        seed: Repeats a search. By default a new one is drawn, and the result records it.
-        evaluations: The budget. By default, the task's.
-        config: A neat-python config file, a `neat.Config`, or "paper" for the published settings.
-        encoding: Such as "hyperneat". By default, the task's first.
-        keep_going: Whether to use the whole budget despite a solution.
-        workers: How many processes share the evaluations. The result is the same.
-        cluster: The address of a Dask scheduler, in place of `workers`.
+        task: A `Task`, or a task's name such as `"maze-hard"`.
+        method: A method's name, or a scorer of your own. By default it is the task's.
+        seed: The same seed repeats a search exactly. By default a new one is drawn.
+        evaluations: The budget, which is how many trials the search may run. For a task of your
+            own, the default is 20,000.
+        config: A neat-python config file, a `neat.Config`, or `"paper"` for a built-in task's
+            published settings.
+        encoding: What evolves, such as `"hyperneat"` or `"ft-neat"`, if the task offers a choice.
+        keep_going: If true, the search uses its whole budget even after a solution.
+        workers: How many processes share the evaluations. A script that uses more than one needs
+            `if __name__ == "__main__":` around the call.
+        cluster: The address of a Dask scheduler, to use in place of `workers`.
         out: A new or empty folder to save the run in. Without it, nothing is written.
-        start: Individuals to begin from, or their files, or `Elite`s or `Result`s. The first
-            generation is these and their mutants. A whole repertoire may take several.
-        on_generation: Called with the result so far after each generation. If it returns a true
-            value, the search stops there, and a saved one can be resumed.
-        **settings: Any setting of the task, the method or the evolver, such as `k=5`.
+        start: A list of individuals to begin from, with their mutants. Each may also be a file, an
+            `Elite`, a `Result` or a run's folder. A vector may be an array or a dict.
+        on_generation: A function that is given the result so far after each generation. If it
+            returns a true value, the search stops.
+        **settings: Any further keyword is a setting, such as `k=5`.
 
     Raises:
-        InputError: For an argument that does not fit.
-        TaskError: If the task or the scorer fails. Its `result`, like that of a
-            KeyboardInterrupt, is what had been found, or None before the first generation's end.
+        InputError: An argument does not fit. The message says how to mend it.
+        TaskError: Your function raised an exception or returned something unusable. What had been
+            found is in `error.result`, as it is after Ctrl-C.
     """
     task, plan = make_plan(
         task, method, seed, evaluations, config, encoding, keep_going, settings, start

@@ -1,6 +1,8 @@
 """Finding, by trial, a task whose outcomes depend on the rest of their batch.
 
-A search splits batches, skips elites and retries champions, so such a task would learn nothing.
+A search splits batches, skips elites and retries champions, so such a task would learn nothing. A
+game whose luck no seed reaches cannot be tested, as no batch repeats. It is taken for a noisy task,
+with a remark that says so.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,17 @@
-"""The methods that every task takes. To add one, write its scorer and list it in METHODS."""
+"""A method decides which individuals become parents.
+
+Methods:
+    novelty: Rewards behaviour that is far from the archive and the rest of the population.
+    objective: Rewards the objective, as ordinary evolution does.
+    random: Chooses parents at random. It is the control in every comparison.
+    blend: Breeds from both the best and the most novel.
+    minimal-criteria: Rewards novelty, but only in `viable` individuals. Once there has been one,
+        only they can become the champion.
+    local-competition: Rewards novelty, and also beating one's nearest neighbours on the objective.
+    map-elites: Draws parents from the repertoire, and favours its newer members.
+
+The task `xor` takes only the first three, and measures novelty with the lab's `NoveltySearch`.
+"""
 
 import numpy as np
 
@@ -45,6 +58,7 @@ class Blend(Novelty):
         return np.maximum(1 - _STEEPNESS * (1 - by_novelty) + 0.5 / count, by_objective)
 
 
+# To add a method, write its scorer, and list it here and in the docstring above.
 METHODS = (
     NOVELTY := Method("novelty", Novelty, NoveltySettings, PALETTE[0], "experiments"),
     OBJECTIVE := Method("objective", ByObjective, color=PALETTE[1], needs_behavior=False),

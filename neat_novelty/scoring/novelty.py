@@ -21,17 +21,15 @@ from neat_novelty.scoring.settings import NoveltySettings
 
 
 class Novelty(Scorer):
-    """novelty(x) = the mean distance from x to its k nearest neighbours.
+    """This scores novelty for a loop of your own, as Lehman and Stanley (2011) define it.
 
-    They are sought in the archive and the rest of the population, and duplicates count. The order
-    of the population changes nothing. From Lehman and Stanley, "Abandoning Objectives" (2011).
+    A behaviour's novelty is its mean distance from its k nearest neighbours in the archive and the
+    rest of its generation. Duplicates count, and the order of the generation does not matter.
 
     Args:
-        k: How many neighbours.
-        distance: `distance(a, b)` replaces the Euclidean distance between two behaviours.
-        seed: For admission by chance.
-        **settings: Others of a config's [Novelty] section: `admission`, `threshold`, `chance`,
-            `most_novel`, `limit`, `sample` and `rescale`.
+        k, **settings: Any of novelty's settings, such as `limit=500`.
+        distance: A function to use in place of the Euclidean distance.
+        seed: The seed for admission by chance.
     """
 
     _needs_neighbors = False  # whether `_reward` looks at who they are
@@ -48,11 +46,7 @@ class Novelty(Scorer):
         self._archive = Archive(chosen.limit, chosen.sample)
 
     def score(self, behaviors: Iterable[ArrayLike]) -> list[float]:
-        """The novelty of each of a generation's behaviours. Some then enter the archive.
-
-        Args:
-            behaviors: One for each individual: a number, or a sequence of fixed length.
-        """
+        """Returns the novelty of each of a generation's behaviours, and archives some of them."""
         points = as_behaviors(behaviors if isinstance(behaviors, np.ndarray) else list(behaviors))
         if len(self._archive):
             check_length(points.shape[1], self.archive.shape[1])

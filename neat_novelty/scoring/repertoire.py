@@ -1,4 +1,15 @@
-"""The repertoire: the best individual found for each kind of behaviour."""
+"""The repertoire is the best individual that a search has found for each kind of behaviour.
+
+Every method keeps one. If the task's `behavior` has bounds, it is a grid with at most one member in
+each cell, and what is out of bounds goes in the nearest cell. Without bounds, it is a set of
+members whose behaviours are spread well apart.
+
+A grid adds figures to `result.figures` and `result.history`. `coverage` is the share of the cells
+that are filled. `qd_score`, for quality and diversity, adds up how far each member's objective lies
+above a floor, which is 0 unless you set `qd_floor`. If a member is below 0, a lone run gives the
+members' mean objective, `mean_member`, instead. A comparison lowers the floor to the worst member
+of any of its runs, so that all its scores count from one floor.
+"""
 
 import math
 import re
@@ -30,18 +41,18 @@ class RepertoireSettings(Settings):
 
     cells: str | None = setting(
         None,
-        "The grid's cells along each side, such as 20, or along each in turn, such as 5x9. "
-        "By default there are about 2,500 in all, and at most 50 a side.",
+        "The repertoire's grid has this many cells along each side, as in 20 or 5x9. By default "
+        "it has about 2,500 in all.",
         1,
         _MOST_A_SIDE,
     )
     qd_floor: float | None = setting(
         None,
-        "The objective that QD-score counts from. By default it is 0, or in a comparison the "
-        "lowest objective of any final member if that is negative.",
+        "QD-score counts each member's objective from this floor. Set it if you compare two "
+        "comparisons.",
     )
     repertoire_size: int = setting(
-        100, "the most members where there is no grid; 0 keeps no repertoire", 0, 5_000
+        100, "A repertoire with no grid keeps at most this many members.", 0, 5_000
     )
 
 

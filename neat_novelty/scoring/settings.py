@@ -15,17 +15,46 @@ FOR_OWN_TASKS = {"Novelty": {"sample": 500}}
 class NoveltySettings(Settings):
     section = "Novelty"
 
-    k: int = setting(15, "how many nearest neighbours novelty is measured against", 1, 10_000)
-    # Unlike a threshold, the default suits behaviours of any scale.
-    admission: str = setting("most-novel", "how newcomers enter the archive", choices=ADMISSIONS)
-    threshold: float | None = setting(None, "the novelty to exceed, or where it starts", 0)
-    chance: float = setting(0.001, "each newcomer's chance, under admission by chance", 0, 1)
-    most_novel: int = setting(3, "how many of a generation enter, under most-novel", 0, 100_000)
-    limit: int | None = setting(None, "the archive's size; the oldest leave first", 1)
-    sample: int | None = setting(
-        None, "the most of the archive, evenly spaced, that a long behaviour is measured against", 1
+    k: int = setting(
+        15,
+        "Novelty is a behaviour's mean distance from this many of its nearest neighbours.",
+        1,
+        10_000,
     )
-    rescale: bool = setting(False, "divide each number of the behaviour by its range so far")
+    # Unlike a threshold, the default suits behaviours of any scale.
+    admission: str = setting(
+        "most-novel",
+        "The rule for entering the archive is most-novel, threshold, chance or adaptive, which is "
+        "a threshold that adjusts itself. Setting most_novel, threshold or chance also chooses "
+        "the rule.",
+        choices=ADMISSIONS,
+    )
+    threshold: float | None = setting(
+        None, "If you set this, a behaviour enters the archive when its novelty is higher.", 0
+    )
+    chance: float = setting(
+        0.001,
+        "Under the rule chance, each new behaviour has this chance of entering the archive.",
+        0,
+        1,
+    )
+    most_novel: int = setting(
+        3, "Under the rule most-novel, this many of each generation enter the archive.", 0, 100_000
+    )
+    limit: int | None = setting(
+        None, "The archive holds at most this many behaviours. The oldest leave first.", 1
+    )
+    sample: int | None = setting(
+        None,
+        "To save time, a behaviour of more than eight numbers, or with your own distance, is "
+        "compared with at most this many of the archive.",
+        1,
+    )
+    rescale: bool = setting(
+        False,
+        "If true, each number of the behaviour is divided by its range so far, so that all count "
+        "equally.",
+    )
 
     @classmethod
     def with_implied(cls, usual: Data, stated: Data) -> Data:
@@ -56,5 +85,9 @@ class FounderSettings(Settings):
     section = "Novelty"
 
     founders: int = setting(
-        0, "first run a novelty search until this many are viable, and breed from those", 0, 100_000
+        0,
+        "If above 0, a novelty search first finds this many viable individuals, and every method "
+        "starts from them.",
+        0,
+        100_000,
     )

@@ -1,4 +1,10 @@
-"""Studies: the arms of a comparison, with a measure and a figure of their own."""
+"""Studies: the arms of a comparison, with a measure and a figure of their own.
+
+To add one, subclass `Comparison` with your own `measures`, `text` and `sections`, and name it in
+STUDIES. The first measure gets the main test. To measure runs as they go, also name a probe in
+PROBES and in each arm's plan. A probe is an `Observer`, whose `after_generation(search)` is called
+between generations. What it adds to `record.probed` is saved, and returned as `result.probed`.
+"""
 
 from importlib import import_module
 

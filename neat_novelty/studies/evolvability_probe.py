@@ -25,11 +25,20 @@ _MOST_PILOTS = 100
 @dataclass(frozen=True)
 class ProbeSettings(Settings):
     every: int | None = setting(
-        None, "evaluations between measurements; by default a quarter of the budget", 1
+        None,
+        "This many evaluations pass between measurements. By default that is a quarter of the "
+        "budget.",
+        1,
     )
-    individuals: int = setting(20, "how many of the population are measured", 1, 10_000)
-    mutants: int = setting(199, "how many mutants each of them gets", 1, 10_000)
-    radius: float | None = setting(None, "how far apart two behaviours must be to be distinct", 0)
+    individuals: int = setting(20, "This many of the population are measured each time.", 1, 10_000)
+    mutants: int = setting(199, "Each of them gets this many mutants.", 1, 10_000)
+    radius: float | None = setting(
+        None,
+        "Two behaviours are distinct if they are this far apart. Bounds are scaled to 0..1, and "
+        "the default is 0.1. Without bounds, or with the task's own distance, the default is a "
+        "tenth of the greatest distance in the first generation.",
+        0,
+    )
 
 
 def distinct(behaviors: np.ndarray, radius: float, distance: Distance | None = None) -> list[int]:

@@ -47,8 +47,9 @@ def test_what_a_task_lacks_is_not_called_unknown(refused, line, said):
 def test_the_help_says_whose_a_setting_is(cli, capsys):
     with pytest.raises(SystemExit):
         cli("run", "xor", "-h")
-    shared, own = capsys.readouterr().out.split("Only for novelty:")
-    assert "pop_size = " in shared and re.findall(r"(\w+) = ", own) == ["k", "limit", "threshold"]
+    shared, own, rest = re.split("Only for novelty:|Seldom changed", capsys.readouterr().out)
+    assert "pop_size = 150\n      Each generation has" in shared and "bias_init_mean = " in rest
+    assert re.findall(r"(\w+) = ", own) == ["k", "limit", "threshold"]
 
 
 def test_a_run_remarks_on_a_setting_that_its_method_does_not_use(cli):

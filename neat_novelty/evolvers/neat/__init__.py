@@ -1,1 +1,14 @@
-"""NEAT as the papers have it, through neat-python's four plug-in slots."""
+"""Our NEAT: plug-ins for neat-python that follow the 2002 paper where neat-python does not.
+
+- The distance between genomes is c1 E / N + c2 D / N + c3 W over connection genes. c2 and c3 are
+  `compatibility_disjoint_coefficient` and `compatibility_weight_coefficient`.
+- A genome joins the oldest species whose representative, a random member of the last generation,
+  is within the threshold.
+- A species gets places in proportion to its mean fitness, shifted up if any fitness is negative.
+  `min_species_size` may be 0, and gives way when there are too many species.
+- The same new link, or split of the same link, gets the same marking within a generation. Only
+  enabled links are split.
+- The best species survives stagnation, and every species that breeds has a new child. With
+  `reset_on_extinction` and a `species_elitism` of 0, a population whose species are all stagnant
+  restarts instead. The archive and the count of evaluations go on.
+"""

@@ -1,4 +1,7 @@
-"""The settings that our plug-ins add to neat-python's. The defaults keep closest to stock."""
+"""The settings that our plug-ins add to neat-python's.
+
+The defaults here keep closest to neat-python, and apply when a whole config leaves them out.
+"""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -14,57 +17,99 @@ _Made = TypeVar("_Made")
 class GenomeSettings(Settings):
     section = "DefaultGenome"
 
-    compatibility_excess_coefficient: float | None = setting(None, "c1; none means as c2", 0)
-    compatibility_normalize: bool = setting(True, "N is the larger genome's size; if false, 1")
-    weight_mutate_genome_prob: float = setting(1.0, "the share of children with new numbers", 0, 1)
-    mutate_power_spread: float = setting(
-        0.0, "a child's mutation powers are multiplied by exp(N(0, this))", 0, 10
+    compatibility_excess_coefficient: float | None = setting(
+        None,
+        "Each excess gene adds this much to the distance between two genomes. With none, it "
+        "counts as a disjoint gene does.",
+        0,
     )
-    self_adaptive: bool = setting(False, "each genome evolves its own mutation rates and powers")
+    compatibility_normalize: bool = setting(
+        True,
+        "If true, the counts of excess and disjoint genes are divided by the larger genome's size.",
+    )
+    weight_mutate_genome_prob: float = setting(
+        1.0, "Only this share of the children have their weights and biases mutated.", 0, 1
+    )
+    mutate_power_spread: float = setting(
+        0.0,
+        "The larger this is, the more the size of mutations differs from child to child.",
+        0,
+        10,
+    )
+    self_adaptive: bool = setting(
+        False, "If true, each genome evolves its own chance and size of mutation."
+    )
     num_hidden_max: int = setting(
-        0, "if above num_hidden, a first genome draws its hidden nodes from that range", 0, 1_000
+        0,
+        "Each first network gets a random number of hidden nodes, from num_hidden up to this.",
+        0,
+        1_000,
     )
     initial_output_links: str = setting(
         "none",
-        "added to a recurrent first genome: from each output to itself and to its partner in the "
-        "other half of the outputs, or to all outputs",
+        "In a first recurrent network, all links every output to every output, and partner links "
+        "each to itself and to its twin in the other half.",
         choices=("none", "partner", "all"),
     )
     mate_blend_prob: float = setting(
-        0.0, "the share of crossovers whose numbers lie on the line through both parents'", 0, 1
+        0.0,
+        "This share of crossovers blend the parents' weights, where the others pick one parent's.",
+        0,
+        1,
     )
     lag_before_activation: bool = setting(
-        False, "a CTRNN's node lags its summed input, as Beer's does, and not its output"
+        False, "If true, a CTRNN's node smooths its summed input over time, and not its output."
     )
     gentle_functions: bool = setting(
-        False, "a CPPN uses tanh(x / 2), sin x, exp(-x²) and x / 3 clamped, whatever its responses"
+        False, "If true, a CPPN uses the slowly changing functions of the original HyperNEAT."
     )
-    inherit_disabled_prob: float = setting(0.75, "a gene disabled in either parent stays so", 0, 1)
+    inherit_disabled_prob: float = setting(
+        0.75, "A link that is disabled in either parent has this chance of staying so.", 0, 1
+    )
     initial_self_links: bool = setting(
-        True, "in a recurrent first network, each node is linked to itself"
+        True, "If true, each node of a first recurrent network is linked to itself."
     )
     new_node_inputs: int = setting(
-        0, "if above 0, a new node goes beside a link, not into it, with this many inputs", 0, 100
+        0, "If above 0, a new node gets this many inputs, and does not replace a link.", 0, 100
     )
     node_delete_rate: float = setting(
-        0.0, "each added node's chance of being deleted from a child", 0, 1
+        0.0, "Each added node has this chance of being deleted from a child.", 0, 1
     )
-    links_from_outputs: bool = setting(False, "a new link may start at an output node")
+    links_from_outputs: bool = setting(False, "If true, a new link may start at an output.")
 
 
 @dataclass(frozen=True)
 class ReproductionSettings(Settings):
     section = "DefaultReproduction"
 
-    mutation_only_prob: float = setting(0.0, "the share of children with one parent", 0, 1)
-    mate_only_prob: float = setting(0.0, "the share of crossover children not mutated", 0, 1)
-    interspecies_mate_prob: float = setting(0.0, "the mate comes from a random species", 0, 1)
-    elitism_min_size: int = setting(0, "smaller species keep no elites", 0)
-    elite_share: float = setting(0.0, "the share of a species kept, if more than elitism", 0, 1)
-    size_cost: float = setting(
-        0.0, "the rank, from 0 to 1, that each link costs, past a dozen added ones", 0, 1
+    mutation_only_prob: float = setting(
+        0.0, "This share of the children have only one parent.", 0, 1
     )
-    min_species_size: int = setting(1, "as in neat-python, but 0 is allowed", 0, 100_000)
+    mate_only_prob: float = setting(
+        0.0, "This share of the children of two parents are not mutated.", 0, 1
+    )
+    interspecies_mate_prob: float = setting(
+        0.0, "A mate has this chance of coming from a random species.", 0, 1
+    )
+    elitism_min_size: int = setting(
+        0, "A species that is smaller than this keeps none of its members unchanged.", 0
+    )
+    elite_share: float = setting(
+        0.0,
+        "This share of each species, its fittest, goes unchanged into the next generation.",
+        0,
+        1,
+    )
+    size_cost: float = setting(
+        0.0,
+        "This penalises large networks. Ranks run from 0 to 1, and each link beyond the first "
+        "twelve added ones lowers a genome's rank by this much.",
+        0,
+        1,
+    )
+    min_species_size: int = setting(
+        1, "Each species gets at least this many places in the next generation.", 0, 100_000
+    )
 
 
 @dataclass(frozen=True)
@@ -72,11 +117,16 @@ class SpeciesSettings(Settings):
     section = "DefaultSpeciesSet"
 
     target_species: int = setting(
-        0, "the threshold moves to keep this many; 1 is no speciation, 0 a fixed one", 0, 100_000
+        0,
+        "The search keeps about this many species. With 0, compatibility_threshold alone decides "
+        "how many there are.",
+        0,
+        100_000,
     )
     speciation: str = setting(
         "neat-python",
-        "whose distance and rule form species; a target, c1 or N = 1 makes it the paper's",
+        "Species are formed as in the NEAT paper (paper) or in neat-python (neat-python). A "
+        "setting that only the paper has, such as target_species, chooses paper.",
         choices=("neat-python", "paper"),
     )
 

@@ -29,8 +29,8 @@ _MOST_LINES = 1_500  # in the picture of behaviours
 
 @dataclass(frozen=True)
 class AntSettings(Settings):
-    steps: int = setting(600, "the moves and turns in a trial", 1, MOST_STEPS)
-    samples: int = setting(8, "how many moments the behaviour counts the food eaten at", 1, 100)
+    steps: int = setting(600, "The ant may move or turn this many times.", 1, MOST_STEPS)
+    samples: int = setting(8, "The behaviour records the food eaten at this many moments.", 1, 100)
 
 
 class Ant(GridWalk):

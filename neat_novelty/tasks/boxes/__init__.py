@@ -28,7 +28,7 @@ _PIXELS = _TRAINING.pixels()
 @dataclass(frozen=True)
 class BoxesSettings(Settings):
     differences: bool = setting(
-        True, "the CPPN is also given each link's length along x and y; without, it is much harder"
+        True, "If true, the CPPN is told each link's length along x and y, which helps it greatly."
     )
 
 

@@ -28,9 +28,9 @@ PRIMITIVES = steering.walker_primitives(
 
 @dataclass(frozen=True)
 class GridMazeSettings(Settings):
-    length: int = setting(40, "the moves in the shortest path", 1, MAX_LENGTH)
-    maze: int = setting(5, "which maze of that length", 0, 1_000_000_000)
-    steps: int = setting(200, "the moves and turns in a trial", 1, 100_000)
+    length: int = setting(40, "The shortest path to the goal has this many moves.", 1, MAX_LENGTH)
+    maze: int = setting(5, "This number picks one of the mazes of that length.", 0, 1_000_000_000)
+    steps: int = setting(200, "The robot may move or turn this many times.", 1, 100_000)
 
 
 class GridMaze(GridWalk):

@@ -45,28 +45,48 @@ _MOST_FPS = 25
 
 @dataclass(frozen=True)
 class GymSettings(Settings):
-    success: float | None = setting(None, "the mean return that solves the task")
-    steps: int = setting(_USUAL_STEPS, "the longest episode", 1, 1_000_000)
-    episodes: int = setting(1, "the episodes in an evaluation, which are averaged", 1, 1_000)
-    observations: str = setting(
-        "measured", "how observations are scaled", choices=("measured", "bounds", "raw")
+    success: float | None = setting(
+        None, "This mean return solves the task. By default it is the environment's own threshold."
     )
-    actions: str = setting("spanned", "how outputs become actions", choices=("spanned", "clipped"))
+    steps: int = setting(
+        _USUAL_STEPS,
+        "An episode is stopped after this many steps, and then cannot count as a success. By "
+        "default this is the environment's time limit.",
+        1,
+        1_000_000,
+    )
+    episodes: int = setting(1, "An evaluation averages this many episodes.", 1, 1_000)
+    observations: str = setting(
+        "measured",
+        "Observations are scaled by their measured size (measured), by their declared bounds "
+        "(bounds) or not at all (raw).",
+        choices=("measured", "bounds", "raw"),
+    )
+    actions: str = setting(
+        "spanned",
+        "An output's whole range spans its action's (spanned), or only its values from 0 to 1 "
+        "count (clipped).",
+        choices=("spanned", "clipped"),
+    )
 
 
 class GymTask(BaseTask[Network]):
-    """`GymTask("MountainCar-v0", behavior=lambda observations: observations[:, 0].max())`.
+    """This makes a task of a Gymnasium environment, as in `GymTask("MountainCar-v0")`.
+
+    Observations become up to 1,000 inputs, which are scaled by how large they get under random
+    actions. A discrete action has an output for each choice, and the largest wins. A continuous
+    action has one output, which is stretched over its bounds.
 
     Args:
         environment: A name that Gymnasium knows, a function that makes an environment, or an
-            environment. That one is used as it is, and is never closed.
-        behavior: Takes an episode's observations, a row a step, and returns the behaviour. By
-            default that is the last row. If it has a parameter named `actions` or `infos`, it
-            also gets each step's action or `info`.
-        behavior_bounds: A name and (low, high) for each number of the behaviour, as in
-            `{"x": (-1, 1)}`. With bounds, the repertoire is a grid.
-        recurrent: Whether networks may have cycles, and so remember between steps.
-        **options: Given to `gymnasium.make`, or to the function.
+            environment. An episode should depend only on its seed and actions, so use no wrapper
+            that learns as it goes. If a wrapper changes the rewards, set `success` to match.
+        behavior: A function from an episode's observations, a row for each step, to its behaviour.
+            It may also have parameters named `actions` and `infos`. By default the behaviour is
+            the last observation.
+        behavior_bounds: Names and bounds for the behaviour's numbers, as in `{"x": (-1, 1)}`.
+        recurrent: If true, networks may remember between steps.
+        **options: Any further keyword goes to `gymnasium.make`, or to your function.
     """
 
     method = "objective"
@@ -132,7 +152,10 @@ class GymTask(BaseTask[Network]):
         return {"default": Path(__file__).with_name("default.ini")}
 
     def act(self, network: Network, observation: Any) -> Any:
-        """The action that a network takes, for using a champion in your own loop."""
+        """Returns the action that a network takes, for using a champion in your own loop.
+
+        If it evolved with other settings, first apply them with `task.with_settings({...})`.
+        """
         return self._policy(network)(observation)
 
     def evaluate_population(

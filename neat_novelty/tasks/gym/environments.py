@@ -1,4 +1,8 @@
-"""Making an environment from whatever a user gave for one, and finding out what it is like."""
+"""Making an environment from whatever a user gave for one, and finding out what it is like.
+
+A user's own environment is used as it is. Without a task's file, as in a notebook, workers get a
+pickled copy, and a Box2D or MuJoCo one then loses any later changes. A function avoids that.
+"""
 
 import warnings
 from contextlib import nullcontext

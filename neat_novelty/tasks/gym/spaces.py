@@ -1,4 +1,15 @@
-"""An environment's observations as a network's inputs, and a network's outputs as its action."""
+"""An environment's observations as a network's inputs, and a network's outputs as its action.
+
+An observation is flattened, with each discrete part as one-hot inputs. A part that is no fixed
+count of numbers, such as MiniGrid's mission, is left out. By default a number is used as it is if
+its largest size in 500 random steps is from 0.5 to 8, and is otherwise divided by that size,
+rounded up to a power of two. One that varies little and stays far from zero is centred first.
+
+An output's range is 0..1 if its activation is never negative, and otherwise -1..1. A MultiBinary
+is 1 above the middle of that range. A Box without bounds gets the sigmoid undone, which reaches
+about ±35, and one with a single bound is measured from it. Each part of a Tuple or a Dict has its
+own outputs, in the space's order.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence

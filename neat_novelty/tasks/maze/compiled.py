@@ -1,4 +1,9 @@
-"""The compiled simulator: a whole population, in blocks of robots with networks of like size."""
+"""The compiled simulator: a whole population, in blocks of robots with networks of like size.
+
+A block rounds differently, and a chaotic path magnifies that. So a robot that reaches the goal in a
+block is driven again by the plain functions, compiled, and that trial is the one that counts. So is
+a network that no block can hold. benchmarks/maze_agreement.py checks solvers against plain.py.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,13 @@
-"""The maze tasks: what a robot's trial counts for."""
+"""The maze tasks: what a robot's trial counts for.
+
+With one goal, the behaviour is the final position, and the objective is 300 less the distance to
+the goal. In the open maze, a robot is viable if it ends within 0 to 200 on both axes.
+
+With two goals, the behaviour is the position at each third of the trial, and a robot is viable if
+it reached the first. The objective is the number of goals reached, less the distance to the next
+over the maze's diagonal. Nothing tells the robot that it has reached the first. Those three
+moments, that objective and the viable first population are our choices, and not the paper's.
+"""
 
 from __future__ import annotations
 
@@ -28,17 +37,17 @@ _SLICES = ("ahead", "right", "behind", "left")  # as drawn, with y downwards
 
 @dataclass(frozen=True)
 class MazeSettings(Settings):
-    steps: int = setting(400, "the length of a trial", STEPS.low, STEPS.high)
-    fragile: bool = setting(False, "the first collision ends the trial")
+    steps: int = setting(400, "A trial lasts this many steps.", STEPS.low, STEPS.high)
+    fragile: bool = setting(False, "If true, the first collision ends the trial.")
 
 
 @dataclass(frozen=True)
 class TwoPointSettings(MazeSettings):
     direct_controls: bool = setting(
-        True, "outputs set the speed and turning rate; if false, they add to them"
+        True, "If true, the outputs set the speed and the turning rate. If false, they add to them."
     )
     two_radars: bool = setting(
-        True, "each goal has a radar; if false, one radar shows the next goal"
+        True, "If true, each goal has a radar. If false, one radar shows the next goal."
     )
 
 

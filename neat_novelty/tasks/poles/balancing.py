@@ -1,4 +1,14 @@
-"""The pole tasks: what a trial is worth, and what counts as a solution."""
+"""The pole tasks: what a trial is worth, and what counts as a solution.
+
+The behaviour is log10(1 + steps), then the cart's position and the two angles as shares of their
+limits. With velocities, the objective is the steps lasted. Without, it rewards stillness:
+
+    0.1 t / 1000 + 0.9 f,    f = 0.75 / Σ (|x| + |ẋ| + |θ1| + |θ̇1|) over the last 100 steps
+
+Here t is the steps lasted, and f is 0 for t < 100. As in the paper, one network a generation then
+takes two tests: the long run, and short runs from STARTS_NEEDED of the 625 TEST_STARTS. So a solver
+may become the champion although an earlier network was stiller.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +46,9 @@ TEST_STARTS[:, :4] *= _RANGES
 @dataclass(frozen=True)
 class PoleSettings(Settings):
     # From upright, doing nothing would solve it.
-    start_angle: float = setting(1.0, "the long pole's lean at the start, in degrees", 0.1, 36)
+    start_angle: float = setting(
+        1.0, "The long pole starts with a lean of this many degrees.", 0.1, 36
+    )
 
 
 class Balancing(BaseTask[Network]):

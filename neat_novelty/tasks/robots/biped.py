@@ -1,4 +1,8 @@
-"""Lehman and Stanley's biped: a CTRNN turns two foot contacts into six target angles."""
+"""Lehman and Stanley's biped: a CTRNN turns two foot contacts into six target angles.
+
+An input is 1 if that foot was on the ground as the last step began. An output's range spans its
+joint's. A trial ends when the torso is below half of its starting height.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path

@@ -1,4 +1,15 @@
-<!-- The biped of Lehman and Stanley. It faces +x. docs/experiments/biped.md explains each number. -->
+<!-- The biped of Lehman and Stanley. It faces +x, and departs from the original in these ways.
+
+  The lengths follow the paper's table, so the hips are 0.83 m up and the feet 0.33 m apart, where
+  the authors' code has 1.0 and 0.4. The legs' radius follows that code, as at the table's 0.2 m a
+  segment would be wider than it is long.
+  One density gives 0.48 kg, half of it in the feet. The original weighs 3.2 kg.
+  The constant 9 is a torque in the paper and a motor speed in its code. Here it is a torque against
+  a damping of 1, so an unloaded joint also turns at 9 times its error, up to 5 rad/s.
+  The original's feet never slip. Ours have a friction of 1, and contact firms up over 15 mm, as
+  MuJoCo's usual contact makes the foot sensors flicker.
+  Only the feet collide, and only with the ground, since they overlap when the biped stands.
+-->
 <mujoco model="biped">
   <compiler angle="radian"/>
   <option timestep="0.01" tolerance="1e-6" integrator="discrete">

@@ -1,4 +1,12 @@
-"""The quadruped of Clune et al.: twelve joints, driven by a network on three 5 x 4 sheets."""
+"""The quadruped of Clune et al.: twelve joints, driven by a network on three 5 x 4 sheets.
+
+Each row of a sheet belongs to one leg. A trial ends when the torso or a thigh touches the ground,
+and scores nothing if the joints reverse too often.
+
+The authors' code differs. It steps ODE by 0.001 s, limits torques to 100 N m, lets no foot slip,
+and lets parts collide. More friction than ours makes MuJoCo throw the body. Its objective is 2^(d²)
+for a distance d, and its CPPN's small outputs give no link.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -58,10 +66,13 @@ BODIES = {
 class QuadrupedSettings(Settings):
     body: str = setting(
         "published",
-        "servo has longer legs, stiff joints of narrow range and no rule against jitter",
+        "The body is the published one, or servo, whose longer legs and stiff joints seldom let "
+        "it fall.",
         choices=tuple(BODIES),
     )
-    frequency: float = setting(3.18, "of the sine wave that the network is given, in Hz", 0, 10)
+    frequency: float = setting(
+        3.18, "The network is given a sine wave of this many cycles a second.", 0, 10
+    )
 
 
 class Quadruped(Walker):

@@ -1,4 +1,4 @@
-<!-- The quadruped of Clune et al. It faces +x. docs/experiments/quadruped.md lists the numbers. -->
+<!-- The quadruped of Clune et al. It faces +x. quadruped.py says how the original differs. -->
 <mujoco model="quadruped">
   <compiler angle="radian"/>
   <option timestep="0.02" tolerance="1e-5" integrator="discrete">

@@ -1,4 +1,9 @@
-"""What the robots share: a population's trials, stepped together, each ending at a fall."""
+"""What the robots share: a population's trials, stepped together, each ending at a fall.
+
+A trial also ends at the first step where the physics looks wrong, and that step earns no distance.
+The behaviour is sign(Δ) Δ² for the centre of mass's offset Δ in x and in y, at each second. An
+outcome is the same to the last bit, whichever other robots are simulated with it.
+"""
 
 from __future__ import annotations
 
