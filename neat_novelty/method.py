@@ -37,7 +37,7 @@ class Scorer(ABC):
     """Subclass this for a method that remembers something between generations.
 
     Each run makes its own scorer. Its constructor gets `seed`, `distance` and the method's
-    settings, if it has parameters with those names.
+    settings, if it has parameters with those names. If you give an instance, each run copies it.
     """
 
     @abstractmethod
@@ -81,7 +81,7 @@ class Method:
     Args:
         name, color: How commands and figures show it.
         scorer: A subclass of `Scorer`.
-        settings: A `Settings` dataclass with a `section`, if it has any.
+        settings: A dataclass of its settings, as the page on extending shows.
         extra: The package extra that it needs, if any.
         from_repertoire: If true, parents come from the repertoire, whatever their fitness.
         needs_behavior: If false, a task may return just an objective.

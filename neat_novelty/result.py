@@ -68,7 +68,8 @@ class Elite:
 
     Attributes:
         individual: The network, program or vector.
-        behavior, objective, seed: What it did, how well it did, and the seed of its trial.
+        behavior, objective, seed: What it did, how well it did, and the seed of its trial. After a
+            noisy search, the first two are means over fresh trials.
     """
 
     individual: AnyIndividual = field(repr=False)
@@ -93,15 +94,17 @@ class Result:
         generations, solved_in, seconds: How many generations ran, which of them had the first
             solver, and how long they took.
         archive: The archived behaviours, a row each, oldest first.
-        behaviors, stride: Every individual's behaviour, in order. Beyond 500,000 numbers, only
-            every `stride`-th behaviour is kept.
+        behaviors, stride: The behaviours in order, without repeats and failed trials. Beyond
+            500,000 numbers, only every `stride`-th behaviour is kept.
         repertoire: A list of `Elite`s, with the highest objective first.
-        history: A dict for each generation, with keys such as `evaluations`, `objective` (the
-            champion's), `mean_objective`, `mean_novelty`, `archive_size` and `species`.
+        history: A dict for each generation, with `evaluations`, `objective` (the champion's) and
+            `mean_objective`. Networks add `hidden`, `connections` and `species`, and programs add
+            `mean_nodes` and `most_nodes`. An archive adds `mean_novelty`, `best_novelty` and
+            `archive_size`, though perhaps not to the last generation.
         figures: Further measurements by name, such as `coverage`.
         noisy: Whether luck played a part.
         note, remarks: Why the search ended early, and anything else that you should know about it.
-        probed, display: What a study measured along the way, and what draws the result.
+        probed, display: For the package's own use, in `evolvability` and in `plot`.
     """
 
     task: str

@@ -39,8 +39,8 @@ _COUNT = Rule(int, 1, 10_000)
 class Outcome(NamedTuple):
     """An outcome says what one individual did in one trial.
 
-    The methods `objective` and `random` need no behaviour. With them, a task that names none may
-    return just a number, and then has no repertoire.
+    The methods `objective` and `random` need no behaviour. With them, your function may return
+    just the objective, unless you gave the task `behavior`. There is then no repertoire.
 
     Args:
         behavior: What it did, as 1 to 10,000 finite numbers. Every behaviour must have the same
@@ -172,7 +172,7 @@ class Task(BaseTask[Any]):
     """A task is a problem that you give as a function.
 
     If yours is faster on a whole population at once, write a subclass that overrides
-    `evaluate_population`. It may give the other arguments as class attributes.
+    `evaluate_population`. It may give the other arguments, except `draw`, as class attributes.
 
     Args:
         evaluate: Your function. It is given a copy of one individual, and returns an `Outcome`.
@@ -204,6 +204,7 @@ class Task(BaseTask[Any]):
     parameters: int | Ranges = 0
     picture: Callable[..., object] | None = None
     kind = "feed-forward"
+    ctrnn = recurrent = False
     substrate: Substrate | None = None
     primitives: Primitives | None = None
 
@@ -225,6 +226,7 @@ class Task(BaseTask[Any]):
         primitives: Primitives | None = None,
     ) -> None:
         self.inputs, self.outputs = inputs or self.inputs, outputs or self.outputs
+        ctrnn, recurrent = ctrnn or self.ctrnn, recurrent or self.recurrent
         self.kind = "ctrnn" if ctrnn else "recurrent" if recurrent else self.kind
         self.parameters, self.picture = parameters or self.parameters, draw or self.picture
         self.behavior = as_bounds(behavior or self.behavior)

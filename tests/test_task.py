@@ -66,3 +66,9 @@ def test_a_start_file_of_another_kind_is_called_that():
     search(Task(lambda vector: Outcome(vector, 0), parameters=2), evaluations=1).champion.save("v")
     with pytest.raises(InputError, match="holds a 'vector'"):
         search(Task(evaluate, 1, 2), start="v")
+
+
+@pytest.mark.parametrize("kind", ["recurrent", "ctrnn"])
+def test_a_subclass_names_its_kind_of_network_as_the_argument_does(kind):
+    own = type("Own", (Task,), {"inputs": 1, "outputs": 1, kind: True})(lambda network: 0.0)
+    assert search(own, "random", 1, 10, pop_size=10).network.topology.kind == kind

@@ -15,6 +15,7 @@ from neat_novelty.plots import PALETTE, new_figure, save_animation
 from neat_novelty.plots.window import Player, new_window
 
 BLUE, RED, GREEN, _, GOLD = PALETTE[:5]
+# Learning is one step behind acting, so the last target is that of the action before the last.
 COLUMNS = ("unit", "Q-value", "chance", "last target")
 SIZE = (11, 5.8)  # inches
 LEAP = 200  # steps

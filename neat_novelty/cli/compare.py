@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def add_arm_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     lists: Data = {"action": "extend", "type": lambda text: text.split(",")}
-    add("--methods", **lists, metavar="A,B", help=f"default: {','.join(USUAL_METHODS)}")
+    add("--methods", **lists, metavar="A,B", help=f"for most tasks: {','.join(USUAL_METHODS)}")
     add("--runs", type=checked(RUNS), metavar="N", help="for each arm (default: 30 or fewer)")
     add("--encodings", **lists, metavar="A,B", help="such as hyperneat,ft-neat")
     add("--variants", **lists, metavar="A,B", help=f"some of {', '.join(ABLATIONS)}")

@@ -164,7 +164,7 @@ def compare(
     holds each arm's runs so far.
 
     Args:
-        methods: A list of methods. By default they are novelty, objective and random.
+        methods: A list of methods. For most tasks the default is novelty, objective and random.
         runs: How many runs each arm gets. The default is 30, or fewer for the slowest tasks.
         seed: The first run's seed. The others count up from it.
         variants: Named sets of settings, as in `{"few": {"k": 3}, "many": {"k": 30}}`, or the names
@@ -173,8 +173,9 @@ def compare(
         by: The measure that decides, which is `"evaluations"`, `"solved"`, `"objective"`,
             `"coverage"`, `"qd_score"` or `"size"`.
         encodings: A list such as `["hyperneat", "ft-neat"]`.
-        task, evaluations, config, keep_going, workers, cluster, out, **settings: These work as they
-            do for `search`.
+        evaluations: Each run's budget. With their default arms and config, the slow built-in tasks
+            get a smaller one than in `search`.
+        task, config, keep_going, workers, cluster, out, **settings: These work as for `search`.
     """
     vary, by = checked_vary(vary or {}), str(by or "")
     arms = make_arms(

@@ -58,12 +58,15 @@ class GpSettings(Settings):
     )
     size_cost: float = setting(
         0.0,
-        "Each node beyond the 30th lowers a program's rank, which runs from 0 to 1, by this much.",
+        "Each node beyond the 30th moves a program down the ranking by this share of the "
+        "population.",
         0,
         1,
     )
     demote_equals: bool = setting(
-        False, "If true, and several programs have the same fitness, all but the newest rank last."
+        False,
+        "If true, only the newest of several equally fit programs keeps its place. The others go "
+        "to the bottom.",
     )
     random_constants: bool = setting(
         False,

@@ -43,7 +43,10 @@ class VectorSettings(TruncationSettings):
         1.0, "This share of the children have more than one parent.", 0, 1
     )
     mutate_power: float = setting(
-        0.02, "A typical mutation moves each number by this share of half its range.", 0, 10
+        0.02,
+        "A typical mutation moves a number about this far, on a scale where its range is -1 to 1.",
+        0,
+        10,
     )
     mutate_power_spread: float = setting(
         1.0,
@@ -53,8 +56,8 @@ class VectorSettings(TruncationSettings):
     )
     line_power: float = setting(
         0.3,
-        "A child typically lies this share of the way from one parent towards, or away from, the "
-        "other.",
+        "A child lies on the line through its parents. Its typical distance from the first is "
+        "this share of the gap between them.",
         0,
         10,
     )

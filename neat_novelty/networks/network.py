@@ -73,7 +73,7 @@ class Network(Blueprint):
     ±10⁶⁰ and is never NaN.
 
     Args:
-        topology, values, names: Its nodes and links, their numbers, and names for its inputs and
+        topology, values, names: Its wiring, its weights and biases, and names for its inputs and
             outputs.
     """
 
@@ -160,7 +160,7 @@ class Network(Blueprint):
         return cls(*from_genes(genome, config))
 
     def save(self, path: str | Path) -> None:
-        """Writes a chromosome file."""
+        """Writes the network to a JSON file, which we call a chromosome file."""
         from neat_novelty.networks.loading import save_checked
 
         save_checked(self.to_data(), path)
@@ -187,7 +187,7 @@ class Network(Blueprint):
         """Returns the source of a module with the same `activate`, which needs only Python.
 
         Use it in a game or on a robot. A recurrent network's module also has `reset()`, and
-        `MEANINGS` lists any names. Your program must scale the inputs as the task did.
+        `MEANINGS` has any names of inputs and outputs. Scale the inputs as your task did.
         """
         from neat_novelty.networks.export import network_to_python
 

@@ -36,7 +36,7 @@ class Substrate:
         *sheets: A list of positions for each sheet, from the inputs to the outputs. A position is a
             number, (x, y) or (x, y, z), and works best from -1 to 1.
         activation: One of neat-python's functions. Its tanh is tanh(2.5 z).
-        response: This multiplies each neuron's sum. Lower it if large sheets saturate.
+        response: This multiplies each neuron's sum. Lower it if outputs stick at their limits.
         max_weight: No weight or bias is larger than this.
         biases: If true, neurons have biases.
         threshold: A CPPN's output that is closer to 0 than this gives a weight of 0.
@@ -205,9 +205,9 @@ def _positions(sheet: ArrayLike, place: int) -> np.ndarray:
 
 
 class SubstrateNetwork(Network):
-    """This is a network that also has its `substrate` and its `cppn`, which `load` reads too.
+    """This is a network that also has its `substrate` and its `cppn`.
 
-    Under `ft-neat` the `cppn` is None.
+    `SubstrateNetwork.load(path)` reads all three. Under `ft-neat` the `cppn` is None.
     """
 
     __slots__ = ("cppn", "substrate")

@@ -22,8 +22,8 @@ class Primitives:
     There may be up to 256, and any function may be given the result of any other.
 
     Args:
-        functions: A dict of functions by name. Each gets a child, up to ten, for each argument that
-            it requires. If Python cannot tell how many that is, give a pair such as `(max, 2)`.
+        functions: A dict of functions by name. Each gets one branch for each argument that it
+            requires, up to ten. If Python cannot count them, give a pair such as `(max, 2)`.
         terminals: A dict of constants by name.
         inputs: Names for the arguments of `program.run`.
         actions: If true, a program acts on a world of yours. A terminal is then called as

@@ -25,8 +25,8 @@ class Program:
     """A program is a tree of primitives. `str(program)` is its text, and `draw()` pictures it.
 
     Args:
-        primitives, code, constants: What it is made of, each node's primitive with parents first,
-            and its random constants.
+        primitives, code, constants: What it is made of, its nodes from the root down, and its
+            random constants.
     """
 
     __slots__ = ("_runner", "code", "constants", "primitives")

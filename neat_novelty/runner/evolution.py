@@ -44,7 +44,7 @@ _RELATIVE = (
 class Evolution:
     """An evolution leaves the loop to you: `ask` for a generation, try it, and `tell` how it did.
 
-    It has no budget, and never repeats a trial.
+    It has no budget, and does not check outcomes for luck.
 
     Args:
         inputs, outputs, parameters, behavior, draw, ctrnn, recurrent, has_goal, distance,
@@ -112,7 +112,10 @@ class Evolution:
         return [handed_out(engine.task, individual) for individual in engine.ask().values()]
 
     def tell(self, outcomes: Iterable[Outcome | float]) -> None:
-        """Takes an `Outcome` or a number for each individual, in order, and breeds from them."""
+        """Takes an `Outcome` for each individual, in order, and breeds the next generation.
+
+        Under the methods `objective` and `random`, a number for each will do.
+        """
         engine, record, keys = self._engine, self._engine.record, list(self._engine.ask())
         if self._asked is None:
             raise InputError("tell takes the outcomes of one generation. Call ask() before each.")
@@ -146,10 +149,10 @@ class Evolution:
         return None if self._leader is None else handed_out(self._engine.task, self._leader)
 
     def result(self) -> Result:
-        """Returns a `Result`, whose champion is the best individual that you ever told.
+        """Returns a `Result`, whose champion is the best individual so far.
 
-        If a kept individual's outcome changes, as in self-play, old scores prove nothing, and the
-        champion is `leader`. `map-elites` asks about nobody twice, so with it read `leader`.
+        In self-play a score depends on the rivals, so old scores prove nothing: read `leader`. The
+        champion becomes `leader` too, as soon as any individual gets two different outcomes.
         """
         engine = self._engine
         if engine.record.champion is None:

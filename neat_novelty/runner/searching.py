@@ -36,7 +36,8 @@ def search(
 
     Args:
         task: A `Task`, or a task's name such as `"maze-hard"`.
-        method: A method's name, or a scorer of your own. By default it is the task's.
+        method: A method's name, or a method of your own. For a task of your own, the default is
+            novelty.
         seed: The same seed repeats a search exactly. By default a new one is drawn.
         evaluations: The budget, which is how many trials the search may run. For a task of your
             own, the default is 20,000.
@@ -46,18 +47,18 @@ def search(
         keep_going: If true, the search uses its whole budget even after a solution.
         workers: How many processes share the evaluations. A script that uses more than one needs
             `if __name__ == "__main__":` around the call.
-        cluster: The address of a Dask scheduler, to use in place of `workers`.
+        cluster: The address of a cluster of machines that runs Dask, to use in place of `workers`.
         out: A new or empty folder to save the run in. Without it, nothing is written.
-        start: A list of individuals to begin from, with their mutants. Each may also be a file, an
-            `Elite`, a `Result` or a run's folder. A vector may be an array or a dict.
+        start: A list of individuals to breed the first generation from. Each may also be a file,
+            an `Elite`, a `Result` or a run's folder. A vector may be an array or a dict.
         on_generation: A function that is given the result so far after each generation. If it
-            returns a true value, the search stops.
+            returns a true value, the search stops, and a saved one can be resumed.
         **settings: Any further keyword is a setting, such as `k=5`.
 
     Raises:
         InputError: An argument does not fit. The message says how to mend it.
         TaskError: Your function raised an exception or returned something unusable. What had been
-            found is in `error.result`, as it is after Ctrl-C.
+            found is in `error.result`, as it is after Ctrl-C. Before a whole generation it is None.
     """
     task, plan = make_plan(
         task, method, seed, evaluations, config, encoding, keep_going, settings, start

@@ -5,8 +5,8 @@ Methods:
     objective: Rewards the objective, as ordinary evolution does.
     random: Chooses parents at random. It is the control in every comparison.
     blend: Breeds from both the best and the most novel.
-    minimal-criteria: Rewards novelty, but only in `viable` individuals. Once there has been one,
-        only they can become the champion.
+    minimal-criteria: Rewards novelty, but only in `viable` individuals. The champion is viable
+        too, if any individual was.
     local-competition: Rewards novelty, and also beating one's nearest neighbours on the objective.
     map-elites: Draws parents from the repertoire, and favours its newer members.
 

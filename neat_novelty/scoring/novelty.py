@@ -24,7 +24,8 @@ class Novelty(Scorer):
     """This scores novelty for a loop of your own, as Lehman and Stanley (2011) define it.
 
     A behaviour's novelty is its mean distance from its k nearest neighbours in the archive and the
-    rest of its generation. Duplicates count, and the order of the generation does not matter.
+    rest of its generation. The lab's class looks only at the archive. Duplicates count, and the
+    order of the generation does not matter.
 
     Args:
         k, **settings: Any of novelty's settings, such as `limit=500`.

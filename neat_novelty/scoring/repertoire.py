@@ -1,14 +1,16 @@
 """The repertoire is the best individual that a search has found for each kind of behaviour.
 
 Every method keeps one. If the task's `behavior` has bounds, it is a grid with at most one member in
-each cell, and what is out of bounds goes in the nearest cell. Without bounds, it is a set of
-members whose behaviours are spread well apart.
+each cell, and what is out of bounds goes in the nearest cell. Without bounds, or with too many
+numbers for a grid, it is a set of members whose behaviours are spread well apart.
 
 A grid adds figures to `result.figures` and `result.history`. `coverage` is the share of the cells
 that are filled. `qd_score`, for quality and diversity, adds up how far each member's objective lies
-above a floor, which is 0 unless you set `qd_floor`. If a member is below 0, a lone run gives the
-members' mean objective, `mean_member`, instead. A comparison lowers the floor to the worst member
-of any of its runs, so that all its scores count from one floor.
+above a floor, which is 0 unless you set `qd_floor`.
+
+With negative objectives and no `qd_floor`, a new member would lower that sum. A single run then
+reports the members' mean objective, `mean_member`, in its place. A comparison still reports
+`qd_score`, and uses the lowest objective in any of its repertoires as the floor for all.
 """
 
 import math
@@ -41,18 +43,22 @@ class RepertoireSettings(Settings):
 
     cells: str | None = setting(
         None,
-        "The repertoire's grid has this many cells along each side, as in 20 or 5x9. By default "
-        "it has about 2,500 in all.",
+        "The repertoire's grid has this many cells along each side, as in 20 or 5x9. With none, "
+        "it has about 2,500 in all, but at most 50 along a side.",
         1,
         _MOST_A_SIDE,
     )
     qd_floor: float | None = setting(
         None,
-        "QD-score counts each member's objective from this floor. Set it if you compare two "
-        "comparisons.",
+        "QD-score counts only how far each objective is above this. Fix it if scores from "
+        "separate commands must be comparable.",
     )
     repertoire_size: int = setting(
-        100, "A repertoire with no grid keeps at most this many members.", 0, 5_000
+        100,
+        "A repertoire with no grid keeps at most this many members. With 0, no repertoire is kept "
+        "at all.",
+        0,
+        5_000,
     )
 
 

@@ -24,30 +24,33 @@ class NoveltySettings(Settings):
     # Unlike a threshold, the default suits behaviours of any scale.
     admission: str = setting(
         "most-novel",
-        "The rule for entering the archive is most-novel, threshold, chance or adaptive, which is "
-        "a threshold that adjusts itself. Setting most_novel, threshold or chance also chooses "
-        "the rule.",
+        "This chooses who enters the archive: the 'most-novel', some by 'chance', or those above "
+        "a fixed 'threshold' or an 'adaptive' one that starts there. Changing a rule's own "
+        "setting also chooses it.",
         choices=ADMISSIONS,
     )
     threshold: float | None = setting(
-        None, "If you set this, a behaviour enters the archive when its novelty is higher.", 0
+        None,
+        "If you set this, a behaviour enters the archive when its novelty is above it. Otherwise "
+        "each generation's most novel few enter.",
+        0,
     )
     chance: float = setting(
         0.001,
-        "Under the rule chance, each new behaviour has this chance of entering the archive.",
+        "Under 'chance', each new behaviour has this chance of entering the archive.",
         0,
         1,
     )
     most_novel: int = setting(
-        3, "Under the rule most-novel, this many of each generation enter the archive.", 0, 100_000
+        3, "Under 'most-novel', this many of each generation enter the archive.", 0, 100_000
     )
     limit: int | None = setting(
         None, "The archive holds at most this many behaviours. The oldest leave first.", 1
     )
     sample: int | None = setting(
         None,
-        "To save time, a behaviour of more than eight numbers, or with your own distance, is "
-        "compared with at most this many of the archive.",
+        "When distances are slow to compute, only this many of the archive are used. That is so "
+        "with your own distance, or a behaviour of more than eight numbers.",
         1,
     )
     rescale: bool = setting(
@@ -86,8 +89,8 @@ class FounderSettings(Settings):
 
     founders: int = setting(
         0,
-        "If above 0, a novelty search first finds this many viable individuals, and every method "
-        "starts from them.",
+        "If above 0, a novelty search first finds this many individuals that meet the minimal "
+        "criterion, and every method starts from them.",
         0,
         100_000,
     )

@@ -47,8 +47,9 @@ class GenomeSettings(Settings):
     )
     initial_output_links: str = setting(
         "none",
-        "In a first recurrent network, all links every output to every output, and partner links "
-        "each to itself and to its twin in the other half.",
+        "This adds links to a first recurrent network. With 'all', every output feeds every "
+        "output. With 'partner', the outputs form pairs, such as two legs' knees, and each feeds "
+        "both of its pair.",
         choices=("none", "partner", "all"),
     )
     mate_blend_prob: float = setting(
@@ -58,7 +59,9 @@ class GenomeSettings(Settings):
         1,
     )
     lag_before_activation: bool = setting(
-        False, "If true, a CTRNN's node smooths its summed input over time, and not its output."
+        False,
+        "If true, a CTRNN's node applies its delay before its activation function, as in the "
+        "original biped.",
     )
     gentle_functions: bool = setting(
         False, "If true, a CPPN uses the slowly changing functions of the original HyperNEAT."
@@ -70,7 +73,11 @@ class GenomeSettings(Settings):
         True, "If true, each node of a first recurrent network is linked to itself."
     )
     new_node_inputs: int = setting(
-        0, "If above 0, a new node gets this many inputs, and does not replace a link.", 0, 100
+        0,
+        "If above 0, a new node gets up to this many inputs, and goes beside a link. With 0 it "
+        "takes the link's place, as in the NEAT paper.",
+        0,
+        100,
     )
     node_delete_rate: float = setting(
         0.0, "Each added node has this chance of being deleted from a child.", 0, 1
@@ -96,14 +103,15 @@ class ReproductionSettings(Settings):
     )
     elite_share: float = setting(
         0.0,
-        "This share of each species, its fittest, goes unchanged into the next generation.",
+        "At least this share of each species, its fittest, goes unchanged into the next "
+        "generation.",
         0,
         1,
     )
     size_cost: float = setting(
         0.0,
-        "This penalises large networks. Ranks run from 0 to 1, and each link beyond the first "
-        "twelve added ones lowers a genome's rank by this much.",
+        "This penalises large networks. Each link beyond the first twelve added ones moves a "
+        "genome down the ranking by this share of the population.",
         0,
         1,
     )
@@ -118,15 +126,15 @@ class SpeciesSettings(Settings):
 
     target_species: int = setting(
         0,
-        "The search keeps about this many species. With 0, compatibility_threshold alone decides "
-        "how many there are.",
+        "The search keeps about this many species. With 0, their number is left to vary, as in "
+        "neat-python.",
         0,
         100_000,
     )
     speciation: str = setting(
         "neat-python",
-        "Species are formed as in the NEAT paper (paper) or in neat-python (neat-python). A "
-        "setting that only the paper has, such as target_species, chooses paper.",
+        "Species are formed as in the NEAT 'paper' or as in 'neat-python'. The second also needs "
+        "target_species=0, compatibility_normalize=true and no excess coefficient.",
         choices=("neat-python", "paper"),
     )
 

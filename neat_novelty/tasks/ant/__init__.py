@@ -29,6 +29,7 @@ _MOST_LINES = 1_500  # in the picture of behaviours
 
 @dataclass(frozen=True)
 class AntSettings(Settings):
+    # Koza's own program needs 545 steps on Santa Fe. A longer trail gets more by default.
     steps: int = setting(600, "The ant may move or turn this many times.", 1, MOST_STEPS)
     samples: int = setting(8, "The behaviour records the food eaten at this many moments.", 1, 100)
 

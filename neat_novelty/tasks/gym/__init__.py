@@ -46,26 +46,28 @@ _MOST_FPS = 25
 @dataclass(frozen=True)
 class GymSettings(Settings):
     success: float | None = setting(
-        None, "This mean return solves the task. By default it is the environment's own threshold."
+        None,
+        "This mean return solves the task. If the environment has a pass mark, that replaces the "
+        "default.",
     )
     steps: int = setting(
         _USUAL_STEPS,
-        "An episode is stopped after this many steps, and then cannot count as a success. By "
-        "default this is the environment's time limit.",
+        "An episode has at most this many steps. The environment's own time limit replaces the "
+        "default, and an episode that you cut shorter than that cannot count as a success.",
         1,
         1_000_000,
     )
     episodes: int = setting(1, "An evaluation averages this many episodes.", 1, 1_000)
     observations: str = setting(
         "measured",
-        "Observations are scaled by their measured size (measured), by their declared bounds "
-        "(bounds) or not at all (raw).",
+        "Observations are scaled by their 'measured' size or their declared 'bounds', or are left "
+        "'raw'.",
         choices=("measured", "bounds", "raw"),
     )
     actions: str = setting(
         "spanned",
-        "An output's whole range spans its action's (spanned), or only its values from 0 to 1 "
-        "count (clipped).",
+        "With 'spanned', an output's lowest and highest values give the lowest and highest "
+        "action. With 'clipped', 0 and 1 give those, whatever the activation function.",
         choices=("spanned", "clipped"),
     )
 
