@@ -30,6 +30,23 @@ def episode(task, env, network, start):
     return total, actions
 
 
+def true_return(task, env, network):
+    """Its mean and standard error. FrozenLake's rules are a table, so there it can be exact."""
+    if table := getattr(env.unwrapped, "P", None):
+        moves, values = (
+            [table[state][task.act(network, state)] for state in table],
+            [0] * len(table),
+        )
+        for _ in range(env.spec.max_episode_steps):
+            values = [
+                sum(p * (reward + values[to] * (not over)) for p, to, reward, over in move)
+                for move in moves
+            ]
+        return env.unwrapped.initial_state_distrib @ values, 0
+    returns = [episode(task, env, network, start)[0] for start in FURTHER]
+    return np.mean(returns), np.std(returns, ddof=1) / np.sqrt(len(returns))
+
+
 def learning(name, args):
     task, env = load_task(f"gym:{name}"), gymnasium.make(name)
     for seed in range(args.seed, args.seed + args.runs):
@@ -38,8 +55,7 @@ def learning(name, args):
         seconds = time.process_time() - started
         verdict = "not solved"
         if result.solved:
-            returns = [episode(task, env, result.network, start)[0] for start in FURTHER]
-            mean, error = np.mean(returns), np.std(returns, ddof=1) / np.sqrt(len(returns))
+            mean, error = true_return(task, env, result.network)
             side = "above" if mean >= task.settings.success else "BELOW"
             verdict = f"further {mean:.4g} ± {error:.2g}, {side} the threshold"
         print(
