@@ -49,8 +49,8 @@ class NoveltySettings(Settings):
     )
     sample: int | None = setting(
         None,
-        "When distances are slow to compute, only this many of the archive are used. That is so "
-        "with your own distance, or a behaviour of more than eight numbers.",
+        "When distances are slow to compute, at most this many of the archive are used, or all "
+        "with none. They are slow with your own distance, or a behaviour of over eight numbers.",
         1,
     )
     rescale: bool = setting(
