@@ -33,10 +33,8 @@ def episode(task, env, network, start):
 def true_return(task, env, network):
     """Its mean and standard error. FrozenLake's rules are a table, so there it can be exact."""
     if table := getattr(env.unwrapped, "P", None):
-        moves, values = (
-            [table[state][task.act(network, state)] for state in table],
-            [0] * len(table),
-        )
+        moves = [table[state][task.act(network, state)] for state in table]
+        values = [0] * len(table)
         for _ in range(env.spec.max_episode_steps):
             values = [
                 sum(p * (reward + values[to] * (not over)) for p, to, reward, over in move)

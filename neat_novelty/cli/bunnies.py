@@ -28,21 +28,16 @@ MOST_VALUES = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    entries = [setting_entry(name, Parameters()[name], r) for name, r in Parameters.rules().items()]
-    epilog, as_typed = (
-        "\n".join(["Parameters, for --set:", *entries]),
-        argparse.RawTextHelpFormatter,
-    )
+    rules = Parameters.rules()
+    entries = [setting_entry(name, value, rules[name]) for name, value in Parameters().items()]
+    epilog = "\n".join(["Parameters, for --set:", *entries])
     commands = parser.add_subparsers(required=True, metavar="{watch,compare,sweep}")
     for function in watch, compare, sweep:
         about = function.__doc__
         command = commands.add_parser(
-            function.__name__,
-            help=about,
-            description=about,
-            epilog=epilog,
-            formatter_class=as_typed,
+            function.__name__, help=about, description=about, epilog=epilog
         )
+        command.formatter_class = argparse.RawDescriptionHelpFormatter
         command.set_defaults(function=function)
         add = command.add_argument
         add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a parameter")

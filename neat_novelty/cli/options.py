@@ -63,11 +63,13 @@ def _settings_help(name: str, method: str | None) -> str:
             if setting not in values[section] or setting in STOPPING:
                 continue
             entry = setting_entry(setting, values[section][setting], rule)
-            if users := [] if section == "task" else methods_using(task, setting):
+            users = [] if section == "task" else methods_using(task, setting)
+            if users:
                 groups.setdefault(f"\nOnly for {listed(users)}:\n", []).append(entry)
+            elif section == "task" or setting in OFTEN_CHANGED:
+                groups[""].append(entry)
             else:
-                is_usual = section == "task" or setting in OFTEN_CHANGED
-                (groups[""] if is_usual else others).append(entry)
+                others.append(entry)
     groups["\nSeldom changed. Those with no sentence are in neat-python's manual:\n"] = others
     return "\n".join(heading + "\n".join(entries) for heading, entries in groups.items())
 
@@ -99,7 +101,7 @@ def add_plan_options(parser: argparse.ArgumentParser, task: str | None = None) -
     if task is None:
         add("task", help="a name that the command 'tasks' lists, or your own FILE.py:NAME")
     parser.set_defaults(task=task)
-    add("--seed", type=checked(SEED), metavar="N", help="the seed, or the first of several runs'")
+    add("--seed", type=checked(SEED), metavar="N", help="the seed of the run, or of the first run")
     add("--evaluations", type=checked(BUDGET), metavar="N", help="how many trials a run may use")
     add(
         "--config",

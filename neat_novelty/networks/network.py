@@ -100,7 +100,7 @@ class Network(Blueprint):
         return (compiled and compiled(numbers)) or self._start_or_interpret(numbers)
 
     def activate_many(self, rows: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
-        """Does the same for each row of a list or an array, much faster, and returns an array."""
+        """Runs `activate` on each row of a list or an array, much faster, and returns an array."""
         table = rows if type(rows) is list or type(rows) is _ARRAY else _as_table(rows)
         if len(table) and type(table) is list and type(table[0]) is _ARRAY:
             with suppress(ValueError):  # rows of unequal length are refused below
