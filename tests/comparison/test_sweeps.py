@@ -137,6 +137,7 @@ def test_many_arms_are_tested_against_the_control_and_against_the_best():
         "13.5 to 113.5).",
     ]
     assert len(tables.summary_table(comparison)) == 1 + 13
+    assert "6 of 13 arms" in comparison.pictured_note
 
 
 def test_a_range_of_medians_runs_from_the_lowest_to_the_highest_across_zero():
