@@ -7,7 +7,7 @@ from neat_novelty import search
 from neat_novelty.plots import new_figure, save_figure
 from neat_novelty.result import Result
 from neat_novelty.scoring.choice import find_method
-from neat_novelty.tasks.maze import from_text, make
+from neat_novelty.tasks import load_task
 from neat_novelty.tasks.maze.pictures import draw_maze, save_path, save_spread
 from neat_novelty.tasks.maze.task import MazeTask
 
@@ -26,7 +26,7 @@ def panel(axes: Any, task: MazeTask, result: Result, name: str, size: float) -> 
 
 
 def novelty_beside_objective() -> None:
-    task, figure = make("maze-hard"), new_figure(9.4, 5.5, 95)
+    task, figure = load_task("maze-hard"), new_figure(9.4, 5.5, 95)
     for axes, method in zip(figure.subplots(1, 2), ("novelty", "objective")):
         result = search(task, method, SEED, 10_000, keep_going=True)
         panel(axes, task, result, method.capitalize(), 2.8)
@@ -38,18 +38,18 @@ def novelty_beside_objective() -> None:
 def further_mazes() -> None:
     figure = new_figure(8.6, 7.4, 78)
     for axes, path in zip(figure.subplots(2, 2).flat, sorted((HERE / "mazes").glob("*.txt"))):
-        task = from_text(path.read_text(encoding="utf-8"), path.name)
+        task = load_task(f"maze:{path}")
         panel(axes, task, search(task, "novelty", SEED, 50_000), path.stem, 2)
     save_figure(figure, IMAGES / "maze-further.png")
 
 
 def animation() -> None:
-    task, result = make("maze-hard"), search("maze-hard", "novelty", SEED)
+    task, result = load_task("maze-hard"), search("maze-hard", "novelty", SEED)
     save_spread(task.scene, result, task.path(result.network), IMAGES / "maze-search.gif")
 
 
 def two_point() -> None:
-    task, result = make("maze-two-point"), search("maze-two-point", "minimal-criteria", 1003)
+    task, result = load_task("maze-two-point"), search("maze-two-point", "minimal-criteria", 1003)
     save_path(task.scene, result, task.path(result.network), IMAGES / "maze-two-point.png")
 
 
