@@ -60,3 +60,4 @@ def test_editors_are_shown_every_export_at_its_home():
     exec((PACKAGE / "__init__.pyi").read_text(encoding="utf-8"), stub)
     assert stub["__all__"] == neat_novelty.__all__
     assert all(stub[name] is getattr(neat_novelty, name) for name in stub["__all__"])
+    assert all(name in dir(neat_novelty) for name in stub["__all__"])
