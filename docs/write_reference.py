@@ -6,6 +6,7 @@ python docs/write_reference.py
 import inspect
 import operator
 import re
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -13,6 +14,8 @@ from neat_novelty import Primitives, Task
 from neat_novelty.base.rules import Rule
 from neat_novelty.cli.options import OFTEN_CHANGED
 from neat_novelty.runner.planning import make_plan, settings_schema
+
+Rows = dict[str, tuple[object, Rule]]  # each setting's default and rule
 
 REFERENCE = Path(__file__).parent / "reference"
 INTRODUCTION = """<!-- Written by docs/write_reference.py. Edit the docstrings, and run that. -->
@@ -114,26 +117,27 @@ def api_page() -> str:
     return "\n\n".join([INTRODUCTION, *(_section(title, *API[title]) for title in API)]) + "\n"
 
 
-def _settings_of(task: object) -> dict[str, dict[str, tuple[object, Rule]]]:
-    """By config section, each setting's default for this task, and its rule."""
-    task, plan = make_plan(task)
-    return {
-        section: {name: (plan.config[section].get(name), rule) for name, rule in rules.items()}
-        for section, rules in settings_schema(task, plan.encoding).items()
-    }
+@cache
+def _own_settings() -> dict[str, Rows]:
+    """By config section, the defaults for a user's vectors, programs and, above those, networks."""
+    programs = Primitives({"add": operator.add}, inputs=["x"])
+    sections = {}
+    for shape in {"parameters": 1}, {"primitives": programs}, {"inputs": 1, "outputs": 1}:
+        task, plan = make_plan(Task(abs, **shape))
+        for section, rules in settings_schema(task, plan.encoding).items():
+            values = plan.config[section]
+            sections[section] = {name: (values.get(name), rule) for name, rule in rules.items()}
+    return sections
 
 
-def _rows(source: str) -> dict[str, tuple[object, Rule]]:
+def _rows(source: str) -> Rows:
     """What a marker names: the usual settings, a config's [Section], or a dataclass."""
-    own = _settings_of(Task(abs, inputs=1, outputs=1))
-    usual = {name: row for section in own.values() for name, row in section.items()}
-    usual = {name: usual[name] for name in OFTEN_CHANGED}
+    own = _own_settings()
+    every = {name: row for section in own.values() for name, row in section.items()}
+    usual = {name: every[name] for name in OFTEN_CHANGED}
     if source == "often changed":
         return usual
     if source.startswith("["):
-        programs = Task(abs, primitives=Primitives({"add": operator.add}, inputs=["x"]))
-        for task in programs, Task(abs, parameters=1):
-            own = _settings_of(task) | own
         rows = own[source.strip("[]")]
         return {name: row for name, row in rows.items() if row[1].help and row != usual.get(name)}
     part = resolve_name(f"neat_novelty.{source}")()

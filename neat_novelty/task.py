@@ -226,8 +226,8 @@ class Task(BaseTask[Any]):
         primitives: Primitives | None = None,
     ) -> None:
         self.inputs, self.outputs = inputs or self.inputs, outputs or self.outputs
-        ctrnn, recurrent = ctrnn or self.ctrnn, recurrent or self.recurrent
-        self.kind = "ctrnn" if ctrnn else "recurrent" if recurrent else self.kind
+        self.ctrnn, self.recurrent = ctrnn or self.ctrnn, recurrent or self.recurrent
+        self.kind = "ctrnn" if self.ctrnn else "recurrent" if self.recurrent else self.kind
         self.parameters, self.picture = parameters or self.parameters, draw or self.picture
         self.behavior = as_bounds(behavior or self.behavior)
         if not (self.picture is None or callable(self.picture)):

@@ -53,7 +53,7 @@ def comparison_sections(summary: Summary) -> Iterator[Section]:
     about = "Progress by evaluations, and each run's objective and size"
     progress = Picture(figures.summary_figure(summary), about, "comparison.png")
     note = "Below the curves, a dot is a run and a bar is the median."
-    if len(summary.pictured) < len(summary.samples):
+    if summary.pictured_note:
         note += " Only the best arms, the worst and a control have curves and further pictures."
     results: list[str | Table | Picture] = [tables.summary_table(summary)]
     results += filter(None, [tables.repertoire_note(summary)])

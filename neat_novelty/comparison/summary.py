@@ -114,7 +114,7 @@ class Summary:
     def best(self, measure: Measure) -> Sample:
         return self.ranking(measure)[0]
 
-    @property
+    @cached_property
     def pictured(self) -> list[Sample]:
         """All of a few arms. Of many, the best, the worst and the best's control."""
         if len(self.samples) <= FEW_ARMS:
