@@ -97,14 +97,19 @@ def test_an_interrupted_run_goes_on_under_todays_rules_and_says_so(cli, monkeypa
 )
 def test_a_released_comparison_or_study_resumes_to_the_rows_that_it_gave(cli, sample):
     shutil.copytree(sample, "study")
+    name = table("study/runs.csv")[0]["task"]
+    again = ["--task", name] if name.startswith("own.py") else []
+    if again:
+        shutil.copy(sample.parent / "own.py", ".")
 
     def rows():
-        keys = "length", "method", "seed", "solved", "evaluations", "objective"
+        keys = ["length", "method", "seed", "solved", "evaluations", "objective"]
+        keys += ["coverage", "qd_score", "qd_floor"] if again else []
         return sorted([row.get(key, "") for key in keys] for row in table("study/runs.csv"))
 
     released = rows()
     Path("study/runs.csv").unlink()
-    assert cli("resume", "study")[0] == 0
+    assert cli("resume", "study", *again)[0] == 0
     assert rows() == released
 
 
@@ -114,3 +119,16 @@ def test_a_stored_evolution_goes_on():
     assert evolution.result().champion.to_data().items() <= recorded.items()
     evolution.tell([Outcome(network.activate([1.0]), 0) for network in evolution.ask()])
     assert (evolution.result().generations, evolution.result().used) == (4, 40)
+
+
+def test_a_stored_noisy_evolution_opens_whole_and_takes_the_generation_that_it_had_asked_for():
+    folder = SAMPLES / "evolution-v3-noisy"
+    evolution = Evolution.load(folder)
+    result, recorded = evolution.result(), json.loads((folder / "result.json").read_text())
+    assert (
+        result.noisy and {"format": recorded["format"], "version": 1} | result.record() == recorded
+    )
+    assert np.array_equal(result.archive, np.loadtxt(folder / "archive.dat"))
+    assert len(result.repertoire) == len(table(folder / "repertoire.csv"))
+    evolution.tell([Outcome((0, 0), n) for n in range(10)])
+    assert evolution.result().objective == 9
