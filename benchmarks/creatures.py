@@ -13,7 +13,7 @@ import mujoco
 import numpy as np
 from mujoco import rollout
 
-from neat_novelty.runner import folder as runs
+from neat_novelty.runner.storage import folder as runs
 from neat_novelty.tasks.robots.creatures import Creatures
 from neat_novelty.tasks.robots.creatures.model import STEP, model_text
 from neat_novelty.tasks.robots.creatures.trial import CONTROL_STEP, run_trial

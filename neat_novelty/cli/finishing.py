@@ -15,10 +15,10 @@ from neat_novelty.comparison import Comparison, run_design
 from neat_novelty.comparison.design import Design
 from neat_novelty.errors import FileError, InputError, TaskError
 from neat_novelty.result import Result
-from neat_novelty.runner import folder as runs
 from neat_novelty.runner.figures import draw_run
-from neat_novelty.runner.folder import Job
-from neat_novelty.runner.jobs import running
+from neat_novelty.runner.storage import folder as runs
+from neat_novelty.runner.storage.folder import Job
+from neat_novelty.runner.workers.jobs import running
 from neat_novelty.scoring.repertoire import GRID_FIGURES
 from neat_novelty.studies import as_study, probes_of
 from neat_novelty.task import BaseTask

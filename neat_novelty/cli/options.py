@@ -12,7 +12,7 @@ from neat_novelty.base.text import listed
 from neat_novelty.engine.plan import Plan
 from neat_novelty.lab.own_class import lab_class_file
 from neat_novelty.runner.planning import BUDGET, STOPPING, make_plan, settings_schema
-from neat_novelty.runner.workers import WORKERS
+from neat_novelty.runner.workers.pool import WORKERS
 from neat_novelty.scoring.choice import methods_of, methods_using
 from neat_novelty.scoring.lab_rule import LAB_NOVELTY
 from neat_novelty.task import BaseTask

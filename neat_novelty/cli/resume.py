@@ -5,9 +5,9 @@ from neat_novelty.base.folders import locked
 from neat_novelty.cli.finishing import finish_comparison, finish_run
 from neat_novelty.cli.options import add_folder_options, add_worker_options, say_local_files
 from neat_novelty.comparison.folder import extend_comparison, is_comparison, read_manifest
-from neat_novelty.runner.changes import check_config, extend_run
-from neat_novelty.runner.folder import CONFIG, Job, open_run
 from neat_novelty.runner.planning import BUDGET
+from neat_novelty.runner.storage.changes import check_config, extend_run
+from neat_novelty.runner.storage.folder import CONFIG, Job, open_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from neat_novelty.cli.finishing import finish_run
 from neat_novelty.cli.options import add_search_options, say_local_files
 from neat_novelty.evolvers import ENCODINGS
 from neat_novelty.result import Elite
-from neat_novelty.runner.folder import load_result, new_run, open_run
 from neat_novelty.runner.planning import make_plan
+from neat_novelty.runner.storage.folder import load_result, new_run, open_run
 from neat_novelty.scoring.choice import methods_using
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.scoring.settings import FounderSettings

@@ -19,10 +19,10 @@ from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.plots import save_figure
 from neat_novelty.result import Individual, Result
-from neat_novelty.runner import folder as runs
 from neat_novelty.runner.figures import draw_repertoire, draw_run, gallery_figure, run_figure
 from neat_novelty.runner.loop import Search
 from neat_novelty.runner.starts import check_fit
+from neat_novelty.runner.storage import folder as runs
 
 _TRIALS = 20  # of a noisy task's champion
 _LONGEST_LISTING = 60

@@ -33,11 +33,11 @@ from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.errors import FileError
 from neat_novelty.result import Result
-from neat_novelty.runner.folder import is_finished
-from neat_novelty.runner.jobs import Jobs
 from neat_novelty.runner.loop import Observer
 from neat_novelty.runner.planning import ConfigLike
-from neat_novelty.runner.workers import WORKERS
+from neat_novelty.runner.storage.folder import is_finished
+from neat_novelty.runner.workers.jobs import Jobs
+from neat_novelty.runner.workers.pool import WORKERS
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import usual_comparison

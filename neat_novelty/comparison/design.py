@@ -12,7 +12,7 @@ from neat_novelty.comparison.arms import Arm
 from neat_novelty.comparison.measures import BY, REPERTOIRE_FIGURES
 from neat_novelty.comparison.repertoires import share_a_grid
 from neat_novelty.errors import InputError, unknown
-from neat_novelty.runner.folder import Job
+from neat_novelty.runner.storage.folder import Job
 
 RUNS = Rule(int, 1, 10_000)
 

@@ -10,10 +10,10 @@ from neat_novelty.base.stored import read_json, reading
 from neat_novelty.comparison.arms import Arm, check_names
 from neat_novelty.comparison.design import Design
 from neat_novelty.errors import FileError, InputError
-from neat_novelty.runner import migrations
-from neat_novelty.runner.changes import extend_run
-from neat_novelty.runner.folder import versions
-from neat_novelty.runner.planning import VERSION, plan_from_data
+from neat_novelty.runner.storage import migrations
+from neat_novelty.runner.storage.changes import extend_run
+from neat_novelty.runner.storage.folder import versions
+from neat_novelty.runner.storage.plans import VERSION, plan_from_data
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.task import BaseTask

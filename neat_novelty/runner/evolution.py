@@ -18,12 +18,13 @@ from neat_novelty.method import Distance
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.result import Individual, Result
-from neat_novelty.runner import folder as runs
-from neat_novelty.runner.confirming import TrialSettings
 from neat_novelty.runner.described import Described
 from neat_novelty.runner.figures import RunDisplay
-from neat_novelty.runner.planning import BUDGET, ConfigLike, make_plan, plan_from_data
+from neat_novelty.runner.noise.confirming import TrialSettings
+from neat_novelty.runner.planning import BUDGET, ConfigLike, make_plan
 from neat_novelty.runner.starts import Start
+from neat_novelty.runner.storage import folder as runs
+from neat_novelty.runner.storage.plans import plan_from_data
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask, Bounds, Outcome
 from neat_novelty.vectors import Ranges

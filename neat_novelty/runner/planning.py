@@ -1,27 +1,26 @@
-"""Making a plan from a user's arguments, or from what a folder stores."""
+"""Making a plan from a user's arguments."""
 
 import inspect
 import os
+import re
 import secrets
 from collections.abc import Mapping
-from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from neat_novelty.base.config import Config, Schema, format_config, layered, parse_config
 from neat_novelty.base.files import Data, read_text
-from neat_novelty.base.rules import FLAG, SEED, Rule
+from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.base.settings import defaults_of, rules_of, schema_of
 from neat_novelty.base.text import listed
 from neat_novelty.engine.plan import Plan
-from neat_novelty.errors import FileError, InputError, require_neat, suggest, unknown
+from neat_novelty.errors import InputError, require_neat, suggest, unknown
 from neat_novelty.evolvers import ENCODINGS, evolver_class
 from neat_novelty.lab.xor import GENERATIONS
 from neat_novelty.networks.genes import own_among
 from neat_novelty.networks.neat_config import SCHEMA, SECTIONS
-from neat_novelty.runner import migrations
-from neat_novelty.runner.confirming import TrialSettings
-from neat_novelty.runner.starts import Start, check_fit, network_size, saved_starts
+from neat_novelty.runner.noise.confirming import TrialSettings
+from neat_novelty.runner.starts import Start, network_size, saved_starts
 from neat_novelty.scoring.choice import (
     MethodLike,
     make_scorer,
@@ -32,15 +31,14 @@ from neat_novelty.scoring.choice import (
 from neat_novelty.scoring.repertoire import RepertoireSettings, make_repertoire
 from neat_novelty.scoring.settings import FOR_OWN_TASKS
 from neat_novelty.task import BaseTask
-from neat_novelty.tasks import load_task, runs_users_code
+from neat_novelty.tasks import load_task
 
 if TYPE_CHECKING:
     import neat
 
 ConfigLike: TypeAlias = "str | Path | neat.Config | None"
-VERSION = 3  # of the files that hold a plan
 BUDGET = Rule(int, 1, 1_000_000_000)
-_ENGINE = (TrialSettings, RepertoireSettings)
+RUN_SETTINGS = (TrialSettings, RepertoireSettings)
 _PLUG_INS = dict(zip(SECTIONS, ("genome", "reproduction", "species_set", "stagnation")))
 # What users take for a setting, or for an argument of the other function.
 _NOT_SETTINGS = {
@@ -72,7 +70,7 @@ def make_plan(
     task = task.with_settings(own)
     is_name = isinstance(config, str | os.PathLike | None)
     source, text = (str(config or ""), "") if is_name else ("the neat.Config", _text_of(config))
-    full = _full_config(task, encoding, source or "default", changes, text)
+    full = full_config(task, encoding, source or "default", changes, text)
     stated_seed = full.get("NEAT", {}).pop("seed", None)
     evolver = evolver_class(encoding)
     full = evolver.checked(task, full, source or "the settings")
@@ -100,73 +98,12 @@ def make_plan(
         task.origin.data,
         *network_size(task.shape),
         starts,
-        ranges=_ranges(task),
+        ranges=parameter_ranges(task),
     )
 
 
-def _ranges(task: BaseTask) -> list[list]:
+def parameter_ranges(task: BaseTask) -> list[list]:
     return [[name, *ends] for name, ends in getattr(task.shape, "ranges", {}).items()]
-
-
-def plan_from_data(
-    data: Data,
-    where: str,
-    given: BaseTask | str | None,
-    method: MethodLike | None = None,
-    version: int = VERSION,
-) -> tuple[BaseTask, Plan]:
-    """A stored plan, checked as strictly as a new one, and its task.
-
-    Nothing that the data names is ever imported: a user's task or method must be given again.
-    """
-    name = data["task"]
-    if given is None and runs_users_code(name):
-        raise FileError(
-            f"{where}: this run used a task of its own ({name!r}), and a run folder never loads "
-            "code. If you trust that task, give it again: --task FILE.py:NAME, or task= in Python"
-        )
-    if given is not None and not runs_users_code(name) and getattr(given, "name", given) != name:
-        raise FileError(f"{where}: this run's task is the built-in {name!r}. Leave out --task.")
-    task = load_task(name if given is None else given, data["source"])
-    if data["method"] not in methods_of(task):
-        if method is None:
-            raise FileError(
-                f"{where}: this run used a method of its own ({data['method']!r}), and a run "
-                "folder never loads code. If you trust it, give it again: --method FILE.py:NAME, "
-                "or method= in Python"
-            )
-        task, _ = with_method(task, method, called=data["method"])
-    elif isinstance(method, str) and method != data["method"]:
-        raise FileError(f"{where}: a run keeps its method, {data['method']}. Leave out {method}.")
-    schema = settings_schema(task, data["encoding"])
-    data = migrations.plan(data, version, task)
-    task = task.with_settings(data["settings"])
-    for side, now in zip(("inputs", "outputs"), network_size(task.shape)):
-        if now != data[side]:
-            raise FileError(
-                f"{where}: the run's individuals have {data[side]} {side}, but the task now has "
-                f"{now}. Change it back, or start a new run."
-            )
-    for old, new in zip_longest(data.get("ranges", ()), _ranges(task), fillvalue="no range"):
-        if old != new:
-            raise FileError(
-                f"{where}: a parameter of the run has {old}, but the task now has {new}. "
-                "Change it back, or start a new run."
-            )
-    config = parse_config(format_config(data["config"]), where, schema)
-    if version < VERSION:  # what it did not store is as it is today
-        usual = _full_config(task, data["encoding"], "default", {})
-        config = layered({part.section: usual[part.section] for part in _ENGINE}, config)
-    config = layered(defaults_of(*method_settings(task), *_ENGINE), config)
-    for saved in data.get("start", ()):
-        check_fit(evolver_class(data["encoding"]).from_data(task, saved), task, where)
-    checked = {
-        "seed": SEED.parse(f"{where}: seed", data["seed"]),
-        "evaluations": BUDGET.parse(f"{where}: evaluations", data["evaluations"]),
-        "keep_going": FLAG.parse(f"{where}: keep_going", data["keep_going"]),
-        "config": evolver_class(data["encoding"]).checked(task, config, where),
-    }
-    return task, Plan(**(data | checked))
 
 
 def settings_schema(task: BaseTask, encoding: str) -> Schema:
@@ -178,7 +115,7 @@ def settings_schema(task: BaseTask, encoding: str) -> Schema:
     if encoding not in task.encodings:
         raise unknown(f"encoding for {task.name}", encoding, task.encodings)
     return layered(
-        schema_of(*method_settings(task)), evolver_class(encoding).schema, schema_of(*_ENGINE)
+        schema_of(*method_settings(task)), evolver_class(encoding).schema, schema_of(*RUN_SETTINGS)
     )
 
 
@@ -211,13 +148,13 @@ def _text_of(config: "neat.Config") -> str:
     return format_config(stated)
 
 
-def _full_config(
+def full_config(
     task: BaseTask, encoding: str, source: str, changes: Config, text: str = ""
 ) -> Config:
     """The parts' defaults, the task's config, the user's file or its `text`, and then `--set`."""
     evolver, schema = evolver_class(encoding), settings_schema(task, encoding)
     named = task.configs(encoding)
-    full = layered(defaults_of(*method_settings(task), *_ENGINE), evolver.defaults(task))
+    full = layered(defaults_of(*method_settings(task), *RUN_SETTINGS), evolver.defaults(task))
     if not task.origin.built_in:
         full = layered(full, FOR_OWN_TASKS)
     if builtin := named.get(source, named.get("default")):
@@ -227,7 +164,7 @@ def _full_config(
             raise InputError(f"{task.name} has no published config. Give --config a file instead.")
         if suggest(source, named) and not Path(source).exists():
             raise unknown("config", source, named)
-        stated = parse_config(migrations.config_text(text or read_text(source)), source, schema)
+        stated = parse_config(without_shared_trials(text or read_text(source)), source, schema)
         full = evolver.with_file(task, full, _with_implied(task, full, stated))
     full = layered(full, _with_implied(task, full, changes))
     return {section: values for section in schema if (values := full.get(section))}
@@ -282,3 +219,8 @@ def _setting_hint(task: BaseTask, method: str, name: str, value: object, known: 
             return f" {advice}"
     listed_by = f"run {task.name if task.origin.built_in else 'TASK'} --help"
     return f"{suggest(name, known)} '{listed_by}' lists the settings."
+
+
+def without_shared_trials(text: str, values: str = "true") -> str:
+    """An earlier run's config.ini, without the line for what is now always so."""
+    return re.sub(rf"(?im)^shared_trials *= *({values})", "", text)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from neat_novelty.errors import InputError
 from neat_novelty.result import Result
-from neat_novelty.runner.folder import new_run
-from neat_novelty.runner.jobs import running
-from neat_novelty.runner.observers import OnGeneration
+from neat_novelty.runner.loop.observers import OnGeneration
 from neat_novelty.runner.planning import ConfigLike, make_plan
 from neat_novelty.runner.starts import Start
-from neat_novelty.runner.workers import WORKERS
+from neat_novelty.runner.storage.folder import new_run
+from neat_novelty.runner.workers.jobs import running
+from neat_novelty.runner.workers.pool import WORKERS
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
 

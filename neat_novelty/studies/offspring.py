@@ -8,8 +8,8 @@ import numpy as np
 
 from neat_novelty.evolvers.neat_based import NeatBased
 from neat_novelty.networks.network import Network
-from neat_novelty.runner import folder as runs
 from neat_novelty.runner.loop import Search
+from neat_novelty.runner.storage import folder as runs
 
 STAGES = 20  # evenly spaced generations of a run, from which parents are taken
 PER_STAGE = 60  # parents, at most

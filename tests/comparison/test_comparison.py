@@ -15,7 +15,7 @@ from neat_novelty.comparison.figures import behaviors_figure, summary_figure
 from neat_novelty.comparison.folder import read_manifest
 from neat_novelty.plots import new_figure
 from neat_novelty.plots.behaviors import draw_behaviors
-from neat_novelty.runner import jobs
+from neat_novelty.runner.workers import jobs
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TINY = {"runs": 2, "evaluations": 40, "pop_size": 10}

@@ -3,9 +3,9 @@ import pytest
 
 from neat_novelty import InputError, Outcome, Task, search
 from neat_novelty.evolvers.neat.adaptation import Rates, with_rates
-from neat_novelty.runner import folder as runs
 from neat_novelty.runner.loop import Search
 from neat_novelty.runner.planning import make_plan
+from neat_novelty.runner.storage import folder as runs
 
 FIXED = {"node_add_prob": 0, "conn_add_prob": 0, "node_delete_prob": 0, "conn_delete_prob": 0}
 FIXED |= {"weight_replace_rate": 0, "mutate_power_spread": 0, "weight_mutate_genome_prob": 1}

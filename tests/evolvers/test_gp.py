@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from neat_novelty import InputError, Outcome, Primitives, Task, search
 from neat_novelty.evolvers import PopulationDied
 from neat_novelty.programs.program import MAX_DEPTH, Program
-from neat_novelty.runner.checkpoint import read_checkpoint, write_checkpoint
 from neat_novelty.runner.loop import Search
 from neat_novelty.runner.planning import make_plan
+from neat_novelty.runner.storage.checkpoint import read_checkpoint, write_checkpoint
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.tasks import load_task
 

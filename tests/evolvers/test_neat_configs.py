@@ -14,7 +14,8 @@ from neat_novelty.evolvers.neat_based import to_genome
 from neat_novelty.lab.xor_config import load_xor_config
 from neat_novelty.networks import neat_config
 from neat_novelty.networks.topology import Link, Node, Topology
-from neat_novelty.runner.planning import make_plan, plan_from_data
+from neat_novelty.runner.planning import make_plan
+from neat_novelty.runner.storage.plans import plan_from_data
 
 
 def evaluate(network):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from neat_novelty import InputError, Outcome, Task, TaskError, compare, search
-from neat_novelty.runner import folder as runs
+from neat_novelty.runner.storage import folder as runs
 
 TASK = """
 from neat_novelty import Outcome, Task

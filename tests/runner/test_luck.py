@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from neat_novelty import Outcome, Task, search
-from neat_novelty.runner.confirming import mean_verdict
 from neat_novelty.runner.loop import Search
+from neat_novelty.runner.noise.confirming import mean_verdict
 from neat_novelty.runner.planning import make_plan
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from neat_novelty.runner import cluster
+from neat_novelty.runner.workers import cluster
 
 TASK = """
 import os, time

@@ -10,8 +10,8 @@ import pytest
 
 from neat_novelty import Evolution, Outcome
 from neat_novelty.evolvers import evolver_class
-from neat_novelty.runner import folder as runs
-from neat_novelty.runner.evaluation import Evaluator
+from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.storage import folder as runs
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 STORED = [path.parent.relative_to(SAMPLES) for path in sorted(SAMPLES.glob("runs-*/*/interrupted"))]

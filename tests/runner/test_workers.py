@@ -15,7 +15,8 @@ import numpy as np
 import pytest
 
 from neat_novelty import InputError, Task, search
-from neat_novelty.runner import cluster, workers
+from neat_novelty.runner.workers import cluster
+from neat_novelty.runner.workers import pool as workers
 
 DECORATED = """
 import dataclasses, enum, functools, threading, typing

@@ -7,7 +7,7 @@ from neat_novelty.comparison.watching.race import Race
 from neat_novelty.comparison.watching.view import SIZE, View
 from neat_novelty.plots import Film, new_figure
 from neat_novelty.plots.window import Player, new_window
-from neat_novelty.runner.observers import Progress
+from neat_novelty.runner.loop.observers import Progress
 
 _FRAME = 0.6  # seconds, a pace that a class can follow
 _HOLD = 3.0  # seconds that an animation rests at a solution, and at its end

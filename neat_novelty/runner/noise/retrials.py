@@ -13,9 +13,9 @@ import numpy as np
 
 from neat_novelty.engine.core import SEEDS
 from neat_novelty.result import Individual
-from neat_novelty.runner.confirming import ShareTest, best_case, mean_verdict, next_batch
-from neat_novelty.runner.remeasuring import held_back
-from neat_novelty.runner.review import Review
+from neat_novelty.runner.noise.confirming import ShareTest, best_case, mean_verdict, next_batch
+from neat_novelty.runner.noise.remeasuring import held_back
+from neat_novelty.runner.noise.review import Review
 
 
 def by_retrials(review: Review) -> None:

@@ -11,8 +11,8 @@ from itertools import cycle, islice
 from neat_novelty.engine.outcomes import difference, task_line
 from neat_novelty.errors import TaskError
 from neat_novelty.result import Individual
-from neat_novelty.runner.evaluation import Evaluator
-from neat_novelty.runner.review import Review
+from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.noise.review import Review
 
 # A win or a loss against one random opponent shows in about three batches of eight. The larger
 # ones fill a table of up to twelve players.

@@ -4,13 +4,11 @@ import sys
 import time
 from collections.abc import Callable
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from neat_novelty.base.notebook import in_notebook
 from neat_novelty.result import Result
-from neat_novelty.runner import folder as runs
-from neat_novelty.runner.loop import Observer, Search
+from neat_novelty.runner.loop.search import Observer, Search
 
 SLICE = 3.0  # seconds between checkpoints, at most
 
@@ -40,23 +38,6 @@ class Slices(Observer):
 
     def end_slice(self, search: Search, before_end: bool) -> None:
         search.stopped = True
-
-
-class Checkpoints(Slices):
-    """Saves a search after each slice, and however it ends."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    def end_slice(self, search: Search, before_end: bool) -> None:
-        if before_end:  # what a larger budget goes on from
-            runs.save_state(self.folder, search.plan, search.state(), runs.BEFORE_END)
-        if not search.done:
-            runs.save_state(self.folder, search.plan, search.state())
-
-    def after_run(self, search: Search) -> None:
-        if search.between_generations:  # as it is when an evaluation fails
-            runs.save_state(self.folder, search.plan, search.state())
 
 
 class Progress(Observer):

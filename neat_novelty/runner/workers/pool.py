@@ -14,10 +14,10 @@ from neat_novelty.engine.outcomes import difference, join
 from neat_novelty.errors import InputError, TaskError
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
-from neat_novelty.runner.cluster import Cluster, open_cluster
-from neat_novelty.runner.evaluation import Evaluator
 from neat_novelty.runner.loop import Search
-from neat_novelty.runner.pickling import Sender, call
+from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.workers.cluster import Cluster, open_cluster
+from neat_novelty.runner.workers.pickling import Sender, call
 from neat_novelty.task import BaseTask
 
 WORKERS = Rule(int, 1, 256)

@@ -22,11 +22,11 @@ from neat_novelty.engine.record import Record
 from neat_novelty.errors import FileError
 from neat_novelty.evolvers import evolver_class
 from neat_novelty.result import Result
-from neat_novelty.runner.checkpoint import read_checkpoint, write_checkpoint
 from neat_novelty.runner.exports import history_rows, repertoire_rows
 from neat_novelty.runner.figures import RunDisplay
 from neat_novelty.runner.loop import Search
-from neat_novelty.runner.planning import VERSION, plan_from_data
+from neat_novelty.runner.storage.checkpoint import read_checkpoint, write_checkpoint
+from neat_novelty.runner.storage.plans import VERSION, plan_from_data
 from neat_novelty.scoring.choice import MethodLike, make_scorer
 from neat_novelty.task import BaseTask
 

@@ -10,7 +10,7 @@ import numpy as np
 from neat_novelty.base.files import MEGABYTE, Data, patiently, replacing, stamped
 from neat_novelty.base.stored import check_stamp, reading
 from neat_novelty.errors import FileError, FileInUse
-from neat_novelty.runner import migrations
+from neat_novelty.runner.storage import migrations
 
 VERSION = 3
 _MEGABYTES = 4096

@@ -8,7 +8,7 @@ import numpy as np
 
 from neat_novelty.engine.core import Engine
 from neat_novelty.method import Outcomes
-from neat_novelty.runner.evaluation import Evaluator
+from neat_novelty.runner.loop.evaluation import Evaluator
 from neat_novelty.scoring.repertoire import Grid, unlike
 
 _SHARE = 10  # it takes at most one evaluation in this many

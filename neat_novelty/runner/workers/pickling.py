@@ -18,7 +18,7 @@ from neat_novelty.base.extras import has_extra
 from neat_novelty.base.user_code import import_from_texts, users_texts
 from neat_novelty.errors import InputError
 from neat_novelty.lab.own_class import lab_class_text
-from neat_novelty.runner.evaluation import Evaluator
+from neat_novelty.runner.loop.evaluation import Evaluator
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks.user_file import task_from
 

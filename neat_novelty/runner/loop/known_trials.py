@@ -8,7 +8,7 @@ from neat_novelty.engine.record import Generation
 from neat_novelty.evolvers import Evolver
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
-from neat_novelty.runner.evaluation import Evaluator
+from neat_novelty.runner.loop.evaluation import Evaluator
 from neat_novelty.task import BaseTask
 
 _FIRST, _LATEST = 3, 6  # those of the first generation, and the most recent

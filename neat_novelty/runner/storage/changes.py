@@ -11,13 +11,12 @@ from neat_novelty.base.text import listed
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import FileError
-from neat_novelty.runner import folder as runs
-from neat_novelty.runner import migrations
-from neat_novelty.runner.folder import Job
-from neat_novelty.runner.known_trials import KnownTrials
 from neat_novelty.runner.loop import Search
-from neat_novelty.runner.planning import settings_schema
-from neat_novelty.runner.review import Rivals
+from neat_novelty.runner.loop.known_trials import KnownTrials
+from neat_novelty.runner.noise.review import Rivals
+from neat_novelty.runner.planning import settings_schema, without_shared_trials
+from neat_novelty.runner.storage import folder as runs
+from neat_novelty.runner.storage.folder import Job
 from neat_novelty.task import BaseTask
 
 
@@ -55,7 +54,7 @@ def check_config(task: BaseTask, plan: Plan, folder: Path) -> None:
     path = folder / runs.CONFIG
     if not path.exists() or (text := read_text(path)) == runs.config_text(plan):
         return
-    text = migrations.config_text(text, "true|false")
+    text = without_shared_trials(text, "true|false")
     stated = parse_config(text, str(path), settings_schema(task, plan.encoding))
     began_with = runs.read_plan(folder)["plan"]["config"]
     for section, values in stated.items():

@@ -13,8 +13,8 @@ from neat_novelty.engine.outcomes import difference
 from neat_novelty.engine.record import Champion, better
 from neat_novelty.evolvers.neat_based import NeatBased
 from neat_novelty.method import Outcomes
-from neat_novelty.runner.confirming import ShareTest
-from neat_novelty.runner.review import Review
+from neat_novelty.runner.noise.confirming import ShareTest
+from neat_novelty.runner.noise.review import Review
 
 _FIRST_REPEATS = 4  # members of the first generation, besides its champion
 _CHAMPIONS_REPEATS = 4  # one in each of the first generations that it lasts

@@ -16,13 +16,14 @@ from neat_novelty.base.folders import locked
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import FileError, FileInUse, InputError, TaskError
 from neat_novelty.result import Result
-from neat_novelty.runner import folder as runs
-from neat_novelty.runner.changes import check_changes
-from neat_novelty.runner.evaluation import Evaluator
-from neat_novelty.runner.folder import Job
 from neat_novelty.runner.loop import Observer, Search
-from neat_novelty.runner.observers import Checkpoints, Progress, Slices
-from neat_novelty.runner.workers import Pool, PoolEvaluator, open_pool, usable_cores
+from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.loop.observers import Progress, Slices
+from neat_novelty.runner.storage import folder as runs
+from neat_novelty.runner.storage.changes import check_changes
+from neat_novelty.runner.storage.folder import Job
+from neat_novelty.runner.storage.saving import Checkpoints
+from neat_novelty.runner.workers.pool import Pool, PoolEvaluator, open_pool, usable_cores
 
 _LOADING = 1.0  # seconds of a first run that go on loading, and not on work
 _WORTH_WORKERS = 6.0  # seconds of work left; a worker takes about two to start

@@ -11,15 +11,15 @@ from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Champion, Generation, Record, handed_out
 from neat_novelty.errors import TaskError
 from neat_novelty.result import Result
-from neat_novelty.runner.confirming import TrialSettings, most_retrials
-from neat_novelty.runner.evaluation import Evaluator
 from neat_novelty.runner.figures import RunDisplay
-from neat_novelty.runner.known_trials import KnownTrials
-from neat_novelty.runner.remeasuring import held_back, remeasure
-from neat_novelty.runner.repeats import by_one_trial
-from neat_novelty.runner.retrials import by_retrials
-from neat_novelty.runner.review import Review, Rivals
-from neat_novelty.runner.self_play import FULL_BUDGET, refuse_self_play
+from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.loop.known_trials import KnownTrials
+from neat_novelty.runner.noise.confirming import TrialSettings, most_retrials
+from neat_novelty.runner.noise.remeasuring import held_back, remeasure
+from neat_novelty.runner.noise.repeats import by_one_trial
+from neat_novelty.runner.noise.retrials import by_retrials
+from neat_novelty.runner.noise.review import Review, Rivals
+from neat_novelty.runner.noise.self_play import FULL_BUDGET, refuse_self_play
 from neat_novelty.scoring.repertoire import GRID_FIGURES, GRID_SUMS
 from neat_novelty.task import BaseTask
 

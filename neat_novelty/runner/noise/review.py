@@ -12,9 +12,9 @@ import numpy as np
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.record import Champion, Generation
-from neat_novelty.runner.confirming import ShareTest, TrialSettings
-from neat_novelty.runner.evaluation import Evaluator
-from neat_novelty.runner.remeasuring import held_back
+from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.noise.confirming import ShareTest, TrialSettings
+from neat_novelty.runner.noise.remeasuring import held_back
 
 
 @dataclass

@@ -4,8 +4,6 @@ Every stored run opens whole, and its champion replays. An unfinished one goes o
 rules, and says so.
 """
 
-import re
-
 import numpy as np
 
 from neat_novelty.base.files import Data
@@ -83,11 +81,6 @@ def _checkpoint_3(state: Data) -> Data:
             *earlier, last = record["history"]
             record["history"] = [*earlier, last | dict(zip(GRID_SUMS, sums))]
     return state | {"record": record, "rivals": rivals, "known_trials": state["witnesses"]}
-
-
-def config_text(text: str, values: str = "true") -> str:
-    """An earlier run's config.ini, without the line for what is now always so."""
-    return re.sub(rf"(?im)^shared_trials *= *({values})", "", text)
 
 
 def scaling_manifest(data: Data) -> Data:

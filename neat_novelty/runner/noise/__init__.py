@@ -1,0 +1,1 @@
+"""Judging individuals when one trial may prove nothing. Start with `contenders.py`."""

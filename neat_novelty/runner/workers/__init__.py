@@ -1,0 +1,1 @@
+"""Carrying searches through: in this process, in others, or on a cluster."""
