@@ -11,6 +11,7 @@ import numpy as np
 from neat_novelty.base.config import Config
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings
+from neat_novelty.base.space import BehaviorSpace
 from neat_novelty.base.state import restore_attributes, save_attributes
 
 Distance = Callable[[np.ndarray, np.ndarray], float]
@@ -20,7 +21,8 @@ class Outcomes(NamedTuple):
     """This is what a method of your own is given for each generation.
 
     Attributes:
-        behaviors, objectives, solved, viable: Four arrays, which hold each individual's `Outcome`.
+        behaviors, objectives, solved, viable: Four arrays, which hold each individual's `Outcome`,
+            whatever the bounds.
     """
 
     behaviors: np.ndarray
@@ -46,6 +48,13 @@ class Scorer(ABC):
 
         Minus infinity bars one from breeding. `new` is false for those that were kept from an
         earlier generation.
+        """
+
+    def use_space(self, space: BehaviorSpace) -> None:  # noqa: B027
+        """Take note of the task's bounds, before the first generation, if it has any.
+
+        Outcomes hold raw behaviours. A scorer that measures distances overrides this, and measures
+        them between the points that `space.transform(behaviors)` returns.
         """
 
     @property

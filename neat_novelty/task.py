@@ -20,6 +20,7 @@ from neat_novelty.base.names import as_bounds, as_names, as_ranges
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.settings import Settings, parsed, rules_of
 from neat_novelty.base.signature import keywords_of
+from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
 from neat_novelty.base.user_code import blaming
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Method, Outcomes
@@ -92,12 +93,14 @@ class Pictured(Generic[Evolved]):
     """A task's pictures. Each has a default, so a task overrides only those that it improves."""
 
     behavior: Mapping[str, Bounds | None]
+    distance: Distance | None
+    origin: Origin
 
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
         """Show where behaviours (a row each) went."""
         from neat_novelty.plots.behaviors import draw_behaviors
 
-        draw_behaviors(axes, behaviors, self.behavior)
+        draw_behaviors(axes, behaviors, self.behavior, space_of(self))
 
     def draw_champion(self, axes: Axes, champion: Evolved) -> None:
         """Picture a champion, or a member of the repertoire."""
@@ -110,6 +113,16 @@ class Pictured(Generic[Evolved]):
     def animate(self, result: Result, folder: Path) -> list[Path]:
         """Write the task's animations, for `show`."""
         return []
+
+
+def space_of(task: Pictured) -> BehaviorSpace:
+    """Return the space in which the distances between a task's behaviours are measured.
+
+    A task's own distance is given raw behaviours, and a built-in task keeps its paper's distance.
+    """
+    if task.origin.built_in or task.distance:
+        return UNBOUNDED
+    return BehaviorSpace(task.behavior.values())
 
 
 class BaseTask(ABC, Pictured[Evolved]):
@@ -183,7 +196,8 @@ class Task(BaseTask[Any]):
         parameters: Evolves a NumPy array in place of a network. Give its length, for numbers from
             -1 to 1, or a name and a range for each, as in `{"kp": (0, 10), "kd": (0, 1)}`.
         behavior: A list of names for the behaviour's numbers, or a dict that also has their
-            bounds, as in `{"x": (-10, 10)}`.
+            bounds, as in `{"x": (-10, 10)}`. Unless you give `distance`, distances hold each number
+            within its bounds, and stretch those to match the widest.
         draw: A function `draw(axes, champion)` that pictures an individual on matplotlib axes. It
             also gets any of the task's settings that it has an argument for.
         ctrnn: If true, networks run in continuous time, and each `activate` is a step of 0.01 s.

@@ -1,35 +1,59 @@
 """The default picture of where behaviours went, for a task that has none of its own."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
+from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
 from neat_novelty.plots import PALETTE, plain
 
 _MOST_LINE_POINTS = 3_000  # more lines than this only fill the band
 _LARGEST = 1e150  # matplotlib overflows when it works out the span of larger numbers
 _MOST_NAMES = 24
+_MARGIN = 0.25  # of the bounds' width: what lies further outside them is drawn this far outside
+_BOUNDS_STYLE: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 1, "zorder": 3}
 PLANE = dict.fromkeys(["first principal component", "second principal component"])
 
 Named = Mapping[str, tuple[float, float] | None]
 
 
-def draw_behaviors(axes: Axes, behaviors: np.ndarray, named: Named | None = None) -> None:
+def draw_behaviors(
+    axes: Axes, behaviors: np.ndarray, named: Named | None = None, space: BehaviorSpace = UNBOUNDED
+) -> None:
     """Draw a row each: one number against its order, two as points, more as lines.
 
     Too many for lines are projected onto a plane.
 
-    `named` gives each number's name, with its bounds if they are known.
+    `named` gives each number's name, with its bounds if they are known. Where those define a
+    `space`, they are drawn too, and a note counts the behaviours outside them.
     """
     if len(behaviors) == 0:
         return
     rows = np.asarray(behaviors, dtype=float).reshape(len(behaviors), -1).clip(-_LARGEST, _LARGEST)
-    named = named if named and len(named) == rows.shape[1] else {}
+    if not (named and len(named) == rows.shape[1]):
+        named = {}
+        space = UNBOUNDED
+    outside = (space.clip(rows) != rows).any(axis=1)
     if is_wide(rows):
-        rows, named = projected(rows), PLANE
+        _draw_rows(axes, projected(space.transform(rows)), PLANE)
+        _note_outside(axes, outside, "They are drawn as if on the bounds.")
+    elif space.has_bounds:
+        # A far outlier would shrink the bounds to a dot, so it is drawn at the edge of a margin.
+        margins = _MARGIN * space.widths
+        shown = rows.clip(space.low - margins, space.high + margins)
+        _draw_rows(axes, shown, named)
+        _draw_bounds(axes, named)
+        moved = (shown != rows).any()
+        _note_outside(axes, outside, "The far ones are drawn at the edge." if moved else "")
+    else:
+        _draw_rows(axes, rows, named)
+
+
+def _draw_rows(axes: Axes, rows: np.ndarray, named: Named) -> None:
     names = [plain(name) for name in named]
     if rows.shape[1] == 1:
         _points(axes, np.arange(1, len(rows) + 1), rows[:, 0])
@@ -53,6 +77,34 @@ def draw_behaviors(axes: Axes, behaviors: np.ndarray, named: Named | None = None
             if bounds:
                 axes.update_datalim(np.c_[bounds, bounds], not upright, upright)
         axes.autoscale_view()
+
+
+def _draw_bounds(axes: Axes, named: Named) -> None:
+    """Mark the bounds with dashed lines, on the axes that `_draw_rows` made."""
+    bounds = list(named.values())
+    if len(bounds) <= 2:
+        # The last number is upright, and the one before it, if there is one, runs across.
+        for pair, draw_line in zip(reversed(bounds), (axes.axhline, axes.axvline)):
+            for end in pair or ():
+                draw_line(end, **_BOUNDS_STYLE)
+    elif all(bounds):  # every number was scaled to 0..1
+        axes.hlines([0, 1], 0, len(bounds) - 1, **_BOUNDS_STYLE)
+    else:
+        for index, pair in enumerate(bounds):
+            if pair:
+                axes.hlines(pair, index - 0.3, index + 0.3, **_BOUNDS_STYLE)
+
+
+def _note_outside(axes: Axes, outside: np.ndarray, how_drawn: str) -> None:
+    """Say how many behaviours are outside the bounds, if any are."""
+    if not outside.any():
+        return
+    note = f"Outside the bounds: {outside.sum():,} of {len(outside):,}.\n{how_drawn}".strip()
+    box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    axes.text(0.5, 0.985, note, transform=axes.transAxes, ha="center", va="top", size=8, bbox=box)
+    # Make room for the note. Setting the view also keeps later marks from widening it.
+    bottom, top = axes.get_ylim()
+    axes.set(xlim=axes.get_xlim(), ylim=(bottom, top + 0.12 * (top - bottom)))
 
 
 def is_wide(behaviors: np.ndarray) -> bool:

@@ -1,5 +1,6 @@
 """The archive of past behaviours, and the search for nearest neighbours."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -95,6 +96,35 @@ class Archive:
     def restore(self, state: Data) -> None:
         self.add(state["points"], state["objectives"])
         self.added = state["added"]
+
+
+class TransformedArchive(Archive):
+    """This keeps raw behaviours, and finds neighbours among their transformed copies."""
+
+    def __init__(self, archive: Archive, transform: Callable[[np.ndarray], np.ndarray]) -> None:
+        """Start with the limits and the contents of another archive."""
+        super().__init__(archive.limit, archive.sample)
+        self._transform = transform
+        self._copies = Archive(archive.limit, archive.sample)
+        self.restore(archive.state())
+
+    def add(self, points: np.ndarray, objectives: np.ndarray) -> None:
+        super().add(points, objectives)
+        self._copies.add(self._transform(points), objectives)
+
+    def nearest(
+        self,
+        population: np.ndarray,
+        count: int,
+        distance: Distance | None,
+        rescale: bool,
+        placed: bool = True,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return self._copies.nearest(self._transform(population), count, distance, rescale, placed)
+
+    def restore(self, state: Data) -> None:
+        super().restore(state)  # which adds the copies too
+        self._copies.added = self.added
 
 
 def _among(few: np.ndarray, population: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -21,7 +21,7 @@ from neat_novelty.scoring.founders import Founders
 from neat_novelty.scoring.lab_rule import is_lab_class, lab_method
 from neat_novelty.scoring.methods import METHODS, NOVELTY
 from neat_novelty.scoring.settings import FounderSettings
-from neat_novelty.task import BaseTask
+from neat_novelty.task import BaseTask, space_of
 
 MethodLike = str | Method | Scorer | type[Scorer] | Callable[[Outcomes], ArrayLike]
 
@@ -60,8 +60,13 @@ def make_scorer(task: BaseTask, name: str, config: Config, seed: int) -> Scorer:
         require_extra(method.extra, name)
     with blaming(f"making the scorer {name}", but=InputError):
         scorer = method.make_scorer(config, seed, task.distance)
-    if count := FounderSettings.read(config).founders:
-        return Founders(count, NOVELTY.make_scorer(config, seed, task.distance), scorer)
+    founders = FounderSettings.read(config).founders
+    if founders:
+        scorer = Founders(founders, NOVELTY.make_scorer(config, seed, task.distance), scorer)
+    space = space_of(task)
+    if space.has_bounds:
+        with blaming(f"giving bounds to the scorer {name}", but=InputError):
+            scorer.use_space(space)
     return scorer
 
 

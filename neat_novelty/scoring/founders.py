@@ -3,6 +3,7 @@
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.base.space import BehaviorSpace
 from neat_novelty.method import Outcomes, Scorer
 
 
@@ -17,6 +18,10 @@ class Founders(Scorer):
         self.count, self.novelty, self.method = count, novelty, method
         self.found = False
         self._scoring: Scorer | None = None  # which of the two scored last
+
+    def use_space(self, space: BehaviorSpace) -> None:
+        self.novelty.use_space(space)
+        self.method.use_space(space)
 
     def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
         if new.all() and not outcomes.viable.any():  # the evolver has started afresh

@@ -8,6 +8,7 @@ import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings
+from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
 from neat_novelty.base.state import restore_attributes, save_attributes
 from neat_novelty.base.user_code import returned_at
 from neat_novelty.errors import TaskError
@@ -18,10 +19,15 @@ from neat_novelty.plots import PALETTE
 from neat_novelty.scoring.novelty import novelty_summary
 
 _HANDOUT = LabSettings()
+_RAW = "raw behaviors"  # in a state; no variable of a student's class can have this name
 
 
 class LabNovelty(Scorer):
-    """Fitness is what `addToArchive` returns. A setting left open is the handout's."""
+    """Fitness is what `addToArchive` returns. A setting left open is the handout's.
+
+    The class measures its own distances, so under bounds it is given transformed points. The raw
+    behaviour behind each point that it keeps is remembered here, for the run's result.
+    """
 
     def __init__(
         self,
@@ -32,32 +38,53 @@ class LabNovelty(Scorer):
     ) -> None:
         threshold = _HANDOUT.threshold if threshold is None else threshold
         self.search = (own_class or lab_class())(k, limit or _HANDOUT.limit, threshold)
+        self._space = UNBOUNDED
+        self._raw: dict[tuple[float, ...], list[float]] = {}  # by the point that it became
+
+    def use_space(self, space: BehaviorSpace) -> None:
+        self._space = space
 
     def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
         add = self.search.addToArchive
-        scores = np.array([add(point) for point in outcomes.behaviors.tolist()])
+        points = self._space.transform(outcomes.behaviors)
+        scores = np.array([add(point) for point in points.tolist()])
         if scores.dtype.kind not in "fi" or np.isnan(scores).any():
             raise TaskError(f"{returned_at(add)}addToArchive must return the point's sparseness")
+        if self._space.has_bounds:
+            self._remember(outcomes.behaviors)
         # The first point has no neighbours, and some classes call it infinitely novel.
         self._latest = np.minimum(scores, scores[np.isfinite(scores)].max(initial=0))
         return self._latest
+
+    def _remember(self, behaviors: np.ndarray) -> None:
+        """Keep the raw behaviours of the archive's points. Of several at one point, the first."""
+        points = self._space.transform(behaviors)
+        for point, behavior in zip(points.tolist(), behaviors.tolist()):
+            self._raw.setdefault(tuple(point), behavior)
+        archived = set(points_of(self.search))
+        self._raw = {point: raw for point, raw in self._raw.items() if point in archived}
 
     def summary(self) -> dict[str, float]:
         return novelty_summary(self._latest, len(points_of(self.search)))
 
     @property
     def archive(self) -> np.ndarray:
-        points = points_of(self.search)
-        return np.array(points) if points else np.empty((0, 0))
+        behaviors = [self._raw.get(point, point) for point in points_of(self.search)]
+        return np.array(behaviors) if behaviors else np.empty((0, 0))
 
     def state(self) -> Data:
-        return save_attributes(SimpleNamespace(**variables(self.search)))
+        state = save_attributes(SimpleNamespace(**variables(self.search)))
+        if self._raw:
+            state[_RAW] = np.array(list(self._raw.values()))
+        return state
 
     def restore(self, state: Data) -> None:
         saved = SimpleNamespace(**variables(self.search))
-        restore_attributes(saved, state)
+        restore_attributes(saved, {name: state[name] for name in state if name != _RAW})
         for name, value in vars(saved).items():
             set_variable(self.search, name, value)
+        if _RAW in state:
+            self._remember(state[_RAW])
 
 
 LAB_NOVELTY = Method("novelty", LabNovelty, LabSettings, PALETTE[0])

@@ -11,12 +11,13 @@ from neat_novelty.base.extras import require_extra
 from neat_novelty.base.files import Data
 from neat_novelty.base.numbers import as_behaviors, check_length
 from neat_novelty.base.settings import parsed
+from neat_novelty.base.space import BehaviorSpace
 from neat_novelty.base.state import restore_attributes, save_attributes
 from neat_novelty.base.user_code import blamed, returned_at
 from neat_novelty.errors import InputError, TaskError
 from neat_novelty.method import Distance, Outcomes, Scorer
 from neat_novelty.scoring.admission import Admission
-from neat_novelty.scoring.archive import Archive
+from neat_novelty.scoring.archive import Archive, TransformedArchive
 from neat_novelty.scoring.settings import NoveltySettings
 
 
@@ -45,6 +46,11 @@ class Novelty(Scorer):
         self.distance = _guarded(distance) if distance else None
         self.admission = Admission(chosen, seed)
         self._archive = Archive(chosen.limit, chosen.sample)
+
+    def use_space(self, space: BehaviorSpace) -> None:
+        if self.distance is None:  # a distance of one's own is given raw behaviours
+            transform = space.clip if self.rescale else space.transform  # rescale has its weights
+            self._archive = TransformedArchive(self._archive, transform)
 
     def score(self, behaviors: Iterable[ArrayLike]) -> list[float]:
         """Returns the novelty of each of a generation's behaviours, and archives some of them."""

@@ -24,11 +24,12 @@ import numpy as np
 from neat_novelty.base.files import Data
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.settings import Settings, setting
+from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
 from neat_novelty.base.user_code import blaming
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Outcomes
 from neat_novelty.result import Elite, Individual
-from neat_novelty.task import BaseTask
+from neat_novelty.task import BaseTask, space_of
 
 _USUAL_CELLS, _MOST_A_SIDE, _MOST_CELLS = 2_500, 10_000, 1_000_000
 _BATCH = 256  # newcomers whose distances are held at once
@@ -160,9 +161,13 @@ class Grid(Repertoire):
 class Spread(Repertoire):
     """No two members are within a radius, which grows whenever there are too many."""
 
-    def __init__(self, size: int, distance: Distance | None) -> None:
+    def __init__(
+        self, size: int, distance: Distance | None, space: BehaviorSpace = UNBOUNDED
+    ) -> None:
         super().__init__()
-        self.size, self.distance = size, distance
+        self.size = size
+        self.distance = distance
+        self.space = space
         self.reach = 0.0  # the radius, squared
 
     @property
@@ -219,7 +224,8 @@ class Spread(Repertoire):
 
     def _squares(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """The squared distance from each row's behaviour to each of the others'."""
-        a, b = rows[:, :-1], others[:, :-1]
+        a = self.space.transform(rows[:, :-1])
+        b = self.space.transform(others[:, :-1])
         if self.distance:
             with blaming("the distance function"):
                 pairs = [[float(self.distance(one, other)) for other in b] for one in a]
@@ -263,7 +269,7 @@ def make_repertoire(task: BaseTask, settings: RepertoireSettings) -> Repertoire:
         cells = _sides(settings.cells, len(bounds)) if settings.cells else [usual] * len(bounds)
         if settings.cells or 1 < math.prod(cells) <= _MOST_CELLS:
             return Grid(np.array(bounds, dtype=float), cells, settings.qd_floor)
-    return Spread(settings.repertoire_size, task.distance)
+    return Spread(settings.repertoire_size, task.distance, space_of(task))
 
 
 def _sides(text: str, count: int) -> list[int]:

@@ -15,7 +15,7 @@ from neat_novelty.evolvers import evolver_class
 from neat_novelty.method import Distance
 from neat_novelty.result import Individual
 from neat_novelty.runner.loop import Observer, Search
-from neat_novelty.task import BaseTask
+from neat_novelty.task import BaseTask, space_of
 
 _USUAL_INTERVALS = 4
 _USUAL_RADIUS = 0.1  # of the behaviour's range
@@ -66,6 +66,15 @@ def ranges(task: BaseTask) -> np.ndarray | None:
     return np.ptp(np.array(bounds, dtype=float), axis=1)
 
 
+def _points(task: BaseTask, behaviors: np.ndarray) -> np.ndarray:
+    """Return the behaviours in the units of the radius."""
+    space = space_of(task)
+    widths = ranges(task)
+    if widths is None or not len(behaviors):
+        return space.transform(behaviors)
+    return space.clip(behaviors) / widths
+
+
 def completed(settings: ProbeSettings, task: BaseTask, plan: Plan) -> ProbeSettings:
     """With the defaults that depend on the task. They are chosen once, so all runs share them."""
     radius = settings.radius
@@ -79,8 +88,8 @@ def _first_spread(task: BaseTask, plan: Plan) -> float:
     """The greatest distance between two behaviours of a first generation."""
     search = Search(task, plan)
     pilots = list(search.engine.ask().values())[:_MOST_PILOTS]
-    behaviors = _behaviors(search, pilots, plan.seed)
-    spreads = (float(_distances(row, behaviors, task.distance).max()) for row in behaviors)
+    points = _points(task, _behaviors(search, pilots, plan.seed))
+    spreads = (float(_distances(row, points, task.distance).max()) for row in points)
     return max(spreads, default=0.0)
 
 
@@ -121,7 +130,7 @@ class EvolvabilityProbe(Observer):
         twin = evolver_class(plan.encoding)(task, plan.config, plan.seed)
         twin.restore(copy.deepcopy(search.engine.evolver.state()))
         population, generator = list(twin.ask().values()), np.random.default_rng([plan.seed, used])
-        scale, radius = ranges(task), self.settings.radius or 0.0
+        radius = self.settings.radius or 0.0
         families = []
         for place in generator.permutation(len(population))[: self.settings.individuals].tolist():
             family = [
@@ -130,8 +139,7 @@ class EvolvabilityProbe(Observer):
             ]
             # They all face one trial, or a noisy task's luck would count as evolvability.
             behaviors = _behaviors(search, family, int(generator.integers(2**31)))
-            scaled = behaviors if scale is None or not len(behaviors) else behaviors / scale
-            kept = distinct(scaled, radius, task.distance)
+            kept = distinct(_points(task, behaviors), radius, task.distance)
             families.append((kept, behaviors))
         mean = float(np.mean([len(kept) for kept, _ in families]))
         entry: Data = {"evaluations": used, "evolvability": mean}

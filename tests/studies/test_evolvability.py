@@ -88,9 +88,17 @@ def test_those_kept_are_apart_and_each_other_is_near_an_earlier_one(points, radi
 @pytest.mark.parametrize(("high", "expected"), [(10, 6), (20, 3), (60, 1)])
 def test_behaviours_are_scaled_by_their_bounds(high, expected):
     calls = count()
-    task = Task(lambda _: Outcome(next(calls) * 1.01, 0), 1, 1, behavior={"x": (0, high)})
+    task = Task(lambda _: Outcome(next(calls) % 6 * 1.01, 0), 1, 1, behavior={"x": (0, high)})
     [row] = studied(task).records()
     assert row["evolvability"] == row["evolvability_at_0"] == expected
+
+
+@pytest.mark.parametrize("other", [(0, 1), None])
+def test_behaviours_beyond_a_bound_are_not_distinct(other):
+    calls = count()
+    bounds = {"x": (0, 1), "y": other}
+    task = Task(lambda _: Outcome((5 + next(calls), 0), 0), 1, 1, behavior=bounds)
+    assert studied(task, radius=0.1).records()[0]["evolvability"] == 1
 
 
 def test_luck_is_not_evolvability():

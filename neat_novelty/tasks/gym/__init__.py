@@ -86,7 +86,7 @@ class GymTask(BaseTask[Network]):
         behavior: A function from an episode's observations, a row for each step, to its behaviour.
             It may also have parameters named `actions` and `infos`. By default the behaviour is
             the last observation.
-        behavior_bounds: Names and bounds for the behaviour's numbers, as in `{"x": (-1, 1)}`.
+        behavior_bounds: Names and bounds, as in `{"x": (-1, 1)}`, like a `Task`'s `behavior`.
         recurrent: If true, networks may remember between steps.
         **options: Any further keyword goes to `gymnasium.make`, or to your function.
     """

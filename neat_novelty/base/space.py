@@ -1,0 +1,41 @@
+"""The space that a behaviour's declared bounds define, in which distances are measured."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+
+class BehaviorSpace:
+    """This holds behaviours within their bounds, and makes the bounded numbers weigh alike.
+
+    It is given a (low, high) for each number, or None for one that is to be left as it is.
+    """
+
+    def __init__(self, bounds: Iterable[tuple[float, float] | None] = ()) -> None:
+        ends = [(-np.inf, np.inf) if pair is None else pair for pair in bounds]
+        self.low = np.array([low for low, _ in ends], dtype=float)
+        self.high = np.array([high for _, high in ends], dtype=float)
+        self.widths = self.high - self.low
+        bounded = np.isfinite(self.widths)
+        self.has_bounds = bool(bounded.any())
+
+        # Each number is stretched until its bounds are as far apart as the widest.
+        widest = self.widths[bounded].max(initial=0)
+        self.weights = np.where(bounded, widest / self.widths, 1.0)
+        # Widths such as 0.3 - 0.1 and 0.2 differ only by rounding, which must not break ties.
+        self.weights[np.abs(self.weights - 1) < 1e-9] = 1.0
+
+    def clip(self, behaviors: np.ndarray) -> np.ndarray:
+        """Return the behaviours, a row each, with each number held within its bounds."""
+        if not (self.has_bounds and behaviors.size):
+            return behaviors
+        return behaviors.clip(self.low, self.high)
+
+    def transform(self, behaviors: np.ndarray) -> np.ndarray:
+        """Return the points between which the behaviours' distances are measured."""
+        if not (self.has_bounds and behaviors.size):
+            return behaviors
+        return self.clip(behaviors) * self.weights
+
+
+UNBOUNDED = BehaviorSpace()
