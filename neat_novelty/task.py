@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neat_novelty.base.names import as_bounds, as_names, as_ranges
+from neat_novelty.base.names import as_bounds, as_labels, as_plain, as_ranges
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.settings import Settings, parsed, rules_of
 from neat_novelty.base.signature import keywords_of
@@ -239,11 +239,13 @@ class Task(BaseTask[Any]):
         substrate: Substrate | None = None,
         primitives: Primitives | None = None,
     ) -> None:
-        self.inputs, self.outputs = inputs or self.inputs, outputs or self.outputs
+        self.inputs = as_plain(inputs) or as_plain(self.inputs)
+        self.outputs = as_plain(outputs) or as_plain(self.outputs)
         self.ctrnn, self.recurrent = ctrnn or self.ctrnn, recurrent or self.recurrent
         self.kind = "ctrnn" if self.ctrnn else "recurrent" if self.recurrent else self.kind
-        self.parameters, self.picture = parameters or self.parameters, draw or self.picture
-        self.behavior = as_bounds(behavior or self.behavior)
+        self.parameters = as_plain(parameters) or as_plain(self.parameters)
+        self.picture = draw or self.picture
+        self.behavior = as_bounds(as_plain(behavior) or self.behavior)
         if not (self.picture is None or callable(self.picture)):
             raise InputError(f"Task's draw must be a function, draw(axes, champion), not {draw!r}")
         if self.parameters and (self.inputs or self.outputs or self.primitives):
@@ -275,13 +277,14 @@ class Task(BaseTask[Any]):
             ranges = {} if isinstance(self.parameters, Number) else as_ranges(self.parameters)
             count = _COUNT.parse("Task's parameters", len(ranges) or self.parameters)
             return VectorShape(count, ranges)
-        if not (self.inputs and self.outputs):
+        # A subclass may have set these after `__init__`.
+        sides = {"Task's inputs": as_plain(self.inputs), "Task's outputs": as_plain(self.outputs)}
+        if not all(sides.values()):
             raise InputError(
                 "Task needs the network's size, as in Task(evaluate, inputs=3, outputs=2); or "
                 "parameters=N for a vector, or primitives=... for programs"
             )
-        sides = {"Task's inputs": self.inputs, "Task's outputs": self.outputs}
-        names = [() if isinstance(n, Number) else as_names(n, what) for what, n in sides.items()]
+        names = [() if isinstance(n, Number) else as_labels(n, what) for what, n in sides.items()]
         inputs, outputs = (
             _COUNT.parse(what, len(named) or n) for (what, n), named in zip(sides.items(), names)
         )

@@ -8,7 +8,7 @@ import numpy as np
 from neat_novelty.errors import TaskError
 
 LONGEST_BEHAVIOR = 10_000
-_LARGEST = 1e150  # so that squares stay finite
+LARGEST = 1e150  # so that squares stay finite
 
 
 def check_length(length: int, before: int, where: str = "") -> None:
@@ -29,7 +29,7 @@ def _numbers(values: object, may_fail: bool = False) -> np.ndarray | None:
     if array.dtype.kind not in "biuf":
         return None
     array = array.astype(float, copy=False)
-    finite = np.abs(array) <= _LARGEST
+    finite = np.abs(array) <= LARGEST
     return array if finite.all() or (may_fail and (finite | (array == -np.inf)).all()) else None
 
 

@@ -1,6 +1,7 @@
 """The values that a setting or an option may take, given as text or as themselves."""
 
 import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,24 @@ from neat_novelty.errors import InputError
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
+
+
+def is_listing(value: object) -> bool:
+    """Return whether it holds items in order, as a list, an array or a dict's keys do."""
+    if isinstance(value, str | bytes | Mapping | set | frozenset):
+        return False
+    return isinstance(value, Collection) and getattr(value, "ndim", 1) > 0
+
+
+def _whole_number(text: str) -> int:
+    """Read "1000", and also "1e3" or "1000.0". Raises ValueError for any other number."""
+    try:
+        return int(text)  # first, since a float would round a long seed
+    except ValueError:
+        number = float(text)
+        if not number.is_integer():
+            raise
+        return int(number)
 
 
 @dataclass(frozen=True)
@@ -21,9 +40,9 @@ class Rule:
     optional: bool = False  # may be None, written "none"
     help: str = ""
 
-    def parse(self, name: str, value: object) -> Any:
+    def parse(self, name: str, value: Any) -> Any:
         """The value, given as text or as itself, in its own type. Raises InputError."""
-        text = " ".join(map(str, value)) if isinstance(value, list) else str(value).strip()
+        text = " ".join(map(str, value)) if is_listing(value) else str(value).strip()
         if self.optional and text.lower() == "none":
             return None
         try:
@@ -38,7 +57,7 @@ class Rule:
         if self.kind is bool:
             return _TRUTH[text.lower()]
         if self.kind in (int, float):
-            number = self.kind(text)
+            number = _whole_number(text) if self.kind is int else float(text)
             if not (math.isfinite(number) and self.low <= number <= self.high):
                 raise ValueError
             return number

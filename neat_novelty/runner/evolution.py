@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from neat_novelty.base.folders import locked, new_folder
+from neat_novelty.base.names import as_plain
 from neat_novelty.base.stored import reading
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.outcomes import as_outcomes, succeeded
@@ -80,13 +81,15 @@ class Evolution:
             raise InputError(
                 f"Evolution takes no {name}: your own loop decides that. Leave it out."
             )
+        description = [inputs, outputs, parameters, behavior, draw, ctrnn, recurrent]
+        description += [not has_goal, distance, substrate, primitives]
         if task is None:
             task = Described(
                 None, inputs, outputs, parameters=parameters, behavior=behavior, draw=draw,
                 ctrnn=ctrnn, recurrent=recurrent, has_goal=has_goal, distance=distance,
                 substrate=substrate, primitives=primitives,
             ).taking(encoding)  # fmt: skip
-        elif inputs or outputs or parameters or behavior or primitives:
+        elif any(map(as_plain, description)):
             raise InputError("Evolution takes a task or a description. Leave out one of them.")
         task, plan = make_plan(
             task, method, seed, int(BUDGET.high), config, encoding, True, settings, start

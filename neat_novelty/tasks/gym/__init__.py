@@ -128,7 +128,8 @@ class GymTask(BaseTask[Network]):
         names = names_of(self._entry_point, self.senses.count, self.actions.count)
         self.shape = NetworkShape(self.senses.count, self.actions.count, kind, names=names)
         usual = [] if behavior else [f"last {name}" for name in names.inputs]
-        self.behavior = as_bounds(usual if behavior_bounds is None else behavior_bounds)
+        declared = usual if behavior_bounds is None else behavior_bounds
+        self.behavior = as_bounds(declared, "behavior_bounds")
         threshold = spec and spec.reward_threshold
         success = None if threshold is None else float(threshold)
         self.settings = GymSettings(success, self._limit or _USUAL_STEPS)
