@@ -86,7 +86,8 @@ class _ShortRun:
         self.begun += 1
         if self.begun in _PLANTED:
             _plant([genome for _, genome in genomes], config, _PLANTED[self.begun])
-        behaviors = [xor.outputs(Network.from_genome(genome, config)) for _, genome in genomes]
+        networks = [xor.LabNetwork.from_genome(genome, config) for _, genome in genomes]
+        behaviors = [xor.outputs(network) for network in networks]
         before = {key: len(made.offers) for key, made in self.watcher.made.items()}
         must_be_whole = False  # once it has a solver, a script need not finish a generation
         try:

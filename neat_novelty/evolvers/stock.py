@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import count
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from neat_novelty.lab.xor_config import checked_for_xor, load_xor_config
 from neat_novelty.networks.neat_config import SCHEMA, build_config, cause_of_death
 from neat_novelty.networks.network import Network
 from neat_novelty.task import BaseTask
+
+if TYPE_CHECKING:
+    import neat
 
 
 class StockNeat(NeatBased):
@@ -43,9 +47,13 @@ class StockNeat(NeatBased):
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
         return checked_for_xor(config, source)
 
+    def _network(self, genome: "neat.DefaultGenome") -> Network:
+        """XOR has no time in it, so any time constants in its config go unused."""
+        return Network.from_genome(genome, self._config, ctrnn=False)
+
     def _read_genomes(self) -> None:
         genomes = self.population.population.items()
-        self._genomes = {key: Network.from_genome(genome, self._config) for key, genome in genomes}
+        self._genomes = {key: self._network(genome) for key, genome in genomes}
 
     def genomes(self) -> dict[int, Network]:
         return self._genomes
@@ -77,7 +85,7 @@ class StockNeat(NeatBased):
                 first, second, genome = genome, to_genome(other), self._config.genome_type(0)
                 first.fitness, second.fitness = 1, 0
                 genome.configure_crossover(first, second, settings)
-        return Network.from_genome(genome, self._config)
+        return self._network(genome)
 
     def imported(self, individual: Network) -> Network:
         genome, settings = self._with_markings(individual), self._config.genome_config

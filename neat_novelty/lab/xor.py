@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -86,6 +87,11 @@ INPUTS, TARGETS = XOR.inputs, XOR.targets
 
 class LabNetwork(Network):
     """A network with one output, which answers each case afresh and with a finite number."""
+
+    @classmethod
+    def from_genome(cls, genome: Any, config: Any, ctrnn: bool | None = False) -> "LabNetwork":
+        """Make a genome's network. The lab's cases have no time in them, so it is no CTRNN."""
+        return super().from_genome(genome, config, ctrnn)
 
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
         steps = 1

@@ -2,7 +2,7 @@
 
 import tempfile
 import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -115,10 +115,20 @@ OPTIONAL: Config = {
         "species_elitism": 0,
     },
 }
+# While these keep their OPTIONAL values, every node's time constant stays at 1.
+_TIMING = [
+    f"time_constant_{name}" for name in ("init_mean", "init_stdev", "mutate_rate", "replace_rate")
+]
 # Only a solution or the budget ends a run. Under novelty, a high fitness is not a solution.
 _NEVER_STOP: Config = {
     "NEAT": {"fitness_criterion": "max", "fitness_threshold": 0, "no_fitness_termination": True}
 }
+
+
+def timing_in(genome_settings: Mapping[str, object]) -> list[str]:
+    """Return the names of the settings that give nodes time constants, as a CTRNN needs."""
+    usual = OPTIONAL["DefaultGenome"]
+    return [name for name in _TIMING if genome_settings.get(name, usual[name]) != usual[name]]
 
 
 def complete(config: Config, source: str, inputs: int, outputs: int) -> Config:

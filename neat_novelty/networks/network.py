@@ -152,12 +152,18 @@ class Network(Blueprint):
         return Interpreted(self)
 
     @classmethod
-    def from_genome(cls: type[_Loaded], genome: neat.DefaultGenome, config: neat.Config) -> _Loaded:
+    def from_genome(
+        cls: type[_Loaded],
+        genome: neat.DefaultGenome,
+        config: neat.Config,
+        ctrnn: bool | None = None,
+    ) -> _Loaded:
         """Makes the network of a neat-python genome, given the `neat.Config` that it evolved under.
 
-        If you added functions of your own to that config, the network runs but cannot be saved.
+        It is a CTRNN if that sets time constants, unless `ctrnn` says otherwise. With functions of
+        your own, a network cannot be saved, nor be a CTRNN.
         """
-        return cls(*from_genes(genome, config))
+        return cls(*from_genes(genome, config, ctrnn))
 
     def save(self, path: str | Path) -> None:
         """Writes the network to a JSON file, which we call a chromosome file."""

@@ -1,5 +1,6 @@
 """What people bring from their own neat-python scripts: winners, old or new, and a Config."""
 
+import math
 import pickle
 import re
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 from neat_novelty import Evolution, Network, Task, compare, search
 from neat_novelty.errors import InputError
+from neat_novelty.lab.xor import LabNetwork
 from neat_novelty.lab.xor_config import CONFIG_XOR
 
 STOCK = neat.DefaultGenome, neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation
@@ -95,3 +97,58 @@ def test_a_config_object_is_checked_as_a_file_is():
 def test_anything_else_is_told_what_config_takes(config):
     with pytest.raises(InputError, match=r"a file's name, 'paper' or a neat\.Config"):
         search("xor", config=config)
+
+
+def timed_config(**changes):
+    """A config whose nodes start with time constants of 1, as all do, and then evolve them."""
+    config = config_file(**{"feed_forward": False} | changes)
+    config.genome_config.time_constant_mutate_rate = 0.8
+    config.genome_config.time_constant_mutate_power = 0.2
+    config.genome_config.time_constant_min_value = 0.3
+    return config
+
+
+def test_a_ctrnn_keeps_its_time_constants():
+    config = timed_config()
+    genome = neat.Population(config, seed=1).population[1]
+    genome.nodes[0].bias = 60.0  # so that the sigmoid gives 1, whatever the inputs
+    Network.from_genome(genome, config).save("winner.json")
+    network = Network.load("winner.json")
+    outputs = [network.activate([0, 0])[0] for _ in range(10)]
+    assert outputs[-1] == pytest.approx(1 - math.exp(-0.1))
+    task = Task(lambda network: network.activate([0, 1])[0], 2, 1, ctrnn=True)
+    assert search(task, "objective", 1, 20, config=config, start=network).generations == 1
+
+
+@pytest.mark.parametrize("feed_forward", [True, False])
+def test_a_ctrnn_follows_neat_pythons_own(feed_forward):
+    config = timed_config(feed_forward=feed_forward, num_hidden=2, conn_delete_prob=0.9)
+    unfed = 0
+    for genome in list(neat.Population(config, seed=1).population.values())[:12]:
+        for _ in range(6):
+            genome.mutate(config.genome_config)
+        fed = {link.key[1] for link in genome.connections.values() if link.enabled}
+        unfed += len(set(genome.nodes) - fed)
+        ours = Network.from_genome(genome, config)
+        outputs = [ours.activate([1, -1]) for _ in range(50)]
+        # neat-python advances two copies of the state in turn, so it needs twice the time.
+        expected = neat.ctrnn.CTRNN.create(genome, config).advance([1, -1], 1.0, 0.002)
+        assert outputs[-1] == pytest.approx(expected, abs=0.02)
+    assert unfed
+
+
+def test_the_kind_follows_the_time_constants_unless_it_is_given():
+    plain = config_file(feed_forward=False)
+    genome = neat.Population(plain, seed=1).population[1]
+    assert Network.from_genome(genome, plain).topology.kind == "recurrent"
+    assert Network.from_genome(genome, plain, ctrnn=True).topology.kind == "ctrnn"
+    assert Network.from_genome(genome, timed_config(), ctrnn=False).topology.kind == "recurrent"
+    genome.nodes[0].time_constant = 0.2
+    assert Network.from_genome(genome, plain).topology.kind == "ctrnn"
+
+
+def test_xor_has_no_ctrnns():
+    config = timed_config(feed_forward=True)
+    genome = neat.Population(config, seed=1).population[1]
+    assert LabNetwork.from_genome(genome, config).topology.kind == "feed-forward"
+    assert search("xor", "objective", 1, 10, config=config).network.topology.kind == "feed-forward"

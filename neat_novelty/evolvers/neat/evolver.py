@@ -28,9 +28,6 @@ from neat_novelty.task import BaseTask, NetworkShape
 PLUG_INS = (Genome, Reproduction, SpeciesSet, Stagnation)
 _HERE = Path(__file__).parent
 _MOST_GENES = 20_000_000  # in a first generation
-_TIMING = [
-    f"time_constant_{name}" for name in ("init_mean", "init_stdev", "mutate_rate", "replace_rate")
-]
 _FREE_LINKS = 12  # beyond one from each input to each output
 _FROM_THE_TASK = ("num_inputs", "num_outputs", "feed_forward")
 _NEEDED = set(neat_config.SCHEMA["DefaultGenome"]) - set(neat_config.OPTIONAL["DefaultGenome"])
@@ -114,8 +111,8 @@ class Neat(NeatBased):
         own_excess = genome["compatibility_excess_coefficient"] is not None
         if species["target_species"] or own_excess or not genome["compatibility_normalize"]:
             species["speciation"] = "paper"  # neat-python's has no such settings
-        for name in _TIMING:
-            if kind != "ctrnn" and genome[name] != neat_config.OPTIONAL["DefaultGenome"][name]:
+        for name in neat_config.timing_in(genome):
+            if kind != "ctrnn":
                 raise InputError(
                     f"{source}, [DefaultGenome]: {name} would do nothing, as only a CTRNN has time "
                     "constants. Remove it, or in your own task write Task(..., ctrnn=True)."
