@@ -1,12 +1,14 @@
 """Reading back the JSON that we stored, and saying what is wrong with a file that does not fit."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from neat_novelty.base.files import Data, decode, read_bytes
 from neat_novelty.errors import FileError, InputError
+
+GZIP = b"\x1f\x8b"  # how a compressed file starts, such as a checkpoint of neat-python
 
 
 def check_stamp(data: object, path: str | Path, kind: str, version: int) -> Data:
@@ -33,16 +35,19 @@ def read_json(path: str | Path, kind: str, version: int, megabytes: int = 16) ->
     return check_stamp(read_any_json(path, kind, megabytes), path, kind, version)
 
 
-def read_any_json(path: str | Path, kind: str, megabytes: int, way_in: str = "") -> object:
-    """`way_in` says how to make such a file from a pickle, if there is a way."""
+def read_any_json(
+    path: str | Path, kind: str, megabytes: int, way_in: Callable[[bytes], str] | None = None
+) -> object:
+    """Return a file's JSON. Given a pickle's bytes, `way_in` says how to convert it oneself."""
     content = read_bytes(path, megabytes)
     text = decode(content)
     if not text.strip():
         raise FileError(f"{path}: the file is empty. Make it again, or use another copy.")
-    if content.startswith((b"\x80", b"ccopy_reg", b"(i", b"(dp", b"(lp", b"\x1f\x8b")):
+    if content.startswith((b"\x80", b"ccopy_reg", b"(i", b"(dp", b"(lp", GZIP)):
+        advice = way_in(content) if way_in else "make it again with this release"
         raise FileError(
             f"{path}: looks like a pickle, which is never opened because loading one can run any "
-            f"code. A {kind} file is JSON: {way_in or 'make it again with this release'}."
+            f"code. A {kind} file is JSON: {advice}."
         )
     try:
         return json.loads(text)

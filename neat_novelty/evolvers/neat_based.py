@@ -88,7 +88,9 @@ class NeatBased(Evolver[Network]):
         kind = self.topologies()[0].kind
         if old.kind != kind:
             raise InputError(
-                f"this run's networks are {kind}, and cannot start from a {old.kind} one"
+                f"this run's networks are {kind}, and cannot start from a {old.kind} one. Give the "
+                "config that it evolved under, or make the kinds agree with Task's recurrent= or "
+                "ctrnn=."
             )
         links = tuple(link._replace(innovation=mark(*link.ends)) for link in old.links)
         return Network(replace(old, links=links), genome.values)

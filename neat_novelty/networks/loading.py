@@ -2,14 +2,14 @@
 
 import graphlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, MappingView, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from neat_novelty.base.files import Data, write_json
-from neat_novelty.base.stored import check_stamp, read_any_json, reading
+from neat_novelty.base.stored import GZIP, check_stamp, read_any_json, reading
 from neat_novelty.errors import FileError, InputError
 from neat_novelty.networks.chromosome import NODE_VALUES, VERSION
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
@@ -28,6 +28,40 @@ _FROM_A_PICKLE = (
     "if this is a neat-python winner that you trust, load it yourself with pickle.load, and "
     "convert it with neat_novelty.Network.from_genome(winner, config).save('winner.json')"
 )
+_START_FROM_GENOMES = (
+    "start=[neat_novelty.Network.from_genome(genome, population.config) "
+    "for genome in population.population.values()]"
+)
+
+
+def refuse_genomes(start: object) -> None:
+    """Raise InputError if `start` holds neat-python's objects, and say how to convert them."""
+    if _holds_genomes(start):
+        raise InputError(
+            "start takes networks, and not neat-python's genomes. Convert each with "
+            "Network.from_genome(genome, config). For a whole population, such as the one that "
+            f"neat.Checkpointer.restore_checkpoint(FILE) returns, give {_START_FROM_GENOMES}."
+        )
+
+
+def _holds_genomes(given: object) -> bool:
+    import neat
+
+    if isinstance(given, Mapping):
+        given = given.values()
+    if isinstance(given, list | tuple | MappingView | set):  # perhaps of pairs, (key, genome)
+        return any(map(_holds_genomes, cast(Iterable, given)))
+    return isinstance(given, neat.Population | neat.DefaultGenome)
+
+
+def _way_in(pickled: bytes) -> str:
+    """Say how to convert a pickle, which neat-python compresses if it is a checkpoint."""
+    if not pickled.startswith(GZIP):
+        return _FROM_A_PICKLE
+    return (
+        "if this is a neat-python checkpoint that you trust, load it yourself in Python with "
+        f"population = neat.Checkpointer.restore_checkpoint(FILE), and give {_START_FROM_GENOMES}"
+    )
 
 
 def save_checked(data: Data, path: str | Path) -> None:
@@ -45,7 +79,7 @@ def load_network(path: str | Path, make: Callable[[Data], _Made]) -> _Made:
 
 
 def read_chromosome(path: str | Path) -> Data:
-    data = read_any_json(path, "chromosome", _MEGABYTES, _FROM_A_PICKLE)
+    data = read_any_json(path, "chromosome", _MEGABYTES, _way_in)
     if isinstance(data, dict) and _is_export(data):
         return _from_export(data, str(path))
     return check_stamp(data, path, "chromosome", VERSION)

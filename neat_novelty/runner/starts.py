@@ -9,6 +9,7 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.stored import reading
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import evolver_class
+from neat_novelty.networks.loading import refuse_genomes
 from neat_novelty.networks.topology import Topology
 from neat_novelty.result import Elite, Individual, Result
 from neat_novelty.task import BaseTask, NetworkShape, VectorShape
@@ -40,6 +41,7 @@ def check_fit(individual: object, task: BaseTask, where: str | Path) -> None:
 
 
 def saved_starts(task: BaseTask, encoding: str, start: Start) -> list[Data]:
+    refuse_genomes(start)
     evolver, saved = evolver_class(encoding), []
     for given in start if isinstance(start, list | tuple) else [start]:
         if isinstance(given, str | Path):

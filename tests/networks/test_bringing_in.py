@@ -6,9 +6,11 @@ import re
 from pathlib import Path
 
 import neat
+import numpy as np
 import pytest
 
-from neat_novelty import Evolution, Network, Task, compare, search
+import neat_novelty
+from neat_novelty import Evolution, Network, Outcome, Task, compare, search
 from neat_novelty.errors import InputError
 from neat_novelty.lab.xor import LabNetwork
 from neat_novelty.lab.xor_config import CONFIG_XOR
@@ -152,3 +154,37 @@ def test_xor_has_no_ctrnns():
     genome = neat.Population(config, seed=1).population[1]
     assert LabNetwork.from_genome(genome, config).topology.kind == "feed-forward"
     assert search("xor", "objective", 1, 10, config=config).network.topology.kind == "feed-forward"
+
+
+def xor_outputs(network):
+    return [network.activate(case)[0] for case in ((0, 0), (0, 1), (1, 0), (1, 1))]
+
+
+@pytest.mark.parametrize("form", ["file", "population", "dict", "values", "list", "pairs", "one"])
+def test_the_advice_for_starting_from_a_checkpoint_works(form, monkeypatch):
+    def evaluate_genomes(genomes, config):
+        for _, genome in genomes:
+            genome.fitness = xor_outputs(neat.nn.FeedForwardNetwork.create(genome, config))[1]
+
+    config = config_file(pop_size=20, node_add_prob=0.5, conn_add_prob=0.5)
+    old = neat.Population(config, seed=1)
+    old.add_reporter(neat.Checkpointer(5))
+    old.run(evaluate_genomes, 5)
+    genomes = old.population
+    forms = {"file": "neat-checkpoint-5", "population": old, "dict": genomes}
+    forms |= {"values": genomes.values(), "list": list(genomes.values())}
+    forms |= {"pairs": list(genomes.items()), "one": old.best_genome}
+    task = Task(lambda network: Outcome(xor_outputs(network), 0), 2, 1, noisy=False)
+    with monkeypatch.context() as patch, pytest.raises(InputError) as refusal:
+        patch.delattr(pickle, "load")
+        patch.delattr(pickle, "loads")
+        search(task, start=forms[form])
+
+    (line,) = str(refusal.value).splitlines()
+    names = {"neat": neat, "neat_novelty": neat_novelty, "FILE": "neat-checkpoint-5"}
+    names["population"] = eval(re.search(r"neat\.Checkpointer\S*FILE\)", line)[0], names)
+    start = eval(re.search(r"start=(\[.*from_genome.*\])", line)[1], names)
+    result = search(task, seed=1, evaluations=400, start=start)
+    networks = [neat.nn.FeedForwardNetwork.create(genome, config) for genome in genomes.values()]
+    expected = np.array([xor_outputs(network) for network in networks])
+    assert result.behaviors[: len(genomes)] == pytest.approx(expected)
