@@ -33,7 +33,6 @@ _CPPN: Config = {
         "bias_mutate_rate": 0.1,
         "bias_mutate_power": 0.1,
     },
-    "DefaultSpeciesSet": {"target_species": 5},
 }
 
 
@@ -93,6 +92,12 @@ class OnSubstrate(Neat):
 
 
 class HyperNeat(OnSubstrate):
+    evolves_cppns = True
+
+    @classmethod
+    def usual_target_species(cls, task: BaseTask) -> int:
+        return 5
+
     @classmethod
     def genome_shape(cls, task: BaseTask) -> NetworkShape:
         substrate = substrate_of(task)
@@ -139,8 +144,26 @@ _CHANGES_OF_SHAPE = (
 )  # fmt: skip
 
 
+def _fixed_settings(task: BaseTask) -> dict[str, float]:
+    """Return the settings that keep a genome to the substrate's shape and range of weights."""
+    limit = substrate_of(task).max_weight
+    fixed = dict.fromkeys(_CHANGES_OF_SHAPE, 0.0)
+    for gene in "weight", "bias":  # the range that HyperNEAT has
+        fixed |= {f"{gene}_min_value": -limit, f"{gene}_max_value": limit}
+    return fixed
+
+
 class FixedTopology(OnSubstrate):
     """FT-NEAT, the control: the substrate's weights are the genes, and its shape is fixed."""
+
+    def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
+        # Overrule, rather than refuse, so that one config can serve both encodings.
+        super().__init__(task, layered(config, {"DefaultGenome": _fixed_settings(task)}), seed)
+        self._config = config  # as it was given, so that a remark names what was overruled
+
+    @classmethod
+    def usual_target_species(cls, task: BaseTask) -> int:
+        return 1
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
@@ -149,18 +172,12 @@ class FixedTopology(OnSubstrate):
         genome = {
             f"{gene}_{name}": numbers[name] for gene in ("weight", "bias") for name in numbers
         }
-        species = {"target_species": 1}
-        ours: Config = {"DefaultGenome": genome, "DefaultSpeciesSet": species}
-        return layered(super().defaults(task), ours)
+        return layered(super().defaults(task), {"DefaultGenome": genome | _fixed_settings(task)})
 
-    @classmethod
-    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        """Overrule, rather than refuse, so that one config can serve both encodings."""
-        limit = substrate_of(task).max_weight
-        fixed = dict.fromkeys(_CHANGES_OF_SHAPE, 0.0)
-        for gene in "weight", "bias":  # the range that HyperNEAT has
-            fixed |= {f"{gene}_min_value": -limit, f"{gene}_max_value": limit}
-        return super().checked(task, layered(config, {"DefaultGenome": fixed}), source)
+    def unused_settings(self) -> dict[str, list[str]]:
+        names = [*_fixed_settings(self._task), "num_hidden", "num_hidden_max", "initial_connection"]
+        reason = "under ft-neat the substrate fixes the shape and the range of the weights"
+        return super().unused_settings() | {reason: names}
 
     def fixed_topology(self) -> Topology:
         return self.substrate.topology

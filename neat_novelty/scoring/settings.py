@@ -7,6 +7,12 @@ from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 
 ADMISSIONS = ("most-novel", "threshold", "adaptive", "chance")
+# The rules of admission that each of these settings belongs to.
+_USED_BY = {
+    "threshold": ("threshold", "adaptive"),
+    "chance": ("chance",),
+    "most_novel": ("most-novel",),
+}
 # A user's task may cost next to nothing, so its scoring must not slow down as the archive grows.
 FOR_OWN_TASKS = {"Novelty": {"sample": 500}}
 
@@ -62,9 +68,7 @@ class NoveltySettings(Settings):
     @classmethod
     def with_implied(cls, usual: Data, stated: Data) -> Data:
         """Whoever sets a threshold, a chance or most_novel means it to be used."""
-        names = [
-            name for name in ("threshold", "chance", "most_novel") if stated.get(name) is not None
-        ]
+        names = [name for name in _USED_BY if stated.get(name) is not None]
         if "admission" in stated:
             admission = stated["admission"]
         elif len(names) > 1:
@@ -73,13 +77,16 @@ class NoveltySettings(Settings):
             return stated
         else:
             admission = names[0].replace("_", "-")
-        if admission in ("threshold", "adaptive"):
+        for name in names:
+            # A run's config.ini states them all, so one that was left as it was does not count.
+            changed = name == "threshold" or stated[name] != usual[name]
+            if changed and admission not in _USED_BY[name]:
+                raise InputError(
+                    f"admission is {admission}, which would ignore the {name} setting. Set "
+                    f"admission to {' or '.join(_USED_BY[name])}, or leave {name} out."
+                )
+        if admission in _USED_BY["threshold"]:
             return stated | {"admission": admission}
-        if "threshold" in names:
-            raise InputError(
-                f"admission is {admission}, which would ignore the threshold. "
-                "Set admission to threshold or adaptive, or threshold to none."
-            )
         return stated | {"admission": admission, "threshold": None}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from neat.reporting import ReporterSet
 
-from neat_novelty import InputError, Network, Outcome, Task, search
+from neat_novelty import InputError, Network, Outcome, Substrate, Task, search
 from neat_novelty.base.config import format_config
 from neat_novelty.evolvers.neat.evolver import Neat
 from neat_novelty.evolvers.neat_based import to_genome
@@ -84,6 +84,53 @@ def test_a_whole_config_forms_the_species_that_neat_python_does(tmp_path, thresh
 def test_settings_of_the_papers_speciation_choose_it(tmp_path, own):
     config = make_plan(TASK, config=whole_config(tmp_path), settings=own)[1].config
     assert config["DefaultSpeciesSet"]["speciation"] == "paper"
+
+
+def test_neat_pythons_speciation_is_used_when_it_is_asked_for(tmp_path):
+    (tmp_path / "part.ini").write_text("[DefaultSpeciesSet]\nspeciation = neat-python")
+    by_hand = {"speciation": "neat-python", "target_species": 0, "compatibility_normalize": True}
+    expected = make_plan(TASK, settings=by_hand)[1].config
+    assert expected["DefaultSpeciesSet"]["speciation"] == "neat-python"
+    assert make_plan(TASK, settings={"speciation": "neat-python"})[1].config == expected
+    assert make_plan(TASK, config=tmp_path / "part.ini")[1].config == expected
+
+
+@pytest.mark.parametrize(
+    ("task", "own", "cure"),
+    [
+        (TASK, {"target_species": 5}, {"target_species": "0"}),
+        (TASK, {"compatibility_normalize": False}, {"compatibility_normalize": "true"}),
+        ("maze-hard", {}, {"target_species": "0"}),
+    ],
+)
+def test_a_clash_with_that_speciation_names_its_cure(task, own, cure):
+    settings = {"speciation": "neat-python"} | own
+    ((name, value),) = cure.items()
+    with pytest.raises(InputError, match=f"needs {name}={value}. Set"):
+        make_plan(task, settings=settings)
+    config = make_plan(task, settings=settings | cure)[1].config
+    assert config["DefaultSpeciesSet"]["speciation"] == "neat-python"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "shared", "unused"),
+    [
+        ("neat", {}, {"lag_before_activation": True}),
+        ("neat", {}, {"initial_output_links": "all"}),
+        ("neat", {}, {"gentle_functions": True}),
+        ("neat", {"target_species": 1}, {"compatibility_threshold": 0.1}),
+        ("ft-neat", {}, {"node_add_prob": 0.9}),
+        ("ft-neat", {}, {"weight_max_value": 0.1}),
+        ("ft-neat", {}, {"num_hidden": 3}),
+    ],
+)
+def test_a_setting_that_has_no_effect_is_remarked_on(encoding, shared, unused):
+    task = Task(evaluate, 2, 1, substrate=Substrate([-1, 1], [0]))
+    options = {"encoding": encoding, "pop_size": 20} | shared
+    plain = search(task, "objective", 1, 100, **options)
+    changed = search(task, "objective", 1, 100, **options | unused)
+    assert np.array_equal(changed.behaviors, plain.behaviors) and not plain.remarks
+    assert changed.remarks[0].startswith(f"Setting {next(iter(unused))} had no effect, as ")
 
 
 def test_a_run_with_a_species_for_each_genome_says_so(tmp_path):

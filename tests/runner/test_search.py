@@ -166,6 +166,8 @@ def test_a_bad_distance_is_named():
         ({"pop_size": 100_000, "num_hidden": 1000}, "the limit is"),
         ({"threshold": 1, "chance": 0.1}, "different rules"),
         ({"threshold": 1, "admission": "chance"}, "would ignore the threshold"),
+        ({"chance": 0.5, "admission": "adaptive"}, "would ignore the chance"),
+        ({"most_novel": 9, "admission": "chance"}, "would ignore the most_novel"),
         ({"workers": 0}, "workers must be"),
     ],
 )

@@ -98,7 +98,8 @@ def test_own_distance(history):
 @pytest.mark.parametrize("admission", ["most-novel", "adaptive", "chance"])
 def test_admission_without_a_threshold_ignores_scale(admission):
     rng, scale = np.random.default_rng(1), 2.0**-40
-    small, large = (Novelty(admission=admission, chance=0.1) for _ in range(2))
+    settings = {"chance": 0.1} if admission == "chance" else {}
+    small, large = (Novelty(admission=admission, **settings) for _ in range(2))
     for _ in range(8):
         population = rng.normal(size=(100, 3))
         assert small.score(population * scale) == [s * scale for s in large.score(population)]

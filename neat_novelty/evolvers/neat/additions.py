@@ -133,8 +133,8 @@ class SpeciesSettings(Settings):
     )
     speciation: str = setting(
         "neat-python",
-        "Species are formed as in the NEAT 'paper' or as in 'neat-python'. The second also needs "
-        "target_species=0, compatibility_normalize=true and no excess coefficient.",
+        "Species are formed as in the NEAT 'paper' or as in 'neat-python'. The second has no "
+        "target_species or excess coefficient, and always normalizes.",
         choices=("neat-python", "paper"),
     )
 

@@ -1,6 +1,7 @@
 """NEAT behind the evolver contract: a `neat.Population` with our plug-ins."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import cast
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from neat_novelty.base.config import Config, layered, parse_config
 from neat_novelty.base.files import Data, read_text
+from neat_novelty.base.text import listed
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import network_shape
 from neat_novelty.evolvers.neat.adaptation import pack_rates, rates_of, unpack_rates, with_rates
@@ -16,6 +18,7 @@ from neat_novelty.evolvers.neat.additions import SCHEMA, STOCK_LIKE
 from neat_novelty.evolvers.neat.genome import Genome, Structure
 from neat_novelty.evolvers.neat.growth import drop_dormant_cycles
 from neat_novelty.evolvers.neat.reproduction import Reproduction, Stagnation
+from neat_novelty.evolvers.neat.speciation import with_speciation
 from neat_novelty.evolvers.neat.species import SpeciesSet
 from neat_novelty.evolvers.neat.variation import Parents, breed
 from neat_novelty.evolvers.neat_based import NeatBased, pack_networks, unpack_networks
@@ -33,14 +36,26 @@ _FROM_THE_TASK = ("num_inputs", "num_outputs", "feed_forward")
 _NEEDED = set(neat_config.SCHEMA["DefaultGenome"]) - set(neat_config.OPTIONAL["DefaultGenome"])
 
 
+@cache
+def _our_config(name: str) -> Config:
+    return parse_config(read_text(_HERE / name), name, SCHEMA)
+
+
+def _by_name(config: Config) -> Data:
+    return {name: value for section in config.values() for name, value in section.items()}
+
+
 class Neat(NeatBased):
     """Other encodings subclass this, and change what a genome is and what it becomes."""
 
     schema = SCHEMA
     own_task_files = ["own-task.ini"]  # what a task with no config of its own gets
+    evolves_cppns = False
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
         expect_many_networks()
+        self._task = task
+        self._config = config
         neat_settings = neat_config.build_config(config, PLUG_INS)
         self.genes = genes = neat_settings.genome_config
         genes.seed(seed)
@@ -74,8 +89,12 @@ class Neat(NeatBased):
         files = ["defaults.ini", *([] if task.configs("neat") else cls.own_task_files)]
         if kind == "ctrnn" and len(files) > 1:
             files.append("own-ctrnn.ini")
-        ours = [parse_config(read_text(_HERE / name), name, SCHEMA) for name in files]
-        return layered(STOCK_LIKE, *ours, {"DefaultGenome": genome})
+        return layered(*map(_our_config, files), {"DefaultGenome": genome})
+
+    @classmethod
+    def usual_target_species(cls, task: BaseTask) -> int:
+        """Return the default of target_species under the paper's speciation."""
+        return 0 if task.configs("neat") else 5
 
     @classmethod
     def with_file(cls, task: BaseTask, usual: Config, stated: Config) -> Config:
@@ -88,12 +107,15 @@ class Neat(NeatBased):
             return layered(usual, stated)
         kept = {section: values for section, values in usual.items() if section not in SCHEMA}
         kept["DefaultGenome"] = {name: usual["DefaultGenome"][name] for name in _FROM_THE_TASK}
-        return layered(kept, neat_config.OPTIONAL, STOCK_LIKE, stated)
+        untuned = layered(kept, neat_config.OPTIONAL, STOCK_LIKE)
+        del untuned["DefaultSpeciesSet"]["speciation"]  # the other settings may yet choose it
+        return layered(untuned, stated)
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
         inputs, outputs, kind, *_ = cls.genome_shape(task)
-        config = neat_config.complete(layered(STOCK_LIKE, config), source, inputs, outputs)
+        config = with_speciation(config, cls.usual_target_species(task), source)
+        config = neat_config.complete(config, source, inputs, outputs)
         genome = config["DefaultGenome"]
         if kind != "feed-forward" and genome["feed_forward"]:
             raise InputError(
@@ -107,10 +129,6 @@ class Neat(NeatBased):
                 f"{source}: the first generation would hold {genes:,} genes, and the limit is "
                 f"{_MOST_GENES:,}. Lower pop_size or num_hidden."
             )
-        species = config["DefaultSpeciesSet"]
-        own_excess = genome["compatibility_excess_coefficient"] is not None
-        if species["target_species"] or own_excess or not genome["compatibility_normalize"]:
-            species["speciation"] = "paper"  # neat-python's has no such settings
         for name in neat_config.timing_in(genome):
             if kind != "ctrnn":
                 raise InputError(
@@ -119,7 +137,32 @@ class Neat(NeatBased):
                 )
         return config
 
+    def unused_settings(self) -> dict[str, list[str]]:
+        """Return the settings that can have no effect in this run, by the reason."""
+        unused = {}
+        if "ctrnn" not in self.genes.kind:
+            names = ["lag_before_activation", "time_constant_mutate_power"]
+            unused["the networks are not CTRNNs"] = names
+        if self.genes.feed_forward:
+            unused["the networks have no loops"] = ["initial_output_links", "initial_self_links"]
+        if not self.evolves_cppns:
+            unused["only HyperNEAT has CPPNs"] = ["gentle_functions"]
+        if self._config["DefaultSpeciesSet"]["target_species"] == 1:
+            unused["target_species is 1"] = ["compatibility_threshold"]
+        return unused
+
     def remarks(self, history: list[Data]) -> list[str]:
+        # An unused setting is not refused, since the arms of a comparison share one config.
+        remarks = []
+        usual = _by_name(layered(neat_config.OPTIONAL, STOCK_LIKE, self.defaults(self._task)))
+        given = _by_name(self._config)
+        for reason, names in self.unused_settings().items():
+            changed = [name for name in names if given[name] != usual[name]]
+            if changed:
+                remarks.append(f"Setting {listed(changed)} had no effect, as {reason}.")
+        return remarks + self._remarks_on_species(history)
+
+    def _remarks_on_species(self, history: list[Data]) -> list[str]:
         """Within a species of one or two, everyone breeds."""
         sizes = np.array([size for row in history for size in row["species"].values()])
         config = self.population.config
