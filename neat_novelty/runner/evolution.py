@@ -81,7 +81,7 @@ class Evolution:
             raise InputError(
                 f"Evolution takes no {name}: your own loop decides that. Leave it out."
             )
-        description = [inputs, outputs, parameters, behavior, draw, ctrnn, recurrent]
+        description: list[object] = [inputs, outputs, parameters, behavior, draw, ctrnn, recurrent]
         description += [not has_goal, distance, substrate, primitives]
         if task is None:
             task = Described(
