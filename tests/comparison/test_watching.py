@@ -64,7 +64,7 @@ def test_the_picture_is_named_and_marks_the_newest_generation():
     results = [s.result() for s in watched.searches]
     shortest = min(results, key=lambda result: result.used)
     axes = view.panels[results.index(shortest)]
-    dots, newest = (line.get_xydata() for line in axes.lines)
+    dots, newest = (line.get_xydata() for line in axes.lines if line.get_marker() == "o")
     assert np.array_equal(dots, shortest.behaviors)
     assert np.array_equal(newest, shortest.behaviors[shortest.history[1]["evaluations"] :])
     assert {len(panel.lines[0].get_xydata()) for panel in view.panels} == {shortest.used}
