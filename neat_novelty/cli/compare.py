@@ -9,13 +9,21 @@ from neat_novelty.cli.finishing import finish_comparison
 from neat_novelty.cli.options import add_search_options
 from neat_novelty.comparison import FIRST_SEED, new_comparison, new_design
 from neat_novelty.comparison.ablations import ABLATIONS
-from neat_novelty.comparison.arms import USUAL_METHODS, Arm, checked_vary, make_arms, named_variants
+from neat_novelty.comparison.arms import (
+    USUAL_METHODS,
+    Arm,
+    checked_vary,
+    comparison_budget,
+    make_arms,
+    named_variants,
+)
 from neat_novelty.comparison.design import RUNS, Design
 from neat_novelty.comparison.measures import BY
 from neat_novelty.comparison.pairs import too_few_runs
 from neat_novelty.errors import InputError
 from neat_novelty.lab.own_class import lab_class_file
 from neat_novelty.lab.xor_config import CONFIG_XOR, find_config
+from neat_novelty.tasks import load_task
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,13 +68,14 @@ def finish(design: Design, args: argparse.Namespace) -> None:
 
 
 def arms_of(args: argparse.Namespace, vary: dict[str, list[str]] | None = None) -> list[Arm]:
+    task = load_task(args.task)
     arms = make_arms(
-        args.task,
+        task,
         args.methods,
         args.encodings,
         _variants(args.variants, args.variant),
         seed=args.seed,
-        evaluations=args.evaluations,
+        evaluations=comparison_budget(task, args.evaluations, args.config),
         config=args.config,
         keep_going=args.keep_going,
         settings=parse_assignments(args.set),

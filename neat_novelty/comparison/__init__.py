@@ -21,6 +21,7 @@ from neat_novelty.comparison.arms import (
     Names,
     Variants,
     checked_vary,
+    comparison_budget,
     make_arms,
     settings_in,
 )
@@ -40,7 +41,7 @@ from neat_novelty.runner.workers.jobs import Jobs
 from neat_novelty.runner.workers.pool import WORKERS
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
-from neat_novelty.tasks import usual_comparison
+from neat_novelty.tasks import load_task, usual_comparison
 
 if TYPE_CHECKING:
     from neat_novelty.comparison.report import Section
@@ -173,18 +174,19 @@ def compare(
         by: The measure that decides, which is `"evaluations"`, `"solved"`, `"objective"`,
             `"coverage"`, `"qd_score"` or `"size"`.
         encodings: A list such as `["hyperneat", "ft-neat"]`.
-        evaluations: Each run's budget. With their default arms and config, the slow built-in tasks
-            get a smaller one than in `search`.
+        evaluations: Each run's budget. With their default config, the slow built-in tasks get a
+            smaller one than in `search`.
         task, config, keep_going, workers, cluster, out, **settings: These work as for `search`.
     """
     vary, by = checked_vary(vary or {}), str(by or "")
+    task = load_task(task)
     arms = make_arms(
         task,
         methods,
         encodings,
         variants,
         seed=FIRST_SEED if seed is None else seed,
-        evaluations=evaluations,
+        evaluations=comparison_budget(task, evaluations, config),
         config=config,
         keep_going=keep_going,
         settings=settings,

@@ -66,9 +66,6 @@ def make_arms(
         raise InputError("vary makes variants of its own. Give it or variants, and not both.")
     if methods is None and encodings is None and not named:
         methods, encodings = (None, None) if vary else (usual.methods, usual.encodings)
-        # Any other config may be slower, and keeps the task's full budget.
-        if evaluations is None and config is None:
-            evaluations = usual.evaluations
     task, method_names = _with_methods(task, methods)
     if vary:
         choices = _sweep(task, method_names, _names(encodings, "encodings"), vary)
@@ -97,6 +94,16 @@ def make_arms(
         arms.append(Arm(name, variant, *made))
     budget = max(arm.plan.evaluations for arm in arms)  # a default may depend on the settings
     return [arm._replace(plan=replace(arm.plan, evaluations=budget)) for arm in arms]
+
+
+def comparison_budget(task: BaseTask, evaluations: int | None, config: ConfigLike) -> int | None:
+    """Return each run's budget, whatever the arms are. None stands for the task's full budget."""
+    if evaluations is not None:
+        return evaluations
+    # Another config may need longer to get anywhere than the one that the short budget suits.
+    if config not in (None, "default"):
+        return None
+    return usual_comparison(task).evaluations
 
 
 def named_variants(variants: Variants) -> dict[str, Mapping[str, Any]]:

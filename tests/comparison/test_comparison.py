@@ -380,14 +380,41 @@ def test_the_default_picture_shows_the_one_far_behaviour(shape):
     assert 8.9 < max(*figure.axes[0].get_ylim(), *figure.axes[0].get_xlim() * (shape[1] > 3)) < 11
 
 
-@pytest.mark.parametrize(
-    ("options", "expected"), [({}, (2, 30)), ({"runs": 3, "methods": "objective,random"}, (3, 45))]
-)
-def test_a_task_may_have_a_shorter_usual_comparison(options, expected, monkeypatch):
+@pytest.fixture
+def short_maze(monkeypatch):
+    """A search of maze-hard has 45 evaluations, and its usual comparison two runs of 30."""
     monkeypatch.setattr("neat_novelty.tasks.maze.task.MazeTask.evaluations", 45)
-    monkeypatch.setitem(
-        tasks._COMPARISONS, "maze-hard", tasks.UsualComparison(30, 2, "objective,random")
-    )
+    usual = tasks.UsualComparison(30, 2, "objective,random")
+    monkeypatch.setitem(tasks._COMPARISONS, "maze-hard", usual)
+
+
+@pytest.mark.parametrize(
+    ("options", "budget"),
+    [
+        ({}, 30),
+        ({"methods": "objective,random"}, 30),
+        ({"encodings": "neat"}, 30),
+        ({"variants": {"few": {"k": 3}}}, 30),
+        ({"vary": {"k": [1, 2]}}, 30),
+        ({"config": "default"}, 30),
+        ({"config": "paper"}, 45),
+        ({"methods": "objective,random", "evaluations": 20}, 20),
+    ],
+)
+def test_naming_arms_keeps_the_budget_of_a_tasks_usual_comparison(short_maze, options, budget):
     results = compare("maze-hard", pop_size=10, **options).results
-    assert list(results) == ["objective", "random"]
-    assert (len(results["random"]), results["random"][0].used) == expected
+    assert [run.used for run in results["random"]] == [budget, budget]
+
+
+def test_compare_has_the_short_budget_on_the_command_line_and_watch_the_full_one(
+    cli, short_maze, no_report, monkeypatch
+):
+    arguments = ("maze-hard", "--methods", "objective,random", "--set", "pop_size=10")
+    assert "a budget of 30 evaluations" in cli("compare", *arguments)[1]
+
+    def finish(race, path):
+        while any(search.running for search in race.searches):
+            race.step()
+
+    monkeypatch.setattr("neat_novelty.comparison.watching.window.animate", finish)
+    assert "not solved in 45 evaluations" in cli("watch", *arguments, "--seed", 1)[1]
