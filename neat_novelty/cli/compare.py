@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_arm_options(parser)
     about = "make an arm for each of these values; repeat it for every combination"
     parser.add_argument("--vary", action="append", default=[], metavar="NAME=A,B", help=about)
-    about = f"the measure that decides: {', '.join(BY)}"
+    about = f"the measure that decides: {', '.join(BY)}, or a figure of the task's own"
     parser.add_argument("--by", default="", metavar="MEASURE", help=about)
 
 

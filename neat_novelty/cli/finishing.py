@@ -12,7 +12,7 @@ from neat_novelty.base.shell import command
 from neat_novelty.base.text import listed
 from neat_novelty.base.user_code import names_code
 from neat_novelty.comparison import Comparison, run_design
-from neat_novelty.comparison.design import Design
+from neat_novelty.comparison.design import CannotJudge, Design
 from neat_novelty.errors import FileError, InputError, TaskError
 from neat_novelty.result import Result
 from neat_novelty.runner.figures import draw_run
@@ -101,6 +101,8 @@ def resumable(arguments: list[str]) -> Iterator[None]:
     resume = command("resume", *arguments)
     try:
         yield
+    except CannotJudge:  # only a new comparison can have another setting or measure
+        raise
     except InputError as error:
         if type(error) is FileError:  # the folder itself is the trouble
             raise

@@ -14,7 +14,7 @@ from neat_novelty.base.extras import require_extra
 from neat_novelty.base.files import Data
 from neat_novelty.base.folders import new_folder
 from neat_novelty.base.tables import as_text
-from neat_novelty.comparison import tables
+from neat_novelty.comparison import migrations, tables
 from neat_novelty.comparison.arms import (
     Arm,
     Methods,
@@ -25,11 +25,11 @@ from neat_novelty.comparison.arms import (
     make_arms,
     settings_in,
 )
-from neat_novelty.comparison.design import Design
+from neat_novelty.comparison.design import CannotJudge, Design
 from neat_novelty.comparison.folder import read_manifest, write_manifest
-from neat_novelty.comparison.measures import REPERTOIRE_FIGURES
+from neat_novelty.comparison.measures import measure_name, own_figures
 from neat_novelty.comparison.pairs import too_few_runs
-from neat_novelty.comparison.repertoires import share_floor
+from neat_novelty.comparison.repertoires import match_figures
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.errors import FileError
@@ -102,12 +102,20 @@ class Comparison(Summary):
 
     def records(self) -> list[Data]:
         """Returns a dict for each run, like the rows of runs.csv."""
-        rows, design = [], self.design
-        jobs, varied = list(design.jobs(self.folder)), [*design.levels[0], *design.seeded]
-        for place, sample in enumerate(self.samples):
-            for job, run in zip(jobs[place :: len(self.samples)], sample.runs):
+        design = self.design
+        jobs = list(design.jobs(self.folder))
+        varied = [*design.levels[0], *design.seeded]
+        taken = {"arm", "variant", "folder", "format_version", *varied, *design.vary}
+        rows = []
+        for index, sample in enumerate(self.samples):
+            for job, run in zip(jobs[index :: len(self.samples)], sample.runs):
                 row = {"arm": sample.name, **{name: job.plan.settings[name] for name in varied}}
-                row |= (settings_in(sample.variant) if design.vary else {}) | run.record()
+                if design.vary:
+                    row |= settings_in(sample.variant)
+                for name, value in run.record().items():
+                    # A user's figure may have the name of one of the comparison's own columns.
+                    clashes = name in taken and name in own_figures(run)
+                    row[f"{name} (figure)" if clashes else name] = value
                 if any(other.variant for other in self.samples):
                     row["variant"] = sample.variant
                 rows.append(row | {"folder": str(job.folder)} if job.folder else row)
@@ -172,7 +180,8 @@ def compare(
             of NEAT's ablations.
         vary: Values for some settings, as in `{"k": [1, 5, 15]}`. Each combination is an arm.
         by: The measure that decides, which is `"evaluations"`, `"solved"`, `"objective"`,
-            `"coverage"`, `"qd_score"` or `"size"`.
+            `"coverage"`, `"qd_score"`, `"mean_member"` or `"size"`. It may also name a figure from
+            the task's `measure`, in which larger wins.
         encodings: A list such as `["hyperneat", "ft-neat"]`.
         evaluations: Each run's budget. With their default config, the slow built-in tasks get a
             smaller one than in `search`.
@@ -205,8 +214,8 @@ def compare(
 
 
 def new_design(arms: list[Arm], runs: int | None, vary: dict[str, list[str]], by: str) -> Design:
-    by = by.lower().replace("-", "_")
-    if by in ("objective", *REPERTOIRE_FIGURES):  # which are fair only at equal evaluations
+    by = measure_name(by)
+    if by not in ("", "evaluations", "solved", "size"):  # the rest need equal evaluations
         arms = [arm._replace(plan=replace(arm.plan, keep_going=True)) for arm in arms]
     runs = usual_comparison(arms[0].task).runs if runs is None else runs
     return Design(arms, runs, vary=vary, by=by)
@@ -235,7 +244,8 @@ def run_design(
     probes: Sequence[Observer] = (),
 ) -> Comparison:
     """Finish every run, keeping those that the folder already holds."""
-    arms, jobs = design.arms, Jobs(list(design.jobs(folder)), probes)
+    arms = design.arms
+    jobs = Jobs(list(design.jobs(folder)), design.check_run, probes)
 
     def by_arm() -> dict[str, list[Result]]:
         shares = (jobs.results[place :: len(arms)] for place in range(len(arms)))
@@ -245,9 +255,13 @@ def run_design(
         jobs.finish(workers, cluster)
     except BaseException as error:
         error.results = by_arm()  # type: ignore[attr-defined]
+        if folder and isinstance(error, CannotJudge):
+            error.args = (f"{error} Use a new folder, as {folder} holds the runs so far.",)
         raise
-    samples = [Sample(*arm, runs) for arm, runs in zip(arms, by_arm().values())]
-    share_floor(samples)
+    if design.old_floor:
+        design = migrations.rescored(design, list(filter(None, jobs.results)))
+    samples = [Sample(*arm, runs) for arm, runs in zip(design.arms, by_arm().values())]
+    match_figures(samples, design.by)
     return Comparison(samples, design, folder)
 
 

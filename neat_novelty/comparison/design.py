@@ -9,12 +9,18 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.folders import check_inside
 from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.comparison.arms import Arm
-from neat_novelty.comparison.measures import BY, REPERTOIRE_FIGURES
-from neat_novelty.comparison.repertoires import share_a_grid
-from neat_novelty.errors import InputError, unknown
+from neat_novelty.comparison.measures import BY, REPERTOIRE_FIGURES, measure_name, own_figures
+from neat_novelty.comparison.repertoires import lacks_a_floor, share_a_floor, share_a_grid
+from neat_novelty.errors import InputError, TaskError, suggest, unknown
+from neat_novelty.result import Result
 from neat_novelty.runner.storage.folder import Job
+from neat_novelty.task import BaseTask
 
 RUNS = Rule(int, 1, 10_000)
+
+
+class CannotJudge(TaskError):
+    """A finished run lacks the measure that is to decide, so further runs would be wasted."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Design:
     seeded: list[str] = field(default_factory=list)  # settings of the task that take a run's seed
     vary: dict[str, list[str]] = field(default_factory=dict)  # a sweep's values of each setting
     by: str = ""  # the measure that decides, if not the usual one
+    old_floor: bool = False  # whether it is old enough to have a QD floor from its runs
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "runs", RUNS.parse("runs", self.runs))
@@ -38,7 +45,9 @@ class Design:
             self._check_measure()
 
     def _check_measure(self) -> None:
-        if self.by not in BY:
+        if not isinstance(self.by, str):
+            raise InputError(f"by must be a measure's name, not {self.by!r:.60}")
+        if self.by not in BY and not _has_measure(self.arms[0].task):
             raise unknown("measure", self.by, BY)
         if self.by in ("evaluations", "solved") and not self.arms[0].task.has_goal:
             raise InputError(f"the task has no goal, so cannot be judged by {self.by}.")
@@ -47,6 +56,32 @@ class Design:
                 f"to be judged by {self.by}, the arms need one grid: give the behaviour bounds, as "
                 "in Task(..., behavior={'x': (-10, 10)}), and the same cells in every arm."
             )
+        if self.by == "qd_score" and not (share_a_floor(self.arms) or self.old_floor):
+            raise InputError("to be judged by qd_score, every arm needs the same qd_floor.")
+
+    def check_run(self, run: Result) -> None:
+        """Raise CannotJudge if this finished run cannot be ranked by the measure that decides."""
+        which = f"The run of {run.method} with seed {run.seed}"
+        if self.by == "qd_score" and lacks_a_floor(run) and not self.old_floor:
+            lowest = run.history[-1]["lowest_member"]
+            raise CannotJudge(
+                f"{which} has members as low as {lowest:.6g}, so QD-score needs a floor. Start "
+                "again with qd_floor=N, or --set qd_floor=N, where N is the lowest objective "
+                "worth counting."
+            )
+        own = own_figures(run)
+        if self.by and self.by not in (*BY, *own):
+            known = [*own, *BY]
+            raise CannotJudge(
+                f"{which} has no figure {self.by!r}.{suggest(self.by, known)} Start again with "
+                f"one of these: {', '.join(known)}."
+            )
+        for name in own:
+            if self.by in BY and measure_name(name) == self.by:
+                raise CannotJudge(
+                    f"The task's figure {name!r} cannot be told from the built-in measure "
+                    f"{self.by}. Give it another name, and start again."
+                )
 
     def jobs(self, folder: Path | None) -> Iterator[Job]:
         """Seed by seed, so that a fault in any arm shows early and the time left is fair."""
@@ -60,6 +95,11 @@ class Design:
                         replace(plan, seed=seed, settings=plan.settings | varied),
                         folder and check_inside(folder, _subfolder(level, place, name, seed)),
                     )
+
+
+def _has_measure(task: BaseTask) -> bool:
+    """Return whether the task has figures of its own, whose names only a finished run shows."""
+    return getattr(task.measure, "__func__", None) is not BaseTask.measure
 
 
 def _subfolder(level: Data, place: int, name: str, seed: int) -> Path:

@@ -12,10 +12,10 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFor
 from neat_novelty.base.files import Data
 from neat_novelty.base.tables import columns_of
 from neat_novelty.base.text import counted, number
-from neat_novelty.comparison.measures import of_repertoire
+from neat_novelty.comparison.measures import of_figure
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary, varies
-from neat_novelty.comparison.tables import champion_label
+from neat_novelty.comparison.tables import size_label
 from neat_novelty.plots import PALETTE, new_figure, panel_grid, plain
 from neat_novelty.plots.behaviors import (
     PLANE,
@@ -59,7 +59,7 @@ def summary_figure(summary: Summary) -> Figure:
     for axes, name in zip(panels[1:], sizes):
         groups = [sample.solved if by_solutions else sample.runs for sample in samples]
         _dots(axes, [[r.size[name] for r in runs if name in r.size] for runs in groups], styles)
-        axes.set_xlabel(plain(champion_label(name, by_solutions)))
+        axes.set_xlabel(plain(size_label(name, by_solutions)))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     return figure
 
@@ -130,7 +130,7 @@ def repertoire_figure(summary: Summary) -> Figure:
             low, middle, high = median_interval(np.array(curves))
             axes.plot(x, middle, lw=2, **style)
             axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
-        axes.set(xlabel="evaluations", ylabel=summary.label(of_repertoire(name)), xlim=(0, None))
+        axes.set(xlabel="evaluations", ylabel=summary.label(of_figure(name)), xlim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(4))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.yaxis.set_major_formatter(PercentFormatter(1) if name == "coverage" else "{x:,.6g}")

@@ -9,6 +9,7 @@ from neat_novelty.base.folders import locked
 from neat_novelty.base.stored import read_json, reading
 from neat_novelty.comparison.arms import Arm, check_names
 from neat_novelty.comparison.design import Design
+from neat_novelty.comparison.migrations import has_old_floor, with_stored_floor
 from neat_novelty.errors import FileError, InputError
 from neat_novelty.runner.storage import migrations
 from neat_novelty.runner.storage.changes import extend_run
@@ -34,6 +35,8 @@ def write_manifest(folder: Path, design: Design) -> None:
 
 def extend_comparison(folder: Path, design: Design, evaluations: int) -> Design:
     """Raise every run's budget."""
+    if design.old_floor:  # or the longer runs would move it
+        design = with_stored_floor(design, folder)
     for task, plan, run in design.jobs(folder):
         assert run
         with locked(run) if run.is_dir() else nullcontext():
@@ -69,7 +72,7 @@ def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[Metho
             study = {
                 key: data[key] for key in ("study", "levels", "seeded", "vary", "by") if key in data
             }
-            return Design(arms, data["runs"], **study)
+            return Design(arms, data["runs"], **study, old_floor=has_old_floor(data))
     except FileError:
         raise
     except InputError as error:

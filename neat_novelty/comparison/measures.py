@@ -7,9 +7,15 @@ import numpy as np
 
 from neat_novelty.base.text import listed, number
 from neat_novelty.comparison.sample import Sample
+from neat_novelty.result import Result
 
-REPERTOIRE_FIGURES = {"coverage": "coverage", "qd_score": "QD-score"}
-BY = ("evaluations", "solved", "objective", *REPERTOIRE_FIGURES, "size")  # what may decide
+REPERTOIRE_FIGURES = {
+    "coverage": "coverage",
+    "qd_score": "QD-score",
+    "mean_member": "members' mean",
+}
+# What may decide on any task. So may a figure from the task's own `measure`.
+BY = ("evaluations", "solved", "objective", *REPERTOIRE_FIGURES, "size")
 _MOST_LISTED = 3
 
 Arms = Sequence[Sample]
@@ -22,6 +28,17 @@ class Measure(NamedTuple):
     values: Callable[[Sample], np.ndarray]  # higher is better
     figures: Callable[[Arms, Arms], str]  # "median: 7 against 3", or "" if they agree
     fair: Callable[[Sample, Sample], bool] = lambda a, b: True  # whether to test this pair
+
+
+def measure_name(text: str) -> str:
+    """Return the name in BY that the text spells, as "QD-score" does, or else the text itself."""
+    name = text.lower().replace("-", "_")
+    return name if name in BY else text
+
+
+def own_figures(run: Result) -> list[str]:
+    """Return the names of the run's figures that describe its champion, and not its repertoire."""
+    return [name for name in run.figures if name not in (*REPERTOIRE_FIGURES, "qd_floor")]
 
 
 def against(label: str, figure: Callable[[Sample], str], values: Callable) -> Callable:
@@ -105,5 +122,7 @@ def size(by_solutions: bool) -> Measure:
     return Measure("size", "By size", did, lambda s: -s.sizes(by_solutions), figures, fair)
 
 
-def of_repertoire(name: str) -> Measure:
-    return higher(name, REPERTOIRE_FIGURES[name], lambda sample: sample.figures(name))
+def of_figure(name: str) -> Measure:
+    """Return the measure for one of `result.figures`: the repertoire's, or the task's own."""
+    words = REPERTOIRE_FIGURES.get(name, name)
+    return higher(name, words, lambda sample: sample.figures(name))

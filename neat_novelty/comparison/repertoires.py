@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from neat_novelty.comparison.arms import Arm
 from neat_novelty.comparison.sample import Sample
+from neat_novelty.result import Result
 from neat_novelty.scoring.repertoire import Grid, RepertoireSettings, make_repertoire
 
 
@@ -13,6 +14,15 @@ def share_a_grid(arms: Sequence[Arm] | Sequence[Sample]) -> bool:
     return len(shapes) == 1 and all(shapes)
 
 
+def floor_of(arm: Arm | Sample) -> float:
+    """Return the objective from which the arm's QD-scores count."""
+    return RepertoireSettings.read(arm.plan.config).qd_floor or 0.0
+
+
+def share_a_floor(arms: Sequence[Arm] | Sequence[Sample]) -> bool:
+    return len({floor_of(arm) for arm in arms}) == 1
+
+
 def comparable(samples: Sequence[Sample]) -> bool:
     """Whether every run has a coverage of the same grid, and none stopped early at a solution."""
     measured = all("coverage" in run.figures for sample in samples for run in sample.runs)
@@ -20,21 +30,28 @@ def comparable(samples: Sequence[Sample]) -> bool:
     return measured and whole and share_a_grid(samples)
 
 
-def share_floor(samples: Sequence[Sample]) -> None:
-    """Count every QD-score from one floor, which each run's `qd_floor` then gives.
+def lacks_a_floor(run: Result) -> bool:
+    """Return whether the run has negative members and no `qd_floor`, and so no QD-score."""
+    return "mean_member" in run.figures
 
-    It is the one that all the arms were given, or else 0 or the lowest final member of any run.
-    """
-    runs = [run for sample in samples for run in sample.runs if "filled_cells" in run.history[-1]]
-    floor, *others = {RepertoireSettings.read(s.plan.config).qd_floor for s in samples}
-    if floor is None or others:
-        floor = min([0.0, *(run.history[-1]["lowest_member"] for run in runs)])
+
+def match_figures(samples: Sequence[Sample], by: str) -> None:
+    """Give all runs the same kind of figure: a QD-score with its floor, or the members' mean."""
+    runs = [run for sample in samples for run in sample.runs]
+    if by == "mean_member" or any(lacks_a_floor(run) for run in runs):
         for run in runs:
-            for entry in (entry for entry in run.history if "filled_cells" in entry):
-                # An early member may lie below the floor.
-                entry["qd_score"] = max(0.0, entry["objective_sum"] - floor * entry["filled_cells"])
-                entry.pop("mean_member", None)
-            run.figures.pop("mean_member", None)
-            run.figures["qd_score"] = run.history[-1]["qd_score"]
-    for run in runs:
-        run.figures["qd_floor"] = floor
+            _use_members_mean(run)
+    for sample in samples:
+        for run in sample.runs:
+            if "qd_score" in run.figures:
+                run.figures["qd_floor"] = floor_of(sample)
+
+
+def _use_members_mean(run: Result) -> None:
+    for entry in run.history:
+        entry.pop("qd_score", None)
+        if "filled_cells" in entry:
+            entry["mean_member"] = entry["objective_sum"] / entry["filled_cells"]
+    run.figures.pop("qd_score", None)
+    if "mean_member" in run.history[-1]:
+        run.figures["mean_member"] = run.history[-1]["mean_member"]

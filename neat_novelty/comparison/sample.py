@@ -57,9 +57,11 @@ class Sample:
         """The main count of an individual's size, such as "connections"."""
         return list(self.runs[0].size)[-1]
 
-    def sizes(self, solved_only: bool) -> np.ndarray:
+    def sizes(self, solved_only: bool, name: str = "") -> np.ndarray:
+        """Return one count of each champion's size, which by default is the main one."""
+        name = name or self.size_name
         runs = self.solved if solved_only else self.runs
-        return np.array([run.size[self.size_name] for run in runs])
+        return np.array([run.size[name] for run in runs if name in run.size])
 
     @property
     def best(self) -> Result:

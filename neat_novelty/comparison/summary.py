@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from neat_novelty.base.tables import columns_of
 from neat_novelty.base.text import number
 from neat_novelty.comparison import measures
-from neat_novelty.comparison.measures import REPERTOIRE_FIGURES, Measure
+from neat_novelty.comparison.measures import BY, REPERTOIRE_FIGURES, Measure
 from neat_novelty.comparison.pairs import FEW_ARMS, contenders, control_of
-from neat_novelty.comparison.repertoires import comparable
+from neat_novelty.comparison.repertoires import comparable, floor_of, share_a_floor
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
@@ -74,7 +75,16 @@ class Summary:
         if not comparable(self.samples):
             return []
         runs = [run for sample in self.samples for run in sample.runs]
-        return [name for name in REPERTOIRE_FIGURES if all(name in run.figures for run in runs)]
+        names = [name for name in REPERTOIRE_FIGURES if all(name in run.figures for run in runs)]
+        return [name for name in names if name != "qd_score" or share_a_floor(self.samples)]
+
+    @cached_property
+    def size_names(self) -> list[str]:
+        """The counts of a champion's size that are worth showing, as the runs differ in them."""
+        sizes = [run.size for sample in self.samples for run in sample.runs]
+        if len(sizes) == 1:
+            return list(sizes[0])
+        return [name for name in columns_of(sizes) if varies([s.get(name, 0)] for s in sizes)]
 
     @property
     def measures(self) -> list[Measure]:
@@ -84,9 +94,12 @@ class Summary:
         possible = [
             *solving,
             measures.objective(self.task.objective_name),
-            *map(measures.of_repertoire, self.repertoire_figures),
+            *map(measures.of_figure, self.repertoire_figures),
             measures.size(self.by_solutions),
         ]
+        # Nothing says whether more of a task's own figure is better, until it is named to decide.
+        if self.by and self.by not in BY:
+            possible.append(measures.of_figure(self.by))
         main, *others = sorted(possible, key=lambda measure: measure.name != self.by)
         return [main, *(m for m in others if varies(map(m.values, self.samples)))]
 
@@ -98,9 +111,9 @@ class Summary:
             "objective": f"best {self.task.objective_name}",
             "size": self.samples[0].size_name.replace("_", " "),
         }
-        floor = self.samples[0].runs[0].figures.get("qd_floor")
+        floor = floor_of(self.samples[0])
         above = f" above {number(floor)}" if measure.name == "qd_score" and floor else ""
-        return labels[measure.name] + above
+        return labels.get(measure.name, measure.name) + above
 
     def ranking(self, measure: Measure) -> list[Sample]:
         """The arms by their runs' mean rank, the best first, without the controls."""

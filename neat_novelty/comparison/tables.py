@@ -9,11 +9,11 @@ import numpy as np
 
 from neat_novelty.base.tables import Table, columns_of
 from neat_novelty.base.text import counted, number, p_value
-from neat_novelty.comparison.measures import REPERTOIRE_FIGURES, median_wait
+from neat_novelty.comparison.measures import REPERTOIRE_FIGURES, median_wait, own_figures
 from neat_novelty.comparison.pairs import FEW_ARMS
+from neat_novelty.comparison.repertoires import floor_of, share_a_floor
 from neat_novelty.comparison.sample import Sample
-from neat_novelty.comparison.summary import Summary, varies
-from neat_novelty.scoring.repertoire import GRID_FIGURES
+from neat_novelty.comparison.summary import Summary
 
 if TYPE_CHECKING:
     from neat_novelty.comparison.stats import Difference
@@ -23,8 +23,7 @@ TESTS_TITLE = "P-values, corrected for the number of tests; * marks a clear diff
 EFFECT_NOTE = "A is the chance that a run of the first does better than a run of the second."
 
 
-def champion_label(name: str, by_solutions: bool) -> str:
-    """The label for a size or another figure of the champions."""
+def size_label(name: str, by_solutions: bool) -> str:
     words = "hidden nodes" if name == "hidden" else name.replace("_", " ")
     return f"{'solutions' if by_solutions else 'champions'}' {words}"
 
@@ -39,8 +38,7 @@ def heading(summary: Summary) -> str:
 def summary_table(summary: Summary) -> Table:
     """A column for each of a few arms. Many get a row each, with only the main figures."""
     samples = summary.samples
-    rows = [[label, *map(cell, samples)] for label, cell in _summary_rows(summary)]
-    table = [["", *(sample.name for sample in samples)], *rows]
+    table = [["", *(sample.name for sample in samples)], *_summary_rows(summary)]
     if len(samples) <= FEW_ARMS:
         return table
     main = ([label.replace(", ", ",\n"), *cells] for label, *cells in table if label[:1] != " ")
@@ -49,55 +47,66 @@ def summary_table(summary: Summary) -> Table:
 
 def repertoire_note(summary: Summary) -> str:
     """What QD-score counts from, or why the table lacks it."""
-    figures = summary.samples[0].runs[0].figures
-    if "qd_score" in summary.repertoire_figures and "qd_floor" in figures:
-        floor = f"{figures['qd_floor']:.6g}"
+    shown = summary.repertoire_figures
+    if "qd_score" in shown:
+        floor = f"{floor_of(summary.samples[0]):.6g}"
         return (
             f"QD-score adds up how far each member is above {floor}, the same floor in every run."
         )
+    if "mean_member" in shown and summary.by == "mean_member":
+        return ""
+    if "mean_member" in shown:
+        return "Some members' objectives are negative. For a QD-score, set qd_floor."
+    if shown and not share_a_floor(summary.samples):
+        return "The arms differ in qd_floor, so their QD-scores are not compared."
+    figures = summary.samples[0].runs[0].figures
     if "coverage" in figures and summary.by_solutions and not summary.keep_going:
         return "Runs stopped when they solved. To compare their coverage, add --keep-going."
     return ""
 
 
-def _summary_rows(summary: Summary) -> Iterator[tuple[str, Callable[[Sample], str]]]:
-    """Each row's label, and how to fill a cell. A row is used before the next is made."""
-    samples, by_solutions = summary.samples, summary.by_solutions
+def _summary_rows(summary: Summary) -> Iterator[list[str]]:
+    """Yield each row of the table: its label, and then a cell for each arm."""
+    samples = summary.samples
+    runs = [run for sample in samples for run in sample.runs]
+    by_solutions = summary.by_solutions
+
+    def row(label: str, cell: Callable[[Sample], str]) -> list[str]:
+        return [label, *map(cell, samples)]
+
     if not summary.vary and any(s.method not in s.name.split("/") for s in samples):
-        yield "method", lambda s: s.method
+        yield row("method", lambda s: s.method)
     if len({sample.encoding for sample in samples}) > 1:
-        yield "encoding", lambda s: s.encoding
+        yield row("encoding", lambda s: s.encoding)
     if summary.has_goal:
-        yield "runs solved", lambda s: f"{len(s.solved)} of {len(s.runs)}"
+        yield row("runs solved", lambda s: f"{len(s.solved)} of {len(s.runs)}")
         if summary.tested:
-            yield "  95% interval", _interval
+            yield row("  95% interval", _interval)
     if by_solutions:
         if any(sample.solved_at_once for sample in samples):
-            yield "  in the first generation", lambda s: str(s.solved_at_once)
-        yield "evaluations, median of all runs", median_wait
-        yield "  mean of the solved runs", _mean_wait
-    yield f"best {summary.task.objective_name}, median", lambda s: _of(np.median, s.objectives)
-    yield "  mean", lambda s: _of(np.mean, s.objectives)
+            yield row("  in the first generation", lambda s: str(s.solved_at_once))
+        yield row("evaluations, median of all runs", median_wait)
+        yield row("  mean of the solved runs", _mean_wait)
+    yield row(f"best {summary.task.objective_name}, median", lambda s: _of(np.median, s.objectives))
+    yield row("  mean", lambda s: _of(np.mean, s.objectives))
     if not by_solutions and len(samples[0].runs) > 1:
-        yield "  standard deviation", lambda s: number(s.objectives.std(ddof=1), 3)
-    yield "  highest", lambda s: _of(np.max, s.objectives)
+        yield row("  standard deviation", lambda s: number(s.objectives.std(ddof=1), 3))
+    yield row("  highest", lambda s: _of(np.max, s.objectives))
     for name in summary.repertoire_figures:
-        label = f"{REPERTOIRE_FIGURES[name]}, median"
-        yield label, lambda s, name=name: _of(np.median, s.figures(name))  # type: ignore[misc]
+        medians = [_of(np.median, sample.figures(name)) for sample in samples]
+        yield [f"{REPERTOIRE_FIGURES[name]}, median", *medians]
+    for name in summary.size_names:
+        sizes = [sample.sizes(by_solutions, name) for sample in samples]
+        yield from _median_and_mean(size_label(name, by_solutions), sizes)
+    for name in dict.fromkeys(name for run in runs for name in own_figures(run)):
+        figures = [sample.figures(name) for sample in samples]
+        yield from _median_and_mean(f"champions' {name}", figures)
+    yield row("seconds a run, mean", lambda s: _of(np.mean, [run.seconds for run in s.runs], 3))
 
-    def values(sample: Sample, name: str) -> list[float]:
-        runs = sample.solved if by_solutions else sample.runs
-        return [row[name] for run in runs if name in (row := run.size | run.figures)]
 
-    runs = [run for sample in samples for run in sample.runs]
-    names = [name for run in runs for name in run.size] + [n for run in runs for n in run.figures]
-    for name in dict.fromkeys(name for name in names if name not in (*GRID_FIGURES, "qd_floor")):
-        if len(runs) > 1 and not varies([(run.size | run.figures).get(name, 0)] for run in runs):
-            continue
-        label = f"{champion_label(name, by_solutions)}, median"
-        yield label, lambda s, name=name: _of(np.median, values(s, name))  # type: ignore[misc]
-        yield "  mean", lambda s, name=name: _of(np.mean, values(s, name), 3)  # type: ignore[misc]
-    yield "seconds a run, mean", lambda s: _of(np.mean, [run.seconds for run in s.runs], 3)
+def _median_and_mean(label: str, groups: Sequence[np.ndarray]) -> Iterator[list[str]]:
+    yield [f"{label}, median", *(_of(np.median, values) for values in groups)]
+    yield ["  mean", *(_of(np.mean, values, 3) for values in groups)]
 
 
 def _of(average: Callable, values: Sequence[float] | np.ndarray, digits: int = 4) -> str:

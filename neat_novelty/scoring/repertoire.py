@@ -8,9 +8,9 @@ A grid adds figures to `result.figures` and `result.history`. `coverage` is the 
 that are filled. `qd_score`, for quality and diversity, adds up how far each member's objective lies
 above a floor, which is 0 unless you set `qd_floor`.
 
-With negative objectives and no `qd_floor`, a new member would lower that sum. A single run then
-reports the members' mean objective, `mean_member`, in its place. A comparison still reports
-`qd_score`, and uses the lowest objective in any of its repertoires as the floor for all.
+With negative objectives and no `qd_floor`, a new member would lower that sum. A run then reports
+the members' mean objective, `mean_member`, in its place. If any run of a comparison does so, all of
+them do. A comparison by `qd_score` stops at the first such run, and asks for `qd_floor`.
 """
 
 import math

@@ -36,25 +36,6 @@ def task(evaluate=costly, **more):
     return Task(evaluate, parameters=4, behavior=SQUARE, noisy=False, **{"has_goal": False} | more)
 
 
-def test_every_qd_score_counts_from_the_one_floor_that_is_stated():
-    variants = {"small": {"pop_size": 10}, "large": {"pop_size": 400}}
-    comparison = compare(task(), "map-elites", 6, 1, 800, variants=variants, cells=4, by="qd_score")
-    runs = [run for runs in comparison.results.values() for run in runs]
-    floor = min(elite.objective for run in runs for elite in run.repertoire)
-    for run in runs:
-        by_hand = sum(elite.objective - floor for elite in run.repertoire)
-        assert run.figures["qd_score"] == run.history[-1]["qd_score"] == pytest.approx(by_hand)
-    assert f"above {floor:.6g}" in str(comparison)
-    assert [d.measure for d in comparison.differences if d.main] == ["qd_score"]
-
-
-def test_a_floor_that_is_given_is_kept():
-    comparison = compare(task(), "random", 2, qd_floor=-3, **SMALL)
-    for run in comparison.results["random"]:
-        by_hand = sum(max(0, elite.objective + 3) for elite in run.repertoire)
-        assert run.figures["qd_score"] == pytest.approx(by_hand) and run.figures["qd_floor"] == -3
-
-
 def test_runs_that_stopped_at_a_solution_are_not_compared_by_coverage():
     quick = task(lambda v: Outcome(v[:2], 1 - abs(v[2]), abs(v[2]) < 0.02), has_goal=True)
     stopped, whole = (
@@ -69,6 +50,7 @@ def test_runs_that_stopped_at_a_solution_are_not_compared_by_coverage():
 def test_a_sweep_from_the_command_line_gives_its_figures_and_reads_back(cli):
     Path("mine.py").write_text(FILE)
     vary = ("--vary", "k=1,5", "--vary", "scale=1,20", "--by", "QD-score", "--set", "cells=5")
+    vary += ("--set", "qd_floor=-20")
     small = ("--runs", 2, "--evaluations", 120, "--set", "pop_size=20", "--workers", 1)
     status, output, _ = cli("compare", "mine.py", *vary, *small, "--out", "s")
     assert status == 0 and output.startswith(

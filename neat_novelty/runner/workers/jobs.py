@@ -6,7 +6,7 @@ import tempfile
 import time
 import weakref
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
@@ -84,8 +84,11 @@ def _found(search: Search | None) -> Result | None:
 class Jobs:
     """The runs of a comparison. Each worker takes a whole run, a slice at a time."""
 
-    def __init__(self, jobs: Sequence[Job], probes: Sequence[Observer] = ()) -> None:
+    def __init__(
+        self, jobs: Sequence[Job], check: Callable[[Result], None], probes: Sequence[Observer] = ()
+    ) -> None:
         self.jobs, self.probes = jobs, probes
+        self.check = check  # sees each finished run, and stops the rest by raising TaskError
         self.results: list[Result | None] = [None] * len(jobs)  # after an error, what was found
         self._waiting: deque[int] = deque()
         self._shelf: _Shelf | None = None
@@ -94,7 +97,7 @@ class Jobs:
         """With None for `workers`, every core gets one if the work proves long."""
         for number, (task, plan, folder) in enumerate(self.jobs):
             if folder and runs.is_finished(folder):
-                self.results[number] = runs.load_result(folder, task, plan)
+                self._keep(number, runs.load_result(folder, task, plan))
             else:
                 self._waiting.append(number)
         if not self._waiting:
@@ -145,7 +148,11 @@ class Jobs:
             self.results[number] = _found(search)
             self._waiting.appendleft(number)
             raise
-        self.results[number] = self._stored(job, search)
+        self._keep(number, self._stored(job, search))
+
+    def _keep(self, number: int, result: Result) -> None:
+        self.results[number] = result
+        self.check(result)
 
     def _stored(self, job: Job, search: Search) -> Result:
         """A comparison must not hold every run's behaviours, so they stay on disk until needed."""
