@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 from neat_novelty.base.extras import require_extra
 from neat_novelty.base.files import Data
 from neat_novelty.base.folders import new_folder
-from neat_novelty.base.tables import as_text
 from neat_novelty.comparison import migrations, tables
 from neat_novelty.comparison.arms import (
     Arm,
@@ -86,12 +85,13 @@ class Comparison(Summary):
 
     def text(self) -> Iterator[str]:
         """The paragraphs that are printed between the heading and the verdict."""
-        yield f"{as_text(tables.summary_table(self))}\n{tables.repertoire_note(self)}".rstrip()
+        table = tables.fitted_text(tables.summary_table(self))
+        yield f"{table}\n{tables.repertoire_note(self)}".rstrip()
         yield from self.tests_text()
 
     def tests_text(self) -> Iterator[str]:
         if self.differences:
-            tests = as_text(tables.tests_table(self.differences))
+            tests = tables.fitted_text(tables.tests_table(self.differences))
             yield "\n".join([tables.TESTS_TITLE, tests, tables.EFFECT_NOTE])
 
     def sections(self) -> Iterator[Section]:

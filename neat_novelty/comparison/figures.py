@@ -1,21 +1,26 @@
 """A comparison's figures: how the arms did, where they went, and their champions."""
 
-import textwrap
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.tables import columns_of
 from neat_novelty.base.text import counted, number
-from neat_novelty.comparison.measures import of_figure
+from neat_novelty.comparison.measures import (
+    EVALUATIONS,
+    REPERTOIRE_FIGURES,
+    SOLVED,
+    median_wait,
+    of_figure,
+)
 from neat_novelty.comparison.sample import Sample
-from neat_novelty.comparison.summary import Summary, varies
-from neat_novelty.comparison.tables import size_label
+from neat_novelty.comparison.summary import Summary
+from neat_novelty.comparison.tables import size_label, wrapped
 from neat_novelty.plots import PALETTE, new_figure, panel_grid, plain
 from neat_novelty.plots.behaviors import (
     PLANE,
@@ -26,42 +31,96 @@ from neat_novelty.plots.behaviors import (
     share_limits,
 )
 from neat_novelty.result import Result
+from neat_novelty.runner.figures import has_bare_objective, label_as_objectives
 from neat_novelty.task import Pictured
 
 _DASHES = ("-", "--", ":", "-.")
+_NAME_WIDTH = 32  # characters in a line of an arm's name, or of a short label
+_LINE_HEIGHT = 0.19  # inches
+_MOST_LEGEND_COLUMNS = 4
+
+
+def caption(text: str, width: int = _NAME_WIDTH) -> str:
+    """Return text that holds a user's names, wrapped and escaped for a picture."""
+    return plain(wrapped(text, width))
 
 
 def summary_figure(summary: Summary) -> Figure:
-    """Progress by evaluations above; below, a dot a run for the objective and each size."""
-    samples, by_solutions = summary.samples, summary.by_solutions
+    """Draw the deciding measure above, and below it a dot a run for each main figure.
+
+    The upper panel has curves if the runs recorded that measure as they went, and otherwise dots.
+    """
+    samples = summary.samples
+    deciding = summary.deciding
     styled = dict(zip(summary.pictured, arm_styles(summary.pictured)))
     styles = [styled.get(sample, {"color": "#999999"}) for sample in samples]
-    height = 0.9 + 0.33 * len(samples)
-    figure = new_figure(9, 3.8 + height)
-    grid = figure.add_gridspec(2, height_ratios=[3.8, height])
-    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
-    axes = top.subplots()
-    (_solved_curves if by_solutions else _objective_curves)(axes, summary, styled)
-    each = counted(len(samples[0].runs), "run")
-    axes.set_title(plain(f"{summary.task.name}: {each} each{summary.pictured_note}"))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.grid(alpha=0.25)
-    names = [f"{s.name} ({len(s.solved)} solved)" if by_solutions else s.name for s in styled]
-    axes.legend(axes.lines, map(plain, names), loc="upper left", bbox_to_anchor=(1, 1))
+    names = [caption(sample.name) for sample in samples]
+    by_solving = deciding in (EVALUATIONS, SOLVED)
+    has_curves = by_solving or deciding.name == "objective" or has_history(summary, deciding.name)
 
-    every = [run.size for sample in samples for run in sample.runs]
-    sizes = [name for name in columns_of(every) if varies([size.get(name, 0)] for size in every)]
-    panels = bottom.subplots(1, 1 + len(sizes), sharey=True, squeeze=False)[0]
-    _dots(panels[0], [sample.objectives for sample in samples], styles)
-    panels[0].set_xlabel(plain(f"best {summary.task.objective_name}"))
-    panels[0].set_yticks(range(len(samples)), [plain(sample.name) for sample in samples])
-    panels[0].set_ylim(len(samples) - 0.5, -0.5)
-    for axes, name in zip(panels[1:], sizes):
-        groups = [sample.solved if by_solutions else sample.runs for sample in samples]
-        _dots(axes, [[r.size[name] for r in runs if name in r.size] for runs in groups], styles)
-        axes.set_xlabel(plain(size_label(name, by_solutions)))
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    most_lines = max(name.count("\n") + 1 for name in names)
+    dots_height = 0.9 + (0.14 + _LINE_HEIGHT * most_lines) * len(samples)
+    labels = [f"{s.name} ({len(s.solved)} solved)" if by_solving else s.name for s in styled]
+    top_height = max(3.8, legend_height(labels)) if has_curves else dots_height + 0.8
+    figure = new_figure(8.2 + names_width(names), top_height + dots_height)
+    grid = figure.add_gridspec(2, height_ratios=[top_height, dots_height])
+    top = figure.add_subfigure(grid[0]).subplots()
+    title = f"{summary.task.name}: {counted(len(samples[0].runs), 'run')} each"
+    if has_curves:
+        draw_curves = _solved_curves if by_solving else _progress_curves
+        draw_curves(top, summary, styled)
+        top.xaxis.set_major_formatter("{x:,.0f}")
+        top.grid(alpha=0.25)
+        legend_beside(top, top.lines, labels)
+        title += summary.pictured_note
+    else:
+        _deciding_dots(top, summary, styles)
+        _name_rows(top, names)
+    top.set_title(caption(title, 60))
+
+    others = _other_figures(summary)
+    bottom = figure.add_subfigure(grid[1])
+    count = len(others) + 1 if has_curves else len(others)
+    panels = list(bottom.subplots(1, count, sharey=True, squeeze=False)[0])
+    _name_rows(panels[0], names)
+    if has_curves:
+        _deciding_dots(panels.pop(0), summary, styles)
+    for axes, (label, groups) in zip(panels, others):
+        _dots(axes, groups, styles)
+        axes.set_xlabel(caption(label, 96 // count))
+    for axes in bottom.axes:
+        axes.locator_params(axis="x", nbins=max(3, 8 // count))
     return figure
+
+
+def _other_figures(summary: Summary) -> list[tuple[str, list[np.ndarray]]]:
+    """Return the objective and the sizes, each with its label, except for the one that decides."""
+    samples = summary.samples
+    figures = []
+    if summary.deciding.name != "objective":
+        objectives = [sample.objectives for sample in samples]
+        figures.append((f"best {summary.task.objective_name}", objectives))
+    for name in summary.size_names:
+        if summary.deciding.name != "size" or name != samples[0].size_name:
+            sizes = [sample.sizes(summary.by_solutions, name) for sample in samples]
+            figures.append((size_label(name, summary.by_solutions), sizes))
+    return figures
+
+
+def legend_beside(axes: Axes, lines: Sequence[Artist], labels: Sequence[str]) -> None:
+    captions = [caption(label) for label in labels]
+    axes.legend(lines, captions, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+
+
+def names_width(names: Sequence[str]) -> float:
+    """Return about how many inches these names take from the width of a figure, once wrapped."""
+    return 0.09 * min(_NAME_WIDTH, max(map(len, names)))
+
+
+def legend_height(labels: Sequence[str]) -> float:
+    """Return the inches that a panel needs for its title and a legend of these labels beside it."""
+    lines = sum(caption(label).count("\n") + 1 for label in labels)
+    return 1.3 + _LINE_HEIGHT * lines + 0.05 * len(labels)
 
 
 def arm_styles(samples: Sequence[Sample]) -> list[Data]:
@@ -94,100 +153,229 @@ def _solved_curves(axes: Axes, summary: Summary, styled: dict[Sample, Data]) -> 
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _objective_curves(axes: Axes, summary: Summary, styled: dict[Sample, Data]) -> None:
+def _progress_curves(axes: Axes, summary: Summary, styled: dict[Sample, Data]) -> None:
+    name = summary.deciding.name
     for sample, style in styled.items():
-        start = max(run.history[0]["evaluations"] for run in sample.runs)
-        x = np.linspace(start, summary.budget, 300)
-        curves = [_best_so_far(run, x) for run in sample.runs]
+        x = _curve_points(sample, name, summary.budget)
+        curves = [_values_at(run, name, x) for run in sample.runs]
         low, middle, high = np.percentile(curves, [25, 50, 75], axis=0)
         axes.plot(x, middle, lw=2, marker="o", markevery=[-1], **style)
         axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
+    label = summary.label(summary.deciding)
+    if name == "objective":
+        noisy = any(run.noisy for sample in styled for run in sample.runs)
+        label += ",\nprovisional until the end" if noisy else " so far"
     axes.set_xlabel("evaluations (the median run, and the middle half of the runs)")
-    axes.set_ylabel(plain(f"best {summary.task.objective_name} so far"))
+    axes.set_ylabel(caption(label))
+    if name == "coverage":
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def has_history(summary: Summary, name: str) -> bool:
+    """Return whether every run recorded this figure of its repertoire from its first generation.
+
+    A noisy run has these figures only at its end, as has one that an earlier release saved.
+    """
+    runs = [run for sample in summary.samples for run in sample.runs]
+    return name in REPERTOIRE_FIGURES and all("coverage" in run.history[0] for run in runs)
 
 
 def _history(run: Result, name: str) -> np.ndarray:
-    """A row of each generation's evaluations, and a row of that figure."""
-    return np.transpose([(entry["evaluations"], entry.get(name, 0)) for entry in run.history])
+    """Return a row of evaluations and a row of the figure, for the generations that have it."""
+    entries = [entry for entry in run.history if name in entry]
+    return np.transpose([(entry["evaluations"], entry[name]) for entry in entries])
 
 
-def _best_so_far(run: Result, evaluations: np.ndarray) -> np.ndarray:
-    ends, objectives = _history(run, "objective")
-    return np.maximum.accumulate(objectives)[np.searchsorted(ends, evaluations, side="right") - 1]
+def _curve_points(sample: Sample, name: str, budget: int) -> np.ndarray:
+    """Return evenly spaced evaluations, from the first at which all the runs have the figure."""
+    start = max(_history(run, name)[0, 0] for run in sample.runs)
+    return np.linspace(start, budget, 300)
+
+
+def _values_at(run: Result, name: str, evaluations: np.ndarray) -> np.ndarray:
+    """Return the figure as it stood at each of these evaluations. In a noisy run it may fall."""
+    ends, values = _history(run, name)
+    return values[np.searchsorted(ends, evaluations, side="right") - 1]
 
 
 def repertoire_figure(summary: Summary) -> Figure:
-    """Coverage and QD-score against evaluations."""
+    """Draw coverage, and QD-score or the members' mean, against evaluations."""
     from neat_novelty.comparison.stats import interval_name, median_interval
 
-    samples, names = summary.pictured, summary.repertoire_figures
-    figure, runs = new_figure(9.5, 4.2), len(samples[0].runs)
+    samples = summary.pictured
+    names = summary.repertoire_figures
+    figure = new_figure(9.5, 3.9)
     for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names):
         for sample, style in zip(samples, arm_styles(samples)):
-            start = max(run.history[0]["evaluations"] for run in sample.runs)
-            x = np.linspace(start, summary.budget, 200)
+            x = _curve_points(sample, name, summary.budget)
             curves = [np.interp(x, *_history(run, name)) for run in sample.runs]
             low, middle, high = median_interval(np.array(curves))
-            axes.plot(x, middle, lw=2, **style)
+            axes.plot(x, middle, lw=2, marker="o", ms=4, markevery=[-1], **style)
             axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
         axes.set(xlabel="evaluations", ylabel=summary.label(of_figure(name)), xlim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(4))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.yaxis.set_major_formatter(PercentFormatter(1) if name == "coverage" else "{x:,.6g}")
         axes.grid(alpha=0.25)
-    labels = [plain(sample.name) for sample in samples]
-    figure.legend(axes.lines, labels, loc="outside lower center", ncols=4, frameon=False)
+    labels = [f"{sample.name} ({_arm_score(summary, sample)})" for sample in samples]
+    median = "" if summary.deciding is SOLVED else "median "
+    title = f"In brackets, what decides: {median}{summary.label(summary.deciding)}"
+    _legend_below(figure, axes.lines, labels, title)
+    runs = len(samples[0].runs)
     shown = f"median and {interval_name(runs)} of {counted(runs, 'run')}"
-    figure.suptitle(plain(f"{summary.task.name}: {shown}{summary.pictured_note}"))
+    figure.suptitle(caption(f"{summary.task.name}: {shown}{summary.pictured_note}", 90))
     return figure
 
 
-def _dots(axes: Axes, groups: Sequence[Sequence[float] | np.ndarray], styles: list[Data]) -> None:
+def _legend_below(
+    figure: Figure, lines: Sequence[Artist], labels: Sequence[str], title: str
+) -> None:
+    """Add a legend with as many columns as fit, and make the figure taller to hold it."""
+    captions = [caption(label, 50) for label in labels]
+    style: Data = {"loc": "outside lower center", "title": caption(title, 100), "frameon": False}
+    for columns in range(_MOST_LEGEND_COLUMNS, 0, -1):
+        legend = figure.legend(lines, captions, ncols=columns, **style)
+        box = legend.get_window_extent()
+        if box.width < figure.bbox.width or columns == 1:
+            break
+        legend.remove()
+    figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)
+
+
+def _arm_score(summary: Summary, sample: Sample) -> str:
+    """Return the arm's median of the deciding measure, or its count of solved runs."""
+    if summary.deciding is SOLVED:
+        return f"{len(sample.solved)} of {len(sample.runs)}"
+    if summary.deciding is EVALUATIONS:
+        return median_wait(sample)
+    values = summary.values(sample)
+    return _score(summary, float(np.median(values))) if len(values) else "none solved"
+
+
+def _score(summary: Summary, value: float) -> str:
+    return f"{value:.1%}" if summary.deciding.name == "coverage" else number(value)
+
+
+def run_score(summary: Summary, run: Result) -> str:
+    """Return how a run did by the deciding measure, in a few words."""
+    name = summary.deciding.name
+    if summary.deciding in (EVALUATIONS, SOLVED):
+        return _ending(summary, run)
+    if name == "objective":
+        return f"{summary.task.objective_name} {number(run.objective)}"
+    if name == "size":
+        count = list(run.size)[-1]
+        return f"{count.replace('_', ' ')} {run.size[count]:,}"
+    return f"{REPERTOIRE_FIGURES.get(name, name)} {_score(summary, run.figures[name])}"
+
+
+def _ending(summary: Summary, run: Result) -> str:
+    if not run.solved:
+        used = counted(run.used, "evaluation")
+        return f"unsolved after {used}" if summary.has_goal else used
+    solved = f"solved at evaluation {run.evaluations:,}"
+    return f"{solved} of {run.used:,}" if summary.keep_going else solved
+
+
+def _deciding_dots(axes: Axes, summary: Summary, styles: list[Data]) -> None:
+    deciding = summary.deciding
+    groups = [summary.values(sample) for sample in summary.samples]
+    label = summary.label(deciding)
+    if deciding is SOLVED:  # a run's dot could only be at 0 or 1
+        shares = [values.mean() for values in groups]
+        colors = [style["color"] for style in styles]
+        axes.barh(range(len(groups)), shares, height=0.6, color=colors, alpha=0.6)
+        axes.set_xlim(0, 1)
+    else:
+        _dots(axes, groups, styles)
+    if deciding is EVALUATIONS and any(len(s.solved) < len(s.runs) for s in summary.samples):
+        axes.axvline(summary.budget, color="black", ls=":", lw=1)
+        label += "\n(dotted line: unsolved)"
+    if deciding.name == "size":
+        label = size_label(summary.samples[0].size_name, summary.by_solutions)
+    if deciding is SOLVED or deciding.name == "coverage":
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_xlabel(caption(label))
+
+
+def _dots(axes: Axes, groups: Sequence[np.ndarray], styles: list[Data]) -> None:
     """A row of dots for each arm, with a bar at its median."""
     for row, (values, style) in enumerate(zip(groups, styles)):
         if len(values):
             spread = np.linspace(-0.25, 0.25, len(values) + 2)[1:-1]
             axes.plot(values, row + spread, "o", ms=4.5, mew=0, alpha=0.6, color=style["color"])
             axes.vlines(np.median(values), row - 0.38, row + 0.38, color="black", lw=1.2, zorder=1)
-    axes.xaxis.set_major_locator(MaxNLocator(4))
+    whole = all((values % 1 == 0).all() for values in groups)
+    fewest = 1 if whole else 2  # so that a count never gets a fraction for a tick
+    axes.xaxis.set_major_locator(
+        MaxNLocator(8, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=fewest)
+    )
+    axes.xaxis.set_major_formatter("{x:,.7g}")
     axes.grid(axis="x", alpha=0.25)
+
+
+def _name_rows(axes: Axes, names: list[str]) -> None:
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
 
 
 def behaviors_figure(summary: Summary) -> Figure:
     """The first seed's run of each arm, on the same axes and with as many behaviours."""
     samples = summary.pictured
-    figure, panels = panel_grid(len(samples), 2 if len(samples) == 4 else 3, 3.9, 3.9)
+    titles = []
+    for sample in samples:
+        run = sample.runs[0]
+        # Where solving decides, the score is the ending, and is given once.
+        lines = dict.fromkeys([_ending(summary, run), run_score(summary, run)])
+        titles.append(caption("\n".join([sample.name, *lines]), 38))
+    figure, panels = _titled_panels(titles, 2 if len(samples) == 4 else 3, 3.9, 3.5)
     shown = equal_samples([sample.runs[0].behaviors for sample in samples])
     # A task's default picture would project each arm onto a plane of its own.
     on_plane = is_wide(shown[0]) and type(summary.task).draw_behaviors is Pictured.draw_behaviors
     if on_plane:
         shown = np.split(projected(np.concatenate(shown)), len(shown))
-    for axes, sample, behaviors in zip(panels, samples, shown):
-        run = sample.runs[0]
+    for axes, sample, behaviors, title in zip(panels, samples, shown, titles):
         draw = partial(draw_behaviors, named=PLANE) if on_plane else sample.task.draw_behaviors
         draw(axes, behaviors)
-        if run.solved:
-            ending = f"solved at evaluation {run.evaluations:,}"
-            ending += f" of {run.used:,}" if summary.keep_going else ""
-        else:
-            ending = "unsolved after " * summary.has_goal + counted(run.used, "evaluation")
-        axes.set_title(plain(f"{sample.name}\n{ending}"), fontsize=11)
-        axes.set_xlabel(textwrap.fill(axes.get_xlabel(), 40))
+        if has_bare_objective(sample.task, sample.runs[0]):
+            label_as_objectives(axes, sample.task)
+        axes.set_title(title, fontsize=11)
+        axes.set_xlabel(wrapped(axes.get_xlabel(), 40))
     share_limits(panels)
     figure.suptitle(
-        f"Where the behaviours went, with seed {samples[0].runs[0].seed}\n"
+        f"Where the {what_was_recorded(summary)} went, with seed {samples[0].runs[0].seed}\n"
         f"Each picture shows {len(shown[0]):,}, evenly spread over its run{summary.pictured_note}"
     )
     return figure
 
 
+def what_was_recorded(summary: Summary) -> str:
+    """Return "objectives" if the task gives no behaviour, and otherwise "behaviours"."""
+    bare = all(has_bare_objective(sample.task, sample.runs[0]) for sample in summary.pictured)
+    return "objectives" if bare else "behaviours"
+
+
 def champions_figure(summary: Summary) -> Figure:
-    """The champion of each arm's best run."""
-    figure, panels = panel_grid(len(summary.pictured), 2, 4.9, 4.4)
-    for axes, sample in zip(panels, summary.pictured):
-        run = sample.best
+    """Draw the champion of each arm's best run, by the measure that decides."""
+    samples = summary.pictured
+    runs = [summary.best_run(sample) for sample in samples]
+    titles = []
+    for sample, run in zip(samples, runs):
+        details = [f"seed {run.seed}", run_score(summary, run)]
+        if summary.has_goal and summary.deciding not in (EVALUATIONS, SOLVED):
+            details.append("solved" if run.solved else "unsolved")
+        titles.append(caption(f"{sample.name}\n{', '.join(details)}", 50))
+    figure, panels = _titled_panels(titles, 2, 4.9, 4.0)
+    for axes, sample, run, title in zip(panels, samples, runs, titles):
         sample.task.draw_champion(axes, run.champion)
-        ending = (", solved" if run.solved else ", unsolved") * summary.has_goal
-        score = f"{summary.task.objective_name} {number(run.objective)}"
-        axes.set_title(plain(f"{sample.name}\nseed {run.seed}{ending}, {score}"), fontsize=11)
+        axes.set_title(title, fontsize=11)
+    figure.suptitle(f"The champion of each arm's best run{summary.pictured_note}")
     return figure
+
+
+def _titled_panels(
+    titles: list[str], columns: int, width: float, height: float
+) -> tuple[Figure, list[Axes]]:
+    """Return a figure with a panel of that size for each title, and room above it for the title."""
+    most_lines = max(title.count("\n") + 1 for title in titles)
+    return panel_grid(len(titles), columns, width, height + _LINE_HEIGHT * most_lines)

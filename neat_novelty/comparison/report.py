@@ -50,9 +50,9 @@ class Section(NamedTuple):
 
 
 def comparison_sections(summary: Summary) -> Iterator[Section]:
-    about = "Progress by evaluations, and each run's objective and size"
+    about = "The measure that decides, and each run's objective and size"
     progress = Picture(figures.summary_figure(summary), about, "comparison.png")
-    note = "Below the curves, a dot is a run and a bar is the median."
+    note = "A dot is a run, and a black bar is the median."
     if summary.pictured_note:
         note += " Only the best arms, the worst and a control have curves and further pictures."
     results: list[str | Table | Picture] = [tables.summary_table(summary)]
@@ -68,24 +68,24 @@ def comparison_sections(summary: Summary) -> Iterator[Section]:
         yield Section("Tests", [tables.tests_table(summary.differences), note])
     if summary.repertoire_figures:
         yield Section("Repertoires", list(_repertoire_parts(summary)))
-    about = "Where each arm's behaviours went"
-    yield Section(
-        "Behaviours", [Picture(figures.behaviors_figure(summary), about, "behaviors.png")]
-    )
+    recorded = figures.what_was_recorded(summary)
+    about = f"Where each arm's {recorded} went"
+    picture = Picture(figures.behaviors_figure(summary), about, "behaviors.png")
+    yield Section(recorded.capitalize(), [picture])
     about = "The champion of each arm's best run"
-    yield Section("Champions", [f"{about}.", Picture(figures.champions_figure(summary), about)])
+    yield Section("Champions", [Picture(figures.champions_figure(summary), about)])
 
 
 def _repertoire_parts(summary: Summary) -> Iterator[str | Picture]:
-    # A noisy run has these figures only at its end, as has one that an earlier release saved.
-    if summary.tested and all(
-        "coverage" in sample.runs[0].history[0] for sample in summary.samples
-    ):
-        about = "Coverage and QD-score against evaluations"
+    if summary.tested and figures.has_history(summary, "coverage"):
+        about = "The repertoires' figures against evaluations"
         yield Picture(figures.repertoire_figure(summary), about, "coverage.png", for_print=True)
-    best = summary.best(summary.measures[0])
-    yield (about := f"Some members of the repertoire of the first run of {best.name}.")
-    yield Picture(gallery_figure(best.task, best.runs[0], best.name), about, "gallery.png")
+    best = summary.best(summary.deciding)
+    run = best.runs[0]
+    about = f"Some members of the repertoire of the first run of {best.name}."
+    yield about
+    arm = f"{best.name} ({figures.run_score(summary, run)})"
+    yield Picture(gallery_figure(best.task, run, arm), about, "gallery.png")
 
 
 def write_report(

@@ -62,7 +62,3 @@ class Sample:
         name = name or self.size_name
         runs = self.solved if solved_only else self.runs
         return np.array([run.size[name] for run in runs if name in run.size])
-
-    @property
-    def best(self) -> Result:
-        return max(self.runs, key=lambda run: (run.solved, run.objective))

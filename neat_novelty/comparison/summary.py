@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -103,6 +103,29 @@ class Summary:
         main, *others = sorted(possible, key=lambda measure: measure.name != self.by)
         return [main, *(m for m in others if varies(map(m.values, self.samples)))]
 
+    @cached_property
+    def deciding(self) -> Measure:
+        """The measure of the main tests, which every picture shows."""
+        return self.measures[0]
+
+    def values(self, sample: Sample) -> np.ndarray:
+        """Return the runs' values of the deciding measure, in the units that pictures show."""
+        if self.deciding is measures.EVALUATIONS:
+            return sample.waits.clip(max=self.budget)
+        if self.deciding.name == "size":
+            return sample.sizes(self.by_solutions)
+        return self.deciding.values(sample)
+
+    def best_run(self, sample: Sample) -> Result:
+        """Return the arm's best run by the deciding measure. The objective settles a tie."""
+
+        def rank(run: Result) -> tuple[float, float]:
+            values = self.deciding.values(replace(sample, runs=[run]))
+            # Where solutions are compared by size, an unsolved run has no value.
+            return max(values, default=-np.inf), run.objective
+
+        return max(sample.runs, key=rank)
+
     def label(self, measure: Measure) -> str:
         """For an axis."""
         labels = REPERTOIRE_FIGURES | {
@@ -132,7 +155,7 @@ class Summary:
         """All of a few arms. Of many, the best, the worst and the best's control."""
         if len(self.samples) <= FEW_ARMS:
             return self.samples
-        ranking = self.ranking(self.measures[0])
+        ranking = self.ranking(self.deciding)
         chosen = [*ranking[: FEW_ARMS - 2], ranking[-1], control_of(ranking[0], self.samples)]
         return [sample for sample in self.samples if sample in chosen]
 
@@ -149,7 +172,7 @@ class Summary:
             return []
         from neat_novelty.comparison.stats import differences
 
-        return differences(self.samples, self.measures, self.best(self.measures[0]))
+        return differences(self.samples, self.measures, self.best(self.deciding))
 
 
 def varies(groups: Iterable[Iterable[float]]) -> bool:

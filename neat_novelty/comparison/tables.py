@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.base.tables import Table, columns_of
+from neat_novelty.base.tables import Table, as_text, columns_of
 from neat_novelty.base.text import counted, number, p_value
 from neat_novelty.comparison.measures import REPERTOIRE_FIGURES, median_wait, own_figures
 from neat_novelty.comparison.pairs import FEW_ARMS
@@ -21,6 +22,44 @@ if TYPE_CHECKING:
 
 TESTS_TITLE = "P-values, corrected for the number of tests; * marks a clear difference (p < 0.05)"
 EFFECT_NOTE = "A is the chance that a run of the first does better than a run of the second."
+_WIDTH = 100  # characters in a line of a printed table
+_LABEL_WIDTH = 44
+_HEADING_WIDTH = 20
+
+
+def wrapped(text: str, width: int) -> str:
+    """Return the text with each of its lines broken to fit that many characters."""
+    return "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
+
+
+def fitted_text(table: Table) -> str:
+    """Return the table as text for a terminal.
+
+    If it is too wide, long names are wrapped, and its columns are dealt into several blocks.
+    """
+    text = as_text(table)
+    if _fits(text):
+        return text
+    rows = [[wrapped(heading, _HEADING_WIDTH) for heading in table[0]]]
+    for label, *cells in table[1:]:
+        if len(label) > _LABEL_WIDTH:  # a pair of arms reads best with a line for each
+            label = label.replace(" vs ", "\nvs ")
+        first, *others = wrapped(label, _LABEL_WIDTH).split("\n")
+        rows.append([first, *cells])
+        rows += [["  " + line, *[""] * len(cells)] for line in others]
+    columns = np.arange(1, len(table[0]))
+    for count in range(1, len(columns) + 1):
+        blocks = []
+        for block in np.array_split(columns, count):
+            blocks.append(as_text([[row[0], *(row[index] for index in block)] for row in rows]))
+        text = "\n\n".join(blocks)
+        if _fits(text):
+            break
+    return text
+
+
+def _fits(text: str) -> bool:
+    return all(len(line) <= _WIDTH for line in text.split("\n"))
 
 
 def size_label(name: str, by_solutions: bool) -> str:

@@ -51,7 +51,7 @@ def findings(summary: Summary) -> Iterator[str]:
 
 def _about_the_task(summary: Summary) -> Iterator[str]:
     runs = [run for sample in summary.samples for run in sample.runs]
-    main = summary.measures[0]
+    main = summary.deciding
     if summary.by and main.name != summary.by:
         yield f"These runs cannot be judged by {summary.by}, so the test of {main.name} decides."
     elif summary.has_goal and not (summary.by or summary.by_solutions):
@@ -71,7 +71,7 @@ def _beats(summary: Summary, measure: Measure, one: Sample | None, other: Sample
 
 def _claims(summary: Summary, measure: Measure) -> Iterator[str]:
     """Which arms clearly beat their control, which the best beats, and which the control beats."""
-    arms, best, main = contenders(summary.samples), summary.best(measure), summary.measures[0]
+    arms, best, main = contenders(summary.samples), summary.best(measure), summary.deciding
 
     def news(one: Sample | None, other: Sample | None) -> bool:
         """To have led at solving the task has said it already."""
@@ -150,7 +150,7 @@ def _runs_needed(summary: Summary, measure: Measure, one: Sample, other: Sample)
 
 
 def _advice(summary: Summary) -> Iterator[str]:
-    main, samples = summary.measures[0], summary.samples
+    main, samples = summary.deciding, summary.samples
     if summary.by or "blend" not in methods_of(summary.task).keys() - {s.method for s in samples}:
         return
     novel, best = [s for s in samples if s.method == "novelty"], summary.best(main)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from itertools import combinations, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from neat_novelty.scoring.repertoire import Grid, Repertoire, gallery
 from neat_novelty.task import BaseTask
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 RUN_SIZE = (13, 4.4)  # inches
@@ -54,9 +56,27 @@ def fill_run(figure: Figure, task: BaseTask, result: Result, who: str = _CHAMPIO
     progress.locator_params(axis="x", nbins=4)
     task.draw_behaviors(behaviors, result.behaviors)
     behaviors.set_title("Where the behaviours went")
+    if has_bare_objective(task, result):
+        label_as_objectives(behaviors, task)
     task.draw_champion(champion, result.champion)
     champion.set_title(who)
     return figure
+
+
+def has_bare_objective(task: BaseTask, result: Result) -> bool:
+    """Return whether the task gave no behaviours, so that the result holds objectives instead."""
+    if task.behavior or result.behaviors.shape[1] != 1 or result.repertoire:
+        return False
+    # If they are objectives, then the first of them average to the first generation's mean.
+    first = result.history[0]
+    values = result.behaviors[: first["evaluations"]]
+    means = values.cumsum() / np.arange(1, len(values) + 1)
+    return result.stride > 1 or bool(np.isclose(means, first["mean_objective"], rtol=1e-9).any())
+
+
+def label_as_objectives(axes: Axes, task: BaseTask) -> None:
+    axes.set(xlabel="individuals, oldest first", ylabel=plain(task.objective_name))
+    axes.set_title("Where the objectives went")
 
 
 def history_figure(task: BaseTask, result: Result) -> Figure:
@@ -186,5 +206,6 @@ def gallery_figure(task: BaseTask, result: Result, arm: str = "") -> Figure:
             names = behavior_names(task, len(elite.behavior))
             title += "\n" + ", ".join(f"{n} {number(x, 3)}" for n, x in zip(names, elite.behavior))
         axes.set_title(plain(title), fontsize=10, wrap=True)
-    figure.suptitle(f"Some of the better members, unlike each other: {_title(result, arm)}")
+    title = f"Some of the better members, unlike each other: {_title(result, arm)}"
+    figure.suptitle(textwrap.fill(title, int(10 * figure.get_figwidth())))
     return figure

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from neat_novelty.base.tables import as_text
 from neat_novelty.base.text import number, p_value
 from neat_novelty.comparison import Comparison, load_comparison, stats, tables
 from neat_novelty.comparison.folder import is_comparison
@@ -95,7 +94,7 @@ class Contest(NamedTuple):
             label = f"{finding.measure.claim}. {finding.measure.name}"
             rows.append([label, *map(_median, finding.values), p_value(finding.p), finding.verdict])
         parents = [_median(_PARENTS.values(arm)) for arm in self.evidence]
-        return as_text([*rows, [_PARENTS.name, *parents, "", ""]])
+        return tables.fitted_text([*rows, [_PARENTS.name, *parents, "", ""]])
 
 
 def _median(values: np.ndarray) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.tables import Table, as_text
+from neat_novelty.base.tables import Table
 from neat_novelty.base.text import counted, number
 from neat_novelty.comparison import Comparison, tables
 from neat_novelty.comparison.arms import Arm
@@ -82,7 +82,7 @@ class Evolvability(Comparison):
         ]
 
     def text(self) -> Iterator[str]:
-        yield f"{as_text(self.table())}\n{self.definition()}"
+        yield f"{tables.fitted_text(self.table())}\n{self.definition()}"
         yield from self.tests_text()
 
     def sections(self) -> Iterator[Section]:

@@ -11,7 +11,7 @@ from scipy import stats
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.text import counted
-from neat_novelty.comparison.figures import arm_styles
+from neat_novelty.comparison.figures import arm_styles, caption, legend_beside
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.plots import PALETTE, new_figure, plain
@@ -49,8 +49,7 @@ def evolvability_figure(
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.grid(alpha=0.25)
-    names = [plain(sample.name) for sample in samples]
-    axes.legend(axes.lines, names, loc="upper left", bbox_to_anchor=(1, 1))
+    legend_beside(axes, axes.lines, [sample.name for sample in samples])
 
     panels = [bottom.add_subplot(rows, columns, place + 1) for place in range(len(samples))]
     marked = [_draw_family(panel, sample) for panel, sample in zip(panels, samples)]
@@ -67,13 +66,13 @@ def _draw_family(axes: Axes, sample: Sample) -> bool:
     """The one whose count is nearest to the arm's mean. Returns whether it could be marked."""
     lasts = [run.probed[-1] for run in sample.runs if "behaviors" in run.probed[-1]]
     if not lasts:
-        axes.set_title(plain(f"{sample.name}: every population died"), fontsize=11)
+        axes.set_title(caption(f"{sample.name}: every population died"), fontsize=11)
         return False
     mean = np.mean([last["evolvability"] for last in lasts])
     typical = min(lasts, key=lambda last: abs(len(last["distinct"]) - mean))
     behaviors, kept = np.array(typical["behaviors"]), typical["distinct"]
     sample.task.draw_behaviors(axes, behaviors)
-    axes.set_title(plain(f"{sample.name}: {len(kept)} distinct"), fontsize=11)
+    axes.set_title(caption(f"{sample.name}: {len(kept)} distinct"), fontsize=11)
     if in_a_plane := behaviors.shape[1] == 2:
         axes.plot(*behaviors[kept[1:]].T, ls="", zorder=7, **_DISTINCT)
         axes.plot(*behaviors[0], ls="", zorder=8, **_PARENT)

@@ -8,11 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.stats import binomtest
 
-from neat_novelty.base.tables import Table, as_text
+from neat_novelty.base.tables import Table
 from neat_novelty.base.text import counted, number, p_value
 from neat_novelty.comparison import Comparison
 from neat_novelty.comparison.report import Picture, Section
 from neat_novelty.comparison.stats import holm, solved_interval
+from neat_novelty.comparison.tables import fitted_text
 from neat_novelty.plots import new_figure, plain
 
 
@@ -36,7 +37,7 @@ class Scaling(Comparison):
         return []
 
     def text(self) -> Iterator[str]:
-        return (as_text(table) for table in (self.table(), self.tests()) if len(table) > 1)
+        return (fitted_text(table) for table in (self.table(), self.tests()) if len(table) > 1)
 
     def sections(self) -> Iterator[Section]:
         picture = Picture(self.figure(), "Mazes solved at each length", "scaling.png")
