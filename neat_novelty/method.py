@@ -30,7 +30,7 @@ class Outcomes(NamedTuple):
     solved: np.ndarray
     viable: np.ndarray
 
-    def take(self, places: np.ndarray | slice) -> "Outcomes":
+    def take(self, places: np.ndarray | slice | list[int]) -> "Outcomes":
         """Those at these places."""
         return Outcomes(*(field[places] for field in self))
 

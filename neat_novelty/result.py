@@ -103,6 +103,7 @@ class Result:
             `archive_size`, though perhaps not to the last generation.
         figures: Further measurements by name, such as `coverage`.
         noisy: Whether luck played a part.
+        bare: Whether the task gave bare objectives, which `behaviors` then holds.
         note, remarks: Why the search ended early, and anything else that you should know about it.
         probed, display: For the package's own use, in `evolvability` and in `plot`.
     """
@@ -128,6 +129,7 @@ class Result:
     history: list[Data] = field(repr=False)
     repertoire: list[Elite] = field(repr=False, default_factory=list)
     noisy: bool = field(repr=False, default=False)
+    bare: bool = field(repr=False, default=False)
     remarks: list[str] = field(repr=False, default_factory=list)
     probed: list[Data] = field(repr=False, default_factory=list)
     display: Display | None = field(repr=False, default=None)

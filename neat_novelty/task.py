@@ -26,6 +26,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Method, Outcomes
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import UNNAMED, Names
+from neat_novelty.plots import plain
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.result import Individual, Result
 from neat_novelty.vectors import Ranges
@@ -95,12 +96,20 @@ class Pictured(Generic[Evolved]):
     behavior: Mapping[str, Bounds | None]
     distance: Distance | None
     origin: Origin
+    objective_name: str
 
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
         """Show where behaviours (a row each) went."""
         from neat_novelty.plots.behaviors import draw_behaviors
 
         draw_behaviors(axes, behaviors, self.behavior, space_of(self))
+
+    def draw_recorded(self, axes: Axes, behaviors: np.ndarray, bare: bool) -> None:
+        """Draw a result's behaviours with a title. If it is `bare`, they are really objectives."""
+        self.draw_behaviors(axes, behaviors)
+        axes.set_title(f"Where the {'objectives' if bare else 'behaviours'} went")
+        if bare:
+            axes.set(xlabel="individuals, oldest first", ylabel=plain(self.objective_name))
 
     def draw_champion(self, axes: Axes, champion: Evolved) -> None:
         """Picture a champion, or a member of the repertoire."""
@@ -128,11 +137,8 @@ def space_of(task: Pictured) -> BehaviorSpace:
 class BaseTask(ABC, Pictured[Evolved]):
     """A problem to search. It needs `evaluate_population`, and mostly a `shape`.
 
-    Two kinds of task add one more member, which decides when they are solved:
-
-    - `examine(individual)` is a test too dear for everyone. At most one `solved` individual a
-      generation takes it, and only a pass solves the task.
-    - `passing_mean` is the mean objective that solves a noisy task, as in Gymnasium.
+    A task may also have `examine(individual)`, a test that is too expensive for everyone. At most
+    one `solved` individual a generation takes it, and only a pass solves the task.
     """
 
     # What the problem is.
@@ -145,6 +151,7 @@ class BaseTask(ABC, Pictured[Evolved]):
     objective_name = "objective"
     has_goal = True  # false where nothing is ever `solved`, as in walking
     noisy: bool | None = None  # None leaves the search to find out, by repeating some trials
+    passing_mean: float | None = None  # a mean objective that solves it, as in Gymnasium
     origin = Origin()
 
     # How it is searched, unless the user says otherwise.
@@ -157,10 +164,16 @@ class BaseTask(ABC, Pictured[Evolved]):
     def evaluate_population(
         self, individuals: Sequence[Evolved], seeds: Sequence[int]
     ) -> Sequence[Outcome] | Outcomes:
-        """An outcome for each individual, which must not depend on the others in the batch.
+        """Return an outcome for each individual, in a batch of any size.
 
-        A noisy task draws only from `np.random.default_rng(seed)`, with the individual's seed.
+        A built-in task's outcome depends only on the individual and its seed. A user's task gets
+        one seed for the whole batch, and may play its individuals against each other.
         """
+
+    @property
+    def takes_batches(self) -> bool:
+        """Whether `evaluate_population` is the user's own, so that a batch must be kept whole."""
+        return not str(type(self).evaluate_population.__module__).startswith("neat_novelty.")
 
     def with_settings(self, changes: Mapping[str, object]) -> BaseTask[Evolved]:
         """A copy with some settings changed, each given as text or as a value."""
@@ -180,12 +193,19 @@ class BaseTask(ABC, Pictured[Evolved]):
         """Further figures about a champion, which a result records."""
         return {}
 
+    def call_with_settings(self, function: Callable, *arguments: object) -> object:
+        """Call a user's function, with any of the task's settings that it has an argument for."""
+        named = list(inspect.signature(function).parameters)[len(arguments) :]
+        settings = {name: self.settings[name] for name in self.settings if name in named}
+        return function(*arguments, **settings)
+
 
 class Task(BaseTask[Any]):
     """A task is a problem that you give as a function.
 
-    If yours is faster on a whole population at once, write a subclass that overrides
-    `evaluate_population`. It may give the other arguments, except `draw`, as class attributes.
+    If yours needs many individuals at once, for speed or for self-play, write a subclass that
+    overrides `evaluate_population`. It may give the other arguments, except `draw`, as
+    class attributes or methods.
 
     Args:
         evaluate: Your function. It is given a copy of one individual, and returns an `Outcome`.
@@ -200,6 +220,9 @@ class Task(BaseTask[Any]):
             within its bounds, and stretch those to match the widest.
         draw: A function `draw(axes, champion)` that pictures an individual on matplotlib axes. It
             also gets any of the task's settings that it has an argument for.
+        measure: A function of the final champion that returns a dict of further figures, such as
+            `{"test_accuracy": 0.9}`. It gets settings as `draw` does. The figures are reported,
+            and `compare` can judge by one, but they never steer the search.
         ctrnn: If true, networks run in continuous time, and each `activate` is a step of 0.01 s.
         recurrent: If true, networks may have loops, and so remember between calls. Each evaluation
             starts with an empty memory.
@@ -231,6 +254,7 @@ class Task(BaseTask[Any]):
         parameters: int | Ranges = 0,
         behavior: Mapping[str, Bounds | None] | Sequence[str] = (),
         draw: Callable[..., object] | None = None,
+        measure: Callable[..., Mapping[str, float]] | None = None,
         ctrnn: bool = False,
         recurrent: bool = False,
         noisy: bool | None = None,
@@ -248,6 +272,10 @@ class Task(BaseTask[Any]):
         self.behavior = as_bounds(as_plain(behavior) or self.behavior)
         if not (self.picture is None or callable(self.picture)):
             raise InputError(f"Task's draw must be a function, draw(axes, champion), not {draw!r}")
+        if not (measure is None or callable(measure)):
+            raise InputError(f"Task's measure must be a function of a champion, not {measure!r}")
+        if measure is not None:
+            self.measure = measure  # type: ignore[method-assign, assignment]
         if self.parameters and (self.inputs or self.outputs or self.primitives):
             raise InputError("Task evolves one thing: give parameters, or else a network's size")
         self.noisy = self.noisy if noisy is None else bool(noisy)
@@ -298,9 +326,7 @@ class Task(BaseTask[Any]):
         folder = os.getcwd()
         try:
             with blaming("the task's draw"):
-                named = list(inspect.signature(self.picture).parameters)[2:]
-                settings = {name: self.settings[name] for name in self.settings if name in named}
-                self.picture(axes, champion.copy(), **settings)
+                self.call_with_settings(self.picture, axes, champion.copy())
         finally:
             os.chdir(folder)
 

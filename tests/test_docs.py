@@ -88,8 +88,8 @@ def test_each_step_from_neat_python_solves_xor(capsys):
 def test_the_players_learn_the_moves_that_the_tutorial_prints(capsys):
     page = (ROOT / "docs" / "tutorials" / "self-play.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)), {})
-    perfect = str({pile: pile % 4 for pile in range(1, 12) if pile % 4})
-    assert perfect in page and capsys.readouterr().out.startswith(perfect)
+    perfect = "{'right_moves': 9}"
+    assert perfect in page and capsys.readouterr().out.splitlines() == [perfect] * 2
 
 
 def test_the_guide_to_extending(cli, python):

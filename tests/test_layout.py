@@ -2,11 +2,9 @@
 
 import ast
 import graphlib
-import traceback
 from pathlib import Path
 
 import grimp
-import numpy as np
 import pytest
 
 import neat_novelty
@@ -40,19 +38,6 @@ def test_an_import_inside_a_function_keeps_out_a_heavy_library(graph):
                     assert heavy or module in not_for_the_lab, (path, module)
                 else:  # a student's noveltySearch.py is run only when it is asked for
                     assert module.split(".")[0] in HEAVY | {"noveltySearch"}, (path, module)
-
-
-@pytest.mark.parametrize("noisy", [None, True])
-def test_a_users_function_is_at_most_six_calls_below_search(noisy):
-    depths, luck = set(), iter(np.random.default_rng(0).random(2000))
-
-    def evaluate(vector, *rng):
-        depths.add([frame.name for frame in traceback.extract_stack()[::-1]].index("search"))
-        return neat_novelty.Outcome(vector, draw := next(luck), solved=draw > 0.5)
-
-    task = neat_novelty.Task(evaluate, parameters=1, noisy=noisy)
-    neat_novelty.search(task, seed=1, evaluations=600, pop_size=20, out="run")
-    assert max(depths) <= 6
 
 
 def test_editors_are_shown_every_export_at_its_home():

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -97,31 +97,21 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 class SharedGenerators:
-    """Those that a user's function can reach. Seeding is slow, so we learn which ones it uses."""
+    """These are the generators that a user's function can reach. Use them within `set_aside`."""
 
     def __init__(self, owner: object, function: object) -> None:
         self._find = partial(_shared_sources, owner, function)
         self._sources: list[Source] = []
-        self._used: set[int] = set()  # places in `_sources`
 
-    @property
-    def count(self) -> int:
-        """How many it has been seen to use."""
-        return len(self._used)
-
-    @contextmanager
-    def watched(self, seed: int) -> Iterator[None]:
-        """Seed the others, and note any that is drawn on. Afterwards, each is as it was."""
+    def set_aside(self) -> AbstractContextManager[None]:
+        """Afterwards, each generator is as it was."""
         self._sources = self._find()  # a function may have made another since
-        idle = {place: one for place, one in enumerate(self._sources) if place not in self._used}
-        with _put_back(self._sources):
-            for source in idle.values():
-                source.seed(seed)
-            yield
-            self._used |= {place for place, source in idle.items() if source.drawn_on_since(seed)}
+        return _put_back(self._sources)
 
     def seed(self, seed: int) -> None:
-        """Those that it uses."""
-        for place, source in enumerate(self._sources):
-            if place in self._used:
-                source.seed(seed)
+        for source in self._sources:
+            source.seed(seed)
+
+    def drawn_on_since(self, seed: int) -> bool:
+        """Return whether any has been drawn on since they were all given this seed."""
+        return any(source.drawn_on_since(seed) for source in self._sources)

@@ -5,6 +5,8 @@ from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.files import Data, write_text
 from neat_novelty.base.folders import check_inside
@@ -120,27 +122,30 @@ def _saved(individual: Individual, folder: Path, name: str) -> Path:
 def _afresh(search: Search, recorded: Result) -> tuple[Result, Data]:
     """A noisy task keeps its recorded figures, which one trial cannot check."""
     task, champion = search.task, recorded.champion
-    outcome = search.evaluator.evaluate([champion], [recorded.champion_seed])
-    result = replace(recorded, figures=recorded.figures | task.measure(champion.copy()))
+    replay = search.contenders.retrials.replay
+    seed = recorded.champion_seed
+    (outcome,) = replay([champion], [seed])
+    result = replace(recorded, figures=recorded.figures | search.evaluator.measure(champion, seed))
     found: Data = {"behavior": outcome.behaviors[0].tolist()}
     if recorded.noisy:
-        others = search.evaluator.evaluate([champion] * _TRIALS, range(_TRIALS))
+        (others,) = replay([champion], range(_TRIALS))
         worked = others.objectives[succeeded(others)]
         mean = float(worked.mean()) if len(worked) else None
         found |= {"new_trials_mean": mean, "new_trials_solved": int(others.solved.sum())}
         found["new_trials_failed"] = _TRIALS - len(worked)
     if _is_a_mean(search):
         return result, found
-    solves = bool(
-        outcome.solved[0] and (outcome.viable[0] or not search.engine.method.needs_viable)
-    )
+    solves = bool(search.engine.wins(outcome)[0])
     if hasattr(task, "examine"):  # an unsolved run's champion may never have been given the test
         solves = solves and recorded.solved and task.examine(champion)
-    return replace(result, solved=solves, objective=float(outcome.objectives[0])), found
+    as_recorded = outcome._replace(objectives=np.array([recorded.objective]))
+    if search.engine.difference(as_recorded, outcome):
+        result = replace(result, objective=float(outcome.objectives[0]))
+    return replace(result, solved=solves), found
 
 
 def _is_a_mean(search: Search) -> bool:
-    return bool(search.record.champion and search.record.champion.measured)
+    return search.contenders.noisy
 
 
 def _report(

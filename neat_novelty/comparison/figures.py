@@ -1,7 +1,6 @@
 """A comparison's figures: how the arms did, where they went, and their champions."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -31,8 +30,7 @@ from neat_novelty.plots.behaviors import (
     share_limits,
 )
 from neat_novelty.result import Result
-from neat_novelty.runner.figures import has_bare_objective, label_as_objectives
-from neat_novelty.task import Pictured
+from neat_novelty.task import Pictured, space_of
 
 _DASHES = ("-", "--", ":", "-.")
 _NAME_WIDTH = 32  # characters in a line of an arm's name, or of a short label
@@ -333,12 +331,14 @@ def behaviors_figure(summary: Summary) -> Figure:
     # A task's default picture would project each arm onto a plane of its own.
     on_plane = is_wide(shown[0]) and type(summary.task).draw_behaviors is Pictured.draw_behaviors
     if on_plane:
-        shown = np.split(projected(np.concatenate(shown)), len(shown))
+        shown = np.split(
+            projected(space_of(summary.task).transform(np.concatenate(shown))), len(shown)
+        )
     for axes, sample, behaviors, title in zip(panels, samples, shown, titles):
-        draw = partial(draw_behaviors, named=PLANE) if on_plane else sample.task.draw_behaviors
-        draw(axes, behaviors)
-        if has_bare_objective(sample.task, sample.runs[0]):
-            label_as_objectives(axes, sample.task)
+        if on_plane:
+            draw_behaviors(axes, behaviors, PLANE)
+        else:
+            sample.task.draw_recorded(axes, behaviors, sample.runs[0].bare)
         axes.set_title(title, fontsize=11)
         axes.set_xlabel(wrapped(axes.get_xlabel(), 40))
     share_limits(panels)
@@ -351,7 +351,7 @@ def behaviors_figure(summary: Summary) -> Figure:
 
 def what_was_recorded(summary: Summary) -> str:
     """Return "objectives" if the task gives no behaviour, and otherwise "behaviours"."""
-    bare = all(has_bare_objective(sample.task, sample.runs[0]) for sample in summary.pictured)
+    bare = all(sample.runs[0].bare for sample in summary.pictured)
     return "objectives" if bare else "behaviours"
 
 

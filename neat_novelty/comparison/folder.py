@@ -9,9 +9,8 @@ from neat_novelty.base.folders import locked
 from neat_novelty.base.stored import read_json, reading
 from neat_novelty.comparison.arms import Arm, check_names
 from neat_novelty.comparison.design import Design
-from neat_novelty.comparison.migrations import has_old_floor, with_stored_floor
+from neat_novelty.comparison.migrations import has_old_floor, scaling_manifest, with_stored_floor
 from neat_novelty.errors import FileError, InputError
-from neat_novelty.runner.storage import migrations
 from neat_novelty.runner.storage.changes import extend_run
 from neat_novelty.runner.storage.folder import versions
 from neat_novelty.runner.storage.plans import VERSION, plan_from_data
@@ -56,7 +55,7 @@ def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[Metho
     try:
         with reading(path):
             data = read_json(path, path.stem, VERSION, megabytes=64)
-            data = migrations.scaling_manifest(data) if path.name == SCALING_MANIFEST else data
+            data = scaling_manifest(data) if path.name == SCALING_MANIFEST else data
             check_names([arm["name"] for arm in data["arms"]])
             arms, left, given = [], iter(methods), {}
             for arm in data["arms"]:

@@ -1,6 +1,7 @@
-"""The floor of a comparison that began before 0.4.0, which took one from its own runs.
+"""Opening the comparisons that earlier releases stored.
 
-Such a comparison keeps that floor. Its design is marked with `old_floor`.
+One that began before 0.4.0 took a QD floor from its own runs, and keeps that floor. Its design is
+marked with `old_floor`.
 """
 
 from collections.abc import Sequence
@@ -68,3 +69,16 @@ def _rescore(run: Result, floor: float) -> None:
     if "filled_cells" in run.history[-1]:
         run.figures.pop("mean_member", None)
         run.figures["qd_score"] = run.history[-1]["qd_score"]
+
+
+def scaling_manifest(data: Data) -> Data:
+    """From scaling.json, which a scaling study had in place of comparison.json in version 1."""
+    plans = {method: data["plan"] | {"method": method} for method in data["methods"]}
+    return {
+        "arms": [{"name": name, "variant": "", "plan": plan} for name, plan in plans.items()],
+        "version": 1,
+        "runs": data["mazes"],
+        "study": "scaling",
+        "levels": [{"length": length} for length in data["lengths"]],
+        "seeded": ["maze"],
+    }

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress, count, cycle, islice
 
 import numpy as np
 
 from neat_novelty.base.files import Data
-from neat_novelty.engine.outcomes import difference, join, succeeded, task_line
+from neat_novelty.engine.outcomes import difference, join, rounding_of, succeeded, task_line
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Champion, Generation, Record, handed_out
 from neat_novelty.errors import TaskError
@@ -109,35 +110,44 @@ class Engine:
             tried=places >= first_tried,
             new=np.array([key not in self._rows for key in known], bool),
             eligible=outcomes.viable if only_viable else succeeded(outcomes),
+            wins=self.wins(outcomes),
             needs_viable=self.method.needs_viable,
         )
+
+    def wins(self, outcomes: Outcomes) -> np.ndarray:
+        """Return which of these trials count as solving the task."""
+        return outcomes.solved & (outcomes.viable | (not self.method.needs_viable))
+
+    def stops_at(self, champion: Champion | None) -> bool:
+        """Return whether this champion is a solution that ends the run."""
+        return bool(champion and champion.solved and not self.plan.keep_going)
+
+    def difference(self, before: Outcomes, now: Outcomes) -> str:
+        """Return how outcomes from two batches differ, by more than rounding, or ""."""
+        return difference(before, now, self.record.rounding)
 
     def elites_changed(self, generation: Generation) -> bool:
         """Whether any elite now has another outcome than in the generation before."""
         rows = [self._rows[key] for key in compress(generation.keys, ~generation.new)]
         if not (rows and self._last):
             return False
-        elites = generation.outcomes.take(~generation.new)
-        return bool(difference(self._last.take(np.array(rows)), elites))
+        before = self._last.take(np.array(rows))
+        now = generation.outcomes.take(~generation.new)
+        scored = succeeded(before)  # the others may have given their places to a leader
+        return bool(self.difference(before.take(scored), now.take(scored)))
 
-    def tell(
-        self,
-        generation: Generation,
-        champion: Champion | None,
-        retrials: int = 0,
-        solver: int | None = None,
-        last: bool = False,
-    ) -> None:
+    def tell(self, generation: Generation, champion: Champion | None, last: bool = False) -> None:
         """Score a generation, record it, and breed the next.
 
         Args:
             generation: From `complete`. One that the budget cut short is only recorded.
             champion: The run's, now.
-            retrials: The further evaluations that it took to decide that.
-            solver: How many were tried up to a first solver, if not all.
-            last: Whether the run ends here, so that nothing need be bred.
+            last: Whether the budget ends here, so that nothing need be bred.
         """
         outcomes, worked = generation.outcomes, succeeded(generation.outcomes)
+        in_batches = self.task.takes_batches or self.plan.evolution is not None
+        if in_batches and worked.any() and not self.record.rounding:
+            self.record.rounding = rounding_of(outcomes)
         if bare := not outcomes.behaviors.size:  # the objective is then all that one did
             outcomes = outcomes._replace(behaviors=outcomes.objectives[:, None])
         fitness, summary = np.full(len(worked), -np.inf), {}
@@ -147,12 +157,12 @@ class Engine:
             self._last = generation.outcomes
             self._rows = dict(zip(generation.keys, count()))
 
-        record, tried = self.record, int(generation.tried.sum())
-        solved_at = record.used + (solver or tried) + retrials
-        record.used, record.retrials = record.used + tried + retrials, record.retrials + retrials
+        record = self.record
+        record.used += int(generation.tried.sum())
         if record.champion and champion and champion.viable > record.champion.viable:
             self.repertoire = self.new_repertoire()  # none of its members was viable
         if (shown := generation.tried & worked).any():
+            record.bare = bare
             record.add_behaviors(outcomes.behaviors[shown])
         if not bare and (offered := generation.tried & generation.eligible).any():
             individuals = list(compress(generation.individuals, offered.tolist()))
@@ -165,9 +175,11 @@ class Engine:
             # In a noisy task each member is its cell's luckiest trial, which measures nothing.
             grid = {} if record.noisy else self.repertoire.figures()
             record.history.append(entry | self.evolver.summary() | summary | grid)
-        record.crown(champion, solved_at)
+        record.crown(champion)
+        if record.noisy and self.plan.evolution is None:  # a user's own loop tries everyone anyway
+            self.forget_outcomes()
 
-        if not last:
+        if not (last or self.stops_at(champion)):
             self._breed(fitness)
 
     def _breed(self, fitness: np.ndarray) -> None:
@@ -198,7 +210,7 @@ class Engine:
         fetchers: dict[str, Callable[[], object]] = {
             "archive": lambda: archive,
             "behaviors": lambda: np.concatenate(parts),
-            "repertoire": lambda: as_elites(task, members, places),
+            "repertoire": lambda: _as_elites(task, members, places),
         }
         figures = record.figures if record.done else self.figures()
         result = replace(record.result(task, self.plan), figures=figures, display=display)
@@ -214,6 +226,10 @@ class Engine:
             "known": list(self._rows),
             "last": self._last and list(self._last),
         }
+
+    def restored(self, champion: Data) -> Champion:
+        """Return the champion whose `state` this is."""
+        return Champion.restored(champion, partial(self.evolver.from_data, self.task))
 
     def restore(self, state: Data) -> None:
         self.evolver.restore(state["evolver"])
@@ -246,7 +262,7 @@ def breed_from(evolver: Evolver, repertoire: Repertoire, size: int, seed: int) -
     evolver.adopt(evolver.children([(parent,) for parent in parents]))
 
 
-def as_elites(task: BaseTask, members: Sequence[Individual], places: Data) -> list[Elite]:
+def _as_elites(task: BaseTask, members: Sequence[Individual], places: Data) -> list[Elite]:
     """A repertoire's members with its `state`, as a result shows them: the best first."""
     rows, seeds = places["rows"], places["seeds"]
     return [

@@ -1,8 +1,9 @@
 """What users' code says of its individuals: held to the contract, joined and compared."""
 
+import math
 import reprlib
-from collections.abc import Sequence
-from numbers import Real
+from collections.abc import Mapping, Sequence
+from numbers import Integral, Real
 
 import numpy as np
 
@@ -10,7 +11,18 @@ from neat_novelty.base.numbers import as_behaviors, as_flags, as_objectives, che
 from neat_novelty.base.user_code import returned_at
 from neat_novelty.errors import TaskError
 from neat_novelty.method import Outcomes
+from neat_novelty.result import Individual, size_of
+from neat_novelty.scoring.repertoire import GRID_FIGURES
 from neat_novelty.task import BaseTask, Outcome
+
+_ROUNDING = 1e-6  # of a number's own size: a few times float32's precision
+_ROUNDING_OF_SPREAD = 1e-5
+# The other columns of result.json and runs.csv, and the other measures that may decide.
+_OUR_FIGURES = (
+    *("task", "method", "encoding", "seed", "solved", "evaluations", "objective", "generations"),
+    *("seconds", "note", "remarks", "arm", "variant", "folder", "format", "version"),
+    *("format_version", "size", "qd_floor", *GRID_FIGURES),
+)
 
 
 def as_outcomes(task: BaseTask, returned: Sequence[object], count: int) -> Outcomes:
@@ -94,8 +106,22 @@ def join(task: BaseTask, parts: Sequence[Outcomes]) -> Outcomes:
     return Outcomes(*map(np.concatenate, zip(*fitted)))
 
 
-def difference(before: Outcomes, now: Outcomes) -> str:
-    """How the same individuals' outcomes differ, by more than rounding, or "" if they do not."""
+def rounding_of(outcomes: Outcomes) -> list[float]:
+    """Return how far float32 may shift each number of a behaviour, and lastly the objective.
+
+    A sum's rounding depends on the size of its terms, and so on the size of its batch. The sum
+    itself may be near 0, so the scale is taken from how much these outcomes vary.
+    """
+    numbers = np.column_stack([outcomes.behaviors, outcomes.objectives])[succeeded(outcomes)]
+    spreads = np.median(np.abs(numbers - np.median(numbers, axis=0)), axis=0)
+    return (_ROUNDING_OF_SPREAD * spreads).tolist()
+
+
+def difference(before: Outcomes, now: Outcomes, rounding: Sequence[float] = ()) -> str:
+    """Return how the same individuals' outcomes differ, by more than rounding, or "" if they agree.
+
+    Outcomes from different batches also need the allowances of `rounding_of`.
+    """
     worked = succeeded(before) & succeeded(now)
     if worked.any() and (old := before.behaviors.shape[1]) != (new := now.behaviors.shape[1]):
         return f"behaviour's length changed from {old} to {new}"
@@ -103,10 +129,37 @@ def difference(before: Outcomes, now: Outcomes) -> str:
     if worked.any():
         fields["behaviour"] = before.behaviors[worked], now.behaviors[worked]
     fields |= dict(zip(("objective", "solved", "viable"), zip(before[1:], now[1:])))
+    allowances = {"behaviour": rounding[:-1], "objective": rounding[-1:]} if rounding else {}
     for name, (olds, news) in fields.items():
         if (olds == news).all():  # the usual case, and far quicker
             continue
-        for place, *_ in np.argwhere(~np.isclose(olds, news, rtol=1e-9, atol=1e-12))[:1]:
+        allowed = np.add(allowances.get(name, 0), 1e-12)
+        for place, *_ in np.argwhere(~np.isclose(olds, news, _ROUNDING, allowed))[:1]:
             was, is_now = (reprlib.repr(values[place].tolist()) for values in (olds, news))
             return f"{name} was {was}, and is now {is_now}"
     return ""
+
+
+def as_figures(returned: object, champion: Individual) -> dict[str, float]:
+    """Return what a task's `measure` gave for a champion, as plain numbers. Raises TaskError."""
+    if not isinstance(returned, Mapping):
+        raise TaskError(
+            "the task's measure must return a dict of numbers by name, such as "
+            f"{{'accuracy': 0.9}}, not {reprlib.repr(returned)}"
+        )
+    figures = {}
+    for name, value in returned.items():
+        if not (isinstance(name, str) and name.strip() and name.isprintable()):
+            raise TaskError(f"the task's measure must name each figure in words, not {name!r}")
+        if name in (*_OUR_FIGURES, *size_of(champion)):
+            raise TaskError(
+                f"the task's measure gives {name!r}, which is one of every run's own figures. "
+                f"Give yours another name, such as 'my_{name}'."
+            )
+        if not (isinstance(value, Real | np.bool_) and math.isfinite(value)):
+            raise TaskError(
+                f"the task's measure must give one finite number for {name!r}, not "
+                f"{reprlib.repr(value)}"
+            )
+        figures[name] = int(value) if isinstance(value, Integral) else float(value)
+    return figures

@@ -1,7 +1,8 @@
 """What evolution has seen: a generation, the champion, and the record of the whole run."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -12,6 +13,7 @@ from neat_novelty.evolvers import evolver_class
 from neat_novelty.method import Outcomes
 from neat_novelty.networks.network import Network
 from neat_novelty.result import AnyIndividual, Individual, Result
+from neat_novelty.scoring.repertoire import GRID_FIGURES, GRID_SUMS
 from neat_novelty.task import BaseTask, NetworkShape
 
 _MOST_NUMBERS = 500_000  # of behaviour; beyond that, every second one is dropped
@@ -27,12 +29,27 @@ class Champion:
     solved: bool
     viable: bool = True  # false while nobody has met a method's minimal criterion
     measured: bool = False  # whether `objective` is a mean over trials that did not choose it
-    failed_share: float = 0.0  # of those trials
-    repeats: int = 0  # that it has had in a task that may yet prove noisy
+    after_solver: int = 0  # how many of its generation were evaluated after the first solver
 
     @property
-    def rank(self) -> tuple[bool, bool, float]:
-        return self.viable, self.solved, self.objective
+    def standing(self) -> tuple[bool, bool]:
+        return self.viable, self.solved
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool, float]:
+        """A viable individual leads, then a solver, then a mean, and then a higher objective."""
+        return *self.standing, self.measured, self.objective
+
+    def with_mean(self, objective: float) -> "Champion":
+        """Return it with a mean of retrials. Its generation's first solver may have been lucky."""
+        return replace(self, objective=objective, measured=True, after_solver=0)
+
+    def state(self) -> Data:
+        return vars(self) | {"individual": self.individual.to_data()}
+
+    @classmethod
+    def restored(cls, state: Data, from_data: Callable[[Data], Individual]) -> "Champion":
+        return replace(cls(**state), individual=from_data(state["individual"]))
 
 
 def better(champion: Champion | None, rival: Champion | None) -> Champion | None:
@@ -51,33 +68,49 @@ class Generation:
     tried: np.ndarray  # false for an elite that kept its earlier outcome
     new: np.ndarray  # false for an elite that was scored before
     eligible: np.ndarray  # whether it may be the champion, or enter the repertoire
+    wins: np.ndarray  # whether its trial counts as solving the task
     needs_viable: bool  # whether the method has a minimal criterion
+    examined: bool = False  # whether `wins` come from a further test, after all the trials
 
-    def wins(self, outcomes: Outcomes) -> np.ndarray:
-        """Which of these trials count as solving the task."""
-        return outcomes.solved & (outcomes.viable | (not self.needs_viable))
-
-    def ranked(self, among: np.ndarray | bool = True, but: Collection[int] = ()) -> list[int]:
-        """The places of the eligible, the highest objective first, `but` for those keys."""
+    def ranked(self) -> list[int]:
+        """The places of the eligible, the highest objective first."""
         order = np.argsort(-self.outcomes.objectives, kind="stable")
-        places = order[(self.eligible & among)[order]].tolist()
-        return [place for place in places if self.keys[place] not in but] if but else places
+        return order[self.eligible[order]].tolist()
 
-    def best(self, among: np.ndarray, solved: np.ndarray) -> int | None:
-        """A solver's place, or else that of the highest objective."""
-        among = among & self.eligible
-        places = (among & solved if (among & solved).any() else among).nonzero()[0]
-        return int(places[self.outcomes.objectives[places].argmax()]) if len(places) else None
+    def best(self) -> int | None:
+        """Return the index of the best solver, or else of the highest objective."""
+        solvers = self.eligible & self.wins
+        indices = np.flatnonzero(solvers if solvers.any() else self.eligible)
+        return int(indices[self.outcomes.objectives[indices].argmax()]) if len(indices) else None
 
-    def champion(self, place: int, solved: bool) -> Champion:
-        viable = bool(self.outcomes.viable[place]) or not self.needs_viable
-        objective = float(self.outcomes.objectives[place])
-        return Champion(self.individuals[place], self.seed, objective, bool(solved), viable)
+    def champion(self, index: int) -> Champion:
+        return Champion(
+            self.individuals[index],
+            self.seed,
+            float(self.outcomes.objectives[index]),
+            solved=bool(self.wins[index]),
+            viable=bool(self.outcomes.viable[index]) or not self.needs_viable,
+            after_solver=int(self._after_solver().sum()) if self.wins[index] else 0,
+        )
 
-    def first_solver(self) -> int | None:
-        """How many were tried up to the first solver."""
-        solvers = self.wins(self.outcomes)[self.tried].nonzero()[0]
-        return int(solvers[0]) + 1 if len(solvers) else None
+    def _after_solver(self) -> np.ndarray:
+        """Return which were evaluated after the first solver."""
+        solvers = self.wins & self.tried & (not self.examined)
+        return self.tried & (solvers.cumsum() > solvers)
+
+    def up_to_solver(self) -> "Generation":
+        """Return it as if the evaluations had stopped at the first solver."""
+        if not self.wins.any():
+            return self
+        counted = ~self._after_solver()
+        return replace(self, tried=self.tried & counted, eligible=self.eligible & counted)
+
+    def without(self, index: int) -> "Generation":
+        """Return it as if that individual's trial had failed."""
+        others = np.arange(len(self.keys)) != index
+        objectives = np.where(others, self.outcomes.objectives, -np.inf)
+        outcomes = self.outcomes._replace(objectives=objectives)
+        return replace(self, outcomes=outcomes, eligible=self.eligible & others)
 
 
 @dataclass
@@ -88,6 +121,9 @@ class Record:
     solved_in: int | None = None  # and its generation
     champion: Champion | None = None
     noisy: bool = False  # the task says so, or an individual has had two different outcomes
+    bare: bool = False  # whether the task gives only an objective, which `behaviors` then holds
+    examined: list[int] = field(default_factory=list)  # keys that took the task's own test
+    rounding: list[float] = field(default_factory=list)  # by which two outcomes may differ
     figures: dict[str, float] = field(default_factory=dict)
     history: list[Data] = field(default_factory=list)
     behaviors: list[np.ndarray] = field(default_factory=list)
@@ -103,6 +139,17 @@ class Record:
         """Each is kept once, as a run may be resumed many times under the same change."""
         self.remarks += [text for text in texts if text not in self.remarks]
 
+    def count_retrials(self, count: int) -> None:
+        self.used += count
+        self.retrials += count
+
+    def mark_noisy(self, remark: str) -> None:
+        """Record that outcomes vary, and drop the grid's figures, which came from lucky trials."""
+        self.noisy = True
+        self.remark(remark)
+        lucky = {*GRID_FIGURES, *GRID_SUMS}
+        self.history = [{k: v for k, v in row.items() if k not in lucky} for row in self.history]
+
     def add_behaviors(self, behaviors: np.ndarray) -> None:
         self.behaviors.append(behaviors[-self.seen % self.stride :: self.stride].copy())
         self.seen += len(behaviors)
@@ -110,13 +157,17 @@ class Record:
             self.behaviors = [np.concatenate(self.behaviors)[::2].copy()]
             self.stride *= 2
 
-    def crown(self, champion: Champion | None, evaluation: int) -> None:
-        """The task is solved for as long as the champion solves it."""
+    def crown(self, champion: Champion | None) -> None:
+        """Make it the champion. The task is solved for as long as the champion solves it."""
         self.champion = champion
+        if champion and self.history:
+            latest = {"evaluations": self.used, "objective": champion.objective}
+            self.history[-1] = self.history[-1] | latest
         if not (champion and champion.solved):
             self.solved_at = self.solved_in = None
         elif self.solved_at is None:
-            self.solved_at, self.solved_in = evaluation, len(self.history)
+            self.solved_at = self.used - champion.after_solver
+            self.solved_in = len(self.history)
 
     def result(self, task: BaseTask, plan: Plan) -> Result:
         """Without its bulky parts, which `Result.fetching` adds."""
@@ -142,14 +193,14 @@ class Record:
             stride=self.stride,
             history=list(self.history),
             noisy=self.noisy,
+            bare=self.bare,
             remarks=list(self.remarks),
             probed=list(self.probed),
         )
 
     def state(self) -> Data:
-        champion = self.champion
         return vars(self) | {
-            "champion": champion and vars(champion) | {"individual": champion.individual.to_data()},
+            "champion": self.champion and self.champion.state(),
             "behaviors": [np.concatenate(self.behaviors)] if self.behaviors else [],
             "history": list(self.history),
         }
@@ -157,9 +208,9 @@ class Record:
     @classmethod
     def restored(cls, state: Data, task: BaseTask, plan: Plan) -> "Record":
         record = cls(**state)
-        if saved := state.get("champion"):
-            individual = evolver_class(plan.encoding).from_data(task, saved["individual"])
-            record.champion = Champion(**saved | {"individual": individual})
+        if state.get("champion"):
+            from_data = partial(evolver_class(plan.encoding).from_data, task)
+            record.champion = Champion.restored(state["champion"], from_data)
         return replace(record, noisy=record.noisy or bool(task.noisy))
 
 

@@ -1,6 +1,6 @@
 """`Evolution`: ask and tell, for those who run the loop themselves."""
 
-import os
+import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING, Any
 from neat_novelty.base.folders import locked, new_folder
 from neat_novelty.base.names import as_plain
 from neat_novelty.base.stored import reading
+from neat_novelty.engine.asked import AskedLists
 from neat_novelty.engine.core import Engine
-from neat_novelty.engine.outcomes import as_outcomes, succeeded
+from neat_novelty.engine.leader import Leader
+from neat_novelty.engine.outcomes import as_outcomes
 from neat_novelty.engine.plan import Plan
-from neat_novelty.engine.record import better, handed_out
+from neat_novelty.engine.record import handed_out
 from neat_novelty.errors import FileError, InputError, TaskError
 from neat_novelty.method import Distance
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.programs.primitives import Primitives
-from neat_novelty.result import Individual, Result
+from neat_novelty.result import Result
 from neat_novelty.runner.described import Described
 from neat_novelty.runner.figures import RunDisplay
-from neat_novelty.runner.noise.confirming import TrialSettings
+from neat_novelty.runner.noise.settings import TrialSettings
 from neat_novelty.runner.planning import BUDGET, ConfigLike, make_plan
 from neat_novelty.runner.starts import Start
 from neat_novelty.runner.storage import folder as runs
@@ -37,10 +39,6 @@ Draw = Callable[["Axes", Any], object]
 _ONLY_FOR_SEARCH = {"evaluations", "generations", "keep_going", "noisy", "on_generation", "out"}
 _ONLY_FOR_SEARCH |= {"workers", "cluster", *TrialSettings.rules()}
 _NOT_LISTS = Mapping | set | Outcome
-_RELATIVE = (
-    "An elite's outcome changed, so outcomes are relative or noisy, and an old score proves "
-    "nothing. The champion is the best of the last generation."
-)
 
 
 class Evolution:
@@ -99,64 +97,65 @@ class Evolution:
 
     def _begin(self, task: BaseTask, plan: Plan) -> None:
         self._engine = Engine(task, plan)
-        self._leader: Individual | None = None
-        self._asked: float | None = None  # when, if the generation has not been told since
+        self._leader = Leader(self._engine)
+        self._lists: AskedLists | None = None  # None until the generation has been asked for
+        self._asked_at = time.perf_counter()
         self._whole = True  # false if `tell` was cut off
-        self._saved: dict[Path, tuple[int, int] | None] = {}  # as we last left each folder
+        self._saves: dict[Path, list[str | None]] = {}  # those that each folder may hold, as ours
 
     def ask(self) -> list[Any]:
-        """Returns a list of the whole generation, including those kept from the last one.
+        """Returns a list of the whole generation, which always includes the last `leader`.
 
         Until you call `tell`, it returns the same generation again.
         """
         engine = self._engine
         if engine.record.note:
             raise InputError(f"There is no next generation: {engine.record.note}")
-        self._asked = self._asked or time.perf_counter()
-        return [handed_out(engine.task, individual) for individual in engine.ask().values()]
+        if self._lists is None:
+            self._lists = AskedLists([])
+            self._asked_at = time.perf_counter()
+        return self._lists.give(
+            [handed_out(engine.task, one) for one in self._leader.individuals()]
+        )
 
     def tell(self, outcomes: Iterable[Outcome | float]) -> None:
-        """Takes an `Outcome` for each individual, in order, and breeds the next generation.
+        """Takes an `Outcome` for each individual, and breeds the next generation.
 
+        They follow the order of the list that `ask` gave, so you may shuffle that list first.
         Under the methods `objective` and `random`, a number for each will do.
         """
-        engine, record, keys = self._engine, self._engine.record, list(self._engine.ask())
-        if self._asked is None:
+        engine = self._engine
+        count = len(engine.ask())
+        if self._lists is None:
             raise InputError("tell takes the outcomes of one generation. Call ask() before each.")
         in_order = isinstance(outcomes, Iterable) and not isinstance(outcomes, _NOT_LISTS)
         told = list(outcomes) if in_order else []
-        if len(told) != len(keys):
+        if len(told) != count:
             raise TaskError(
-                f"tell needs a list of {len(keys)} outcomes, one for each that ask gave, not "
+                f"tell needs a list of {count} outcomes, one for each that ask gave, not "
                 f"{len(told) if in_order else f'one {type(outcomes).__name__}'}"
             )
-        generation = engine.complete(keys, as_outcomes(engine.task, [told], len(keys)))
-        wins = generation.wins(generation.outcomes)
-        anyone = replace(generation, eligible=succeeded(generation.outcomes))
-        place = (generation if generation.eligible.any() else anyone).best(generation.tried, wins)
-        leader = None if place is None else generation.champion(place, wins[place])
+        told = self._lists.as_first_given(told)
+        generation = self._leader.generation(as_outcomes(engine.task, [told], count))
 
-        self._whole, champion = False, record.champion
-        if engine.elites_changed(generation):
-            record.noisy = True
-            record.remark(_RELATIVE)
-        if _RELATIVE in record.remarks and leader and champion:
-            champion = leader if leader.viable >= champion.viable else champion
-        engine.tell(generation, better(champion, leader), solver=generation.first_solver())
-        record.seconds += time.perf_counter() - self._asked
-        self._leader = leader.individual if leader else None
-        self._asked, self._whole = None, True
+        self._whole = False
+        self._leader.tell(generation)
+        engine.record.seconds += time.perf_counter() - self._asked_at
+        self._lists = None
+        self._whole = True
 
     @property
     def leader(self) -> Any:
         """The best individual of the generation that you told last."""
-        return None if self._leader is None else handed_out(self._engine.task, self._leader)
+        best = self._leader.best
+        return best and handed_out(self._engine.task, best.individual)
 
     def result(self) -> Result:
         """Returns a `Result`, whose champion is the best individual so far.
 
         In self-play a score depends on the rivals, so old scores prove nothing: read `leader`. The
-        champion becomes `leader` too, as soon as any individual gets two different outcomes.
+        champion becomes `leader` too, as soon as any individual gets two different outcomes. Its
+        `objective` is then that of one trial, and probably lucky.
         """
         engine = self._engine
         if engine.record.champion is None:
@@ -169,19 +168,22 @@ class Evolution:
         """Saves the evolution in a new folder, or in the one that holds its last save."""
         if not self._whole:
             raise InputError("tell was interrupted, so this cannot be saved. Load the last save.")
-        engine, folder = self._engine, Path(folder).resolve()
-        again = folder in self._saved and _version_of(folder)
+        engine = self._engine
+        folder = Path(folder).resolve()
+        again = folder in self._saves and (folder / runs.PLAN).exists()
         with locked(folder) if again else new_folder(folder, ""):
-            if again and _version_of(folder) != self._saved[folder]:
+            last_save = (runs.load_state(folder, engine.plan) or {}).get("save")
+            if again and last_save not in self._saves[folder]:
                 raise FileError(
                     f"{folder}: another evolution has saved here since, and results are never "
                     "overwritten. Save this one in a new folder."
                 )
-            leader = None if self._leader is None else self._leader.to_data()
-            own = {"leader": leader, "asked": self._asked is not None}
+            # The save is named before it is written, so Ctrl-C leaves one of two that are ours.
+            name = secrets.token_hex(8)
+            self._saves[folder] = [last_save, name]
+            own = {"save": name, "order": self._lists and self._lists.last_order()}
             runs.start_run(folder, engine.plan)
-            runs.save_state(folder, engine.plan, engine.state() | own)
-            self._saved[folder] = _version_of(folder)
+            runs.save_state(folder, engine.plan, engine.state() | self._leader.state() | own)
             if engine.record.champion:
                 runs.finish_run(folder, engine.task, self.result())
 
@@ -201,8 +203,9 @@ class Evolution:
         A folder holds no code, so give again any `task`, `method`, `primitives`, `distance` or
         `draw` of your own.
         """
-        folder, evolution = Path(folder).resolve(), object.__new__(cls)
-        version, data = _version_of(folder), runs.read_plan(folder)
+        folder = Path(folder).resolve()
+        evolution = object.__new__(cls)
+        data = runs.read_plan(folder)
         with reading(folder):
             described = data["plan"].get("evolution")
             if described is None:
@@ -219,14 +222,8 @@ class Evolution:
             if (state := runs.load_state(folder, plan)) is None:
                 raise FileError(f"{folder}: its {runs.CHECKPOINT} is missing. Use another copy.")
             evolution._engine.restore(state)
-            if state["leader"]:
-                evolution._leader = evolution._engine.evolver.from_data(task, state["leader"])
-            evolution._asked = time.perf_counter() if state["asked"] else None
-        evolution._saved[folder] = version
+            evolution._leader.restore(state)
+            if state["order"] is not None:
+                evolution._lists = AskedLists(state["order"])
+        evolution._saves[folder] = [state.get("save")]
         return evolution
-
-
-def _version_of(folder: Path) -> tuple[int, int] | None:
-    """What tells one save from the next."""
-    path = folder / runs.CHECKPOINT
-    return (os.stat(path).st_mtime_ns, os.stat(path).st_ino) if path.exists() else None

@@ -18,7 +18,6 @@ from neat_novelty.scoring.repertoire import Grid, Repertoire, gallery
 from neat_novelty.task import BaseTask
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 RUN_SIZE = (13, 4.4)  # inches
@@ -54,29 +53,10 @@ def fill_run(figure: Figure, task: BaseTask, result: Result, who: str = _CHAMPIO
     progress.set(xlabel="evaluations", ylabel=plain(task.objective_name), xlim=(0, None))
     progress.set_title("The champion so far")
     progress.locator_params(axis="x", nbins=4)
-    task.draw_behaviors(behaviors, result.behaviors)
-    behaviors.set_title("Where the behaviours went")
-    if has_bare_objective(task, result):
-        label_as_objectives(behaviors, task)
+    task.draw_recorded(behaviors, result.behaviors, result.bare)
     task.draw_champion(champion, result.champion)
     champion.set_title(who)
     return figure
-
-
-def has_bare_objective(task: BaseTask, result: Result) -> bool:
-    """Return whether the task gave no behaviours, so that the result holds objectives instead."""
-    if task.behavior or result.behaviors.shape[1] != 1 or result.repertoire:
-        return False
-    # If they are objectives, then the first of them average to the first generation's mean.
-    first = result.history[0]
-    values = result.behaviors[: first["evaluations"]]
-    means = values.cumsum() / np.arange(1, len(values) + 1)
-    return result.stride > 1 or bool(np.isclose(means, first["mean_objective"], rtol=1e-9).any())
-
-
-def label_as_objectives(axes: Axes, task: BaseTask) -> None:
-    axes.set(xlabel="individuals, oldest first", ylabel=plain(task.objective_name))
-    axes.set_title("Where the objectives went")
 
 
 def history_figure(task: BaseTask, result: Result) -> Figure:

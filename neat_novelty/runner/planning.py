@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from neat_novelty.base.config import Config, Schema, format_config, layered, parse_config
+from neat_novelty.base.config import Config, Schema, layered, parse_config
 from neat_novelty.base.files import Data, read_text
 from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.base.settings import defaults_of, rules_of, schema_of
@@ -17,9 +17,8 @@ from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import InputError, require_neat, suggest, unknown
 from neat_novelty.evolvers import ENCODINGS, evolver_class
 from neat_novelty.lab.xor import GENERATIONS
-from neat_novelty.networks.genes import own_among
-from neat_novelty.networks.neat_config import SCHEMA, SECTIONS
-from neat_novelty.runner.noise.confirming import TrialSettings
+from neat_novelty.networks.config_object import config_as_text
+from neat_novelty.runner.noise.settings import TrialSettings
 from neat_novelty.runner.starts import Start, network_size, saved_starts
 from neat_novelty.scoring.choice import (
     MethodLike,
@@ -39,7 +38,6 @@ if TYPE_CHECKING:
 ConfigLike: TypeAlias = "str | Path | neat.Config | None"
 BUDGET = Rule(int, 1, 1_000_000_000)
 RUN_SETTINGS = (TrialSettings, RepertoireSettings)
-_PLUG_INS = dict(zip(SECTIONS, ("genome", "reproduction", "species_set", "stagnation")))
 # What users take for a setting, or for an argument of the other function.
 _NOT_SETTINGS = {
     "generations": "The budget is counted in evaluations: give evaluations=N, or --evaluations N.",
@@ -69,7 +67,9 @@ def make_plan(
     own, changes = _sort_settings(task, method, settings_schema(task, encoding), settings or {})
     task = task.with_settings(own)
     is_name = isinstance(config, str | os.PathLike | None)
-    source, text = (str(config or ""), "") if is_name else ("the neat.Config", _text_of(config))
+    source, text = (
+        (str(config or ""), "") if is_name else ("the neat.Config", config_as_text(config))
+    )
     full = full_config(task, encoding, source or "default", changes, text)
     stated_seed = full.get("NEAT", {}).pop("seed", None)
     evolver = evolver_class(encoding)
@@ -117,35 +117,6 @@ def settings_schema(task: BaseTask, encoding: str) -> Schema:
     return layered(
         schema_of(*method_settings(task)), evolver_class(encoding).schema, schema_of(*RUN_SETTINGS)
     )
-
-
-def _text_of(config: "neat.Config") -> str:
-    """A `neat.Config` as a file would state it. Its code cannot go into a run's folder."""
-    import neat
-
-    if not isinstance(config, neat.Config):
-        raise InputError(
-            f"config must be a file's name, 'paper' or a neat.Config, not {type(config).__name__}. "
-            "Give single settings as keywords, such as pop_size=50."
-        )
-    genes = config.genome_config
-    classes = (getattr(config, f"{part}_type") for part in _PLUG_INS.values())
-    own = [cls.__name__ for cls, name in zip(classes, _PLUG_INS) if cls is not getattr(neat, name)]
-    own += own_among(set(genes.activation_options), genes.activation_defs.get, "activation")
-    own += own_among(set(genes.aggregation_options), genes.aggregation_defs.get, "aggregation")
-    if own:
-        raise InputError(
-            f"config: a search takes only the settings of a neat.Config, and would not use your "
-            f"own {listed(own)}. Use neat-python's own, or add Novelty to your own loop."
-        )
-    parts = {name: getattr(config, f"{part}_config") for name, part in _PLUG_INS.items()}
-    stated = {
-        section: {name: value for name, value in vars(part).items() if name in SCHEMA[section]}
-        for section, part in ({"NEAT": config} | parts).items()
-    }
-    if genes.initial_connection.startswith("partial"):  # neat-python keeps its share apart
-        stated["DefaultGenome"]["initial_connection"] += f" {genes.connection_fraction}"
-    return format_config(stated)
 
 
 def full_config(

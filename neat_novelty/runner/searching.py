@@ -52,7 +52,7 @@ def search(
         start: A list of individuals to breed the first generation from. Each may also be a file,
             an `Elite`, a `Result` or a run's folder. A vector may be an array or a dict.
         on_generation: A function that is given the result so far after each generation. If it
-            returns a true value, the search stops, and a saved one can be resumed.
+            returns a true value, the search ends there, and a saved one can be resumed.
         **settings: Any further keyword is a setting, such as `k=5`.
 
     Raises:
@@ -63,7 +63,7 @@ def search(
     task, plan = make_plan(
         task, method, seed, evaluations, config, encoding, keep_going, settings, start
     )
-    WORKERS.parse("workers", workers)
+    workers = WORKERS.parse("workers", workers)
     if not (on_generation is None or callable(on_generation)):
         raise InputError(f"on_generation must be a function of a result, not {on_generation!r}")
     observers = [OnGeneration(on_generation)] if on_generation else []
@@ -72,5 +72,7 @@ def search(
     with new_run(task, plan, out) as job, running(job, workers, cluster, observers) as run:
         while run.running:
             run.step()
+        if run.stopped:
+            run.finish_early()
     result = run.result()
-    return result if run.done else replace(result, note="It was stopped by on_generation.")
+    return replace(result, note="It was stopped by on_generation.") if run.stopped else result

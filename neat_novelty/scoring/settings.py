@@ -62,7 +62,7 @@ class NoveltySettings(Settings):
     rescale: bool = setting(
         False,
         "If true, each number of the behaviour is divided by its range so far, so that all count "
-        "equally.",
+        "equally, whatever the widths of any bounds.",
     )
 
     @classmethod

@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 
 from neat_novelty import Outcome, Task, search
-from neat_novelty.runner.noise.confirming import ShareTest, TrialSettings
+from neat_novelty.runner.noise.sequential import ShareTest
+from neat_novelty.runner.noise.settings import TrialSettings
 
 
 def chance_of_passing(rate, refuted=0, **settings):

@@ -2,6 +2,8 @@
 
 import math
 import operator
+import os
+import random
 from pathlib import Path
 
 import numpy as np
@@ -66,13 +68,81 @@ def test_a_loaded_evolution_goes_on_exactly(kind, method):
     assert aim(one.champion).objective == pytest.approx(one.objective)
 
 
-@pytest.mark.parametrize("method", ["novelty", "objective", "random"])
-def test_it_breeds_as_search_does(method):
-    task = Task(aim, 2, 2, noisy=False)
-    searched = search(task, method, 1, pop_size=20, on_generation=lambda r: r.generations == 8)
-    told = evolve(Evolution(inputs=2, outputs=2, method=method, seed=1, pop_size=20), 8).result()
+def test_it_breeds_as_search_does_if_the_method_keeps_the_leader():
+    task = Task(aim, parameters=2, noisy=False)
+    searched = search(task, "objective", 1, pop_size=20, on_generation=lambda r: r.generations == 8)
+    told = evolve(Evolution(parameters=2, method="objective", seed=1, pop_size=20), 8).result()
     assert told.champion.to_data() == searched.champion.to_data()
-    assert np.array_equal(told.archive, searched.archive)  # so no elite was archived again
+
+
+@pytest.mark.parametrize("method", [method.name for method in METHODS])
+@pytest.mark.parametrize("kind", ["neat", "vector", "gp"])
+def test_every_generation_holds_the_last_leader_so_that_luck_shows(kind, method):
+    evolution = evolve(Evolution(**DESCRIPTIONS[kind], method=method, seed=1, pop_size=12), 1)
+    for _ in range(6):
+        assert evolution.leader.to_data() in data(evolution.ask()) and len(evolution.ask()) == 12
+        result = evolve(evolution, 1).result()
+    assert not result.noisy
+    assert all(aim(one.individual).objective == one.objective for one in result.repertoire)
+
+    rng = np.random.default_rng(0)
+    result = evolve(evolution, 1, lambda _: Outcome(rng.random(2), rng.normal())).result()
+    assert result.noisy and not result.figures and "one trial" in " ".join(result.remarks)
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_tell_follows_the_list_as_it_was_shuffled(saved):
+    shuffled, plain = (Evolution(inputs=2, outputs=2, seed=1, pop_size=12) for _ in "12")
+    for turn in range(4):
+        players = shuffled.ask()
+        random.Random(turn).shuffle(players)
+        if saved:
+            shuffled.save("saved")
+            shuffled = Evolution.load("saved")
+        shuffled.tell(map(aim, players))
+    assert data(shuffled.ask()) == data(evolve(plain, 4).ask())
+
+
+def test_a_list_that_the_dead_were_taken_from_keeps_its_order_unless_it_was_shuffled():
+    evolution = Evolution(parameters=2, method="objective", seed=1, pop_size=10)
+    alive = evolution.ask()
+    everyone = list(alive)
+    del alive[2:5]
+    alive.reverse()
+    with pytest.raises(InputError, match="lost some individuals"):
+        evolution.tell(range(10))
+    alive.reverse()
+    evolution.tell(range(10))
+    assert np.array_equal(evolution.leader, everyone[9])
+
+
+def test_two_lists_in_different_orders_are_not_guessed_between():
+    evolution = Evolution(parameters=2, method="objective", seed=1, pop_size=10)
+    first, second = evolution.ask(), evolution.ask()
+    second.reverse()
+    with pytest.raises(InputError, match="more than one list"):
+        evolution.tell(range(10))
+    evolution.tell(range(10))
+    assert np.array_equal(evolution.leader, first[0])
+
+
+@pytest.mark.parametrize("earlier_saves", [0, 1])
+@pytest.mark.parametrize("file", ["checkpoint.npz", "champion.json"])
+def test_it_saves_again_after_ctrl_c_just_after_a_rename(monkeypatch, file, earlier_saves):
+    evolution = evolve(Evolution(parameters=2, seed=1, pop_size=10), 1)
+    for _ in range(earlier_saves):
+        evolution.save("saved")
+
+    def interrupted(source, target, rename=os.replace):
+        rename(source, target)
+        if Path(target).name == file:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "replace", interrupted)
+        evolve(evolution, 1).save("saved")
+    evolve(evolution, 1).save("saved")
+    assert Evolution.load("saved").result().generations == 3
 
 
 @pytest.mark.parametrize(("name", "length"), [("xor", 4), ("creatures", 3)])

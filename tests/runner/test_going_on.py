@@ -3,13 +3,15 @@
 import csv
 import json
 import os
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from neat_novelty import InputError, Outcome, Task, TaskError, compare, search
-from neat_novelty.runner.storage import folder as runs
 
 TASK = """
 from neat_novelty import Outcome, Task
@@ -166,11 +168,65 @@ def test_on_generation_sees_each_result_and_can_stop(cli):
 def test_a_larger_budget_ends_as_a_run_with_that_budget(cli, refused, method, noise, first):
     write_task("# HOOK", noise)
     cli(*RUN, "--method", method, "--evaluations", first, "--out", "short")
-    assert Path("short", runs.BEFORE_END).exists() == (first == 1501)
     cli(*RUN, "--method", method, "--evaluations", 1700, "--out", "whole")
     assert cli("resume", "short", *AGAIN, "--evaluations", 1700)[0] == 0
     assert stored("short") == stored("whole")
     assert "can only be raised" in refused("resume", "short", *AGAIN, "--evaluations", 10)
+
+
+KINDS = {
+    "steady": "Task(lambda v: Outcome(v, -abs(v[0] - 0.3), abs(v[0] - 0.3) < 0.002), **ABOUT)",
+    "hidden": "Task(lambda v: Outcome(v, z := v[0] + random.gauss(0, 0.1), z > 0.86), **ABOUT)",
+    "batch": "Game(**ABOUT)",
+}
+EXACT = """
+import random
+from neat_novelty import Outcome, Task
+ABOUT = {"parameters": 1, "behavior": {"x": (-1, 1)}}
+class Game(Task):
+    def evaluate_population(self, vectors, seeds):
+        return [Outcome(v, z := v[0] - random.choice(vectors)[0], z > -0.1) for v in vectors]
+"""
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from(list(KINDS)),
+    st.integers(40, 700),
+    st.integers(1, 500),
+    st.booleans(),
+    st.integers(0, 99),
+)
+def test_any_budget_raised_by_any_amount_gives_the_longer_run(cli, kind, first, more, keep, seed):
+    """The budgets cut generations, solvers' tests and play-offs short at every kind of place."""
+    Path("own.py").write_text(f"{EXACT}task = {KINDS[kind]}")
+    short, whole = (tempfile.mkdtemp(dir=".") for _ in "12")
+    options = {"seed": seed, "pop_size": 12, "keep_going": keep, "cells": 8}
+    search("own.py:task", "objective", evaluations=first, out=short, **options)
+    search("own.py:task", "objective", evaluations=first + more, out=whole, **options)
+    assert cli("resume", short, *AGAIN, "--evaluations", first + more)[0] == 0
+    assert stored(short) == stored(whole)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_stopped_run_shows_what_it_returned_and_resumes_as_if_it_had_not_stopped(cli, kind):
+    Path("own.py").write_text(f"{EXACT}task = {KINDS[kind]}")
+    options = {"seed": 1, "evaluations": 2000, "pop_size": 12, "keep_going": True}
+    stop = lambda result: result.generations == 3  # noqa: E731
+    stopped = search("own.py:task", out="cut", on_generation=stop, **options)
+    shown = json.loads(cli("show", "cut", *AGAIN, "--json")[1])
+    assert shown["objective"] == stopped.objective and not Path("cut/result.json").exists()
+    search("own.py:task", out="whole", **options)
+    status, _, warning = cli("resume", "cut", *AGAIN)
+    assert (status, warning) == (0, "") and stored("cut") == stored("whole")
+
+
+def test_an_edit_to_a_game_is_noticed_by_running_a_whole_batch_again(cli, refused):
+    Path("own.py").write_text(f"{EXACT}task = Game(**ABOUT)")
+    cli(*RUN, "--evaluations", 600, "--out", "run")
+    assert "has changed" not in cli("show", "run", *AGAIN)[1]
+    Path("own.py").write_text(f"{EXACT.replace('v[0] - r', '2 * v[0] - r')}task = Game(**ABOUT)")
+    assert "has changed" in refused("resume", "run", *AGAIN, "--evaluations", 700)
 
 
 def test_a_comparison_takes_a_larger_budget_too(cli):

@@ -37,10 +37,10 @@ def test_pure_noise_is_not_solved_wherever_it_comes_from(source):
 
     def evaluate(vector):
         calls.append(z := SOURCES[source]())
-        return Outcome(vector, z, solved=z > 2)
+        return Outcome(vector, z, solved=z > 1)
 
     result = search(Task(evaluate, parameters=1), "objective", 1, 1500)
-    assert max(calls) > 2.5 and len(calls) == result.used == 1500
+    assert max(calls) > 1 and len(calls) == result.used == 1500
     assert not result.solved and abs(result.objective) < 1  # four standard errors
     assert result.noisy and "the task is noisy" in result.remarks[0]
 

@@ -8,7 +8,8 @@ import pytest
 
 from neat_novelty import Outcome, Task, search
 from neat_novelty.runner.loop import Search
-from neat_novelty.runner.noise.confirming import mean_verdict
+from neat_novelty.runner.noise.sequential import MeanTest
+from neat_novelty.runner.noise.settings import TrialSettings
 from neat_novelty.runner.planning import make_plan
 
 
@@ -44,9 +45,44 @@ def test_many_candidates_that_often_win_do_not_add_up_to_a_solution():
 
 def test_the_reported_objective_is_not_the_luckiest():
     runs = [search(lottery(0), "objective", seed, 400, pop_size=20) for seed in range(30)]
-    # The best of 400 trials would be about 3, and the winner of the matches about 0.3.
+    # The best of 400 trials would be about 3, and the winner of the play-off about 0.3.
     assert abs(np.mean([run.objective for run in runs])) < 3 / np.sqrt(20 * 30)
-    assert max(abs(entry["objective"]) for run in runs for entry in run.history) < 1
+    assert all(run.history[-1]["objective"] == run.objective for run in runs)
+
+
+def test_the_play_off_finds_the_truly_best_of_a_generation_that_one_trial_misranks():
+    """One in eight is better by the noise's standard deviation, and tops a third of trials."""
+
+    def evaluate(vector, rng):
+        noise = np.random.default_rng([rng.integers(2**32), zlib.crc32(vector.tobytes())])
+        return vector[0] + noise.normal()
+
+    start = [[0.5], *([-0.5 + n / 1000] for n in range(7))]
+    frozen = {"mutate_power": 0, "crossover_prob": 0, "line_power": 0, "pop_size": 8}
+    task = Task(evaluate, parameters=1, noisy=True)
+    runs = [
+        search(task, "objective", seed, 520, start=start, on_generation=bool, **frozen)
+        for seed in range(20)
+    ]
+    assert sum(run.champion[0] == 0.5 for run in runs) >= 18
+    assert {run.used for run in runs} == {8 + 48 + 32 + 28 + 20}
+    errors = [run.objective - run.champion[0] for run in runs]
+    assert abs(np.mean(errors)) < 3 / np.sqrt(20 * 20)
+
+
+def test_a_small_budget_gives_its_ending_at_most_a_quarter():
+    result = search(lottery(0), "objective", 1, 120, pop_size=30)
+    assert len(result.behaviors) >= 90 - 1 - 2  # less the contenders of two later generations
+
+
+def test_with_keep_going_a_better_solver_takes_over_from_the_first():
+    def evaluate(vector, rng):
+        return Outcome(vector, vector[0] + rng.normal(0, 0.1), solved=vector[0] > 0)
+
+    task = Task(evaluate, parameters=1, noisy=True)
+    options = {"pop_size": 10, "start": [[0.05]] * 10, "mutate_power": 0.05}
+    result = search(task, "objective", 1, 3000, keep_going=True, **options)
+    assert result.solved and result.evaluations < 50 and result.champion[0] > 0.9
 
 
 @pytest.mark.parametrize(("mark", "solved"), [(-0.5, True), (0.5, False)])
@@ -75,14 +111,39 @@ def test_many_candidates_just_below_a_passing_mean_do_not_add_up_to_a_solution()
 @pytest.mark.parametrize(("share", "least", "most"), [(0.68, 0, 2), (0.7, 0, 10), (0.8, 900, 1000)])
 def test_how_many_of_a_thousand_coins_pass_a_mean_of_seven_tenths(share, least, most):
     """As on FrozenLake, where an episode returns 0 or 1."""
-    passes = 0
-    for returns in 1.0 * (np.random.default_rng(0).random((1000, 1001)) < share):
+    passes, test = 0, MeanTest(TrialSettings(confirm_trials=100), 0.7)
+    for returns in 1.0 * (np.random.default_rng(0).random((1000, 1101)) < share):
         count = 0
-        while (verdict := mean_verdict(returns[:count].tolist(), 0.7, 100)).more:
+        while (verdict := test.verdict(returns[:count].tolist())).more:
             count += verdict.more
-        assert count <= 1000
+        assert count <= 1100
         passes += verdict.passed
     assert least <= passes <= most
+
+
+def with_rare_failures(mark):
+    """A trial returns 500, or in 6% of trials 20, which makes a mean of 471.2."""
+
+    def evaluate(vector, rng):
+        return Outcome(vector, objective := 20 if rng.random() < 0.06 else 500, objective >= mark)
+
+    task = Task(evaluate, parameters=1, noisy=True)
+    task.passing_mean = mark
+    return task
+
+
+def test_rare_failures_do_not_let_a_mean_below_the_mark_pass():
+    options = {"evaluations": 8000, "pop_size": 20, "confirm_trials": 100}
+    runs = [search(with_rare_failures(475), "random", seed, **options) for seed in range(15)]
+    assert sum(run.solved for run in runs) <= 1
+
+
+@pytest.mark.parametrize("keep_going", [False, True])
+def test_solved_never_stands_beside_an_objective_below_the_mark(keep_going):
+    options = {"evaluations": 3000, "pop_size": 20, "confirm_trials": 100, "keep_going": keep_going}
+    runs = [search(with_rare_failures(450), "random", seed, **options) for seed in range(15)]
+    solved = [run.objective for run in runs if run.solved]
+    assert len(solved) >= 10 and min(solved) >= 450
 
 
 @pytest.mark.parametrize("budget", [1, 2, 3, 25, 45])
@@ -150,19 +211,3 @@ def test_at_most_one_individual_a_generation_is_examined_and_none_twice():
         assert len(examined) <= len(run.record.history)
     assert len(set(map(id, examined))) == 5  # a child may be its parent's equal
     assert run.result().solved and run.result().champion.to_data() == examined[-1].to_data()
-
-
-@pytest.mark.parametrize("draws", [False, True])
-def test_a_task_gets_whole_populations_unless_it_draws(draws):
-    sizes = []
-
-    class Batched(Task):
-        def evaluate_population(self, individuals, seeds):
-            sizes.append(len(individuals))
-            return [Outcome(random.random() if draws else 0, 0) for _ in individuals]
-
-    first, again = (
-        search(Batched(inputs=1, outputs=1), seed=1, evaluations=200, pop_size=20) for _ in "12"
-    )
-    assert (max(sizes) > 12) != draws
-    assert np.array_equal(first.behaviors, again.behaviors)

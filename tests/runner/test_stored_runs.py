@@ -78,7 +78,7 @@ def test_an_interrupted_run_goes_on_under_todays_rules_and_says_so(cli, monkeypa
     name = copied(sample)
     status, printed, _ = cli("resume", "interrupted", *["--task", name] * bool(name))
     assert status == 0 and "has changed" not in printed
-    assert ("under an earlier release" in printed) == (sample.parent.name != "runs-v3")
+    assert "under an earlier release" in printed
 
     then, now = (
         json.loads(Path(f, "result.json").read_text()) for f in ("finished", "interrupted")
@@ -88,6 +88,30 @@ def test_an_interrupted_run_goes_on_under_todays_rules_and_says_so(cli, monkeypa
     if task.noisy is False and plan.method != "minimal-criteria" and "test-all" not in sample.name:
         same = "solved", "evaluations", "objective", "generations"  # as no rule of theirs changed
         assert [now[key] for key in same] == pytest.approx([then[key] for key in same])
+
+
+@pytest.mark.parametrize("sample", ["runs-v2/maze-medium", "runs-v2/xor", "runs-v3/pole"])
+def test_a_finished_run_takes_a_larger_budget_from_before_its_end(cli, monkeypatch, sample):
+    monkeypatch.setattr("neat_novelty.cli.finishing.draw_run", lambda *_: [Path("run.png")])
+    copied(Path(sample))
+    budget = runs.open_run(Path("finished"))[1].evaluations + 50
+    rows = [
+        json.loads(cli("resume", folder, "--evaluations", budget, "--json")[1])
+        for folder in ("finished", "interrupted")
+    ]
+    same = "solved", "evaluations", "objective", "generations"
+    assert [rows[0][key] for key in same] == [rows[1][key] for key in same]
+    assert rows[0]["evaluations"] == budget
+
+
+@pytest.mark.parametrize("sample", ["own-steady", "own-noisy", "own-batch"])
+def test_a_users_finished_run_is_shown_and_takes_a_larger_budget(cli, sample):
+    again = "--task", copied(Path("runs-v3", sample))
+    status, printed, _ = cli("show", "finished", *again)
+    assert status == 0 and "has changed" not in printed and "NOT" not in printed
+    longer = json.loads(cli("resume", "finished", *again, "--evaluations", 2000, "--json")[1])
+    assert longer["evaluations"] == 2000
+    assert ("noisy" in longer.get("remarks", "")) <= (sample != "own-steady")
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,8 @@ def test_a_noisy_repertoire_reports_no_luck(declared):
     made = task(evaluate if declared else lambda v: evaluate(v), noisy=declared)
     result = search(made, "map-elites", 1, 10_000)
     assert len(calls) == result.used <= 10_000 and len(result.repertoire) > 30
-    assert abs(np.mean([elite.objective for elite in result.repertoire])) < 0.15
+    # The members share their 20 seeds, so this is three standard errors. Luck would give about 2.
+    assert abs(np.mean([elite.objective for elite in result.repertoire])) < 0.67
     assert np.abs([elite.behavior for elite in result.repertoire]).max() < 0.6
     assert not result.figures and not any("coverage" in entry for entry in result.history)
 

@@ -12,7 +12,6 @@ from neat_novelty.comparison.watching.race import Race
 from neat_novelty.plots import PALETTE, plain
 from neat_novelty.plots.behaviors import equal_samples, share_limits
 from neat_novelty.result import Result
-from neat_novelty.runner.figures import has_bare_objective, label_as_objectives
 from neat_novelty.scoring.choice import find_method
 
 SIZE = (12.8, 7.2)  # inches
@@ -41,14 +40,11 @@ class View:
         results = [search.result() for search in self.race.searches]
         shown = equal_samples([result.behaviors for result in results])
         marked = False
-        noun = "behaviour"
+        noun = "objective" if results[0].bare else "behaviour"
         for place, (arm, result) in enumerate(zip(self.race.arms, results)):
             axes = self.panels[place]
             axes.clear()
-            arm.task.draw_behaviors(axes, shown[place])
-            if has_bare_objective(arm.task, result):
-                label_as_objectives(axes, arm.task)
-                noun = "objective"
+            arm.task.draw_recorded(axes, shown[place], result.bare)
             parts = self.race.searches[place].record.behaviors  # joined when they are thinned out
             newest = len(parts[-1]) if len(parts) > 1 or result.generations == 1 else 1
             marked |= _mark_newest(axes, len(shown[place]), newest / len(result.behaviors))

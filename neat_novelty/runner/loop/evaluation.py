@@ -2,17 +2,20 @@
 
 Whatever a user's task does to its surroundings must not change a search. So it gets copies of the
 individuals, its working folder is its own, and any generator that it shares with the rest of the
-program is seeded for each trial and put back afterwards.
+program is seeded for each call and put back afterwards.
 """
 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from typing import cast
 
 from neat_novelty.base.chance import SharedGenerators
 from neat_novelty.base.user_code import blaming
-from neat_novelty.engine.outcomes import as_outcomes
+from neat_novelty.engine.outcomes import as_figures, as_outcomes, join
+from neat_novelty.engine.record import handed_out
+from neat_novelty.errors import TaskError
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 from neat_novelty.task import BaseTask
@@ -22,63 +25,86 @@ from neat_novelty.vectors import Vector, as_rows
 class Evaluator:
     def __init__(self, task: BaseTask) -> None:
         self.task = task
-        self.generators = SharedGenerators(
-            task, getattr(task, "evaluate", task.evaluate_population)
-        )
-        # Ours are known to keep the individuals of a batch apart.
-        home = type(task).evaluate_population.__module__
-        self.has_own_batches = not home.startswith("neat_novelty.")
-        self._untried = True
+        self.draws: bool | None = None  # on a shared generator; None until the task has been called
+        function = getattr(task, "evaluate", task.evaluate_population)
+        self._generators = SharedGenerators(task, function)
 
-    def evaluate(
-        self, individuals: Sequence[Individual], seeds: Sequence[int], together: bool = False
-    ) -> Outcomes:
-        """An outcome for each, with its seed. `together` insists on one call of the task.
+    def evaluate(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
+        """Return an outcome for each individual, on its seed.
 
         Raises TaskError, naming the user's own line, if the task fails or returns nonsense.
         """
-        task, returned = self.task, list[object]()
-        with blaming("the task"):
-            if task.origin.built_in:  # ours need none of this care
-                returned.append(task.evaluate_population(individuals, seeds))
-            done = len(individuals) if returned else 0
-            while done < len(individuals):
-                # The very first goes alone, which shows at no cost which generators the task uses.
-                stop = 1 if self._untried and not together else len(individuals)
-                handed, own_seeds = _copies(individuals[done:stop]), seeds[done:stop]
-                parts, known_generators = [], self.generators.count
-                with _own_folder(task), self.generators.watched(own_seeds[0]):
-                    for batch in self._batches(own_seeds, together):
-                        self.generators.seed(own_seeds[batch.start])
-                        parts.append(task.evaluate_population(handed[batch], own_seeds[batch]))
-                if self.generators.count > known_generators and len(handed) > 1 and not together:
-                    continue  # they took turns at a generator: try again, each from its own seed
-                returned += parts
-                done, self._untried = stop, False
+        task = self.task
+        if task.takes_batches:
+            batches = groupby(zip(individuals, seeds), key=lambda pair: pair[1])
+            return join(task, [self._as_one_batch(*zip(*batch)) for _, batch in batches])
+        if task.origin.built_in:  # ours need none of this care
+            with blaming("the task"):
+                returned: list[object] = [task.evaluate_population(individuals, seeds)]
+        else:
+            with self._contained("the task"):
+                returned = self._each_on_its_own(individuals, seeds)
         return as_outcomes(task, returned, len(individuals))
 
-    def _batches(self, seeds: Sequence[int], together: bool) -> list[slice]:
-        """Each trial is a call of its own where one call might share its luck among them."""
-        apart = self.generators.count or (self.has_own_batches and len(set(seeds)) > 1)
-        if apart and not together:
-            return [slice(place, place + 1) for place in range(len(seeds))]
-        return [slice(0, len(seeds))]
+    def _as_one_batch(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
+        """Call the task once for one seed, as all of a batch may share their luck."""
+        try:
+            with self._contained("the task"):
+                returned = self._call(individuals, list(seeds))
+            return as_outcomes(self.task, [returned], len(individuals))
+        except TaskError as error:
+            error.args = (
+                f"{str(error).rstrip('.')}. This batch had {len(individuals)} individuals: if the "
+                "task needs a fixed number, run the loop yourself with neat_novelty.Evolution.",
+            )
+            raise
+
+    def _each_on_its_own(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> list:
+        """Return outcomes that do not depend on how workers split the batch.
+
+        Seeding for each individual would slow a small task by a quarter, so that begins only once
+        the task has drawn. The very first individual goes alone, which nearly always shows that.
+        """
+        if self.draws is None and len(individuals) > 1:
+            first = self._call(individuals[:1], seeds[:1])
+            return [first, *self._each_on_its_own(individuals[1:], seeds[1:])]
+        if not self.draws:
+            together = self._call(individuals, seeds)
+            if not self.draws or len(individuals) == 1:
+                return [together]
+        return [self._call([one], [seed]) for one, seed in zip(individuals, seeds)]
+
+    def _call(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> object:
+        self._generators.seed(seeds[0])
+        returned = self.task.evaluate_population(_copies(individuals), seeds)
+        self.draws = self.draws or self._generators.drawn_on_since(seeds[0])
+        return returned
+
+    def measure(self, champion: Individual, seed: int) -> dict[str, float]:
+        """Return the task's own figures for a champion, whose trial had this seed."""
+        copy = handed_out(self.task, champion)
+        with self._contained("the task's measure"):
+            self._generators.seed(seed - 1)  # as that trial may have been lucky
+            returned = self.task.call_with_settings(self.task.measure, copy)
+        return as_figures(returned, champion)
+
+    @contextmanager
+    def _contained(self, what: str) -> Iterator[None]:
+        """Run a user's code in its own folder, and afterwards put everything back as it was."""
+        task = self.task
+        ours = os.getcwd()
+        if task.origin.folder and os.path.isdir(task.origin.folder):  # a worker may lack it
+            os.chdir(task.origin.folder)
+        try:
+            with blaming(what), self._generators.set_aside():
+                yield
+        finally:
+            if os.getcwd() != ours:
+                task.origin = task.origin._replace(folder=os.getcwd())
+                os.chdir(ours)
 
 
 def _copies(individuals: Sequence[Individual]) -> list:
     if isinstance(individuals[0], Vector):
         return list(as_rows(cast(Sequence[Vector], individuals)))
     return [individual.copy() for individual in individuals]
-
-
-@contextmanager
-def _own_folder(task: BaseTask) -> Iterator[None]:
-    ours = os.getcwd()
-    if task.origin.folder and os.path.isdir(task.origin.folder):  # a cluster's worker may lack it
-        os.chdir(task.origin.folder)
-    try:
-        yield
-    finally:
-        if (theirs := os.getcwd()) != ours:
-            task.origin = task.origin._replace(folder=theirs)
-            os.chdir(ours)

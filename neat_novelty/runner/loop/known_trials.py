@@ -1,60 +1,87 @@
-"""Change detection: a few trials are saved whole, and run again to see if a task was edited."""
+"""Noticing an edited task: two batches are saved with their outcomes, and can be run again."""
+
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.engine.core import Engine
 from neat_novelty.engine.outcomes import difference
-from neat_novelty.engine.record import Generation
-from neat_novelty.evolvers import Evolver
+from neat_novelty.engine.record import Champion
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 from neat_novelty.runner.loop.evaluation import Evaluator
-from neat_novelty.task import BaseTask
 
-_FIRST, _LATEST = 3, 6  # those of the first generation, and the most recent
+_RANKS = np.array([0, 1, 3, 9, 27, 81])  # mostly near the top, where a moved goal shows first
+
+
+class _Batch(NamedTuple):
+    individuals: list[Individual]
+    seed: int
+    outcomes: Outcomes
 
 
 class KnownTrials:
-    def __init__(self, task: BaseTask) -> None:
-        self._bounds = _bounds(task)  # they decide the repertoire's cells
-        self._kept: list[tuple[Individual, int, list]] = []  # with its seed, and its outcome
+    """These are the first generation, and the last in which the champion changed."""
 
-    def note(self, generation: Generation, champion: Individual) -> None:
-        """Keep a new champion, and the nearest miss beside it, where a moved goal shows first."""
-        places = [] if self._kept else np.flatnonzero(generation.eligible)[:_FIRST].tolist()
-        places += [place for place, one in enumerate(generation.individuals) if one is champion]
-        places += generation.ranked(~generation.outcomes.solved)[:1]
-        for place in dict.fromkeys(places):
-            outcome = [field[place].tolist() for field in generation.outcomes]
-            self._kept.append((generation.individuals[place].copy(), generation.seed, outcome))
-        del self._kept[_FIRST:-_LATEST]
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._bounds = self._bounds_now()  # they decide the repertoire's cells
+        self._batches: list[_Batch] = []
 
-    def change(self, evaluator: Evaluator, repeatable: bool) -> str:
-        """How the task now differs, or "". One whose luck no seed reaches tells nothing."""
-        if (bounds := _bounds(evaluator.task)) != self._bounds:
-            return f"the behaviour's bounds were {self._bounds}, and are now {bounds}"
-        if not self._kept:
-            return ""
-        individuals, seeds, outcomes = zip(*self._kept)
-        now = evaluator.evaluate(individuals, seeds)
-        change = difference(Outcomes(*map(np.array, zip(*outcomes))), now)
-        if not change or not (repeatable or evaluator.generators.count):
-            return ""
-        steady = not difference(now, evaluator.evaluate(individuals, seeds))
-        return f"a saved individual's {change}" if steady else ""
+    def note(
+        self, champion: Champion | None, batch: list[Individual], seed: int, outcomes: Outcomes
+    ) -> None:
+        """Keep this batch if the `champion` is not yet the record's."""
+        task = self._engine.task
+        before = self._engine.record.champion
+        if task.origin.built_in or not champion or (before and before.seed == champion.seed):
+            return
+        if not task.takes_batches:  # then a few do the same alone, and are quicker to run again
+            kept = np.argsort(-outcomes.objectives, kind="stable")[_RANKS[len(batch) > _RANKS]]
+            batch = [batch[index] for index in kept]
+            outcomes = outcomes.take(kept)
+        self._batches[1:] = [_Batch(batch, seed, outcomes)]
 
-    def state(self, evolver: Evolver) -> Data:
-        individuals = evolver.pack([individual for individual, *_ in self._kept])
-        trials = [trial for _, *trial in self._kept]
-        return {"individuals": individuals, "trials": trials, "bounds": self._bounds}
+    def change(self, evaluator: Evaluator) -> str:
+        """Return how the task now differs, or "". Luck that no seed reaches hides any change."""
+        engine = self._engine
+        if self._bounds_now() != self._bounds:
+            return f"the behaviour's bounds were {self._bounds}, and are now {self._bounds_now()}"
+        for individuals, seed, outcomes in self._batches:
+            seeds = [seed] * len(individuals)
+            now = evaluator.evaluate(individuals, seeds)
+            change = engine.difference(outcomes, now)
+            if not change:
+                continue
+            # Self-play is found to be noisy too, but there a batch that is run again is steady.
+            explained = engine.task.noisy or evaluator.draws or engine.task.takes_batches
+            if engine.record.noisy and not explained:
+                return ""
+            steady = not difference(now, evaluator.evaluate(individuals, seeds))
+            return f"a saved individual's {change}" if steady else ""
+        return ""
 
-    def restore(self, state: Data, task: BaseTask, evolver: Evolver) -> None:
-        if state and not task.origin.built_in:
-            pairs = zip(evolver.unpack(task, state["individuals"]), state["trials"], strict=True)
-            self._kept = [(individual, seed, outcome) for individual, (seed, outcome) in pairs]
-            self._bounds = state["bounds"]
+    def _bounds_now(self) -> str:
+        bounds = self._engine.task.behavior.values()
+        return ", ".join(f"{ends[0]:g} to {ends[1]:g}" for ends in bounds if ends) or "none"
 
+    def state(self) -> Data:
+        individuals = [one for batch in self._batches for one in batch.individuals]
+        return {
+            "individuals": self._engine.evolver.pack(individuals),
+            "batches": [[batch.seed, batch.outcomes] for batch in self._batches],
+            "bounds": self._bounds,
+        }
 
-def _bounds(task: BaseTask) -> str:
-    spans = [f"{ends[0]:g} to {ends[1]:g}" for ends in task.behavior.values() if ends]
-    return ", ".join(spans) or "none"
+    def restore(self, state: Data) -> None:
+        if not state or self._engine.task.origin.built_in:
+            return
+        individuals = iter(self._engine.evolver.unpack(self._engine.task, state["individuals"]))
+        self._bounds = state["bounds"]
+        self._batches = []
+        for seed, columns in state["batches"]:
+            outcomes = Outcomes(*map(np.array, columns))
+            batch = list(islice(individuals, len(outcomes.objectives)))
+            self._batches.append(_Batch(batch, seed, outcomes))

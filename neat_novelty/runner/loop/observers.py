@@ -19,24 +19,24 @@ class OnGeneration(Observer):
 
     def after_generation(self, search: Search) -> None:
         if search.record.champion and self.function(search.result()):
-            search.stopped = True
+            search.stopped = not search.done
 
 
 class Slices(Observer):
-    """Divides a search into slices of a few seconds. One also ends as the budget comes in sight."""
+    """This divides a search into slices of a few seconds, and pauses it after one."""
 
     def before_run(self, search: Search) -> None:
         self._began = self._now = time.monotonic()
-        self._far = not search.near_the_end
 
     def after_generation(self, search: Search) -> None:
-        before, self._now = self._now, time.monotonic()
-        before_end = self._far and search.near_the_end
-        if before_end or self._now - self._began + 2 * (self._now - before) > SLICE:  # the next
-            self.end_slice(search, before_end)  # generation may take longer
+        before = self._now
+        self._now = time.monotonic()
+        next_generation = 2 * (self._now - before)  # it may take longer than this one
+        if self._now + next_generation - self._began > SLICE:
+            self.end_slice(search)
             self.before_run(search)
 
-    def end_slice(self, search: Search, before_end: bool) -> None:
+    def end_slice(self, search: Search) -> None:
         search.stopped = True
 
 

@@ -1,37 +1,24 @@
-"""A search: the engine, driven with a task and a budget. Observers hear of each generation."""
+"""A search drives the engine with a task and a budget. `Search.step` is the loop's body."""
 
+import copy
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from neat_novelty.base.files import Data
 from neat_novelty.engine.core import Engine
-from neat_novelty.engine.outcomes import succeeded
+from neat_novelty.engine.examining import examined
 from neat_novelty.engine.plan import Plan
-from neat_novelty.engine.record import Champion, Generation, Record, handed_out
+from neat_novelty.engine.record import Generation, Record
 from neat_novelty.errors import TaskError
-from neat_novelty.result import Result
+from neat_novelty.method import Outcomes
+from neat_novelty.result import Individual, Result
 from neat_novelty.runner.figures import RunDisplay
 from neat_novelty.runner.loop.evaluation import Evaluator
 from neat_novelty.runner.loop.known_trials import KnownTrials
-from neat_novelty.runner.noise.confirming import TrialSettings, most_retrials
-from neat_novelty.runner.noise.remeasuring import held_back, remeasure
-from neat_novelty.runner.noise.repeats import by_one_trial
-from neat_novelty.runner.noise.retrials import by_retrials
-from neat_novelty.runner.noise.review import Review, Rivals
-from neat_novelty.runner.noise.self_play import FULL_BUDGET, refuse_self_play
-from neat_novelty.scoring.repertoire import GRID_FIGURES, GRID_SUMS
+from neat_novelty.runner.noise.contenders import Contenders
+from neat_novelty.runner.noise.ending import choose_champion, reserve
 from neat_novelty.task import BaseTask
-
-_NOISY = (
-    "A repeated trial gave another outcome, so the task is noisy, and the champion's objective is "
-    "a mean over further trials. Before that repeat, the history shows single trials."
-)
-_OR_SELF_PLAY = (
-    "Self-play looks like luck too. If an outcome depends on the other individuals, this result "
-    "means nothing: use neat_novelty.Evolution."
-)
-_UNCONFIRMED = "An individual solved its trial, but the budget left too few repeats to confirm it."
 
 
 class Observer:
@@ -41,27 +28,136 @@ class Observer:
         """It may be a resumed search, or even a finished one."""
 
     def after_generation(self, search: "Search") -> None:
-        """To end the search here, set `search.stopped`."""
+        """To pause the search here, set `search.stopped`."""
 
     def after_run(self, search: "Search") -> None:
         """However it ended: finished, stopped, or by an error."""
 
 
 class Search:
-    """It goes a generation at a time, and can be saved between any two."""
+    """A search is run by calling `step` while it is `running`. It can be saved between steps."""
 
-    def __init__(self, task: BaseTask, plan: Plan, evaluator: Evaluator | None = None) -> None:
-        self.task, self.plan, self.trials = task, plan, TrialSettings.read(plan.config)
-        self.engine, self.evaluator = Engine(task, plan), evaluator or Evaluator(task)
-        self.rivals, self.known_trials = Rivals(), KnownTrials(task)
+    def __init__(
+        self,
+        task: BaseTask,
+        plan: Plan,
+        evaluator: Evaluator | None = None,
+        resumable: bool = False,
+    ) -> None:
+        self.task = task
+        self.plan = plan
+        self.engine = Engine(task, plan)
+        self.evaluator = evaluator or Evaluator(task)
+        self.contenders = Contenders(self.engine, self._retry)
+        self.known_trials = KnownTrials(self.engine)
         self.observers: Sequence[Observer] = ()
         self.generation: Generation | None = None  # the one that was run last
         self.stopped = False  # by an observer
-        self.between_generations = True  # false if a step was cut off where it cannot be redone
-        if_noisy = most_retrials(self.trials) + held_back(self.engine, self.trials.champion_trials)
-        retrials = 0 if task.noisy is False else if_noisy
-        self_play = FULL_BUDGET if self.evaluator.has_own_batches else 0
-        self._margin = 2 * len(self.engine.ask()) + self_play + retrials
+        self._resumable = resumable  # whether to keep the state that a larger budget goes on from
+        self._before_ending: Data | None = None
+        self._half_done = False  # true while a step could not be taken up again if it were cut off
+
+    def step(self) -> None:
+        """Run one generation. If it is the last, finish the run."""
+        with self._working():
+            last = False
+            if self._can_go_on():
+                last = self._run_generation()
+            self.contenders.test_solvers()
+            if last or not self._can_go_on():
+                self._finish(early=self._ends_early())
+        self.notify()
+
+    def _run_generation(self) -> bool:
+        """Evaluate the population, breed the next, and return whether the budget ends here."""
+        # Elites keep their outcomes, unless the task is noisy. Contenders join the same batch.
+        population = self.engine.ask()
+        keys = self.engine.newcomers()
+        batch = [population[key] for key in keys]
+        batch += [contender.individual for contender in self.contenders.due()]
+
+        # The last generation gets what is left of the budget, which may not cover everyone.
+        room = self._room()
+        last = len(batch) >= room
+        if last:
+            self._begin_ending()
+            keys = keys[:room]
+            batch = batch[:room]
+
+        outcomes = self.evaluator.evaluate(batch, [self.engine.next_seed] * len(batch))
+        generation = self.engine.complete(keys, outcomes.take(slice(len(keys))))
+        retried = outcomes.take(slice(len(keys), None))
+
+        # A task may have a test of its own for a solver. One that is believed ends the search.
+        self._half_done = True
+        generation = examined(self.engine, generation)
+        if self.contenders.believes_one_trial and not self.plan.keep_going:
+            generation = generation.up_to_solver()
+
+        # The contenders choose the champion, and the engine scores the generation and breeds.
+        self.generation = generation
+        self.contenders.update(generation, retried)
+        champion = self.contenders.champion
+        self.known_trials.note(champion, batch, generation.seed, outcomes)
+        self.engine.tell(generation, champion, last)
+        return last
+
+    def _can_go_on(self) -> bool:
+        """Return whether a generation may be run. A solver's test must be concluded first."""
+        fewest = self.contenders.retrials.smallest_batch if self.record.used else 1
+        return not (self._ends_early() or self.contenders.candidate() or self._room() < fewest)
+
+    def _ends_early(self) -> bool:
+        """Return whether the search is over, whatever its budget: solved, or died out."""
+        return self.engine.stops_at(self.record.champion) or bool(self.record.note)
+
+    def _room(self) -> int:
+        """Return the evaluations that are left for generations."""
+        return self.plan.evaluations - self.record.used - reserve(self.contenders)
+
+    def finish_early(self) -> None:
+        """End a search that was stopped, as if its budget had run out. Its state can go on."""
+        with self._working():
+            self._finish(early=True)
+
+    def _finish(self, early: bool) -> None:
+        record = self.record
+        if record.champion is None:
+            raise TaskError(
+                "every trial failed, to the end of the budget: each gave minus infinity"
+            )
+        self._begin_ending()
+        choose_champion(self.contenders, early)
+        own_figures = self.evaluator.measure(record.champion.individual, record.champion.seed)
+        record.figures = own_figures | self.engine.figures()
+        record.remark(*self.engine.evolver.remarks(record.history))
+        record.done = True
+
+    def _begin_ending(self) -> None:
+        """Set the state aside, as all that follows would be different under a larger budget."""
+        if self._resumable and not self._before_ending:
+            self._before_ending = copy.deepcopy(self.state())
+
+    def _retry(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
+        """Run retrials. Nothing is half done meanwhile, so a failed search can still be saved."""
+        self._half_done = False
+        outcomes = self.evaluator.evaluate(individuals, seeds)
+        self._half_done = True
+        return outcomes
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        """Time the work, and say in which generation a task failed."""
+        started = time.perf_counter()
+        generation = len(self.record.history) + 1
+        try:
+            yield
+        except TaskError as error:
+            error.args = (f"Generation {generation}: {error}",)
+            error.generation = generation
+            raise
+        self.record.seconds += time.perf_counter() - started
+        self._half_done = False
 
     @property
     def record(self) -> Record:
@@ -76,85 +172,8 @@ class Search:
         return not (self.done or self.stopped)
 
     @property
-    def near_the_end(self) -> bool:
-        """Until this is true, the search is exactly what it would be with any larger budget."""
-        return self.plan.evaluations - self.record.used <= self._margin
-
-    def step(self) -> None:
-        """One generation."""
-        engine = self.engine
-        with self._timed_and_numbered():
-            population = engine.ask()
-            review = Review(engine, self.evaluator, self.trials, self.rivals)
-            if self.evaluator.has_own_batches and not self.record.used:
-                refuse_self_play(self.evaluator, review, list(population.values()))
-
-            # Elites keep their outcomes, and the budget may not cover all the newcomers.
-            keys = engine.newcomers()[: max(1, review.left_for_newcomers)]
-            seeds = [engine.next_seed] * len(keys)
-            outcomes = self.evaluator.evaluate([population[key] for key in keys], seeds)
-            review.begin(engine.complete(keys, outcomes))
-
-            if succeeded(review.generation.outcomes).any():
-                if not review.known_noisy:
-                    by_one_trial(review)
-                if review.known_noisy:  # which a repeat may have shown just now
-                    by_retrials(review)
-            self._tell(review)
-        self.notify()
-
-    def _tell(self, review: Review) -> None:
-        record, champion, generation = self.record, review.champion, review.generation
-        cut_short = len(generation.keys) < len(self.engine.ask())
-        solved = champion and champion.solved and not self.plan.keep_going
-        last = bool(cut_short or solved or review.left_for_newcomers <= 0)
-        if last and not champion:
-            raise TaskError(
-                "every trial failed, to the end of the budget: each gave minus infinity"
-            )
-
-        self.between_generations = False
-        reigning = record.champion and record.champion.individual
-        if champion and champion.individual is not reigning and not self.task.origin.built_in:
-            self.known_trials.note(generation, champion.individual)
-        if review.noisy and not record.noisy:
-            record.remark(_NOISY)
-            lucky = {*GRID_FIGURES, *GRID_SUMS}
-            record.history = [{k: e[k] for k in e if k not in lucky} for e in record.history]
-            if self.evaluator.has_own_batches:
-                record.remark(_OR_SELF_PLAY)
-        record.noisy, self.rivals, self.generation = review.noisy, review.rivals, generation
-        self.engine.tell(generation, champion, review.spent, review.solver, last)
-        if record.noisy:
-            self.engine.forget_outcomes()
-        if champion and (last or record.note):
-            if review.known_noisy:
-                remeasure(self.engine, self.evaluator, self.trials.champion_trials)
-            self._conclude(champion, review.unconfirmed)
-        self.between_generations = True
-
-    def _conclude(self, champion: Champion, unconfirmed: bool) -> None:
-        record, figures = self.record, self.task.measure(handed_out(self.task, champion.individual))
-        record.figures = figures | self.engine.figures()
-        record.remark(*self.engine.evolver.remarks(record.history))
-        if unconfirmed and not champion.solved:
-            record.remark(_UNCONFIRMED)
-        if champion.failed_share:
-            record.remark(
-                f"The champion failed {champion.failed_share:.0%} of the trials that measured it. "
-                "In its objective, each counts as the lowest of its generation."
-            )
-        record.done = True
-
-    @contextmanager
-    def _timed_and_numbered(self) -> Iterator[None]:
-        started, generation = time.perf_counter(), len(self.record.history) + 1
-        try:
-            yield
-        except TaskError as error:
-            error.args, error.generation = (f"Generation {generation}: {error}",), generation
-            raise
-        self.record.seconds += time.perf_counter() - started
+    def can_be_saved(self) -> bool:
+        return bool(self._before_ending) or not self._half_done
 
     def notify(self) -> None:
         for observer in self.observers:
@@ -172,19 +191,38 @@ class Search:
                 observer.after_run(self)
 
     def result(self) -> Result:
-        """What has been found so far, once there is a champion."""
+        """Return what has been found so far, once there is a champion."""
         return self.engine.result(RunDisplay(self.task))
 
     def task_change(self) -> str:
-        """How the task differs from the one that this search has run so far, or ""."""
-        repeatable = self.task.noisy is not None or not self.record.noisy
-        return self.known_trials.change(self.evaluator, repeatable)
+        """Return how the task differs from the one that this search has run so far, or ""."""
+        return self.known_trials.change(self.evaluator)
 
     def state(self) -> Data:
-        known_trials = self.known_trials.state(self.engine.evolver)
-        return self.engine.state() | {"rivals": vars(self.rivals), "known_trials": known_trials}
+        """Return the generations on which the budget had no bearing, and beside them any ending."""
+        if self._before_ending and not self.done:
+            return self._before_ending
+        state = self.engine.state()
+        state["contenders"] = self.contenders.state()
+        state["known_trials"] = self.known_trials.state()
+        if not self._before_ending:
+            return state
+        del state["evolver"]  # which an ending never changes
+        return self._before_ending | {"ending": state}
 
     def restore(self, state: Data) -> None:
+        if "ending" in state:
+            self._before_ending = without_ending(state)
+        state = with_ending(state)
         self.engine.restore(state)
-        self.rivals = Rivals(**state["rivals"])
-        self.known_trials.restore(state["known_trials"], self.task, self.engine.evolver)
+        self.contenders.restore(state["contenders"])
+        self.known_trials.restore(state["known_trials"])
+
+
+def with_ending(state: Data) -> Data:
+    """Return a search's state as its ending left it, if it has one."""
+    return state | state.get("ending", {})
+
+
+def without_ending(state: Data) -> Data:
+    return {name: part for name, part in state.items() if name != "ending"}

@@ -1,1 +1,1 @@
-"""Judging individuals when one trial may prove nothing. Start with `contenders.py`."""
+"""Choosing a champion when one trial may prove nothing. Start with `contenders.py`."""

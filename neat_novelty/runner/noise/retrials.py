@@ -1,98 +1,54 @@
-"""Judging a generation of a noisy task, in which one trial proves nothing.
+"""Trying individuals again outside a generation, on fresh seeds and within the budget."""
 
-An individual may take four kinds of trial, each on seeds of its own:
-  1. its generation's, which all share and which decides who breeds;
-  2. confirmation, if it solved that one;
-  3. a match against the champion, on seeds that every challenger shares;
-  4. measurement, once it is the champion. These alone give the objective that is reported.
-"""
+from collections.abc import Callable, Sequence
+from itertools import cycle, islice
 
-import math
-
-import numpy as np
-
-from neat_novelty.engine.core import SEEDS
+from neat_novelty.engine.core import Engine
+from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
-from neat_novelty.runner.noise.confirming import ShareTest, best_case, mean_verdict, next_batch
-from neat_novelty.runner.noise.remeasuring import held_back
-from neat_novelty.runner.noise.review import Review
+
+Evaluate = Callable[[Sequence[Individual], Sequence[int]], Outcomes]
+FINALISTS = 8
 
 
-def by_retrials(review: Review) -> None:
-    """Test the generation's solvers in turn. If none passes, its best challenges the champion."""
-    generation, rivals, settings = review.generation, review.rivals, review.settings
-    if review.champion and not review.champion.measured:
-        review.measure(review.champion, settings.champion_trials)
-    champion, solvers = review.champion, generation.wins(generation.outcomes)
-    solved = bool(champion and champion.solved)
+class Retrials:
+    """Individuals that are tried together face the same seeds.
 
-    means: dict[int, float] = {}  # of the solvers that were not confirmed
-    for place in () if solved else generation.ranked(solvers, but=rivals.failed):
-        if 2 * review.spent > len(generation.keys) or not _affords(review, settings.confirm_trials):
-            break
-        confirmed, means[place] = _confirm(review, generation.individuals[place])
-        if confirmed:
-            rivals.match = []
-            wanted = max(settings.champion_trials, settings.confirm_trials)
-            review.measure(generation.champion(place, solved=True), wanted)
-            rivals.beaten.append(generation.keys[place])
-            return
-        rivals.failed.append(generation.keys[place])
+    A task that takes whole batches may play them against each other. Such a task always gets as
+    many individuals as there are finalists, so a smaller batch is filled up with `rivals`.
+    """
 
-    places = generation.ranked(solvers if solved else True, but=rivals.beaten)
-    if not places:
-        return
-    place = max(places, key=lambda place: means.get(place, -math.inf))
-    challenger, match = generation.champion(place, solved), list[float]()
-    if champion and champion.viable >= challenger.viable:
-        needed = settings.champion_trials * (1 if rivals.match else 2)
-        if not _affords(review, needed + settings.confirm_trials * solved):
-            return
-        rivals.match = rivals.match or _match(review, champion.individual, against=[])
-        match = _match(review, challenger.individual, against=rivals.match)
-        if not match or (solved and not _confirm(review, challenger.individual)[0]):
-            rivals.beaten.append(generation.keys[place])
-            return
-    rivals.match = match
-    review.measure(challenger, max(settings.champion_trials, settings.confirm_trials * solved))
-    rivals.beaten.append(generation.keys[place])
+    def __init__(self, engine: Engine, evaluate: Evaluate, rivals: Callable[[], list]) -> None:
+        self._engine = engine
+        self._evaluate = evaluate
+        self.smallest_batch = FINALISTS if engine.task.takes_batches else 1
+        self._rivals = rivals
 
+    @property
+    def left(self) -> int:
+        """This many evaluations are left of the budget."""
+        return self._engine.plan.evaluations - self._engine.record.used
 
-def _affords(review: Review, trials: int) -> bool:
-    """Whether that many leave enough to measure a new champion, and the repertoire."""
-    each = review.settings.champion_trials
-    return trials + each + held_back(review.engine, each) <= review.left
+    def cost(self, individuals: int, trials: int) -> int:
+        """Return the evaluations that it takes to give so many individuals so many trials each."""
+        return max(individuals, self.smallest_batch) * trials
 
+    def run(self, individuals: list[Individual], trials: int, size: int = 0) -> list[Outcomes]:
+        """Return each individual's outcomes on fresh seeds, and count them against the budget.
 
-def _confirm(review: Review, candidate: Individual) -> tuple[bool, float]:
-    """Whether it is a solution, and its mean objective for as long as it had a hope."""
-    settings, mark = review.settings, getattr(review.engine.task, "passing_mean", None)
-    test, wins, objectives = ShareTest(settings, review.rivals.refuted), list[bool](), list[float]()
-    while True:
-        if mark is None:
-            passed, more = test.verdict(wins)
-        else:
-            passed, more = mean_verdict(objectives, mark, settings.confirm_trials)
-        if not (more and _affords(review, more)):
-            break
-        trials = review.evaluate([candidate] * more, review.spend(more))
-        wins += review.generation.wins(trials).tolist()
-        objectives += review.averageable(trials.objectives)
-        if mark is not None and not trials.viable.all():  # such as an episode that was cut short
-            break
-    review.rivals.refuted += not passed
-    return passed, float(np.mean(objectives)) if objectives else -math.inf
+        They are tried in batches of `size`, which by default is as small as it may be.
+        """
+        size = size or self.cost(len(individuals), 1)
+        first_seed = self._engine.next_seed
+        outcomes = self.replay(individuals, range(first_seed, first_seed + trials), size)
+        self._engine.record.count_retrials(size * trials)
+        return outcomes
 
-
-def _match(review: Review, individual: Individual, against: list[float]) -> list[float]:
-    """Its objectives on the match's seeds, or none if it cannot beat those that it is `against`."""
-    total, last_seed = review.settings.champion_trials, review.engine.first_seed + SEEDS - 1
-    own: list[float] = []
-    while (done := len(own)) < total:
-        count = min(next_batch(done), total - done) if against else total
-        review.spend(count)
-        seeds = range(last_seed - done, last_seed - done - count, -1)
-        own += review.averageable(review.evaluate([individual] * count, seeds).objectives)
-        if against and best_case(np.subtract(own, against[: len(own)]), total, errors=1) <= 0:
-            return []
-    return own
+    def replay(
+        self, individuals: list[Individual], seeds: Sequence[int], size: int = 0
+    ) -> list[Outcomes]:
+        """Return each individual's outcomes on these seeds, which are no part of the search."""
+        size = size or self.smallest_batch
+        batch = list(islice(cycle(individuals + self._rivals()), size))
+        outcomes = self._evaluate(batch * len(seeds), [seed for seed in seeds for _ in batch])
+        return [outcomes.take(slice(index, None, size)) for index in range(len(individuals))]

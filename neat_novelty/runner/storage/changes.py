@@ -11,11 +11,12 @@ from neat_novelty.base.text import listed
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import FileError
-from neat_novelty.runner.loop import Search
 from neat_novelty.runner.loop.known_trials import KnownTrials
-from neat_novelty.runner.noise.review import Rivals
+from neat_novelty.runner.loop.search import Search, without_ending
+from neat_novelty.runner.noise.contenders import Contender
 from neat_novelty.runner.planning import settings_schema, without_shared_trials
 from neat_novelty.runner.storage import folder as runs
+from neat_novelty.runner.storage import migrations
 from neat_novelty.runner.storage.folder import Job
 from neat_novelty.task import BaseTask
 
@@ -41,7 +42,7 @@ def check_changes(jobs: Sequence[Job]) -> list[str]:
                 "change it back, or start a new comparison."
             )
         if change:
-            _go_on_as_a_mix(search, folder, change)
+            _forget_old_task(search, folder, change)
     now = runs.versions()
     changes = [
         f"{n} {now[n]} (it was {old})" for n, old in sorted(stored) if now.get(n, old) != old
@@ -67,43 +68,53 @@ def check_config(task: BaseTask, plan: Plan, folder: Path) -> None:
                 )
 
 
-def _go_on_as_a_mix(search: Search, folder: Path, change: str) -> None:
-    """Forget the outcomes of the old task. The champion keeps its place until it is beaten."""
-    engine, record, old = search.engine, search.record, search.record.champion
+def _forget_old_task(search: Search, folder: Path, change: str) -> None:
+    """Forget the old task's outcomes. The champion is tried again, and leads until it is beaten."""
+    engine = search.engine
+    record = search.record
+    contenders = search.contenders
+    old = record.champion
     assert old
-    now = search.evaluator.evaluate([old.individual], [old.seed])
+    (now,) = contenders.retrials.replay([old.individual], [old.seed])
     engine.complete(list(engine.ask())[:1], now)  # refuses a behaviour of another length
-    solved, objective = old.solved and bool(now.solved[0]), float(now.objectives[0])
-    champion = replace(old, objective=objective, solved=solved, measured=False)
-    record.crown(champion if succeeded(now)[0] else None, record.used)
+    solved = old.solved and bool(now.solved[0])
+    champion = replace(old, objective=float(now.objectives[0]), solved=solved, measured=False)
+    contenders.short_list = [Contender(champion)] if succeeded(now)[0] else []
+    contenders.runners_up = []
+    record.crown(contenders.champion)
+    record.rounding = []
     engine.forget_outcomes()
     engine.repertoire = engine.new_repertoire()
-    search.rivals, search.known_trials = Rivals(), KnownTrials(search.task)
-    record.remark(
+    search.known_trials = KnownTrials(engine)
+    remark = (
         f"After {record.used:,} evaluations, the task has changed: {change}. "
         "This run is a mix of the two, and its repertoire begins again here."
     )
-    print(f"{folder}: {record.remarks[-1]}", file=sys.stderr)
+    record.remark(remark)
+    print(f"{folder}: {remark}", file=sys.stderr)
     runs.save_state(folder, search.plan, search.state())
-    (folder / runs.BEFORE_END).unlink(missing_ok=True)
 
 
 def extend_run(folder: Path, task: BaseTask, plan: Plan, evaluations: int) -> Plan:
-    """Raise the budget, going back to the last state on which the old one had no bearing."""
+    """Raise the budget. The run is then unfinished, and goes on from before its ending."""
     if evaluations < plan.evaluations:
         raise FileError(
             f"{folder}: its budget is {plan.evaluations:,} evaluations, and can only be raised."
         )
     longer = replace(plan, evaluations=evaluations)
-    if evaluations > plan.evaluations and (folder / runs.PLAN).exists():
-        if (search := runs.load_search(folder, task, plan)).near_the_end:
-            if change := search.task_change():  # what is undone would not be found again
-                raise FileError(
-                    f"{folder}: the task has changed: {change}. Change it back to raise the "
-                    "budget, or begin a new run from this one's champion with --start."
-                )
-            earlier = runs.load_state(folder, plan, runs.BEFORE_END) or Search(task, longer).state()
-            (folder / runs.RESULT).unlink(missing_ok=True)
-            runs.save_state(folder, plan, earlier)
-        runs.write_plan(folder, longer, runs.read_plan(folder)["versions"])
+    if evaluations == plan.evaluations or not (folder / runs.PLAN).exists():
+        return longer
+    search = runs.load_search(folder, task, plan)
+    change = search.done and search.task_change()
+    if change:  # what is undone would not be found again
+        raise FileError(
+            f"{folder}: the task has changed: {change}. Change it back to raise the budget, or "
+            "begin a new run from this one's champion with --start."
+        )
+    state = search.state()
+    if migrations.ended_by_budget(state["record"], plan):
+        state = runs.load_state(folder, plan, migrations.BEFORE_END) or Search(task, longer).state()
+    (folder / runs.RESULT).unlink(missing_ok=True)
+    runs.save_state(folder, plan, without_ending(state))
+    runs.write_plan(folder, longer, runs.read_plan(folder)["versions"])
     return longer

@@ -12,7 +12,7 @@ from neat_novelty.base.stored import check_stamp, reading
 from neat_novelty.errors import FileError, FileInUse
 from neat_novelty.runner.storage import migrations
 
-VERSION = 3
+VERSION = 4
 _MEGABYTES = 4096
 
 

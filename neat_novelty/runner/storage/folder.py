@@ -16,23 +16,23 @@ from neat_novelty.base.files import Data, write_json, write_text
 from neat_novelty.base.folders import new_folder
 from neat_novelty.base.stored import read_json, reading
 from neat_novelty.base.tables import write_csv
-from neat_novelty.engine.core import as_elites
+from neat_novelty.engine.core import Engine
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Record
 from neat_novelty.errors import FileError
-from neat_novelty.evolvers import evolver_class
 from neat_novelty.result import Result
 from neat_novelty.runner.exports import history_rows, repertoire_rows
 from neat_novelty.runner.figures import RunDisplay
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.loop.search import Search, with_ending, without_ending
 from neat_novelty.runner.storage.checkpoint import read_checkpoint, write_checkpoint
 from neat_novelty.runner.storage.plans import VERSION, plan_from_data
-from neat_novelty.scoring.choice import MethodLike, make_scorer
+from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
 
 RESULT_VERSION = 1
 PLAN, CHECKPOINT, RESULT, CHAMPION = "run.json", "checkpoint.npz", "result.json", "champion.json"
-CONFIG, BEFORE_END = "config.ini", "before-end.npz"
+CONFIG = "config.ini"
 _PACKAGES = "neat-novelty neat-python numpy scipy numba deap mujoco mujoco-core gymnasium"
 
 
@@ -110,8 +110,8 @@ def _fingerprint(plan: Plan) -> list[object]:
     return [plan.task, plan.method, plan.encoding, plan.seed, plan.inputs, plan.outputs, source]
 
 
-def save_state(folder: Path, plan: Plan, state: Data, name: str = CHECKPOINT) -> None:
-    write_checkpoint(folder / name, state | {"run": _fingerprint(plan)})
+def save_state(folder: Path, plan: Plan, state: Data) -> None:
+    write_checkpoint(folder / CHECKPOINT, state | {"run": _fingerprint(plan)})
 
 
 def load_state(folder: Path, plan: Plan, name: str = CHECKPOINT) -> Data | None:
@@ -127,16 +127,16 @@ def load_state(folder: Path, plan: Plan, name: str = CHECKPOINT) -> Data | None:
     return state
 
 
-def load_checkpoint(search: Search, folder: Path) -> Search:
-    """The search, as the folder's last checkpoint left it."""
-    if state := load_state(folder, search.plan):
+def load_search(
+    folder: Path, task: BaseTask, plan: Plan, evaluator: Evaluator | None = None
+) -> Search:
+    """Return the search as the folder's checkpoint left it. One that is unfinished can go on."""
+    search = Search(task, plan, evaluator, resumable=True)
+    state = load_state(folder, plan)
+    if state:
         with reading(folder / CHECKPOINT):
-            search.restore(state)
+            search.restore(state if is_finished(folder) else without_ending(state))
     return search
-
-
-def load_search(folder: Path, task: BaseTask, plan: Plan) -> Search:
-    return load_checkpoint(Search(task, plan), folder)
 
 
 def is_finished(folder: Path) -> bool:
@@ -147,7 +147,7 @@ def load_result(folder: Path, task: BaseTask, plan: Plan) -> Result:
     """The run's result, or what it had found when it was interrupted."""
     state = load_state(folder, plan)
     with reading(folder / CHECKPOINT):
-        record = Record.restored(state["record"], task, plan) if state else Record()
+        record = Record.restored(with_ending(state)["record"], task, plan) if state else Record()
     if record.champion is None:
         raise FileError(f"{folder}: the run has no results yet. Finish it with 'resume'.")
     result = replace(record.result(task, plan), display=RunDisplay(task))
@@ -164,19 +164,10 @@ def on_disk(
     folder = folder.absolute()
 
     def fetch(name: str, _kept: object = keeping) -> object:
+        engine = Engine(task, plan)
         with reading(folder / CHECKPOINT):
-            state = read_checkpoint(folder / CHECKPOINT)
-            if name == "behaviors":
-                return state["record"]["behaviors"][0]
-            if name == "archive":
-                scorer = make_scorer(task, plan.method, plan.config, plan.seed)
-                scorer.restore(state["scorer"])
-                return scorer.archive
-            evolver, places = evolver_class(plan.encoding), state["repertoire"]
-            if not places:
-                return []
-            members = evolver(task, plan.config, plan.seed).unpack(task, places["members"])
-            return as_elites(task, members, places)
+            engine.restore(with_ending(read_checkpoint(folder / CHECKPOINT)))
+        return getattr(engine.result(RunDisplay(task)), name)
 
     return result.fetching(fetch)
 
@@ -188,6 +179,7 @@ def finish_run(folder: Path, task: BaseTask, result: Result) -> None:
         lines = [" ".join(map(repr, point)) + "\n" for point in result.archive.tolist()]
         write_text(folder / "archive.dat", "".join(lines))
     write_csv(folder / "history.csv", history_rows(result))
+    (folder / "repertoire.csv").unlink(missing_ok=True)  # a shorter run's, if this one has none
     if result.repertoire:
         write_csv(folder / "repertoire.csv", repertoire_rows(task, result))
     write_json(folder / RESULT, "result", RESULT_VERSION, result.record())

@@ -1,4 +1,4 @@
-"""Bringing what earlier releases stored to today's form. No other module knows of old formats.
+"""Bringing what earlier releases stored to today's form.
 
 Every stored run opens whole, and its champion replays. An unfinished one goes on under today's
 rules, and says so.
@@ -8,6 +8,7 @@ import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings
+from neat_novelty.engine.plan import Plan
 from neat_novelty.scoring.repertoire import GRID_SUMS
 from neat_novelty.task import BaseTask
 
@@ -20,6 +21,7 @@ _FIRST_WORLDS = {
     "actions": "clipped",
 }
 _RETIRED_FROM_TASKS = {"test_all", "count_short"}
+BEFORE_END = "before-end.npz"
 _EARLIER_RULES = "This run began under an earlier release, and goes on under the rules of this one."
 
 
@@ -42,9 +44,19 @@ def plan(data: Data, version: int, task: BaseTask) -> Data:
 
 
 def checkpoint(state: Data) -> Data:
-    if state["version"] == 1:
-        state = _checkpoint_2(state)
-    return _checkpoint_3(state) if state["version"] == 2 else state
+    """Return a checkpoint of any version in today's form."""
+    for migrate in (_checkpoint_2, _checkpoint_3, _checkpoint_4)[state["version"] - 1 :]:
+        state = migrate(state)
+    return state
+
+
+def ended_by_budget(record: Data, plan: Plan) -> bool:
+    """Return whether a checkpoint's own record holds an ending that a larger budget would change.
+
+    Up to version 3 it could. What came before that ending was saved in BEFORE_END, if anywhere.
+    """
+    solved = record["solved_at"] is not None and not plan.keep_going
+    return record["done"] and not (solved or record["note"])
 
 
 def _checkpoint_2(state: Data) -> Data:
@@ -62,7 +74,7 @@ def _checkpoint_2(state: Data) -> Data:
     if "codes" in evolver:
         evolver = evolver | {"constants": np.empty(0)}
     parts = {"record": record, "scorer": scorer, "evolver": evolver}
-    return state | parts | {"version": 2, "repertoire": {}, "witnesses": {}}
+    return state | parts | {"repertoire": {}, "witnesses": {}}
 
 
 def _checkpoint_3(state: Data) -> Data:
@@ -74,7 +86,6 @@ def _checkpoint_3(state: Data) -> Data:
         champion |= {"individual": rivals.pop("champion"), "measured": bool(record.get("retrials"))}
         record |= {"champion": champion, "behaviors": [record["behaviors"]]}
         record["seen"] = record["used"] - record.get("retrials", 0)
-        record["remarks"] = record.get("remarks", []) + [_EARLIER_RULES] * (not record["done"])
         if "qd_score" in record["figures"]:  # from a floor of its own, so not for a comparison
             objectives = state["repertoire"]["rows"][:, -1]
             sums = len(objectives), float(objectives.sum()), float(objectives.min())
@@ -83,14 +94,26 @@ def _checkpoint_3(state: Data) -> Data:
     return state | {"record": record, "rivals": rivals, "known_trials": state["witnesses"]}
 
 
-def scaling_manifest(data: Data) -> Data:
-    """From scaling.json, which a scaling study had in place of comparison.json in version 1."""
-    plans = {method: data["plan"] | {"method": method} for method in data["methods"]}
-    return {
-        "arms": [{"name": name, "variant": "", "plan": plan} for name, plan in plans.items()],
-        "version": 1,
-        "runs": data["mazes"],
-        "study": "scaling",
-        "levels": [{"length": length} for length in data["lengths"]],
-        "seeded": ["maze"],
+def _checkpoint_4(state: Data) -> Data:
+    """Version 3 had a champion but no other contenders, and saved known trials one by one."""
+    record = dict(state["record"])
+    champion = record.get("champion")
+    if champion:
+        champion = {k: v for k, v in champion.items() if k not in ("failed_share", "repeats")}
+        record["champion"] = champion
+    if "leader" in state:  # an Evolution, which has no contenders
+        leader = state["leader"] and champion and champion | {"individual": state["leader"]}
+        return state | {"record": record, "leader": leader, "order": [] if state["asked"] else None}
+    if record and not record["done"]:
+        record["remarks"] = list(dict.fromkeys([*record.get("remarks", ()), _EARLIER_RULES]))
+        record["examined"] = state["rivals"].get("failed", [])
+    contenders = {
+        "short_list": [{"champion": champion}] if champion else [],
+        "runners_up": [],
+        "lowest": champion and champion["objective"],
+        "refuted": state["rivals"].get("refuted", 0),
     }
+    known = dict(state["known_trials"])
+    if known:
+        known["batches"] = [[seed, [[one] for one in row]] for seed, row in known["trials"]]
+    return state | {"record": record, "contenders": contenders, "known_trials": known}

@@ -8,17 +8,15 @@ from neat_novelty.runner.storage import folder as runs
 
 
 class Checkpoints(Slices):
-    """Saves a search after each slice, and however it ends."""
+    """This saves a search after each slice, and however it ends."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def end_slice(self, search: Search, before_end: bool) -> None:
-        if before_end:  # what a larger budget goes on from
-            runs.save_state(self.folder, search.plan, search.state(), runs.BEFORE_END)
+    def end_slice(self, search: Search) -> None:
         if not search.done:
-            runs.save_state(self.folder, search.plan, search.state())
+            self.after_run(search)
 
     def after_run(self, search: Search) -> None:
-        if search.between_generations:  # as it is when an evaluation fails
+        if search.can_be_saved:
             runs.save_state(self.folder, search.plan, search.state())

@@ -16,9 +16,9 @@ from neat_novelty.base.folders import locked
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import FileError, FileInUse, InputError, TaskError
 from neat_novelty.result import Result
-from neat_novelty.runner.loop import Observer, Search
 from neat_novelty.runner.loop.evaluation import Evaluator
 from neat_novelty.runner.loop.observers import Progress, Slices
+from neat_novelty.runner.loop.search import Observer, Search, with_ending
 from neat_novelty.runner.storage import folder as runs
 from neat_novelty.runner.storage.changes import check_changes
 from neat_novelty.runner.storage.folder import Job
@@ -27,6 +27,10 @@ from neat_novelty.runner.workers.pool import Pool, PoolEvaluator, open_pool, usa
 
 _LOADING = 1.0  # seconds of a first run that go on loading, and not on work
 _WORTH_WORKERS = 6.0  # seconds of work left; a worker takes about two to start
+_WHOLE_BATCHES = (
+    "The task takes whole batches, so this run uses one process. If an outcome depends on its "
+    "individual alone, with no luck, give the task noisy=False, and workers will share each batch."
+)
 
 
 @contextmanager
@@ -38,16 +42,18 @@ def opened(
     With a folder, which the caller has locked, it goes on from its checkpoint and is saved there.
     """
     task, plan, folder = job
-    search = Search(task, plan, PoolEvaluator(task, pool) if pool else None)
+    evaluator = PoolEvaluator(task, pool) if pool else None
     if folder:
         runs.start_run(folder, plan)
-        runs.load_checkpoint(search, folder)
+        search = runs.load_search(folder, task, plan, evaluator)
         observers = [*observers, Checkpoints(folder)]
+    else:
+        search = Search(task, plan, evaluator)
     search.record.remark(*remarks)
     try:
         with search.observed_by(*observers):
             yield search
-        if folder and search.done:
+        if folder and search.done and not search.stopped:
             runs.finish_run(folder, task, search.result())
     except FileInUse as error:
         raise FileInUse(f"{error} The command 'resume' goes on from the last save.") from None
@@ -62,6 +68,10 @@ def running(
     Whatever is raised gets `result`: what had been found, or None.
     """
     search = None
+    if job.task.takes_batches and job.task.noisy is not False and (workers > 1 or cluster):
+        print(_WHOLE_BATCHES, file=sys.stderr)
+        workers = 1
+        cluster = None
     try:
         remarks = check_changes([job])
         with (
@@ -189,7 +199,7 @@ class Jobs:
             while away:
                 future = pool.wait(away)
                 (search, opening), state = away.pop(future), future.result()
-                if not state["record"]["done"]:
+                if not with_ending(state)["record"]["done"]:
                     send(search, state, opening)
                 fill()  # before writing, so that no worker waits for the disk
                 search.restore(state)
@@ -202,7 +212,7 @@ def _run_slice(
     evaluator: Evaluator, plan: Plan, state: Data | None, probes: Sequence[Observer]
 ) -> Data:
     """On a worker."""
-    search = Search(evaluator.task, plan, evaluator)
+    search = Search(evaluator.task, plan, evaluator, resumable=True)
     if state:
         search.restore(state)
     with search.observed_by(*probes, Slices()):

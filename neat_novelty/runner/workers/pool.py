@@ -62,15 +62,15 @@ class Pool:
             self.executor.pass_over_unfit(call, *self._sender.pack(bool, task, ()))
         if not task.origin.module:
             return
-        seeds, here = range(len(some)), Evaluator(task)
+        seeds = [0] * len(some)
+        here = Evaluator(task)
         try:
-            theirs = PoolEvaluator(task, self).evaluate(some, seeds)
-            ours = here.evaluate(some, seeds)
-            change = difference(ours, theirs)
             for _ in range(_REPEATS):  # a noisy task would not differ there always, and here never
-                if not difference(ours, theirs) or difference(ours, here.evaluate(some, seeds)):
+                theirs = self.wait([self.submit(Evaluator.evaluate, task, some, seeds)]).result()
+                ours = here.evaluate(some, seeds)
+                change = difference(ours, theirs)
+                if not change or difference(ours, here.evaluate(some, seeds)):
                     return
-                theirs = PoolEvaluator(task, self).evaluate(some, seeds)
         except TaskError:
             return  # the search will meet it too, and knows the generation
         raise InputError(
@@ -86,11 +86,7 @@ class PoolEvaluator(Evaluator):
         super().__init__(task)
         self.pool = pool
 
-    def evaluate(
-        self, individuals: Sequence[Individual], seeds: Sequence[int], together: bool = False
-    ) -> Outcomes:
-        if together:
-            return super().evaluate(individuals, seeds, together)
+    def evaluate(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
         step = -(-len(individuals) // (2 * self.pool.size))  # two each, as some take longer
         shares = [slice(start, start + step) for start in range(0, len(individuals), step)]
         sent = [

@@ -139,7 +139,7 @@ class GymTask(BaseTask[Network]):
         return self.settings.success is not None
 
     @property
-    def passing_mean(self) -> float | None:
+    def passing_mean(self) -> float | None:  # type: ignore[override]
         return self.settings.success
 
     def with_settings(self, changes: Mapping[str, object]) -> BaseTask[Network]:

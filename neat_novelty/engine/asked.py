@@ -1,0 +1,45 @@
+"""The lists that `Evolution.ask` gave out, which a user may shuffle or sort before `tell`."""
+
+from neat_novelty.errors import InputError
+
+
+class AskedLists:
+    """These are all the lists that were given out for one generation."""
+
+    def __init__(self, order: list[int]) -> None:
+        self._order = order  # of a list that was given out before a save; empty if not known
+        self._lists: list[tuple[list, tuple]] = []  # each with its individuals as they were given
+
+    def give(self, individuals: list) -> list:
+        self._lists.append((individuals, tuple(individuals)))
+        return individuals
+
+    def last_order(self) -> list[int]:
+        """Return the index in the generation of each individual of the last list, as it now is."""
+        return _order_of(*self._lists[-1]) if self._lists else self._order
+
+    def as_first_given(self, outcomes: list) -> list:
+        """Return outcomes in the generation's own order. Raises InputError if that is in doubt."""
+        order = self.last_order()
+        if any(_order_of(*earlier) != order for earlier in self._lists[:-1]):
+            del self._lists[:-1]
+            raise InputError(
+                "ask gave more than one list, and they are now in different orders. Call ask() "
+                "once for each generation. If these outcomes follow the last list, tell them again."
+            )
+        by_index = dict(zip(order or range(len(outcomes)), outcomes))
+        return [by_index[index] for index in range(len(outcomes))]
+
+
+def _order_of(individuals: list, as_given: tuple) -> list[int]:
+    """A list that individuals were only taken from, as they died, keeps its first order."""
+    index_of = {id(individual): index for index, individual in enumerate(as_given)}
+    order = list(dict.fromkeys(index_of[id(one)] for one in individuals if id(one) in index_of))
+    if len(order) == len(as_given):
+        return order
+    if order != sorted(order):
+        raise InputError(
+            "the list that ask gave is in a new order, but has lost some individuals, so tell "
+            "cannot match the outcomes to them. Put them back, or take them from a copy of it."
+        )
+    return list(range(len(as_given)))

@@ -1,0 +1,223 @@
+"""The contenders are a short list of individuals, of which the best is the champion.
+
+1. Each generation's best individual joins the list.
+2. Contenders are tried again within later generations. While every retrial agrees with a first
+   trial, only the best so far stays listed. Once one differs, the task is noisy: the list grows to
+   five, who are ranked by the mean of their retrials, and the worst makes way for each newcomer.
+3. One that solves a trial is a solution only once it passes a sequential test. The
+   generation's runners-up may take that test too, and one that passes joins the list.
+4. In a noisy task, the ranking is provisional. `ending.py` picks the final champion by a play-off.
+
+A confirmed solution outranks any objective. Under a minimal criterion, so does being viable.
+Fitness, which decides who breeds, plays no part.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from neat_novelty.base.files import Data
+from neat_novelty.engine.core import Engine
+from neat_novelty.engine.outcomes import difference, succeeded
+from neat_novelty.engine.record import Champion, Generation
+from neat_novelty.errors import TaskError
+from neat_novelty.method import Outcomes
+from neat_novelty.result import Individual
+from neat_novelty.runner.noise.retrials import FINALISTS, Evaluate, Retrials
+from neat_novelty.runner.noise.sequential import next_test
+from neat_novelty.runner.noise.settings import TrialSettings
+
+_SHORT_LIST = 5
+_FOUND_NOISY = (
+    "A repeated trial gave another outcome, so the task is noisy. The champion's objective is a "
+    "mean over fresh trials, and the history before that is provisional."
+)
+
+
+@dataclass(eq=False)
+class Contender:
+    """Its first trial chose it, and so was probably lucky. Every later trial is a retrial."""
+
+    champion: Champion  # what would be reported of it
+    key: int | None = None  # in the population
+    first_outcome: Outcomes | None = None  # which its retrials are compared with
+    awaits_test: bool = False  # whether it has solved a trial, and has had no verdict
+    retrials: int = 0
+    total: float = 0.0  # of its retrials' objectives
+    test_scores: list[float] = field(default_factory=list)  # of its trials in the sequential test
+
+    @property
+    def individual(self) -> Individual:
+        return self.champion.individual
+
+    def best_rank(self) -> tuple:
+        """Return its rank as it would be if it passed any test that it awaits."""
+        return replace(self.champion, solved=self.champion.solved or self.awaits_test).rank
+
+
+class Contenders:
+    """For each generation, the loop calls `due`, then `update`, and then `test_solvers`."""
+
+    def __init__(self, engine: Engine, evaluate: Evaluate) -> None:
+        self.engine = engine
+        self.settings = TrialSettings.read(engine.plan.config)
+        # A batch may hide self-play, so there even the promise of noisy=False is checked.
+        promised = engine.task.noisy is False and not engine.task.takes_batches
+        self.believes_one_trial = promised or self.settings.confirm_trials == 0
+        self.short_list: list[Contender] = []
+        self.runners_up: list[Contender] = []  # the next best of the last whole generation
+        self.retrials = Retrials(engine, evaluate, self._rivals)
+        self._lowest = 0.0  # objective of the last generation, which a failed retrial counts as
+        self._refuted = 0  # how many have failed the sequential test
+
+    @property
+    def noisy(self) -> bool:
+        return self.engine.record.noisy and not self.believes_one_trial
+
+    def ranked(self) -> list[Contender]:
+        """Return the short list with the best first. In a tie, the one listed earlier leads."""
+        return sorted(self.short_list, key=lambda one: one.champion.rank, reverse=True)
+
+    @property
+    def champion(self) -> Champion | None:
+        return self.ranked()[0].champion if self.short_list else None
+
+    def _rivals(self) -> list[Individual]:
+        return [rival.individual for rival in self.runners_up]
+
+    def due(self) -> list[Contender]:
+        """Return those that are to be tried again, in the next generation's batch."""
+        if self.believes_one_trial:
+            return []
+        if self.noisy:
+            return self.short_list
+        return [one for one in self.ranked()[:1] if one.retrials < self.settings.champion_trials]
+
+    def update(self, generation: Generation, retried: Outcomes) -> None:
+        """Take in the outcomes of those that were `due`, and then list the generation's best."""
+        wins = self.engine.wins(retried)  # the budget may have left some out
+        self.engine.record.count_retrials(len(wins))
+        for index, contender in enumerate(self.due()[: len(wins)]):
+            self.add_retrials(contender, retried.take([index]))
+            if wins[index] and not (contender.test_scores or generation.examined):
+                contender.awaits_test = True
+        self.short_list.sort(key=Contender.best_rank, reverse=True)
+        staying = _SHORT_LIST - 1 if self.noisy else 1
+        del self.short_list[staying:]
+
+        best = generation.best()
+        if best is None:
+            return
+        newcomer = self._contender(generation, best)
+        if not (self.noisy and newcomer.key in [one.key for one in self.short_list]):
+            self.short_list.append(newcomer)
+        is_whole = len(generation.keys) == len(self.engine.ask())
+        if not self.believes_one_trial and (is_whole or not self.runners_up):
+            others = generation.ranked()
+            self._lowest = float(generation.outcomes.objectives[others[-1]])
+            others.remove(best)
+            self.runners_up = [self._contender(generation, index) for index in others[:FINALISTS]]
+
+    def _contender(self, generation: Generation, index: int) -> Contender:
+        champion = generation.champion(index)
+        if self.believes_one_trial:
+            return Contender(champion)
+        unconfirmed = replace(champion, solved=False)
+        first_outcome = generation.outcomes.take([index])
+        return Contender(unconfirmed, generation.keys[index], first_outcome, champion.solved)
+
+    def add_retrials(self, contender: Contender, outcomes: Outcomes) -> list[float]:
+        """Add these to a contender's mean, notice any noise, and return their objectives."""
+        if not self.noisy:
+            contender.first_outcome = contender.first_outcome or outcomes.take([0])
+            self._look_for_noise(contender.first_outcome, outcomes)
+        objectives = np.where(succeeded(outcomes), outcomes.objectives, self._lowest).tolist()
+        contender.retrials += len(objectives)
+        contender.total += sum(objectives)
+        if self.noisy:
+            contender.champion = contender.champion.with_mean(contender.total / contender.retrials)
+        return objectives
+
+    def _look_for_noise(self, first: Outcomes, again: Outcomes) -> None:
+        copies = [0] * len(again.objectives)
+        change = self.engine.difference(first.take(copies), again)
+        if self.engine.task.noisy is None:
+            # These retrials had equal batches, so rounding excuses no difference among them.
+            if change or difference(again.take(copies), again):
+                self.engine.record.mark_noisy(_FOUND_NOISY)
+        elif change:
+            raise TaskError(
+                f"the task says noisy=False, but on a second trial an individual's {change}. If "
+                "luck or its rivals play a part, leave out noisy=False."
+            )
+
+    def candidate(self) -> Contender | None:
+        """Return a solver whose test has begun, or else one who would be champion if it passed.
+
+        A runner-up has a turn too, unless retrials have taken half of the evaluations so far.
+        """
+        record = self.engine.record
+        for contender in self.short_list + self.runners_up:
+            if contender.awaits_test:
+                would_lead = contender.best_rank() > self.ranked()[0].champion.rank
+                has_turn = contender in self.short_list or 2 * record.retrials < record.used
+                if contender.test_scores or (would_lead and has_turn):
+                    return contender
+        return None
+
+    def test_solvers(self) -> None:
+        """Test each candidate, and crown the champion. A test that runs out of budget waits."""
+        while candidate := self.candidate():
+            test = next_test(self.settings, self.engine.task.passing_mean, self._refuted)
+            passed, more = test.verdict(candidate.test_scores)
+            to_measure = self.settings.champion_trials if self.noisy else 0
+            if not more:
+                self._conclude_test(candidate, passed)
+            elif self.retrials.cost(1, more + to_measure) <= self.retrials.left:
+                (outcomes,) = self.retrials.run([candidate.individual], more)
+                self.add_retrials(candidate, outcomes)
+                candidate.test_scores += test.scores(outcomes, self.engine.wins(outcomes))
+            else:
+                break
+        self._try_a_small_batch()
+        self.engine.record.crown(self.champion)
+
+    def _try_a_small_batch(self) -> None:
+        """If a task cannot take the play-off's small batches, let that show now, not at the end."""
+        untried = self.runners_up and not self.engine.record.retrials
+        if untried and 1 < self.retrials.smallest_batch <= self.retrials.left:
+            best = self.short_list[0]
+            self.add_retrials(best, *self.retrials.run([best.individual], 1))
+
+    def _conclude_test(self, candidate: Contender, passed: bool) -> None:
+        candidate.awaits_test = False
+        candidate.champion = replace(candidate.champion, solved=passed)
+        if not passed:
+            self._refuted += 1
+        elif candidate not in self.short_list:
+            self.runners_up.remove(candidate)
+            self.short_list.append(candidate)
+
+    def state(self) -> Data:
+        return {
+            "short_list": list(map(_saved, self.short_list)),
+            "runners_up": list(map(_saved, self.runners_up)),
+            "lowest": self._lowest,
+            "refuted": self._refuted,
+        }
+
+    def restore(self, state: Data) -> None:
+        self.short_list = list(map(self._restored, state["short_list"]))
+        self.runners_up = list(map(self._restored, state["runners_up"]))
+        self._lowest = state["lowest"]
+        self._refuted = state["refuted"]
+
+    def _restored(self, saved: Data) -> Contender:
+        contender = Contender(**saved)
+        contender.champion = self.engine.restored(saved["champion"])
+        contender.first_outcome = contender.first_outcome and Outcomes(*contender.first_outcome)
+        return contender
+
+
+def _saved(contender: Contender) -> Data:
+    return vars(contender) | {"champion": contender.champion.state()}
