@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -29,7 +30,14 @@ _HEADING_WIDTH = 20
 
 def wrapped(text: str, width: int) -> str:
     """Return the text with each of its lines broken to fit that many characters."""
-    return "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
+    lines = []
+    for line in text.split("\n"):
+        if len(line) > width:
+            # To textwrap this mark is a space, so a long name may break after _ or / too.
+            line = re.sub("[_/]", "\\g<0>\v", line)
+            line = textwrap.fill(line, width, replace_whitespace=False).replace("\v", "")
+        lines.append(line)
+    return "\n".join(lines)
 
 
 def fitted_text(table: Table) -> str:

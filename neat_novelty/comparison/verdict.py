@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from neat_novelty.base.text import counted, listed
 from neat_novelty.comparison import stats
-from neat_novelty.comparison.measures import EVALUATIONS, SOLVED, Measure
+from neat_novelty.comparison.measures import EVALUATIONS, SOLVED, Measure, own_figures
 from neat_novelty.comparison.pairs import contenders, too_few_runs, with_controls
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
@@ -56,6 +56,12 @@ def _about_the_task(summary: Summary) -> Iterator[str]:
         yield f"These runs cannot be judged by {summary.by}, so the test of {main.name} decides."
     elif summary.has_goal and not (summary.by or summary.by_solutions):
         yield f"No run solved the task, so the {summary.task.objective_name} decides."
+    if main.name == "objective" and summary.task.takes_batches and any(run.noisy for run in runs):
+        figure = next(iter(own_figures(runs[0])), "a figure from Task's measure")
+        yield (
+            "If this is self-play, each run met other rivals, and the objective cannot rank the "
+            f"arms: ignore what follows, and compare by {figure}."
+        )
     if 2 * (at_once := sum(sample.solved_at_once for sample in summary.samples)) >= len(runs):
         yield (
             f"{at_once} of the {counted(len(runs), 'run')} {'was' if at_once == 1 else 'were'} "

@@ -11,16 +11,25 @@ class AskedLists:
         self._lists: list[tuple[list, tuple]] = []  # each with its individuals as they were given
 
     def give(self, individuals: list) -> list:
-        self._lists.append((individuals, tuple(individuals)))
-        return individuals
+        """Return a list of the generation to give out, in the order that any save recorded."""
+        given = [individuals[index] for index in self._order] or individuals
+        self._lists.append((given, tuple(individuals)))
+        return given
 
-    def last_order(self) -> list[int]:
+    def _last_order(self) -> list[int]:
         """Return the index in the generation of each individual of the last list, as it now is."""
         return _order_of(*self._lists[-1]) if self._lists else self._order
 
+    def order_to_save(self) -> list[int]:
+        """Return the last list's order, or none if that is unknown, as a save must not fail."""
+        try:
+            return self._last_order()
+        except InputError:
+            return []
+
     def as_first_given(self, outcomes: list) -> list:
         """Return outcomes in the generation's own order. Raises InputError if that is in doubt."""
-        order = self.last_order()
+        order = self._last_order()
         if any(_order_of(*earlier) != order for earlier in self._lists[:-1]):
             del self._lists[:-1]
             raise InputError(

@@ -10,8 +10,8 @@ from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 
 _RELATIVE = (
-    "An elite's outcome changed, so outcomes are relative or noisy, and an old score proves "
-    "nothing. The champion is the best of the last generation."
+    "An elite's outcome changed, so outcomes are relative or noisy, or were told in another order "
+    "than ask's list. The champion is the best of the last generation."
 )
 _ONE_TRIAL = (
     "Each objective here is that of one trial, and the best was probably lucky. Try the champion "

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from neat_novelty.base.folders import locked, new_folder
-from neat_novelty.base.names import as_plain
 from neat_novelty.base.stored import reading
 from neat_novelty.engine.asked import AskedLists
 from neat_novelty.engine.core import Engine
@@ -37,14 +36,14 @@ if TYPE_CHECKING:
 
 Draw = Callable[["Axes", Any], object]
 _ONLY_FOR_SEARCH = {"evaluations", "generations", "keep_going", "noisy", "on_generation", "out"}
-_ONLY_FOR_SEARCH |= {"workers", "cluster", *TrialSettings.rules()}
+_ONLY_FOR_SEARCH |= {"workers", "cluster", "measure", *TrialSettings.rules()}
 _NOT_LISTS = Mapping | set | Outcome
 
 
 class Evolution:
     """An evolution leaves the loop to you: `ask` for a generation, try it, and `tell` how it did.
 
-    It has no budget, and does not check outcomes for luck.
+    It has no budget, and confirms no solution by further trials.
 
     Args:
         inputs, outputs, parameters, behavior, draw, ctrnn, recurrent, has_goal, distance,
@@ -79,15 +78,14 @@ class Evolution:
             raise InputError(
                 f"Evolution takes no {name}: your own loop decides that. Leave it out."
             )
-        description: list[object] = [inputs, outputs, parameters, behavior, draw, ctrnn, recurrent]
-        description += [not has_goal, distance, substrate, primitives]
+        described = Described(
+            None, inputs, outputs, parameters=parameters, behavior=behavior, draw=draw,
+            ctrnn=ctrnn, recurrent=recurrent, has_goal=has_goal, distance=distance,
+            substrate=substrate, primitives=primitives,
+        )  # fmt: skip
         if task is None:
-            task = Described(
-                None, inputs, outputs, parameters=parameters, behavior=behavior, draw=draw,
-                ctrnn=ctrnn, recurrent=recurrent, has_goal=has_goal, distance=distance,
-                substrate=substrate, primitives=primitives,
-            ).taking(encoding)  # fmt: skip
-        elif any(map(as_plain, description)):
+            task = described.taking(encoding)
+        elif vars(described) != vars(Described()):
             raise InputError("Evolution takes a task or a description. Leave out one of them.")
         task, plan = make_plan(
             task, method, seed, int(BUDGET.high), config, encoding, True, settings, start
@@ -181,7 +179,7 @@ class Evolution:
             # The save is named before it is written, so Ctrl-C leaves one of two that are ours.
             name = secrets.token_hex(8)
             self._saves[folder] = [last_save, name]
-            own = {"save": name, "order": self._lists and self._lists.last_order()}
+            own = {"save": name, "order": self._lists and self._lists.order_to_save()}
             runs.start_run(folder, engine.plan)
             runs.save_state(folder, engine.plan, engine.state() | self._leader.state() | own)
             if engine.record.champion:

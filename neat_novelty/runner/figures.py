@@ -51,7 +51,7 @@ def fill_run(figure: Figure, task: BaseTask, result: Result, who: str = _CHAMPIO
     color = find_method(task, result.method).color
     progress.step(evaluations, objectives, "-o", where="post", color=color, markevery=[-1])
     progress.set(xlabel="evaluations", ylabel=plain(task.objective_name), xlim=(0, None))
-    progress.set_title("The champion so far")
+    progress.set_title("The provisional champion" if result.noisy else "The champion so far")
     progress.locator_params(axis="x", nbins=4)
     task.draw_recorded(behaviors, result.behaviors, result.bare)
     task.draw_champion(champion, result.champion)
@@ -87,7 +87,7 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
     figure = new_figure(7.5, 0.8 + 1.7 * len(curves), dpi=100)
     figure.set_layout_engine("none")  # laying it out would take longer than a short search
     top, bottom = 1 - 0.45 / figure.get_figheight(), 0.55 / figure.get_figheight()
-    margins = {"left": 0.11, "right": 0.78, "top": top, "bottom": bottom, "hspace": 0.15}
+    margins = {"left": 0.16, "right": 0.78, "top": top, "bottom": bottom, "hspace": 0.15}
     panels = figure.subplots(len(curves), sharex=True, squeeze=False, gridspec_kw=margins)[:, 0]
     for axes, (kind, lines) in zip(panels, curves.items()):
         for (label, points), color in zip(lines.items(), PALETTE):

@@ -1,7 +1,6 @@
 """`search`: one run, from a user's arguments to its result."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from neat_novelty.errors import InputError
@@ -72,7 +71,4 @@ def search(
     with new_run(task, plan, out) as job, running(job, workers, cluster, observers) as run:
         while run.running:
             run.step()
-        if run.stopped:
-            run.finish_early()
-    result = run.result()
-    return replace(result, note="It was stopped by on_generation.") if run.stopped else result
+    return run.result()

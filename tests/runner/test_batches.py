@@ -67,6 +67,20 @@ def test_self_play_is_compared_against_a_fixed_rival_whatever_the_workers():
     assert margins[0] == margins[1] and np.median(margins[0][:4]) > 0.4
 
 
+def test_a_verdict_by_the_objective_warns_of_self_play_and_names_the_measure():
+    task = batched(GAMES["everyone"], measure=lambda move: {"margin": move[0]})
+    verdict = compare(task, ["objective", "random"], 1, evaluations=300, pop_size=20).verdict
+    assert "self-play" in verdict[0] and "by margin" in verdict[0]
+
+
+def test_luck_that_goes_with_a_place_in_the_batch_confirms_no_solver():
+    class Sheltered(Task):
+        def evaluate_population(self, vectors, seeds):
+            return [Outcome(v, -n, solved=n % 2 == 0) for n, v in enumerate(vectors)]
+
+    assert not search(Sheltered(parameters=1, noisy=True), "objective", 1, 2000).solved
+
+
 @pytest.mark.parametrize(
     "play", [lambda moves, _: moves > moves[10], lambda moves, _: moves + np.zeros(20)]
 )

@@ -99,6 +99,7 @@ def test_tell_follows_the_list_as_it_was_shuffled(saved):
         if saved:
             shuffled.save("saved")
             shuffled = Evolution.load("saved")
+            assert turn % 2 or data(shuffled.ask()) == data(players)
         shuffled.tell(map(aim, players))
     assert data(shuffled.ask()) == data(evolve(plain, 4).ask())
 
@@ -109,6 +110,7 @@ def test_a_list_that_the_dead_were_taken_from_keeps_its_order_unless_it_was_shuf
     everyone = list(alive)
     del alive[2:5]
     alive.reverse()
+    evolution.save("saved")  # as Ctrl-C may come at any time
     with pytest.raises(InputError, match="lost some individuals"):
         evolution.tell(range(10))
     alive.reverse()

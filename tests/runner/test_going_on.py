@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from neat_novelty import InputError, Outcome, Task, TaskError, compare, search
@@ -189,7 +189,7 @@ class Game(Task):
 """
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.sampled_from(list(KINDS)),
     st.integers(40, 700),
@@ -197,6 +197,8 @@ class Game(Task):
     st.booleans(),
     st.integers(0, 99),
 )
+@example(kind="batch", first=17, more=400, keep=False, seed=1)  # too few for one small batch
+@example(kind="batch", first=150, more=400, keep=False, seed=1)  # and for a first solver's test
 def test_any_budget_raised_by_any_amount_gives_the_longer_run(cli, kind, first, more, keep, seed):
     """The budgets cut generations, solvers' tests and play-offs short at every kind of place."""
     Path("own.py").write_text(f"{EXACT}task = {KINDS[kind]}")

@@ -10,7 +10,7 @@ from neat_novelty.base.notebook import in_notebook
 from neat_novelty.result import Result
 from neat_novelty.runner.loop.search import Observer, Search
 
-SLICE = 3.0  # seconds between checkpoints, at most
+SLICE = 3.0  # seconds, after which the end of a generation brings a checkpoint
 
 
 class OnGeneration(Observer):
@@ -18,21 +18,18 @@ class OnGeneration(Observer):
         self.function = function
 
     def after_generation(self, search: Search) -> None:
-        if search.record.champion and self.function(search.result()):
-            search.stopped = not search.done
+        if search.record.champion and self.function(search.result()) and not search.done:
+            search.finish_early()
 
 
 class Slices(Observer):
     """This divides a search into slices of a few seconds, and pauses it after one."""
 
     def before_run(self, search: Search) -> None:
-        self._began = self._now = time.monotonic()
+        self._slice_ends = time.monotonic() + SLICE
 
     def after_generation(self, search: Search) -> None:
-        before = self._now
-        self._now = time.monotonic()
-        next_generation = 2 * (self._now - before)  # it may take longer than this one
-        if self._now + next_generation - self._began > SLICE:
+        if time.monotonic() > self._slice_ends:
             self.end_slice(search)
             self.before_run(search)
 

@@ -49,7 +49,7 @@ class Search:
         self.engine = Engine(task, plan)
         self.evaluator = evaluator or Evaluator(task)
         self.contenders = Contenders(self.engine, self._retry)
-        self.known_trials = KnownTrials(self.engine)
+        self.known_trials = KnownTrials(self.engine)  # they show if the task is edited
         self.observers: Sequence[Observer] = ()
         self.generation: Generation | None = None  # the one that was run last
         self.stopped = False  # by an observer
@@ -103,9 +103,10 @@ class Search:
         return last
 
     def _can_go_on(self) -> bool:
-        """Return whether a generation may be run. A solver's test must be concluded first."""
+        """Return whether a generation may be run. Retrials that are waiting come first."""
+        waiting = self.contenders.candidate() or self.contenders.owes_small_batch()
         fewest = self.contenders.retrials.smallest_batch if self.record.used else 1
-        return not (self._ends_early() or self.contenders.candidate() or self._room() < fewest)
+        return not (self._ends_early() or waiting or self._room() < fewest)
 
     def _ends_early(self) -> bool:
         """Return whether the search is over, whatever its budget: solved, or died out."""
@@ -116,9 +117,11 @@ class Search:
         return self.plan.evaluations - self.record.used - reserve(self.contenders)
 
     def finish_early(self) -> None:
-        """End a search that was stopped, as if its budget had run out. Its state can go on."""
+        """Stop the search here, with a proper ending. Its saved state can still go on."""
+        self.stopped = True
         with self._working():
             self._finish(early=True)
+        self.record.note = "It was stopped by on_generation."
 
     def _finish(self, early: bool) -> None:
         record = self.record
@@ -199,7 +202,10 @@ class Search:
         return self.known_trials.change(self.evaluator)
 
     def state(self) -> Data:
-        """Return the generations on which the budget had no bearing, and beside them any ending."""
+        """Return the state before the ending, and beside it the finished ending, if there is one.
+
+        To go on under a larger budget, restore it `without_ending`.
+        """
         if self._before_ending and not self.done:
             return self._before_ending
         state = self.engine.state()

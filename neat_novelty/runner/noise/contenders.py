@@ -8,7 +8,8 @@
    generation's runners-up may take that test too, and one that passes joins the list.
 4. In a noisy task, the ranking is provisional. `ending.py` picks the final champion by a play-off.
 
-A confirmed solution outranks any objective. Under a minimal criterion, so does being viable.
+The ranking puts first those that meet any minimal criterion, then confirmed solutions, then those
+with a mean of retrials, and then the higher objective.
 Fitness, which decides who breeds, plays no part.
 """
 
@@ -40,7 +41,7 @@ class Contender:
 
     champion: Champion  # what would be reported of it
     key: int | None = None  # in the population
-    first_outcome: Outcomes | None = None  # which its retrials are compared with
+    first_outcome: Outcomes | None = None  # to compare retrials with, unless an old run lacks it
     awaits_test: bool = False  # whether it has solved a trial, and has had no verdict
     retrials: int = 0
     total: float = 0.0  # of its retrials' objectives
@@ -67,7 +68,7 @@ class Contenders:
         self.short_list: list[Contender] = []
         self.runners_up: list[Contender] = []  # the next best of the last whole generation
         self.retrials = Retrials(engine, evaluate, self._rivals)
-        self._lowest = 0.0  # objective of the last generation, which a failed retrial counts as
+        self._lowest = 0.0  # objective of the last whole generation
         self._refuted = 0  # how many have failed the sequential test
 
     @property
@@ -99,6 +100,7 @@ class Contenders:
         self.engine.record.count_retrials(len(wins))
         for index, contender in enumerate(self.due()[: len(wins)]):
             self.add_retrials(contender, retried.take([index]))
+            # A retrial earns it the test too, unless the task must first `examine` its solvers.
             if wins[index] and not (contender.test_scores or generation.examined):
                 contender.awaits_test = True
         self.short_list.sort(key=Contender.best_rank, reverse=True)
@@ -108,15 +110,16 @@ class Contenders:
         best = generation.best()
         if best is None:
             return
-        newcomer = self._contender(generation, best)
-        if not (self.noisy and newcomer.key in [one.key for one in self.short_list]):
-            self.short_list.append(newcomer)
-        is_whole = len(generation.keys) == len(self.engine.ask())
+        listed = {contender.key for contender in self.short_list}
+        # In a noisy task elites are tried again, so the best may be a contender already.
+        if not (self.noisy and generation.keys[best] in listed):
+            self.short_list.append(self._contender(generation, best))
+        is_whole = len(generation.keys) == len(self.engine.ask())  # the last may be cut short
         if not self.believes_one_trial and (is_whole or not self.runners_up):
-            others = generation.ranked()
-            self._lowest = float(generation.outcomes.objectives[others[-1]])
-            others.remove(best)
+            ranked = generation.ranked()
+            others = [i for i in ranked if i != best and generation.keys[i] not in listed]
             self.runners_up = [self._contender(generation, index) for index in others[:FINALISTS]]
+            self._lowest = float(generation.outcomes.objectives[ranked[-1]])
 
     def _contender(self, generation: Generation, index: int) -> Contender:
         champion = generation.champion(index)
@@ -126,17 +129,25 @@ class Contenders:
         first_outcome = generation.outcomes.take([index])
         return Contender(unconfirmed, generation.keys[index], first_outcome, champion.solved)
 
-    def add_retrials(self, contender: Contender, outcomes: Outcomes) -> list[float]:
-        """Add these to a contender's mean, notice any noise, and return their objectives."""
+    def retry(self, contender: Contender, trials: int, batch_size: int = 0) -> Outcomes:
+        """Give a contender so many fresh trials, add them to its mean, and return them."""
+        (outcomes,) = self.retrials.run([contender.individual], trials, batch_size)
+        self.add_retrials(contender, outcomes)
+        return outcomes
+
+    def objectives(self, outcomes: Outcomes) -> list[float]:
+        """Return them fit for a mean, in which a failed trial counts as the generation's lowest."""
+        return np.where(succeeded(outcomes), outcomes.objectives, self._lowest).tolist()
+
+    def add_retrials(self, contender: Contender, outcomes: Outcomes) -> None:
+        """Add these to a contender's mean, and notice any noise."""
         if not self.noisy:
             contender.first_outcome = contender.first_outcome or outcomes.take([0])
             self._look_for_noise(contender.first_outcome, outcomes)
-        objectives = np.where(succeeded(outcomes), outcomes.objectives, self._lowest).tolist()
-        contender.retrials += len(objectives)
-        contender.total += sum(objectives)
+        contender.retrials += len(outcomes.objectives)
+        contender.total += sum(self.objectives(outcomes))
         if self.noisy:
             contender.champion = contender.champion.with_mean(contender.total / contender.retrials)
-        return objectives
 
     def _look_for_noise(self, first: Outcomes, again: Outcomes) -> None:
         copies = [0] * len(again.objectives)
@@ -165,8 +176,15 @@ class Contenders:
                     return contender
         return None
 
+    def owes_small_batch(self) -> bool:
+        """A task that cannot take the play-off's small batches should fail now, not at the end."""
+        untried = self.runners_up and not self.engine.record.retrials
+        return bool(untried and self.engine.task.takes_batches)
+
     def test_solvers(self) -> None:
-        """Test each candidate, and crown the champion. A test that runs out of budget waits."""
+        """Test each candidate, and crown the champion. What the budget does not cover waits."""
+        if self.owes_small_batch() and self.retrials.left >= FINALISTS:
+            self.retry(self.short_list[0], 1)
         while candidate := self.candidate():
             test = next_test(self.settings, self.engine.task.passing_mean, self._refuted)
             passed, more = test.verdict(candidate.test_scores)
@@ -174,20 +192,11 @@ class Contenders:
             if not more:
                 self._conclude_test(candidate, passed)
             elif self.retrials.cost(1, more + to_measure) <= self.retrials.left:
-                (outcomes,) = self.retrials.run([candidate.individual], more)
-                self.add_retrials(candidate, outcomes)
+                outcomes = self.retry(candidate, more)
                 candidate.test_scores += test.scores(outcomes, self.engine.wins(outcomes))
             else:
                 break
-        self._try_a_small_batch()
         self.engine.record.crown(self.champion)
-
-    def _try_a_small_batch(self) -> None:
-        """If a task cannot take the play-off's small batches, let that show now, not at the end."""
-        untried = self.runners_up and not self.engine.record.retrials
-        if untried and 1 < self.retrials.smallest_batch <= self.retrials.left:
-            best = self.short_list[0]
-            self.add_retrials(best, *self.retrials.run([best.individual], 1))
 
     def _conclude_test(self, candidate: Contender, passed: bool) -> None:
         candidate.awaits_test = False

@@ -23,8 +23,8 @@ _FAILED = (
 )
 _UNCONFIRMED = "An individual solved its trial, but the budget left too few repeats to confirm it."
 _AMONG_RIVALS = (
-    "If individuals play against each other, as in self-play, the objective depends on the rivals: "
-    "here, the best of the last generation. Task's measure can give a figure against a fixed rival."
+    "If individuals play against each other, the objective depends on the rivals: here, seven of "
+    "the last generation's best. Only a figure from Task's measure can then compare runs."
 )
 
 
@@ -55,6 +55,7 @@ def choose_champion(contenders: Contenders, early: bool) -> None:
 
     # With too little for everything, the champion's measurement comes first, and the play-off last.
     if known_noisy:
+        # The repertoire and the play-off may go on until this many evaluations have been used.
         limit = engine.record.used + min(retrials.left, reserve(contenders))
         limit -= retrials.cost(1, contenders.settings.champion_trials)
         remeasure(contenders, limit - engine.record.used)
@@ -86,7 +87,7 @@ def _play_off(contenders: Contenders, evaluations: int) -> Contender:
             break
         individuals = [finalist.individual for finalist in finalists]
         for finalist, outcomes in zip(finalists, contenders.retrials.run(individuals, trials)):
-            totals[finalist] += sum(contenders.add_retrials(finalist, outcomes))
+            totals[finalist] += sum(contenders.objectives(outcomes))
         finalists.sort(key=totals.__getitem__, reverse=True)
     return finalists[0]
 
@@ -103,15 +104,17 @@ def _measured(contenders: Contenders, winner: Contender, early: bool) -> Champio
         missing = contenders.settings.champion_trials - len(objectives)
         evaluations = min(evaluations, retrials.cost(1, missing))
 
-    # The last trial's batch takes up any evaluations that would be left over.
-    trials = max(0, evaluations // retrials.smallest_batch - 1)
-    last_batch = evaluations - retrials.cost(1, trials)
+    # A batch task's last batch is larger, so that it takes up the evaluations that are left over.
+    trials, left_over = divmod(evaluations, retrials.smallest_batch)
+    parts = []
+    if trials > 1:
+        parts.append(contenders.retry(winner, trials - 1))
+    if trials > 0:
+        parts.append(contenders.retry(winner, 1, retrials.smallest_batch + left_over))
     failures = 0
-    for count, size in (trials, retrials.smallest_batch), (1, last_batch):
-        if count * size > 0:
-            (outcomes,) = retrials.run([winner.individual], count, size)
-            objectives += contenders.add_retrials(winner, outcomes)
-            failures += (~succeeded(outcomes)).sum()
+    for outcomes in parts:
+        objectives += contenders.objectives(outcomes)
+        failures += (~succeeded(outcomes)).sum()
     if failures:
         contenders.engine.record.remark(_FAILED.format(failures / len(objectives)))
 
@@ -119,4 +122,4 @@ def _measured(contenders: Contenders, winner: Contender, early: bool) -> Champio
         return winner.champion
     mean = float(np.mean(objectives))
     solved = winner.champion.solved and (mark is None or mean >= mark)
-    return replace(winner.champion, objective=mean, solved=solved)
+    return replace(winner.champion.with_mean(mean), solved=solved)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 
+import numpy as np
+
 from neat_novelty.engine.core import Engine
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
@@ -47,8 +49,12 @@ class Retrials:
     def replay(
         self, individuals: list[Individual], seeds: Sequence[int], size: int = 0
     ) -> list[Outcomes]:
-        """Return each individual's outcomes on these seeds, which are no part of the search."""
+        """Return each individual's outcomes on these seeds, without counting them."""
         size = size or self.smallest_batch
         batch = list(islice(cycle(individuals + self._rivals()), size))
-        outcomes = self._evaluate(batch * len(seeds), [seed for seed in seeds for _ in batch])
-        return [outcomes.take(slice(index, None, size)) for index in range(len(individuals))]
+        indices = np.tile(np.arange(size), (len(seeds), 1))  # a row for each seed
+        if self._engine.record.noisy:  # a place in the batch may bring its own luck, or opponent
+            indices = np.random.default_rng([seeds[0], 1]).permuted(indices, axis=1)
+        trials = [batch[index] for index in indices.flat]
+        outcomes = self._evaluate(trials, np.repeat(seeds, size).tolist())
+        return [outcomes.take(indices.ravel() == index) for index in range(len(individuals))]
