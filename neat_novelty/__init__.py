@@ -6,7 +6,7 @@ from importlib import import_module, util
 if sys.version_info < (3, 10) or not util.find_spec("numpy"):
     sys.exit(
         f"This Python ({sys.version.split()[0]}, at {sys.executable}) is too old or lacks the "
-        "lab's packages. Use Python 3.10 or later, set up in .venv as the README shows."
+        "lab's packages. Use Python 3.10 or later, and the .venv that you installed them in."
     )
 
 # Each name is imported on first use, so the lab's scripts load nothing of the toolkit.

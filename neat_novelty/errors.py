@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 
+_NEAT_PYTHON = '"neat-python>=2.0.0,<2.1"'
+
 
 class InputError(ValueError):
     """Bad usage or input. The message says what, where and how to mend it."""
@@ -47,11 +49,11 @@ def require_neat() -> None:
     """Check for neat-python without importing `neat`, which an unrelated package also provides."""
     spec = find_spec("neat")
     if spec is None:
-        raise InputError("neat-python is not installed: pip install -r requirements.txt")
+        raise InputError(f"neat-python is not installed: pip install {_NEAT_PYTHON}")
     if not PathFinder.find_spec("population", spec.submodule_search_locations or []):
         raise InputError(
             f"the 'neat' at {spec.origin} is not neat-python: run 'pip uninstall neat' (or rename "
-            "that file), then 'pip install --force-reinstall -r requirements.txt'"
+            f"that file), then 'pip install --force-reinstall {_NEAT_PYTHON}'"
         )
 
 

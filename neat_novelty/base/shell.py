@@ -11,12 +11,18 @@ def command(*words: object) -> str:
     return " ".join([_program(), *(_quoted(str(word)) for word in words)])
 
 
-def _program() -> str:
+def python() -> str:
     """Windows users do not activate their environment, so there `python` may be another."""
-    python = Path(sys.executable)
-    if sys.platform == "win32" and python.is_relative_to(Path.cwd()):
-        return _quoted(f".\\{python.relative_to(Path.cwd())}") + " -m neat_novelty"
-    return "neat-novelty" if Path(sys.argv[0]).stem == "neat-novelty" else "python -m neat_novelty"
+    program = Path(sys.executable)
+    if sys.platform == "win32" and program.is_relative_to(Path.cwd()):
+        return _quoted(f".\\{program.relative_to(Path.cwd())}")
+    return "python"
+
+
+def _program() -> str:
+    if python() == "python" and Path(sys.argv[0]).stem == "neat-novelty":
+        return "neat-novelty"
+    return f"{python()} -m neat_novelty"
 
 
 def _quoted(word: str) -> str:

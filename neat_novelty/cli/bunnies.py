@@ -77,6 +77,7 @@ def watch(args: argparse.Namespace, parameters: Parameters) -> None:
     if args.out is None and has_window():
         window = Window(world)
         window.advance(args.skip)
+        _say_whose_learner(args)
         window.show()
         diverged = window.diverged
     else:
@@ -87,6 +88,7 @@ def watch(args: argparse.Namespace, parameters: Parameters) -> None:
             diverged = animate(world, args.skip, args.frames, path := folder / "bunnies.gif")
         _progress("")
         print(f"Wrote {path}")
+        _say_whose_learner(args)
     if diverged:
         print(diverged, file=sys.stderr)
 
@@ -102,6 +104,7 @@ def compare(args: argparse.Namespace, parameters: Parameters) -> None:
         save_figure(figures.weights_figure(learners[0]), folder / "weights.png")
     if not args.json:
         print(f"{report.comparison_report(learners, controls)}\nResults are in {folder}")
+    _say_whose_learner(args)
 
 
 def sweep(args: argparse.Namespace, parameters: Parameters) -> None:
@@ -124,6 +127,13 @@ def sweep(args: argparse.Namespace, parameters: Parameters) -> None:
     save_figure(figures.sweep_figure(name, learners, controls), folder / "sweep.png")
     if not args.json:
         print(f"{report.sweep_report(name, learners, controls)}\nResults are in {folder}")
+    _say_whose_learner(args)
+
+
+def _say_whose_learner(args: argparse.Namespace) -> None:
+    """A student beside their own learner.py might take our results for theirs."""
+    if args.learner is None:
+        print("The learner is ours. To run your own, add --learner learner.py.", flush=True)
 
 
 def _measure(

@@ -2,22 +2,23 @@
 
 import argparse
 import json
-import re
 import sys
-import tempfile
-from contextlib import closing
+from collections import Counter
 from pathlib import Path
 
 from neat_novelty.base.arguments import checked
-from neat_novelty.base.files import check_writable, unwritable, write_text
 from neat_novelty.base.rules import Rule
-from neat_novelty.base.tables import write_csv
 from neat_novelty.base.text import counted, listed
-from neat_novelty.course.layout import EXPECTED, find_submissions
+from neat_novelty.course.entering import enter_marks, require_same_class
+from neat_novelty.course.gradebook import read_gradebook
+from neat_novelty.course.intake import EXPECTED, find_submissions
 from neat_novelty.course.marking import mark_all
+from neat_novelty.course.outputs import Outputs
 from neat_novelty.course.parts import ASSIGNMENTS
-from neat_novelty.course.points import DEFAULTS, read_points
 from neat_novelty.course.report import Marked, printable, table
+from neat_novelty.course.scheme import Scheme, read_scheme
+from neat_novelty.course.scratch import scratch_folder
+from neat_novelty.course.submissions import Submission
 from neat_novelty.errors import InputError, require_neat
 
 _WARNING = "Checking runs the submitted code, which can do anything that you can."
@@ -28,10 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = f"{_WARNING} The exit status is 0 if every part passes, and 1 if any fails."
     about = f"a {EXPECTED}, a student's folder, or a class's folder or zip"
     add("paths", nargs="+", type=Path, metavar="PATH", help=about)
+    about = "a course site's export, whose copy NAME-marked gets the marks"
+    add("--gradebook", type=Path, metavar="FILE", help=about)
+    add("--column", metavar="NAME", help="the grade book's column to fill (default Grade)")
     add("--json", action="store_true", help="print only a JSON line for each submission")
-    add("--csv", type=Path, metavar="FILE", help="also write a row for each, for a grade book")
+    add("--csv", type=Path, metavar="FILE", help="also write a row for each, with all its parts")
     add("--feedback", type=Path, metavar="DIR", help="also write a page for each, to hand back")
     add("--gradescope", type=Path, metavar="FILE", help="also write one submission's results.json")
+    add("--tests", type=Path, metavar="FILE.py", help="further parts: its functions test_*")
     add("--points", type=Path, metavar="FILE", help="the parts' points, in lines like 'main, 5'")
     about = "which one to mark (default: the one that most students handed in)"
     add("--assignment", choices=ASSIGNMENTS, type=str.lower, help=about)
@@ -41,63 +46,67 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     require_neat()
-    worth = read_points(args.points) if args.points else DEFAULTS
-    inputs = {path.resolve() for path in filter(None, [*args.paths, args.points])}
-    for path in filter(None, (args.csv, args.gradescope, args.feedback)):
-        if path.resolve() in inputs:
-            raise InputError(f"{path}: is to be read, so cannot be written too. Use another name.")
-    for path in filter(None, (args.csv, args.gradescope)):
-        check_writable(path)
-    with tempfile.TemporaryDirectory(prefix="check-", ignore_cleanup_errors=True) as scratch:
-        alone, ignored = bool(args.gradescope), args.feedback and args.feedback.resolve()
-        submissions, skipped = find_submissions(
-            args.paths, Path(scratch), args.assignment, alone, ignored
-        )
-        count = counted(len(submissions), "submission")
-        if args.gradescope and len(submissions) > 1:
-            raise InputError(f"--gradescope is for one student, but there are {count}. Use --csv.")
-        if args.feedback:
-            _make_folder(args.feedback)
+    if args.column and not args.gradebook:
+        raise InputError("--column names a column of a grade book. Add --gradebook FILE.")
+    scheme = read_scheme(args.points, args.tests, args.timeout)
+    book = read_gradebook(args.gradebook, args.column or "Grade") if args.gradebook else None
+    outputs = Outputs(args.csv, args.gradescope, args.feedback, book)
+
+    with scratch_folder() as scratch:
+        alone = bool(args.gradescope)
+        submissions, skipped = find_submissions(args.paths, scratch, args.assignment, alone)
+        _require_markable(submissions, scheme, alone)
+        if book:
+            require_same_class(submissions, book)
+        outputs.prepare(submissions)
         for path in skipped:
             print(f"Skipped {printable(path)}, which is no student's.", file=sys.stderr)
         if not args.json:
-            print(f"{count}. {_WARNING}\n", file=sys.stderr)
-        everyone = []
-        with closing(mark_all(submissions, args.timeout)) as marked:
-            for submission, marks in zip(submissions, marked):
-                everyone.append(row := Marked(submission, marks, worth))
-                if args.json:
-                    print(json.dumps(row.record()), file=args.json, flush=True)
+            print(f"{counted(len(submissions), 'submission')}. {_WARNING}\n", file=sys.stderr)
+
+        # A student who could see a flag would edit a copy until it went.
+        is_class = _is_class(submissions)
+        flagging = bool(is_class or args.csv or args.json or args.gradebook or args.gradescope)
+        everyone = [
+            Marked(submission, marks, scheme.points, flagging)
+            for submission, marks in zip(submissions, mark_all(submissions, scheme))
+        ]
+
+    account = enter_marks(everyone, book) if book else ""
     try:
-        _write_files(everyone, args)
-    finally:  # a file that Excel has open must not cost the marks
-        if not args.json:
-            flags = [f"FLAG: {printable(flag)}" for flag in row.flags]
-            print(table(everyone) if len(everyone) > 1 else "\n".join([row.page(), *flags]))
-    if written := [str(path) for path in (args.csv, args.feedback, args.gradescope) if path]:
-        print(f"\nWrote {listed(written)}.", file=sys.stderr)
+        outputs.write(everyone)
+    finally:  # a file that cannot be written must not cost the marks
+        _show(everyone, is_class, args)
+    if account:
+        print(f"\n{account}")
+    if outputs.names:
+        print(f"\nWrote {listed(outputs.names)}.", file=sys.stderr)
     return 0 if all(row.passed == len(row.marks) for row in everyone) else 1
 
 
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise unwritable(folder, error) from None
-    check_writable(folder / "page.txt")
+def _require_markable(submissions: list[Submission], scheme: Scheme, alone: bool) -> None:
+    if alone and len(submissions) > 1:
+        count = counted(len(submissions), "submission")
+        raise InputError(f"--gradescope is for one student, but there are {count}. Use --csv.")
+    for submission in submissions:
+        if not (scheme.our_parts(submission.due) or scheme.tests):
+            files = listed(submission.due)
+            raise InputError(f"--points makes every part of {files} worth 0. Give one some points.")
 
 
-def _write_files(everyone: list[Marked], args: argparse.Namespace) -> None:
-    taken: set[str] = set()
-    for row in everyone if args.feedback else []:
-        who = " ".join(dict.fromkeys([row.who.student, row.who.id])).strip()
-        name = re.sub(r"[^\w-]+", "_", who)[:60]
-        while name.lower() in taken:  # as Windows and macOS do not tell the cases apart
-            name += "_"
-        taken.add(name.lower())
-        title = f"Marks for {who}, from {Path(*Path(row.who.name).parts[-2:])}"
-        write_text(args.feedback / f"{name}.txt", f"{printable(title)}\n\n{row.page()}\n")
-    if args.gradescope:
-        write_text(args.gradescope, json.dumps(everyone[0].for_gradescope(), indent=1) + "\n")
-    if args.csv:
-        write_csv(args.csv, [row.grade_book_row() for row in everyone])
+def _is_class(submissions: list[Submission]) -> bool:
+    """Return whether there are several students. One student may name each of their files."""
+    due = Counter(file for submission in submissions for file in submission.due)
+    return max(due.values()) > 1
+
+
+def _show(everyone: list[Marked], is_class: bool, args: argparse.Namespace) -> None:
+    if args.json:
+        for row in everyone:
+            print(json.dumps(row.record()), file=args.json, flush=True)
+    elif is_class:
+        print(table(everyone))
+    else:
+        print("\n\n".join(row.page() for row in everyone))
+        for flag in (flag for row in everyone for flag in row.flags):
+            print(f"FLAG: {printable(flag)}")

@@ -21,7 +21,7 @@ from neat_novelty.comparison.design import RUNS, Design
 from neat_novelty.comparison.measures import BY
 from neat_novelty.comparison.pairs import too_few_runs
 from neat_novelty.errors import InputError
-from neat_novelty.lab.own_class import lab_class_file
+from neat_novelty.lab.own_class import describe_lab_class
 from neat_novelty.lab.xor_config import CONFIG_XOR, find_config
 from neat_novelty.tasks import load_task
 
@@ -90,7 +90,7 @@ def _say_what_xor_measures(given: str | None) -> None:
     """A student who has edited the scripts might suppose that those are measured."""
     config = CONFIG_XOR if given == "default" else given or find_config(None)
     print(
-        f"Code: the NoveltySearch in {lab_class_file()}, on XOR's own four cases. "
+        f"{describe_lab_class()} It runs on XOR's own four cases. "
         "Edits to neatXOR.py and noveltyXOR.py play no part.\n"
         f"Settings: {config}, with any changes from --set.\n",
         flush=True,

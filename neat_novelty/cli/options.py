@@ -10,7 +10,7 @@ from neat_novelty.base.rules import SEED
 from neat_novelty.base.settings import rules_of, setting_entry
 from neat_novelty.base.text import listed
 from neat_novelty.engine.plan import Plan
-from neat_novelty.lab.own_class import lab_class_file
+from neat_novelty.lab.own_class import describe_lab_class
 from neat_novelty.runner.planning import BUDGET, STOPPING, make_plan, settings_schema
 from neat_novelty.runner.workers.pool import WORKERS
 from neat_novelty.scoring.choice import methods_of, methods_using
@@ -78,10 +78,9 @@ def say_local_files(task: BaseTask, plans: list[Plan], config: object) -> None:
     """XOR takes its config and its NoveltySearch from the working folder, if they are there."""
     if not config and task.origin.config:
         print(f"Settings: {task.origin.config}, with any changes from --set.", file=sys.stderr)
-    if any(methods_of(task)[plan.method] == LAB_NOVELTY for plan in plans):
-        file = Path(lab_class_file()).resolve()
-        if file.parent == Path.cwd().resolve():
-            print(f"Code: the NoveltySearch in {file}.", file=sys.stderr)
+    uses_class = any(methods_of(task)[plan.method] == LAB_NOVELTY for plan in plans)
+    if uses_class and Path("noveltySearch.py").exists():
+        print(describe_lab_class(), file=sys.stderr)
 
 
 def add_search_options(parser: argparse.ArgumentParser, task: str | None = None) -> None:

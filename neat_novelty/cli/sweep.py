@@ -7,7 +7,7 @@ from neat_novelty.base.arguments import checked
 from neat_novelty.base.files import check_writable
 from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.errors import InputError
-from neat_novelty.lab.own_class import lab_class_file
+from neat_novelty.lab.own_class import describe_lab_class
 from neat_novelty.lab.sweep import DEMO, sweep
 
 _RULES = DEMO.rules()
@@ -43,7 +43,7 @@ def main(args: argparse.Namespace) -> None:
     variants = [replace(DEMO, **fixed, **{varied: value}) for value in values]
     result = sweep(varied, variants, range(args.seed, args.seed + args.runs))
     print(result.table())
-    print(f"Code: the NoveltySearch in {lab_class_file()}, on the demo's two loops.", flush=True)
+    print(f"{describe_lab_class()} It ran on the demo's two loops.", flush=True)
 
     from neat_novelty.lab.sweep_figure import draw_sweep, sweep_size
     from neat_novelty.plots.window import show_or_save

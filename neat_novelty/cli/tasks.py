@@ -1,6 +1,6 @@
 import argparse
 
-from neat_novelty.base.extras import has_extra
+from neat_novelty.base.extras import has_extra, install_command
 from neat_novelty.scoring.choice import methods_of
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.tasks import BUILT_IN, KINDS, Entry, load_task
@@ -21,4 +21,4 @@ def main(args: argparse.Namespace) -> None:
     print(f"\nThe methods: {', '.join(method.name for method in METHODS)}.")
     missing = sorted({e.extra for e in entries.values() if e.extra and not has_extra(e.extra)})
     for extra in missing:
-        print(f'[{extra}] is not installed: pip install ".[{extra}]"')
+        print(f"[{extra}] is not installed: {install_command(extra)}")

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from neat_novelty.base.extras import require_extra
+from neat_novelty.base.extras import install_command, require_extra
 from neat_novelty.base.files import Data
 from neat_novelty.base.folders import new_folder
 from neat_novelty.comparison import migrations, tables
@@ -77,7 +77,7 @@ class Comparison(Summary):
     def verdict(self) -> list[str]:
         """A list of sentences that say what the runs show."""
         if not self.tested:
-            extra = 'the [experiments] extra: pip install ".[experiments]"'
+            extra = f"the [experiments] extra: {install_command('experiments')}"
             return [f"Intervals, tests and the verdict need {extra}"]
         from neat_novelty.comparison.verdict import verdict
 

@@ -1,6 +1,7 @@
 """All that a folder or a zip holds, with the zips inside it unpacked too."""
 
 import re
+import unicodedata
 import zipfile
 from collections import deque
 from contextlib import nullcontext, suppress
@@ -8,6 +9,7 @@ from pathlib import Path, PurePath
 from tempfile import mkdtemp
 
 from neat_novelty.base.files import MEGABYTE
+from neat_novelty.course.scratch import require_room
 from neat_novelty.errors import FileError
 
 Files = dict[PurePath, Path]  # by the name that each had in the download, where it is now
@@ -50,13 +52,22 @@ def _unpack(path: Path, scratch: Path) -> tuple[Path, int]:
     try:
         with zipfile.ZipFile(path) as archive:
             for member in archive.infolist():
-                member.filename = member.filename.replace("\\", "/")  # from Windows PowerShell
+                member.filename = _name_of(member)
             members = [m for m in archive.infolist() if not re.search(_NEVER_UNPACKED, m.filename)]
             size = sum(member.file_size for member in members)  # zipfile unpacks no more than this
             if size <= _MOST_BYTES and len(members) <= _MOST_FILES:
                 # It makes no links, and takes any ".." or drive out of a name.
                 archive.extractall(folder := mkdtemp(dir=scratch), members)
                 return Path(folder), size
-    except Exception:  # each way of packing has errors of its own
+    except Exception as error:  # each way of packing has errors of its own
+        require_room(scratch, error)
         raise FileError(f"{path}: is damaged, or has a password. Download it again.") from None
     raise FileError(f"{path}: holds more than {LIMIT}. Check it in parts.")
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    name = member.filename.replace("\\", "/")  # from Windows PowerShell
+    # macOS writes UTF-8 without saying so, which zipfile then reads as code page 437.
+    with suppress(UnicodeError):
+        name = name.encode("cp437").decode("utf-8")
+    return unicodedata.normalize("NFC", name)

@@ -4,6 +4,7 @@ FOLDER/job.json lists the parts to check and those that have failed so far. A li
 FOLDER/marks.jsonl as each part ends, so whoever waits can tell which part hung or crashed.
 """
 
+import faulthandler
 import json
 import os
 import re
@@ -12,7 +13,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from neat_novelty.base.files import Data
 from neat_novelty.course.class_checks import ClassChecks
+from neat_novelty.course.instructor_checks import InstructorChecks
 from neat_novelty.course.learner_checks import LearnerChecks
 from neat_novelty.course.parts import LEARNER, SEARCH, XOR, Mark, Wrong
 from neat_novelty.course.script_checks import check_main
@@ -20,6 +23,7 @@ from neat_novelty.course.trying import OWN_NAMES, trying
 from neat_novelty.course.xor_checks import XorChecks
 
 _MOST_BYTES = {"RLIMIT_DATA": 2 << 30, "RLIMIT_FSIZE": 64 << 20}
+_GRACE = 2  # seconds past a part's time, in which `check` would have stopped this process
 
 if sys.platform != "win32":
     import resource
@@ -32,42 +36,50 @@ def _limit_resources() -> None:
                 resource.setrlimit(getattr(resource, name), (most, most))
 
 
-def examine(parts: list[list[str]], failed: set[str], tell: Callable[[object], None]) -> None:
-    makers: dict[str, Callable[[], object]] = {
-        SEARCH: lambda: ClassChecks(failed),
-        XOR: lambda: XorChecks(failed),
-        LEARNER: LearnerChecks,
-    }
+def examine(job: Data, tell: Callable[[object], None]) -> None:
+    """Check each of the job's parts in turn, and tell its mark."""
+    failed = set(job["failed"])
     made: dict[str, object] = {}
-    for file, part in parts:
+    for file, part in job["parts"]:
+        if file not in made:
+            tell("loading")
+            sys.argv = [file]
+            made[file] = _checks_of(file, job, failed)
+            tell("loaded")
         try:
             with trying(f"checking {part}"):
-                if file not in made:
-                    tell("loading")
-                    sys.argv = [file]
-                    made[file] = _or_wrong(makers[file])
-                    tell("loaded")
-                if isinstance(checks := made[file], Wrong):
-                    raise checks
-                if part == "main":
-                    check_main(failed)
-                elif isinstance(checks, ClassChecks):
-                    checks.check(part)
-                else:
-                    getattr(checks, re.sub(r"\W", "_", part.lower()))()
+                _check(made[file], part, failed)
             mark = Mark(file, part, True)
         except Wrong as wrong:
             failed.add(part)
-            mark = Mark(file, part, False, wrong.example, wrong.hint)
+            mark = wrong.mark(file, part)
         tell(vars(mark))
 
 
-def _or_wrong(make: Callable[[], object]) -> object:
+def _checks_of(file: str, job: Data, failed: set[str]) -> object:
+    """Return the checks of this file's parts, or the failure that they all share."""
     try:
         with trying("loading the file"):
-            return make()
+            if file == SEARCH:
+                return ClassChecks(failed)
+            if file == XOR:
+                return XorChecks(failed)
+            if file == LEARNER:
+                return LearnerChecks()
+            return InstructorChecks(Path(job["tests"]), job["remarks"])
     except Wrong as wrong:
         return wrong
+
+
+def _check(checks: object, part: str, failed: set[str]) -> None:
+    if isinstance(checks, Wrong):
+        raise checks
+    if part == "main":
+        check_main(failed)
+    elif isinstance(checks, ClassChecks | InstructorChecks):
+        checks.check(part)
+    else:
+        getattr(checks, re.sub(r"\W", "_", part.lower()))()
 
 
 def main(folder: Path) -> None:
@@ -77,7 +89,13 @@ def main(folder: Path) -> None:
     OWN_NAMES.update(job["names"])
     sys.path.insert(0, os.getcwd())
     with open(folder / "marks.jsonl", "w", encoding="ascii", buffering=1) as marks:
-        examine(job["parts"], set(job["failed"]), lambda x: print(json.dumps(x), file=marks))
+
+        def tell(line: object) -> None:
+            print(json.dumps(line), file=marks)
+            # This ends an endless loop even if `check` itself has been killed.
+            faulthandler.dump_traceback_later(job["seconds"] + _GRACE, file=2, exit=True)
+
+        examine(job, tell)
     os._exit(0)  # without waiting for any thread that the submission left running
 
 

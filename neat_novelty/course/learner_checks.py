@@ -16,11 +16,13 @@ import numpy as np
 from neat_novelty.bunnies.critter import Network, Target
 from neat_novelty.bunnies.parameters import Parameters
 from neat_novelty.bunnies.world import Bunny, World
+from neat_novelty.course.forgiving import Forgiveness
 from neat_novelty.course.parts import LEARNER, Wrong, require
 from neat_novelty.course.trying import class_in, load, near, shown, trying
 
 _STEPS, _DISCOUNT = 150, Parameters.DISCOUNT
 _LEARN_FIRST = "Write the step that learns, then look at this one again."
+_FORGIVENESS = Forgiveness()
 _IDLE = SimpleNamespace(step=lambda: None)
 
 
@@ -68,7 +70,7 @@ class _Observed:
         self.now = _Step(len(self.steps) + 1, state, Network.run(self.bunny.network, state))
         self.steps.append(self.now)
         try:
-            with trying(f"step {self.now.number}"):
+            with trying(f"step {self.now.number}"), _FORGIVENESS.granted(self.now.number == 1):
                 self.learner.step()
         except Wrong as wrong:
             self.now.crash = wrong
@@ -112,7 +114,10 @@ def _learner_class() -> type:
 def _lives(
     parameters: Parameters, q_value: float | None, classes: Sequence[type]
 ) -> list[list[_Step]]:
-    """Of a bunny for each class, while the others sit still. No Q-value means random weights."""
+    """Simulate one bunny's life for each class, while the other bunnies sit still.
+
+    With no Q-value, the weights are random.
+    """
     observed: list[_Observed] = []
 
     def make_learner(bunny: Any) -> Any:
@@ -127,16 +132,26 @@ def _lives(
     return [one.steps for one in observed]
 
 
+def _life(parameters: Parameters, q_value: float | None) -> list[_Step]:
+    """Simulate one life. If its first step fails, live it again, and skip what failed there."""
+    (life,) = _lives(parameters, q_value, [_learner_class()])
+    crash = life[0].crash
+    if crash:
+        (life,) = _lives(parameters, q_value, [class_in(LEARNER, "Learner", _FORGIVENESS)])
+        life[0].crash = crash
+    return life
+
+
 @cache
 def _real_life() -> list[_Step]:
-    return _lives(Parameters(), None, [_learner_class()])[0]
+    return _life(Parameters(), None)
 
 
 @cache
 def _fixed_life(q_value: float, discount: float = 0.5) -> list[_Step]:
     """Every Q-value is this one, and never changes. A turn's reinforcement is 0."""
     parameters = Parameters(DISCOUNT=discount, LR=0, STEP_COST=0, TURN_COST=0)
-    return _lives(parameters, q_value, [_learner_class()])[0]
+    return _life(parameters, q_value)
 
 
 def _targets(life: list[_Step]) -> list[tuple[_Step, _Step, float]]:
@@ -239,7 +254,9 @@ class LearnerChecks:
         apart = _lives(Parameters(), None, [_learner_class(), _learner_class()])  # loaded twice
         first = together[0][0]
         hint = "On its first step, a critter has no last step to learn from."
-        first.require(not (first.lessons or first.crash), "Step 1 trained the network.", hint)
+        if first.crash:
+            raise first.crash if _real_life()[1].crash else Wrong(first.crash.example, hint)
+        require(not first.lessons, "Step 1 trained the network.", hint)
         require(
             [[step.lessons for step in life[:9]] for life in together]
             == [[step.lessons for step in life[:9]] for life in apart],

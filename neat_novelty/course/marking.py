@@ -6,98 +6,154 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Generator, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path, PurePath
 from threading import Event
 
 from neat_novelty.base.files import MEGABYTE
 from neat_novelty.course.downloads import Files
-from neat_novelty.course.parts import PARTS, SEARCH, XOR, Mark
+from neat_novelty.course.parts import LEARNER, METHODS, PARTS, SEARCH, XOR, Mark, Part, Wrong
+from neat_novelty.course.scheme import Scheme
+from neat_novelty.course.scratch import require_room, scratch_folder
 from neat_novelty.course.starter import starter_files
-from neat_novelty.course.submissions import Submission
+from neat_novelty.course.submissions import UNTOUCHED, Submission
 
 _START_UP = 60  # seconds that a process may take before it reaches the student's code
-_MOST_RESTARTS = 2  # for one file, after which its remaining parts fail too
+_MOST_RESTARTS = 2  # for one of our files, after which its remaining parts fail too
 _MOST_COPIED = 100 * MEGABYTE  # of one student's files, the smallest first
 _PACKAGES = Path(__file__).resolve().parents[2]
+_WHERE_TO_BEGIN = {
+    SEARCH: "Begin here, with step 1 of ASSIGNMENT.md: write __init__, and then check again.",
+    XOR: f"This is step 4 of ASSIGNMENT.md. Write it once {SEARCH} passes.",
+    LEARNER: "Begin here, with step 1 of ASSIGNMENT.md: write __init__, and then step.",
+}
 
 
-def mark_all(
-    submissions: Sequence[Submission], seconds: float
-) -> Generator[list[Mark], None, None]:
-    """The marks of each in turn, while the later ones are checked on the other cores."""
+def mark_all(submissions: Sequence[Submission], scheme: Scheme) -> list[list[Mark]]:
+    """Return the marks of each submission, using every core."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     stop = Event()
     with ThreadPoolExecutor(cores) as pool:
         try:
-            yield from pool.map(lambda one: mark(one, seconds, stop), submissions)
+            return list(pool.map(lambda one: _Marking(one, scheme, stop).all_marks(), submissions))
         finally:
             stop.set()
 
 
-def mark(submission: Submission, seconds: float, stop: Event) -> list[Mark]:
-    """A part that hangs or kills its process fails, and a new process takes the parts after it."""
-    # noveltyXOR.py alone is run with the class beside it, which must be tried first.
-    files = [f for f in PARTS if f in submission.due or (f == SEARCH and XOR in submission.due)]
-    parts = [(file, part) for file in files for part in PARTS[file]]
-    marks: dict[tuple[str, str], Mark] = {}
+class _Marking:
+    """The marking of one submission."""
 
-    def fail(file: str, names: Iterable[str], example: str, hint: str) -> None:
-        for name in names:
-            marks.setdefault((file, name), Mark(file, name, False, example, hint))
+    def __init__(self, submission: Submission, scheme: Scheme, stop: Event) -> None:
+        self.submission = submission
+        self.scheme = scheme
+        self.stop = stop
+        self.marks: dict[Part, Mark] = {}
 
-    for file in PARTS.keys() - submission.answers.keys():
-        hint = f"Hand in your work as one file called {file}, written in Python 3."
-        fail(file, PARTS[file], submission.remarks[file], hint)
-    if SEARCH not in submission.due:
-        fail(SEARCH, ["main"], "Not asked for.", "")
-    restarts: list[str] = []
-    while (left := [part for part in parts if part not in marks]) and not stop.is_set():
-        failed = [mark.part for mark in marks.values() if not mark.passed]
-        try:
-            lines, hung = _examine(submission, left, failed, seconds, stop)
-        except OSError as error:
-            for file in files:
-                fail(file, PARTS[file], f"{error.filename}: {error.strerror}.", "Hand it in again.")
-            break
-        done = [Mark(**line) for line in lines if isinstance(line, dict)]
-        marks |= {(mark.file, mark.part): mark for mark in done}
-        if len(done) < len(left):
-            file, part = left[len(done)]
-            restarts.append(file)
-            whole = lines[-1:] in ([], ["loading"]) or restarts.count(file) > _MOST_RESTARTS
-            example = f"It was still running after {seconds:g} s." if hung else "It ended Python."
-            hint = "Look for a loop or a wait that never ends." if hung else "Run it yourself."
-            fail(file, PARTS[file] if whole else [part], example, hint)
-    return [marks[part] for part in parts if part in marks and part[0] in submission.due]
+    def all_marks(self) -> list[Mark]:
+        due = self.submission.due
+        asked = self.scheme.our_parts(due)
+        methods = []
+        if XOR in due and SEARCH not in due:  # the script needs the class beside it to be tried
+            methods = [(SEARCH, method) for method in METHODS if self.scheme.points[method]]
+        for file in PARTS.keys() - self.submission.answers.keys():
+            self._fail([(file, part) for part in PARTS[file]], self._why_unanswered(file))
+        self._mark(methods + asked)
+        # The instructor's tests get a folder of their own, without the files that our parts wrote.
+        self._mark(self.scheme.tests)
+        parts = [part for part in asked + self.scheme.tests if part in self.marks]
+        return [self._with_instructors_hint(self.marks[part]) for part in parts]
 
+    def _why_unanswered(self, file: str) -> Wrong:
+        remark = self.submission.remarks[file]
+        if remark.endswith(UNTOUCHED):
+            return Wrong(remark, _WHERE_TO_BEGIN[file])
+        return Wrong(remark, f"Hand in your work as one file called {file}, written in Python 3.")
 
-def _examine(
-    submission: Submission,
-    parts: Sequence[tuple[str, str]],
-    failed: Sequence[str],
-    seconds: float,
-    stop: Event,
-) -> tuple[list[object], bool]:
-    """What an examining process reported, and whether it had to be stopped."""
-    with tempfile.TemporaryDirectory(prefix="check-", ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        answers = {file: submission.answers[file] for file, _ in parts}
-        answers |= {file: name for file, name in submission.answers.items() if file == SEARCH}
-        home = _lay_out(submission.files, list(answers.values()), folder / "work")
-        names = {file: name.name for file, name in answers.items()}
-        job = {"home": str(home), "names": names, "parts": parts, "failed": failed}
-        (folder / "job.json").write_text(json.dumps(job))
-        report = folder / "marks.jsonl"
-        report.touch()
-        hung = _run(folder, report, seconds, stop)
-        *lines, _unfinished = report.read_bytes().split(b"\n")
+    def _with_instructors_hint(self, mark: Mark) -> Mark:
+        if mark.passed:
+            return mark
+        hint = f"{self.scheme.hints.get(mark.part, '')} {mark.hint}".strip()
+        return replace(mark, hint=hint or "Compare your code with the assignment.")
+
+    def _fail(self, parts: Iterable[Part], wrong: Wrong) -> None:
+        for part in parts:
+            self.marks.setdefault(part, wrong.mark(*part))
+
+    def _mark(self, parts: list[Part]) -> None:
+        """A part that hangs or kills its process fails, and a new process takes those after it."""
+        restarts: Counter[str] = Counter()
+        while not self.stop.is_set():
+            left = [part for part in parts if part not in self.marks]
+            if not left:
+                return
+            try:
+                lines, hung = self._examine(left)
+            except Wrong as wrong:
+                self._fail(left, wrong)
+                return
+            done = [Mark(**line) for line in lines if isinstance(line, dict)]
+            self.marks |= {(mark.file, mark.part): mark for mark in done}
+            if len(done) == len(left):
+                return
+            culprit = left[len(done)]
+            file = culprit[0]
+            restarts[file] += 1
+            hopeless = lines[-1] == "loading" or (file in PARTS and restarts[file] > _MOST_RESTARTS)
+            lost = [part for part in left if part[0] == file] if hopeless else [culprit]
+            self._fail(lost, self._why_stopped(hung))
+
+    def _why_stopped(self, hung: bool) -> Wrong:
+        if hung:
+            example = f"It was still running after {self.scheme.seconds:g} s."
+            return Wrong(example, "Look for a loop or a wait that never ends.")
+        return Wrong("It ended Python.", "Run it yourself.")
+
+    def _examine(self, parts: list[Part]) -> tuple[list[object], bool]:
+        """Return what an examining process reported, and whether it had to be stopped."""
+        with scratch_folder() as folder:
+            report = folder / "marks.jsonl"
+            try:
+                self._prepare(folder, parts)
+                report.touch()
+                hung = _run(folder, report, self.scheme.seconds, self.stop)
+                *lines, _unfinished = report.read_bytes().split(b"\n")
+            except OSError as error:
+                require_room(folder, error)
+                raise _not_run(f"{Path(error.filename or '').name}: {error.strerror}") from None
+            require_room(folder)
+        if not lines:
+            raise _not_run("its process did not start")
         return [json.loads(line) for line in lines], hung
+
+    def _prepare(self, folder: Path, parts: list[Part]) -> None:
+        """Write the student's files and the examiner's job into the folder."""
+        submission = self.submission
+        wanted = [*(file for file, _ in parts), *submission.due, SEARCH]
+        answers = {file: submission.answers[file] for file in wanted if file in submission.answers}
+        home = _lay_out(submission.files, list(answers.values()), folder / "work")
+        failed = [mark.part for mark in self.marks.values() if not mark.passed]
+        job = {
+            "home": str(home),
+            "names": {file: name.name for file, name in answers.items()},
+            "remarks": {file: submission.remarks[file] or f"{file} is not due." for file in PARTS},
+            "parts": parts,
+            # Our method stands in for one that is not asked for, as the instructor may vary it.
+            "failed": failed + self.scheme.left_out,
+            "tests": str(self.scheme.tests_file),
+            "seconds": self.scheme.seconds,
+        }
+        (folder / "job.json").write_text(json.dumps(job))
+
+
+def _not_run(why: str) -> Wrong:
+    note = f"The work could not be run here ({why})."
+    return Wrong(note, "Tell whoever marks it.", note, held=True)
 
 
 def _lay_out(files: Files, answers: list[PurePath], work: Path) -> Path:
@@ -106,7 +162,9 @@ def _lay_out(files: Files, answers: list[PurePath], work: Path) -> Path:
     That is the first answer's. They may have run it from any folder above, so it also gets what
     those hold, and the starter's files that they did not hand in.
     """
-    home, sizes = answers[0].parent, {name: path.stat().st_size for name, path in files.items()}
+    home = answers[0].parent if answers else PurePath()
+    (work / home).mkdir(parents=True)
+    sizes = {name: path.stat().st_size for name, path in files.items()}
     names = sorted(files, key=sizes.__getitem__)
     totals = accumulate(sizes[name] for name in names)
     names = [name for name, total in zip(names, totals) if total <= _MOST_COPIED]

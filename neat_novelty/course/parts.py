@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 SEARCH, XOR, LEARNER = "noveltySearch.py", "noveltyXOR.py", "learner.py"
+ANSWERS = "ANSWERS.md"
 ASSIGNMENTS = {"lab": (SEARCH, XOR), "bunnies": (LEARNER,)}
 METHODS = {
     "__init__": 5,
@@ -27,7 +28,7 @@ PARTS = {
         "first step": 10,
     },
 }
-PYTHON_2 = "Some of the code is written in Python 2, and not Python 3."
+Part = tuple[str, str]  # its file and its name
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,21 @@ class Mark:
     passed: bool
     example: str = ""  # the smallest that fails
     hint: str = ""
+    note: str = ""  # for the student's row
+    held: bool = False  # the failure may not be the student's, so a person must look
 
 
 class Wrong(BaseException):
     """A part's failure. It is no Exception, so that a student's `except` lets it through."""
 
-    def __init__(self, example: str, hint: str) -> None:
-        self.example, self.hint = example, hint
+    def __init__(self, example: str, hint: str, note: str = "", held: bool = False) -> None:
+        self.example = example
+        self.hint = hint
+        self.note = note
+        self.held = held
+
+    def mark(self, file: str, part: str) -> Mark:
+        return Mark(file, part, False, self.example, self.hint, self.note, self.held)
 
 
 def require(right: object, example: str, hint: str) -> None:

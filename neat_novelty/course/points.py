@@ -12,15 +12,15 @@ DEFAULTS: Points = {part: worth for parts in PARTS.values() for part, worth in p
 
 _PUNCTUATION = r"""[\s,;:="'{}]"""
 # The file's name may come first, as in the columns of the grade book.
-_ROW = rf"(?:\w+\.py: )?(.+?){_PUNCTUATION}+(\d{{1,4}}(?:[.,]\d\d?)?)"
+_ROW = rf"(?:.+\.py: )?(.+?){_PUNCTUATION}+(\d{{1,4}}(?:[.,]\d\d?)?)"
 # Above the first row there may be a title and a header, with no part or number in a cell.
-_NO_TITLE = rf"(^|[,;:=\t])\W*({'|'.join(DEFAULTS)}|\d[\d.,]*)\W*($|[,;:=\t])"
+_NO_TITLE = rf"(^|[,;:=\t])\W*({'|'.join(DEFAULTS)}|test_\w+|\d[\d.,]*)\W*($|[,;:=\t])"
 
 
-def read_points(path: Path) -> Points:
-    """From lines such as `distance, 5`. A part that is not named keeps its default."""
+def read_points(path: Path, defaults: Points = DEFAULTS) -> Points:
+    """Read lines such as `distance, 5`. A part that is not named keeps its default."""
     require_text(text := read_text(path), path)
-    names, given = {part.lower(): part for part in DEFAULTS}, Points()
+    names, given = {part.lower(): part for part in defaults}, Points()
     for number, line in enumerate(text.splitlines(), start=1):
         line = re.sub(f"^{_PUNCTUATION}+|{_PUNCTUATION}+$", "", line.partition("#")[0])
         row, where = re.fullmatch(_ROW, line), f"{path}, line {number}"
@@ -29,8 +29,10 @@ def read_points(path: Path) -> Points:
                 raise InputError(f"{where}: {part} has its points already. Keep one line.")
             given[part] = float(row[2].replace(",", "."))
         elif line and (given or re.search(_NO_TITLE, line, re.IGNORECASE)):
-            hint = suggest(row[1], DEFAULTS) if row else " Write it as in 'distance, 5'."
+            hint = suggest(row[1], defaults) if row else " Write it as in 'distance, 5'."
+            if line.startswith("test_") and defaults == DEFAULTS:
+                hint = " Give its file too, with --tests."
             raise InputError(f"{where}: {line[:60]!r} is not a part and its points.{hint}")
     if not given:
         raise InputError(f"{path}: gives no points. Write a line such as 'distance, 5' for a part.")
-    return DEFAULTS | given
+    return defaults | given

@@ -52,7 +52,8 @@ def _check_demo(failed: Collection[str], *settings: float) -> None:
         f"{command} offered {len(made.offers)} points to its archive, not {2 * _LOOP}.",
         "Two loops of 100 points fill one archive. The four test points are only measured.",
     )
-    made.require_untouched(command)
+    made.require_same_size(command)
+    made.require_same_points(command)
     for start, top, which in (0, 1.0, "first"), (_LOOP, 0.5, "second"):
         points = [point for point, _ in made.offers[start : start + _LOOP]]
         require(

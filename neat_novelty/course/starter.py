@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeGuard
 
 from neat_novelty.bunnies import critter, learner, world
-from neat_novelty.course.parts import LEARNER, SEARCH, XOR
+from neat_novelty.course.parts import ANSWERS, LEARNER, SEARCH, XOR
 from neat_novelty.errors import FileError
 from neat_novelty.lab.xor_config import CONFIG_XOR, SCRIPTS
 
@@ -61,10 +61,11 @@ def _handouts(assignment: str) -> dict[str, str]:
     handout = _read(_ASSIGNMENTS / f"{assignment}.md")
     return {
         "ASSIGNMENT.md": handout.replace("{set-up}\n", _read(_ASSIGNMENTS / "set-up.md")),
-        "ANSWERS.md": _read(_ASSIGNMENTS / f"{assignment}-answers.md"),
+        ANSWERS: _read(_ASSIGNMENTS / f"{assignment}-answers.md"),
     }
 
 
+@cache
 def _lab() -> dict[str, str]:
     search = _to_fill_in(
         "Novelty search, and a demo in the plane.",
@@ -85,6 +86,7 @@ def _lab() -> dict[str, str]:
     }
 
 
+@cache
 def _bunnies() -> dict[str, str]:
     return _handouts("bunnies") | {
         LEARNER: _to_fill_in("Q-learning in a critter.", SOLUTIONS[LEARNER], "Critter Learner"),

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -10,10 +11,11 @@ from pathlib import Path, PurePath
 from neat_novelty.base.files import is_binary, read_text
 from neat_novelty.base.text import listed
 from neat_novelty.course.downloads import LIMIT, Files, is_litter
-from neat_novelty.course.parts import LEARNER, PARTS, SEARCH, XOR
-from neat_novelty.course.starter import starter_files
+from neat_novelty.course.parts import ANSWERS, LEARNER, PARTS, SEARCH, XOR
+from neat_novelty.course.starter import STARTERS, starter_files
 from neat_novelty.errors import FileError
 
+UNTOUCHED = "is empty, or just as it was handed out."
 # What a file holds if it is that answer, under whatever name.
 _SIGNS = {
     SEARCH: [r"class NoveltySearch\b"],
@@ -25,9 +27,12 @@ _PYTHON_2 = r"""(?m)^\s*(print\s+[\w"'>]|except \w+, \w+:)"""
 
 @dataclass
 class Submission:
+    """One student's files. `found`, `answers` and `remarks` go by the handout's name for each."""
+
     name: str  # where it was found
     student: str
     id: str
+    site: str = ""  # the course site that gave the id, if one did
     late: bool = False
     due: tuple[str, ...] = ()  # the files that earn marks, whether or not they are there
 
@@ -35,20 +40,24 @@ class Submission:
         self.files: Files = {}
         self.attempts: dict[PurePath, str] = {}  # each file's date, which only Blackboard gives
         self.again = False
-        # By the handout's name for each file:
+        self.whole = True  # or else one file was asked about
         self.found: set[str] = set()  # it was handed in, even if it cannot be marked
+        self.tied: set[str] = set()  # two different files could be it
         self.answers: dict[str, PurePath] = {}  # the file to mark
         self.remarks: dict[str, str] = {}  # which file that is, or why there is none
-        self.doubt = ""
+
+    @property
+    def full_name(self) -> str:
+        return self.id if self.student == self.id else f"{self.student} {self.id}"
 
     def add(self, files: Files, attempt: str) -> None:
-        """These are later than any that were added before."""
+        """Take these files as later than any that were added before."""
         self.again |= bool(self.files.keys() & files or {*self.attempts.values()} - {attempt})
         self.files |= files
         self.attempts |= dict.fromkeys(files, attempt)
 
-    def choosing(self) -> "Submission":
-        """With an answer for each file: the best of the latest attempt that has any."""
+    def choose_answers(self) -> None:
+        """Choose an answer for each file: the best of the latest attempt that has any."""
         for file in PARTS:
             ranks = {name: r for name in self.files if (r := rank(file, name, self.files[name]))}
             latest = max((self.attempts[name] for name in ranks), default="")
@@ -59,19 +68,33 @@ class Submission:
             self.remarks[file] = why_missing(file, self.files)
             if versions:
                 best, *others = versions.values()
-                self.take(file, best, [str(name) for name in others[:3]])
+                self._take(file, best, [str(name) for name in others[:3]])
                 if others and ranks[others[0]] == ranks[best]:
                     self.answers.pop(file, None)
-                    self.doubt = self.remarks[file] = f"{file} could be {best} or {others[0]}."
-        return self
+                    self.tied.add(file)
+                    self.remarks[file] = f"{file} could be {best} or {others[0]}."
 
-    def take(self, file: str, name: PurePath, others: list[str]) -> None:
+    def narrow_to(self, name: PurePath, path: Path) -> None:
+        """Let only this file earn marks, as the answer that its name or else its text suggests."""
+        roles = [file for file in PARTS if named_for(file, name)] or roles_of(name, path)
+        self.name = str(path)
+        self.whole = False
+        self.due = tuple(roles[:1])
+        self.files[name] = path
+        self.tied.clear()
+        for file in self.due:
+            self._take(file, name, [])
+
+    def _take(self, file: str, name: PurePath, others: list[str]) -> None:
         """Let this be the student's answer for that file, in place of any other."""
         self.found.add(file)
-        self.answers[file], self.remarks[file] = name, ""
-        untouched = f"{name} is empty, or just as it was handed out."
+        self.answers[file] = name
+        self.remarks[file] = ""
         path = self.files[name]
-        if fault := _not_python_3(name, path) or untouched * _is_untouched(file, path):
+        fault = _not_python_3(name, path)
+        if not fault and _is_untouched(file, path):
+            fault = f"{name} {UNTOUCHED}"
+        if fault:
             del self.answers[file]
             self.remarks[file] = fault
         elif others or name.name != file:
@@ -81,13 +104,38 @@ class Submission:
             )
 
     @property
-    def notes(self) -> list[str]:
-        """What the instructor and the student should know besides the marks."""
-        again = "Work was handed in more than once, and the latest of each file counts."
-        notes = ["Late." * self.late, again * self.again, *(self.remarks[f] for f in self.due)]
+    def ties(self) -> list[str]:
+        """A sentence for each file that is due, and that two different files could be."""
+        return [self.remarks[file] for file in self.due if file in self.tied]
+
+    def notes(self, asked: Iterable[str]) -> list[str]:
+        """Return what the instructor and the student should know about these files."""
+        notes = []
+        if self.late:
+            notes.append("Late.")
+        if self.again:
+            notes.append("Work was handed in more than once, and the latest of each file counts.")
+        notes += [self.remarks[file] for file in asked]
         if self.found.isdisjoint(self.due):
             notes += [f"{file} belongs to another assignment." for file in sorted(self.found)]
-        return list(dict.fromkeys(filter(None, notes)))
+        if self.whole:
+            notes.append(_about_written_answers(self.files))
+        return [note for note in notes if note]
+
+
+def _about_written_answers(files: Files) -> str:
+    """Return a note if the written answers are missing or untouched. Any kind of file will do."""
+    sheets = [name for name in files if named_for(ANSWERS, name) and name.suffix != ".py"]
+    if not sheets:
+        return f"There is no {ANSWERS}."
+    blanks = [[], *(_words_but_the_name(starter()[ANSWERS]) for starter in STARTERS.values())]
+    if all(_words_but_the_name(text_in(files[name])) in blanks for name in sheets):
+        return f"{ANSWERS} {UNTOUCHED}"
+    return ""
+
+
+def _words_but_the_name(sheet: str) -> list[str]:
+    return re.sub("(?m)^Name:.*", "", sheet).split()
 
 
 def text_in(path: Path) -> str:
@@ -121,6 +169,16 @@ def rank(file: str, name: PurePath, path: Path) -> tuple[int, ...]:
         return ()
     against = _is_untouched(file, path), name.suffix == ".ipynb", not named_for(file, name), renamed
     return (*against, name.name != file, len(name.parts))
+
+
+def roles_of(name: PurePath, path: Path) -> list[str]:
+    """Return the handout's files that this one could be the answer for."""
+    return [file for file in PARTS if rank(file, name, path)]
+
+
+def is_written(name: PurePath, path: Path) -> bool:
+    """Return whether this could be an answer, and is more than the starter's file."""
+    return any(not _is_untouched(file, path) for file in roles_of(name, path))
 
 
 def _is_untouched(file: str, path: Path) -> bool:

@@ -19,8 +19,9 @@ from types import ModuleType
 import numpy as np
 
 from neat_novelty.base.files import read_text
-from neat_novelty.base.user_code import blamed
-from neat_novelty.course.parts import PYTHON_2, Wrong
+from neat_novelty.course.forgiving import Forgiveness
+from neat_novelty.course.hints import failure
+from neat_novelty.course.parts import Wrong
 from neat_novelty.lab.xor import CASES_COMMENT
 
 OWN_NAMES: dict[str, str] = {}  # what the student called each of the handout's files
@@ -28,26 +29,17 @@ _ROUNDING, _SAVED_ROUNDING = 0.002, 0.0051  # to three decimal places, and in a 
 _MOST_PRINTED = 1_000_000
 # One stream serves every run, as a logger keeps the one that it was made with.
 _PRINTED = io.TextIOWrapper(io.BytesIO(), "utf-8", "replace")
-_HINTS: dict[type, str] = {
-    NotImplementedError: "This is not written yet.",
-    EOFError: "The program waited for input, but nobody types during a check.",
-    MemoryError: "Look for a loop that never ends.",
-}
 
 
 @contextmanager
 def trying(what: str) -> Iterator[None]:
-    """Around a call of the student's code: what it raises is a failure, at their own line."""
+    """Turn whatever the student's code raises into a failure, at their own line."""
     try:
         yield
-    except SyntaxError as error:
-        example = f"{error.filename}, line {error.lineno}: {error.msg}"
-        raise Wrong(example, "Python cannot read the file. Mend that line first.") from None
-    except (Exception, SystemExit) as error:
-        hint = _HINTS.get(type(error), "Try this example yourself, and read the traceback.")
-        if isinstance(error, NameError) and error.name in ("xrange", "raw_input"):
-            hint = PYTHON_2
-        raise Wrong(str(blamed(error, what)), hint) from None
+    except Wrong:
+        raise
+    except BaseException as error:
+        raise failure(error, what) from None
 
 
 def start_afresh() -> None:
@@ -60,12 +52,16 @@ def start_afresh() -> None:
     np.random.seed(0)
 
 
-def _statements(file: str, module: ModuleType) -> Iterator[None]:
+def _statements(
+    file: str, module: ModuleType, forgiveness: Forgiveness | None = None
+) -> Iterator[None]:
     """Run the student's file as this module, pausing after each top-level statement."""
     file = OWN_NAMES.get(file, file)
     module.__file__ = str(Path(file).absolute())
     sys.modules[module.__name__] = module
     tree = ast.parse(read_text(file), file)
+    if forgiveness:
+        forgiveness.add_to(tree, module)
     flags = 0
     for statement in tree.body:
         code = compile(ast.Module([statement], []), file, "exec", flags)
@@ -74,21 +70,26 @@ def _statements(file: str, module: ModuleType) -> Iterator[None]:
         yield
 
 
-def load(file: str) -> tuple[ModuleType, Wrong | None]:
+def run_into(module: ModuleType, file: str, forgiveness: Forgiveness | None = None) -> Wrong | None:
+    """Run the student's file as this module, as far as it goes, and return what stopped it."""
+    try:
+        with trying(f"importing {file}"):
+            list(_statements(file, module, forgiveness))
+    except Wrong as wrong:
+        return wrong
+    return None
+
+
+def load(file: str, forgiveness: Forgiveness | None = None) -> tuple[ModuleType, Wrong | None]:
     """Import the file afresh, as far as it goes, and give the error that stopped it."""
     start_afresh()
     module = ModuleType(Path(OWN_NAMES.get(file, file)).stem)
-    try:
-        with trying(f"importing {file}"):
-            list(_statements(file, module))
-    except Wrong as wrong:
-        return module, wrong
-    return module, None
+    return module, run_into(module, file, forgiveness)
 
 
-def class_in(file: str, name: str) -> type:
-    """The student's class, even if the rest of its file fails."""
-    module, wrong = load(file)
+def class_in(file: str, name: str, forgiveness: Forgiveness | None = None) -> type:
+    """Return the student's class, even if the rest of its file fails."""
+    module, wrong = load(file, forgiveness)
     if isinstance(found := getattr(module, name, None), type):
         return found
     raise wrong or Wrong(f"{file} has no class {name}.", "Keep the handout's names.")

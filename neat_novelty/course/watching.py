@@ -22,7 +22,9 @@ class Made:
     settings: tuple[Any, ...]
     offers: list[tuple[Point, float]] = field(default_factory=list)  # with what each returned
     size: int = 0  # of the archive, after the last offer
-    changed: bool = False  # whether the script has added or removed a point by other means
+    points: list[tuple[float, ...]] = field(default_factory=list)  # in it then, if they can be seen
+    resized: bool = False  # whether the script has added or removed a point by other means
+    rewritten: bool = False  # whether it has changed a point that was in the archive
 
     def has(self, *wanted: float) -> bool:
         return list(map(str, wanted)) == list(map(str, self.settings)) or self.settings == wanted
@@ -32,12 +34,26 @@ class Made:
         size = self.search.getArchiveSize()
         return len(saved) == size and same_points(saved, held_by(self.search) or saved)
 
-    def require_untouched(self, command: str) -> None:
-        # A list that is offered again and again, with new values, leaves copies of one point.
+    def before_offer(self) -> None:
+        if self.search.getArchiveSize() != self.size:
+            self.resized = True
+        elif sorted(held_by(self.search)) != self.points:
+            self.rewritten = True
+
+    def after_offer(self, point: Point, sparseness: float) -> None:
+        self.offers.append((tuple(point), sparseness))
+        self.size = self.search.getArchiveSize()
+        self.points = sorted(held_by(self.search))
+
+    def require_same_size(self, command: str) -> None:
+        example = f"{command} changed the size of the archive between two offers."
+        require(not self.resized, example, "Only addToArchive may add or remove points.")
+
+    def require_same_points(self, command: str) -> None:
         require(
-            not self.changed and len(set(held_by(self.search))) != 1,
-            f"{command} changed the archive, or a point in it, between two offers.",
-            "Only addToArchive may add or remove points, and each point needs a list of its own.",
+            not self.rewritten,
+            f"{command} changed a point after it had gone into the archive.",
+            "The archive keeps the very list that it is given, so make a new list for each point.",
         )
 
 
@@ -71,14 +87,13 @@ class Watcher:
                 return self._make(search, own.__get__(search), given, named)
             made, values = self.made[id(search)], (*given, *named.values())
             if name == "addToArchive":
-                made.changed |= made.search.getArchiveSize() != made.size
+                made.before_offer()
             if made.search is search:
                 result = own.__get__(search)(*given, **named)
             else:
                 result = _call_ours(made.search, name, values)
             if name == "addToArchive":
-                made.offers.append((tuple(values[0]), result))
-                made.size = made.search.getArchiveSize()
+                made.after_offer(values[0], result)
             return result
 
         return method

@@ -14,7 +14,7 @@ from neat_novelty.course.trying import load, near, run_as_script, same_points, s
 from neat_novelty.course.watching import Watcher
 from neat_novelty.errors import InputError
 from neat_novelty.lab import cases, xor
-from neat_novelty.lab.driver import Genomes, Run
+from neat_novelty.lab.driver import FitnessNotSet, Genomes, Run
 from neat_novelty.lab.own_class import Point
 from neat_novelty.networks.network import Network
 
@@ -30,6 +30,14 @@ class _Generation:
     behaviors: list[list[float]]
     fitness: list[float | None]
     offers: list[tuple[Point, float]]
+
+    def require_fitness_set(self) -> None:
+        scored = sum(value is not None for value in self.fitness)
+        require(
+            scored == len(self.fitness),
+            f"eval_fitness set the fitness of {scored} of the {len(self.fitness)} genomes.",
+            "Set genome.fitness for every genome. Is that line indented to be inside the loop?",
+        )
 
 
 class _ShortRun:
@@ -93,12 +101,17 @@ class _ShortRun:
         try:
             eval_fitness(genomes, config)
             must_be_whole = self.begun < max(_PLANTED)
+        except FitnessNotSet:
+            must_be_whole = True
         finally:  # `run.evolve` ends a run by raising
             made = self.watcher.made
             offers = [offer for key in made for offer in made[key].offers[before.get(key, 0) :]]
             if must_be_whole or len(offers) == len(genomes):
                 fitness = [genome.fitness for _, genome in genomes]
                 self.generations.append(_Generation(behaviors, fitness, offers))
+        for _, genome in genomes:
+            if genome.fitness is None:  # so that the run goes on, and the other parts are seen
+                genome.fitness = 0.0
 
 
 class XorChecks:
@@ -122,12 +135,14 @@ class XorChecks:
         require(made.has(10, 150, 0.3), f"{example}, not (10, 150, 0.3).", hint)
         used = sum(bool(one.offers) for one in everyone)
         require(used < 2, f"{_COMMAND} used {used} archives.", hint)
-        made.require_untouched(_COMMAND)
+        made.require_same_size(_COMMAND)
 
     def behaviour(self) -> None:
         self._require_done(self.run.generations)
         for generation in self.run.generations:
             offered, behaviors = [point for point, _ in generation.offers], generation.behaviors
+            if len(offered) < len(behaviors):
+                generation.require_fitness_set()  # which is then the likelier cause
             require(
                 len(offered) == len(behaviors),
                 f"A generation of {len(behaviors)} offered {len(offered)} points to the archive.",
@@ -141,11 +156,14 @@ class XorChecks:
                 f"points offered were {shown(offered[:2])}.",
                 "Each network's behaviour is its four outputs, just as they are.",
             )
+        if self.run.watcher.busiest:
+            self.run.watcher.busiest.require_same_points(_COMMAND)
 
     def fitness(self) -> None:
         self._require_done(self.run.generations)
         hint = "A network's fitness is what offering its behaviour returned, and nothing else."
         for generation in self.run.generations:
+            generation.require_fitness_set()
             require(generation.offers, "No behaviour was offered to the archive.", hint)
             returned = [sparseness for _, sparseness in generation.offers]
             given, points = generation.fitness, (point for point, _ in generation.offers)
@@ -172,7 +190,7 @@ class XorChecks:
         self._require_done(Path(_CHROMOSOME).is_file())
         example = f"A network of generation 3 had the error {_PLANTED[3]}, but {_CHROMOSOME}"
         hint = (
-            f"Give run.record each network, not its genome, with its error. An error below "
+            f"Give run.record each LabNetwork, not its genome, with its error. An error below "
             f"{xor.SOLVED_BELOW} makes a solution, whatever the fitness."
         )
         require(Path(_CHROMOSOME).is_file(), f"{example} was not saved under that name.", hint)

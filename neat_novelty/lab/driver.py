@@ -11,6 +11,7 @@ from neat_novelty.base.files import Data, check_writable, replacing
 from neat_novelty.errors import InputError, exit_status, require_neat
 from neat_novelty.lab import xor
 from neat_novelty.lab.command_line import read_options
+from neat_novelty.lab.whose_class import check_scripts_class
 from neat_novelty.lab.xor_config import load_xor_config
 from neat_novelty.networks.neat_config import build_config, cause_of_death
 from neat_novelty.networks.network import Network
@@ -19,6 +20,10 @@ if exit_status(require_neat):  # says so in one line, before a script's own `imp
     sys.exit(2)
 
 Genomes = list[tuple[int, Any]]  # as neat-python hands them over: (key, genome)
+
+
+class FitnessNotSet(InputError):
+    """A script's `eval_fitness` left a genome with no fitness."""
 
 
 class _Finished(Exception):
@@ -55,6 +60,7 @@ class Run:
         """Read the command line and the config file, and return a `neat.Config` for these cases."""
         self._start(xor.Cases.checked(inputs, targets))
         options = read_options(argv, self.chromosome_file)
+        check_scripts_class(sys.argv[0])
         self.config_file, self.generations = options.config, options.generations
         settings = load_xor_config(options.config, self.cases.width)
         self._novelty = settings.get("Novelty", {})
@@ -72,6 +78,11 @@ class Run:
 
     def record(self, network: Network, error: float) -> None:
         """Count an evaluation, and keep the network if it is the first solution or the best yet."""
+        if not isinstance(network, Network):
+            raise InputError(
+                f"run.record was given a {type(network).__name__}, which it cannot save. Make each "
+                "network with LabNetwork.from_genome(genome, config), as neatXOR.py does."
+            )
         if self.solved:
             return
         self.evaluations += 1
@@ -87,7 +98,7 @@ class Run:
         def generation(genomes: Genomes, config: Any) -> None:
             eval_fitness(genomes, config)
             if any(genome.fitness is None for _, genome in genomes):
-                raise InputError("eval_fitness must set genome.fitness for every genome.")
+                raise FitnessNotSet("eval_fitness must set genome.fitness for every genome.")
             number = population.generation + 1
             print(
                 f"Generation {number:3}   species {len(population.species.species):2}   "

@@ -9,6 +9,8 @@ from typing import Any
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.user_code import Texts, blaming
+from neat_novelty.lab.whose_class import is_ours, require_own_class
+from neat_novelty.lab.xor_config import SCRIPTS
 
 Search = Any  # an instance of anyone's NoveltySearch
 Point = Sequence[float]
@@ -16,13 +18,21 @@ Point = Sequence[float]
 
 def lab_class() -> type:
     """The NoveltySearch that `import noveltySearch` finds, which may be a student's own."""
+    require_own_class(Path.cwd())
     with blaming("importing noveltySearch.py"):
         from noveltySearch import NoveltySearch
     return NoveltySearch
 
 
-def lab_class_file() -> str:
-    return inspect.getfile(lab_class())
+def describe_lab_class() -> str:
+    """Return a sentence that says whose class that is."""
+    file = Path(inspect.getfile(lab_class())).absolute()
+    if is_ours(str(file)) and Path.cwd().resolve() != SCRIPTS:
+        return (
+            "Code: our NoveltySearch. For your own, start the command with "
+            "`python -m neat_novelty`, in the folder of your noveltySearch.py."
+        )
+    return f"Code: the NoveltySearch in {file}."
 
 
 def lab_class_text() -> Texts:

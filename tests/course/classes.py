@@ -80,8 +80,8 @@ def _moodle(number, files):
     return text | {f"{start}_file/{name}": files[name] for name in files}
 
 
-def _github(number, files):
-    start = f"lab3-submissions/lab3-s{number}-x"
+def _repositories(number, files):
+    start = f"lab3-s{number}-x"
     return {f"{start}/.git/HEAD": "ref"} | {f"{start}/src/{name}": files[name] for name in files}
 
 
@@ -90,7 +90,7 @@ SITES = {
     "canvas": (_canvas, lambda number: str(100 + number)),
     "blackboard": (_blackboard, lambda number: f"s_{number:02}"),
     "moodle": (_moodle, lambda number: str(900 + number)),
-    "github": (_github, lambda number: f"s{number}-x"),
+    "repositories": (_repositories, lambda number: f"lab3-s{number}-x"),
 }
 
 

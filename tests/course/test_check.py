@@ -16,6 +16,9 @@ from tests.course.classes import write as hand_in
 
 ROOT = Path(__file__).parents[2]
 DEMO = 'ns.saveArchive("test.dat")'
+FIRST = "for i in range(100):\n        ns.addToArchive([random.random(), random.random()])"
+REUSED = "p = []\n    for i in range(100):\n        p[:] = random.random(), random.random()"
+REUSED += "; ns.addToArchive(p)"
 SECOND = "    for i in range(100):\n        ns.addToArchive([random.random() / 2"
 
 # The part at fault, some text of the plain submission, and what takes its place.
@@ -43,6 +46,7 @@ MISTAKES = {
         ("main", "float(sys.argv[3])", "0.3"),
         ("main", "round(ns.sparseness(p), 2)", "ns.distFromkNearest(p)"),
         ("main", "!= 4", "< 2"),
+        ("main", FIRST, REUSED),
     ],
     XOR: [
         ("settings", "10, 150", "10, 100"),
@@ -53,6 +57,12 @@ MISTAKES = {
         ("settings", "    for _, genome", "    ns.saved.clear()\n    for _, genome"),
         ("behaviour", "addToArchive(point)", "addToArchive(sorted(point))"),
         ("fitness", "= ns.addToArchive(point)", "= ns.addToArchive(point) + (error < 0.04)"),
+        (
+            "behaviour",
+            "point = [net",
+            "point = globals().setdefault(f'p{_ % 9}', []); point[:] = [net",
+        ),
+        ("fitness", "genome.fitness = ns", "fitness = ns"),
         ("novelty_chromo", "(a - b) ** 2", "(a - b)"),
         ("novelty_chromo", "record(net, error)", "record(net, error / 4)"),
         ("novelty_chromo", "record(net,", "record(genome,"),
@@ -75,6 +85,8 @@ MISTAKES = {
         ("target", "s, a, r\n", "s, q.index(q[a]), r\n"),
         ("target", "r0 + ", "r + "),
         ("learn", "run_network(s0,", "run_network(s,"),
+        ("first step", "if self.last:", "if True:"),
+        ("first step", "self.last = None", "pass"),
         ("first step", "self.last = None", "self.last = critter.sensory_state(), 0, 0"),
     ],
 }
@@ -125,6 +137,11 @@ def test_each_mistake_fails_its_own_part_and_no_other(failures, file):
         (LEARNER, "self.me.parameters.DISCOUNT", "0.8", "when the critter's DISCOUNT changes"),
         (LEARNER, "self.me.parameters.DISCOUNT", "0.5", "when the critter's DISCOUNT changes"),
         (LEARNER, "r0 + ", "r + ", "Whose reinforcement"),
+        (LEARNER, "if self.last:", "if True:", "no last step to learn from"),
+        (SEARCH, "def addToArchive", "def add_to_archive", "there is add_to_archive"),
+        (SEARCH, "import random", "import randon", "Did you mean 'random'"),
+        (SEARCH, "import sqrt", "import sqr", "spelling of the imported name"),
+        (SEARCH, "self.distFromkNearest(p) /", "distFromkNearest(p) /", "needs `self.`"),
     ],
 )
 def test_the_hint_names_the_cause(cli, file, old, new, said):
@@ -132,10 +149,36 @@ def test_the_hint_names_the_cause(cli, file, old, new, said):
     assert said in cli("check", "--json", folder / file)[1]
 
 
+def test_a_line_outside_the_loop_is_blamed_on_the_fitness(cli):
+    line = "        genome.fitness = ns.addToArchive(point)\n"
+    record = "        run.record(net, error)\n"
+    output = cli("check", hand_in("one", RIGHT | changed(XOR, line + record, record + line[4:])))[1]
+    assert "fitness of 1 of the 150" in output.split("FAIL")[1] and "82 of 100" in output
+
+
+@pytest.mark.parametrize(
+    ("files", "notes"),
+    [
+        ({"ANSWERS.md": "Yes."}, []),
+        ({"jo_answers.PDF": "%PDF"}, []),
+        ({}, ["There is no ANSWERS.md."]),
+        (
+            {"ANSWERS.md": starter_files()["ANSWERS.md"].replace("Name:", "Name: Jo")},
+            ["ANSWERS.md is empty, or just as it was handed out."],
+        ),
+        ({"ANSWERS.md": "Yes.", LEARNER: "\n\nx = = 1"}, ["learner.py, line 3: invalid syntax"]),
+    ],
+)
+def test_a_row_notes_what_a_marker_would_ask(cli, files, notes):
+    folder = hand_in("one", {LEARNER: PLAIN[LEARNER]} | files)
+    assert json.loads(cli("check", folder, "--json")[1])["notes"] == notes
+
+
 def test_untouched_starters_fail_every_part(cli, failures):
     cli("starter", "lab", "lab")
     cli("starter", "bunnies", "bunnies")
     assert failures("lab", "bunnies") == [[*PARTS[SEARCH], *PARTS[XOR]], [*PARTS[LEARNER]]]
+    assert "Begin here, with step 1 of ASSIGNMENT.md" in cli("check", "lab")[1].split("FAIL")[1]
 
 
 def test_a_starter_with_our_answers_passes_and_is_never_overwritten(cli, failures):
@@ -208,7 +251,7 @@ def test_a_hint_never_comes_from_the_class_that_stands_in_for_a_wrong_one(
 
 
 def test_a_step_that_ends_in_an_error_keeps_the_marks_for_what_it_had_done(failures):
-    folder = hand_in("one", changed(LEARNER, "if self.last:", "if True:"))
+    folder = hand_in("one", changed(LEARNER, "if self.last:", "if self.lost:"))
     assert failures(folder) == [["best value", "target", "learn", "first step"]]
 
 
@@ -234,7 +277,11 @@ def test_a_copy_is_flagged_and_keeps_its_marks_and_honest_work_is_not(cli):
     rows = [json.loads(row) for row in cli("check", "--json", *paths, *honest)[1].splitlines()]
     assert [bool(row["flags"]) for row in rows] == [True] * len(paths) + [False] * len(honest)
     assert all(row["points"] == row["max_points"] for row in rows[: len(paths)])
-    assert "FLAG" in cli("check", paths[0], "--feedback", "pages")[1]
+    assert "FLAG" in cli("check", paths[0], "--feedback", "pages", "--csv", "marks.csv")[1]
+    assert "FLAG" in cli("check", paths[0], paths[1])[1]
+    own = hand_in("own", ours)
+    for arguments in [own], [own / SEARCH, own / XOR], [own, "--feedback", "own-page"]:
+        assert "solution" not in "".join(cli("check", *arguments)[1:])
     assert "solution" not in Path("pages/0.txt").read_text()
 
 

@@ -5,13 +5,14 @@ import json
 import re
 import time
 import zipfile
+from datetime import date
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neat_novelty.course.layout import find_submissions
+from neat_novelty.course.intake import find_submissions
 from neat_novelty.course.points import DEFAULTS, read_points
 from neat_novelty.course.starter import starter_files
 from tests.course.classes import (
@@ -35,7 +36,7 @@ def found(files, *paths, alone=False):
     write("given", files)
     Path("scratch").mkdir(exist_ok=True)
     paths = [Path(path) for path in paths or ["given"]]
-    rows, skipped = find_submissions(paths, Path("scratch"), None, alone, None)
+    rows, skipped = find_submissions(paths, Path("scratch"), None, alone)
     answers = [sorted(name.as_posix() for name in row.answers.values()) for row in rows]
     return [(r.student, r.id, *a) for r, a in zip(rows, answers)], [path.name for path in skipped]
 
@@ -64,7 +65,7 @@ def test_a_download_with_the_usual_accidents_gives_each_student_a_right_row(cli,
     [
         (
             ["doejane_LATE_101_4001_learner-2.py", "roe_ric_102_text.html", "LATE_anon_aB3dE_7_x"],
-            [("aB3dE", "aB3dE"), ("doejane", "101", "learner.py"), ("roe_ric", "102")],
+            [("anon_aB3dE", "anon_aB3dE"), ("doejane", "101", "learner.py"), ("roe_ric", "102")],
         ),
         (
             ["Jo Doe_900_assignsubmission_file_learner.py", "Jo Doe_901_assignsubmission_file_/a"],
@@ -75,10 +76,10 @@ def test_a_download_with_the_usual_accidents_gives_each_student_a_right_row(cli,
                 "Lab_3_j_doe_attempt_2026-03-01-10-15-00_learner.py",
                 "Lab_3_roe_attempt_2026-03-01-10-15-00.txt",
             ],
-            [("j_doe", "j_doe", "learner.py"), ("roe", "roe")],
+            [("Lab_3_j_doe", "Lab_3_j_doe", "learner.py"), ("Lab_3_roe", "Lab_3_roe")],
         ),
         (
-            ["a/doe_1_7_learner.py", "b/roe_2_8_learner.py", "b/._roe_2_8_learner.py"],
+            ["a/doe_1_7_learner.py", "a/roe_2_8_learner.py", "a/._roe_2_8_learner.py"],
             [("doe", "1", "learner.py"), ("roe", "2", "learner.py")],
         ),
         (
@@ -89,18 +90,84 @@ def test_a_download_with_the_usual_accidents_gives_each_student_a_right_row(cli,
             ["a/learner.py", "b/learner.py", "c/hw_3_1_learner.py"],
             [("a", "a", "learner.py"), ("b", "b", "learner.py"), ("c", "c", "hw_3_1_learner.py")],
         ),
+        (
+            ["red_1_101_4001_learner.py", "blue_1_LATE_102_4002_learner.py", "doe_42_4003_2_a.pdf"],
+            [("blue_1", "102", "learner.py"), ("doe", "42"), ("red_1", "101", "learner.py")],
+        ),
+        (
+            ["Default group_assignsubmission_file/learner.py", "A_7_assignsubmission_file/x"],
+            [("A", "7"), ("Default group", "Default group", "learner.py")],
+        ),
+        (["learner.py", "learner_2026_10_05.py"], [("given", "given", "learner.py")]),
+        (
+            ["learner.py", "learner_1_2_a.py", "learner_1_3_b.py"],
+            [("given", "given", "learner.py")],
+        ),
+        (["hw/learner.py", "docs/a.md", ".git/HEAD"], [("given", "given", "hw/learner.py")]),
+        (
+            ["learner.py", "old/learner.py", "v2/learner.py", "ASSIGNMENT.md"],
+            [("given", "given", "learner.py")],
+        ),
     ],
 )
 def test_students_are_told_apart_by_what_the_site_calls_them(names, rows):
     assert found(dict.fromkeys(names, LEARNER["learner.py"]))[0] == rows
 
 
+DATES = st.dates(date(2020, 1, 1), date(2040, 1, 1))
+FORMS = [
+    "{}_{:%Y_%m_%d}",
+    "{}_{:%Y_%m_%d}_lab",
+    "{}_{:%d_%m_%Y}_lab",
+    "{1:%Y_%m_%d}_{0}",
+    "lab3-{}",
+]
+
+
+@given(day=DATES, form=st.sampled_from(FORMS), as_zips=st.booleans(), working=st.integers(1, 3))
+def test_each_folder_or_zip_is_a_student_under_its_whole_name(
+    tmp_path_factory, day, form, as_zips, working
+):
+    names = [form.format(name, day) for name in ("Anne-Marie Roy", "Anne-Sophie Li", "bob")]
+    top = tmp_path_factory.mktemp("class")
+    for number, name in enumerate(names):
+        files = {"lab/learner.py" if number < working else "notes.pdf": PLAIN["learner.py"]}
+        write(top / "cs81_2026_03_lab", {f"{name}.zip": zipped(files)} if as_zips else {})
+        write(top / "cs81_2026_03_lab" / name, {} if as_zips else files)
+    rows, _ = find_submissions([top], tmp_path_factory.mktemp("scratch"), None, False)
+    assert [(row.id, bool(row.answers)) for row in rows] == [
+        (name, number < working) for number, name in enumerate(names)
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_name_keeps_its_accents_in_a_zip_that_does_not_state_its_encoding(encoding):
+    name = "José".encode(encoding)
+    packed = zipped({f"{'x' * len(name)}/learner.py": "pass", "Bo/learner.py": "pass"})
+    rows, _ = found({"class.zip": packed.replace(b"x" * len(name), name)})
+    assert [student for student, *_ in rows] == ["Bo", "José"]
+
+
+def test_files_that_canvas_renamed_get_their_names_back(cli):
+    search = PLAIN[SEARCH].replace("from math import", "from helpers import")
+    search = "open('config-novelty').close(); open('data-1.txt').close()\n" + search
+    files = {
+        "noveltySearch-7.py": search,
+        XOR: PLAIN[XOR],
+        "config-novelty-1": "",
+        "data-1.txt": "",
+    }
+    files["helpers-0b5c3f0e-8a47-4c1d-9d52-7e1a6f3b2c90.py"] = "from math import sqrt"
+    named = {f"doe_101_{4001 + n}_{name}": files[name] for n, name in enumerate(files)}
+    assert cli("check", write("class", named))[0] == 0
+
+
 def test_a_class_is_found_inside_folders_and_zips_and_the_rest_is_named():
     students = {"ada.zip": zipped({"hw\\learner.py": PLAIN["learner.py"]}), "bo/learner.py": "pass"}
     inner = zipped({f"class/{name}": content for name, content in students.items()} | {"x.txt": ""})
-    rows, skipped = found({"outer.zip": zipped({"inner.zip": inner}), ".DS_Store": ""} | LEARNER)
-    assert rows == [("ada", "ada", "hw/learner.py"), ("bo", "bo", "learner.py")]
-    assert skipped == [".DS_Store", "learner.py", "x.txt"]
+    rows, skipped = found({"outer.zip": zipped({"inner.zip": inner}), ".DS_Store": "", "a.csv": ""})
+    assert rows == [("ada", "ada", "ada.zip/hw/learner.py"), ("bo", "bo", "learner.py")]
+    assert skipped == ["a.csv", "x.txt"]
 
 
 @pytest.mark.parametrize(
@@ -141,11 +208,6 @@ def test_the_latest_attempt_counts_for_each_file(cli):
     [
         ({"ada_noveltySearch.py": OTHER, "bo_noveltySearch.py": PLAIN[SEARCH]}, "could be ada_"),
         ({f"{a}/{b}/{SEARCH}": f"{OTHER}#{b}" for a in "ab" for b in "cd"}, "sections"),
-        (
-            {f"{folder}{SEARCH}": OTHER for folder in ("", "old/", "v2/")} | {"ASSIGNMENT.md": ""},
-            "both",
-        ),
-        ({f"ada/{SEARCH}": OTHER, "bo/notes.pdf": ""}, "only one of its folders"),
         ({"lab.zip": "no zip"}, "lab.zip cannot be unpacked"),
         ({"lab.docx": "words"}, "lab.docx is the wrong type of file"),
     ],
@@ -159,7 +221,9 @@ def test_two_versions_from_one_student_do_not_stop_the_class(cli):
     files |= {f"{name}/learner.py": PLAIN["learner.py"] for name in ("bo", "cy")}
     rows = [json.loads(row) for row in cli("check", write("c", files), "--json")[1].splitlines()]
     assert [row["points"] for row in rows] == [0, 100, 100]
-    assert rows[0]["notes"] == ["learner.py could be a_learner.py or b_learner.py."]
+    assert (
+        rows[0]["held"] and "learner.py could be a_learner.py or b_learner.py." in rows[0]["notes"]
+    )
 
 
 def test_a_zip_writes_nothing_outside_the_scratch_folder(tmp_path):
@@ -200,7 +264,7 @@ def test_gradescope_gets_each_parts_points_and_hint(cli, refused):
     (failed,) = (test for test in results["tests"] if test["status"] == "failed")
     assert failed["name"] == "noveltySearch.py: distance" and "gave 25, not 5" in failed["output"]
     write("class", {f"{name}/learner.py": "pass" for name in "ab"})
-    assert "one student" in refused("check", "class", "--gradescope", "results.json")
+    assert "one student" in refused("check", "class", "--gradescope", "other.json")
 
 
 @pytest.mark.parametrize(("files", "said"), [({"hw.pdf": ""}, "hw.pdf"), (RIGHT, "another")])
@@ -210,10 +274,9 @@ def test_gradescope_gets_a_result_when_there_is_nothing_to_mark(cli, files, said
     assert results["score"] == 0 and len(results["tests"]) == 7 and said in results["output"]
 
 
-def test_pages_in_the_class_folder_are_no_student_and_none_replaces_another(cli):
+def test_no_page_replaces_another(cli):
     write(".", {"a b/learner.py": "", "A+b/learner.py": ""})
-    for _ in range(2):
-        assert len(cli("check", ".", "--feedback", "pages", "--json")[1].splitlines()) == 2
+    assert len(cli("check", ".", "--feedback", "pages", "--json")[1].splitlines()) == 2
     assert len(list(Path("pages").iterdir())) == 2
 
 

@@ -74,3 +74,29 @@ def test_a_class_from_another_folder_leaves_the_novelty_arm_alone(python, never_
     short = ("--runs", 1, "--seed", 7, "--evaluations", 2000, "--json")
     output = python("-m", "neat_novelty", "compare", "xor", *arms, *short).stdout
     assert [json.loads(row)["evaluations"] for row in output.splitlines()] == [2000, 1809]
+
+
+def test_a_starter_whose_class_is_misnamed_does_not_run_ours(cli, python):
+    cli("starter", "lab", ".")
+    hand_in("plain")
+    Path("noveltySearch.py").rename("novelty_search.py")
+    for command in ["noveltyXOR.py"], ["-m", "neat_novelty", "sweep", "k"]:
+        process = python(*command)
+        assert process.returncode and "Give novelty_search.py just that name" in process.stderr
+    Path("ASSIGNMENT.md").unlink()  # anyone else may copy a script, and is told
+    assert "our NoveltySearch" in python("noveltyXOR.py", "--generations", 1).stderr
+
+
+def test_the_bunnies_say_when_the_learner_is_ours(cli):
+    hand_in("plain")
+    short = ("bunnies", "compare", "--runs", 1, "--steps", 50)
+    assert "add --learner learner.py" in cli(*short)[1]
+    assert "is ours" not in cli(*short, "--learner", "learner.py")[1]
+
+
+def test_a_stock_network_gets_one_line_that_names_ours(python):
+    script = (Path(__file__).parents[2] / "neatXOR.py").read_text(encoding="utf-8")
+    stock = script.replace("LabNetwork.from_genome", "neat.nn.FeedForwardNetwork.create")
+    Path("mine.py").write_text(stock, encoding="utf-8")
+    (line,) = python("mine.py").stderr.splitlines()
+    assert "LabNetwork.from_genome" in line
