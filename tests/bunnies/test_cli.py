@@ -21,7 +21,7 @@ def rows(output):
 
 def test_compare_prints_a_json_line_a_run_and_repeats_the_sample(cli):
     status, output, error = cli("bunnies", "compare", *SHORT, "--seed", 7, "--json")
-    assert (status, error) == (0, "")
+    assert status == 0 and error.startswith("The learner is ours")
     runs = rows(output)
     pairs = [(run["seed"], run["learning"]) for run in runs]
     assert pairs == [(7, True), (7, False), (8, True), (8, False)]

@@ -78,7 +78,7 @@ def test_each_test_is_a_part_with_its_docstring_as_the_hint(cli):
 def test_tests_import_the_students_file_under_any_name_and_never_ours(rows):
     write(".", {"own.py": TESTS.partition("def test_size")[0], SEARCH: PLAIN[SEARCH]})
     for style in STYLES:
-        write(f"class/{style.stem}", {SEARCH: files_of(style)[SEARCH]})
+        write(f"class/{style.stem}", files_of(style))
     write("class/x_renamed", {"mine.py": PLAIN[SEARCH] + "sys.exit(1)"})
     write("class/y_missing", {XOR: PLAIN[XOR]})
     *others, missing = rows("class")

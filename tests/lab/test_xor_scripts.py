@@ -303,8 +303,8 @@ def test_a_forgotten_line_is_named(script, slip, named):
 @pytest.mark.parametrize("name", ["neatXOR", "noveltyXOR"])
 def test_a_students_copy_of_a_released_script_gives_the_same_run(script, name, changes):
     arguments = "--seed", 3, "--generations", 25, "--config", config_file(**changes)
-    ours = script(name, *arguments), folder()
-    assert (script(name, *arguments, folder=RELEASED), folder()) == ours
+    ours = script(name, *arguments)[:2], folder()
+    assert (script(name, *arguments, folder=RELEASED)[:2], folder()) == ours
     assert script("evaluateXOR", SAMPLE, folder=RELEASED) == script("evaluateXOR", SAMPLE)
 
 
