@@ -108,7 +108,7 @@ def _section(title: str, place: str, members: str) -> str:
         lead = "It may raise these errors:\n\n" * paragraph.startswith("Raises:")
         blocks.append(lead + "\n".join(items) or _one_line(paragraph))
     if members:
-        blocks.append("It offers these:")
+        blocks.append("It offers:")
         blocks.append("\n".join(_member(thing, name) for name in members.split()))
     return "\n\n".join(blocks)
 
