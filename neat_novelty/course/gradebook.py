@@ -160,7 +160,7 @@ class _Canvas(Gradebook):
 
     def _possible(self, column: int) -> str:
         """Return this column's cell in the row of the points possible."""
-        rows = [row for row in self.rows[:3] if _plain(row[0]) == "points possible"]
+        rows = [row for row in self.rows[:3] if "points possible" in map(_plain, row)]
         return rows[0][column].strip() if rows else ""
 
     def _title(self, column: int) -> str:
