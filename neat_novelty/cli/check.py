@@ -9,7 +9,7 @@ from pathlib import Path
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.text import counted, listed
-from neat_novelty.course.entering import enter_marks, require_same_class
+from neat_novelty.course.entering import enter_marks, require_enterable
 from neat_novelty.course.gradebook import read_gradebook
 from neat_novelty.course.intake import EXPECTED, find_submissions
 from neat_novelty.course.marking import mark_all
@@ -57,7 +57,7 @@ def main(args: argparse.Namespace) -> int:
         submissions, skipped = find_submissions(args.paths, scratch, args.assignment, alone)
         _require_markable(submissions, scheme, alone)
         if book:
-            require_same_class(submissions, book)
+            require_enterable(submissions, book)
         outputs.prepare(submissions)
         for path in skipped:
             print(f"Skipped {printable(path)}, which is no student's.", file=sys.stderr)

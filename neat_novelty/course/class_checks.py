@@ -1,6 +1,7 @@
 """The methods of a student's NoveltySearch, each on examples that run from the smallest up.
 
 A helper method that failed is replaced by a right one, so that a mistake costs only its own part.
+That cannot help a method that repeats the helper's work, which may instead agree with the helper.
 """
 
 import math
@@ -15,6 +16,8 @@ from neat_novelty.lab.own_class import Point, Search, archive_of, held_by, point
 
 Points = Sequence[Point]
 
+_MEASURES = {"distance", "distFromkNearest", "sparseness"}
+_FEWEST_VALUES = 10  # that a student's helper must give, as two stubs agree with each other too
 _DISTANCES = (
     ((0, 0), (3, 4), "The handout's distance has three steps: squares, a sum and one more."),
     ((1, 5), (4, 1), "What is squared is each difference between the two points' values."),
@@ -58,9 +61,9 @@ def _nearest(archive: Points, p: Point, k: int) -> float:
     return sum(sorted(math.dist(p, other) for other in archive)[:k])
 
 
-def _means(archive: Points, p: Point, k: int) -> tuple[float, float]:
+def _means(total: float, archive: Points, k: int) -> tuple[float, float]:
     """The handout leaves open what to divide by when there are fewer than k neighbours."""
-    return _nearest(archive, p, k) / k, _nearest(archive, p, k) / max(1, min(k, len(archive)))
+    return total / k, total / max(1, min(k, len(archive)))
 
 
 def _random_points(count: int) -> list[Point]:
@@ -86,10 +89,33 @@ def _histories() -> Iterator[tuple[int, int, float, Points]]:
 
 class ClassChecks:
     def __init__(self, failed: Collection[str]) -> None:
-        self.own_class, self.failed = class_in(SEARCH, "NoveltySearch"), failed
+        self.own_class = class_in(SEARCH, "NoveltySearch")
+        self.failed = failed
         self._by_offering = False
+        self._by_own_helpers = False
+        self._helpers_gave: set[float] = set()
 
     def check(self, method: str) -> None:
+        try:
+            self._check(method)
+        except Wrong:
+            if _MEASURES.isdisjoint(self.failed) or not self._agrees_with_helpers(method):
+                raise
+
+    def _agrees_with_helpers(self, method: str) -> bool:
+        """Return whether the method is right, if the student's own measures are taken as right."""
+        self._by_own_helpers = True
+        self._helpers_gave.clear()
+        try:
+            with trying(method):
+                self._check(method)
+        except Wrong:
+            return False
+        finally:
+            self._by_own_helpers = False
+        return len(self._helpers_gave) >= _FEWEST_VALUES
+
+    def _check(self, method: str) -> None:
         """Points are put straight into the archive, as addToArchive may not be written yet. A class
         that keeps more than a list of points fails that way, so it is then offered them instead.
         """
@@ -111,7 +137,8 @@ class ClassChecks:
         }
         mended = type("NoveltySearch", (self.own_class,), {})
         for name in helpers.keys() & self.failed:
-            setattr(mended, name, helpers[name])
+            if not (self._by_own_helpers and name in _MEASURES):
+                setattr(mended, name, helpers[name])
         if "__init__" in self.failed:
             search: Search = object.__new__(mended)
             with suppress(Exception):
@@ -138,6 +165,20 @@ class ClassChecks:
             archive.clear()
             archive.extend(points)
         return search
+
+    def _rights(self, name: str, search: Search, archive: Points, p: Point, k: int) -> list[float]:
+        """Return each value that this method may give for the point."""
+        if not self._by_own_helpers:
+            total = _nearest(archive, p, k)
+            return [total] if name == "distFromkNearest" else [*_means(total, archive, k)]
+        if name == "distFromkNearest":
+            rights = [sum(sorted(search.distance(p, other) for other in archive)[:k])]
+        elif name == "sparseness":
+            rights = [*_means(search.distFromkNearest(p), archive, k)]
+        else:
+            rights = [search.sparseness(p)]
+        self._helpers_gave.add(rights[0])
+        return rights
 
     def init(self) -> None:
         search, made = self._new(13, 170, 0.625), "NoveltySearch(13, 170, 0.625)"
@@ -168,17 +209,16 @@ class ClassChecks:
 
     def distFromkNearest(self) -> None:
         for k, archive, p, hint in _neighbourhoods():
-            self._measure("distFromkNearest", k, archive, p, [_nearest(archive, p, k)], hint)
+            self._measure("distFromkNearest", k, archive, p, hint)
 
     def sparseness(self) -> None:
         for k, archive, p, _ in _neighbourhoods():
             hint = "Sparseness is the mean distance to the k nearest points."
-            self._measure("sparseness", k, archive, p, _means(archive, p, k), hint)
+            self._measure("sparseness", k, archive, p, hint)
 
-    def _measure(
-        self, name: str, k: int, archive: Points, p: Point, rights: Sequence[float], hint: str
-    ) -> None:
+    def _measure(self, name: str, k: int, archive: Points, p: Point, hint: str) -> None:
         search = self._holding(archive, k)
+        rights = self._rights(name, search, archive, p, k)
         before = points_of(search)
         with trying(call := f"with k {k} and the archive {shown(archive)}, {name}({p})"):
             found = getattr(search, name)(p)
@@ -207,9 +247,9 @@ class ClassChecks:
                         f"with k {k}, limit {limit}, threshold {threshold:g} and the archive "
                         f"{shown(archive)}, addToArchive({kind(p)})"
                     )
+                    means = self._rights("addToArchive", search, archive, p, k)
                     with trying(call):
                         found = search.addToArchive(kind(p))
-                    means = _means(archive, p, k)
                     require(
                         any(near(found, mean) for mean in means),
                         f"{call} gave {shown(found)}, not {means[0]:.4g}.",

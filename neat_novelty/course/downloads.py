@@ -31,6 +31,8 @@ def contents(top: Path, scratch: Path | None) -> Files:
 
     With no scratch folder, this is a file's surroundings: the nearest only, and no zip is opened.
     """
+    if not top.exists():
+        raise FileError(f"{top}: no such file or folder. Check the path.")
     found, waiting, size = Files(), deque([(PurePath(), top)]), 0
     while waiting and (scratch or len(found) < _MOST_NEIGHBOURS):
         name, path = waiting.popleft()

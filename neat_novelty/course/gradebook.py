@@ -11,6 +11,7 @@ import json
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from neat_novelty.base.files import MEGABYTE, is_binary, read_bytes
@@ -158,24 +159,27 @@ class _Canvas(Gradebook):
     other_ids = ("sis user id", "sis login id", "integration id")
     names = ("student", "firstname", "lastname")
 
-    def _possible(self, column: int) -> str:
-        """Return this column's cell in the row of the points possible."""
-        rows = [row for row in self.rows[:3] if "points possible" in map(_plain, row)]
-        return rows[0][column].strip() if rows else ""
+    @cached_property
+    def _possible(self) -> Row:
+        """The row of the points possible, which a spreadsheet may have sorted to anywhere."""
+        for row in self.rows:
+            if "points possible" in map(_plain, row):
+                return [cell.strip() for cell in row]
+        return [""] * len(self.headings)
 
     def _title(self, column: int) -> str:
         about_students = (self.site_id, *self.other_ids, *self.names, "root account", "section")
         heading = self.headings[column].strip()
-        if _plain(heading) in about_students or "read only" in _plain(self._possible(column)):
+        if _plain(heading) in about_students or "read only" in _plain(self._possible[column]):
             return ""
         return re.sub(r"\s\(\d+\)$", "", heading)
 
     def _stated_maximum(self, row: Row) -> str:
-        return self._possible(self.column)
+        return self._possible[self.column]
 
     def _as_text(self, mark: float) -> str:
         """Canvas reads either decimal mark, so use that of the other cells."""
-        has_comma = re.search(r",\d\d?$", self._possible(self.column))
+        has_comma = re.search(r",\d\d?$", self._possible[self.column])
         return super()._as_text(mark).replace(".", "," if has_comma else ".")
 
 

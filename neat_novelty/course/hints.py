@@ -7,7 +7,7 @@ from pathlib import Path
 
 from neat_novelty.base.user_code import blamed
 from neat_novelty.course.parts import PARTS, Wrong
-from neat_novelty.errors import InputError, suggest
+from neat_novelty.errors import InputError
 
 _PYTHON_2 = "Some of the code is written in Python 2, and not Python 3."
 # The first kind that an error is of gives its hint.
@@ -50,7 +50,10 @@ def failure(error: BaseException, what: str) -> Wrong:
 def _missing_module(name: str, example: str) -> Wrong:
     """A module that is nowhere on this machine may be a package that the student had."""
     known = [*(path.stem for path in Path().glob("*.py")), *sys.stdlib_module_names]
-    hint = f"Check its spelling, and hand it in if it is your own.{suggest(name, known)}"
+    close = get_close_matches(name, known, n=1, cutoff=0.8)
+    hint = "If it is your own file, hand it in. A package must be installed wherever this is run."
+    if close:
+        hint = f"Did you mean {close[0]!r}? {hint}"
     if "." in name or f"{name}.py" in PARTS:
         return Wrong(example, hint)
     note = f"The code imports {name}, which is neither handed in nor installed here."

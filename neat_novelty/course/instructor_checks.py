@@ -22,6 +22,10 @@ class _StudentsModules(MetaPathFinder, Loader):
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         return ModuleSpec(name, self) if f"{name}.py" in PARTS else None
 
+    def get_code(self, name: str) -> CodeType:
+        """Return the file's code, for `runpy.run_module`."""
+        return compile(read_text(f"{name}.py"), f"{name}.py", "exec")
+
     def exec_module(self, module: ModuleType) -> None:
         file = f"{module.__name__}.py"
         if file not in OWN_NAMES:
@@ -43,6 +47,8 @@ class InstructorChecks:
     def __init__(self, path: Path, remarks: dict[str, str]) -> None:
         self.path = path
         self.text = read_text(path)
+        for file, own_name in OWN_NAMES.items():  # a test may open or run it by the handout's name
+            Path(file).write_bytes(Path(own_name).read_bytes())
         sys.meta_path.insert(0, _StudentsModules(remarks))
 
     def check(self, test: str) -> None:
@@ -62,10 +68,13 @@ class InstructorChecks:
         try:
             exec(code, vars(module))
             getattr(module, test)()
-        except AssertionError as error:
+        except (AssertionError, NameError) as error:
             frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
             if frame.f_globals is not vars(module):
                 raise
+            if isinstance(error, NameError):
+                note = f"{self.path.name}, line {line}: {error}."
+                raise Wrong(note, "The test itself may be at fault.", note, held=True) from None
             raise Wrong(f"This is not so: {self._claim_at(line)}. {error}".strip(), "") from None
 
     def _claim_at(self, line: int) -> str:

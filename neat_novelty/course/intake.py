@@ -19,8 +19,6 @@ def find_submissions(
     everyone: list[Submission] = []
     skipped: list[Path] = []
     for path in dict.fromkeys(paths):
-        if not path.exists():
-            raise FileError(f"{path}: no such file or folder. Check the path.")
         rows, strays = submissions_in(path, scratch, alone)
         _set_due(rows, ASSIGNMENTS[assignment] if assignment else _usually_handed_in(rows))
         everyone += rows

@@ -1,7 +1,7 @@
 """Telling whose each file is, in a course site's download or in folders.
 
-A folder is a site's download if that site named all the work in it. Otherwise each folder or zip
-in it is a student, unless it is one student's own. A folder that only wraps another is opened.
+Unless it is one student's own, a folder is a site's download if that site named all the work in it,
+or any loose answer. Otherwise each folder or zip in it is a student, but a lone one is opened.
 """
 
 import os
@@ -48,8 +48,11 @@ def _entries(files: Files, alone: bool, folder: PurePath = _TOP) -> Entries:
     if (has_answer or is_repository or alone) and not several:
         return {}
 
-    if by_site and by_site.keys() >= (working or by_name.keys()):
-        return by_site
+    all_by_site = by_site and by_site.keys() >= (working or by_name.keys())
+    # Zips that all give one id, such as lab_3_1_ada.zip and lab_3_1_bo.zip, are no site's.
+    is_download = all_by_site and (several or len(working) < 2)
+    if is_download or working - by_name.keys():  # the second is a site's loose answer
+        return {name: owners[name] for name in working | by_site.keys()}
     if len(owners) == 1:
         return _entries(files, alone, min(owners))
     return by_name

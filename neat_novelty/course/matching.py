@@ -9,15 +9,22 @@ from neat_novelty.course.submissions import Submission
 
 def owners_of(work: Submission, book: Gradebook) -> list[Student]:
     """Return the students whose work this may be. Only if there is just one is it theirs."""
-    name = work.id.lower()
     lacks_receipt = work.site == BLACKBOARD and work.id == work.student
     if work.site and not lacks_receipt:
-        students = book.students if work.site == book.site else []
-        # Moodle gives a group's work the group's number, which is no student's.
-        members = [student for student in students if student.group == work.student]
-        return members or [student for student in students if student.site_id.lower() == name]
-    exact = [student for student in book.students if name in student.ids]
-    return exact or [s for s in book.students if any(_has_word(name, word) for word in s.ids)]
+        return [one for one in book.students if work.site == book.site and _is_by(work, one)]
+    name = work.id.lower()
+    found = {word for student in book.students for word in student.ids if _has_word(name, word)}
+    logins = {word for word in found if not word.isdigit()}
+    numbers = {word for word in found if len(word) > 2}  # a shorter one is likely the lab's
+    words = (found & {name}) or logins or numbers
+    return [student for student in book.students if student.ids & words]
+
+
+def _is_by(work: Submission, student: Student) -> bool:
+    """Moodle names a group's work after the group, with a number that is no student's."""
+    if student.group:
+        return student.group.replace("_", " ") == work.student
+    return student.site_id.lower() == work.id.lower()
 
 
 def _has_word(name: str, word: str) -> bool:

@@ -54,7 +54,7 @@ class Outputs:
 
     def _require_new(self) -> None:
         if self.copy and os.path.lexists(self.copy):
-            raise _in_the_way(self.copy, "Give it another name, such as", self.copy)
+            raise _in_the_way(self.copy, "First rename that old file, to a name such as", self.copy)
         for file in filter(None, (self.csv, self.results)):
             if os.path.lexists(file):
                 raise _in_the_way(file, "Use another name, such as", file)

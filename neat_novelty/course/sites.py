@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 CANVAS, MOODLE, BLACKBOARD = "Canvas", "Moodle", "Blackboard"
 
-_DATE = r"_?(20\d\d_\d\d?_|\d\d?_\d\d?_20\d\d)"
+# As in 2026_10_05, 05_10_26 or 20261005_1430.
+_DATE = r"_?(20\d\d_\d\d?|\d\d?_\d\d?_(20)?\d\d|20\d{6}_\d{1,6})(?!\d)"
 _TYPED = r"(text|link)\.html"  # what a student typed into Canvas, in place of a file
 _FORMS = {
     BLACKBOARD: r"(?P<id>.+)_attempt_(?P<attempt>\d{4}(-\d\d){5})(_(?P<name>[^.].*)|\.txt)",

@@ -104,6 +104,11 @@ class Submission:
             )
 
     @property
+    def is_empty(self) -> bool:
+        """Whether there is no file, or just the starter, as in an absent student's repository."""
+        return not self.files or all(self.remarks[file].endswith(UNTOUCHED) for file in self.due)
+
+    @property
     def ties(self) -> list[str]:
         """A sentence for each file that is due, and that two different files could be."""
         return [self.remarks[file] for file in self.due if file in self.tied]

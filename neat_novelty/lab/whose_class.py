@@ -24,7 +24,8 @@ def require_own_class(folder: Path) -> None:
         return
     names = {path.name for path in folder.iterdir()}  # an import minds the case, on Windows too
     if _FILE not in names:
-        alike = get_close_matches(_FILE, names - {"noveltyXOR.py"}, n=1)
+        scripts = [name for name in names - {"noveltyXOR.py"} if ".py" in name.lower()]
+        alike = get_close_matches(_FILE, scripts, n=1)
         raise InputError(
             f"{folder}: has no {_FILE}, so our solution would run in place of yours. "
             f"Give {alike[0] if alike else 'your file'} just that name."

@@ -98,6 +98,10 @@ def test_a_download_with_the_usual_accidents_gives_each_student_a_right_row(cli,
             ["Default group_assignsubmission_file/learner.py", "A_7_assignsubmission_file/x"],
             [("A", "7"), ("Default group", "Default group", "learner.py")],
         ),
+        (
+            ["doe_101_4001_learner.py", "roe_102_4002_a.pdf", "emailed/learner.py", "pages/a.txt"],
+            [("doe", "101", "learner.py"), ("emailed", "emailed", "learner.py"), ("roe", "102")],
+        ),
         (["learner.py", "learner_2026_10_05.py"], [("given", "given", "learner.py")]),
         (
             ["learner.py", "learner_1_2_a.py", "learner_1_3_b.py"],
@@ -119,6 +123,8 @@ FORMS = [
     "{}_{:%Y_%m_%d}",
     "{}_{:%Y_%m_%d}_lab",
     "{}_{:%d_%m_%Y}_lab",
+    "{}_{:%y_%m_%d}",
+    "{}_{:%Y%m%d}_1430_lab3",
     "{1:%Y_%m_%d}_{0}",
     "lab3-{}",
 ]
@@ -138,6 +144,12 @@ def test_each_folder_or_zip_is_a_student_under_its_whole_name(
     assert [(row.id, bool(row.answers)) for row in rows] == [
         (name, number < working) for number, name in enumerate(names)
     ]
+
+
+def test_zips_that_all_give_one_id_are_no_sites():
+    names = ["lab_3_1234_ada", "lab_3_5678_bo"]
+    rows, _ = found({f"{name}.zip": zipped(LEARNER) for name in names})
+    assert [row[1] for row in rows] == names
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp437"])

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neat_novelty.course.gradebook import read_gradebook
+from neat_novelty.course.starter import starter_files
 from tests.course.classes import PLAIN, write, zipped
 from tests.course.exports import EXPORTS, Person, as_csv, cells
 
@@ -66,6 +67,7 @@ def test_a_class_of_forty_goes_from_download_to_upload_in_one_command(cli, site)
     reasons[8] = "The code imports not_installed_here"
     for number, reason in reasons.items():
         assert f"({site.key(people[number])}): {reason}" in left
+    assert f"({site.key(people[9])}): has 0. There is no learner.py." in output
     assert all(f"({site.key(person)})" not in left for person in people[:2])
 
 
@@ -88,6 +90,39 @@ def test_a_folder_belongs_to_the_row_whose_login_is_a_word_of_its_name(cli, site
     assert "hw-s_123 (85 of 100): it matches no row" in output
     assert "hw-s_2-s_3 (85 of 100): it matches the rows of" in output
     assert "has several submissions" in output
+
+
+def test_a_number_in_a_name_is_no_id_if_it_is_short_or_beside_a_login(cli):
+    export = CANVAS.export(PEOPLE).replace(b",104,", b",7,")
+    folders = ["hw-7-s_1", "cs-103-s_12", "hw-7-unknown", "hw-7-102"]
+    work = {f"{folder}/learner.py": WORST["learner.py"] for folder in folders}
+    work["hw-7-102/learner.py"] = RIGHT["learner.py"]
+    export = export.replace(b",00102,", b",,")
+    assert marked(cli, CANVAS, export, work)[0] == {"101": 17, "112": 17, "102": 20}
+
+
+def test_an_absent_students_repository_is_no_submission(cli):
+    work = {"s_1/learner.py": starter_files()["learner.py"], "s_2/.DS_Store": ""}
+    work["s_3/learner.py"] = RIGHT["learner.py"]
+    marks, output = marked(cli, CANVAS, CANVAS.export(PEOPLE), work)
+    assert marks == {"103": 20} and "(101): no submission" in output
+    assert "(102): no submission" in output
+
+
+def test_a_column_takes_one_whole_assignment(refused):
+    write(".", {"g.csv": CANVAS.export(PEOPLE)})
+    book = ("--gradebook", "g.csv", *CANVAS.column)
+    write("s_1", PLAIN)
+    write("s_2", RIGHT)
+    write("s_3", {"noveltySearch.py": PLAIN["noveltySearch.py"]})
+    for paths in ["s_1"], ["s_2", "s_3"], ["s_3/noveltySearch.py"]:
+        assert "one whole assignment" in refused("check", *paths, *book)
+
+
+def test_a_sorted_grade_book_keeps_its_maximum():
+    header, *rows = CANVAS.table(CANVAS.export(PEOPLE))
+    write(".", {"g.csv": as_csv([header, *reversed(rows)])})
+    assert read_gradebook(Path("g.csv"), "Lab 3").students[0].maximum == 20
 
 
 def test_canvas_keeps_its_semicolons_and_decimal_commas(cli):
@@ -116,11 +151,11 @@ def test_moodle_gets_each_page_as_text_and_keeps_comments_and_locked_grades(cli)
 
 def test_the_number_of_a_moodle_group_is_not_taken_for_a_students(cli):
     rows = [["Identifier", "Group", "Grade", "Maximum Grade", "Last modified (grade)"]]
-    rows += [[f"Participant {n}", group, "", "10,00", "-"] for n, group in enumerate("aabc", 1)]
+    for number, group in enumerate(["a_1", "a_1", "b_2", "c"], 1):
+        rows.append([f"Participant {number}", group, "", "10,00", "-"])
     write(".", {"g.csv": as_csv(rows)})
-    work = {
-        f"{name}_assignsubmission_file/learner.py": WORST["learner.py"] for name in ("a_4", "b_1")
-    }
+    names = "a 1_4", "b 2_1", "renamed_4"
+    work = {f"{name}_assignsubmission_file/learner.py": WORST["learner.py"] for name in names}
     cli("check", write("class", work), "--gradebook", "g.csv")
     marks = [row[2] for row in cells(Path("g-marked.csv").read_text(), ",")[1:]]
     assert marks == ["", "", "8.50", ""]

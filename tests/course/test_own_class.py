@@ -83,6 +83,8 @@ def test_a_starter_whose_class_is_misnamed_does_not_run_ours(cli, python):
     for command in ["noveltyXOR.py"], ["-m", "neat_novelty", "sweep", "k"]:
         process = python(*command)
         assert process.returncode and "Give novelty_search.py just that name" in process.stderr
+    Path("novelty_search.py").rename("novelty_chromo")
+    assert "Give your file just that name" in python("noveltyXOR.py").stderr
     Path("ASSIGNMENT.md").unlink()  # anyone else may copy a script, and is told
     assert "our NoveltySearch" in python("noveltyXOR.py", "--generations", 1).stderr
 

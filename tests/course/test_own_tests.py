@@ -87,6 +87,42 @@ def test_tests_import_the_students_file_under_any_name_and_never_ours(rows):
     assert not missing["held"]
 
 
+def test_a_test_may_run_the_students_file_by_the_handouts_name(rows):
+    tests = """
+import runpy, subprocess, sys
+def test_process(): assert b"usage" in subprocess.check_output([sys.executable, "noveltySearch.py"])
+def test_module(): assert runpy.run_module("noveltySearch")["NoveltySearch"]
+"""
+    write(".", {"own.py": tests})
+    (row,) = rows(write("jo", {"noveltySearch (1).py": PLAIN[SEARCH], XOR: PLAIN[XOR]}))
+    assert failed(row) == []
+
+
+def test_a_slip_in_the_instructors_test_holds_the_mark(rows):
+    write(".", {"own.py": "def test_a(): assert math.isclose(1, 1)"})
+    (row,) = rows(write("jo", RIGHT))
+    assert row["held"] and "own.py, line 1: name 'math' is not defined." in row["notes"]
+
+
+def test_parts_that_build_on_a_varied_method_accept_a_copy_of_its_work(rows):
+    write(".", {"own.py": "def test_a(): pass", "points.csv": "distance 0\nsparseness 0"})
+    nearest = "sorted(sum(abs(a - b) for a, b in zip(p, q)) for q in self.saved)[:self.k]"
+    median = f"statistics.median({nearest} or [0])"
+    inline = "import statistics\n" + (
+        PLAIN[SEARCH]
+        .replace(") ** 2", ").__abs__()")
+        .replace("sqrt(total)", "total")
+        .replace("sum(distances[:self.k])", f"sum({nearest})")
+        .replace("self.distFromkNearest(p) / self.k", median)
+        .replace("s = self.sparseness(p)", f"s = {median}")
+    )
+    write("class/inline", RIGHT | {SEARCH: inline})
+    write("class/newest", RIGHT | {SEARCH: inline.replace("pop(0)", "pop()")})
+    write("class/stubs", RIGHT | {SEARCH: inline.replace(median, "0")})
+    found = rows("class", "--points", "points.csv")
+    assert list(map(failed, found)) == [[], ["addToArchive"], ["addToArchive"]]
+
+
 def test_each_test_has_its_own_time_and_its_own_modules(rows, monkeypatch):
     monkeypatch.setenv("PYTHONOPTIMIZE", "1")
     tests = "import learner, os\n"
