@@ -33,7 +33,7 @@ class _StudentsModules(MetaPathFinder, Loader):
         wrong = run_into(module, file)
 
         def missing(name: str) -> None:
-            """As in our parts, an error in the file costs only what it left undefined."""
+            # As in our parts, an error in the file costs only what it left undefined.
             if wrong and not name.startswith("__"):
                 raise wrong
             raise AttributeError(f"{file} has no {name}", name=name, obj=module)

@@ -18,7 +18,7 @@ _LONGEST_NAME = 60
 
 
 class Outputs:
-    """Those that were asked for. Any trouble with them is found before the marking starts."""
+    """The files that were asked for. Any trouble with them is found before the marking starts."""
 
     def __init__(
         self, csv: Path | None, results: Path | None, feedback: Path | None, book: Gradebook | None

@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 
-CANVAS, MOODLE, BLACKBOARD = "Canvas", "Moodle", "Blackboard"
+CANVAS = "Canvas"
+MOODLE = "Moodle"
+BLACKBOARD = "Blackboard"
 
 # As in 2026_10_05, 05_10_26 or 20261005_1430.
 _DATE = r"_?(20\d\d_\d\d?|\d\d?_\d\d?_(20)?\d\d|20\d{6}_\d{1,6})(?!\d)"
