@@ -21,7 +21,8 @@ def submissions_in(path: Path, scratch: Path, alone: bool) -> tuple[list[Submiss
     files = contents(path, scratch)
     if not files[_TOP].is_dir():
         return [_one_file(path)], []
-    entries = _entries(files, alone) or {_TOP: _own_label(path)}
+    written = [name for name in files if is_written(name, files[name])]
+    entries = _entries(files, written, alone) or {_TOP: _own_label(path)}
     above = min(entries).parents
     strays = {name for folder in above for name in _inside(folder, files)} - {*above, *entries}
     return _gather(entries, files, path), [path / name for name in sorted(strays)]
@@ -31,14 +32,15 @@ def _inside(folder: PurePath, files: Files) -> list[PurePath]:
     return [name for name in files if name.parts and name.parent == folder and not is_litter(name)]
 
 
-def _entries(files: Files, alone: bool, folder: PurePath = _TOP) -> Entries:
+def _entries(
+    files: Files, written: list[PurePath], alone: bool, folder: PurePath = _TOP
+) -> Entries:
     """Return what the students handed in, or nothing if it is all one student's."""
     inside = _inside(folder, files)
     by_name = {name: _whole_name(name) for name in inside if files[name].is_dir() or _is_zip(name)}
     by_site = _named_by_site(inside, files)
     owners = by_name | by_site
 
-    written = [name for name in files if is_written(name, files[name])]
     working = owners.keys() & {holder for name in written for holder in (name, *name.parents)}
     several = len({owners[name].student or owners[name].id for name in working}) > 1
     has_answer = any(roles_of(name, files[name]) for name in inside if name not in owners)
@@ -54,7 +56,7 @@ def _entries(files: Files, alone: bool, folder: PurePath = _TOP) -> Entries:
     if is_download or working - by_name.keys():  # the second is a site's loose answer
         return {name: owners[name] for name in working | by_site.keys()}
     if len(owners) == 1:
-        return _entries(files, alone, min(owners))
+        return _entries(files, written, alone, min(owners))
     return by_name
 
 
