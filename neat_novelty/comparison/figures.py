@@ -3,24 +3,32 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.text import counted, number
+from neat_novelty.base.text import counted
+from neat_novelty.comparison.legends import (
+    LINE_HEIGHT,
+    arm_styles,
+    caption,
+    legend_below,
+    legend_beside,
+    legend_height,
+    names_width,
+)
 from neat_novelty.comparison.measures import (
     EVALUATIONS,
     REPERTOIRE_FIGURES,
     SOLVED,
-    median_wait,
     of_figure,
 )
 from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.scores import arm_score, ending, run_score
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.comparison.tables import size_label, wrapped
-from neat_novelty.plots import PALETTE, new_figure, panel_grid, plain
+from neat_novelty.plots import new_figure, panel_grid
 from neat_novelty.plots.behaviors import (
     PLANE,
     draw_behaviors,
@@ -31,16 +39,6 @@ from neat_novelty.plots.behaviors import (
 )
 from neat_novelty.result import Result
 from neat_novelty.task import Pictured, space_of
-
-_DASHES = ("-", "--", ":", "-.")
-_NAME_WIDTH = 32  # characters in a line of an arm's name, or of a short label
-_LINE_HEIGHT = 0.19  # inches
-_MOST_LEGEND_COLUMNS = 4
-
-
-def caption(text: str, width: int = _NAME_WIDTH) -> str:
-    """Return text that holds a user's names, wrapped and escaped for a picture."""
-    return plain(wrapped(text, width))
 
 
 def summary_figure(summary: Summary) -> Figure:
@@ -57,7 +55,7 @@ def summary_figure(summary: Summary) -> Figure:
     has_curves = by_solving or deciding.name == "objective" or has_history(summary, deciding.name)
 
     most_lines = max(name.count("\n") + 1 for name in names)
-    dots_height = 0.9 + (0.14 + _LINE_HEIGHT * most_lines) * len(samples)
+    dots_height = 0.9 + (0.14 + LINE_HEIGHT * most_lines) * len(samples)
     labels = [f"{s.name} ({len(s.solved)} solved)" if by_solving else s.name for s in styled]
     top_height = max(3.8, legend_height(labels)) if has_curves else dots_height + 0.8
     figure = new_figure(8.2 + names_width(names), top_height + dots_height)
@@ -103,37 +101,6 @@ def _other_figures(summary: Summary) -> list[tuple[str, list[np.ndarray]]]:
             sizes = [sample.sizes(summary.by_solutions, name) for sample in samples]
             figures.append((size_label(name, summary.by_solutions), sizes))
     return figures
-
-
-def legend_beside(axes: Axes, lines: Sequence[Artist], labels: Sequence[str]) -> None:
-    captions = [caption(label) for label in labels]
-    axes.legend(lines, captions, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-
-
-def names_width(names: Sequence[str]) -> float:
-    """Return about how many inches these names take from the width of a figure, once wrapped."""
-    return 0.09 * min(_NAME_WIDTH, max(map(len, names)))
-
-
-def legend_height(labels: Sequence[str]) -> float:
-    """Return the inches that a panel needs for its title and a legend of these labels beside it."""
-    lines = sum(caption(label).count("\n") + 1 for label in labels)
-    return 1.3 + _LINE_HEIGHT * lines + 0.05 * len(labels)
-
-
-def arm_styles(samples: Sequence[Sample]) -> list[Data]:
-    """A method keeps its usual colour, unless several arms share a method."""
-    methods = [sample.method for sample in samples]
-    if len(set(methods)) == len(methods):
-        return [{"color": sample.color, "ls": "-"} for sample in samples]
-    styles = []
-    for index, method in enumerate(methods):
-        lap, place = divmod(index, len(PALETTE))
-        control = method == "random" and methods.count(method) == 1
-        color = samples[index].color if control else PALETTE[place]
-        dashes = "--" if method == "random" and not control else _DASHES[lap % len(_DASHES)]
-        styles.append({"color": color, "ls": dashes})
-    return styles
 
 
 def _solved_curves(axes: Axes, summary: Summary, styled: dict[Sample, Data]) -> None:
@@ -215,64 +182,14 @@ def repertoire_figure(summary: Summary) -> Figure:
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.yaxis.set_major_formatter(PercentFormatter(1) if name == "coverage" else "{x:,.6g}")
         axes.grid(alpha=0.25)
-    labels = [f"{sample.name} ({_arm_score(summary, sample)})" for sample in samples]
+    labels = [f"{sample.name} ({arm_score(summary, sample)})" for sample in samples]
     median = "" if summary.deciding is SOLVED else "median "
     title = f"In brackets, what decides: {median}{summary.label(summary.deciding)}"
-    _legend_below(figure, axes.lines, labels, title)
+    legend_below(figure, axes.lines, labels, title)
     runs = len(samples[0].runs)
     shown = f"median and {interval_name(runs)} of {counted(runs, 'run')}"
     figure.suptitle(caption(f"{summary.task.name}: {shown}{summary.pictured_note}", 90))
     return figure
-
-
-def _legend_below(
-    figure: Figure, lines: Sequence[Artist], labels: Sequence[str], title: str
-) -> None:
-    """Add a legend with as many columns as fit, and make the figure taller to hold it."""
-    captions = [caption(label, 50) for label in labels]
-    style: Data = {"loc": "outside lower center", "title": caption(title, 100), "frameon": False}
-    for columns in range(_MOST_LEGEND_COLUMNS, 0, -1):
-        legend = figure.legend(lines, captions, ncols=columns, **style)
-        box = legend.get_window_extent()
-        if box.width < figure.bbox.width or columns == 1:
-            break
-        legend.remove()
-    figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)
-
-
-def _arm_score(summary: Summary, sample: Sample) -> str:
-    """Return the arm's median of the deciding measure, or its count of solved runs."""
-    if summary.deciding is SOLVED:
-        return f"{len(sample.solved)} of {len(sample.runs)}"
-    if summary.deciding is EVALUATIONS:
-        return median_wait(sample)
-    values = summary.values(sample)
-    return _score(summary, float(np.median(values))) if len(values) else "none solved"
-
-
-def _score(summary: Summary, value: float) -> str:
-    return f"{value:.1%}" if summary.deciding.name == "coverage" else number(value)
-
-
-def run_score(summary: Summary, run: Result) -> str:
-    """Return how a run did by the deciding measure, in a few words."""
-    name = summary.deciding.name
-    if summary.deciding in (EVALUATIONS, SOLVED):
-        return _ending(summary, run)
-    if name == "objective":
-        return f"{summary.task.objective_name} {number(run.objective)}"
-    if name == "size":
-        count = list(run.size)[-1]
-        return f"{count.replace('_', ' ')} {run.size[count]:,}"
-    return f"{REPERTOIRE_FIGURES.get(name, name)} {_score(summary, run.figures[name])}"
-
-
-def _ending(summary: Summary, run: Result) -> str:
-    if not run.solved:
-        used = counted(run.used, "evaluation")
-        return f"unsolved after {used}" if summary.has_goal else used
-    solved = f"solved at evaluation {run.evaluations:,}"
-    return f"{solved} of {run.used:,}" if summary.keep_going else solved
 
 
 def _deciding_dots(axes: Axes, summary: Summary, styles: list[Data]) -> None:
@@ -324,7 +241,7 @@ def behaviors_figure(summary: Summary) -> Figure:
     for sample in samples:
         run = sample.runs[0]
         # Where solving decides, the score is the ending, and is given once.
-        lines = dict.fromkeys([_ending(summary, run), run_score(summary, run)])
+        lines = dict.fromkeys([ending(summary, run), run_score(summary, run)])
         titles.append(caption("\n".join([sample.name, *lines]), 38))
     figure, panels = _titled_panels(titles, 2 if len(samples) == 4 else 3, 3.9, 3.5)
     shown = equal_samples([sample.runs[0].behaviors for sample in samples])
@@ -378,4 +295,4 @@ def _titled_panels(
 ) -> tuple[Figure, list[Axes]]:
     """Return a figure with a panel of that size for each title, and room above it for the title."""
     most_lines = max(title.count("\n") + 1 for title in titles)
-    return panel_grid(len(titles), columns, width, height + _LINE_HEIGHT * most_lines)
+    return panel_grid(len(titles), columns, width, height + LINE_HEIGHT * most_lines)

@@ -11,6 +11,7 @@ from neat_novelty.base.files import Data, write_text
 from neat_novelty.base.tables import Table, columns_of, write_csv
 from neat_novelty.base.text import number
 from neat_novelty.comparison import figures, tables
+from neat_novelty.comparison.scores import run_score
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.plots import html, save_figure
 from neat_novelty.runner.figures import gallery_figure
@@ -84,7 +85,7 @@ def _repertoire_parts(summary: Summary) -> Iterator[str | Picture]:
     run = best.runs[0]
     about = f"Some members of the repertoire of the first run of {best.name}."
     yield about
-    arm = f"{best.name} ({figures.run_score(summary, run)})"
+    arm = f"{best.name} ({run_score(summary, run)})"
     yield Picture(gallery_figure(best.task, run, arm), about, "gallery.png")
 
 

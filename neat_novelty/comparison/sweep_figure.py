@@ -10,7 +10,7 @@ from matplotlib.transforms import offset_copy
 
 from neat_novelty.base.text import counted, listed
 from neat_novelty.comparison.arms import settings_in
-from neat_novelty.comparison.figures import (
+from neat_novelty.comparison.legends import (
     arm_styles,
     caption,
     legend_beside,

@@ -11,7 +11,7 @@ from scipy import stats
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.text import counted
-from neat_novelty.comparison.figures import arm_styles, caption, legend_beside
+from neat_novelty.comparison.legends import arm_styles, caption, legend_beside
 from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.plots import PALETTE, new_figure, plain
