@@ -14,6 +14,7 @@ _HOMES = {
     "comparison": ("Comparison", "compare"),
     "errors": ("InputError", "TaskError"),
     "method": ("Method", "Outcomes", "Scorer"),
+    "networks.batch": ("NetworkBatch",),
     "networks.network": ("Network",),
     "networks.substrate": ("Substrate",),
     "programs.primitives": ("Primitives",),

@@ -3,6 +3,7 @@
 from neat_novelty.comparison import Comparison, compare
 from neat_novelty.errors import InputError, TaskError
 from neat_novelty.method import Method, Outcomes, Scorer
+from neat_novelty.networks.batch import NetworkBatch
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.programs.primitives import Primitives
@@ -14,7 +15,7 @@ from neat_novelty.scoring.novelty import Novelty
 from neat_novelty.task import Outcome, Task
 
 __all__ = [
-    "Comparison", "Elite", "Evolution", "InputError", "Method", "Network", "Novelty", "Outcome",
-    "Outcomes", "Primitives", "Program", "Result", "Scorer", "Substrate", "Task", "TaskError",
-    "compare", "search",
+    "Comparison", "Elite", "Evolution", "InputError", "Method", "Network", "NetworkBatch",
+    "Novelty", "Outcome", "Outcomes", "Primitives", "Program", "Result", "Scorer", "Substrate",
+    "Task", "TaskError", "compare", "search",
 ]  # fmt: skip

@@ -24,6 +24,9 @@ from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
 from neat_novelty.base.user_code import blaming
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Method, Outcomes
+from neat_novelty.networks.batch import NetworkBatch
+from neat_novelty.networks.lazy import PackedNetworks
+from neat_novelty.networks.network import Network
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import UNNAMED, Names
 from neat_novelty.plots import plain
@@ -54,9 +57,9 @@ class Outcome(NamedTuple):
     """
 
     behavior: ArrayLike
-    objective: float
-    solved: bool = False
-    viable: bool = True
+    objective: float | np.ndarray
+    solved: bool | np.ndarray = False
+    viable: bool | np.ndarray = True
 
 
 class NetworkShape(NamedTuple):
@@ -152,6 +155,7 @@ class BaseTask(ABC, Pictured[Evolved]):
     has_goal = True  # false where nothing is ever `solved`, as in walking
     noisy: bool | None = None  # None leaves the search to find out, by repeating some trials
     passing_mean: float | None = None  # a mean objective that solves it, as in Gymnasium
+    vectorized = False  # whether it takes a batch as one object, and returns arrays
     origin = Origin()
 
     # How it is searched, unless the user says otherwise.
@@ -172,8 +176,9 @@ class BaseTask(ABC, Pictured[Evolved]):
 
     @property
     def takes_batches(self) -> bool:
-        """Whether `evaluate_population` is the user's own, so that a batch must be kept whole."""
-        return not str(type(self).evaluate_population.__module__).startswith("neat_novelty.")
+        """Whether a user's code sees many individuals at once, so a batch must be kept whole."""
+        home = str(type(self).evaluate_population.__module__)
+        return self.vectorized or not home.startswith("neat_novelty.")
 
     def with_settings(self, changes: Mapping[str, object]) -> BaseTask[Evolved]:
         """A copy with some settings changed, each given as text or as a value."""
@@ -200,12 +205,20 @@ class BaseTask(ABC, Pictured[Evolved]):
         return function(*arguments, **settings)
 
 
+def as_batch(individuals: Sequence[Any]) -> Any:
+    """Return individuals as a vectorized task takes them. Programs have no form but a list."""
+    if isinstance(individuals, NetworkBatch | np.ndarray):
+        return individuals
+    if isinstance(individuals, PackedNetworks) or isinstance(individuals[0], Network):
+        return NetworkBatch(individuals)
+    return np.array(individuals) if isinstance(individuals[0], np.ndarray) else list(individuals)
+
+
 class Task(BaseTask[Any]):
     """A task is a problem that you give as a function.
 
-    If yours needs many individuals at once, for speed or for self-play, write a subclass that
-    overrides `evaluate_population`. It may give the other arguments, except `draw`, as
-    class attributes or methods.
+    For self-play, write a subclass that overrides `evaluate_population`. It may give the other
+    arguments, except `draw`, as class attributes or methods.
 
     Args:
         evaluate: Your function. It is given a copy of one individual, and returns an `Outcome`.
@@ -228,6 +241,8 @@ class Task(BaseTask[Any]):
             starts with an empty memory.
         noisy: If true, your function is called as `evaluate(network, rng)`, with a seeded NumPy
             generator. False promises that luck plays no part. By default the search finds out.
+        vectorized: If true, your function is given a `NetworkBatch` of any size, or vectors as
+            the rows of an array. It returns an `Outcome` of arrays, or an array of objectives.
         has_goal: Set this to false if nothing ever counts as solved.
         distance: A function `distance(a, b)` to use in place of the Euclidean distance between
             behaviours.
@@ -258,6 +273,7 @@ class Task(BaseTask[Any]):
         ctrnn: bool = False,
         recurrent: bool = False,
         noisy: bool | None = None,
+        vectorized: bool = False,
         has_goal: bool = True,
         distance: Distance | None = None,
         substrate: Substrate | None = None,
@@ -279,6 +295,7 @@ class Task(BaseTask[Any]):
         if self.parameters and (self.inputs or self.outputs or self.primitives):
             raise InputError("Task evolves one thing: give parameters, or else a network's size")
         self.noisy = self.noisy if noisy is None else bool(noisy)
+        self.vectorized = bool(vectorized or self.vectorized)
         self.has_goal = has_goal and self.has_goal
         self.distance = distance or self.distance
         self.substrate = self.substrate if substrate is None else substrate
@@ -332,14 +349,20 @@ class Task(BaseTask[Any]):
 
     def evaluate_population(
         self, individuals: Sequence[Any], seeds: Sequence[int]
-    ) -> list[Outcome]:
-        """Call `evaluate` on each individual in turn.
+    ) -> Sequence[Outcome] | Outcomes:
+        """Call `evaluate` on each individual in turn or, if it is vectorized, on them all.
 
         Args:
             individuals: The networks or programs to try.
             seeds: One for each, from which a noisy task makes that individual's generator.
         """
-        outcomes, evaluate, settings = [], self.evaluate, dict(self.settings)
+        evaluate: Callable[..., Any] = self.evaluate
+        settings = dict(self.settings)
+        if self.vectorized:
+            generators = [np.random.default_rng(seeds[0])] if self.noisy else []
+            return evaluate(as_batch(individuals), *generators, **settings)
+
+        outcomes = []
         for individual, seed in zip(individuals, seeds):
             if self.noisy:
                 outcome = evaluate(individual, np.random.default_rng(seed), **settings)

@@ -1,5 +1,7 @@
 """The lists that `Evolution.ask` gave out, which a user may shuffle or sort before `tell`."""
 
+import numpy as np
+
 from neat_novelty.errors import InputError
 
 
@@ -27,8 +29,8 @@ class AskedLists:
         except InputError:
             return []
 
-    def as_first_given(self, outcomes: list) -> list:
-        """Return outcomes in the generation's own order. Raises InputError if that is in doubt."""
+    def positions(self, count: int) -> np.ndarray:
+        """Return where each of the generation lies in the list. Raises InputError if in doubt."""
         order = self._last_order()
         if any(_order_of(*earlier) != order for earlier in self._lists[:-1]):
             del self._lists[:-1]
@@ -36,8 +38,7 @@ class AskedLists:
                 "ask gave more than one list, and they are now in different orders. Call ask() "
                 "once for each generation. If these outcomes follow the last list, tell them again."
             )
-        by_index = dict(zip(order or range(len(outcomes)), outcomes))
-        return [by_index[index] for index in range(len(outcomes))]
+        return np.argsort(order) if order else np.arange(count)
 
 
 def _order_of(individuals: list, as_given: tuple) -> list[int]:

@@ -1,9 +1,9 @@
 """Ask and tell, over an evolver, a scorer and a repertoire. `search` and `Evolution` drive this."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import compress, count, cycle, islice
+from itertools import count, cycle, islice, repeat
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from neat_novelty.engine.outcomes import difference, join, rounding_of, succeede
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Champion, Generation, Record, handed_out
 from neat_novelty.errors import TaskError
-from neat_novelty.evolvers import Evolver, PopulationDied, evolver_class
+from neat_novelty.evolvers import Evolver, Keyed, PopulationDied, evolver_class, picked
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Display, Elite, Individual, Result
 from neat_novelty.scoring.choice import find_method, make_scorer, needs_behaviors, score
@@ -41,7 +41,7 @@ class Engine:
         self.scorer = make_scorer(task, plan.method, plan.config, self._scorer_seed)
         self.repertoire = self.new_repertoire()
         self.record = Record(noisy=bool(task.noisy))
-        self._population: Mapping[int, Individual] = {}
+        self._population: Keyed[Individual] | None = None
         self._last: Outcomes | None = None  # those of the generation before
         self._rows: dict[int, int] = {}  # an individual's key -> its row there
 
@@ -66,14 +66,19 @@ class Engine:
     def new_repertoire(self) -> Repertoire:
         return make_repertoire(self.task, RepertoireSettings.read(self.plan.config))
 
-    def ask(self) -> Mapping[int, Individual]:
+    def ask(self) -> Keyed[Individual]:
         """The whole generation by key, the same until `tell`."""
-        self._population = self._population or self.evolver.ask()
+        if self._population is None:
+            self._population = Keyed.of(self.evolver.ask())
         return self._population
 
-    def newcomers(self) -> list[int]:
-        """The keys of those whose outcomes are not remembered from the generation before."""
-        return [key for key in self.ask() if key not in self._rows]
+    def newcomers(self) -> np.ndarray:
+        """The indices of those whose outcomes are not remembered from the generation before."""
+        return np.flatnonzero(self._rows_of(self.ask().key_list) < 0)
+
+    def _rows_of(self, keys: list[int]) -> np.ndarray:
+        """Return each one's row in the last generation's outcomes, or -1 if it has none."""
+        return np.fromiter(map(self._rows.get, keys, repeat(-1)), np.int64, len(keys))
 
     @property
     def next_seed(self) -> int:
@@ -84,8 +89,8 @@ class Engine:
         """Elites then count as newcomers."""
         self._rows = {}
 
-    def complete(self, keys: Sequence[int], outcomes: Outcomes) -> Generation:
-        """The generation, from the outcomes of those `keys` and the remembered ones of the rest."""
+    def complete(self, indices: np.ndarray, outcomes: Outcomes) -> Generation:
+        """The generation, from the outcomes at these `indices` and the remembered rest."""
         bare = succeeded(outcomes).any() and not outcomes.behaviors.size
         if bare and needs_behaviors(self.method, self.plan.config):
             raise TaskError(
@@ -95,20 +100,27 @@ class Engine:
             )
         # Put the new outcomes below the last generation's, and look up each individual's row.
         both = outcomes if self._last is None else join(self.task, [self._last, outcomes])
-        first_tried, population = len(both.objectives) - len(keys), self.ask()
-        rows = self._rows | dict(zip(keys, count(first_tried)))
-        known = [key for key in population if key in rows]
-        places = np.array([rows[key] for key in known], int)
-        outcomes, champion = both.take(places), self.record.champion
+        first_tried = len(both.objectives) - len(indices)
+        population = self.ask()
+        old_rows = self._rows_of(population.key_list)
+        rows = old_rows.copy()
+        rows[indices] = np.arange(first_tried, len(both.objectives))
+        known = np.flatnonzero(rows >= 0)
+        keys, individuals = population.key_list, population.individuals
+        if len(known) < len(keys):  # the budget has cut the generation short
+            keys = [keys[index] for index in known]
+            individuals = picked(individuals, known)
+            rows, old_rows = rows[known], old_rows[known]
+        outcomes, champion = both.take(rows), self.record.champion
         any_viable = outcomes.viable.any() or (champion and champion.viable)
         only_viable = self.method.needs_viable and any_viable
         return Generation(
-            known,
-            [population[key] for key in known],
+            keys,
+            individuals,
             outcomes,
             seed=self.next_seed,
-            tried=places >= first_tried,
-            new=np.array([key not in self._rows for key in known], bool),
+            tried=rows >= first_tried,
+            new=old_rows < 0,
             eligible=outcomes.viable if only_viable else succeeded(outcomes),
             wins=self.wins(outcomes),
             needs_viable=self.method.needs_viable,
@@ -128,10 +140,9 @@ class Engine:
 
     def elites_changed(self, generation: Generation) -> bool:
         """Whether any elite now has another outcome than in the generation before."""
-        rows = [self._rows[key] for key in compress(generation.keys, ~generation.new)]
-        if not (rows and self._last):
+        if generation.new.all() or not self._last:
             return False
-        before = self._last.take(np.array(rows))
+        before = self._last.take(self._rows_of(generation.keys)[~generation.new])
         now = generation.outcomes.take(~generation.new)
         scored = succeeded(before)  # the others may have given their places to a leader
         return bool(self.difference(before.take(scored), now.take(scored)))
@@ -165,7 +176,7 @@ class Engine:
             record.bare = bare
             record.add_behaviors(outcomes.behaviors[shown])
         if not bare and (offered := generation.tried & generation.eligible).any():
-            individuals = list(compress(generation.individuals, offered.tolist()))
+            individuals = picked(generation.individuals, np.flatnonzero(offered))
             seeds = [generation.seed] * len(individuals)
             self.repertoire.offer(individuals, seeds, outcomes.take(offered))
         if champion:
@@ -185,7 +196,7 @@ class Engine:
     def _breed(self, fitness: np.ndarray) -> None:
         """If every trial failed there are no parents, and the same generation is tried again."""
         seed = self.next_seed - self.record.retrials  # so that repeats do not change the course
-        self._population = {}
+        self._population = None
         if self.record.champion is None:  # nothing has ever worked, so nothing is worth keeping
             self.evolver = self._new_evolver(seed)
         elif (told := len(self.record.history) * len(fitness)) < len(self.plan.start):
@@ -239,7 +250,7 @@ class Engine:
         self.repertoire = self.new_repertoire()
         if saved := state["repertoire"]:
             self.repertoire.restore(saved, self.evolver.unpack(self.task, saved["members"]))
-        self._population, self._last = {}, state["last"] and Outcomes(*state["last"])
+        self._population, self._last = None, state["last"] and Outcomes(*state["last"])
         self._rows = dict(zip(state["known"], count()))
 
 

@@ -1,6 +1,9 @@
 """The leader of a user's own loop, who is the best of the generation that was told last."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.engine.core import Engine
@@ -30,16 +33,18 @@ class Leader:
         self.best: Champion | None = None
         self._guest: tuple[int, Outcomes] | None = None  # its index, and its earlier outcome
 
-    def individuals(self) -> list[Individual]:
+    def individuals(self) -> Sequence[Individual]:
         """Return the generation that is to be tried."""
-        individuals = list(self._engine.ask().values())
-        if self.best and self._guest:
-            individuals[self._guest[0]] = self.best.individual
-        return individuals
+        individuals = self._engine.ask().individuals
+        if not (self.best and self._guest):
+            return individuals
+        with_guest = list(individuals)
+        with_guest[self._guest[0]] = self.best.individual
+        return with_guest
 
     def generation(self, outcomes: Outcomes) -> Generation:
         """Return the generation that had these outcomes. This changes nothing."""
-        generation = self._engine.complete(list(self._engine.ask()), outcomes)
+        generation = self._engine.complete(np.arange(len(self._engine.ask())), outcomes)
         return replace(generation, individuals=self.individuals())
 
     def tell(self, generation: Generation) -> None:
@@ -77,10 +82,10 @@ class Leader:
     def _make_room(self, outcome: Outcomes) -> None:
         """The last child gives up its place, unless it is one of the individuals to start from."""
         engine = self._engine
-        keys = list(engine.ask())
-        if len(engine.record.history) * len(keys) >= len(engine.plan.start):
-            last_child = (engine.newcomers() or keys)[-1]
-            self._guest = keys.index(last_child), outcome
+        size = len(engine.ask())
+        if len(engine.record.history) * size >= len(engine.plan.start):
+            last_child = max(engine.newcomers().tolist(), default=size - 1)
+            self._guest = last_child, outcome
 
     def state(self) -> Data:
         return {"leader": self.best and self.best.state(), "guest": self._guest}

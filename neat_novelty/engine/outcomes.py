@@ -3,9 +3,13 @@
 import math
 import reprlib
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from numbers import Integral, Real
+from operator import itemgetter
+from typing import cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from neat_novelty.base.numbers import as_behaviors, as_flags, as_objectives, check_length
 from neat_novelty.base.user_code import returned_at
@@ -38,8 +42,11 @@ def as_outcomes(task: BaseTask, returned: Sequence[object], count: int) -> Outco
         if worked.all():
             table = as_behaviors(behaviors, shortest=0)
         else:
-            given = [behaviors[place] for place in np.flatnonzero(worked)]
-            rows = as_behaviors(given or [()], shortest=0)
+            if isinstance(behaviors, np.ndarray):
+                given = behaviors[worked]
+            else:
+                given = list(compress(behaviors, worked))
+            rows = as_behaviors(given if len(given) else [()], shortest=0)
             table = np.zeros((count, rows.shape[1]))
             table[worked] = rows
         if worked.any() and len(task.behavior) not in (0, table.shape[1]):
@@ -55,9 +62,14 @@ def as_outcomes(task: BaseTask, returned: Sequence[object], count: int) -> Outco
 
 
 def _columns(returned: Sequence[object], count: int) -> Sequence:
-    """Each field of the outcomes. A task may give lists of them, or `Outcomes`."""
-    if len(returned) == 1 and isinstance(returned[0], Outcomes):
-        columns: Sequence = returned[0]
+    """Each field of the outcomes. A task may give lists of them, `Outcomes`, or arrays."""
+    whole = returned[0] if len(returned) == 1 else None
+    if isinstance(whole, np.ndarray) and whole.dtype != object:
+        whole = Outcome((), whole)
+    if holds_arrays(whole):
+        return _array_columns(cast(Outcome, whole), count)
+    if isinstance(whole, Outcomes):
+        columns: Sequence = whole
     else:
         rows: list = []
         for part in returned:
@@ -67,9 +79,44 @@ def _columns(returned: Sequence[object], count: int) -> Sequence:
                 rows.extend(part)
         rows = [one if isinstance(one, Outcome) else _bare(one) for one in rows]
         # zip(*rows) would make an iterator of each row, and so keep the garbage collector busy.
-        columns = [[row[field] for row in rows] for field in range(len(Outcome._fields))]
+        columns = [list(map(itemgetter(field), rows)) for field in range(len(Outcome._fields))]
     if any(len(column) != count for column in columns):
-        raise TaskError("evaluate_population must return a list with an Outcome for each one")
+        raise TaskError(
+            "a batch must return a list with an Outcome for each one, or an Outcome of arrays "
+            "with a row for each, or an array of objectives"
+        )
+    return columns
+
+
+def holds_arrays(returned: object) -> bool:
+    """Return whether this is one `Outcome` for a whole batch."""
+    return isinstance(returned, Outcome) and _shape(returned.objective) != ()
+
+
+def _shape(value: object) -> tuple[int, ...]:
+    """Return an array's shape, or a list's length. Ragged lists are refused later."""
+    return (len(value),) if isinstance(value, list | tuple) else np.shape(cast(ArrayLike, value))
+
+
+def _array_columns(outcome: Outcome, count: int) -> Sequence:
+    """Return the fields of an outcome of arrays, with any that were left out filled in."""
+    columns = list(outcome)
+    if _shape(outcome.behavior) == (0,):
+        columns[0] = np.empty((count, 0))
+    for index, name in enumerate(Outcome._fields):
+        shape = _shape(columns[index])
+        if not shape and columns[index] is Outcome._field_defaults.get(name, ...):
+            columns[index] = np.full(count, columns[index])
+        elif name == "behavior" and shape[:1] != (count,):
+            raise TaskError(
+                f"behavior must have a row for each of the {count} individuals, but its shape is "
+                f"{shape}. Join separate arrays with np.column_stack."
+            )
+        elif name != "behavior" and shape != (count,):
+            raise TaskError(
+                f"{name} must have one value for each of the {count} individuals, but its shape "
+                f"is {shape}"
+            )
     return columns
 
 
@@ -93,6 +140,8 @@ def succeeded(outcomes: Outcomes) -> np.ndarray:
 
 def join(task: BaseTask, parts: Sequence[Outcomes]) -> Outcomes:
     """One after another. Every behaviour must have the same length."""
+    if len(parts) == 1:
+        return parts[0]
     length, *others = [part.behaviors.shape[1] for part in parts if succeeded(part).any()] or [0]
     for other in others:
         if other != length:

@@ -1,6 +1,6 @@
 """What evolution has seen: a generation, the champion, and the record of the whole run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import cast
@@ -62,7 +62,7 @@ class Generation:
     """The individuals that have outcomes, in `ask`'s order. Each array has a place for each."""
 
     keys: list[int]
-    individuals: list[Individual]
+    individuals: Sequence[Individual]
     outcomes: Outcomes
     seed: int  # of the trial that they all faced
     tried: np.ndarray  # false for an elite that kept its earlier outcome

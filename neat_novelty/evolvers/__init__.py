@@ -1,7 +1,8 @@
 """The evolver contract: an evolver knows genomes and variation, and nothing of what is rewarded."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple
@@ -12,6 +13,7 @@ from neat_novelty.base.config import Config, Schema, layered
 from neat_novelty.base.extras import require_extra
 from neat_novelty.base.files import Data
 from neat_novelty.errors import InputError
+from neat_novelty.networks.lazy import PackedNetworks
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Evolved, NetworkShape
@@ -30,6 +32,43 @@ ENCODINGS = {
 
 class PopulationDied(Exception):
     """`tell` cannot make a next generation. The message names the setting to change."""
+
+
+class Keyed(Mapping[int, Evolved]):
+    """This is a generation by key, whose individuals need not be made until they are used."""
+
+    def __init__(self, keys: list[int], individuals: Sequence[Evolved]) -> None:
+        self.key_list = keys
+        self.individuals = individuals
+
+    @classmethod
+    def of(cls, generation: Mapping[int, Evolved]) -> "Keyed[Evolved]":
+        if isinstance(generation, Keyed):
+            return generation
+        return cls(list(generation), list(generation.values()))
+
+    @cached_property
+    def _index_of(self) -> dict[int, int]:
+        return {key: index for index, key in enumerate(self.key_list)}
+
+    def __getitem__(self, key: int) -> Evolved:
+        return self.individuals[self._index_of[key]]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._index_of
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.key_list)
+
+    def __len__(self) -> int:
+        return len(self.key_list)
+
+
+def picked(individuals: Sequence[Evolved], indices: np.ndarray) -> Sequence[Evolved]:
+    """Return the individuals at these indices, without making any that are not yet made."""
+    if isinstance(individuals, PackedNetworks):
+        return individuals[indices]
+    return [individuals[index] for index in indices.tolist()]
 
 
 class Parentage(NamedTuple):

@@ -1,5 +1,6 @@
 """HyperNEAT: NEAT evolves a CPPN, which paints the weights of the task's substrate."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -82,13 +83,16 @@ class OnSubstrate(Neat):
             )
         return super().checked(task, config, source)
 
+    def ask(self) -> dict[int, Network]:
+        return {key: self.express(genome) for key, genome in self.genomes().items()}
+
     def draw(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.networks.substrate_drawing import save_weights
 
         champion = cast(SubstrateNetwork, result.champion)
         weights = save_weights(champion.weight_maps(), champion.cppn, folder / "weights.png")
         # NEAT's own pictures are of growth and of unmatched genes, which a fixed shape lacks.
-        return [weights] if self.fixed_topology() else [weights, *super().draw(result, folder)]
+        return [weights, *super().draw(result, folder)] if self.evolves_cppns else [weights]
 
 
 class HyperNeat(OnSubstrate):
@@ -124,7 +128,7 @@ class HyperNeat(OnSubstrate):
         return super().checked(task, config, source)
 
     def express(self, genome: Network) -> SubstrateNetwork:
-        if self.genes.gentle_functions:
+        if self._config["DefaultGenome"]["gentle_functions"]:
             genome = Network(genome.topology, genome.values.copy())
             nodes = genome.topology.nodes
             genome.node_values[:, NODE_RESPONSE] = [_GENTLE.get(n.activation, 1) for n in nodes]
@@ -157,9 +161,13 @@ class FixedTopology(OnSubstrate):
     """FT-NEAT, the control: the substrate's weights are the genes, and its shape is fixed."""
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
+        fixed = substrate_of(task).topology
+        links = tuple(link._replace(innovation=link.innovation + 1) for link in fixed.links)
+        self._topology = replace(fixed, links=links)  # a run's innovation numbers start at 1
         # Overrule, rather than refuse, so that one config can serve both encodings.
         super().__init__(task, layered(config, {"DefaultGenome": _fixed_settings(task)}), seed)
         self._config = config  # as it was given, so that a remark names what was overruled
+        self.settings.node_delete_rate = 0
 
     @classmethod
     def usual_target_species(cls, task: BaseTask) -> int:
@@ -179,11 +187,11 @@ class FixedTopology(OnSubstrate):
         reason = "under ft-neat the substrate fixes the shape and the range of the weights"
         return super().unused_settings() | {reason: names}
 
-    def fixed_topology(self) -> Topology:
-        return self.substrate.topology
+    def first_topologies(self, count: int) -> list[Topology]:
+        return [self._topology] * count
 
     def express(self, genome: Network) -> SubstrateNetwork:
         return self.substrate.network(genome.weights, genome.node_values[:, 0])
 
     def genome_of(self, individual: Network) -> Network:
-        return Network(self.genes.fixed_structure, individual.values)
+        return Network(self._topology, individual.values)

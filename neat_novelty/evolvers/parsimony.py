@@ -1,13 +1,12 @@
 """Selection against size and against copies, which only take up room."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from neat_novelty.base.numbers import ranks
 
 
-def penalize_size(fitness: np.ndarray, sizes: Sequence[int], free: int, cost: float) -> np.ndarray:
+def penalize_size(fitness: np.ndarray, sizes: ArrayLike, free: int, cost: float) -> np.ndarray:
     """Each one's rank from 0 to 1, less `cost` for each unit of size above `free`.
 
     Ranks make the cost mean the same at any scale of fitness. What is free lets small genomes
@@ -15,7 +14,7 @@ def penalize_size(fitness: np.ndarray, sizes: Sequence[int], free: int, cost: fl
     """
     if not cost:
         return fitness
-    excess = np.maximum(np.array(sizes) - free, 0)
+    excess = np.maximum(np.asarray(sizes) - free, 0)
     adjusted = ranks(fitness) + cost * (excess.max() - excess)
     adjusted[np.lexsort((-excess, fitness))[-1]] = adjusted.max() + 1e-9
     return np.where(fitness > -np.inf, adjusted, -np.inf)

@@ -1,34 +1,11 @@
-"""Networks for compiled simulators: a population in flat arrays, and one step of one network."""
+"""Networks for compiled simulators: one step of one network."""
 
 import math
-from collections.abc import Sequence
-from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 
 from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
-from neat_novelty.networks.topology import Blueprint
-
-
-class Packed(NamedTuple):
-    """Blueprint i is `code[code_starts[i]:]` (see opcodes.py) and `values[value_starts[i]:]`."""
-
-    code: np.ndarray
-    code_starts: np.ndarray
-    values: np.ndarray
-    value_starts: np.ndarray
-
-
-def pack(networks: Sequence[Blueprint]) -> Packed:
-    codes = [network.topology.code for network in networks]
-    values = [network.values for network in networks]
-    return Packed(np.concatenate(codes), _starts(codes), np.concatenate(values), _starts(values))
-
-
-def _starts(arrays: list[np.ndarray]) -> np.ndarray:
-    return np.fromiter(accumulate(map(len, arrays), initial=0), np.int64, len(arrays) + 1)
 
 
 @jit(error_model="numpy")

@@ -25,14 +25,8 @@ import numpy as np
 from neat_novelty.base.jit import jit
 from neat_novelty.errors import InputError
 from neat_novelty.networks import opcodes as op
-from neat_novelty.networks.compiled import (
-    Packed,
-    activation,
-    next_step,
-    node_input,
-    node_output,
-    pack,
-)
+from neat_novelty.networks.compiled import activation, next_step, node_input, node_output
+from neat_novelty.networks.packed import Packed, pack
 from neat_novelty.networks.topology import Blueprint
 
 STEP = 0.01  # seconds
@@ -50,10 +44,9 @@ class Ctrnns(NamedTuple):
     scratch: np.ndarray
 
     @classmethod
-    def at_rest(cls, networks: Sequence[Blueprint], step: float = STEP) -> "Ctrnns":
-        packed = pack(networks)
-        slots = packed.code[packed.code_starts[:-1] + op.SLOT_COUNT].max()
-        state = np.zeros((len(networks), 2 * slots))
+    def at_rest(cls, packed: Packed, step: float = STEP) -> "Ctrnns":
+        slots = packed.headers(op.SLOT_COUNT).max()
+        state = np.zeros((len(packed.code_starts), 2 * slots))
         shares = np.zeros_like(state)
         _find_shares(*packed, step, shares)
         return cls(packed, state, shares, np.zeros(state.shape[1]))
@@ -65,7 +58,7 @@ class Ctrnn:
     def __init__(self, network: Blueprint, step: float = STEP) -> None:
         self._shape = network.topology
         self.calls = 0  # counted by its Network
-        self._one = Ctrnns.at_rest([network], step)
+        self._one = Ctrnns.at_rest(pack([network]), step)
 
     def activate(self, inputs: Sequence[float]) -> list[float]:
         packed, state, shares, scratch = self._one

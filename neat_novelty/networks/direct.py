@@ -102,7 +102,7 @@ def _many(
     return len(outputs)
 
 
-_NETWORK = types.int32[::1], types.float64[::1], types.float64[::1]
+_NETWORK = types.int64[::1], types.float64[::1], types.float64[::1]
 _TABLE = types.float64[:, ::1]
 _NO_TABLE = np.empty((0, 0))
 

@@ -2,7 +2,7 @@
 
 import tempfile
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -161,8 +161,8 @@ def _wiring(text: str, where: str) -> str:
     return rule.parse(f"{where} initial_connection", text)
 
 
-def build_config(config: Config, plug_ins: Sequence[type] | None = None) -> Any:
-    """A new `neat.Config`, with stock classes unless given others in the order of SECTIONS.
+def build_config(config: Config) -> Any:
+    """A new `neat.Config`, with neat-python's own classes.
 
     A `neat.Config` holds counters, so every run needs its own. The file's seed is left out: pass
     one to `neat.Population`.
@@ -170,17 +170,16 @@ def build_config(config: Config, plug_ins: Sequence[type] | None = None) -> Any:
     require_neat()
     import neat
 
-    classes = plug_ins or [getattr(neat, section) for section in SECTIONS]
-    renamed = {"NEAT": {k: v for k, v in config["NEAT"].items() if k in SCHEMA["NEAT"]}}
-    renamed["NEAT"].pop("seed", None)
-    renamed |= {cls.__name__: config[section] for cls, section in zip(classes, SECTIONS)}
-    genome = renamed[classes[0].__name__] = dict(config["DefaultGenome"])
+    stated = {"NEAT": {k: v for k, v in config["NEAT"].items() if k in SCHEMA["NEAT"]}}
+    stated["NEAT"].pop("seed", None)
+    stated |= {section: dict(config[section]) for section in SECTIONS}
+    genome = stated["DefaultGenome"]
     wiring, space, share = genome["initial_connection"].partition(" ")
     genome["initial_connection"] = _OLD_WIRINGS.get(wiring, wiring) + space + share
     with tempfile.TemporaryDirectory() as folder:  # neat.Config takes only a file name
         path = Path(folder, "config")
-        path.write_text(format_config(renamed), encoding="ascii")
-        return neat.Config(*classes, str(path))
+        path.write_text(format_config(stated), encoding="ascii")
+        return neat.Config(*(getattr(neat, section) for section in SECTIONS), str(path))
 
 
 def cause_of_death(error: Exception) -> str:

@@ -62,6 +62,11 @@ def _compiler() -> ModuleType | None:
     return direct if direct.ENABLED else None
 
 
+def can_compile() -> bool:
+    """Return whether numba is installed and switched on. Asking loads it."""
+    return _compiler() is not None
+
+
 def _as_table(rows: Iterable) -> list | np.ndarray:
     return np.asarray(rows) if hasattr(rows, "__array__") else list(rows)
 

@@ -1,14 +1,16 @@
 """The shape of a network, apart from its numbers. Parents and children mostly share one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
+from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS, NODE_NUMBERS
 
 
@@ -111,20 +113,95 @@ class Topology:
             slots.setdefault(nodes[index].key, inputs + len(slots))
         return slots
 
+    @property
+    def link_count(self) -> int:
+        return len(self.links)
+
+    @property
+    def link_table(self) -> np.ndarray:
+        """The links as an array, with a row for each."""
+        return np.array(self.links, dtype=np.int64).reshape(-1, op.LINK_GENE_SIZE)
+
     @cached_property
     def code(self) -> np.ndarray:
-        """`steps` as integers for compiled code, as opcodes.py lays them out."""
+        """The steps and the genes as integers for compiled code, as opcodes.py lays them out."""
         self.require_stock_functions("a compiled simulator")
-        nodes, links, inputs, slots = self.nodes, self.links, self.inputs, self.slots
-        code = [KINDS.index(self.kind), inputs, self.outputs, inputs + len(slots), len(self.steps)]
+        slots = self.slots
+        node_genes = [
+            (key, ACTIVATIONS.index(activation), AGGREGATIONS.index(aggregation))
+            for key, activation, aggregation in self.nodes
+        ]
+        code = [0] * op.FIRST_STEP
         for index, feeding in self.steps:
-            key, activation, aggregation = nodes[index]
-            code += (slots[key], ACTIVATIONS.index(activation), AGGREGATIONS.index(aggregation))
-            code += (len(links) + NODE_NUMBERS * index, len(feeding))
+            key, activation, aggregation = node_genes[index]
+            numbers_at = len(self.links) + NODE_NUMBERS * index
+            code += (slots[key], activation, aggregation, numbers_at, len(feeding))
             for link in feeding:
-                source = links[link].source
+                source = self.links[link].source
                 code += (slots[source] if source >= 0 else -source - 1, link)
-        return np.array(code, dtype=np.int32)
+        code[op.KIND] = KINDS.index(self.kind)
+        code[op.INPUT_COUNT] = self.inputs
+        code[op.OUTPUT_COUNT] = self.outputs
+        code[op.SLOT_COUNT] = self.inputs + len(slots)
+        code[op.STEP_COUNT] = len(self.steps)
+        code[op.WORKING_LINKS] = self.size["connections"]
+        code[op.LINK_GENES] = len(self.links)
+        code[op.NODE_GENES] = len(self.nodes)
+        code[op.GENES_AT] = len(code)
+        code += chain(*self.links, *node_genes)
+        code[op.CODE_SIZE] = len(code)
+        return np.array(code, dtype=np.int64)
+
+
+class CodedTopology(Topology):
+    """This topology is made from its `code`, and lists its nodes and links only when asked to.
+
+    A search makes a great many topologies, and nearly all of them are only ever run.
+    """
+
+    def __init__(self, code: np.ndarray) -> None:
+        vars(self)["code"] = code
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return CodedTopology, (self.code,)
+
+    @property
+    def kind(self) -> str:  # type: ignore[override]
+        return KINDS[self.code.item(op.KIND)]
+
+    @property
+    def inputs(self) -> int:  # type: ignore[override]
+        return self.code.item(op.INPUT_COUNT)
+
+    @property
+    def outputs(self) -> int:  # type: ignore[override]
+        return self.code.item(op.OUTPUT_COUNT)
+
+    @property
+    def link_count(self) -> int:
+        return self.code.item(op.LINK_GENES)
+
+    @property
+    def link_table(self) -> np.ndarray:
+        genes = self.code[self.code[op.GENES_AT] :]
+        return genes[: op.LINK_GENE_SIZE * self.link_count].reshape(-1, op.LINK_GENE_SIZE)
+
+    @cached_property
+    def links(self) -> tuple[Link, ...]:  # type: ignore[override]
+        return links_from(self.link_table.tolist())
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:  # type: ignore[override]
+        genes = self.code[-op.NODE_GENE_SIZE * self.code[op.NODE_GENES] :]
+        return tuple(
+            Node(key, ACTIVATIONS[activation], AGGREGATIONS[aggregation])
+            for key, activation, aggregation in genes.reshape(-1, op.NODE_GENE_SIZE).tolist()
+        )
+
+
+def links_from(rows: Iterable[list[int]]) -> tuple[Link, ...]:
+    """Return the links that are these rows of a `link_table`."""
+    return tuple(Link(source, target, bool(on), number) for source, target, on, number in rows)
 
 
 class Names(NamedTuple):
@@ -158,9 +235,9 @@ class Blueprint:
     @property
     def weights(self) -> np.ndarray:
         """One for each of `topology.links`."""
-        return self.values[: len(self.topology.links)]
+        return self.values[: self.topology.link_count]
 
     @property
     def node_values(self) -> np.ndarray:
         """A row of bias, response and time constant for each of `topology.nodes`."""
-        return self.values[len(self.topology.links) :].reshape(-1, NODE_NUMBERS)
+        return self.values[self.topology.link_count :].reshape(-1, NODE_NUMBERS)

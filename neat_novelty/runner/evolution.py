@@ -7,12 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from neat_novelty.base.folders import locked, new_folder
 from neat_novelty.base.stored import reading
 from neat_novelty.engine.asked import AskedLists
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.leader import Leader
-from neat_novelty.engine.outcomes import as_outcomes
+from neat_novelty.engine.outcomes import as_outcomes, holds_arrays
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import handed_out
 from neat_novelty.errors import FileError, InputError, TaskError
@@ -116,25 +118,28 @@ class Evolution:
             [handed_out(engine.task, one) for one in self._leader.individuals()]
         )
 
-    def tell(self, outcomes: Iterable[Outcome | float]) -> None:
+    def tell(self, outcomes: Iterable[Outcome | float] | Outcome) -> None:
         """Takes an `Outcome` for each individual, and breeds the next generation.
 
         They follow the order of the list that `ask` gave, so you may shuffle that list first.
-        Under the methods `objective` and `random`, a number for each will do.
+        Under the methods `objective` and `random`, a number for each will do. So will one `Outcome`
+        of arrays, with a row for each.
         """
         engine = self._engine
         count = len(engine.ask())
         if self._lists is None:
             raise InputError("tell takes the outcomes of one generation. Call ask() before each.")
-        in_order = isinstance(outcomes, Iterable) and not isinstance(outcomes, _NOT_LISTS)
-        told = list(outcomes) if in_order else []
-        if len(told) != count:
-            raise TaskError(
-                f"tell needs a list of {count} outcomes, one for each that ask gave, not "
-                f"{len(told) if in_order else f'one {type(outcomes).__name__}'}"
-            )
-        told = self._lists.as_first_given(told)
-        generation = self._leader.generation(as_outcomes(engine.task, [told], count))
+        told: Any = outcomes
+        if not (holds_arrays(outcomes) or isinstance(outcomes, np.ndarray)):
+            in_order = isinstance(outcomes, Iterable) and not isinstance(outcomes, _NOT_LISTS)
+            told = list(outcomes) if in_order else []
+            if len(told) != count:
+                raise TaskError(
+                    f"tell needs a list of {count} outcomes, one for each that ask gave, not "
+                    f"{len(told) if in_order else f'one {type(outcomes).__name__}'}"
+                )
+        checked = as_outcomes(engine.task, [told], count)
+        generation = self._leader.generation(checked.take(self._lists.positions(count)))
 
         self._whole = False
         self._leader.tell(generation)

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from neat_novelty import InputError, Outcome, Task, search
-from neat_novelty.evolvers.neat.adaptation import Rates, with_rates
+from neat_novelty.evolvers.neat.adaptation import Rates, markers_of, with_rates
 from neat_novelty.runner.loop import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.runner.storage import folder as runs
 
 FIXED = {"node_add_prob": 0, "conn_add_prob": 0, "node_delete_prob": 0, "conn_delete_prob": 0}
 FIXED |= {"weight_replace_rate": 0, "mutate_power_spread": 0, "weight_mutate_genome_prob": 1}
+FIXED |= {"scale_to_inputs": False}
 FIXED |= {"weight_mutate_rate": 0.4, "weight_mutate_power": 0.1, "self_adaptive": True}
 # Only mutation refines the weights. Averaging two parents would do so too, with any step.
 PLAIN = {"bias_mutate_rate": 0, "size_cost": 0, "node_delete_rate": 0, "target_species": 1}
@@ -32,7 +33,7 @@ def test_a_numbers_pair_scales_its_chance_and_its_step():
     evolver = started().engine.evolver
     parent = next(iter(evolver.ask().values()))
     pairs = np.array([[1, 1], [0.25, 5], [1, 1]])
-    parent = with_rates(parent, Rates(pairs, {int(parent.topology.markers[0]): 1}))
+    parent = with_rates(parent, Rates(pairs, {int(markers_of(parent)[0]): 1}))
     steps = np.array(
         [child.weights - parent.weights for child in evolver.children([[parent]] * 3000)]
     )

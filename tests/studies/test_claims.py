@@ -60,7 +60,7 @@ def test_parents_come_from_the_whole_run_with_their_own_distances():
     assert max(distances) == result.objective > result.history[0]["objective"]
     assert result.history[0]["objective"] in distances
     # With mutation off, each mutant must walk exactly as far as its own parent.
-    ancestry.search.engine.evolver.genes.weight_mutate_genome_prob = 0
+    ancestry.search.engine.evolver.settings.weight_mutate_genome_prob = 0
     offspring, _ = like_offspring(ancestry, ancestry, 6)
     assert offspring.mutant_ratios.tolist() == [1] * 6
     assert (offspring.crossings[:, 0] > offspring.crossings[:, 1]).all()

@@ -1,4 +1,7 @@
-"""Our NEAT: plug-ins for neat-python that follow the 2002 paper where neat-python does not.
+"""Our NEAT, which takes neat-python's settings, and follows the 2002 paper where that does not.
+
+A generation lies in a few flat arrays, and compiled code breeds it. Read genome.py first, then the
+operators in crossover.py, mutation.py and growth.py, and then breeding.py and evolver.py.
 
 - The distance between genomes is c1 E / N + c2 D / N + c3 W over connection genes. c2 and c3 are
   `compatibility_disjoint_coefficient` and `compatibility_weight_coefficient`.

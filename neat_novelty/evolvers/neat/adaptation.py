@@ -11,6 +11,7 @@ import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.opcodes import GENE_INNOVATION
 
 PAIRS = 3
 _STEP = 0.2  # a child's factors are its parent's, times exp(N(0, this))
@@ -32,6 +33,28 @@ class Rates(NamedTuple):
         pairs = (self.pairs * np.exp(_STEP * rng.standard_normal((PAIRS, 2)))).clip(*_LIMITS)
         moved = markers[rng.random(len(markers)) < _REPOINT_PROB].tolist()
         return Rates(pairs, self.pointers | {m: int(rng.integers(PAIRS)) for m in moved})
+
+
+def markers_of(network: Network) -> np.ndarray:
+    """Return a marker for each number, in a genome's order: 4 * its gene's marking + its place."""
+    topology = network.topology
+    weights = 4 * np.sort(topology.link_table[:, GENE_INNOVATION])
+    keys = np.array(sorted(node.key for node in topology.nodes))
+    return np.concatenate([weights, (4 * keys[:, None] + [1, 2, 3]).ravel()])
+
+
+def adapt(
+    parents: Sequence[Network], mutates: np.ndarray, rng: np.random.Generator
+) -> tuple[list[Rates], np.ndarray]:
+    """Return the rates of each parent's child, and the pair of factors for all their numbers."""
+    found = []
+    factors = []
+    for parent, is_mutated in zip(parents, mutates.tolist()):
+        rates = rates_of(parent) or Rates()
+        markers = markers_of(parent)
+        found.append(rates.mutated(markers, rng) if is_mutated else rates)
+        factors.append(found[-1].factors(markers))
+    return found, np.concatenate(factors)
 
 
 class AdaptiveNetwork(Network):

@@ -1,16 +1,13 @@
-"""The settings that our plug-ins add to neat-python's.
+"""The settings that our NEAT adds to neat-python's.
 
 The defaults here keep closest to neat-python, and apply when a whole config leaves them out.
 """
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 from neat_novelty.base.config import layered
-from neat_novelty.base.settings import Settings, defaults_of, parsed, schema_of, setting
+from neat_novelty.base.settings import Settings, defaults_of, schema_of, setting
 from neat_novelty.networks import neat_config
-
-_Made = TypeVar("_Made")
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,11 @@ class GenomeSettings(Settings):
         "The larger this is, the more the size of mutations differs from child to child.",
         0,
         10,
+    )
+    scale_to_inputs: bool = setting(
+        False,
+        "If true, first weights are up to num_inputs times smaller, and small weights take small "
+        "steps. This suits many inputs.",
     )
     self_adaptive: bool = setting(
         False, "If true, each genome evolves its own chance and size of mutation."
@@ -142,14 +144,3 @@ class SpeciesSettings(Settings):
 ADDITIONS = (GenomeSettings, ReproductionSettings, SpeciesSettings)
 STOCK_LIKE = defaults_of(*ADDITIONS)
 SCHEMA = layered(neat_config.SCHEMA, schema_of(*ADDITIONS))
-
-
-def with_additions(config: _Made, part: type[Settings], stated: dict[str, str]) -> _Made:
-    """Set a section's additions on the object that neat-python made from the rest of it."""
-    added = {name: value for name, value in stated.items() if name in part.rules()}
-    vars(config).update(part(**parsed(part.rules(), added)))
-    return config
-
-
-def stock_part(part: type[Settings], stated: dict[str, str]) -> dict[str, str]:
-    return {name: value for name, value in stated.items() if name not in part.rules()}

@@ -1,158 +1,108 @@
-"""The genome plug-in: a shared, unchanging structure and one array of numbers.
+"""One genome as NEAT's operators see it: an array of link genes, and an array of node genes.
 
-Most children differ from a parent only in their numbers, so a generation is crossed and mutated in
-a few array operations, and a network is planned once for all who share its structure.
+The operators in this package are plain Python, which numba compiles into `breeding.breed`. They
+use loops where NumPy has shorter forms, because loops compile many times as fast.
 """
 
-import random
-from functools import cached_property
+from typing import NamedTuple
 
-import neat
 import numpy as np
-from neat.genome import DefaultGenomeConfig
+from numba.extending import register_jitable
 
-from neat_novelty.evolvers.neat.adaptation import Rates, rates_of, with_rates
-from neat_novelty.evolvers.neat.additions import GenomeSettings, stock_part, with_additions
-from neat_novelty.evolvers.neat_based import to_genome
-from neat_novelty.networks.network import Network
-from neat_novelty.networks.topology import Link, Node, Topology
+from neat_novelty.networks import opcodes as op
+from neat_novelty.networks.packed import Packed
 
-ATTRIBUTES = ("weight", "bias", "response", "time_constant")
-WEIGHT, BIAS, RESPONSE, TIME_CONSTANT = range(4)
+# An operator stays a plain function, and is also compiled into any compiled code that calls it.
+operator = register_jitable(error_model="numpy")
 
-
-def attribute_of(markers: np.ndarray) -> np.ndarray:
-    """Each marker's place in ATTRIBUTES."""
-    return markers & 3  # faster than % len(ATTRIBUTES)
+_LINK_FIELDS = [("source", "i8"), ("target", "i8"), ("enabled", "?"), ("innovation", "i8")]
+_NODE_FIELDS = [("key", "i8"), ("activation", "i8"), ("aggregation", "i8")]
+_NODE_NUMBERS = [("bias", "f8"), ("response", "f8"), ("time_constant", "f8")]
+LINK = np.dtype((np.record, [*_LINK_FIELDS, ("weight", "f8")]), align=True)
+NODE = np.dtype((np.record, [*_NODE_FIELDS, *_NODE_NUMBERS]), align=True)
 
 
-def marking_of(markers: np.ndarray) -> np.ndarray:
-    """Each marker's gene: a link's innovation number, or a node's key."""
-    return markers >> 2
+class Genome(NamedTuple):
+    """Links are in the order of their innovation numbers, and nodes in that of their keys.
+
+    As in neat-python, inputs have the keys -1, -2, ... and no genes. Outputs are 0, 1, ...
+    """
+
+    links: np.ndarray
+    nodes: np.ndarray
 
 
-class Structure(Topology):
-    """A topology with what crossover and speciation need to line it up with another."""
+@operator
+def read_genome(packed: Packed, index: int) -> Genome:
+    """Return a copy of the genes of one of the packed networks."""
+    code = packed.code[packed.code_starts[index] :]
+    values = packed.values[packed.value_starts[index] :]
+    links = np.empty(code[op.LINK_GENES], LINK)
+    nodes = np.empty(code[op.NODE_GENES], NODE)
 
-    @cached_property
-    def markers(self) -> np.ndarray:
-        """For each number, its gene's historical marking and its attribute, in one integer."""
-        markers = [4 * link.innovation + WEIGHT for link in self.links]
-        for node in self.nodes:
-            first = 4 * node.key
-            markers += first + BIAS, first + RESPONSE, first + TIME_CONSTANT
-        return np.array(markers, dtype=np.int64)
+    genes = code[code[op.GENES_AT] :]
+    order = _ascending(genes, len(links), op.LINK_GENE_SIZE, op.GENE_INNOVATION)
+    for i in range(len(links)):
+        link = links[i]
+        at = op.LINK_GENE_SIZE * order[i]
+        link.source = genes[at + op.GENE_SOURCE]
+        link.target = genes[at + op.GENE_TARGET]
+        link.enabled = genes[at + op.GENE_ENABLED] != 0
+        link.innovation = genes[at + op.GENE_INNOVATION]
+        link.weight = values[order[i]]
 
-    @cached_property
-    def places(self) -> dict[int, int]:
-        """The position in `links` of each innovation number."""
-        return {link.innovation: place for place, link in enumerate(self.links)}
-
-    @cached_property
-    def disabled(self) -> frozenset[int]:
-        return frozenset([link.innovation for link in self.links if not link.enabled])
-
-    def changed(
-        self, nodes: tuple[Node, ...] | None = None, links: tuple[Link, ...] | None = None
-    ) -> "Structure":
-        links = self.links if links is None else links
-        return Structure(self.kind, self.inputs, self.outputs, nodes or self.nodes, links)
-
-
-class GenomeConfig(DefaultGenomeConfig):
-    """neat-python's genome settings, with the run's generators and historical markings."""
-
-    def __init__(self, stated: dict[str, str]) -> None:
-        genes = {
-            "node_gene_type": neat.DefaultNodeGene,
-            "connection_gene_type": neat.DefaultConnectionGene,
-        }
-        super().__init__(stock_part(GenomeSettings, stated) | genes)
-        with_additions(self, GenomeSettings, stated)
-        # Left out, neat-python makes this the text "false", which counts as true.
-        self.single_structural_mutation = vars(self)["single_structural_mutation"] is True
-        self.kind = "feed-forward" if self.feed_forward else "recurrent"
-        self.fixed_structure: Structure | None = None  # if set, every new genome has this structure
-        self.innovation_tracker = neat.InnovationTracker()
-        self.next_node = self.num_outputs + max(self.num_hidden, self.num_hidden_max)
-        self.splits: dict[int, int] = {}  # innovation -> the node put into it this generation
-
-    def seed(self, seed: int) -> None:
-        """Use generators of our own, so that no draw by a task or a scorer changes the run."""
-        self.rng = np.random.default_rng(seed)  # for arrays
-        self.random = random.Random(seed)  # faster for one number at a time
-
-    def innovation(self, source: int, target: int) -> int:
-        """A link's marking: the same for all who gain that link in one generation."""
-        return self.innovation_tracker.get_innovation_number(source, target)
-
-    def new_generation(self) -> None:
-        self.innovation_tracker.reset_generation()
-        self.splits.clear()
-
-    @cached_property
-    def table(self) -> dict[str, np.ndarray]:
-        """Each numeric setting, such as mutate_rate, for all of ATTRIBUTES."""
-        names = "init_mean init_stdev mutate_rate mutate_power replace_rate min_value max_value"
-        return {
-            name: np.array([getattr(self, f"{attribute}_{name}") for attribute in ATTRIBUTES])
-            for name in (*names.split(), "init_type")
-        }
-
-    def initial_values(self, attributes: np.ndarray) -> np.ndarray:
-        """A newly drawn number for each of these places in ATTRIBUTES."""
-        mean, stdev, low, high = self._initial[:, attributes]
-        values = mean + stdev * self.rng.standard_normal(len(mean))
-        if self._uniform is not None:
-            start, end = np.maximum(low, mean - 2 * stdev), np.minimum(high, mean + 2 * stdev)
-            flat = start + (end - start) * self.rng.random(len(mean))
-            values = np.where(self._uniform[attributes], flat, values)
-        return np.minimum(np.maximum(values, low), high)
-
-    @cached_property
-    def _initial(self) -> np.ndarray:
-        names = "init_mean", "init_stdev", "min_value", "max_value"
-        return np.array([self.table[name] for name in names])
-
-    @cached_property
-    def _uniform(self) -> np.ndarray | None:
-        uniform = self.table["init_type"] == "uniform"
-        return uniform if uniform.any() else None
+    genes = genes[op.LINK_GENE_SIZE * len(links) :]
+    order = _ascending(genes, len(nodes), op.NODE_GENE_SIZE, op.GENE_KEY)
+    for i in range(len(nodes)):
+        node = nodes[i]
+        at = op.NODE_GENE_SIZE * order[i]
+        node.key = genes[at + op.GENE_KEY]
+        node.activation = genes[at + op.GENE_ACTIVATION]
+        node.aggregation = genes[at + op.GENE_AGGREGATION]
+        numbers = len(links) + op.NODE_NUMBERS * order[i]
+        node.bias = values[numbers + op.NODE_BIAS]
+        node.response = values[numbers + op.NODE_RESPONSE]
+        node.time_constant = values[numbers + op.NODE_TIME_CONSTANT]
+    return Genome(links, nodes)
 
 
-class Genome(neat.DefaultGenome):
-    """Bred by our `Reproduction`. neat-python's networks can be created from it as usual."""
+@operator
+def _ascending(genes: np.ndarray, count: int, size: int, field: int) -> np.ndarray:
+    """Return the order of the genes by one field. An insertion sort suits genes nearly in order."""
+    order = np.empty(count, np.int64)
+    for i in range(count):
+        j = i
+        while j > 0 and genes[size * order[j - 1] + field] > genes[size * i + field]:
+            order[j] = order[j - 1]
+            j -= 1
+        order[j] = i
+    return order
 
-    def __init__(
-        self, key: int, structure: Structure, values: np.ndarray, rates: Rates | None = None
-    ) -> None:
-        self.key = key
-        self.structure = structure
-        self.values = values
-        self.rates = rates  # its own, under self_adaptive
-        self.fitness = 0.0
 
-    @classmethod
-    def parse_config(cls, param_dict: dict[str, str]) -> GenomeConfig:
-        return GenomeConfig(param_dict)
+@operator
+def node_index(nodes: np.ndarray, key: int) -> int:
+    """Return the index of the node with this key, by a binary search."""
+    low = 0
+    high = len(nodes) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if nodes[middle].key < key:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
-    def network(self) -> Network:
-        network = Network(self.structure, self.values)
-        return network if self.rates is None else with_rates(network, self.rates)
 
-    @classmethod
-    def of(cls, network: Network) -> "Genome":
-        shape = network.topology
-        if not isinstance(shape, Structure):  # it came from a file or a worker
-            shape = Structure(shape.kind, shape.inputs, shape.outputs, shape.nodes, shape.links)
-        return cls(0, shape, network.values, rates_of(network))
+@operator
+def longer(genes: np.ndarray, extra: int) -> np.ndarray:
+    """Return a copy of an array, with room for so many more items at its end."""
+    copy = np.empty(len(genes) + extra, genes.dtype)
+    for i in range(len(genes)):
+        copy[i] = genes[i]
+    return copy
 
-    @property
-    def nodes(self) -> dict[int, neat.DefaultNodeGene]:
-        """A copy, as neat-python's genes."""
-        return to_genome(self.network()).nodes
 
-    @property
-    def connections(self) -> dict[tuple[int, int], neat.DefaultConnectionGene]:
-        """A copy, as neat-python's genes."""
-        return to_genome(self.network()).connections
+@operator
+def random_index(count: int, rng: np.random.Generator) -> int:
+    """Return one of 0 to count - 1. numba takes seconds to compile `rng.integers`."""
+    return int(rng.random() * count)

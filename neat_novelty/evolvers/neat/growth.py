@@ -1,271 +1,230 @@
-"""Structure: what a new genome starts with, and the mutations that change it."""
+"""The structural mutations, which add and delete genes. Each returns the changed genome."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from neat_novelty.evolvers.neat.genome import (
-    BIAS,
-    RESPONSE,
-    TIME_CONSTANT,
-    WEIGHT,
-    Genome,
-    GenomeConfig,
-    Structure,
-)
-from neat_novelty.networks.topology import Link, Node
+from neat_novelty.evolvers.neat.genome import Genome, longer, node_index, operator, random_index
+from neat_novelty.evolvers.neat.mutation import initial_function, initial_value, within_limits
+
+LAST_INNOVATION, NEXT_NODE = range(2)  # the places in a run's counters
 
 
-def initial_structure(config: GenomeConfig, made: dict[tuple, Structure]) -> Structure:
-    """As neat-python wires a new genome, with num_hidden to num_hidden_max hidden nodes.
+class Markings(NamedTuple):
+    """These are the historical markings, so that equal changes in one generation get equal ones."""
 
-    Genomes that are wired alike share one structure, which `made` keeps for a generation.
-    """
-    count = config.random.randint(config.num_hidden, max(config.num_hidden, config.num_hidden_max))
-    inputs, outputs = config.input_keys, config.output_keys
-    hidden = list(range(len(outputs), len(outputs) + count))
-    wiring = config.initial_connection
-    pairs = []
-    if wiring.startswith("fs_neat"):
-        source = config.random.choice(inputs)
-        pairs = [(source, key) for key in outputs + (hidden if wiring == "fs_neat_hidden" else [])]
-    elif wiring != "unconnected":
-        pairs = [(i, h) for i in inputs for h in hidden] + [(h, o) for h in hidden for o in outputs]
-        if wiring.endswith("_direct") or not hidden:
-            pairs += [(i, o) for i in inputs for o in outputs]
-        if not config.feed_forward and config.initial_self_links:
-            pairs += [(key, key) for key in outputs + hidden]
-        if wiring.startswith("partial"):
-            pairs = config.random.sample(pairs, round(len(pairs) * config.connection_fraction))
-    if not config.feed_forward:
-        pairs += [pair for pair in _output_pairs(config) if pair not in pairs]
-    nodes = tuple(_new_node(key, config) for key in outputs + hidden)
-    links = (_new_link(*pair, config) for pair in pairs)  # made only if they are needed
-    drawn = tuple(links) if config.enabled_default.lower() in ("random", "none") else ()
-    if (wired := (nodes, tuple(pairs), drawn)) not in made:
-        made[wired] = Structure(
-            config.kind, len(inputs), len(outputs), nodes, drawn or tuple(links)
-        )
-    return made[wired]
+    counters: np.ndarray
+    links: dict[int, int]  # the innovation number of each new link, by its ends
+    splits: dict[int, int]  # the key of the node that was put into a link, by its innovation number
 
 
-def _output_pairs(config: GenomeConfig) -> list[tuple[int, int]]:
-    """Outputs that feed each other can oscillate with no input."""
-    count, wiring = config.num_outputs, config.initial_output_links
-    shifts = {"none": [], "partner": sorted({0, count // 2}), "all": list(range(count))}[wiring]
-    return [(key, (key + shift) % count) for shift in shifts for key in range(count)]
-
-
-def _new_node(key: int, config: GenomeConfig) -> Node:
-    def pick(default: str, options: list[str]) -> str:
-        return config.random.choice(options) if default in ("random", "none") else default
-
-    return Node(
-        key,
-        pick(config.activation_default, config.activation_options),
-        pick(config.aggregation_default, config.aggregation_options),
+@operator
+def mutate_structure(
+    genome: Genome, markings: Markings, settings: np.record, rng: np.random.Generator
+) -> Genome:
+    """Make each of the four structural mutations, with its own chance."""
+    chances = (
+        settings.node_add_prob,
+        settings.node_delete_prob,
+        settings.conn_add_prob,
+        settings.conn_delete_prob,
     )
+    # Under single_structural_mutation, the chances lie side by side, and one draw picks among them.
+    draw = rng.random() * max(1.0, chances[0] + chances[1] + chances[2] + chances[3])
+    for change in range(4):
+        if not settings.single_structural_mutation:
+            draw = rng.random()
+        if 0 <= draw < chances[change]:
+            if change == 0 and _enabled_count(genome):
+                genome = add_node(genome, markings, settings, rng)
+            elif change == 1:
+                genome = delete_node(genome, settings, rng)
+            elif change == 3:
+                genome = delete_link(genome, rng)
+            elif change == 2 or settings.structural_mutation_surer:  # with no link to split
+                genome = add_link(genome, markings, settings, rng)
+        draw -= chances[change]
+    return genome
 
 
-def _new_link(source: int, target: int, config: GenomeConfig) -> Link:
-    default = config.enabled_default.lower()
-    if default in ("random", "none"):
-        enabled = config.random.random() < 0.5
-    else:
-        enabled = default in ("true", "yes", "on", "1")
-    return Link(source, target, enabled, config.innovation(source, target))
+@operator
+def add_link(
+    genome: Genome, markings: Markings, settings: np.record, rng: np.random.Generator
+) -> Genome:
+    """Try to link one random pair of nodes, as neat-python does."""
+    nodes = genome.nodes
+    target = nodes[random_index(len(nodes), rng)].key
+    first_source = 0 if settings.links_from_outputs else settings.num_outputs
+    drawn = random_index(settings.num_inputs + len(nodes) - first_source, rng) - settings.num_inputs
+    source = drawn if drawn < 0 else nodes[first_source + drawn].key
 
-
-def with_enabled(structure: Structure, changes: dict[int, bool]) -> Structure:
-    """The structure with the links at these positions switched on or off."""
-    links = list(structure.links)
-    for place, enabled in changes.items():
-        source, target, _, innovation = links[place]
-        links[place] = Link(source, target, enabled, innovation)
-    return structure.changed(links=tuple(links))
-
-
-def add_node(genome: Genome, config: GenomeConfig) -> None:
-    """Split a link, keeping its weight on the way out and 1 on the way in."""
-    old, values = genome.structure, genome.values
-    working = [place for place, link in enumerate(old.links) if link.enabled]
-    if not working:
-        if config.check_structural_mutation_surer():
-            add_link(genome, config)
-        return
-    place = config.random.choice(working)
-    source, target, _, innovation = old.links[place]
-    if config.new_node_inputs:
-        _add_node_beside(genome, source, target, config)
-        return
-    if innovation not in config.splits:
-        config.splits[innovation] = config.next_node
-        config.next_node += 1
-    key = config.splits[innovation]
-    links = with_enabled(old, {place: False}).links
-    links += (Link(source, key, True, config.innovation(source, key)),)
-    links += (Link(key, target, True, config.innovation(key, target)),)
-    genome.structure = old.changed((*old.nodes, _new_node(key, config)), links)
-    numbers = config.initial_values(np.array([RESPONSE, TIME_CONSTANT]))
-    bias = min(max(0.0, config.table["min_value"][BIAS]), config.table["max_value"][BIAS])
-    end = len(old.links)
-    parts = (values[:end], (1.0, values[place]), values[end:], (bias,), numbers)
-    genome.values = np.concatenate(parts)
-
-
-def _add_node_beside(genome: Genome, source: int, target: int, config: GenomeConfig) -> None:
-    """A random feature of the link's source and of some inputs, which at first counts for little.
-
-    Unlike a split, it spoils nothing that works, and it can tell two inputs apart from the start.
-    """
-    old, key, draw = genome.structure, config.next_node, config.random
-    config.next_node += 1
-    drawn = draw.sample(config.input_keys, min(config.new_node_inputs, old.inputs))
-    sources = list(dict.fromkeys([source, *drawn]))[: config.new_node_inputs]
-    pairs = [*((other, key) for other in sources), (key, target)]
-    links = tuple([Link(*pair, True, config.innovation(*pair)) for pair in pairs])
-    genome.structure = old.changed((*old.nodes, _new_node(key, config)), old.links + links)
-    numbers = config.initial_values(
-        np.array([WEIGHT] * len(links) + [BIAS, RESPONSE, TIME_CONSTANT])
-    )
-    numbers[len(sources)] /= 2
-    end, values = len(old.links), genome.values
-    genome.values = np.concatenate(
-        (values[:end], numbers[: len(links)], values[end:], numbers[len(links) :])
-    )
-
-
-def add_link(genome: Genome, config: GenomeConfig) -> None:
-    """Try one random pair of nodes, as neat-python does."""
-    old = genome.structure
-    keys = [node.key for node in old.nodes]
-    target = config.random.choice(keys)
-    sources = keys if config.links_from_outputs else keys[old.outputs :]
-    source = config.random.choice(config.input_keys + sources)
-    for place, link in enumerate(old.links):
+    for i in range(len(genome.links)):
+        link = genome.links[i]
         if link.source == source and link.target == target:
-            if config.check_structural_mutation_surer() and not link.enabled:
-                genome.structure = with_enabled(old, {place: True})
-            return
-    if config.feed_forward and source >= 0 and _reaches(old, target, source):
-        return
-    genome.structure = old.changed(links=(*old.links, _new_link(source, target, config)))
-    weight, end = config.initial_values(np.array([WEIGHT])), len(old.links)
-    genome.values = np.concatenate((genome.values[:end], weight, genome.values[end:]))
+            if settings.structural_mutation_surer:
+                link.enabled = True
+            return genome
+    if settings.feed_forward and source >= 0 and reaches(genome, target, source):
+        return genome
+
+    links = longer(genome.links, 1)
+    _set_link(links[-1], source, target, initial_value(settings.weight, rng), markings)
+    links[-1].enabled = rng.random() < settings.enabled_prob
+    return Genome(links, nodes)
 
 
-def _reaches(structure: Structure, start: int, goal: int) -> bool:
-    """Disabled links count too, as they may be enabled again."""
-    onward: dict[int, list[int]] = {}
-    for source, target, _, _ in structure.links:
-        if source >= 0:
-            onward.setdefault(source, []).append(target)
-    pending = [start]
-    while pending:
-        key = pending.pop()
-        if key == goal:
-            return True
-        pending += onward.pop(key, ())
-    return False
+@operator
+def reaches(genome: Genome, start: int, goal: int) -> bool:
+    """Return whether links lead from one node to another. Disabled ones may be enabled again."""
+    reached = np.zeros(len(genome.nodes), np.int64)
+    reached[node_index(genome.nodes, start)] = 1
+    spreading = True
+    while spreading:
+        spreading = False
+        for i in range(len(genome.links)):
+            link = genome.links[i]
+            if link.source >= 0 and reached[node_index(genome.nodes, link.source)]:
+                target = node_index(genome.nodes, link.target)
+                spreading = spreading or not reached[target]
+                reached[target] = 1
+    return reached[node_index(genome.nodes, goal)] == 1
 
 
-def drop_dormant_cycles(genome: Genome) -> None:
-    """A feed-forward network from a file may have disabled links that cannot be enabled again."""
-    old = genome.structure
-    for link in old.links if old.kind == "feed-forward" else ():
-        now = genome.structure
-        if not link.enabled and _reaches(now, link.target, link.source):
-            _shrink(genome, now.changed(links=tuple(k for k in now.links if k is not link)))
+@operator
+def add_node(
+    genome: Genome, markings: Markings, settings: np.record, rng: np.random.Generator
+) -> Genome:
+    """Put a new node into a random enabled link, or under new_node_inputs beside one."""
+    skipped = random_index(_enabled_count(genome), rng)
+    index = 0
+    while skipped > 0 or not genome.links[index].enabled:
+        skipped -= genome.links[index].enabled
+        index += 1
+
+    nodes = longer(genome.nodes, 1)
+    node = nodes[-1]
+    node.activation = initial_function(settings.activation, rng)
+    node.aggregation = initial_function(settings.aggregation, rng)
+    node.response = initial_value(settings.response, rng)
+    node.time_constant = initial_value(settings.time_constant, rng)
+    if settings.new_node_inputs:
+        node.bias = initial_value(settings.bias, rng)
+        node.key = _new_key(markings)
+        return Genome(_links_beside(genome.links, index, node.key, markings, settings, rng), nodes)
+
+    split = genome.links[index]
+    if split.innovation not in markings.splits:
+        markings.splits[split.innovation] = _new_key(markings)
+    node.key = markings.splits[split.innovation]
+    node.bias = within_limits(0.0, settings.bias)
+    split.enabled = False
+    links = longer(genome.links, 2)
+    _set_link(links[-2], split.source, node.key, 1.0, markings)
+    _set_link(links[-1], node.key, split.target, split.weight, markings)
+    return Genome(links, nodes)
 
 
-def delete_node(genome: Genome, config: GenomeConfig) -> None:
-    old = genome.structure
-    if len(old.nodes) > old.outputs:
-        _delete_nodes(genome, {config.random.choice(old.nodes[old.outputs :]).key})
+@operator
+def _links_beside(
+    old: np.ndarray,
+    index: int,
+    key: int,
+    markings: Markings,
+    settings: np.record,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Return the links with those of a new node, which reads one link's source and some inputs.
+
+    Unlike a split, this spoils nothing that works, and can tell two inputs apart from the start.
+    """
+    beside = old[index]
+    count = min(settings.new_node_inputs, settings.num_inputs + (beside.source >= 0))
+    links = longer(old, count + 1)
+    source = beside.source
+    added = 0
+    while added < count:
+        is_new = True
+        for i in range(added):
+            is_new = is_new and links[len(old) + i].source != source
+        if is_new:
+            weight = initial_value(settings.weight, rng)
+            _set_link(links[len(old) + added], source, key, weight, markings)
+            added += 1
+        source = -1 - random_index(settings.num_inputs, rng)
+    # The node counts for little at first.
+    _set_link(links[-1], key, beside.target, initial_value(settings.weight, rng) / 2, markings)
+    return links
 
 
-def _delete_nodes(genome: Genome, keys: set[int]) -> None:
-    old = genome.structure
-    nodes = tuple([node for node in old.nodes if node.key not in keys])
-    links = tuple([k for k in old.links if k.source not in keys and k.target not in keys])
-    _shrink(genome, old.changed(nodes, links))
+@operator
+def _set_link(link: np.record, source: int, target: int, weight: float, markings: Markings) -> None:
+    """Fill in a new link, with the marking of any like it in this generation."""
+    ends = (source << 32) + target
+    if ends not in markings.links:
+        markings.counters[LAST_INNOVATION] += 1
+        markings.links[ends] = markings.counters[LAST_INNOVATION]
+    link.source = source
+    link.target = target
+    link.enabled = True
+    link.innovation = markings.links[ends]
+    link.weight = weight
 
 
-def _prune(genomes: list[Genome], config: GenomeConfig) -> None:
-    """The more nodes a genome has gained, the more it loses, so those that do not help go again."""
-    first_added = config.num_outputs + max(config.num_hidden, config.num_hidden_max)
-    if config.node_delete_rate and config.fixed_structure is None:
-        counts = [len(genome.structure.nodes) for genome in genomes]
-        for index, places in _picks(counts, config.node_delete_rate, config):
-            nodes = genomes[index].structure.nodes
-            if keys := {nodes[place].key for place in places if nodes[place].key >= first_added}:
-                _delete_nodes(genomes[index], keys)
+@operator
+def _new_key(markings: Markings) -> int:
+    markings.counters[NEXT_NODE] += 1
+    return markings.counters[NEXT_NODE] - 1
 
 
-def delete_link(genome: Genome, config: GenomeConfig) -> None:
-    old = genome.structure
-    if old.links:
-        place = config.random.randrange(len(old.links))
-        _shrink(genome, old.changed(links=old.links[:place] + old.links[place + 1 :]))
+@operator
+def _enabled_count(genome: Genome) -> int:
+    count = 0
+    for i in range(len(genome.links)):
+        count += genome.links[i].enabled
+    return count
 
 
-def _shrink(genome: Genome, smaller: Structure) -> None:
-    kept = set(smaller.markers.tolist())
-    genome.values = genome.values[[marker in kept for marker in genome.structure.markers.tolist()]]
-    genome.structure = smaller
+@operator
+def delete_link(genome: Genome, rng: np.random.Generator) -> Genome:
+    """Delete a random link, if there is one."""
+    links = genome.links
+    if len(links) == 0:
+        return genome
+    for i in range(random_index(len(links), rng), len(links) - 1):
+        links[i] = links[i + 1]
+    return Genome(links[:-1], genome.nodes)
 
 
-def mutate_structures(genomes: list[Genome], config: GenomeConfig) -> None:
-    changes: list[tuple[Callable[[Genome, GenomeConfig], None], float]] = [
-        (add_node, config.node_add_prob),
-        (delete_node, config.node_delete_prob),
-        (add_link, config.conn_add_prob),
-        (delete_link, config.conn_delete_prob),
-    ]
-    _prune(genomes, config)
-    draws = config.rng.random(len(genomes)) * max(1, sum(chance for _, chance in changes))
-    for change, chance in changes:
-        if not config.single_structural_mutation:
-            draws = config.rng.random(len(genomes))
-        for index in np.flatnonzero((draws >= 0) & (draws < chance)).tolist():
-            change(genomes[index], config)
-        draws -= chance
-    _toggle_links(genomes, config)
-    _swap_functions(genomes, config, "activation")
-    _swap_functions(genomes, config, "aggregation")
+@operator
+def delete_node(genome: Genome, settings: np.record, rng: np.random.Generator) -> Genome:
+    """Delete a random hidden node, if there is one."""
+    hidden = len(genome.nodes) - settings.num_outputs
+    if hidden == 0:
+        return genome
+    return _without_node(genome, settings.num_outputs + random_index(hidden, rng))
 
 
-def _picks(counts: list[int], rate: float, config: GenomeConfig) -> list[tuple[int, list[int]]]:
-    """Pick each of every genome's genes with this chance: (genome, the genes' positions)."""
-    picked = config.rng.binomial(counts, rate)
-    return [
-        (index, config.random.sample(range(counts[index]), int(picked[index])))
-        for index in np.flatnonzero(picked).tolist()
-    ]
+@operator
+def prune(genome: Genome, settings: np.record, rng: np.random.Generator) -> Genome:
+    """Delete each added node with a small chance, so that those that do not help go again."""
+    for index in range(len(genome.nodes) - 1, -1, -1):
+        is_added = genome.nodes[index].key >= settings.first_added_node
+        if is_added and rng.random() < settings.node_delete_rate:
+            genome = _without_node(genome, index)
+    return genome
 
 
-def _toggle_links(genomes: list[Genome], config: GenomeConfig) -> None:
-    # neat-python's mutation draws the flag anew, so it changes it half of the time.
-    on = min(1, config.enabled_mutate_rate + config.enabled_rate_to_true_add) / 2
-    off = min(1, config.enabled_mutate_rate + config.enabled_rate_to_false_add) / 2
-    most = max(on, off)
-    if most:
-        for index, places in _picks([len(g.structure.links) for g in genomes], most, config):
-            old = genomes[index].structure
-            changes = {
-                place: not old.links[place].enabled
-                for place in places
-                if config.random.random() * most < (off if old.links[place].enabled else on)
-            }
-            if changes:
-                genomes[index].structure = with_enabled(old, changes)
-
-
-def _swap_functions(genomes: list[Genome], config: GenomeConfig, field: str) -> None:
-    rate, options = getattr(config, f"{field}_mutate_rate"), getattr(config, f"{field}_options")
-    if rate and len(options) > 1:
-        for index, places in _picks([len(g.structure.nodes) for g in genomes], rate, config):
-            nodes = list(genomes[index].structure.nodes)
-            for place in places:
-                nodes[place] = nodes[place]._replace(**{field: config.random.choice(options)})
-            genomes[index].structure = genomes[index].structure.changed(nodes=tuple(nodes))
+@operator
+def _without_node(genome: Genome, index: int) -> Genome:
+    """Return the genome without one node and its links."""
+    links = genome.links
+    nodes = genome.nodes
+    key = nodes[index].key
+    for i in range(index, len(nodes) - 1):
+        nodes[i] = nodes[i + 1]
+    kept = 0
+    for i in range(len(links)):
+        if links[i].source != key and links[i].target != key:
+            links[kept] = links[i]
+            kept += 1
+    return Genome(links[:kept], nodes[:-1])

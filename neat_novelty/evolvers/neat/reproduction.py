@@ -1,145 +1,166 @@
-"""The reproduction and stagnation plug-ins: fitness sharing, and a population that cannot die."""
+"""Selection: which species live on, how many places each gets, and who the parents are."""
 
 import math
-import random
-from operator import attrgetter
+import statistics
+from typing import NamedTuple
 
-import neat
 import numpy as np
-from neat.config import DefaultClassConfig
-from neat.species import Species
 
-from neat_novelty.evolvers.neat.additions import ReproductionSettings, stock_part, with_additions
-from neat_novelty.evolvers.neat.genome import Genome, GenomeConfig, Structure, attribute_of
-from neat_novelty.evolvers.neat.growth import initial_structure
-from neat_novelty.evolvers.neat.variation import Parents, breed
+from neat_novelty.base.config import Config
+from neat_novelty.base.jit import jit
+from neat_novelty.evolvers.neat.breeding import FAMILY_SIZE, FITTER, MATE, MUTATES, NO_MATE
+from neat_novelty.evolvers.neat.genome import random_index
+from neat_novelty.evolvers.neat.population import Population, Species
 
-
-class Stagnation(neat.DefaultStagnation):
-    """As neat-python's, but the best species always survives, and only a record is remembered."""
-
-    def update(
-        self, species_set: neat.DefaultSpeciesSet, generation: int
-    ) -> list[tuple[int, Species, bool]]:
-        settings = self.stagnation_config
-        ranked = []
-        for species in species_set.species.values():
-            allowed = [fitness for fitness in species.get_fitnesses() if fitness > -math.inf]
-            if allowed:
-                species.fitness = self.species_fitness_func(allowed)
-                if not species.fitness_history or species.fitness > species.fitness_history[0]:
-                    species.fitness_history = [species.fitness]
-                    species.last_improved = generation
-                ranked.append(species)
-        ranked.sort(key=lambda species: -species.fitness)
-        safe = max(1, settings.species_elitism)
-        return [
-            (s.key, s, rank >= safe and generation - s.last_improved >= settings.max_stagnation)
-            for rank, s in enumerate(ranked)
-        ]
-
-    def all_stagnant(self, update: list[tuple[int, Species, bool]], generation: int) -> bool:
-        """Whether stock neat-python would now have removed every species."""
-        settings = self.stagnation_config
-        waits = [generation - species.last_improved for _, species, _ in update]
-        return not settings.species_elitism and min(waits) >= settings.max_stagnation
+_SPECIES_FITNESS = {
+    "max": max,
+    "min": min,
+    "mean": lambda values: sum(values) / len(values),
+    "median": statistics.median_high,
+    "median2": statistics.median,
+}
 
 
-def apportion(shares: np.ndarray, total: int, least: int) -> np.ndarray:
+class Group(NamedTuple):
+    """These are the members of one species who may breed, the fittest first."""
+
+    species: Species
+    members: np.ndarray  # their indices in the population
+    fitness: list[float]
+
+
+def ranked_groups(population: Population, fitness: np.ndarray) -> list[Group]:
+    """Return a group for each species that has a member who is not barred.
+
+    The newer of two equals leads, so that plateaus are crossed.
+    """
+    ranked = np.lexsort((-population.keys, -fitness, population.homes))
+    ranked = ranked[fitness[ranked] > -np.inf]
+    sizes = np.bincount(population.homes[ranked]).tolist()
+    values = fitness[ranked].tolist()
+    groups = []
+    start = 0
+    for species, size in zip(population.species, sizes):
+        if size:
+            groups.append(
+                Group(species, ranked[start : start + size], values[start : start + size])
+            )
+        start += size
+    return groups
+
+
+def surviving(groups: list[Group], generation: int, config: Config) -> list[Group]:
+    """Update each species' record, and return the groups that are not stagnant.
+
+    The best species survives anyway, unless reset_on_extinction asks for a new start instead.
+    """
+    stated = config["DefaultStagnation"]
+    scores = [_SPECIES_FITNESS[stated["species_fitness_func"]](group.fitness) for group in groups]
+    improving = set()
+    for index, (species, _, _) in enumerate(groups):
+        if species.record is None or scores[index] > species.record:
+            species.record = scores[index]
+            species.last_improved = generation
+        if generation - species.last_improved < stated["max_stagnation"]:
+            improving.add(index)
+    if config["NEAT"]["reset_on_extinction"] and not improving and not stated["species_elitism"]:
+        return []
+    by_score = sorted(range(len(groups)), key=lambda index: -scores[index])
+    protected = by_score[: max(1, stated["species_elitism"])]
+    return [groups[index] for index in sorted(improving.union(protected))]
+
+
+def apportion(shares: list[float], total: int, least: int) -> list[int]:
     """Whole numbers that sum to `total`, in proportion to the shares, each `least` if all fit."""
     least = min(least, total // len(shares))
-    shares = shares if shares.sum() > 0 else np.ones(len(shares))
-    exact = shares / shares.sum() * (total - least * len(shares))
-    counts = least + np.floor(exact).astype(int)
-    largest_remainders = np.argsort(np.floor(exact) - exact, kind="stable")
-    counts[largest_remainders[: total - counts.sum()]] += 1
+    shares = shares if sum(shares) > 0 else [1.0] * len(shares)
+    whole = sum(shares)
+    exact = [share / whole * (total - least * len(shares)) for share in shares]
+    counts = [least + int(places) for places in exact]
+    largest_remainders = sorted(range(len(exact)), key=lambda index: -(exact[index] % 1))
+    for index in largest_remainders[: total - sum(counts)]:
+        counts[index] += 1
     return counts
 
 
-class Reproduction(neat.DefaultReproduction):
-    next_key = 1
+def quotas(groups: list[Group], pop_size: int, min_species_size: int) -> list[int]:
+    """Return each group's places. By fitness sharing, they follow its members' mean fitness."""
+    floor = min(0.0, *(group.fitness[-1] for group in groups))
+    shares = [max(0.0, sum(group.fitness) / len(group.fitness) - floor) for group in groups]
+    places = apportion(shares, pop_size, min_species_size)
 
-    @classmethod
-    def parse_config(cls, param_dict: dict[str, str]) -> DefaultClassConfig:
-        config = super().parse_config(stock_part(ReproductionSettings, param_dict))
-        return with_additions(config, ReproductionSettings, param_dict)
-
-    def create_new(self, genome_type: type, config: GenomeConfig, count: int) -> dict[int, Genome]:
-        shared: dict[tuple, Structure] = {}
-        genomes = {}
-        for key in range(self.next_key, self.next_key + count):
-            structure = config.fixed_structure or initial_structure(config, shared)
-            genomes[key] = Genome(
-                key, structure, config.initial_values(attribute_of(structure.markers))
-            )
-        self.next_key += count
-        return genomes
-
-    def reproduce(
-        self, config: neat.Config, species: neat.DefaultSpeciesSet, pop_size: int, generation: int
-    ) -> dict[int, Genome]:
-        settings, genome_config = self.reproduction_config, config.genome_config
-        genome_config.new_generation()
-        update = self.stagnation.update(species, generation)
-        if config.reset_on_extinction and self.stagnation.all_stagnant(update, generation):
-            species.species = {}  # neat.Population then makes a new first generation
-            return {}
-        living = {key: group for key, group, stagnant in update if not stagnant}
-        species.species = dict(sorted(living.items()))
-        groups = [_ranked(group) for group in species.species.values()]
-        survival = settings.survival_threshold
-        pools = [group[: max(2, math.ceil(survival * len(group)))] for group in groups]
-        elites: list[Genome] = []
-        families: list[Parents] = []
-        for group, pool, quota in zip(groups, pools, self._quotas(groups, pop_size)):
-            kept = max(settings.elitism, int(settings.elite_share * len(group)))
-            kept = (
-                min(kept, len(group), quota - 1) if len(group) >= settings.elitism_min_size else 0
-            )
-            if quota:
-                elites += group[:kept]
-                families += self._families(pool, pools, quota - kept, genome_config.random)
-        for elite in elites:
-            if elite.values.base is not None:  # let go of the rest of its generation's array
-                elite.values = elite.values.copy()
-        children = breed(families, self.next_key, genome_config)
-        self.next_key += len(children)
-        return {genome.key: genome for genome in elites + children}
-
-    def _quotas(self, groups: list[list[Genome]], pop_size: int) -> list[int]:
-        """Fitness sharing: a species' places follow the sum of fitness / size over its members."""
-        floor = min(0.0, *(group[-1].fitness for group in groups))
-        shares = [sum([g.fitness for g in group]) / len(group) - floor for group in groups]
-        quotas = apportion(
-            np.maximum(shares, 0), pop_size, self.reproduction_config.min_species_size
-        )
-        best = max(range(len(groups)), key=lambda index: groups[index][0].fitness)
-        while quotas[best] < 2:  # room for the fittest genome and a child
-            quotas[np.argmax(quotas - 2 * (np.arange(len(groups)) == best))] -= 1
-            quotas[best] += 1
-        return quotas.tolist()
-
-    def _families(
-        self, pool: list[Genome], pools: list[list[Genome]], count: int, rng: random.Random
-    ) -> list[Parents]:
-        settings, draw = self.reproduction_config, rng.random
-        families = []
-        for _ in range(count):
-            first = pool[int(draw() * len(pool))]
-            if draw() < settings.mutation_only_prob:
-                families.append(Parents(first, None))
-                continue
-            mates = rng.choice(pools) if draw() < settings.interspecies_mate_prob else pool
-            second = mates[int(draw() * len(mates))]
-            if second.fitness > first.fitness:
-                first, second = second, first
-            # Unmutated, the child of a genome with itself would be a copy.
-            mutate = first is second or draw() >= settings.mate_only_prob
-            families.append(Parents(first, second, mutate))
-        return families
+    # The group of the fittest genome needs room for it and a child.
+    best = max(range(len(groups)), key=lambda index: groups[index].fitness[0])
+    others = [index for index in range(len(groups)) if index != best]
+    while places[best] < 2:
+        places[max(others, key=lambda index: places[index])] -= 1
+        places[best] += 1
+    return places
 
 
-def _ranked(species: Species) -> list[Genome]:
-    """Those who may breed, best first. The newer of two equals leads, so plateaus are crossed."""
-    allowed = [genome for genome in species.members.values() if genome.fitness > -math.inf]
-    return sorted(allowed, key=attrgetter("fitness", "key"), reverse=True)
+def next_families(
+    groups: list[Group],
+    fitness: np.ndarray,
+    config: Config,
+    settings: np.record,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, int]:
+    """Return a family for each place in the next generation, and how many, first, are elites."""
+    stated = config["DefaultReproduction"]
+    places = quotas(groups, config["NEAT"]["pop_size"], stated["min_species_size"])
+    elites = []
+    pools = []
+    child_counts = []
+    for (_, members, _), quota in zip(groups, places):
+        kept = 0
+        if quota and len(members) >= stated["elitism_min_size"]:
+            wanted = max(stated["elitism"], int(stated["elite_share"] * len(members)))
+            kept = min(wanted, len(members), quota - 1)
+        elites.append(members[:kept])
+        pools.append(members[: max(2, math.ceil(stated["survival_threshold"] * len(members)))])
+        child_counts.append(quota - kept)
+
+    families = np.zeros((sum(places), FAMILY_SIZE), np.int64)
+    elite_count = len(families) - sum(child_counts)
+    families[:elite_count, FITTER] = np.concatenate(elites)
+    families[:elite_count, MATE] = NO_MATE
+    pool_starts = np.array([0, *map(len, pools)]).cumsum()
+    children = families[elite_count:]
+    choose_parents(
+        children, np.concatenate(pools), pool_starts, np.array(child_counts), fitness, settings, rng
+    )
+    return families, elite_count
+
+
+@jit(error_model="numpy")
+def choose_parents(
+    families: np.ndarray,
+    pools: np.ndarray,
+    pool_starts: np.ndarray,
+    child_counts: np.ndarray,
+    fitness: np.ndarray,
+    settings: np.record,
+    rng: np.random.Generator,
+) -> None:
+    """Fill in the families of each species' children. `pools` has each one's parents in turn."""
+    child = 0
+    for species in range(len(child_counts)):
+        pool = pools[pool_starts[species] : pool_starts[species + 1]]
+        for _ in range(child_counts[species]):
+            fitter = pool[random_index(len(pool), rng)]
+            mate = NO_MATE
+            mutates = True
+            if rng.random() >= settings.mutation_only_prob:
+                mates = pool
+                if rng.random() < settings.interspecies_mate_prob:
+                    other = random_index(len(child_counts), rng)
+                    mates = pools[pool_starts[other] : pool_starts[other + 1]]
+                mate = mates[random_index(len(mates), rng)]
+                if fitness[mate] > fitness[fitter]:
+                    fitter, mate = mate, fitter
+                # Unmutated, the child of a genome with itself would be a copy.
+                mutates = fitter == mate or rng.random() >= settings.mate_only_prob
+            families[child, FITTER] = fitter
+            families[child, MATE] = mate
+            families[child, MUTATES] = mutates
+            child += 1

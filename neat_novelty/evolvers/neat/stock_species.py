@@ -1,81 +1,111 @@
-"""neat-python's own distance and way of forming species, on a whole generation at once."""
-
-from collections.abc import Iterator
+"""Species as in neat-python: its compatibility distance, and its way of forming them."""
 
 import numpy as np
 
-from neat_novelty.evolvers.neat.genome import Genome, GenomeConfig
-from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
+from neat_novelty.base.jit import jit
+from neat_novelty.evolvers.neat.genome import Genome, node_index, operator, read_genome
+from neat_novelty.networks.packed import Packed
 
-# A gene as a row: what it is matched by, two labels that differ or do not, and then its numbers.
-_KEY, _LABELS, _NUMBERS = 0, slice(1, 3), slice(3, None)
-
-
-def _links(genome: Genome) -> np.ndarray:
-    """neat-python matches links by their ends, whatever their historical markings."""
-    links = genome.structure.links
-    rows = [((link.target << 20) + link.source, link.enabled, 0) for link in links]
-    return np.column_stack((np.reshape(rows, (-1, 3)), genome.values[: len(links)]))
+_HOMELESS = -1
 
 
-def _nodes(genome: Genome) -> np.ndarray:
-    rows = [
-        (key, ACTIVATIONS.index(activation), AGGREGATIONS.index(aggregation))
-        for key, activation, aggregation in genome.structure.nodes
-    ]
-    return np.column_stack((rows, genome.network().node_values))
+@operator
+def stock_distance(first: Genome, second: Genome, settings: np.record) -> float:
+    """Return the distance between the nodes plus that between the links, which are `_by_ends`."""
+    matching = 0
+    difference = 0.0
+    for i in range(len(first.nodes)):
+        node = first.nodes[i]
+        other = second.nodes[node_index(second.nodes, node.key)]
+        if other.key == node.key:
+            matching += 1
+            difference += abs(node.bias - other.bias) + abs(node.response - other.response)
+            difference += abs(node.time_constant - other.time_constant)
+            difference += node.activation != other.activation
+            difference += node.aggregation != other.aggregation
+    of_nodes = _part(len(first.nodes), len(second.nodes), matching, difference, settings)
+
+    matching = 0
+    difference = 0.0
+    j = 0
+    for i in range(len(first.links)):
+        link = first.links[i]
+        while j < len(second.links) and second.links[j].innovation < link.innovation:
+            j += 1
+        if j < len(second.links) and second.links[j].innovation == link.innovation:
+            matching += 1
+            difference += abs(link.weight - second.links[j].weight)
+            difference += link.enabled != second.links[j].enabled
+    return of_nodes + _part(len(first.links), len(second.links), matching, difference, settings)
 
 
-class _Genes:
-    """The links, or the nodes, of many genomes."""
-
-    def __init__(self, tables: list[np.ndarray], config: GenomeConfig) -> None:
-        self.config, self.rows = config, np.concatenate(tables)
-        self.counts = np.array([len(table) for table in tables])
-        self.owners = np.repeat(np.arange(len(tables)), self.counts)
-
-    def distances(self, theirs: np.ndarray) -> np.ndarray:
-        """(c3 * the matching genes' differences + c2 * the others) / the larger count."""
-        order = np.argsort(theirs[:, _KEY])
-        keys, size = np.append(theirs[order, _KEY], np.inf), len(self.counts)
-        found = np.searchsorted(keys, self.rows[:, _KEY])
-        shared = keys[found] == self.rows[:, _KEY]
-        gaps = np.abs(self.rows[shared] - theirs[order[found[shared]]])
-        differences = gaps[:, _NUMBERS].sum(axis=1) + (gaps[:, _LABELS] > 0).sum(axis=1)
-        unmatched = self.counts + len(theirs) - 2 * np.bincount(self.owners[shared], None, size)
-        total = self.config.compatibility_disjoint_coefficient * unmatched + (
-            self.config.compatibility_weight_coefficient
-            * np.bincount(self.owners[shared], differences, size)
-        )
-        return total / np.maximum(self.counts, max(len(theirs), 1))
+@operator
+def _part(ours: int, theirs: int, matching: int, difference: float, settings: np.record) -> float:
+    """Return (c2 * the unmatched genes + c3 * the matching ones' difference) / the larger count."""
+    total = settings.compatibility_disjoint_coefficient * (ours + theirs - 2 * matching)
+    total += settings.compatibility_weight_coefficient * difference
+    return total / max(ours, theirs, 1)
 
 
+@operator
+def _by_ends(genome: Genome) -> Genome:
+    """Return the genome with its links marked and sorted by their ends, as neat-python has them."""
+    ends = np.empty(len(genome.links), np.int64)
+    for i in range(len(ends)):
+        ends[i] = (genome.links[i].source << 32) + genome.links[i].target
+    order = np.argsort(ends, kind="mergesort")
+    links = np.empty_like(genome.links)
+    for i in range(len(ends)):
+        links[i] = genome.links[order[i]]
+        links[i].innovation = ends[order[i]]
+    return Genome(links, genome.nodes)
+
+
+@jit(error_model="numpy")
 def stock_species(
-    genomes: list[Genome], representatives: list[Genome], threshold: float, config: GenomeConfig
-) -> Iterator[list[Genome]]:
-    """The members of each old species and then of each new one, with its representative first.
+    code: np.ndarray,
+    code_starts: np.ndarray,
+    values: np.ndarray,
+    value_starts: np.ndarray,
+    old_species: int,
+    threshold: float,
+    settings: np.record,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the number of each genome's species, and the index of each species' representative.
 
-    Each old species keeps the genome nearest to its last representative. The others, in turn, join
-    the nearest representative within the threshold, or found a species.
+    The packed genomes start with the representatives of the old species. Each of those species
+    keeps the genome nearest to it. The others, in turn, join the nearest new representative within
+    the threshold, or else found a species.
     """
-    parts = [(genes, _Genes(list(map(genes, genomes)), config)) for genes in (_nodes, _links)]
+    packed = Packed(code, code_starts, values, value_starts)
+    everyone = [_by_ends(read_genome(packed, index)) for index in range(len(code_starts))]
+    count = len(everyone) - old_species
+    homes = np.full(count, _HOMELESS)
+    leaders = np.empty(count, np.int64)
 
-    def distances(other: Genome) -> np.ndarray:
-        return np.add(*(table.distances(genes(other)) for genes, table in parts))
+    species_count = min(old_species, count)
+    for species in range(species_count):
+        nearest = np.inf
+        for index in range(count):
+            if homes[index] == _HOMELESS:
+                away = stock_distance(everyone[species], everyone[old_species + index], settings)
+                if away < nearest or nearest == np.inf:
+                    nearest = away
+                    leaders[species] = index
+        homes[leaders[species]] = species
 
-    free, leaders = np.ones(len(genomes), dtype=bool), []
-    for old in representatives[: len(genomes)]:
-        leaders.append(int(np.where(free, distances(old), np.inf).argmin()))
-        free[leaders[-1]] = False
-    nearest, homes = np.full(len(genomes), threshold), np.full(len(genomes), -1)
-    number = 0
-    while number < len(leaders) or (homeless := np.flatnonzero(free & (homes < 0))).size:
-        if number == len(leaders):  # those before the new leader have chosen already
-            leaders.append(int(homeless[0]))
-            free[: leaders[-1] + 1] = False
-        away = distances(genomes[leaders[number]])
-        nearer = free & (away < nearest)
-        nearest[nearer], homes[nearer] = away[nearer], number
-        number += 1
-    for number, leader in enumerate(leaders):
-        yield [genomes[place] for place in (leader, *np.flatnonzero(homes == number).tolist())]
+    for index in range(count):
+        if homes[index] != _HOMELESS:
+            continue
+        nearest = threshold
+        for species in range(species_count):
+            leader = everyone[old_species + leaders[species]]
+            away = stock_distance(leader, everyone[old_species + index], settings)
+            if away < nearest:
+                nearest = away
+                homes[index] = species
+        if homes[index] == _HOMELESS:
+            homes[index] = species_count
+            leaders[species_count] = index
+            species_count += 1
+    return homes, leaders[:species_count]

@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
-from typing import cast
+from typing import Any, cast
 
 from neat_novelty.base.chance import SharedGenerators
 from neat_novelty.base.user_code import blaming
@@ -17,8 +17,9 @@ from neat_novelty.engine.outcomes import as_figures, as_outcomes, join
 from neat_novelty.engine.record import handed_out
 from neat_novelty.errors import TaskError
 from neat_novelty.method import Outcomes
+from neat_novelty.networks.lazy import PackedNetworks
 from neat_novelty.result import Individual
-from neat_novelty.task import BaseTask
+from neat_novelty.task import BaseTask, as_batch
 from neat_novelty.vectors import Vector, as_rows
 
 
@@ -36,8 +37,8 @@ class Evaluator:
         """
         task = self.task
         if task.takes_batches:
-            batches = groupby(zip(individuals, seeds), key=lambda pair: pair[1])
-            return join(task, [self._as_one_batch(*zip(*batch)) for _, batch in batches])
+            parts = [self._as_one_batch(individuals[part], seeds[part]) for part in _runs_of(seeds)]
+            return join(task, parts)
         if task.origin.built_in:  # ours need none of this care
             with blaming("the task"):
                 returned: list[object] = [task.evaluate_population(individuals, seeds)]
@@ -76,9 +77,23 @@ class Evaluator:
 
     def _call(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> object:
         self._generators.seed(seeds[0])
-        returned = self.task.evaluate_population(_copies(individuals), seeds)
+        returned = self.task.evaluate_population(self._copies(individuals), seeds)
         self.draws = self.draws or self._generators.drawn_on_since(seeds[0])
         return returned
+
+    def _copies(self, individuals: Sequence[Individual]) -> Sequence[Individual]:
+        """Return copies of the individuals, in the form that the task takes."""
+        task = self.task
+        copies: Any
+        if isinstance(individuals, PackedNetworks):
+            copies = individuals  # which makes each copy as it is needed
+        elif isinstance(individuals[0], Vector):
+            copies = as_rows(cast(Sequence[Vector], individuals))
+        else:
+            copies = [individual.copy() for individual in individuals]
+        if task.vectorized:
+            return as_batch(copies)
+        return list(copies) if task.takes_batches else copies
 
     def measure(self, champion: Individual, seed: int) -> dict[str, float]:
         """Return the task's own figures for a champion, whose trial had this seed."""
@@ -104,7 +119,10 @@ class Evaluator:
                 os.chdir(ours)
 
 
-def _copies(individuals: Sequence[Individual]) -> list:
-    if isinstance(individuals[0], Vector):
-        return list(as_rows(cast(Sequence[Vector], individuals)))
-    return [individual.copy() for individual in individuals]
+def _runs_of(seeds: Sequence[int]) -> Iterator[slice]:
+    """Return a slice for each run of equal seeds."""
+    start = 0
+    for _, run in groupby(seeds):
+        end = start + len(list(run))
+        yield slice(start, end)
+        start = end

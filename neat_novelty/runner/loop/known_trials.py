@@ -1,5 +1,6 @@
 """Noticing an edited task: two batches are saved with their outcomes, and can be run again."""
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from neat_novelty.base.files import Data
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.outcomes import difference
 from neat_novelty.engine.record import Champion
+from neat_novelty.evolvers import picked
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 from neat_novelty.runner.loop.evaluation import Evaluator
@@ -17,7 +19,7 @@ _RANKS = np.array([0, 1, 3, 9, 27, 81])  # mostly near the top, where a moved go
 
 
 class _Batch(NamedTuple):
-    individuals: list[Individual]
+    individuals: Sequence[Individual]
     seed: int
     outcomes: Outcomes
 
@@ -31,7 +33,7 @@ class KnownTrials:
         self._batches: list[_Batch] = []
 
     def note(
-        self, champion: Champion | None, batch: list[Individual], seed: int, outcomes: Outcomes
+        self, champion: Champion | None, batch: Sequence[Individual], seed: int, outcomes: Outcomes
     ) -> None:
         """Keep this batch if the `champion` is not yet the record's."""
         task = self._engine.task
@@ -40,7 +42,7 @@ class KnownTrials:
             return
         if not task.takes_batches:  # then a few do the same alone, and are quicker to run again
             kept = np.argsort(-outcomes.objectives, kind="stable")[_RANKS[len(batch) > _RANKS]]
-            batch = [batch[index] for index in kept]
+            batch = list(picked(batch, kept))
             outcomes = outcomes.take(kept)
         self._batches[1:] = [_Batch(batch, seed, outcomes)]
 

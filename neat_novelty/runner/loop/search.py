@@ -4,6 +4,7 @@ import copy
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from neat_novelty.base.files import Data
 from neat_novelty.engine.core import Engine
@@ -11,6 +12,7 @@ from neat_novelty.engine.examining import examined
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Generation, Record
 from neat_novelty.errors import TaskError
+from neat_novelty.evolvers import picked
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual, Result
 from neat_novelty.runner.figures import RunDisplay
@@ -71,9 +73,8 @@ class Search:
     def _run_generation(self) -> bool:
         """Evaluate the population, breed the next, and return whether the budget ends here."""
         # Elites keep their outcomes, unless the task is noisy. Contenders join the same batch.
-        population = self.engine.ask()
-        keys = self.engine.newcomers()
-        batch = [population[key] for key in keys]
+        newcomers = self.engine.newcomers()
+        batch: Any = picked(self.engine.ask().individuals, newcomers)
         batch += [contender.individual for contender in self.contenders.due()]
 
         # The last generation gets what is left of the budget, which may not cover everyone.
@@ -81,12 +82,12 @@ class Search:
         last = len(batch) >= room
         if last:
             self._begin_ending()
-            keys = keys[:room]
+            newcomers = newcomers[:room]
             batch = batch[:room]
 
         outcomes = self.evaluator.evaluate(batch, [self.engine.next_seed] * len(batch))
-        generation = self.engine.complete(keys, outcomes.take(slice(len(keys))))
-        retried = outcomes.take(slice(len(keys), None))
+        generation = self.engine.complete(newcomers, outcomes.take(slice(len(newcomers))))
+        retried = outcomes.take(slice(len(newcomers), None))
 
         # A task may have a test of its own for a solver. One that is believed ends the search.
         self._half_done = True

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from neat_novelty.base.config import parse_config
 from neat_novelty.base.files import read_text
 from neat_novelty.base.text import listed
@@ -76,7 +78,7 @@ def _forget_old_task(search: Search, folder: Path, change: str) -> None:
     old = record.champion
     assert old
     (now,) = contenders.retrials.replay([old.individual], [old.seed])
-    engine.complete(list(engine.ask())[:1], now)  # refuses a behaviour of another length
+    engine.complete(np.arange(1), now)  # refuses a behaviour of another length
     solved = old.solved and bool(now.solved[0])
     champion = replace(old, objective=float(now.objectives[0]), solved=solved, measured=False)
     contenders.short_list = [Contender(champion)] if succeeded(now)[0] else []

@@ -14,7 +14,8 @@ from numba.extending import register_jitable
 
 from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
-from neat_novelty.networks.compiled import Packed, next_step
+from neat_novelty.networks.compiled import next_step
+from neat_novelty.networks.packed import Packed
 from neat_novelty.tasks.maze.branchless import cos_sin, sigmoid
 from neat_novelty.tasks.maze.plain import (
     INPUTS,
@@ -80,7 +81,7 @@ def drive_block(maze: Maze, packed: Packed, robots: np.ndarray, tracks: np.ndarr
 @jit(nogil=True)
 def block_sizes(packed: Packed) -> np.ndarray:
     """Each network's nodes; or 0 if it is too large for a block, or not all sigmoids of sums."""
-    sizes = np.zeros(len(packed.code_starts) - 1, np.int64)
+    sizes = np.zeros(len(packed.code_starts), np.int64)
     code = packed.code
     for robot in range(len(sizes)):
         start = packed.code_starts[robot]

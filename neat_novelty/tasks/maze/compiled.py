@@ -11,8 +11,9 @@ import numpy as np
 
 from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
-from neat_novelty.networks.compiled import activate, pack
+from neat_novelty.networks.compiled import activate
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.packed import pack
 from neat_novelty.tasks.maze.block import LANES, block_sizes, drive_block
 from neat_novelty.tasks.maze.plain import Maze, Robot, advance, move, sense
 
@@ -37,7 +38,7 @@ def drive_blocks(maze: Maze, networks: Sequence[Network], moments: int) -> np.nd
     if not networks:
         return tracks
     arrays, packed = _in_arrays(maze), pack(networks)
-    sizes, kinds = block_sizes(packed), packed.code[packed.code_starts[:-1] + op.KIND]
+    sizes, kinds = block_sizes(packed), packed.headers(op.KIND)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     for kind in np.unique(kinds):
         robots = order[kinds[order] == kind]

@@ -12,8 +12,9 @@ import numpy as np
 
 from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
-from neat_novelty.networks.compiled import Packed, activate, pack
+from neat_novelty.networks.compiled import activate
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.packed import Packed, pack
 
 GRAVITY = 9.8
 CART_MASS = 1.0
@@ -136,7 +137,7 @@ def run_trials(
     """
     packed = pack(networks)
     drivers = np.arange(len(starts)) % len(networks)
-    sigmoid = np.array([n.topology.nodes[0].activation == "sigmoid" for n in networks])
+    sigmoid = _first_activations(packed) == op.SIGMOID
     count, width = len(starts), FORCE + 1
     trials = Trials(np.zeros(count, int), np.zeros((count, kept, width)), np.zeros((count, width)))
     for first in range(0, count, LANES):
@@ -144,6 +145,12 @@ def run_trials(
         outputs = trials.lasted[part], trials.trace[part], trials.final[part]
         _run(*rig, packed, sigmoid, drivers[part], starts[part], steps, needed, *outputs)
     return trials
+
+
+def _first_activations(packed: Packed) -> np.ndarray:
+    """Return the activation function of each network's first node, which is its output."""
+    first_node = packed.headers(op.CODE_SIZE) - op.NODE_GENE_SIZE * packed.headers(op.NODE_GENES)
+    return packed.code[packed.code_starts + first_node + op.GENE_ACTIVATION]
 
 
 @jit(error_model="numpy")

@@ -11,8 +11,10 @@ import numpy as np
 from mujoco.batch import Batch
 
 from neat_novelty.base.jit import jit
+from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.ctrnn import Ctrnns, advance
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.packed import pack
 from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import NetworkShape
@@ -43,10 +45,10 @@ class Biped(Walker):
         return {"default": _HERE / "biped.ini", "paper": _HERE / "biped-paper.ini"}
 
     def controller(self, individuals: Sequence[Network], batch: Batch) -> Controller:
-        packed, *arrays = Ctrnns.at_rest(individuals, self.control_step)
+        packed, *arrays = Ctrnns.at_rest(pack(individuals), self.control_step)
         ranges = self.model.jnt_range[1:]
         # Beer's neurons are logistic, from 0 to 1, and run for a while before the trial.
-        beer = np.array([network.topology.kind == "beer-ctrnn" for network in individuals])
+        beer = packed.headers(op.KIND) == op.BEER_CTRNN
         floors = np.where(beer, 0.0, -1.0)
         arguments = (*packed, *arrays, batch.sensordata, floors, ranges, batch.ctrl)
         if beer.any():

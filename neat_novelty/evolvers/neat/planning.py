@@ -1,0 +1,140 @@
+"""Turning a genome into a network's code and numbers, as `networks/opcodes.py` lays them out.
+
+`Topology.code` gives the same code in plain Python, because the lab has no compiler.
+"""
+
+import numpy as np
+
+from neat_novelty.evolvers.neat.genome import Genome, node_index, operator
+from neat_novelty.networks import opcodes as op
+
+_NONE = -1
+
+
+@operator
+def write_values(genome: Genome, values: np.ndarray) -> None:
+    """Put a genome's numbers at the start of `values`."""
+    for i in range(len(genome.links)):
+        values[i] = genome.links[i].weight
+    for i in range(len(genome.nodes)):
+        at = len(genome.links) + op.NODE_NUMBERS * i
+        values[at + op.NODE_BIAS] = genome.nodes[i].bias
+        values[at + op.NODE_RESPONSE] = genome.nodes[i].response
+        values[at + op.NODE_TIME_CONSTANT] = genome.nodes[i].time_constant
+
+
+@operator
+def gene_code(genome: Genome) -> np.ndarray:
+    """Return a genome's genes, without their numbers, as they end a network's code."""
+    first_node = op.LINK_GENE_SIZE * len(genome.links)
+    genes = np.empty(first_node + op.NODE_GENE_SIZE * len(genome.nodes), np.int64)
+    for i in range(len(genome.links)):
+        at = op.LINK_GENE_SIZE * i
+        genes[at + op.GENE_SOURCE] = genome.links[i].source
+        genes[at + op.GENE_TARGET] = genome.links[i].target
+        genes[at + op.GENE_ENABLED] = genome.links[i].enabled
+        genes[at + op.GENE_INNOVATION] = genome.links[i].innovation
+    for i in range(len(genome.nodes)):
+        at = first_node + op.NODE_GENE_SIZE * i
+        genes[at + op.GENE_KEY] = genome.nodes[i].key
+        genes[at + op.GENE_ACTIVATION] = genome.nodes[i].activation
+        genes[at + op.GENE_AGGREGATION] = genome.nodes[i].aggregation
+    return genes
+
+
+@operator
+def plan(genome: Genome, genes: np.ndarray, parent: np.ndarray) -> np.ndarray:
+    """Return the code of a genome's network, given its `gene_code` and its parent's code."""
+    links = genome.links
+    nodes = genome.nodes
+    inputs = parent[op.INPUT_COUNT]
+    outputs = parent[op.OUTPUT_COUNT]
+
+    # Chain together the enabled links that feed each node.
+    first_link = np.empty(len(nodes), np.int64)
+    next_link = np.empty(len(links), np.int64)
+    for node in range(len(nodes)):
+        first_link[node] = _NONE
+    for link in range(len(links) - 1, -1, -1):
+        if links[link].enabled:
+            target = node_index(nodes, links[link].target)
+            next_link[link] = first_link[target]
+            first_link[target] = link
+    order = evaluation_order(genome, outputs, first_link, next_link)
+
+    # An output has a fixed slot, and the hidden nodes take the following ones in turn.
+    slots = np.empty(len(nodes), np.int64)
+    slot_count = inputs + outputs
+    for node in order:
+        slots[node] = inputs + node if node < outputs else slot_count
+        slot_count += node >= outputs
+
+    most_steps = op.FIRST_LINK * len(nodes) + op.LINK_SIZE * len(links)
+    code = np.empty(op.FIRST_STEP + most_steps + len(genes), np.int64)
+    end = op.FIRST_STEP
+    working_links = 0
+    for node in order:
+        step = end
+        code[step + op.SLOT] = slots[node]
+        code[step + op.ACTIVATION] = nodes[node].activation
+        code[step + op.AGGREGATION] = nodes[node].aggregation
+        code[step + op.NUMBERS_AT] = len(links) + op.NODE_NUMBERS * node
+        code[step + op.LINK_COUNT] = 0
+        end += op.FIRST_LINK
+        link = first_link[node]
+        while link != _NONE:
+            key = links[link].source
+            code[end + op.SOURCE_SLOT] = -1 - key if key < 0 else slots[node_index(nodes, key)]
+            code[end + op.WEIGHT_AT] = link
+            code[step + op.LINK_COUNT] += 1
+            end += op.LINK_SIZE
+            link = next_link[link]
+        working_links += code[step + op.LINK_COUNT]
+    for i in range(len(genes)):
+        code[end + i] = genes[i]
+
+    code[op.KIND] = parent[op.KIND]
+    code[op.INPUT_COUNT] = inputs
+    code[op.OUTPUT_COUNT] = outputs
+    code[op.SLOT_COUNT] = slot_count
+    code[op.STEP_COUNT] = len(order)
+    code[op.WORKING_LINKS] = working_links
+    code[op.LINK_GENES] = len(links)
+    code[op.NODE_GENES] = len(nodes)
+    code[op.GENES_AT] = end
+    code[op.CODE_SIZE] = end + len(genes)
+    return code[: end + len(genes)]
+
+
+@operator
+def evaluation_order(
+    genome: Genome, outputs: int, first_link: np.ndarray, next_link: np.ndarray
+) -> np.ndarray:
+    """Return the indices of the nodes that can affect an output, each after those that feed it.
+
+    This is a depth-first search back from the outputs.
+    """
+    order = np.empty(len(genome.nodes), np.int64)
+    count = 0
+    entered = np.zeros(len(genome.nodes), np.int64)
+    stack = np.empty(len(genome.nodes) + len(genome.links) + outputs, np.int64)
+    for depth in range(outputs):
+        stack[depth] = outputs - 1 - depth
+    depth = outputs
+    while depth > 0:
+        depth -= 1
+        node = stack[depth]  # a node to enter, or ~node for one to leave
+        if node < 0:
+            order[count] = ~node
+            count += 1
+        elif not entered[node]:
+            entered[node] = 1
+            stack[depth] = ~node
+            depth += 1
+            link = first_link[node]
+            while link != _NONE:
+                if genome.links[link].source >= 0:
+                    stack[depth] = node_index(genome.nodes, genome.links[link].source)
+                    depth += 1
+                link = next_link[link]
+    return order[:count]

@@ -1,0 +1,152 @@
+"""The compiled executor of a `NetworkBatch`.
+
+It does the same arithmetic as `Network.activate`, in the same order. Its functions count no
+references to their arrays (`_nrt=False`), which would take longer than a small network does.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from neat_novelty.base.jit import jit
+from neat_novelty.networks import opcodes as op
+from neat_novelty.networks.compiled import activate_in_place, activation, next_step
+from neat_novelty.networks.ctrnn import Ctrnns, advance
+from neat_novelty.networks.packed import Packed
+
+_ROWS_AT_ONCE = 256  # so that a network's values for all of them stay in the processor's cache
+
+
+class CompiledBatch:
+    """These networks start at rest, and may be of different kinds."""
+
+    def __init__(self, packed: Packed) -> None:
+        self._packed = packed
+        self._outputs = packed.code.item(packed.code_starts[0] + op.OUTPUT_COUNT)
+        self._slots = int(packed.headers(op.SLOT_COUNT).max())
+        self._kinds = set(np.bincount(packed.headers(op.KIND)).nonzero()[0].tolist())
+
+    @cached_property
+    def _state(self) -> np.ndarray:
+        """Each network has a row of its slots, and then room for their next values."""
+        return np.zeros((len(self._packed.code_starts), 2 * self._slots))
+
+    @cached_property
+    def _ctrnns(self) -> Ctrnns:
+        return Ctrnns.at_rest(self._packed)
+
+    def activate(self, observations: np.ndarray) -> np.ndarray:
+        outputs = np.empty((len(observations), self._outputs))
+        if min(self._kinds) < op.CTRNN:
+            _activate_all(*self._packed, self._state, observations, outputs)
+        if max(self._kinds) >= op.CTRNN:
+            _advance_all(*self._packed, *self._ctrnns[1:], observations, outputs)
+        return outputs
+
+    def activate_many(self, rows: np.ndarray) -> np.ndarray:
+        count = len(self._packed.code_starts)
+        outputs = np.empty((count, len(rows), self._outputs))
+        if self._kinds == {op.FEED_FORWARD}:
+            work = np.empty((self._slots, min(len(rows), _ROWS_AT_ONCE)))
+            if _node_by_node(*self._packed, rows, work, outputs):
+                return outputs
+        for index, row in enumerate(rows):
+            outputs[:, index] = self.activate(np.tile(row, (count, 1)))
+        return outputs
+
+
+@jit(error_model="numpy", _nrt=False)
+def _activate_all(
+    codes: np.ndarray,
+    code_starts: np.ndarray,
+    values: np.ndarray,
+    value_starts: np.ndarray,
+    states: np.ndarray,
+    observations: np.ndarray,
+    outputs: np.ndarray,
+) -> None:
+    """Step each network that is not a CTRNN."""
+    inputs = observations.shape[1]
+    for network in range(len(code_starts)):
+        code = codes[code_starts[network] :]
+        if code[op.KIND] < op.CTRNN:
+            state = states[network]
+            for i in range(inputs):
+                state[i] = observations[network, i]
+            own_values = values[value_starts[network] :]
+            activate_in_place(code, own_values, state, state, code[op.SLOT_COUNT])
+            for i in range(outputs.shape[1]):
+                outputs[network, i] = state[inputs + i]
+
+
+@jit(error_model="numpy", _nrt=False)
+def _advance_all(
+    codes: np.ndarray,
+    code_starts: np.ndarray,
+    values: np.ndarray,
+    value_starts: np.ndarray,
+    states: np.ndarray,
+    shares: np.ndarray,
+    scratch: np.ndarray,
+    observations: np.ndarray,
+    outputs: np.ndarray,
+) -> None:
+    """Step each CTRNN. This is apart from `_activate_all` so that few users wait to compile it."""
+    inputs = observations.shape[1]
+    for network in range(len(code_starts)):
+        code = codes[code_starts[network] :]
+        if code[op.KIND] >= op.CTRNN:
+            state = states[network]
+            for i in range(inputs):
+                state[i] = observations[network, i]
+            advance(code, values[value_starts[network] :], state, shares[network], scratch)
+            for i in range(outputs.shape[1]):
+                outputs[network, i] = state[inputs + i]
+
+
+@jit(error_model="numpy", _nrt=False)
+def _node_by_node(
+    code: np.ndarray,
+    code_starts: np.ndarray,
+    values: np.ndarray,
+    value_starts: np.ndarray,
+    rows: np.ndarray,
+    work: np.ndarray,
+    outputs: np.ndarray,
+) -> bool:
+    """Run feed-forward networks on all the rows, or return False unless every node takes a sum.
+
+    Computing one node for many rows lets the processor work on several rows at once. `work` has a
+    row for each slot.
+    """
+    inputs = rows.shape[1]
+    for first in range(0, len(rows), work.shape[1]):
+        count = min(work.shape[1], len(rows) - first)
+        for row in range(count):
+            for i in range(inputs):
+                work[i, row] = rows[first + row, i]
+
+        for network in range(len(code_starts)):
+            own_values = values[value_starts[network] :]
+            at = code_starts[network] + op.FIRST_STEP
+            for _ in range(code[code_starts[network] + op.STEP_COUNT]):
+                if code[at + op.AGGREGATION] != op.SUM:
+                    return False
+                node = work[code[at + op.SLOT]]
+                for row in range(count):
+                    node[row] = 0.0
+                for link in range(at + op.FIRST_LINK, next_step(code, at), op.LINK_SIZE):
+                    source = work[code[link + op.SOURCE_SLOT]]
+                    weight = own_values[code[link + op.WEIGHT_AT]]
+                    for row in range(count):
+                        node[row] += source[row] * weight
+                bias = own_values[code[at + op.NUMBERS_AT] + op.NODE_BIAS]
+                response = own_values[code[at + op.NUMBERS_AT] + op.NODE_RESPONSE]
+                for row in range(count):
+                    node[row] = activation(code[at + op.ACTIVATION], bias + response * node[row])
+                at = next_step(code, at)
+
+            for i in range(outputs.shape[2]):
+                for row in range(count):
+                    outputs[network, first + row, i] = work[inputs + i, row]
+    return True

@@ -1,0 +1,53 @@
+"""A generation of networks as a sequence, which makes a `Network` only when asked for one."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from neat_novelty.networks import opcodes as op
+from neat_novelty.networks.network import Network
+from neat_novelty.networks.packed import Packed, pack
+from neat_novelty.networks.topology import CodedTopology
+
+
+class PackedNetworks(Sequence[Network]):
+    """Each network that this gives out is a new copy, which keeps no other's arrays alive.
+
+    As with NumPy's arrays, a slice or an array of indices picks out several networks.
+    """
+
+    def __init__(self, packed: Packed) -> None:
+        self.packed = packed
+        self._topologies: dict[int, CodedTopology] = {}  # by where their code starts
+
+    def __len__(self) -> int:
+        return len(self.packed.code_starts)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice | np.ndarray):
+            return PackedNetworks(self.packed.take(index))
+        return self._network(self.packed.code_starts.item(index), self.packed.value_starts[index])
+
+    def __iter__(self) -> Iterator[Network]:
+        code_starts = self.packed.code_starts.tolist()
+        return map(self._network, code_starts, self.packed.value_starts.tolist())
+
+    def __add__(self, others: Sequence[Network]) -> "PackedNetworks":
+        return PackedNetworks(self.packed.joined(pack(others))) if others else self
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """Send a worker only these networks, and not the rest of their generation."""
+        return list, (list(self),)
+
+    def _network(self, code_start: int, value_start: int) -> Network:
+        code = self.packed.code
+        topology = self._topologies.get(code_start)
+        if topology is None:
+            code_end = code_start + code.item(code_start + op.CODE_SIZE)
+            topology = CodedTopology(code[code_start:code_end].copy())
+            self._topologies[code_start] = topology
+        links = code.item(code_start + op.LINK_GENES)
+        nodes = code.item(code_start + op.NODE_GENES)
+        value_end = value_start + links + op.NODE_NUMBERS * nodes
+        return Network(topology, self.packed.values[value_start:value_end].copy())
