@@ -32,7 +32,14 @@ class Outcomes(NamedTuple):
 
     def take(self, places: np.ndarray | slice | list[int]) -> "Outcomes":
         """Those at these places."""
-        return Outcomes(*(field[places] for field in self))
+        behaviors, objectives, solved, viable = self
+        if isinstance(places, slice):
+            return Outcomes(behaviors[places], objectives[places], solved[places], viable[places])
+        indices = np.asarray(places)
+        if indices.dtype == bool:
+            indices = indices.nonzero()[0]
+        rows = behaviors.take(indices, axis=0)  # several times as fast as indexing
+        return Outcomes(rows, objectives[indices], solved[indices], viable[indices])
 
 
 class Scorer(ABC):

@@ -16,7 +16,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
@@ -37,12 +37,36 @@ def jit(**options: Any) -> Callable[[Callable], Callable]:
         folder, users = _cache_folder(function.__module__), vars(numba.config)["CACHE_DIR"]
         vars(numba.config)["CACHE_DIR"] = str(folder or "")  # read only while decorating
         try:
-            compiled = numba.njit(function, cache=folder is not None, **options)
+            compiled = numba.njit(
+                function, cache=folder is not None, no_cfunc_wrapper=True, **options
+            )
         finally:
             vars(numba.config)["CACHE_DIR"] = users
         if saver := getattr(compiled, "_cache", None):  # the disk may fill, or the folder go, later
             saver._guard_against_spurious_io_errors = lambda: suppress(OSError)
         return compiled
+
+    return decorate
+
+
+def jit_once(**options: Any) -> Callable[[Callable], Callable]:
+    """Compile as `jit` does, but only for the first call's types, which every call must keep to.
+
+    Later calls check no types. numba takes longer to work out that of a generator or a record than
+    a small generation takes to breed.
+    """
+
+    def decorate(function: Callable) -> Callable:
+        dispatcher: Any = jit(**options)(function)
+        compiled = function if dispatcher is function else None  # numba may be switched off
+
+        @wraps(function)
+        def call(*arguments: object) -> object:
+            nonlocal compiled
+            compiled = compiled or dispatcher.compile(tuple(map(numba.typeof, arguments)))
+            return compiled(*arguments)
+
+        return call
 
     return decorate
 

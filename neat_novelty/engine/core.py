@@ -39,6 +39,7 @@ class Engine:
         self.first_seed = noise * SEEDS
         self.evolver = self._new_evolver(plan.seed)
         self.scorer = make_scorer(task, plan.method, plan.config, self._scorer_seed)
+        self._needs_behaviors = needs_behaviors(self.method, plan.config)
         self.repertoire = self.new_repertoire()
         self.record = Record(noisy=bool(task.noisy))
         self._population: Keyed[Individual] | None = None
@@ -74,10 +75,11 @@ class Engine:
 
     def newcomers(self) -> np.ndarray:
         """The indices of those whose outcomes are not remembered from the generation before."""
-        return np.flatnonzero(self._rows_of(self.ask().key_list) < 0)
+        return (self._old_rows() < 0).nonzero()[0]
 
-    def _rows_of(self, keys: list[int]) -> np.ndarray:
-        """Return each one's row in the last generation's outcomes, or -1 if it has none."""
+    def _old_rows(self) -> np.ndarray:
+        """Return each individual's row in the last generation's outcomes, or -1 if it has none."""
+        keys = self.ask().key_list
         return np.fromiter(map(self._rows.get, keys, repeat(-1)), np.int64, len(keys))
 
     @property
@@ -91,8 +93,7 @@ class Engine:
 
     def complete(self, indices: np.ndarray, outcomes: Outcomes) -> Generation:
         """The generation, from the outcomes at these `indices` and the remembered rest."""
-        bare = succeeded(outcomes).any() and not outcomes.behaviors.size
-        if bare and needs_behaviors(self.method, self.plan.config):
+        if self._needs_behaviors and not outcomes.behaviors.size and succeeded(outcomes).any():
             raise TaskError(
                 f"{task_line(self.task)}{self.method.name} needs to know what each individual did. "
                 "Give Outcome(behavior, objective) in place of the bare objective, or use the "
@@ -102,18 +103,19 @@ class Engine:
         both = outcomes if self._last is None else join(self.task, [self._last, outcomes])
         first_tried = len(both.objectives) - len(indices)
         population = self.ask()
-        old_rows = self._rows_of(population.key_list)
+        old_rows = self._old_rows()
         rows = old_rows.copy()
         rows[indices] = np.arange(first_tried, len(both.objectives))
-        known = np.flatnonzero(rows >= 0)
+        known = (rows >= 0).nonzero()[0]
         keys, individuals = population.key_list, population.individuals
         if len(known) < len(keys):  # the budget has cut the generation short
             keys = [keys[index] for index in known]
             individuals = picked(individuals, known)
             rows, old_rows = rows[known], old_rows[known]
         outcomes, champion = both.take(rows), self.record.champion
-        any_viable = outcomes.viable.any() or (champion and champion.viable)
-        only_viable = self.method.needs_viable and any_viable
+        only_viable = self.method.needs_viable and (
+            outcomes.viable.any() or (champion and champion.viable)
+        )
         return Generation(
             keys,
             individuals,
@@ -128,7 +130,7 @@ class Engine:
 
     def wins(self, outcomes: Outcomes) -> np.ndarray:
         """Return which of these trials count as solving the task."""
-        return outcomes.solved & (outcomes.viable | (not self.method.needs_viable))
+        return outcomes.solved & outcomes.viable if self.method.needs_viable else outcomes.solved
 
     def stops_at(self, champion: Champion | None) -> bool:
         """Return whether this champion is a solution that ends the run."""
@@ -142,7 +144,7 @@ class Engine:
         """Whether any elite now has another outcome than in the generation before."""
         if generation.new.all() or not self._last:
             return False
-        before = self._last.take(self._rows_of(generation.keys)[~generation.new])
+        before = self._last.take(self._old_rows()[~generation.new])
         now = generation.outcomes.take(~generation.new)
         scored = succeeded(before)  # the others may have given their places to a leader
         return bool(self.difference(before.take(scored), now.take(scored)))
@@ -155,34 +157,37 @@ class Engine:
             champion: The run's, now.
             last: Whether the budget ends here, so that nothing need be bred.
         """
-        outcomes, worked = generation.outcomes, succeeded(generation.outcomes)
+        outcomes = generation.outcomes
+        worked = succeeded(outcomes).nonzero()[0]
         in_batches = self.task.takes_batches or self.plan.evolution is not None
-        if in_batches and worked.any() and not self.record.rounding:
+        if in_batches and len(worked) and not self.record.rounding:
             self.record.rounding = rounding_of(outcomes)
         if bare := not outcomes.behaviors.size:  # the objective is then all that one did
-            outcomes = outcomes._replace(behaviors=outcomes.objectives[:, None])
-        fitness, summary = np.full(len(worked), -np.inf), {}
-        if len(worked) == len(self.ask()) and worked.any():
+            outcomes = Outcomes(outcomes.objectives[:, None], *outcomes[1:])
+        fitness, summary = np.full(len(generation.keys), -np.inf), {}
+        if len(generation.keys) == len(self.ask()) and len(worked):
             fitness[worked] = score(self.scorer, outcomes.take(worked), generation.new[worked])
             summary = self.scorer.summary()
             self._last = generation.outcomes
             self._rows = dict(zip(generation.keys, count()))
 
         record = self.record
-        record.used += int(generation.tried.sum())
+        record.used += int(np.count_nonzero(generation.tried))
         if record.champion and champion and champion.viable > record.champion.viable:
             self.repertoire = self.new_repertoire()  # none of its members was viable
-        if (shown := generation.tried & worked).any():
+        shown = worked[generation.tried[worked]]
+        if len(shown):
             record.bare = bare
-            record.add_behaviors(outcomes.behaviors[shown])
-        if not bare and (offered := generation.tried & generation.eligible).any():
-            individuals = picked(generation.individuals, np.flatnonzero(offered))
-            seeds = [generation.seed] * len(individuals)
+            record.add_behaviors(outcomes.behaviors.take(shown, axis=0))
+        offered = (generation.tried & generation.eligible).nonzero()[0]
+        if not bare and len(offered):
+            seeds = [generation.seed] * len(offered)
+            individuals = picked(generation.individuals, offered)
             self.repertoire.offer(individuals, seeds, outcomes.take(offered))
         if champion:
-            objectives = outcomes.objectives[worked]
-            mean = {"mean_objective": float(objectives.mean())} if worked.any() else {}
-            entry = {"evaluations": record.used, "objective": champion.objective} | mean
+            entry = {"evaluations": record.used, "objective": champion.objective}
+            if len(worked):
+                entry["mean_objective"] = float(outcomes.objectives[worked].sum()) / len(worked)
             # In a noisy task each member is its cell's luckiest trial, which measures nothing.
             grid = {} if record.noisy else self.repertoire.figures()
             record.history.append(entry | self.evolver.summary() | summary | grid)
@@ -203,7 +208,7 @@ class Engine:
             self._adopt_starts(self.evolver, told)
         elif self.method.from_repertoire and self.repertoire.members:
             breed_from(self.evolver, self.repertoire, len(fitness), seed)
-        elif fitness.max() > -np.inf:
+        elif fitness[fitness.argmax()] > -np.inf:
             try:
                 self.evolver.tell(fitness)
             except PopulationDied as error:

@@ -9,7 +9,6 @@ from operator import itemgetter
 from typing import cast
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from neat_novelty.base.numbers import as_behaviors, as_flags, as_objectives, check_length
 from neat_novelty.base.user_code import returned_at
@@ -39,7 +38,8 @@ def as_outcomes(task: BaseTask, returned: Sequence[object], count: int) -> Outco
         behaviors, objectives, solved, viable = _columns(returned, count)
         objectives = as_objectives(objectives)
         worked = objectives > -np.inf
-        if worked.all():
+        all_worked = np.count_nonzero(worked) == count
+        if all_worked:
             table = as_behaviors(behaviors, shortest=0)
         else:
             if isinstance(behaviors, np.ndarray):
@@ -49,7 +49,7 @@ def as_outcomes(task: BaseTask, returned: Sequence[object], count: int) -> Outco
             rows = as_behaviors(given if len(given) else [()], shortest=0)
             table = np.zeros((count, rows.shape[1]))
             table[worked] = rows
-        if worked.any() and len(task.behavior) not in (0, table.shape[1]):
+        if len(task.behavior) not in (0, table.shape[1]) and worked.any():
             raise TaskError(
                 f"the behavior has {table.shape[1]} numbers, but the task names "
                 f"{len(task.behavior)}. Give Outcome(behavior, objective) with that many, or "
@@ -95,7 +95,7 @@ def holds_arrays(returned: object) -> bool:
 
 def _shape(value: object) -> tuple[int, ...]:
     """Return an array's shape, or a list's length. Ragged lists are refused later."""
-    return (len(value),) if isinstance(value, list | tuple) else np.shape(cast(ArrayLike, value))
+    return (len(value),) if isinstance(value, (list, tuple)) else tuple(getattr(value, "shape", ()))
 
 
 def _array_columns(outcome: Outcome, count: int) -> Sequence:
@@ -140,8 +140,8 @@ def succeeded(outcomes: Outcomes) -> np.ndarray:
 
 def join(task: BaseTask, parts: Sequence[Outcomes]) -> Outcomes:
     """One after another. Every behaviour must have the same length."""
-    if len(parts) == 1:
-        return parts[0]
+    if len({part.behaviors.shape[1] for part in parts}) == 1:
+        return Outcomes(*map(np.concatenate, zip(*parts)))
     length, *others = [part.behaviors.shape[1] for part in parts if succeeded(part).any()] or [0]
     for other in others:
         if other != length:
@@ -164,6 +164,12 @@ def rounding_of(outcomes: Outcomes) -> list[float]:
     numbers = np.column_stack([outcomes.behaviors, outcomes.objectives])[succeeded(outcomes)]
     spreads = np.median(np.abs(numbers - np.median(numbers, axis=0)), axis=0)
     return (_ROUNDING_OF_SPREAD * spreads).tolist()
+
+
+def all_equal(one: Outcomes, others: Outcomes) -> bool:
+    """Return whether each of the others is exactly the one outcome."""
+    count = len(others.objectives)
+    return all(ours.tobytes() * count == theirs.tobytes() for ours, theirs in zip(one, others))
 
 
 def difference(before: Outcomes, now: Outcomes, rounding: Sequence[float] = ()) -> str:

@@ -79,8 +79,8 @@ class Generation:
 
     def best(self) -> int | None:
         """Return the index of the best solver, or else of the highest objective."""
-        solvers = self.eligible & self.wins
-        indices = np.flatnonzero(solvers if solvers.any() else self.eligible)
+        solvers = (self.eligible & self.wins).nonzero()[0]
+        indices = solvers if len(solvers) else self.eligible.nonzero()[0]
         return int(indices[self.outcomes.objectives[indices].argmax()]) if len(indices) else None
 
     def champion(self, index: int) -> Champion:
@@ -100,7 +100,7 @@ class Generation:
 
     def up_to_solver(self) -> "Generation":
         """Return it as if the evaluations had stopped at the first solver."""
-        if not self.wins.any():
+        if not np.count_nonzero(self.wins):
             return self
         counted = ~self._after_solver()
         return replace(self, tried=self.tried & counted, eligible=self.eligible & counted)

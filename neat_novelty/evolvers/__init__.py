@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple
+from typing import Any, ClassVar, Generic, NamedTuple, cast
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from neat_novelty.base.files import Data
 from neat_novelty.errors import InputError
 from neat_novelty.networks.lazy import PackedNetworks
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.packed import pack
+from neat_novelty.networks.topology import CodedTopology
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Evolved, NetworkShape
 
@@ -62,6 +64,13 @@ class Keyed(Mapping[int, Evolved]):
 
     def __len__(self) -> int:
         return len(self.key_list)
+
+
+def in_arrays(individuals: list[Evolved]) -> Sequence[Evolved]:
+    """Return networks that came from arrays in arrays again, where they are quicker to copy."""
+    if all(type(one) is Network and type(one.topology) is CodedTopology for one in individuals):
+        return cast(Sequence[Evolved], PackedNetworks(pack(cast(list[Network], individuals))))
+    return individuals
 
 
 def picked(individuals: Sequence[Evolved], indices: np.ndarray) -> Sequence[Evolved]:

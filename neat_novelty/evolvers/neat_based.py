@@ -11,7 +11,7 @@ from neat_novelty.base.files import Data
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver
 from neat_novelty.networks.network import Network
-from neat_novelty.networks.opcodes import LINK_GENE_SIZE, NODE_NUMBERS
+from neat_novelty.networks.opcodes import LINK_GENE_SIZE
 from neat_novelty.networks.topology import Node, Topology, links_from
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
@@ -113,7 +113,7 @@ def unpack_networks(data: Data, like: Topology) -> list[Network]:
         topologies[-1].code  # noqa: B018
     networks, start = [], 0
     for topology in (topologies[number] for number in data["structures"]):
-        end = start + len(topology.links) + NODE_NUMBERS * len(topology.nodes)
+        end = start + topology.value_count
         networks.append(Network(topology, data["values"][start:end]))
         start = end
     if start != len(data["values"]):

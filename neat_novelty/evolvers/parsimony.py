@@ -15,9 +15,13 @@ def penalize_size(fitness: np.ndarray, sizes: ArrayLike, free: int, cost: float)
     if not cost:
         return fitness
     excess = np.maximum(np.asarray(sizes) - free, 0)
-    adjusted = ranks(fitness) + cost * (excess.max() - excess)
-    adjusted[np.lexsort((-excess, fitness))[-1]] = adjusted.max() + 1e-9
-    return np.where(fitness > -np.inf, adjusted, -np.inf)
+    adjusted = ranks(fitness)
+    if np.count_nonzero(excess):
+        adjusted += cost * (excess.max() - excess)
+    fittest = (fitness == fitness[fitness.argmax()]).nonzero()[0][::-1]
+    adjusted[fittest[excess[fittest].argmin()]] = adjusted[adjusted.argmax()] + 1e-9
+    adjusted[fitness == -np.inf] = -np.inf
+    return adjusted
 
 
 def repeats(fitness: np.ndarray) -> np.ndarray:

@@ -32,27 +32,23 @@ class NetworkBatch(Sequence[Network]):
     """
 
     def __init__(self, networks: Iterable[Network]) -> None:
-        if isinstance(networks, PackedNetworks):
-            self._given: Sequence[Network] = networks
-            header = networks.packed.code[networks.packed.code_starts[0] :]
+        self._given = networks if type(networks) is PackedNetworks else _checked(networks)
+        self._packed: Packed | None = None
+        if type(networks) is PackedNetworks:
+            self._packed = networks.packed
+            header = networks.packed.code[networks.packed.code_starts.item(0) :]
             self._inputs = header.item(op.INPUT_COUNT)
             self._outputs = header.item(op.OUTPUT_COUNT)
-            self._compiles = True
         else:
-            self._given = _checked(networks)
+            if can_compile() and not any(one.topology.own_functions for one in self._given):
+                self._packed = pack(self._given)
             self._inputs = self._given[0].topology.inputs
             self._outputs = self._given[0].topology.outputs
-            has_own_functions = any(one.topology.own_functions for one in self._given)
-            self._compiles = can_compile() and not has_own_functions
         self._executor: _Executor | None = None
 
     @cached_property
     def _networks(self) -> list[Network]:
         return list(self._given)
-
-    @cached_property
-    def _packed(self) -> Packed:
-        return pack(self._given)
 
     def __len__(self) -> int:
         return len(self._given)
@@ -94,7 +90,7 @@ class NetworkBatch(Sequence[Network]):
         self._executor = None
 
     def _start(self) -> _Executor:
-        if self._compiles:
+        if self._packed:
             from neat_novelty.networks.batch_compiled import CompiledBatch
 
             self._executor = CompiledBatch(self._packed)

@@ -23,8 +23,12 @@ class CompiledBatch:
     def __init__(self, packed: Packed) -> None:
         self._packed = packed
         self._outputs = packed.code.item(packed.code_starts[0] + op.OUTPUT_COUNT)
-        self._slots = int(packed.headers(op.SLOT_COUNT).max())
-        self._kinds = set(np.bincount(packed.headers(op.KIND)).nonzero()[0].tolist())
+        slots = packed.headers(op.SLOT_COUNT)
+        self._slots = slots.item(slots.argmax())
+
+    @cached_property
+    def _kinds(self) -> set[int]:
+        return set(self._packed.headers(op.KIND).tolist())
 
     @cached_property
     def _state(self) -> np.ndarray:
@@ -46,12 +50,10 @@ class CompiledBatch:
     def activate_many(self, rows: np.ndarray) -> np.ndarray:
         count = len(self._packed.code_starts)
         outputs = np.empty((count, len(rows), self._outputs))
-        if self._kinds == {op.FEED_FORWARD}:
-            work = np.empty((self._slots, min(len(rows), _ROWS_AT_ONCE)))
-            if _node_by_node(*self._packed, rows, work, outputs):
-                return outputs
-        for index, row in enumerate(rows):
-            outputs[:, index] = self.activate(np.tile(row, (count, 1)))
+        work = np.empty((self._slots, min(len(rows), _ROWS_AT_ONCE)))
+        if not _node_by_node(*self._packed, rows, work, outputs):
+            for index, row in enumerate(rows):
+                outputs[:, index] = self.activate(np.tile(row, (count, 1)))
         return outputs
 
 
@@ -114,7 +116,7 @@ def _node_by_node(
     work: np.ndarray,
     outputs: np.ndarray,
 ) -> bool:
-    """Run feed-forward networks on all the rows, or return False unless every node takes a sum.
+    """Run the networks on all the rows, or return False unless they are feed-forward sums.
 
     Computing one node for many rows lets the processor work on several rows at once. `work` has a
     row for each slot.
@@ -127,6 +129,8 @@ def _node_by_node(
                 work[i, row] = rows[first + row, i]
 
         for network in range(len(code_starts)):
+            if code[code_starts[network] + op.KIND] != op.FEED_FORWARD:
+                return False
             own_values = values[value_starts[network] :]
             at = code_starts[network] + op.FIRST_STEP
             for _ in range(code[code_starts[network] + op.STEP_COUNT]):

@@ -16,6 +16,7 @@ from numba.extending import NativeValue, box, models, register_model, unbox
 from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import activate_in_place
+from neat_novelty.networks.packed import checked_values
 from neat_novelty.networks.topology import Blueprint
 
 ENABLED = not vars(config)["DISABLE_JIT"]
@@ -122,14 +123,11 @@ def start(network: Blueprint, remembered: Sequence[float] = ()) -> partial[list[
 
     `remembered` is a recurrent network's value for each slot, if it is not at rest.
     """
-    shape = network.topology
-    values = np.ascontiguousarray(network.values, float)
-    if len(values) != len(shape.links) + op.NODE_NUMBERS * len(shape.nodes):
-        raise ValueError("a network's numbers do not fit its topology")
-    state = np.zeros(2 * (shape.inputs + len(shape.nodes)))  # the slots, then room for the next
+    code = network.topology.code
+    state = np.zeros(2 * code.item(op.SLOT_COUNT))  # the slots, then room for their next values
     if remembered:
         state[: len(remembered)] = remembered
-    return partial(_entry_for_one(), shape.code, values, state)
+    return partial(_entry_for_one(), code, checked_values(network), state)
 
 
 def fill(started: partial, rows: list | np.ndarray, outputs: np.ndarray) -> int:

@@ -19,19 +19,24 @@ class PackedNetworks(Sequence[Network]):
 
     def __init__(self, packed: Packed) -> None:
         self.packed = packed
-        self._topologies: dict[int, CodedTopology] = {}  # by where their code starts
+        self._shapes: dict[int, tuple[CodedTopology, int]] = {}  # by where their code starts
 
     def __len__(self) -> int:
         return len(self.packed.code_starts)
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice | np.ndarray):
+        if isinstance(index, (slice, np.ndarray)):
             return PackedNetworks(self.packed.take(index))
-        return self._network(self.packed.code_starts.item(index), self.packed.value_starts[index])
+        code_start = self.packed.code_starts.item(index)
+        value_start = self.packed.value_starts.item(index)
+        topology, count = self._shapes.get(code_start) or self._read_shape(code_start)
+        return Network(topology, self.packed.values[value_start : value_start + count].copy())
 
     def __iter__(self) -> Iterator[Network]:
-        code_starts = self.packed.code_starts.tolist()
-        return map(self._network, code_starts, self.packed.value_starts.tolist())
+        _, code_starts, values, value_starts = self.packed
+        for code_start, value_start in zip(code_starts.tolist(), value_starts.tolist()):
+            topology, count = self._shapes.get(code_start) or self._read_shape(code_start)
+            yield Network(topology, values[value_start : value_start + count].copy())
 
     def __add__(self, others: Sequence[Network]) -> "PackedNetworks":
         return PackedNetworks(self.packed.joined(pack(others))) if others else self
@@ -40,14 +45,11 @@ class PackedNetworks(Sequence[Network]):
         """Send a worker only these networks, and not the rest of their generation."""
         return list, (list(self),)
 
-    def _network(self, code_start: int, value_start: int) -> Network:
+    def _read_shape(self, code_start: int) -> tuple[CodedTopology, int]:
+        """Return the topology whose code starts here, and how many numbers it has."""
         code = self.packed.code
-        topology = self._topologies.get(code_start)
-        if topology is None:
-            code_end = code_start + code.item(code_start + op.CODE_SIZE)
-            topology = CodedTopology(code[code_start:code_end].copy())
-            self._topologies[code_start] = topology
-        links = code.item(code_start + op.LINK_GENES)
-        nodes = code.item(code_start + op.NODE_GENES)
-        value_end = value_start + links + op.NODE_NUMBERS * nodes
-        return Network(topology, self.packed.values[value_start:value_end].copy())
+        topology = CodedTopology(
+            code[code_start : code_start + code.item(code_start + op.CODE_SIZE)].copy()
+        )
+        self._shapes[code_start] = topology, topology.value_count
+        return self._shapes[code_start]

@@ -39,6 +39,7 @@ class _Demand:
     """
 
     few, patience = 4, 200
+    is_met = False  # true once a network has been compiled, so that the rest need not ask
 
     def is_high(self, earlier_calls: int) -> bool:
         self.patience -= earlier_calls >= self.few
@@ -101,7 +102,7 @@ class Network(Blueprint):
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
         """Returns a list of outputs, by default from 0 to 1. Inputs work best from -1 to 1."""
         numbers = inputs.tolist() if type(inputs) is _ARRAY else inputs
-        compiled = self._compiled
+        compiled = self._compiled or (_DEMAND.is_met and self._compile())
         return (compiled and compiled(numbers)) or self._start_or_interpret(numbers)
 
     def activate_many(self, rows: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
@@ -119,7 +120,9 @@ class Network(Blueprint):
 
     def reset(self) -> None:
         """Clears a recurrent network's memory."""
-        self._compiled = self._runner = None
+        self._runner = None
+        if self._compiled:
+            self._compiled.args[-1].fill(0)  # its state
 
     def _compile(self) -> partial[list[float]] | None:
         """Change to the compiled executor, if it is there and can run this network."""
@@ -127,6 +130,7 @@ class Network(Blueprint):
         if "ctrnn" not in shape.kind and not shape.own_functions and (direct := _compiler()):
             remembered = runner.remembered() if type(runner) is Interpreted else ()
             self._compiled = direct.start(self, remembered)
+            _DEMAND.is_met = True
         return self._compiled
 
     def _start_or_interpret(self, inputs: Sequence[float] | np.ndarray) -> list[float]:

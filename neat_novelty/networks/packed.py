@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.topology import Blueprint, Topology
 
 
@@ -22,13 +21,12 @@ class Packed(NamedTuple):
 
     def headers(self, field: int) -> np.ndarray:
         """Return this field of each network's header, such as its number of inputs."""
-        return self.code[self.code_starts + field]
+        return self.code[field:][self.code_starts]
 
     def take(self, indices: np.ndarray | slice) -> "Packed":
         """Return the networks at these indices, which share their arrays with all the rest."""
-        code_starts = np.ascontiguousarray(self.code_starts[indices])
-        value_starts = np.ascontiguousarray(self.value_starts[indices])
-        return Packed(self.code, code_starts, self.values, value_starts)
+        code_starts = self.code_starts[indices].copy()
+        return Packed(self.code, code_starts, self.values, self.value_starts[indices].copy())
 
     def joined(self, other: "Packed") -> "Packed":
         """Return these networks and then the others."""
@@ -59,9 +57,8 @@ def pack_code(topologies: Sequence[Topology]) -> tuple[np.ndarray, np.ndarray]:
 
 def checked_values(network: Blueprint) -> np.ndarray:
     """Return a network's numbers, fit for compiled code, which checks no index itself."""
-    code = network.topology.code
     values = np.ascontiguousarray(network.values, float)
-    if len(values) != code.item(op.LINK_GENES) + op.NODE_NUMBERS * code.item(op.NODE_GENES):
+    if len(values) != network.topology.value_count:
         raise ValueError("a network's numbers do not fit its topology")
     return values
 

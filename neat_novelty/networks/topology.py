@@ -117,6 +117,11 @@ class Topology:
     def link_count(self) -> int:
         return len(self.links)
 
+    @cached_property
+    def value_count(self) -> int:
+        """How many numbers a network of this topology has."""
+        return len(self.links) + NODE_NUMBERS * len(self.nodes)
+
     @property
     def link_table(self) -> np.ndarray:
         """The links as an array, with a row for each."""
@@ -160,14 +165,13 @@ class CodedTopology(Topology):
     """
 
     def __init__(self, code: np.ndarray) -> None:
-        vars(self)["code"] = code
+        known = vars(self)  # a frozen dataclass can be filled in only like this
+        known["code"] = code
+        known["kind"] = KINDS[code.item(op.KIND)]
+        known["value_count"] = code.item(op.LINK_GENES) + NODE_NUMBERS * code.item(op.NODE_GENES)
 
     def __reduce__(self) -> tuple[type, tuple]:
         return CodedTopology, (self.code,)
-
-    @property
-    def kind(self) -> str:  # type: ignore[override]
-        return KINDS[self.code.item(op.KIND)]
 
     @property
     def inputs(self) -> int:  # type: ignore[override]

@@ -1,6 +1,7 @@
 """Choosing a run's method: by its name, or as a scorer of the user's own."""
 
 import copy
+import math
 import reprlib
 from collections.abc import Callable
 from dataclasses import replace
@@ -78,12 +79,12 @@ def needs_behaviors(method: Method, config: Config) -> bool:
 def score(scorer: Scorer, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
     """A generation's fitness, held to the contract. The scorer gets copies, and may change them."""
     with blaming("the scorer", but=InputError):
-        returned = scorer.fitness(Outcomes(*(field.copy() for field in outcomes)), new.copy())
+        returned = scorer.fitness(Outcomes(*map(np.ndarray.copy, outcomes)), new.copy())
     try:
         fitness = np.asarray(returned, dtype=float)
     except (TypeError, ValueError):
         fitness = np.empty(0)
-    if fitness.shape != new.shape or not np.isfinite(fitness.max()):
+    if fitness.shape != new.shape or not math.isfinite(fitness[fitness.argmax()]):
         raise TaskError(
             f"{returned_at(getattr(scorer, 'function', scorer.fitness))}a scorer must return a "
             f"finite number for each of the {len(new)} individuals (or -inf to bar some), not "

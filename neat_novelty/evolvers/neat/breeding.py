@@ -4,7 +4,7 @@ import numpy as np
 from numba import int64
 from numba.typed import Dict
 
-from neat_novelty.base.jit import jit
+from neat_novelty.base.jit import jit_once
 from neat_novelty.evolvers.neat.crossover import crossover
 from neat_novelty.evolvers.neat.genome import longer, operator, read_genome
 from neat_novelty.evolvers.neat.growth import Markings, mutate_structure, prune
@@ -18,26 +18,23 @@ FITTER, MATE, MUTATES, FAMILY_SIZE = range(4)
 NO_MATE = -1
 
 
-@jit(error_model="numpy")
+@jit_once(error_model="numpy")
 def breed(
-    code: np.ndarray,
-    code_starts: np.ndarray,
-    values: np.ndarray,
-    value_starts: np.ndarray,
+    parents: Packed,
     families: np.ndarray,
     factors: np.ndarray,
     counters: np.ndarray,
     settings: np.record,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return the arrays of a `Packed` with a child of each family, given those of the parents.
+    """Return the arrays of a `Packed` with a child of each family.
 
     A child with no mate and no mutation is an exact copy. `factors` are those of self-adaptation,
     for each child's numbers in turn, or else are empty. `counters` are those of `Markings`.
     """
-    parents = Packed(code, code_starts, values, value_starts)
-    markings = Markings(counters, _new_dict(), _new_dict())
-    shared = _new_dict()  # where a parent's code starts among the children's, by its old start
+    code, code_starts, values, value_starts = parents
+    markings = Markings(counters, Dict.empty(int64, int64), Dict.empty(int64, int64))
+    shared_end = np.zeros(len(code), np.int64)  # of a parent's code among the children's, by start
     new_code = np.empty(len(code), np.int64)
     new_values = np.empty(len(values), np.float64)
     new_code_starts = np.empty(len(families), np.int64)
@@ -73,23 +70,18 @@ def breed(
         factors = factors[count:]
 
         # Most children differ from a parent only in their numbers, and all those share one code.
-        if inherits_code and start in shared:
-            new_code_starts[child] = shared[start]
+        if inherits_code and shared_end[start]:
+            new_code_starts[child] = shared_end[start] - len(own_code)
         else:
-            if inherits_code:
-                shared[start] = code_end
             new_code_starts[child] = code_end
             new_code = _appended(new_code, code_end, own_code)
             code_end += len(own_code)
+            if inherits_code:
+                shared_end[start] = code_end
         new_value_starts[child] = values_end
         new_values = _appended(new_values, values_end, own_values)
         values_end += len(own_values)
     return new_code[:code_end], new_code_starts, new_values[:values_end], new_value_starts
-
-
-@operator
-def _new_dict() -> dict[int, int]:
-    return Dict.empty(int64, int64)
 
 
 @operator

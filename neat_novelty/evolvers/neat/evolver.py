@@ -92,8 +92,8 @@ class Neat(NeatConfigured, NeatBased):
     def summary(self) -> Data:
         population = self.population
         count = len(population.keys)
-        nodes = int(population.genomes.headers(op.STEP_COUNT).sum())
-        links = int(population.genomes.headers(op.WORKING_LINKS).sum())
+        nodes = sum(population.genomes.headers(op.STEP_COUNT).tolist())
+        links = sum(population.genomes.headers(op.WORKING_LINKS).tolist())
         sizes = np.bincount(population.homes).tolist()
         return {
             "hidden": round(nodes / count - self._config["DefaultGenome"]["num_outputs"], 3),
@@ -107,7 +107,7 @@ class Neat(NeatConfigured, NeatBased):
         sizes = population.genomes.headers(op.LINK_GENES)
         direct = config["DefaultGenome"]["num_inputs"] * config["DefaultGenome"]["num_outputs"]
         size_cost = config["DefaultReproduction"]["size_cost"]
-        fitness = penalize_size(np.asarray(fitness, float), sizes, direct + _FREE_LINKS, size_cost)
+        fitness = penalize_size(np.array(fitness, float), sizes, direct + _FREE_LINKS, size_cost)
 
         groups = surviving(ranked_groups(population, fitness), population.generation, config)
         if groups:
@@ -129,7 +129,7 @@ class Neat(NeatConfigured, NeatBased):
         if self._config["DefaultGenome"]["self_adaptive"]:
             fitter = [parents[index] for index in families[:, FITTER].tolist()]
             rates, factors = adapt(fitter, families[:, MUTATES], self._rng)
-        arrays = breed(*pack(parents), families, factors, self._counters, self.settings, self._rng)
+        arrays = breed(pack(parents), families, factors, self._counters, self.settings, self._rng)
         return Packed(*arrays), rates
 
     def child(self, fitter: Network, other: Network | None = None) -> Network:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from neat_novelty.base.config import Config
-from neat_novelty.base.jit import jit
+from neat_novelty.base.jit import jit_once
 from neat_novelty.evolvers.neat.growth import LAST_INNOVATION
 from neat_novelty.evolvers.neat.mutation import initial_function, initial_value, within_limits
 from neat_novelty.networks import opcodes as op
@@ -120,7 +120,7 @@ def first_generation(
     return Packed(code, code_starts, values, counts.cumsum() - counts)
 
 
-@jit(error_model="numpy")
+@jit_once(error_model="numpy")
 def _draw_values(
     values: np.ndarray,
     link_counts: np.ndarray,

@@ -13,7 +13,7 @@ from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.packed import Packed
 
 # An operator stays a plain function, and is also compiled into any compiled code that calls it.
-operator = register_jitable(error_model="numpy")
+operator = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
 
 _LINK_FIELDS = [("source", "i8"), ("target", "i8"), ("enabled", "?"), ("innovation", "i8")]
 _NODE_FIELDS = [("key", "i8"), ("activation", "i8"), ("aggregation", "i8")]
@@ -34,49 +34,47 @@ class Genome(NamedTuple):
 
 @operator
 def read_genome(packed: Packed, index: int) -> Genome:
-    """Return a copy of the genes of one of the packed networks."""
-    code = packed.code[packed.code_starts[index] :]
-    values = packed.values[packed.value_starts[index] :]
-    links = np.empty(code[op.LINK_GENES], LINK)
-    nodes = np.empty(code[op.NODE_GENES], NODE)
+    """Return a copy of the genes of one of the packed networks.
 
-    genes = code[code[op.GENES_AT] :]
-    order = _ascending(genes, len(links), op.LINK_GENE_SIZE, op.GENE_INNOVATION)
-    for i in range(len(links)):
+    Each gene is inserted at its place in the order, which is nearly always the end.
+    """
+    code = packed.code
+    values = packed.values
+    header = packed.code_starts[index]
+    links = np.empty(code[header + op.LINK_GENES], LINK)
+    nodes = np.empty(code[header + op.NODE_GENES], NODE)
+    gene = header + code[header + op.GENES_AT]
+    number = packed.value_starts[index]
+
+    for count in range(len(links)):
+        i = count
+        while i > 0 and links[i - 1].innovation > code[gene + op.GENE_INNOVATION]:
+            links[i] = links[i - 1]
+            i -= 1
         link = links[i]
-        at = op.LINK_GENE_SIZE * order[i]
-        link.source = genes[at + op.GENE_SOURCE]
-        link.target = genes[at + op.GENE_TARGET]
-        link.enabled = genes[at + op.GENE_ENABLED] != 0
-        link.innovation = genes[at + op.GENE_INNOVATION]
-        link.weight = values[order[i]]
+        link.source = code[gene + op.GENE_SOURCE]
+        link.target = code[gene + op.GENE_TARGET]
+        link.enabled = code[gene + op.GENE_ENABLED] != 0
+        link.innovation = code[gene + op.GENE_INNOVATION]
+        link.weight = values[number]
+        gene += op.LINK_GENE_SIZE
+        number += 1
 
-    genes = genes[op.LINK_GENE_SIZE * len(links) :]
-    order = _ascending(genes, len(nodes), op.NODE_GENE_SIZE, op.GENE_KEY)
-    for i in range(len(nodes)):
+    for count in range(len(nodes)):
+        i = count
+        while i > 0 and nodes[i - 1].key > code[gene + op.GENE_KEY]:
+            nodes[i] = nodes[i - 1]
+            i -= 1
         node = nodes[i]
-        at = op.NODE_GENE_SIZE * order[i]
-        node.key = genes[at + op.GENE_KEY]
-        node.activation = genes[at + op.GENE_ACTIVATION]
-        node.aggregation = genes[at + op.GENE_AGGREGATION]
-        numbers = len(links) + op.NODE_NUMBERS * order[i]
-        node.bias = values[numbers + op.NODE_BIAS]
-        node.response = values[numbers + op.NODE_RESPONSE]
-        node.time_constant = values[numbers + op.NODE_TIME_CONSTANT]
+        node.key = code[gene + op.GENE_KEY]
+        node.activation = code[gene + op.GENE_ACTIVATION]
+        node.aggregation = code[gene + op.GENE_AGGREGATION]
+        node.bias = values[number + op.NODE_BIAS]
+        node.response = values[number + op.NODE_RESPONSE]
+        node.time_constant = values[number + op.NODE_TIME_CONSTANT]
+        gene += op.NODE_GENE_SIZE
+        number += op.NODE_NUMBERS
     return Genome(links, nodes)
-
-
-@operator
-def _ascending(genes: np.ndarray, count: int, size: int, field: int) -> np.ndarray:
-    """Return the order of the genes by one field. An insertion sort suits genes nearly in order."""
-    order = np.empty(count, np.int64)
-    for i in range(count):
-        j = i
-        while j > 0 and genes[size * order[j - 1] + field] > genes[size * i + field]:
-            order[j] = order[j - 1]
-            j -= 1
-        order[j] = i
-    return order
 
 
 @operator

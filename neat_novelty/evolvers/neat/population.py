@@ -10,6 +10,8 @@ from neat_novelty.evolvers.neat.species import next_threshold, paper_species
 from neat_novelty.evolvers.neat.stock_species import stock_species
 from neat_novelty.networks.packed import Packed
 
+_NOBODY = -1
+
 
 @dataclass
 class Species:
@@ -46,53 +48,44 @@ class Population:
         self.keys = np.concatenate([kept_keys, np.arange(self._next_key, self._next_key + count)])
         self._next_key += count
 
-        if self._stated["speciation"] == "neat-python":
-            homes, representatives = self._as_neat_python(genomes, living)
-        else:
-            homes, representatives = self._as_the_paper(genomes, living)
+        last_generation = self.genomes if living else genomes
+        old = last_generation.take(np.array([one.representative for one in living], np.int64))
         self.genomes = genomes
+        if self._stated["speciation"] == "neat-python":
+            homes, representatives = self._as_neat_python(old)
+        else:
+            homes, representatives = self._as_the_paper(old)
 
         self.species = []
-        indices = np.empty(max(representatives) + 1, np.int64)  # now that empty species are gone
-        for number, representative in representatives.items():
-            species = living[number] if number < len(living) else self._new_species()
-            species.representative = representative
-            indices[number] = len(self.species)
-            self.species.append(species)
-        self.homes = indices[homes]
-        if self._stated["target_species"] > 1:
-            target = self._stated["target_species"]
+        indices = []  # each species' index, once the empty ones are gone
+        for number, representative in enumerate(representatives.tolist()):
+            indices.append(len(self.species))
+            if representative != _NOBODY:
+                species = living[number] if number < len(living) else self._new_species()
+                species.representative = representative
+                self.species.append(species)
+        self.homes = np.array(indices)[homes]
+        target = self._stated["target_species"]
+        if target > 1:
             self.threshold = next_threshold(self.threshold, len(self.species), target)
 
-    def _as_the_paper(
-        self, genomes: Packed, living: list[Species]
-    ) -> tuple[np.ndarray, dict[int, int]]:
-        """Return the number of each genome's species, and a random member of each by number."""
+    def _as_the_paper(self, old: Packed) -> tuple[np.ndarray, np.ndarray]:
+        """Return the number of each genome's species, and a random member of each species."""
         if self._stated["target_species"] == 1:
             homes = np.zeros(len(self.keys), np.int64)
         else:
-            everyone = self._after_representatives(genomes, living)
-            homes = paper_species(*everyone, len(living), self.threshold, self._settings)
+            homes = paper_species(self.genomes, old, self.threshold, self._settings)
         shuffled = self._rng.permutation(len(homes))
-        members = np.full(homes.max() + 1, -1)
+        members = np.array([_NOBODY] * len(np.bincount(homes)))
         members[homes[shuffled]] = shuffled  # of several for one species, the last stays
-        return homes, {number: one for number, one in enumerate(members.tolist()) if one >= 0}
+        return homes, members
 
-    def _as_neat_python(
-        self, genomes: Packed, living: list[Species]
-    ) -> tuple[np.ndarray, dict[int, int]]:
-        """Return the number of each genome's species, and the representative of each by number."""
+    def _as_neat_python(self, old: Packed) -> tuple[np.ndarray, np.ndarray]:
+        """Return the number of each genome's species, and the representative of each species."""
         by_key = np.argsort(self.keys)
-        everyone = self._after_representatives(genomes.take(by_key), living)
-        homes, leaders = stock_species(*everyone, len(living), self.threshold, self._settings)
-        return homes[np.argsort(by_key)], dict(enumerate(by_key[leaders].tolist()))
-
-    def _after_representatives(self, genomes: Packed, living: list[Species]) -> Packed:
-        """Return the living species' representatives from the old generation, and then these."""
-        if not living:
-            return genomes
-        indices = np.array([species.representative for species in living])
-        return self.genomes.take(indices).joined(genomes)
+        genomes = self.genomes.take(by_key)
+        homes, leaders = stock_species(genomes, old, self.threshold, self._settings)
+        return homes[np.argsort(by_key)], by_key[leaders]
 
     def _new_species(self) -> Species:
         self._next_species += 1

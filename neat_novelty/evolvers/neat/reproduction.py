@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neat_novelty.base.config import Config
-from neat_novelty.base.jit import jit
+from neat_novelty.base.jit import jit_once
 from neat_novelty.evolvers.neat.breeding import FAMILY_SIZE, FITTER, MATE, MUTATES, NO_MATE
 from neat_novelty.evolvers.neat.genome import random_index
 from neat_novelty.evolvers.neat.population import Population, Species
@@ -35,16 +35,15 @@ def ranked_groups(population: Population, fitness: np.ndarray) -> list[Group]:
     The newer of two equals leads, so that plateaus are crossed.
     """
     ranked = np.lexsort((-population.keys, -fitness, population.homes))
-    ranked = ranked[fitness[ranked] > -np.inf]
-    sizes = np.bincount(population.homes[ranked]).tolist()
     values = fitness[ranked].tolist()
     groups = []
     start = 0
-    for species, size in zip(population.species, sizes):
-        if size:
-            groups.append(
-                Group(species, ranked[start : start + size], values[start : start + size])
-            )
+    for species, size in zip(population.species, np.bincount(population.homes).tolist()):
+        end = start + size
+        while end > start and values[end - 1] == -math.inf:
+            end -= 1
+        if end > start:
+            groups.append(Group(species, ranked[start:end], values[start:end]))
         start += size
     return groups
 
@@ -132,7 +131,7 @@ def next_families(
     return families, elite_count
 
 
-@jit(error_model="numpy")
+@jit_once(error_model="numpy")
 def choose_parents(
     families: np.ndarray,
     pools: np.ndarray,

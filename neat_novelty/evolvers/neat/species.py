@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neat_novelty.base.jit import jit
+from neat_novelty.base.jit import jit_once
 from neat_novelty.evolvers.neat.genome import Genome, operator, read_genome
 from neat_novelty.networks.packed import Packed
 
@@ -43,27 +43,20 @@ def distance(first: Genome, second: Genome, settings: np.record) -> float:
     )
 
 
-@jit(error_model="numpy")
+@jit_once(error_model="numpy")
 def paper_species(
-    code: np.ndarray,
-    code_starts: np.ndarray,
-    values: np.ndarray,
-    value_starts: np.ndarray,
-    old_species: int,
-    threshold: float,
-    settings: np.record,
+    genomes: Packed, old: Packed, threshold: float, settings: np.record
 ) -> np.ndarray:
     """Return the number of each genome's species, counting the old ones and then the new.
 
-    The packed genomes start with the representatives of the old species. Each of the rest joins
-    the oldest species whose representative is within the threshold, or else founds one. So a
-    rising threshold merges species, which neat-python's own rule never does.
+    `old` has a representative of each old species. A genome joins the oldest species whose
+    representative is within the threshold, or else founds one. So a rising threshold merges
+    species, which neat-python's own rule never does.
     """
-    genomes = Packed(code, code_starts, values, value_starts)
-    representatives = [read_genome(genomes, index) for index in range(old_species)]
-    homes = np.empty(len(code_starts) - old_species, np.int64)
+    representatives = [read_genome(old, index) for index in range(len(old.code_starts))]
+    homes = np.empty(len(genomes.code_starts), np.int64)
     for index in range(len(homes)):
-        genome = read_genome(genomes, old_species + index)
+        genome = read_genome(genomes, index)
         home = 0
         while home < len(representatives):
             if distance(genome, representatives[home], settings) < threshold:

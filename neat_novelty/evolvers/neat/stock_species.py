@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neat_novelty.base.jit import jit
+from neat_novelty.base.jit import jit_once
 from neat_novelty.evolvers.neat.genome import Genome, node_index, operator, read_genome
 from neat_novelty.networks.packed import Packed
 
@@ -61,34 +61,27 @@ def _by_ends(genome: Genome) -> Genome:
     return Genome(links, genome.nodes)
 
 
-@jit(error_model="numpy")
+@jit_once(error_model="numpy")
 def stock_species(
-    code: np.ndarray,
-    code_starts: np.ndarray,
-    values: np.ndarray,
-    value_starts: np.ndarray,
-    old_species: int,
-    threshold: float,
-    settings: np.record,
+    genomes: Packed, old: Packed, threshold: float, settings: np.record
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the number of each genome's species, and the index of each species' representative.
 
-    The packed genomes start with the representatives of the old species. Each of those species
-    keeps the genome nearest to it. The others, in turn, join the nearest new representative within
-    the threshold, or else found a species.
+    `old` has a representative of each old species, which keeps the genome nearest to that. The
+    others, in turn, join the nearest new representative within the threshold, or found a species.
     """
-    packed = Packed(code, code_starts, values, value_starts)
-    everyone = [_by_ends(read_genome(packed, index)) for index in range(len(code_starts))]
-    count = len(everyone) - old_species
+    count = len(genomes.code_starts)
+    everyone = [_by_ends(read_genome(genomes, index)) for index in range(count)]
     homes = np.full(count, _HOMELESS)
     leaders = np.empty(count, np.int64)
 
-    species_count = min(old_species, count)
+    species_count = min(len(old.code_starts), count)
     for species in range(species_count):
+        representative = _by_ends(read_genome(old, species))
         nearest = np.inf
         for index in range(count):
             if homes[index] == _HOMELESS:
-                away = stock_distance(everyone[species], everyone[old_species + index], settings)
+                away = stock_distance(representative, everyone[index], settings)
                 if away < nearest or nearest == np.inf:
                     nearest = away
                     leaders[species] = index
@@ -99,8 +92,7 @@ def stock_species(
             continue
         nearest = threshold
         for species in range(species_count):
-            leader = everyone[old_species + leaders[species]]
-            away = stock_distance(leader, everyone[old_species + index], settings)
+            away = stock_distance(everyone[leaders[species]], everyone[index], settings)
             if away < nearest:
                 nearest = away
                 homes[index] = species

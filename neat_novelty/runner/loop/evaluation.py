@@ -37,28 +37,32 @@ class Evaluator:
         """
         task = self.task
         if task.takes_batches:
-            parts = [self._as_one_batch(individuals[part], seeds[part]) for part in _runs_of(seeds)]
-            return join(task, parts)
+            return self._batch_by_batch(individuals, seeds)
         if task.origin.built_in:  # ours need none of this care
             with blaming("the task"):
                 returned: list[object] = [task.evaluate_population(individuals, seeds)]
         else:
-            with self._contained("the task"):
+            with self._contained(), blaming("the task"):
                 returned = self._each_on_its_own(individuals, seeds)
         return as_outcomes(task, returned, len(individuals))
 
-    def _as_one_batch(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
-        """Call the task once for one seed, as all of a batch may share their luck."""
+    def _batch_by_batch(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
+        """Call the task once for each seed, as all of a batch may share their luck."""
+        parts = []
         try:
-            with self._contained("the task"):
-                returned = self._call(individuals, list(seeds))
-            return as_outcomes(self.task, [returned], len(individuals))
+            with self._contained():
+                for part in _runs_of(seeds):
+                    size = part.stop - part.start
+                    with blaming("the task"):
+                        returned = self._call(individuals[part], list(seeds[part]))
+                    parts.append(as_outcomes(self.task, [returned], size))
         except TaskError as error:
             error.args = (
-                f"{str(error).rstrip('.')}. This batch had {len(individuals)} individuals: if the "
+                f"{str(error).rstrip('.')}. This batch had {size} individuals: if the "
                 "task needs a fixed number, run the loop yourself with neat_novelty.Evolution.",
             )
             raise
+        return join(self.task, parts)
 
     def _each_on_its_own(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> list:
         """Return outcomes that do not depend on how workers split the batch.
@@ -78,7 +82,9 @@ class Evaluator:
     def _call(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> object:
         self._generators.seed(seeds[0])
         returned = self.task.evaluate_population(self._copies(individuals), seeds)
-        self.draws = self.draws or self._generators.drawn_on_since(seeds[0])
+        # A whole batch has one seed whether it draws or not, so there this need not be known.
+        if not (self.draws or self.task.takes_batches):
+            self.draws = self._generators.drawn_on_since(seeds[0])
         return returned
 
     def _copies(self, individuals: Sequence[Individual]) -> Sequence[Individual]:
@@ -98,20 +104,20 @@ class Evaluator:
     def measure(self, champion: Individual, seed: int) -> dict[str, float]:
         """Return the task's own figures for a champion, whose trial had this seed."""
         copy = handed_out(self.task, champion)
-        with self._contained("the task's measure"):
+        with self._contained(), blaming("the task's measure"):
             self._generators.seed(seed - 1)  # as that trial may have been lucky
             returned = self.task.call_with_settings(self.task.measure, copy)
         return as_figures(returned, champion)
 
     @contextmanager
-    def _contained(self, what: str) -> Iterator[None]:
+    def _contained(self) -> Iterator[None]:
         """Run a user's code in its own folder, and afterwards put everything back as it was."""
         task = self.task
         ours = os.getcwd()
         if task.origin.folder and os.path.isdir(task.origin.folder):  # a worker may lack it
             os.chdir(task.origin.folder)
         try:
-            with blaming(what), self._generators.set_aside():
+            with self._generators.set_aside():
                 yield
         finally:
             if os.getcwd() != ours:

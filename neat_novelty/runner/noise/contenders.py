@@ -13,13 +13,17 @@ with a mean of retrials, and then the higher objective.
 Fitness, which decides who breeds, plays no part.
 """
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.engine.core import Engine
-from neat_novelty.engine.outcomes import difference, succeeded
+from neat_novelty.engine.outcomes import all_equal, difference
 from neat_novelty.engine.record import Champion, Generation
 from neat_novelty.errors import TaskError
 from neat_novelty.method import Outcomes
@@ -53,7 +57,7 @@ class Contender:
 
     def best_rank(self) -> tuple:
         """Return its rank as it would be if it passed any test that it awaits."""
-        return replace(self.champion, solved=self.champion.solved or self.awaits_test).rank
+        return replace(self.champion, solved=True).rank if self.awaits_test else self.champion.rank
 
 
 class Contenders:
@@ -66,7 +70,8 @@ class Contenders:
         promised = engine.task.noisy is False and not engine.task.takes_batches
         self.believes_one_trial = promised or self.settings.confirm_trials == 0
         self.short_list: list[Contender] = []
-        self.runners_up: list[Contender] = []  # the next best of the last whole generation
+        self._runners_up: list[Contender] = []
+        self._find_runners_up: Callable[[], list[Contender]] | None = None
         self.retrials = Retrials(engine, evaluate, self._rivals)
         self._lowest = 0.0  # objective of the last whole generation
         self._refuted = 0  # how many have failed the sequential test
@@ -74,6 +79,18 @@ class Contenders:
     @property
     def noisy(self) -> bool:
         return self.engine.record.noisy and not self.believes_one_trial
+
+    @property
+    def runners_up(self) -> list[Contender]:
+        """These are the next best of the last whole generation. Most are never asked for."""
+        if self._find_runners_up:
+            self.runners_up = self._find_runners_up()
+        return self._runners_up
+
+    @runners_up.setter
+    def runners_up(self, contenders: list[Contender]) -> None:
+        self._runners_up = contenders
+        self._find_runners_up = None
 
     def ranked(self) -> list[Contender]:
         """Return the short list with the best first. In a tie, the one listed earlier leads."""
@@ -99,7 +116,7 @@ class Contenders:
         wins = self.engine.wins(retried)  # the budget may have left some out
         self.engine.record.count_retrials(len(wins))
         for index, contender in enumerate(self.due()[: len(wins)]):
-            self.add_retrials(contender, retried.take([index]))
+            self.add_retrials(contender, retried.take(slice(index, index + 1)))
             # A retrial earns it the test too, unless the task must first `examine` its solvers.
             if wins[index] and not (contender.test_scores or generation.examined):
                 contender.awaits_test = True
@@ -116,16 +133,24 @@ class Contenders:
             self.short_list.append(self._contender(generation, best))
         is_whole = len(generation.keys) == len(self.engine.ask())  # the last may be cut short
         if not self.believes_one_trial and (is_whole or not self.runners_up):
-            ranked = generation.ranked()
-            others = [i for i in ranked if i != best and generation.keys[i] not in listed]
-            self.runners_up = [self._contender(generation, index) for index in others[:FINALISTS]]
-            self._lowest = float(generation.outcomes.objectives[ranked[-1]])
+            self._runners_up = []
+            self._find_runners_up = partial(
+                self._next_best, generation, {generation.keys[best], *listed}
+            )
+            if np.count_nonzero(generation.wins):  # some may await a test
+                self.runners_up = self._find_runners_up()
+            objectives = generation.outcomes.objectives[generation.eligible]
+            self._lowest = objectives.item(objectives.argmin())
+
+    def _next_best(self, generation: Generation, listed: set[int | None]) -> list[Contender]:
+        others = (index for index in generation.ranked() if generation.keys[index] not in listed)
+        return [self._contender(generation, index) for index in islice(others, FINALISTS)]
 
     def _contender(self, generation: Generation, index: int) -> Contender:
         champion = generation.champion(index)
         if self.believes_one_trial:
             return Contender(champion)
-        unconfirmed = replace(champion, solved=False)
+        unconfirmed = replace(champion, solved=False) if champion.solved else champion
         first_outcome = generation.outcomes.take([index])
         return Contender(unconfirmed, generation.keys[index], first_outcome, champion.solved)
 
@@ -137,7 +162,8 @@ class Contenders:
 
     def objectives(self, outcomes: Outcomes) -> list[float]:
         """Return them fit for a mean, in which a failed trial counts as the generation's lowest."""
-        return np.where(succeeded(outcomes), outcomes.objectives, self._lowest).tolist()
+        objectives = outcomes.objectives.tolist()
+        return [objective if objective > -math.inf else self._lowest for objective in objectives]
 
     def add_retrials(self, contender: Contender, outcomes: Outcomes) -> None:
         """Add these to a contender's mean, and notice any noise."""
@@ -150,6 +176,8 @@ class Contenders:
             contender.champion = contender.champion.with_mean(contender.total / contender.retrials)
 
     def _look_for_noise(self, first: Outcomes, again: Outcomes) -> None:
+        if all_equal(first, again):  # the usual case, and far quicker
+            return
         copies = [0] * len(again.objectives)
         change = self.engine.difference(first.take(copies), again)
         if self.engine.task.noisy is None:
@@ -168,7 +196,7 @@ class Contenders:
         A runner-up has a turn too, unless retrials have taken half of the evaluations so far.
         """
         record = self.engine.record
-        for contender in self.short_list + self.runners_up:
+        for contender in self.short_list + self._runners_up:
             if contender.awaits_test:
                 would_lead = contender.best_rank() > self.ranked()[0].champion.rank
                 has_turn = contender in self.short_list or 2 * record.retrials < record.used
@@ -178,8 +206,8 @@ class Contenders:
 
     def owes_small_batch(self) -> bool:
         """A task that cannot take the play-off's small batches should fail now, not at the end."""
-        untried = self.runners_up and not self.engine.record.retrials
-        return bool(untried and self.engine.task.takes_batches)
+        untried = not self.engine.record.retrials and self.engine.task.takes_batches
+        return untried and bool(self.runners_up)
 
     def test_solvers(self) -> None:
         """Test each candidate, and crown the champion. What the budget does not cover waits."""

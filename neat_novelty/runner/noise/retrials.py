@@ -6,6 +6,7 @@ from itertools import cycle, islice
 import numpy as np
 
 from neat_novelty.engine.core import Engine
+from neat_novelty.evolvers import in_arrays, picked
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 
@@ -55,6 +56,6 @@ class Retrials:
         indices = np.tile(np.arange(size), (len(seeds), 1))  # a row for each seed
         if self._engine.record.noisy:  # a place in the batch may bring its own luck, or opponent
             indices = np.random.default_rng([seeds[0], 1]).permuted(indices, axis=1)
-        trials = [batch[index] for index in indices.flat]
+        trials = picked(in_arrays(batch), indices.ravel())
         outcomes = self._evaluate(trials, np.repeat(seeds, size).tolist())
         return [outcomes.take(indices.ravel() == index) for index in range(len(individuals))]
