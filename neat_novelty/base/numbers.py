@@ -30,6 +30,8 @@ def _numbers(values: object, may_fail: bool = False) -> np.ndarray | None:
     if array.dtype.kind not in "biuf":
         return None
     array = array.astype(float, copy=False)
+    if not array.size:
+        return array
     finite = np.abs(array) <= LARGEST
     if np.count_nonzero(finite) == array.size:  # a third of the time of `all`, on few numbers
         return array

@@ -12,6 +12,7 @@ from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import activate_in_place, activation, next_step
 from neat_novelty.networks.ctrnn import Ctrnns, advance
+from neat_novelty.networks.levels import Levels, in_levels, step_levels
 from neat_novelty.networks.packed import Packed
 
 _ROWS_AT_ONCE = 256  # so that a network's values for all of them stay in the processor's cache
@@ -27,25 +28,29 @@ class CompiledBatch:
         self._slots = slots.item(slots.argmax())
 
     @cached_property
-    def _kinds(self) -> set[int]:
-        return set(self._packed.headers(op.KIND).tolist())
+    def _at_rest(self) -> Ctrnns:
+        """These are the arrays that CTRNNs need, which serve the other kinds too."""
+        return Ctrnns.at_rest(self._packed)
+
+    @cached_property
+    def _levels(self) -> Levels | None:
+        return in_levels(self._packed, self._slots)
 
     @cached_property
     def _state(self) -> np.ndarray:
-        """Each network has a row of its slots, and then room for their next values."""
-        return np.zeros((len(self._packed.code_starts), 2 * self._slots))
-
-    @cached_property
-    def _ctrnns(self) -> Ctrnns:
-        return Ctrnns.at_rest(self._packed)
+        return np.zeros((len(self._packed.code_starts), self._slots))
 
     def activate(self, observations: np.ndarray) -> np.ndarray:
-        outputs = np.empty((len(observations), self._outputs))
-        if min(self._kinds) < op.CTRNN:
-            _activate_all(*self._packed, self._state, observations, outputs)
-        if max(self._kinds) >= op.CTRNN:
-            _advance_all(*self._packed, *self._ctrnns[1:], observations, outputs)
-        return outputs
+        inputs = observations.shape[1]
+        if self._levels:
+            state = self._state
+            state[:, :inputs] = observations
+            step_levels(*self._levels, state.ravel())
+        else:
+            _, state, shares, scratch = self._at_rest
+            state[:, :inputs] = observations
+            _one_by_one(*self._packed, state, shares, scratch)
+        return state[:, inputs : inputs + self._outputs].copy()
 
     def activate_many(self, rows: np.ndarray) -> np.ndarray:
         count = len(self._packed.code_starts)
@@ -58,31 +63,7 @@ class CompiledBatch:
 
 
 @jit(error_model="numpy", _nrt=False)
-def _activate_all(
-    codes: np.ndarray,
-    code_starts: np.ndarray,
-    values: np.ndarray,
-    value_starts: np.ndarray,
-    states: np.ndarray,
-    observations: np.ndarray,
-    outputs: np.ndarray,
-) -> None:
-    """Step each network that is not a CTRNN."""
-    inputs = observations.shape[1]
-    for network in range(len(code_starts)):
-        code = codes[code_starts[network] :]
-        if code[op.KIND] < op.CTRNN:
-            state = states[network]
-            for i in range(inputs):
-                state[i] = observations[network, i]
-            own_values = values[value_starts[network] :]
-            activate_in_place(code, own_values, state, state, code[op.SLOT_COUNT])
-            for i in range(outputs.shape[1]):
-                outputs[network, i] = state[inputs + i]
-
-
-@jit(error_model="numpy", _nrt=False)
-def _advance_all(
+def _one_by_one(
     codes: np.ndarray,
     code_starts: np.ndarray,
     values: np.ndarray,
@@ -90,20 +71,16 @@ def _advance_all(
     states: np.ndarray,
     shares: np.ndarray,
     scratch: np.ndarray,
-    observations: np.ndarray,
-    outputs: np.ndarray,
 ) -> None:
-    """Step each CTRNN. This is apart from `_activate_all` so that few users wait to compile it."""
-    inputs = observations.shape[1]
+    """Step networks of any kind, whose inputs are in their `states` already."""
     for network in range(len(code_starts)):
         code = codes[code_starts[network] :]
+        own_values = values[value_starts[network] :]
+        state = states[network]
         if code[op.KIND] >= op.CTRNN:
-            state = states[network]
-            for i in range(inputs):
-                state[i] = observations[network, i]
-            advance(code, values[value_starts[network] :], state, shares[network], scratch)
-            for i in range(outputs.shape[1]):
-                outputs[network, i] = state[inputs + i]
+            advance(code, own_values, state, shares[network], scratch)
+        else:
+            activate_in_place(code, own_values, state, state, code[op.SLOT_COUNT])
 
 
 @jit(error_model="numpy", _nrt=False)

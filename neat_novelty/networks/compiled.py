@@ -12,25 +12,30 @@ from neat_novelty.networks import opcodes as op
 def activation(which: int, z: float) -> float:
     """neat-python's activation function number `which`, in the order of ACTIVATIONS."""
     steep = max(-60.0, min(60.0, 5.0 * z))
-    if which == op.SIGMOID:
+    if which == op.SIGMOID:  # the rest are apart, so that this much is built into each caller
         return 1.0 / (1.0 + math.exp(-steep))
+    return _rarer_activation(which, z, steep)
+
+
+@jit(error_model="numpy", no_cpython_wrapper=True)
+def _rarer_activation(which: int, z: float, steep: float) -> float:
     if which == op.TANH:
         return math.tanh(max(-60.0, min(60.0, 2.5 * z)))
     if which == op.SIN:
         return math.sin(steep)
     if which == op.GAUSS:
-        return math.exp(-5.0 * _power(max(-3.4, min(3.4, z)), 2))
+        return math.exp(-5.0 * _power(max(-3.4, min(3.4, z)), 2.0))
     output = _other_activation(which, z, steep)
     return max(-op.LARGEST, min(op.LARGEST, output)) if output == output else 0.0
 
 
-@jit(error_model="numpy", inline="always")
-def _power(z: float, exponent: int) -> float:
+@jit(error_model="numpy", no_cpython_wrapper=True)
+def _power(z: float, exponent: float) -> float:
     """Python's `**` to the last bit. Given a constant exponent, the compiler would multiply."""
     return z ** (exponent + 0.0 * min(1.0, abs(z)))
 
 
-@jit(error_model="numpy", inline="always")
+@jit(error_model="numpy", no_cpython_wrapper=True)
 def _other_activation(which: int, z: float, steep: float) -> float:
     if which == op.RELU:
         return z if z > 0.0 else 0.0
@@ -57,7 +62,7 @@ def _other_activation(which: int, z: float, steep: float) -> float:
         return abs(z)
     if which == op.HAT:
         return max(0.0, 1 - abs(z))
-    return _power(z, 2 if which == op.SQUARE else 3)
+    return _power(z, 2.0 if which == op.SQUARE else 3.0)
 
 
 @jit(error_model="numpy", inline="always")
@@ -71,7 +76,7 @@ def _term(code: np.ndarray, link: int, values: np.ndarray, state: np.ndarray) ->
     return state[code[link + op.SOURCE_SLOT]] * values[code[link + op.WEIGHT_AT]]
 
 
-@jit(error_model="numpy", _nrt=True)  # it makes an array, also for callers that count no references
+@jit(error_model="numpy", _nrt=True, no_cpython_wrapper=True)  # _nrt lets it make an array
 def _aggregation(
     which: int, code: np.ndarray, at: int, count: int, values: np.ndarray, state: np.ndarray
 ) -> float:

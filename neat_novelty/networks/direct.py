@@ -2,16 +2,17 @@
 
 A small network runs in less time than numba takes to match argument types, or NumPy to make an
 array of a list. So these functions read Python's own sequences through the interpreter's stable
-C API, and are called by their entry points, which check nothing. They count no references to their
-arrays (`_nrt=False`), which would take twice as long as all the rest.
+C API, and are called by their entry points, which check nothing. They reach a network's arrays by
+pointer and count no references (`_nrt=False`), which would take twice as long as all the rest.
 """
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from numba import config, types
-from numba.extending import NativeValue, box, models, register_model, unbox
+from numba.extending import NativeValue, box, intrinsic, models, register_model, unbox
 
 from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
@@ -46,6 +47,18 @@ _put = _api("PyList_SetItem", types.intc(_OBJECT, types.intp, _OBJECT))
 _NO_MESSAGE = np.zeros(1, np.uint8)
 
 
+@intrinsic
+def _items(_typing: object, array: types.Type, item_type: Any) -> tuple:
+    """Return a pointer to a NumPy array's items, which is its first field after Python's own."""
+    pointer = types.CPointer(item_type.instance_type)
+
+    def generate(context: Any, builder: Any, _signature: object, arguments: tuple) -> object:
+        field = builder.gep(arguments[0], [context.get_constant(types.intp, object.__basicsize__)])
+        return builder.load(builder.bitcast(field, context.get_value_type(pointer).as_pointer()))
+
+    return pointer(array, item_type), generate
+
+
 @jit(inline="always")
 def _read(numbers: object, count: int, state: np.ndarray) -> bool:
     """Put `count` numbers at the start of `state`. False if that is not what they are."""
@@ -65,7 +78,10 @@ def _read(numbers: object, count: int, state: np.ndarray) -> bool:
 
 
 @jit(error_model="numpy", _nrt=False)
-def _one(code: np.ndarray, values: np.ndarray, state: np.ndarray, inputs: object) -> object:
+def _one(code_array: object, value_array: object, state_array: object, inputs: object) -> object:
+    code = _items(code_array, np.int64)
+    values = _items(value_array, np.float64)
+    state = _items(state_array, np.float64)
     first, count = code[op.INPUT_COUNT], code[op.OUTPUT_COUNT]
     if not _read(inputs, first, state):
         return _new_list(0)
@@ -78,14 +94,17 @@ def _one(code: np.ndarray, values: np.ndarray, state: np.ndarray, inputs: object
 
 @jit(error_model="numpy", _nrt=False)
 def _many(
-    code: np.ndarray,
-    values: np.ndarray,
-    state: np.ndarray,
+    code_array: object,
+    value_array: object,
+    state_array: object,
     outputs: np.ndarray,
     table: np.ndarray,
     rows: object,
 ) -> int:
     """The inputs are in `table`, or if that is empty in `rows`. Returns how many were sound."""
+    code = _items(code_array, np.int64)
+    values = _items(value_array, np.float64)
+    state = _items(state_array, np.float64)
     first = code[op.INPUT_COUNT]
     for row in range(len(outputs)):
         if len(table):
@@ -103,7 +122,7 @@ def _many(
     return len(outputs)
 
 
-_NETWORK = types.int64[::1], types.float64[::1], types.float64[::1]
+_NETWORK = _OBJECT, _OBJECT, _OBJECT
 _TABLE = types.float64[:, ::1]
 _NO_TABLE = np.empty((0, 0))
 

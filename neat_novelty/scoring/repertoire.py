@@ -132,12 +132,12 @@ class Grid(Repertoire):
             self._places[empty] = np.arange(count, count + len(empty))
             self.rows = np.concatenate([self.rows, np.empty((len(empty), self.rows.shape[1]))])
             self.seeds = np.concatenate([self.seeds, empty])  # room, filled below
-            self.members += individuals[: len(empty)]
+            self.members += [individuals[0]] * len(empty)
         places, self._best[cells] = self._places[cells], objectives[better]
         self.rows[places, :-1] = outcomes.behaviors[better]
         self.rows[places, -1] = objectives[better]
         self.seeds[places] = np.array(seeds)[better]
-        for place, index in zip(places.tolist(), better.tolist()):
+        for place, index in dict(zip(places.tolist(), better.tolist())).items():
             self.members[place] = individuals[index].copy()  # to let go of its generation's array
 
     def figures(self) -> dict[str, float]:
@@ -190,9 +190,11 @@ class Spread(Repertoire):
             kept = np.append(np.flatnonzero(~near[useful[fresh]].any(axis=0)), len(old) + fresh)
             kept = kept[self._thinned(pool[kept])].tolist()
             offered = (start + useful).tolist()
-            members = self.members + [individuals[index] for index in offered]
             all_seeds = np.append(self.seeds, [seeds[index] for index in offered])
-            self.members = [members[i] if i < len(old) else members[i].copy() for i in kept]
+            self.members = [
+                self.members[i] if i < len(old) else individuals[offered[i - len(old)]].copy()
+                for i in kept
+            ]
             self.seeds, self.rows = all_seeds[kept], pool[kept]
 
     def _thinned(self, rows: np.ndarray) -> np.ndarray:
@@ -217,9 +219,9 @@ class Spread(Repertoire):
         gaps, nearest = [], []
         for start in range(0, len(rows), _BATCH):
             squares = self._squares(rows[start : start + _BATCH], rows)
-            np.fill_diagonal(squares[:, start:], np.inf)
-            gaps.append(squares.min(axis=1))
+            squares.flat[start :: len(rows) + 1] = np.inf  # each row's own distance
             nearest.append(squares.argmin(axis=1))
+            gaps.append(squares[np.arange(len(squares)), nearest[-1]])
         return np.concatenate(gaps), np.concatenate(nearest)
 
     def _squares(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -248,7 +250,7 @@ class Spread(Repertoire):
 
 def _unrivalled(near: np.ndarray, objectives: np.ndarray) -> np.ndarray:
     """The places of those that stay when each, from the best down, removes all that are near it."""
-    np.fill_diagonal(near, False)
+    near.flat[:: len(near) + 1] = False
     alive, order = np.ones(len(near), dtype=bool), np.argsort(-objectives, kind="stable")
     for place in order[near[order].any(axis=1)].tolist():
         if alive[place]:
