@@ -3,7 +3,7 @@
 python benchmarks/fastest.py [SECTION...] [--radiate PYTHON]
 
 radiate  The time to solve XOR. PYTHON is one that has radiate, as radiate_peer.py explains.
-stock    The time for each evaluation, of XOR and of a curve of 200 rows.
+stock    The time for each evaluation, of XOR and of a curve of 200 rows, with no goal.
 batch    NetworkBatch.activate, against a loop over the networks.
 scale    The time for each evaluation in large and long searches, and their memory.
 
@@ -34,22 +34,22 @@ GOAL = 0.1  # a summed squared error below this solves XOR
 SEEDS = range(1000, 1100)
 
 
-def plain_task(rows: np.ndarray, wanted: np.ndarray) -> Task:
+def plain_task(rows: np.ndarray, wanted: np.ndarray, goal: float = 0) -> Task:
     cases = list(zip(rows.tolist(), wanted.tolist()))
 
     def evaluate(network: Any) -> Outcome:
         error = 0.0
         for row, answer in cases:
             error += (network.activate(row)[0] - answer) ** 2
-        return Outcome((), -error, error < GOAL)
+        return Outcome((), -error, error < goal)
 
     return Task(evaluate, rows.shape[1], 1)
 
 
-def vectorized_task(rows: np.ndarray, wanted: np.ndarray) -> Task:
+def vectorized_task(rows: np.ndarray, wanted: np.ndarray, goal: float = 0) -> Task:
     def evaluate(batch: NetworkBatch) -> Outcome:
         errors = ((batch.activate_many(rows)[:, :, 0] - wanted) ** 2).sum(axis=1)
-        return Outcome((), -errors, errors < GOAL)
+        return Outcome((), -errors, errors < goal)
 
     return Task(evaluate, rows.shape[1], 1, vectorized=True)
 
@@ -67,7 +67,7 @@ def radiate(args: argparse.Namespace) -> None:
     command = [args.radiate, str(Path(__file__).with_name("radiate_peer.py"))]
     peer = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     assert peer.stdin and peer.stdout
-    tasks = {"plain": plain_task(*XOR), "vectorized": vectorized_task(*XOR)}
+    tasks = {"plain": plain_task(*XOR, GOAL), "vectorized": vectorized_task(*XOR, GOAL)}
     runs: dict[str, list] = {name: [] for name in ("radiate", *tasks)}
     for seed in (0, *SEEDS):  # in turns, so that a busy moment slows all alike
         request = {"rows": XOR[0].tolist(), "wanted": XOR[1].tolist(), "seed": seed}
@@ -89,7 +89,7 @@ def radiate(args: argparse.Namespace) -> None:
 
 def microseconds(task: Task, seed: int, evaluations: int, **settings: object) -> float:
     """Return the time for each evaluation of a whole search."""
-    work = partial(search, task, "objective", seed, evaluations, keep_going=True, **settings)
+    work = partial(search, task, "objective", seed, evaluations, **settings)
     return 1e6 * timed(work)[0] / evaluations
 
 

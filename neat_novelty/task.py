@@ -370,6 +370,8 @@ class Task(BaseTask[Any]):
                 outcome = evaluate(individual, **settings)
             # A simulator may use the same list or array again.
             if isinstance(outcome, Outcome) and type(outcome.behavior) is not tuple:
-                outcome = Outcome(copy.copy(outcome.behavior), *outcome[1:])
+                behavior, objective, solved, viable = outcome
+                behavior = behavior[:] if type(behavior) is list else copy.copy(behavior)
+                outcome = Outcome(behavior, objective, solved, viable)
             outcomes.append(outcome)
         return outcomes

@@ -24,7 +24,7 @@ def breed(
     families: np.ndarray,
     factors: np.ndarray,
     counters: np.ndarray,
-    settings: np.record,
+    settings_array: np.ndarray,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Return the arrays of a `Packed` with a child of each family.
@@ -32,6 +32,7 @@ def breed(
     A child with no mate and no mutation is an exact copy. `factors` are those of self-adaptation,
     for each child's numbers in turn, or else are empty. `counters` are those of `Markings`.
     """
+    settings = settings_array[0]
     code, code_starts, values, value_starts = parents
     markings = Markings(counters, Dict.empty(int64, int64), Dict.empty(int64, int64))
     shared_end = np.zeros(len(code), np.int64)  # of a parent's code among the children's, by start

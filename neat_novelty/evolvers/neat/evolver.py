@@ -1,6 +1,7 @@
 """Our NEAT behind the evolver contract: a population, and how one generation follows another."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from neat_novelty.evolvers.neat.genome import read_genome
 from neat_novelty.evolvers.neat.growth import LAST_INNOVATION, NEXT_NODE, reaches
 from neat_novelty.evolvers.neat.population import Population
 from neat_novelty.evolvers.neat.reproduction import next_families, ranked_groups, surviving
-from neat_novelty.evolvers.neat.settings_record import settings_record
+from neat_novelty.evolvers.neat.settings_record import settings_array
 from neat_novelty.evolvers.neat_based import (
     NeatBased,
     pack_networks,
@@ -49,7 +50,8 @@ class Neat(NeatConfigured, NeatBased):
         expect_many_networks()
         self._task = task
         self._config = config
-        self.settings = settings_record(config)
+        self._settings_array = settings_array(config)
+        self.settings: Any = self._settings_array[0]
         self._rng = np.random.default_rng(seed)
         self._counters = np.zeros(2, np.int64)  # those of the historical markings
         self._counters[NEXT_NODE] = self.settings.first_added_node
@@ -64,7 +66,7 @@ class Neat(NeatConfigured, NeatBased):
             paper = "--config paper, or with " * ("paper" in task.configs(task.encodings[0]))
             self.species_hint = f"For species, run with {paper}--set target_species=5."
 
-        self.population = Population(config, self.settings, self._rng)
+        self.population = Population(config, self._settings_array, self._rng)
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -111,7 +113,9 @@ class Neat(NeatConfigured, NeatBased):
 
         groups = surviving(ranked_groups(population, fitness), population.generation, config)
         if groups:
-            families, elites = next_families(groups, fitness, config, self.settings, self._rng)
+            families, elites = next_families(
+                groups, fitness, config, self._settings_array, self._rng
+            )
             parents = _as_networks(population.genomes, self._rates)
             children, self._rates = self._breed(parents, families)
             kept_keys = population.keys[families[:elites, FITTER]]
@@ -129,7 +133,9 @@ class Neat(NeatConfigured, NeatBased):
         if self._config["DefaultGenome"]["self_adaptive"]:
             fitter = [parents[index] for index in families[:, FITTER].tolist()]
             rates, factors = adapt(fitter, families[:, MUTATES], self._rng)
-        arrays = breed(pack(parents), families, factors, self._counters, self.settings, self._rng)
+        arrays = breed(
+            pack(parents), families, factors, self._counters, self._settings_array, self._rng
+        )
         return Packed(*arrays), rates
 
     def child(self, fitter: Network, other: Network | None = None) -> Network:

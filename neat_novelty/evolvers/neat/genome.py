@@ -9,11 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
+from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.packed import Packed
 
 # An operator stays a plain function, and is also compiled into any compiled code that calls it.
 operator = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+# numba compiles all that a function calls again as part of it, so a mere go-between is pasted in.
+inlined_operator = jit(inline="always")
 
 _LINK_FIELDS = [("source", "i8"), ("target", "i8"), ("enabled", "?"), ("innovation", "i8")]
 _NODE_FIELDS = [("key", "i8"), ("activation", "i8"), ("aggregation", "i8")]

@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neat_novelty.evolvers.neat.genome import Genome, longer, node_index, operator, random_index
+from neat_novelty.evolvers.neat.genome import (
+    Genome,
+    inlined_operator,
+    longer,
+    node_index,
+    operator,
+    random_index,
+)
 from neat_novelty.evolvers.neat.mutation import initial_function, initial_value, within_limits
 
 LAST_INNOVATION, NEXT_NODE = range(2)  # the places in a run's counters
@@ -18,7 +25,7 @@ class Markings(NamedTuple):
     splits: dict[int, int]  # the key of the node that was put into a link, by its innovation number
 
 
-@operator
+@inlined_operator
 def mutate_structure(
     genome: Genome, markings: Markings, settings: np.record, rng: np.random.Generator
 ) -> Genome:
@@ -124,7 +131,7 @@ def add_node(
     return Genome(links, nodes)
 
 
-@operator
+@inlined_operator
 def _links_beside(
     old: np.ndarray,
     index: int,
@@ -195,7 +202,7 @@ def delete_link(genome: Genome, rng: np.random.Generator) -> Genome:
     return Genome(links[:-1], genome.nodes)
 
 
-@operator
+@inlined_operator
 def delete_node(genome: Genome, settings: np.record, rng: np.random.Generator) -> Genome:
     """Delete a random hidden node, if there is one."""
     hidden = len(genome.nodes) - settings.num_outputs
@@ -204,7 +211,7 @@ def delete_node(genome: Genome, settings: np.record, rng: np.random.Generator) -
     return _without_node(genome, settings.num_outputs + random_index(hidden, rng))
 
 
-@operator
+@inlined_operator
 def prune(genome: Genome, settings: np.record, rng: np.random.Generator) -> Genome:
     """Delete each added node with a small chance, so that those that do not help go again."""
     for index in range(len(genome.nodes) - 1, -1, -1):

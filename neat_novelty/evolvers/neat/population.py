@@ -29,7 +29,7 @@ class Population:
     keys: np.ndarray
     homes: np.ndarray
 
-    def __init__(self, config: Config, settings: np.record, rng: np.random.Generator) -> None:
+    def __init__(self, config: Config, settings: np.ndarray, rng: np.random.Generator) -> None:
         self._stated = config["DefaultSpeciesSet"]
         self._settings = settings
         self._rng = rng

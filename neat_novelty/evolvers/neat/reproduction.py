@@ -101,7 +101,7 @@ def next_families(
     groups: list[Group],
     fitness: np.ndarray,
     config: Config,
-    settings: np.record,
+    settings: np.ndarray,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, int]:
     """Return a family for each place in the next generation, and how many, first, are elites."""
@@ -138,10 +138,11 @@ def choose_parents(
     pool_starts: np.ndarray,
     child_counts: np.ndarray,
     fitness: np.ndarray,
-    settings: np.record,
+    settings_array: np.ndarray,
     rng: np.random.Generator,
 ) -> None:
     """Fill in the families of each species' children. `pools` has each one's parents in turn."""
+    settings = settings_array[0]
     child = 0
     for species in range(len(child_counts)):
         pool = pools[pool_starts[species] : pool_starts[species + 1]]

@@ -58,10 +58,14 @@ _SETTINGS = np.dtype(
 )
 
 
-def settings_record(config: Config) -> np.record:
-    """Return the settings of breeding and speciation, from a whole config."""
+def settings_array(config: Config) -> np.ndarray:
+    """Return the settings of breeding and speciation, as an array of one record.
+
+    An array is handed to compiled code fifty times as fast as the record alone.
+    """
     stated = config["DefaultGenome"] | config["DefaultReproduction"]
-    settings = np.zeros(1, _SETTINGS)[0]
+    array = np.zeros(1, _SETTINGS)
+    settings = array[0]
     for name in (*_FLOATS, *_INTEGERS):
         settings[name] = stated[name]
     for number in _NUMBERS:
@@ -94,4 +98,4 @@ def settings_record(config: Config) -> np.record:
 
     most_hidden = max(stated["num_hidden"], stated["num_hidden_max"])
     settings["first_added_node"] = stated["num_outputs"] + most_hidden
-    return settings
+    return array

@@ -45,7 +45,7 @@ def distance(first: Genome, second: Genome, settings: np.record) -> float:
 
 @jit_once(error_model="numpy")
 def paper_species(
-    genomes: Packed, old: Packed, threshold: float, settings: np.record
+    genomes: Packed, old: Packed, threshold: float, settings_array: np.ndarray
 ) -> np.ndarray:
     """Return the number of each genome's species, counting the old ones and then the new.
 
@@ -53,6 +53,7 @@ def paper_species(
     representative is within the threshold, or else founds one. So a rising threshold merges
     species, which neat-python's own rule never does.
     """
+    settings = settings_array[0]
     representatives = [read_genome(old, index) for index in range(len(old.code_starts))]
     homes = np.empty(len(genomes.code_starts), np.int64)
     for index in range(len(homes)):

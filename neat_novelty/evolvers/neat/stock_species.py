@@ -63,13 +63,14 @@ def _by_ends(genome: Genome) -> Genome:
 
 @jit_once(error_model="numpy")
 def stock_species(
-    genomes: Packed, old: Packed, threshold: float, settings: np.record
+    genomes: Packed, old: Packed, threshold: float, settings_array: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the number of each genome's species, and the index of each species' representative.
 
     `old` has a representative of each old species, which keeps the genome nearest to that. The
     others, in turn, join the nearest new representative within the threshold, or found a species.
     """
+    settings = settings_array[0]
     count = len(genomes.code_starts)
     everyone = [_by_ends(read_genome(genomes, index)) for index in range(count)]
     homes = np.full(count, _HOMELESS)

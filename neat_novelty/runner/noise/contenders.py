@@ -73,6 +73,7 @@ class Contenders:
         self._runners_up: list[Contender] = []
         self._find_runners_up: Callable[[], list[Contender]] | None = None
         self.retrials = Retrials(engine, evaluate, self._rivals)
+        self._had_solvers = False  # whether some that are yet to be found may await a test
         self._lowest = 0.0  # objective of the last whole generation
         self._refuted = 0  # how many have failed the sequential test
 
@@ -91,6 +92,7 @@ class Contenders:
     def runners_up(self, contenders: list[Contender]) -> None:
         self._runners_up = contenders
         self._find_runners_up = None
+        self._had_solvers = False  # any are listed now
 
     def ranked(self) -> list[Contender]:
         """Return the short list with the best first. In a tie, the one listed earlier leads."""
@@ -137,8 +139,7 @@ class Contenders:
             self._find_runners_up = partial(
                 self._next_best, generation, {generation.keys[best], *listed}
             )
-            if np.count_nonzero(generation.wins):  # some may await a test
-                self.runners_up = self._find_runners_up()
+            self._had_solvers = bool(np.count_nonzero(generation.wins))
             objectives = generation.outcomes.objectives[generation.eligible]
             self._lowest = objectives.item(objectives.argmin())
 
@@ -196,7 +197,9 @@ class Contenders:
         A runner-up has a turn too, unless retrials have taken half of the evaluations so far.
         """
         record = self.engine.record
-        for contender in self.short_list + self._runners_up:
+        # In a steady task, no runner-up can beat a champion who has passed.
+        may_lead = self._had_solvers and (self.noisy or not self.ranked()[0].champion.solved)
+        for contender in self.short_list + (self.runners_up if may_lead else self._runners_up):
             if contender.awaits_test:
                 would_lead = contender.best_rank() > self.ranked()[0].champion.rank
                 has_turn = contender in self.short_list or 2 * record.retrials < record.used
