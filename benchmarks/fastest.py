@@ -128,9 +128,8 @@ def batch(args: argparse.Namespace) -> None:
                 for work in (partial(together.activate, rows), loop)
             )
             each = 1e9 * ours / (20 * count)
-            print(
-                f"{count} {next(iter(kind), 'feed-forward')}: {each:.0f} ns, {theirs / ours:.1f} times"
-            )
+            name = next(iter(kind), "feed-forward")
+            print(f"{count} {name}: {each:.0f} ns, {theirs / ours:.1f} times")
 
 
 def scale(args: argparse.Namespace) -> None:

@@ -32,14 +32,13 @@ _LONGEST_FOLDER = 259 - 125
 
 def jit(**options: Any) -> Callable[[Callable], Callable]:
     """`numba.njit` with these options, and a cache wherever one can be written."""
+    options["no_cfunc_wrapper"] = True  # nothing calls ours from C, and it takes long to compile
 
     def decorate(function: Callable) -> Callable:
         folder, users = _cache_folder(function.__module__), vars(numba.config)["CACHE_DIR"]
         vars(numba.config)["CACHE_DIR"] = str(folder or "")  # read only while decorating
         try:
-            compiled = numba.njit(
-                function, cache=folder is not None, no_cfunc_wrapper=True, **options
-            )
+            compiled = numba.njit(function, cache=folder is not None, **options)
         finally:
             vars(numba.config)["CACHE_DIR"] = users
         if saver := getattr(compiled, "_cache", None):  # the disk may fill, or the folder go, later

@@ -38,10 +38,10 @@ def as_outcomes(task: BaseTask, returned: Sequence[object], count: int) -> Outco
         behaviors, objectives, solved, viable = _columns(returned, count)
         objectives = as_objectives(objectives)
         worked = objectives > -np.inf
-        all_worked = np.count_nonzero(worked) == count
-        if all_worked:
+        if np.count_nonzero(worked) == count:
             table = as_behaviors(behaviors, shortest=0)
         else:
+            given: Sequence | np.ndarray
             if isinstance(behaviors, np.ndarray):
                 given = behaviors[worked]
             else:

@@ -68,8 +68,9 @@ class Keyed(Mapping[int, Evolved]):
 
 def in_arrays(individuals: list[Evolved]) -> Sequence[Evolved]:
     """Return networks that came from arrays in arrays again, where they are quicker to copy."""
-    if all(type(one) is Network and type(one.topology) is CodedTopology for one in individuals):
-        return cast(Sequence[Evolved], PackedNetworks(pack(cast(list[Network], individuals))))
+    networks: list[Any] = individuals
+    if all(type(one) is Network and type(one.topology) is CodedTopology for one in networks):
+        return cast(Sequence[Evolved], PackedNetworks(pack(networks)))
     return individuals
 
 

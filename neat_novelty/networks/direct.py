@@ -47,8 +47,7 @@ _put = _api("PyList_SetItem", types.intc(_OBJECT, types.intp, _OBJECT))
 _NO_MESSAGE = np.zeros(1, np.uint8)
 
 
-@intrinsic
-def _items(_typing: object, array: types.Type, item_type: Any) -> tuple:
+def _define_items(_typing: object, array: types.Type, item_type: Any) -> tuple:
     """Return a pointer to a NumPy array's items, which is its first field after Python's own."""
     pointer = types.CPointer(item_type.instance_type)
 
@@ -57,6 +56,9 @@ def _items(_typing: object, array: types.Type, item_type: Any) -> tuple:
         return builder.load(builder.bitcast(field, context.get_value_type(pointer).as_pointer()))
 
     return pointer(array, item_type), generate
+
+
+_items: Any = intrinsic(_define_items)
 
 
 @jit(inline="always")

@@ -201,8 +201,9 @@ def test_ft_neat_adds_and_removes_nothing_whatever_the_config():
     for _ in range(10):
         run.step()
     ends = [link[:3] for link in task.substrate.topology.links]
-    for genome in run.engine.evolver.population.population.values():
-        assert [link[:3] for link in genome.structure.links] == ends
+    for genome in run.engine.evolver.genomes().values():
+        assert [link[:3] for link in genome.topology.links] == ends
+    assert len(set(run.engine.evolver.population.genomes.code_starts)) == 1  # shared, not copied
     networks = run.engine.evolver.ask().values()
     assert max(np.abs(network.weights).max() for network in networks) == 3
     assert not any(network.node_values[:, 0].any() for network in networks)

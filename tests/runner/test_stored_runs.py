@@ -15,6 +15,7 @@ from neat_novelty.runner.storage import folder as runs
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 STORED = [path.parent.relative_to(SAMPLES) for path in sorted(SAMPLES.glob("runs-*/*/interrupted"))]
+BRED_ANEW = ("neat", "hyperneat", "ft-neat")  # these now draw their random numbers otherwise
 
 
 def copied(sample):
@@ -76,6 +77,7 @@ def test_a_finished_run_gives_all_that_its_own_files_hold(sample):
 def test_an_interrupted_run_goes_on_under_todays_rules_and_says_so(cli, monkeypatch, sample):
     monkeypatch.setattr("neat_novelty.cli.finishing.draw_run", lambda *_: [Path("run.png")])
     name = copied(sample)
+    before = runs.load_search(Path("interrupted"), *runs.open_run(Path("interrupted"), name)).record
     status, printed, _ = cli("resume", "interrupted", *["--task", name] * bool(name))
     assert status == 0 and "has changed" not in printed
     assert "under an earlier release" in printed
@@ -85,7 +87,10 @@ def test_an_interrupted_run_goes_on_under_todays_rules_and_says_so(cli, monkeypa
     )
     task, plan = runs.open_run(Path("finished"), name)
     assert now["solved"] or now["evaluations"] == plan.evaluations
-    if task.noisy is False and plan.method != "minimal-criteria" and "test-all" not in sample.name:
+    assert now["generations"] >= len(before.history)
+    if task.noisy is False and plan.method != "minimal-criteria":
+        assert now["objective"] >= before.champion.objective
+    if task.noisy is False and plan.encoding not in BRED_ANEW:
         same = "solved", "evaluations", "objective", "generations"  # as no rule of theirs changed
         assert [now[key] for key in same] == pytest.approx([then[key] for key in same])
 
@@ -95,13 +100,17 @@ def test_a_finished_run_takes_a_larger_budget_from_before_its_end(cli, monkeypat
     monkeypatch.setattr("neat_novelty.cli.finishing.draw_run", lambda *_: [Path("run.png")])
     copied(Path(sample))
     budget = runs.open_run(Path("finished"))[1].evaluations + 50
+    if "xor" not in sample:  # its interrupted twin would be bred anew, so go there in two steps
+        shutil.rmtree("interrupted")
+        shutil.copytree("finished", "interrupted")
+        cli("resume", "interrupted", "--evaluations", budget - 27)
     rows = [
         json.loads(cli("resume", folder, "--evaluations", budget, "--json")[1])
         for folder in ("finished", "interrupted")
     ]
     same = "solved", "evaluations", "objective", "generations"
     assert [rows[0][key] for key in same] == [rows[1][key] for key in same]
-    assert rows[0]["evaluations"] == budget
+    assert rows[0]["solved"] or rows[0]["evaluations"] == budget
 
 
 @pytest.mark.parametrize("sample", ["own-steady", "own-noisy", "own-batch"])
@@ -132,9 +141,11 @@ def test_a_released_comparison_or_study_resumes_to_the_rows_that_it_gave(cli, sa
         return sorted([row.get(key, "") for key in keys] for row in table("study/runs.csv"))
 
     released = rows()
+    finished = len(list(Path("study").rglob("result.json")))
     Path("study/runs.csv").unlink()
     assert cli("resume", "study", *again)[0] == 0
-    assert rows() == released
+    assert len(rows()) == len(released)
+    assert sum(row in released for row in rows()) >= finished  # the rest may be bred anew
 
 
 def test_a_stored_evolution_goes_on():

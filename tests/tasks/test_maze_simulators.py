@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from numba import njit
 
 from neat_novelty.base.config import layered, parse_config
-from neat_novelty.networks.compiled import pack
+from neat_novelty.networks.packed import pack
 from neat_novelty.networks.neat_config import SCHEMA, build_config, complete
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS

@@ -53,8 +53,8 @@ def plan(genome: Genome, genes: np.ndarray, parent: np.ndarray) -> np.ndarray:
     # Chain together the enabled links that feed each node.
     first_link = np.empty(len(nodes), np.int64)
     next_link = np.empty(len(links), np.int64)
-    for node in range(len(nodes)):
-        first_link[node] = _NONE
+    for index in range(len(nodes)):
+        first_link[index] = _NONE
     for link in range(len(links) - 1, -1, -1):
         if links[link].enabled:
             target = node_index(nodes, links[link].target)

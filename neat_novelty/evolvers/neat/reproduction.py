@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from neat_novelty.evolvers.neat.breeding import FAMILY_SIZE, FITTER, MATE, MUTAT
 from neat_novelty.evolvers.neat.genome import random_index
 from neat_novelty.evolvers.neat.population import Population, Species
 
-_SPECIES_FITNESS = {
+_SPECIES_FITNESS: dict[str, Callable[[list[float]], float]] = {
     "max": max,
     "min": min,
     "mean": lambda values: sum(values) / len(values),
