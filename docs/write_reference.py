@@ -33,6 +33,7 @@ API = {
     "The repertoire": ("scoring.repertoire", ""),
     "Elite": ("Elite", ""),
     "Network": ("Network", "activate activate_many reset save load draw to_python from_genome"),
+    "NetworkBatch": ("NetworkBatch", "activate activate_many reset"),
     "compare": ("compare", ""),
     "Comparison": ("Comparison", "results verdict differences records write_report"),
     "load_comparison": ("comparison:load_comparison", ""),

@@ -1,6 +1,5 @@
 """The package's extras: whether one is installed, and how to get it."""
 
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,7 +15,6 @@ _EXTRAS = {
 _LIMITS = {"robots": " (not for Python 3.10, Intel Macs or ARM Windows)"}
 
 
-@cache
 def has_extra(extra: str) -> bool:
     return all(find_spec(module) for module in _EXTRAS[extra])
 

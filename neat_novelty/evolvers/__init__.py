@@ -1,5 +1,6 @@
 """The evolver contract: an evolver knows genomes and variation, and nothing of what is rewarded."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -201,9 +202,9 @@ class Evolver(ABC, Configured, Generic[Evolved]):
 
 def evolver_class(encoding: str) -> type[Evolver]:
     path, extra = ENCODINGS[encoding]
-    if extra:
-        require_extra(extra, f"the encoding {encoding}")
     module, name = path.split(":")
+    if extra and module not in sys.modules:
+        require_extra(extra, f"the encoding {encoding}")
     return getattr(import_module(module), name)
 
 

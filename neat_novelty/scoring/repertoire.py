@@ -178,6 +178,8 @@ class Spread(Repertoire):
         self, individuals: Sequence[Individual], seeds: Sequence[int], outcomes: Outcomes
     ) -> None:
         rows = np.column_stack((outcomes.behaviors, outcomes.objectives))
+        old_count = len(self.members)
+        origins = np.arange(old_count)  # each member's index among the old and then the newcomers
         for start in range(0, len(rows) if self.size else 0, _BATCH):
             batch, old = rows[start : start + _BATCH], self.rows.reshape(-1, rows.shape[1])
             near = self._squares(batch, old) <= self.reach
@@ -188,14 +190,17 @@ class Spread(Repertoire):
             close = self._squares(pool[len(old) :], pool[len(old) :]) <= self.reach
             fresh = _unrivalled(close, pool[len(old) :, -1])
             kept = np.append(np.flatnonzero(~near[useful[fresh]].any(axis=0)), len(old) + fresh)
-            kept = kept[self._thinned(pool[kept])].tolist()
-            offered = (start + useful).tolist()
-            all_seeds = np.append(self.seeds, [seeds[index] for index in offered])
-            self.members = [
-                self.members[i] if i < len(old) else individuals[offered[i - len(old)]].copy()
-                for i in kept
-            ]
-            self.seeds, self.rows = all_seeds[kept], pool[kept]
+            kept = kept[self._thinned(pool[kept])]
+            origins = np.concatenate([origins, old_count + start + useful])[kept]
+            self.rows = pool[kept]
+
+        staying = origins[origins < old_count]
+        joining = (origins[len(staying) :] - old_count).tolist()
+        self.members = [self.members[index] for index in staying.tolist()]
+        self.members += [individuals[index].copy() for index in joining]
+        self.seeds = np.array(
+            self.seeds[staying].tolist() + [seeds[index] for index in joining], np.int64
+        )
 
     def _thinned(self, rows: np.ndarray) -> np.ndarray:
         """The places of those that stay. Thinning many is dear, so that leaves room to spare."""
