@@ -1,4 +1,4 @@
-"""Draw the pictures in docs/experiments/mazes.md, from seed 1000 but for the two-point maze."""
+"""Draw the pictures in docs/experiments/mazes.md, each from one seed."""
 
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from neat_novelty.tasks.maze.task import MazeTask
 
 HERE = Path(__file__).parent
 IMAGES = HERE.parent / "docs" / "images"
-SEED = 1000
+SEED = 1008  # novelty's median run on the hard maze, of seeds 1000 to 1019
 
 
 def panel(axes: Any, task: MazeTask, result: Result, name: str, size: float) -> None:

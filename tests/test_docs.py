@@ -92,6 +92,12 @@ def test_the_players_learn_the_moves_that_the_tutorial_prints(capsys):
     assert perfect in page and capsys.readouterr().out.splitlines() == [perfect] * 2
 
 
+def test_the_flocks_champion_passes_every_wall_alone(capsys):
+    page = (ROOT / "docs" / "tutorials" / "flock.md").read_text(encoding="utf-8")
+    exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], {})
+    assert "`[ True]`" in page and capsys.readouterr().out == "[ True]\n"
+
+
 def test_the_guide_to_extending(cli, python):
     page = ROOT / "docs" / "reference" / "extending.md"
     blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
