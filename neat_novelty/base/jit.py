@@ -51,8 +51,8 @@ def jit(**options: Any) -> Callable[[Callable], Callable]:
 def jit_once(**options: Any) -> Callable[[Callable], Callable]:
     """Compile as `jit` does, but only for the first call's types, which every call must keep to.
 
-    Later calls check no types. numba takes longer to work out that of a generator or a record than
-    a small generation takes to breed.
+    Later calls check no types. numba takes longer to work out that of a generator or a
+    tuple of arrays than a small generation takes to speciate.
     """
 
     def decorate(function: Callable) -> Callable:

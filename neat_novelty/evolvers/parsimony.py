@@ -18,8 +18,9 @@ def penalize_size(fitness: np.ndarray, sizes: ArrayLike, free: int, cost: float)
     adjusted = ranks(fitness)
     if np.count_nonzero(excess):
         adjusted += cost * (excess.max() - excess)
-    fittest = (fitness == fitness[fitness.argmax()]).nonzero()[0][::-1]
-    adjusted[fittest[excess[fittest].argmin()]] = adjusted[adjusted.argmax()] + 1e-9
+    fittest = (fitness == fitness[fitness.argmax()]).nonzero()[0][::-1]  # the newest first
+    smallest = fittest[excess[fittest].argmin()]
+    adjusted[smallest] = adjusted[adjusted.argmax()] + 1e-9
     adjusted[fitness == -np.inf] = -np.inf
     return adjusted
 

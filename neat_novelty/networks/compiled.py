@@ -1,4 +1,7 @@
-"""Networks for compiled simulators: one step of one network."""
+"""Networks for compiled simulators: one step of one network.
+
+A helper with `no_cpython_wrapper` compiles sooner, but only compiled code may call it.
+"""
 
 import math
 

@@ -48,8 +48,7 @@ class PackedNetworks(Sequence[Network]):
     def _read_shape(self, code_start: int) -> tuple[CodedTopology, int]:
         """Return the topology whose code starts here, and how many numbers it has."""
         code = self.packed.code
-        topology = CodedTopology(
-            code[code_start : code_start + code.item(code_start + op.CODE_SIZE)].copy()
-        )
+        code_end = code_start + code.item(code_start + op.CODE_SIZE)
+        topology = CodedTopology(code[code_start:code_end].copy())
         self._shapes[code_start] = topology, topology.value_count
         return self._shapes[code_start]

@@ -1,7 +1,7 @@
 """Many networks as one large one, whose nodes are computed a level at a time.
 
 Within a small network each node waits for the last. Level k holds the k-th node of every network,
-so the processor can work on several at once, and a step of a batch takes less than half as long.
+so the processor can work on several at once.
 All of a recurrent network's nodes are in the first level, as each sees only the last step's values.
 """
 

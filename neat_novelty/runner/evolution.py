@@ -119,11 +119,10 @@ class Evolution:
         )
 
     def tell(self, outcomes: Iterable[Outcome | float] | Outcome) -> None:
-        """Takes an `Outcome` for each individual, and breeds the next generation.
+        """Takes an `Outcome` for each individual, or one of arrays, and breeds a new generation.
 
         They follow the order of the list that `ask` gave, so you may shuffle that list first.
-        Under the methods `objective` and `random`, a number for each will do. So will one `Outcome`
-        of arrays, with a row for each.
+        Under the methods `objective` and `random`, a number for each will do.
         """
         engine = self._engine
         count = len(engine.ask())

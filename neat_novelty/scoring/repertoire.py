@@ -183,7 +183,7 @@ class Spread(Repertoire):
         for start in range(0, len(rows) if self.size else 0, _BATCH):
             batch, old = rows[start : start + _BATCH], self.rows.reshape(-1, rows.shape[1])
             near = self._squares(batch, old) <= self.reach
-            useful = np.flatnonzero(~(near & (old[:, -1].copy() >= batch[:, -1:])).any(axis=1))
+            useful = np.flatnonzero(~(near & (old[:, -1] >= batch[:, -1:])).any(axis=1))
             if not len(useful):
                 continue
             pool = np.concatenate([old, batch[useful]])

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from numba import njit
 
 from neat_novelty.base.config import layered, parse_config
-from neat_novelty.networks.packed import pack
 from neat_novelty.networks.neat_config import SCHEMA, build_config, complete
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
+from neat_novelty.networks.packed import pack
 from neat_novelty.networks.topology import Link, Node, Topology
 from neat_novelty.tasks.maze import block, branchless, maps
 from neat_novelty.tasks.maze.compiled import drive_all, drive_blocks

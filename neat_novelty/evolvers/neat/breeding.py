@@ -35,7 +35,8 @@ def breed(
     settings = settings_array[0]
     code, code_starts, values, value_starts = parents
     markings = Markings(counters, Dict.empty(int64, int64), Dict.empty(int64, int64))
-    shared_end = np.zeros(len(code), np.int64)  # of a parent's code among the children's, by start
+    # For each place at which a parent's code starts, this has where its copy ends in `new_code`.
+    shared_end = np.zeros(len(code), np.int64)
     new_code = np.empty(len(code), np.int64)
     new_values = np.empty(len(values), np.float64)
     new_code_starts = np.empty(len(families), np.int64)

@@ -1,7 +1,8 @@
 """One genome as NEAT's operators see it: an array of link genes, and an array of node genes.
 
 The operators in this package are plain Python, which numba compiles into `breeding.breed`. They
-use loops where NumPy has shorter forms, because loops compile many times as fast.
+use loops where NumPy has shorter forms, because loops compile many times as fast. Most change the
+genome that they are given, which is always a copy.
 """
 
 from typing import NamedTuple

@@ -55,11 +55,11 @@ def plan(genome: Genome, genes: np.ndarray, parent: np.ndarray) -> np.ndarray:
     next_link = np.empty(len(links), np.int64)
     for index in range(len(nodes)):
         first_link[index] = _NONE
-    for link in range(len(links) - 1, -1, -1):
-        if links[link].enabled:
-            target = node_index(nodes, links[link].target)
-            next_link[link] = first_link[target]
-            first_link[target] = link
+    for index in range(len(links) - 1, -1, -1):
+        if links[index].enabled:
+            target = node_index(nodes, links[index].target)
+            next_link[index] = first_link[target]
+            first_link[target] = index
     order = evaluation_order(genome, outputs, first_link, next_link)
 
     # An output has a fixed slot, and the hidden nodes take the following ones in turn.

@@ -72,8 +72,8 @@ class Contenders:
         self.short_list: list[Contender] = []
         self._runners_up: list[Contender] = []
         self._find_runners_up: Callable[[], list[Contender]] | None = None
+        self._had_solvers = False  # if not, no runner-up awaits a test
         self.retrials = Retrials(engine, evaluate, self._rivals)
-        self._had_solvers = False  # whether some that are yet to be found may await a test
         self._lowest = 0.0  # objective of the last whole generation
         self._refuted = 0  # how many have failed the sequential test
 
@@ -92,7 +92,7 @@ class Contenders:
     def runners_up(self, contenders: list[Contender]) -> None:
         self._runners_up = contenders
         self._find_runners_up = None
-        self._had_solvers = False  # any are listed now
+        self._had_solvers = any(contender.awaits_test for contender in contenders)
 
     def ranked(self) -> list[Contender]:
         """Return the short list with the best first. In a tie, the one listed earlier leads."""
@@ -135,10 +135,8 @@ class Contenders:
             self.short_list.append(self._contender(generation, best))
         is_whole = len(generation.keys) == len(self.engine.ask())  # the last may be cut short
         if not self.believes_one_trial and (is_whole or not self.runners_up):
-            self._runners_up = []
-            self._find_runners_up = partial(
-                self._next_best, generation, {generation.keys[best], *listed}
-            )
+            listed.add(generation.keys[best])
+            self._find_runners_up = partial(self._next_best, generation, listed)
             self._had_solvers = bool(np.count_nonzero(generation.wins))
             objectives = generation.outcomes.objectives[generation.eligible]
             self._lowest = objectives.item(objectives.argmin())
@@ -199,7 +197,7 @@ class Contenders:
         record = self.engine.record
         # In a steady task, no runner-up can beat a champion who has passed.
         may_lead = self._had_solvers and (self.noisy or not self.ranked()[0].champion.solved)
-        for contender in self.short_list + (self.runners_up if may_lead else self._runners_up):
+        for contender in self.short_list + (self.runners_up if may_lead else []):
             if contender.awaits_test:
                 would_lead = contender.best_rank() > self.ranked()[0].champion.rank
                 has_turn = contender in self.short_list or 2 * record.retrials < record.used
