@@ -180,6 +180,11 @@ class BaseTask(ABC, Pictured[Evolved]):
         home = str(type(self).evaluate_population.__module__)
         return self.vectorized or not home.startswith("neat_novelty.")
 
+    @property
+    def may_be_self_play(self) -> bool:
+        """Whether its individuals may be rivals. A vectorized task takes batches only for speed."""
+        return self.takes_batches and not self.vectorized
+
     def with_settings(self, changes: Mapping[str, object]) -> BaseTask[Evolved]:
         """A copy with some settings changed, each given as text or as a value."""
         task, old = copy.copy(self), self.settings
@@ -243,6 +248,7 @@ class Task(BaseTask[Any]):
             generator. False promises that luck plays no part. By default the search finds out.
         vectorized: If true, your function is given a `NetworkBatch` of any size, or vectors as
             the rows of an array. It returns an `Outcome` of arrays, or an array of objectives.
+            `draw` and `measure` still get one individual.
         has_goal: Set this to false if nothing ever counts as solved.
         distance: A function `distance(a, b)` to use in place of the Euclidean distance between
             behaviours.

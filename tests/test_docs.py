@@ -94,7 +94,7 @@ def test_the_players_learn_the_moves_that_the_tutorial_prints(capsys):
 
 def test_the_flocks_champion_passes_every_wall_alone(capsys):
     page = (ROOT / "docs" / "tutorials" / "flock.md").read_text(encoding="utf-8")
-    exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], {})
+    exec(re.findall(r"```python\n(.*?)```", page, re.S)[0], {"__name__": "__main__"})
     assert "`[ True]`" in page and capsys.readouterr().out == "[ True]\n"
 
 

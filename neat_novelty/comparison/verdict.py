@@ -56,7 +56,8 @@ def _about_the_task(summary: Summary) -> Iterator[str]:
         yield f"These runs cannot be judged by {summary.by}, so the test of {main.name} decides."
     elif summary.has_goal and not (summary.by or summary.by_solutions):
         yield f"No run solved the task, so the {summary.task.objective_name} decides."
-    if main.name == "objective" and summary.task.takes_batches and any(run.noisy for run in runs):
+    noisy = any(run.noisy for run in runs)
+    if main.name == "objective" and summary.task.may_be_self_play and noisy:
         figure = next(iter(own_figures(runs[0])), "a figure from Task's measure")
         yield (
             "If this is self-play, each run met other rivals, and the objective cannot rank the "

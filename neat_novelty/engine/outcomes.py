@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from itertools import compress
 from numbers import Integral, Real
 from operator import itemgetter
-from typing import cast
 
 import numpy as np
 
@@ -66,26 +65,25 @@ def _columns(returned: Sequence[object], count: int) -> Sequence:
     whole = returned[0] if len(returned) == 1 else None
     if isinstance(whole, np.ndarray) and whole.dtype != object:
         whole = Outcome((), whole)
-    if holds_arrays(whole):
-        return _array_columns(cast(Outcome, whole), count)
+    if isinstance(whole, Outcome):
+        return _array_columns(whole, count)
     if isinstance(whole, Outcomes):
-        columns: Sequence = whole
-    else:
-        rows: list = []
-        for part in returned:
-            if isinstance(part, Outcomes):
-                rows += map(Outcome, *part)
-            elif isinstance(part, (list, Sequence, np.ndarray)) and not isinstance(part, Outcome):
-                rows.extend(part)
-        rows = [one if isinstance(one, Outcome) else _bare(one) for one in rows]
-        # zip(*rows) would make an iterator of each row, and so keep the garbage collector busy.
-        columns = [list(map(itemgetter(field), rows)) for field in range(len(Outcome._fields))]
-    if any(len(column) != count for column in columns):
+        return _array_columns(Outcome(*whole), count)
+
+    rows: list = []
+    for part in returned:
+        if isinstance(part, Outcomes):
+            rows += map(Outcome, *part)
+        elif isinstance(part, (list, Sequence, np.ndarray)) and not isinstance(part, Outcome):
+            rows.extend(part)
+    if len(rows) != count:
         raise TaskError(
-            "a batch must return a list with an Outcome for each one, or an Outcome of arrays "
-            "with a row for each, or an array of objectives"
+            "a batch must return a list with an Outcome for each one, or Outcome(behavior, "
+            "objective) of arrays with a row for each, or an array of objectives"
         )
-    return columns
+    rows = [one if isinstance(one, Outcome) else _bare(one) for one in rows]
+    # zip(*rows) would make an iterator of each row, and so keep the garbage collector busy.
+    return [list(map(itemgetter(field), rows)) for field in range(len(Outcome._fields))]
 
 
 def holds_arrays(returned: object) -> bool:

@@ -67,7 +67,7 @@ class NetworkBatch(Sequence[Network]):
         table = np.ascontiguousarray(observations, float)
         if table.shape != (len(self), self._inputs):
             raise InputError(
-                "activate takes a row of inputs for each network, an array of shape "
+                "a vectorized batch's activate takes a row for each network, an array of shape "
                 f"{(len(self), self._inputs)}, not {table.shape}. To give every network the same "
                 "rows, use activate_many."
             )

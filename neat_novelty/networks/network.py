@@ -95,6 +95,16 @@ class Network(Blueprint):
     def __reduce__(self) -> tuple[type, tuple]:
         return type(self), (self.topology, self.values, self.names)
 
+    def __bool__(self) -> bool:
+        return True
+
+    def __len__(self) -> int:
+        """A vectorized function nearly always starts by asking this, so say what is missing."""
+        raise TypeError(
+            "one network has no len(). For a batch, give Task vectorized=True, or write "
+            "NetworkBatch([network])"
+        )
+
     def copy(self) -> Network:
         """One with numbers of its own, and nothing remembered."""
         return Network(self.topology, self.values.copy(), self.names)

@@ -126,14 +126,29 @@ def test_compare_takes_it():
         (lambda o: o._replace(behavior=tuple(o.behavior.T)), "np.column_stack"),
         (lambda o: o.objective[:, None], r"objective must have one value .* shape is \(150, 1\)"),
         (lambda o: o._replace(solved=o.objective.max() > -9), "solved must have one value for"),
-        (lambda o: o._replace(objective=o.objective.mean()), "an Outcome of arrays"),
+        (lambda o: o._replace(objective=o.objective.mean()), "objective must have one value for"),
+        (lambda o: (o.behavior, o.objective), r"Outcome\(behavior, objective\) of arrays"),
         (lambda o: o.objective * np.nan, "objective must be one finite number"),
-        (lambda o: None, "an Outcome of arrays"),
+        (lambda o: None, "an array of objectives$"),
     ],
 )
 def test_misshapen_arrays_are_explained(returned, message):
     with pytest.raises(TaskError, match=message):
         search(Task(lambda batch: returned(together(batch)), 2, 2, vectorized=True), "objective")
+
+
+def test_a_fixed_size_and_a_forgotten_flag_are_explained():
+    with pytest.raises(TaskError, match=r"sizes vary: ask each for its len\(\)"):
+        search(Task(lambda batch: np.arange(150), 2, 2, vectorized=True), "objective")
+    with pytest.raises(TaskError, match="give Task vectorized=True"):
+        search(Task(lambda batch: np.zeros(len(batch)), 2, 2), "objective")
+
+
+def test_a_short_noisy_run_says_why_it_has_no_repertoire_and_nothing_of_rivals():
+    task = Task(gusty, 2, 2, behavior=BOUNDS, noisy=True, vectorized=True)
+    result = search(task, "map-elites", 1, 1200)
+    assert not result.repertoire
+    assert "too short" in str(result.remarks) and "rivals" not in str(result.remarks)
 
 
 @pytest.mark.parametrize("method", ["novelty", "objective"])

@@ -22,11 +22,17 @@ from neat_novelty.result import Individual
 from neat_novelty.task import BaseTask, as_batch
 from neat_novelty.vectors import Vector, as_rows
 
+_SIZES_VARY = (
+    "individuals, as sizes vary: ask each for its len(). If the task needs a fixed number, run the "
+    "loop yourself with neat_novelty.Evolution."
+)
+
 
 class Evaluator:
     def __init__(self, task: BaseTask) -> None:
         self.task = task
         self.draws: bool | None = None  # on a shared generator; None until the task has been called
+        self._sizes: set[int] = set()  # of the batches that the task has taken
         function = getattr(task, "evaluate", task.evaluate_population)
         self._generators = SharedGenerators(task, function)
 
@@ -56,11 +62,10 @@ class Evaluator:
                     with blaming("the task"):
                         returned = self._call(individuals[part], list(seeds[part]))
                     parts.append(as_outcomes(self.task, [returned], size))
+                    self._sizes.add(size)
         except TaskError as error:
-            error.args = (
-                f"{str(error).rstrip('.')}. This batch had {size} individuals: if the "
-                "task needs a fixed number, run the loop yourself with neat_novelty.Evolution.",
-            )
+            if self._sizes and size not in self._sizes:
+                error.args = (f"{str(error).rstrip('.')}. This batch had {size} {_SIZES_VARY}",)
             raise
         return join(self.task, parts)
 

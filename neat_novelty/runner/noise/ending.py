@@ -64,7 +64,7 @@ def choose_champion(contenders: Contenders, early: bool) -> None:
 
     if contenders.noisy and not known_noisy:
         engine.repertoire = engine.new_repertoire()  # nothing is left to measure its members with
-    if contenders.noisy and engine.task.takes_batches:
+    if contenders.noisy and engine.task.may_be_self_play:
         engine.record.remark(_AMONG_RIVALS)
 
 

@@ -19,6 +19,10 @@ _NO_COVERAGE = (
     "The task is noisy, and fresh trials could not place every member in a cell, so there is no "
     "coverage or QD-score. For those, set fewer cells."
 )
+_TOO_FEW = (
+    "The task is noisy, and the run was too short to measure its repertoire's members again, so "
+    "there is no repertoire."
+)
 
 
 def remeasuring_cost(contenders: Contenders) -> int:
@@ -39,7 +43,10 @@ def remeasure(contenders: Contenders, evaluations: int) -> None:
     count = evaluations // contenders.settings.champion_trials
     lucky = engine.repertoire
     measured = engine.repertoire = engine.new_repertoire()
-    if count < retrials.smallest_batch or not lucky.members:
+    if not (lucky.members and remeasuring_cost(contenders)):
+        return
+    if count < retrials.smallest_batch:
+        engine.record.remark(_TOO_FEW)
         return
 
     order = np.argsort(-lucky.rows[:, -1], kind="stable")
