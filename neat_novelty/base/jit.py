@@ -102,8 +102,9 @@ def _cache_folder(module: str) -> Path | None:
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     users = Path(home or os.path.expanduser("~/.cache"), "neat-novelty")
     stem = _hashed(f"{_PACKAGE} {module}", 6)  # several installs may share the user's cache
+    name = f"{stem}-{_hashed(_sources(module), 8)}"
     for root in os.environ.get("NUMBA_CACHE_DIR"), _PACKAGE / "__pycache__", users:
-        folder = Path(root or "", f"{stem}-{_hashed(_sources(module), 8)}")
+        folder = Path(root or "", name)
         if folder.is_absolute() and len(str(folder)) <= _LONGEST_FOLDER:
             with suppress(OSError):
                 folder.mkdir(parents=True, exist_ok=True)

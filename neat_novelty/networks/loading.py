@@ -45,8 +45,9 @@ def refuse_genomes(start: object) -> None:
 
 
 def _holds_genomes(given: object) -> bool:
-    import neat
-
+    neat = sys.modules.get("neat")
+    if neat is None:  # then there can be none, and importing it would slow every search's start
+        return False
     if isinstance(given, Mapping):
         given = given.values()
     if isinstance(given, list | tuple | MappingView | set):  # perhaps of pairs, (key, genome)
