@@ -28,6 +28,7 @@ from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
 from neat_novelty.base.user_code import blaming
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Outcomes
+from neat_novelty.networks.lazy import PackedNetworks
 from neat_novelty.result import Elite, Individual
 from neat_novelty.task import BaseTask, space_of
 
@@ -138,7 +139,7 @@ class Grid(Repertoire):
         self.rows[places, -1] = objectives[better]
         self.seeds[places] = np.array(seeds)[better]
         for place, index in dict(zip(places.tolist(), better.tolist())).items():
-            self.members[place] = individuals[index].copy()  # to let go of its generation's array
+            self.members[place] = _own_copy(individuals, index)
 
     def figures(self) -> dict[str, float]:
         """QD-score needs a floor that is below every member, or filling a cell would lower it."""
@@ -197,7 +198,7 @@ class Spread(Repertoire):
         staying = origins[origins < old_count]
         joining = (origins[len(staying) :] - old_count).tolist()
         self.members = [self.members[index] for index in staying.tolist()]
-        self.members += [individuals[index].copy() for index in joining]
+        self.members += [_own_copy(individuals, index) for index in joining]
         self.seeds = np.array(
             self.seeds[staying].tolist() + [seeds[index] for index in joining], np.int64
         )
@@ -251,6 +252,12 @@ class Spread(Repertoire):
     def restore(self, state: Data, members: list[Individual]) -> None:
         super().restore(state, members)
         self.reach = float(state.get("reach", 0))
+
+
+def _own_copy(individuals: Sequence[Individual], index: int) -> Individual:
+    """Return one that does not keep its generation's arrays alive."""
+    individual = individuals[index]
+    return individual if type(individuals) is PackedNetworks else individual.copy()
 
 
 def _unrivalled(near: np.ndarray, objectives: np.ndarray) -> np.ndarray:
