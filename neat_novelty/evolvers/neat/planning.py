@@ -81,7 +81,7 @@ def plan(genome: Genome, genes: np.ndarray, parent: np.ndarray) -> np.ndarray:
         code[step + op.NUMBERS_AT] = len(links) + op.NODE_NUMBERS * node
         code[step + op.LINK_COUNT] = 0
         end += op.FIRST_LINK
-        link = first_link[node]
+        link = int(first_link[node])
         while link != _NONE:
             key = links[link].source
             code[end + op.SOURCE_SLOT] = -1 - key if key < 0 else slots[node_index(nodes, key)]
