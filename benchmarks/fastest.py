@@ -14,8 +14,6 @@ import argparse
 import json
 import resource
 import subprocess
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -23,6 +21,7 @@ from typing import Any
 
 import numpy as np
 import own_peers
+from own_tasks import run_sections, timed
 
 from neat_novelty import Evolution, NetworkBatch, Outcome, Task, search
 
@@ -54,12 +53,6 @@ def vectorized_task(rows: np.ndarray, wanted: np.ndarray, goal: float = 0) -> Ta
     return Task(evaluate, rows.shape[1], 1, vectorized=True)
 
 
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    started = time.process_time()
-    result = work()
-    return time.process_time() - started, result
-
-
 def radiate(args: argparse.Namespace) -> None:
     if not args.radiate:
         print("Give --radiate a Python that has it.")
@@ -75,8 +68,8 @@ def radiate(args: argparse.Namespace) -> None:
         seconds, error = json.loads(peer.stdout.readline())
         runs["radiate"].append((seconds, error < GOAL))
         for name, task in tasks.items():
-            seconds, result = timed(partial(search, task, "objective", seed, 300 * 150))
-            runs[name].append((seconds, result.solved))
+            result, spent = timed(partial(search, task, "objective", seed, 300 * 150))
+            runs[name].append((spent / 1e6, result.solved))
     peer.communicate()
     medians = {name: median(seconds for seconds, _ in found[1:]) for name, found in runs.items()}
     for name, seconds in medians.items():
@@ -90,7 +83,7 @@ def radiate(args: argparse.Namespace) -> None:
 def microseconds(task: Task, seed: int, evaluations: int, **settings: object) -> float:
     """Return the time for each evaluation of a whole search."""
     work = partial(search, task, "objective", seed, evaluations, **settings)
-    return 1e6 * timed(work)[0] / evaluations
+    return timed(work)[1] / evaluations
 
 
 def stock(args: argparse.Namespace) -> None:
@@ -98,8 +91,8 @@ def stock(args: argparse.Namespace) -> None:
         tasks = plain_task(*data), vectorized_task(*data)
         rows = []
         for seed in (0, *SEEDS[:3]):
-            seconds, made = timed(partial(own_peers.neat_python, tasks[0], seed, 15_000))
-            rows.append([1e6 * seconds / made, *(microseconds(t, seed, 15_000) for t in tasks)])
+            made, spent = timed(partial(own_peers.neat_python, tasks[0], seed, 15_000))
+            rows.append([spent / made, *(microseconds(t, seed, 15_000) for t in tasks)])
         theirs, plain, vectorized = np.median(rows[1:], axis=0)
         print(
             f"{name}: neat-python {theirs:.0f} µs, plain {plain:.1f} ({theirs / plain:.1f} times), "
@@ -124,10 +117,10 @@ def batch(args: argparse.Namespace) -> None:
                 return np.array([one.activate(row) for one, row in zip(networks, rows.tolist())])
 
             ours, theirs = (
-                min(timed(lambda work=work: [work() for _ in range(20)])[0] for _ in range(5))
+                min(timed(lambda work=work: [work() for _ in range(20)])[1] for _ in range(5))
                 for work in (partial(together.activate, rows), loop)
             )
-            each = 1e9 * ours / (20 * count)
+            each = 1000 * ours / (20 * count)
             name = next(iter(kind), "feed-forward")
             print(f"{count} {name}: {each:.0f} ns, {theirs / ours:.1f} times")
 
@@ -147,18 +140,9 @@ def scale(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (radiate, stock, batch, scale)}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("sections", nargs="*", default=list(sections))
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--radiate")
-    args = parser.parse_args()
-    if not set(args.sections) <= set(sections):
-        parser.error(f"the sections are {', '.join(sections)}")
-    for name in args.sections:
-        print(f"\n== {name}")
-        sections[name](args)
+    run_sections(parser, radiate, stock, batch, scale)
 
 
 if __name__ == "__main__":

@@ -166,24 +166,28 @@ def arm(args: argparse.Namespace) -> None:
     print(python(HERE / "arm.py")[0], flush=True)
 
 
-def main() -> None:
-    sections = {section.__name__: section for section in (speed, long, solved, maze, gym, arm)}
-    names = partial(str.split, sep=",")
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+def run_sections(parser: argparse.ArgumentParser, *functions: Callable) -> None:
+    """Read the command line, and run the sections that it names, or else all of them."""
+    sections = {function.__name__: function for function in functions}
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("sections", nargs="*", default=list(sections))
-    parser.add_argument("--tasks", type=names)
-    parser.add_argument("--methods", type=names, default=["novelty", "objective", "blend"])
-    parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--runs", type=int, default=10)
-    parser.add_argument("--released", type=lambda path: Path(path).resolve())
     args = parser.parse_args()
     if not set(args.sections) <= set(sections):
         parser.error(f"the sections are {', '.join(sections)}")
     for name in args.sections:
         print(f"\n== {name}")
         sections[name](args)
+
+
+def main() -> None:
+    names = partial(str.split, sep=",")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", type=names)
+    parser.add_argument("--methods", type=names, default=["novelty", "objective", "blend"])
+    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--released", type=lambda path: Path(path).resolve())
+    run_sections(parser, speed, long, solved, maze, gym, arm)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ class PackedNetworks(Sequence[Network]):
 
     def __init__(self, packed: Packed) -> None:
         self.packed = packed
-        self._shapes: dict[int, tuple[CodedTopology, int]] = {}  # by where their code starts
+        self._topologies: dict[int, CodedTopology] = {}  # by where their code starts
 
     def __len__(self) -> int:
         return len(self.packed.code_starts)
@@ -29,14 +29,16 @@ class PackedNetworks(Sequence[Network]):
             return PackedNetworks(self.packed.take(index))
         code_start = self.packed.code_starts.item(index)
         value_start = self.packed.value_starts.item(index)
-        topology, count = self._shapes.get(code_start) or self._read_shape(code_start)
-        return Network(topology, self.packed.values[value_start : value_start + count].copy())
+        topology = self._topologies.get(code_start) or self._read_topology(code_start)
+        value_end = value_start + topology.value_count
+        return Network(topology, self.packed.values[value_start:value_end].copy())
 
     def __iter__(self) -> Iterator[Network]:
         _, code_starts, values, value_starts = self.packed
         for code_start, value_start in zip(code_starts.tolist(), value_starts.tolist()):
-            topology, count = self._shapes.get(code_start) or self._read_shape(code_start)
-            yield Network(topology, values[value_start : value_start + count].copy())
+            topology = self._topologies.get(code_start) or self._read_topology(code_start)
+            value_end = value_start + topology.value_count
+            yield Network(topology, values[value_start:value_end].copy())
 
     def __add__(self, others: Sequence[Network]) -> "PackedNetworks":
         return PackedNetworks(self.packed.joined(pack(others))) if others else self
@@ -45,10 +47,10 @@ class PackedNetworks(Sequence[Network]):
         """Send a worker only these networks, and not the rest of their generation."""
         return list, (list(self),)
 
-    def _read_shape(self, code_start: int) -> tuple[CodedTopology, int]:
-        """Return the topology whose code starts here, and how many numbers it has."""
+    def _read_topology(self, code_start: int) -> CodedTopology:
+        """Return the topology whose code starts here, and keep it for those who share it."""
         code = self.packed.code
         code_end = code_start + code.item(code_start + op.CODE_SIZE)
         topology = CodedTopology(code[code_start:code_end].copy())
-        self._shapes[code_start] = topology, topology.value_count
-        return self._shapes[code_start]
+        self._topologies[code_start] = topology
+        return topology

@@ -7,7 +7,7 @@ import numpy as np
 
 from neat_novelty.base.config import Config
 from neat_novelty.base.files import Data
-from neat_novelty.evolvers import Keyed
+from neat_novelty.evolvers import Keyed, picked
 from neat_novelty.evolvers.neat.adaptation import (
     Rates,
     adapt,
@@ -131,7 +131,7 @@ class Neat(NeatConfigured, NeatBased):
         rates: Sequence[Rates] = ()
         factors = _NO_FACTORS
         if self._config["DefaultGenome"]["self_adaptive"]:
-            fitter = [parents[index] for index in families[:, FITTER].tolist()]
+            fitter = picked(parents, families[:, FITTER])
             rates, factors = adapt(fitter, families[:, MUTATES], self._rng)
         arrays = breed(
             pack(parents), families, factors, self._counters, self._settings_array, self._rng
