@@ -23,7 +23,8 @@ _HOMES = {
     "runner.evolution": ("Evolution",),
     "runner.searching": ("search",),
     "scoring.novelty": ("Novelty",),
-    "task": ("Outcome", "Task"),
+    "task": ("Outcome",),
+    "user_task": ("Task",),
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names)
 

@@ -12,7 +12,8 @@ from neat_novelty.result import Elite, Result
 from neat_novelty.runner.evolution import Evolution
 from neat_novelty.runner.searching import search
 from neat_novelty.scoring.novelty import Novelty
-from neat_novelty.task import Outcome, Task
+from neat_novelty.task import Outcome
+from neat_novelty.user_task import Task
 
 __all__ = [
     "Comparison", "Elite", "Evolution", "InputError", "Method", "Network", "NetworkBatch",

@@ -1,9 +1,15 @@
-"""Commands that we print for the user to paste."""
+"""The user's shell: whether it is a notebook, and how to write a command for it."""
 
 import re
 import shlex
 import sys
 from pathlib import Path
+
+
+def in_notebook() -> bool:
+    """Whether this runs in a kernel, as under Jupyter, Colab or an editor's notebooks."""
+    ipython = sys.modules.get("IPython")  # a kernel has loaded it, and nothing else need
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def command(*words: object) -> str:

@@ -52,7 +52,7 @@ def run_file(path: Path, what: str) -> ModuleType:
     except SyntaxError as error:
         raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
     except (Exception, SystemExit) as error:
-        raise blamed(error, f"loading the {what}") from error
+        raise to_task_error(error, f"loading the {what}") from error
     return module
 
 
@@ -121,17 +121,17 @@ def import_from_texts(texts: Texts) -> None:
 
 
 @contextmanager
-def blaming(what: str, *, but: type[Exception] | tuple = ()) -> Iterator[None]:
+def catch_user_errors(what: str, *, but: type[Exception] | tuple = ()) -> Iterator[None]:
     """Around a call of users' code: whatever it raises becomes a TaskError, at their own line."""
     try:
         yield
     except but:
         raise
     except (Exception, SystemExit) as error:
-        raise blamed(error, what) from error
+        raise to_task_error(error, what) from error
 
 
-def blamed(error: BaseException, what: str) -> TaskError:
+def to_task_error(error: BaseException, what: str) -> TaskError:
     """The error for an exception in users' code, at their own innermost line."""
     cause = f"{what} raised {type(error).__name__}: {error}".rstrip(": ")
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from neat_novelty.base.user_code import blaming, run_file
+from neat_novelty.base.user_code import catch_user_errors, run_file
 from neat_novelty.bunnies.critter import Diverged
 from neat_novelty.bunnies.learner import Learner
 from neat_novelty.bunnies.world import Bunny, MakeLearner
@@ -20,12 +20,12 @@ def load_learner(file: str) -> MakeLearner:
 class _OwnLearner(Learner):
     def __init__(self, own: type[Learner], file: str, bunny: Bunny) -> None:
         self.file, self.bunny = file, bunny
-        with blaming("the learner", but=Diverged):
+        with catch_user_errors("the learner", but=Diverged):
             self.own = own(bunny)
 
     def step(self) -> None:
         before = self.bunny.steps_lived
-        with blaming("the learner", but=Diverged):
+        with catch_user_errors("the learner", but=Diverged):
             self.own.step()
         if (acts := self.bunny.steps_lived - before) != 1:
             raise TaskError(f"{self.file}: step called act {acts} times. Call it once a step.")

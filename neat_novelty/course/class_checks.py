@@ -11,7 +11,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from neat_novelty.course.parts import SEARCH, Wrong, require
-from neat_novelty.course.trying import class_in, near, same_points, saved_points, shown, trying
+from neat_novelty.course.student_code import (
+    class_in,
+    near,
+    same_points,
+    saved_points,
+    shown,
+    trying,
+)
 from neat_novelty.lab.own_class import Point, Search, archive_of, held_by, points_of, variables
 
 Points = Sequence[Point]

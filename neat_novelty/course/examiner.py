@@ -19,7 +19,7 @@ from neat_novelty.course.instructor_checks import InstructorChecks
 from neat_novelty.course.learner_checks import LearnerChecks
 from neat_novelty.course.parts import LEARNER, SEARCH, XOR, Mark, Wrong
 from neat_novelty.course.script_checks import check_main
-from neat_novelty.course.trying import OWN_NAMES, trying
+from neat_novelty.course.student_code import OWN_NAMES, trying
 from neat_novelty.course.xor_checks import XorChecks
 
 _MOST_BYTES = {"RLIMIT_DATA": 2 << 30, "RLIMIT_FSIZE": 64 << 20}

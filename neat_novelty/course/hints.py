@@ -5,7 +5,7 @@ import sys
 from difflib import get_close_matches
 from pathlib import Path
 
-from neat_novelty.base.user_code import blamed
+from neat_novelty.base.user_code import to_task_error
 from neat_novelty.course.parts import PARTS, Wrong
 from neat_novelty.errors import InputError
 
@@ -36,7 +36,7 @@ def failure(error: BaseException, what: str) -> Wrong:
         file = str(error.filename).removeprefix(os.getcwd() + os.sep)
         example = f"{file}, line {error.lineno}: {error.msg}"
         return Wrong(example, "Python cannot read the file. Mend that line first.", example)
-    example = str(blamed(error, what))
+    example = str(to_task_error(error, what))
     if isinstance(error, ModuleNotFoundError):
         return _missing_module(error.name or "", example)
     if isinstance(error, NameError) and error.name in ("xrange", "raw_input"):

@@ -10,7 +10,7 @@ from types import CodeType, ModuleType
 
 from neat_novelty.base.files import read_text
 from neat_novelty.course.parts import PARTS, Wrong
-from neat_novelty.course.trying import OWN_NAMES, run_into, start_afresh, trying
+from neat_novelty.course.student_code import OWN_NAMES, run_into, start_afresh, trying
 
 
 class _StudentsModules(MetaPathFinder, Loader):

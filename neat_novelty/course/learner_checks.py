@@ -18,7 +18,7 @@ from neat_novelty.bunnies.parameters import Parameters
 from neat_novelty.bunnies.world import Bunny, World
 from neat_novelty.course.forgiving import Forgiveness
 from neat_novelty.course.parts import LEARNER, Wrong, require
-from neat_novelty.course.trying import class_in, load, near, shown, trying
+from neat_novelty.course.student_code import class_in, load, near, shown, trying
 
 _STEPS, _DISCOUNT = 150, Parameters.DISCOUNT
 _LEARN_FIRST = "Write the step that learns, then look at this one again."

@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from neat_novelty.course.parts import SEARCH, Wrong, require
-from neat_novelty.course.trying import load, run_as_script, saved_points, start_afresh
+from neat_novelty.course.student_code import load, run_as_script, saved_points, start_afresh
 from neat_novelty.course.watching import Made, Watcher
 
 _PROBES = ((0.5, 0.5), (1, 1), (2, 2), (5, 5))

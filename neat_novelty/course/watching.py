@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from neat_novelty.course.parts import METHODS, SEARCH, Wrong, require
-from neat_novelty.course.trying import same_points, shown
+from neat_novelty.course.student_code import same_points, shown
 from neat_novelty.lab.own_class import Point, Search, archive_of, held_by, variables
 from neat_novelty.lab.xor_config import SCRIPTS
 

@@ -10,7 +10,14 @@ from typing import Any
 from unittest.mock import patch
 
 from neat_novelty.course.parts import SEARCH, XOR, Wrong, require
-from neat_novelty.course.trying import load, near, run_as_script, same_points, saved_points, shown
+from neat_novelty.course.student_code import (
+    load,
+    near,
+    run_as_script,
+    same_points,
+    saved_points,
+    shown,
+)
 from neat_novelty.course.watching import Watcher
 from neat_novelty.errors import InputError
 from neat_novelty.lab import cases, xor

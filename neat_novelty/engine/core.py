@@ -10,7 +10,7 @@ import numpy as np
 from neat_novelty.base.files import Data
 from neat_novelty.engine.outcomes import difference, join, rounding_of, succeeded, task_line
 from neat_novelty.engine.plan import Plan
-from neat_novelty.engine.record import Champion, Generation, Record, handed_out
+from neat_novelty.engine.record import Champion, Generation, Record, copy_for_user
 from neat_novelty.errors import TaskError
 from neat_novelty.evolvers import Evolver, Keyed, PopulationDied, evolver_class, picked
 from neat_novelty.method import Outcomes
@@ -282,6 +282,6 @@ def _as_elites(task: BaseTask, members: Sequence[Individual], places: Data) -> l
     """A repertoire's members with its `state`, as a result shows them: the best first."""
     rows, seeds = places["rows"], places["seeds"]
     return [
-        Elite(handed_out(task, members[i]), rows[i, :-1], float(rows[i, -1]), int(seeds[i]))
+        Elite(copy_for_user(task, members[i]), rows[i, :-1], float(rows[i, -1]), int(seeds[i]))
         for i in np.argsort(-rows[:, -1], kind="stable").tolist()
     ]

@@ -185,7 +185,7 @@ class Record:
             solved_in=self.solved_in,
             seconds=self.seconds,
             note=self.note,
-            champion=handed_out(task, self.champion.individual),
+            champion=copy_for_user(task, self.champion.individual),
             champion_seed=self.champion.seed,
             figures=self.figures,
             archive=np.empty((0, 0)),
@@ -214,7 +214,7 @@ class Record:
         return replace(record, noisy=record.noisy or bool(task.noisy))
 
 
-def handed_out(task: BaseTask, individual: Individual) -> AnyIndividual:
+def copy_for_user(task: BaseTask, individual: Individual) -> AnyIndividual:
     """A copy that the user may change, which knows the task's names."""
     copy = individual.copy()
     if isinstance(copy, Network) and isinstance(task.shape, NetworkShape):

@@ -20,7 +20,8 @@ from neat_novelty.evolvers.parsimony import penalize_size, repeats
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import MAX_DEPTH, MAX_NODES, Program
 from neat_novelty.result import Result
-from neat_novelty.task import BaseTask, Task
+from neat_novelty.task import BaseTask
+from neat_novelty.user_task import Task
 
 _TRIES = 5  # for each place in a generation, before a repeated program may fill it
 _FREE_NODES = 30

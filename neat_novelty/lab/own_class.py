@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.user_code import Texts, blaming
+from neat_novelty.base.user_code import Texts, catch_user_errors
 from neat_novelty.lab.whose_class import is_ours, require_own_class
 from neat_novelty.lab.xor_config import SCRIPTS
 
@@ -19,7 +19,7 @@ Point = Sequence[float]
 def lab_class() -> type:
     """The NoveltySearch that `import noveltySearch` finds, which may be a student's own."""
     require_own_class(Path.cwd())
-    with blaming("importing noveltySearch.py"):
+    with catch_user_errors("importing noveltySearch.py"):
         from noveltySearch import NoveltySearch
     return NoveltySearch
 

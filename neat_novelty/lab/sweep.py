@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from neat_novelty.base.tables import as_text
-from neat_novelty.base.user_code import blaming
+from neat_novelty.base.user_code import catch_user_errors
 from neat_novelty.lab.own_class import lab_class, points_of
 from neat_novelty.lab.settings import LabSettings
 
@@ -87,6 +87,6 @@ def _spread(sizes: list[int]) -> str:
 
 def sweep(varied: str, variants: Sequence[LabSettings], seeds: range) -> Sweep:
     lab_class()  # a file that cannot be imported has a message of its own
-    with blaming("NoveltySearch"):
+    with catch_user_errors("NoveltySearch"):
         demos = {settings: [run_demo(settings, seed) for seed in seeds] for settings in variants}
     return Sweep(varied, seeds, demos)

@@ -9,7 +9,7 @@ from matplotlib.backend_bases import KeyEvent
 from matplotlib.figure import Figure
 from matplotlib.widgets import Button
 
-from neat_novelty.base.notebook import in_notebook
+from neat_novelty.base.shell import in_notebook
 from neat_novelty.plots import new_figure, save_figure
 
 Action = Callable[[], object]

@@ -16,13 +16,13 @@ from neat_novelty.engine.core import Engine
 from neat_novelty.engine.leader import Leader
 from neat_novelty.engine.outcomes import as_outcomes, holds_arrays
 from neat_novelty.engine.plan import Plan
-from neat_novelty.engine.record import handed_out
+from neat_novelty.engine.record import copy_for_user
 from neat_novelty.errors import FileError, InputError, TaskError
 from neat_novelty.method import Distance
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.result import Result
-from neat_novelty.runner.described import Described
+from neat_novelty.runner.evolution_task import Described
 from neat_novelty.runner.figures import RunDisplay
 from neat_novelty.runner.noise.settings import TrialSettings
 from neat_novelty.runner.planning import BUDGET, ConfigLike, make_plan
@@ -115,7 +115,7 @@ class Evolution:
             self._lists = AskedLists([])
             self._asked_at = time.perf_counter()
         return self._lists.give(
-            [handed_out(engine.task, one) for one in self._leader.individuals()]
+            [copy_for_user(engine.task, one) for one in self._leader.individuals()]
         )
 
     def tell(self, outcomes: Iterable[Outcome | float] | Outcome) -> None:
@@ -150,7 +150,7 @@ class Evolution:
     def leader(self) -> Any:
         """The best individual of the generation that you told last."""
         best = self._leader.best
-        return best and handed_out(self._engine.task, best.individual)
+        return best and copy_for_user(self._engine.task, best.individual)
 
     def result(self) -> Result:
         """Returns a `Result`, whose champion is the best individual so far.

@@ -15,7 +15,13 @@ from neat_novelty.base.config import Config
 from neat_novelty.base.extras import require_extra
 from neat_novelty.base.settings import Settings
 from neat_novelty.base.text import listed
-from neat_novelty.base.user_code import blaming, names_code, returned_at, run_file, split_name
+from neat_novelty.base.user_code import (
+    catch_user_errors,
+    names_code,
+    returned_at,
+    run_file,
+    split_name,
+)
 from neat_novelty.errors import InputError, TaskError, unknown
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.scoring.founders import Founders
@@ -59,14 +65,14 @@ def make_scorer(task: BaseTask, name: str, config: Config, seed: int) -> Scorer:
     method = find_method(task, name)
     if method.extra:
         require_extra(method.extra, name)
-    with blaming(f"making the scorer {name}", but=InputError):
+    with catch_user_errors(f"making the scorer {name}", but=InputError):
         scorer = method.make_scorer(config, seed, task.distance)
     founders = FounderSettings.read(config).founders
     if founders:
         scorer = Founders(founders, NOVELTY.make_scorer(config, seed, task.distance), scorer)
     space = space_of(task)
     if space.has_bounds:
-        with blaming(f"giving bounds to the scorer {name}", but=InputError):
+        with catch_user_errors(f"giving bounds to the scorer {name}", but=InputError):
             scorer.use_space(space)
     return scorer
 
@@ -78,7 +84,7 @@ def needs_behaviors(method: Method, config: Config) -> bool:
 
 def score(scorer: Scorer, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
     """A generation's fitness, held to the contract. The scorer gets copies, and may change them."""
-    with blaming("the scorer", but=InputError):
+    with catch_user_errors("the scorer", but=InputError):
         returned = scorer.fitness(Outcomes(*map(np.ndarray.copy, outcomes)), new.copy())
     try:
         fitness = np.asarray(returned, dtype=float)

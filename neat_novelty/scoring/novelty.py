@@ -13,7 +13,7 @@ from neat_novelty.base.numbers import as_behaviors, check_length
 from neat_novelty.base.settings import parsed
 from neat_novelty.base.space import BehaviorSpace
 from neat_novelty.base.state import restore_attributes, save_attributes
-from neat_novelty.base.user_code import blamed, returned_at
+from neat_novelty.base.user_code import returned_at, to_task_error
 from neat_novelty.errors import InputError, TaskError
 from neat_novelty.method import Distance, Outcomes, Scorer
 from neat_novelty.scoring.admission import Admission
@@ -147,7 +147,7 @@ def _guarded(distance: Distance) -> Distance:
         try:
             value = float(distance(a, b))
         except Exception as error:
-            raise blamed(error, "the distance function") from error
+            raise to_task_error(error, "the distance function") from error
         if not 0 <= value < math.inf:
             raise TaskError(
                 f"{returned_at(distance)}a distance must be finite and not negative, not {value}"

@@ -25,7 +25,7 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
-from neat_novelty.base.user_code import blaming
+from neat_novelty.base.user_code import catch_user_errors
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Outcomes
 from neat_novelty.networks.lazy import PackedNetworks
@@ -235,7 +235,7 @@ class Spread(Repertoire):
         a = self.space.transform(rows[:, :-1])
         b = self.space.transform(others[:, :-1])
         if self.distance:
-            with blaming("the distance function"):
+            with catch_user_errors("the distance function"):
                 pairs = [[float(self.distance(one, other)) for other in b] for one in a]
             return np.reshape(pairs, (len(a), len(b))) ** 2
         a, b = a - a[0], b - a[0]

@@ -7,7 +7,7 @@ import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings, parsed, setting
-from neat_novelty.base.user_code import blaming
+from neat_novelty.base.user_code import catch_user_errors
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import TaskError
@@ -54,7 +54,7 @@ def distinct(behaviors: np.ndarray, radius: float, distance: Distance | None = N
 def _distances(point: np.ndarray, others: np.ndarray, distance: Distance | None) -> np.ndarray:
     if distance is None:
         return np.linalg.norm(others - point, axis=1)
-    with blaming("the task's distance"):
+    with catch_user_errors("the task's distance"):
         return np.array([float(distance(point, other)) for other in others])
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
-from neat_novelty.base.chance import seeded
 from neat_novelty.base.extras import require_extra
+from neat_novelty.base.random_state import seeded
 from neat_novelty.base.user_code import run_file, split_name
 from neat_novelty.errors import InputError
 from neat_novelty.task import BaseTask

@@ -11,15 +11,16 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import Any, cast
 
-from neat_novelty.base.chance import SharedGenerators
-from neat_novelty.base.user_code import blaming
+from neat_novelty.base.random_state import SharedGenerators
+from neat_novelty.base.user_code import catch_user_errors
 from neat_novelty.engine.outcomes import as_figures, as_outcomes, join
-from neat_novelty.engine.record import handed_out
+from neat_novelty.engine.record import copy_for_user
 from neat_novelty.errors import TaskError
 from neat_novelty.method import Outcomes
 from neat_novelty.networks.lazy import PackedNetworks
 from neat_novelty.result import Individual
-from neat_novelty.task import BaseTask, as_batch
+from neat_novelty.task import BaseTask
+from neat_novelty.user_task import as_batch
 from neat_novelty.vectors import Vector, as_rows
 
 _SIZES_VARY = (
@@ -45,10 +46,10 @@ class Evaluator:
         if task.takes_batches:
             return self._batch_by_batch(individuals, seeds)
         if task.origin.built_in:  # ours need none of this care
-            with blaming("the task"):
+            with catch_user_errors("the task"):
                 returned: list[object] = [task.evaluate_population(individuals, seeds)]
         else:
-            with self._contained(), blaming("the task"):
+            with self._contained(), catch_user_errors("the task"):
                 returned = self._each_on_its_own(individuals, seeds)
         return as_outcomes(task, returned, len(individuals))
 
@@ -59,7 +60,7 @@ class Evaluator:
             with self._contained():
                 for part in _runs_of(seeds):
                     size = part.stop - part.start
-                    with blaming("the task"):
+                    with catch_user_errors("the task"):
                         returned = self._call(individuals[part], list(seeds[part]))
                     parts.append(as_outcomes(self.task, [returned], size))
                     self._sizes.add(size)
@@ -108,8 +109,8 @@ class Evaluator:
 
     def measure(self, champion: Individual, seed: int) -> dict[str, float]:
         """Return the task's own figures for a champion, whose trial had this seed."""
-        copy = handed_out(self.task, champion)
-        with self._contained(), blaming("the task's measure"):
+        copy = copy_for_user(self.task, champion)
+        with self._contained(), catch_user_errors("the task's measure"):
             self._generators.seed(seed - 1)  # as that trial may have been lucky
             returned = self.task.call_with_settings(self.task.measure, copy)
         return as_figures(returned, champion)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
-from neat_novelty.base.notebook import in_notebook
+from neat_novelty.base.shell import in_notebook
 from neat_novelty.result import Result
 from neat_novelty.runner.loop.search import Observer, Search
 

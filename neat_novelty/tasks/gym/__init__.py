@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neat_novelty.base.chance import seeded
 from neat_novelty.base.extras import require_extra
 from neat_novelty.base.names import as_bounds
+from neat_novelty.base.random_state import seeded
 from neat_novelty.base.settings import Settings, setting
-from neat_novelty.base.user_code import blaming
+from neat_novelty.base.user_code import catch_user_errors
 from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
@@ -283,5 +283,5 @@ def _cached_env(task: GymTask, thread: int) -> Any:
 
 
 def make(name: str) -> BaseTask:
-    with blaming(f"starting {name}", but=InputError):
+    with catch_user_errors(f"starting {name}", but=InputError):
         return GymTask(name.partition(":")[2])

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from neat_novelty.base.chance import seeded
+from neat_novelty.base.random_state import seeded
 from neat_novelty.errors import InputError
 from neat_novelty.tasks.gym.episodes import Flat, random_play
 

@@ -7,7 +7,8 @@ from neat_novelty.base.files import Data
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import ENCODINGS
 from neat_novelty.networks.substrate import Substrate
-from neat_novelty.task import NetworkShape, Task, VectorShape
+from neat_novelty.task import NetworkShape, VectorShape
+from neat_novelty.user_task import Task
 
 
 class Described(Task):
