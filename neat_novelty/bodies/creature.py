@@ -21,10 +21,10 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class Creature:
-    """The first part is the root. `frequency` is that of every joint's sine wave, in Hz."""
+    """A Creature is the genes from which a body of boxes grows, and which move its joints."""
 
-    frequency: float
-    parts: tuple[Part, ...]
+    frequency: float  # of every joint's sine wave, in Hz
+    parts: tuple[Part, ...]  # the first is the root
     limbs: tuple[Limb, ...]
 
     @cached_property
@@ -33,8 +33,9 @@ class Creature:
 
     @cached_property
     def jointed(self) -> list[int]:
-        """The places of the boxes that hang from a joint."""
-        return [n for n, box in enumerate(self.boxes) if n and self.parts[box.part].axis != FIXED]
+        """Return the indices of the boxes that hang from a joint. The root, box 0, never does."""
+        axes = [self.parts[box.part].axis for box in self.boxes]
+        return [index for index in range(1, len(axes)) if axes[index] != FIXED]
 
     @property
     def size(self) -> dict[str, int]:
@@ -44,28 +45,25 @@ class Creature:
         return self  # nothing in it can be changed
 
     def reset(self) -> None:
-        """A creature remembers nothing."""
+        """Do nothing, since a creature has no memory to clear."""
 
     def to_data(self) -> Data:
-        parts, limbs = [part._asdict() for part in self.parts], [k._asdict() for k in self.limbs]
+        parts = [part._asdict() for part in self.parts]
+        limbs = [limb._asdict() for limb in self.limbs]
         return {"frequency": self.frequency, "parts": parts, "limbs": limbs}
 
     @classmethod
     def from_data(cls, data: Data) -> Creature:
-        """Raises ValueError for data that is not a creature within the limits."""
+        """Rebuild a creature from `to_data`'s dict. Raise ValueError if it breaks the limits."""
         if not (1 <= len(data["parts"]) <= MOST_PARTS and len(data["limbs"]) <= MOST_LIMBS):
             raise ValueError(
                 f"a creature has 1 to {MOST_PARTS} parts, and up to {MOST_LIMBS} limbs"
             )
-        parts = tuple(
-            Part._make(_gene(row, name) for name in Part._fields) for row in data["parts"]
-        )
-        limbs = tuple(
-            Limb._make(_gene(row, name) for name in Limb._fields) for row in data["limbs"]
-        )
+        parts = tuple(Part(*_read_genes(row, Part._fields)) for row in data["parts"])
+        limbs = tuple(Limb(*_read_genes(row, Limb._fields)) for row in data["limbs"])
         if any(max(limb.parent, limb.child) >= len(parts) for limb in limbs):
             raise ValueError("a limb names a part that is not there")
-        return cls(_gene(data, "frequency"), parts, limbs)
+        return cls(_read_gene(data, "frequency"), parts, limbs)
 
     def save(self, path: str | Path) -> None:
         """Write a creature file at `path`."""
@@ -78,13 +76,12 @@ class Creature:
             return cls.from_data(read_json(path, "creature", VERSION, megabytes=1))
 
     def describe(self) -> str:
-        lines = [
-            f"A creature with {counted(len(self.jointed), 'joint')}, at {self.frequency:.2f} Hz"
-        ]
-        for name, genes in ("part", self.parts), ("limb", self.limbs):
-            rows = [[str(n), *(number(value, 2) for value in gene)] for n, gene in enumerate(genes)]
-            lines += ["", as_text([[name, *genes[0]._fields], *rows])] if genes else []
-        return "\n".join(lines)
+        """Return a heading, a table of the parts, and a table of any limbs."""
+        text = f"A creature with {counted(len(self.jointed), 'joint')}, at {self.frequency:.2f} Hz"
+        text += "\n\n" + _format_genes("part", self.parts)
+        if self.limbs:
+            text += "\n\n" + _format_genes("limb", self.limbs)
+        return text
 
     def draw(self, axes: Axes) -> None:
         """Draw the body, with every joint straight, on these matplotlib `axes`."""
@@ -93,10 +90,26 @@ class Creature:
         draw_boxes(axes, self.boxes)
 
 
-def _gene(row: Data, name: str) -> float:
-    (low, high), value = RANGES[name], row[name]
-    whole = isinstance(low, int)
-    if type(value) not in ((int,) if whole else (int, float)) or not low <= value <= high:
-        kind = "a whole number" if whole else "a number"
+def _format_genes(title: str, records: tuple[Part | Limb, ...]) -> str:
+    """Return a table with a numbered row for each part or limb, and a column for each gene."""
+    rows = [[title, *records[0]._fields]]
+    for index, record in enumerate(records):
+        cells = [number(value, digits=2) for value in record]
+        rows.append([str(index), *cells])
+    return as_text(rows)
+
+
+def _read_genes(row: Data, names: tuple[str, ...]) -> list:
+    return [_read_gene(row, name) for name in names]
+
+
+def _read_gene(row: Data, name: str) -> float:
+    """Return `row[name]`. Raise ValueError unless it is of the gene's type and within its range."""
+    low, high = RANGES[name]
+    value = row[name]
+    is_whole = isinstance(low, int)
+    allowed_types = (int,) if is_whole else (int, float)
+    if type(value) not in allowed_types or not low <= value <= high:
+        kind = "a whole number" if is_whole else "a number"
         raise ValueError(f"{name!r} must be {kind} from {low:.6g} to {high:.6g}, not {value!r:.40}")
     return value

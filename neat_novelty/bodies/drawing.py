@@ -1,4 +1,4 @@
-"""A body's boxes, drawn without a physics engine."""
+"""Drawing a body's boxes, without a physics engine."""
 
 from itertools import product
 
@@ -10,33 +10,51 @@ from matplotlib.colors import to_rgb
 from neat_novelty.bodies.genes import Box
 from neat_novelty.plots import PALETTE
 
-_CORNERS = np.array(list(product((-1, 1), repeat=3)))
+_CORNERS = np.array(list(product((-1, 1), repeat=3)))  # of a cube, of shape (8, 3)
+# The indices of each face's corners. The faces are -x, +x, -y, +y, -z and +z.
 _FACES = np.array(
     [(0, 1, 3, 2), (4, 5, 7, 6), (0, 1, 5, 4), (2, 3, 7, 6), (0, 2, 6, 4), (1, 3, 7, 5)]
 )
+_LIGHT_DIRECTION = (0.4, 0.3, 0.87)
 
 
-def _turn(yaw: float, pitch: float) -> np.ndarray:
-    (c, d), (s, t) = np.cos([yaw, pitch]), np.sin([yaw, pitch])
-    return np.array([[c * d, -s, c * t], [s * d, c, s * t], [-t, 0, d]])
+def _make_rotation(yaw: float, pitch: float) -> np.ndarray:
+    """Return the matrix that turns by `yaw` about the z axis, and then by `pitch` about y."""
+    cos_yaw, cos_pitch = np.cos([yaw, pitch])
+    sin_yaw, sin_pitch = np.sin([yaw, pitch])
+    return np.array(
+        [
+            [cos_yaw * cos_pitch, -sin_yaw, cos_yaw * sin_pitch],
+            [sin_yaw * cos_pitch, cos_yaw, sin_yaw * sin_pitch],
+            [-sin_pitch, 0, cos_pitch],
+        ]
+    )
 
 
 def draw_boxes(axes: Axes, boxes: list[Box]) -> None:
-    """Each part has its own colour. Faces are painted from the back."""
-    frames = {-1: (np.zeros(3), _turn(-2.2, -0.45).T)}  # the viewer looks down the x axis
-    faces, colors = [], []
+    """Draw the boxes as seen from above and to one side, with a colour for each part."""
+    # Each box's origin and rotation, by its index. The root's parent, -1, sets the angle of view.
+    frames = {-1: (np.zeros(3), _make_rotation(yaw=-2.2, pitch=-0.45).T)}
+    faces: list[np.ndarray] = []
+    colors: list[np.ndarray] = []
     for index, box in enumerate(boxes):
-        origin, turn = frames[box.parent]
-        origin, turn = frames[index] = origin + turn @ box.place, turn @ _turn(box.yaw, box.pitch)
-        faces += list((origin + (_CORNERS * box.half + box.center) @ turn.T)[_FACES])
-        light = 0.7 + 0.3 * np.abs(turn.T @ (0.4, 0.3, 0.87)).repeat(2)
-        colors += list(np.outer(light, to_rgb(PALETTE[box.part])))
-    order = np.argsort(np.mean(faces, axis=1)[:, 0])
-    polygons = [faces[place][:, 1:] for place in order]
+        parent_origin, parent_rotation = frames[box.parent]
+        origin = parent_origin + parent_rotation @ box.place
+        rotation = parent_rotation @ _make_rotation(box.yaw, box.pitch)
+        frames[index] = (origin, rotation)
+        corners = origin + (_CORNERS * box.half + box.center) @ rotation.T
+        faces.extend(corners[_FACES])
+        light_by_axis = 0.7 + 0.3 * np.abs(rotation.T @ _LIGHT_DIRECTION)
+        light_by_face = light_by_axis.repeat(2)  # opposite faces are equally bright
+        colors.extend(np.outer(light_by_face, to_rgb(PALETTE[box.part])))
+
+    # The viewer looks down the x axis. So paint in order of x, from the back, and plot y and z.
+    points = np.array(faces)  # of shape (faces, 4 corners, 3 coordinates)
+    order = np.argsort(points.mean(axis=1)[:, 0])
+    polygons = list(points[order, :, 1:])
+    face_colors = np.array(colors)[order]
     axes.add_collection(
-        PolyCollection(
-            polygons, facecolors=np.array(colors)[order], edgecolors="0.15", linewidths=0.5
-        )
+        PolyCollection(polygons, facecolors=face_colors, edgecolors="0.15", linewidths=0.5)
     )
     axes.autoscale_view()
     axes.set_aspect("equal", "datalim")

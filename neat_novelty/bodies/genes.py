@@ -2,17 +2,22 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
-MOST_PARTS, MOST_LIMBS, MOST_BOXES = 5, 8, 12
-FIXED = 3  # an axis that is no joint
+MOST_PARTS = 5
+MOST_LIMBS = 8
+MOST_BOXES = 12
+FIXED = 3  # the `axis` of a part that has no joint
 SINGLE, TOGETHER, ALTERNATING = range(3)  # a limb without a mirror image, or how the pair moves
-DENSITY, HEAVIEST = 200.0, 3.0  # kg/m³, and kg
+DENSITY = 200.0  # kg/m³
+HEAVIEST = 3.0  # kg, for a whole body
 _THINNEST = 0.035  # m
 
 
 class Part(NamedTuple):
-    """A box, the joint that it hangs from, and that joint's controller. Lengths are in metres."""
+    """A Part describes a box, in metres, with the joint that it hangs from and its controller."""
 
     length: float
     width: float
@@ -27,7 +32,7 @@ class Part(NamedTuple):
 
 
 class Limb(NamedTuple):
-    """Where one part grows from another. Angles are in radians."""
+    """A Limb says where one part grows from another. Angles are in radians."""
 
     parent: int
     child: int
@@ -57,10 +62,10 @@ Triple = tuple[float, float, float]
 
 
 class Box(NamedTuple):
-    """One grown part. It lies along its own x axis, from its joint; the root is centred."""
+    """A Box is one grown part. It lies along its own x axis from its joint; the root is centred."""
 
     part: int
-    parent: int  # its place among the boxes; -1 for the root
+    parent: int  # its index among the boxes; -1 for the root
     half: Triple  # of its length, width and thickness
     place: Triple = (0.0, 0.0, 0.0)  # of its joint, in its parent's frame
     yaw: float = 0.0
@@ -70,7 +75,11 @@ class Box(NamedTuple):
 
     @property
     def center(self) -> Triple:
-        return (self.half[0] if self.parent >= 0 else 0.0, 0.0, 0.0)
+        """Return the box's centre in its own frame."""
+        if self.parent < 0:  # the root
+            return (0.0, 0.0, 0.0)
+        half_length, _, _ = self.half
+        return (half_length, 0.0, 0.0)
 
     @property
     def volume(self) -> float:
@@ -78,42 +87,59 @@ class Box(NamedTuple):
 
 
 def grow(parts: tuple[Part, ...], limbs: tuple[Limb, ...]) -> list[Box]:
-    """The boxes, from the root outwards, within the limits. Mirror images come together."""
-    boxes = [Box(0, -1, _half(parts[0], 1.0))]
-    growing: deque[tuple[list[int], tuple[int, ...], float]]
-    growing = deque([([0], (0,), 1.0)])  # boxes that are each other's images, their path, scale
-    while growing:
-        alike, path, scale = growing.popleft()
+    """Grow the boxes from the root outwards, skipping any limb that would break a limit."""
+    boxes = [Box(part=0, parent=-1, half=_compute_half_size(parts[0], 1.0))]
+    # Mirror images grow together. Each entry has the indices of such a group of boxes, the parts
+    # on the path from the root to them, and their scale.
+    queue: deque[tuple[Sequence[int], list[int], float]] = deque([([0], [0], 1.0)])
+    while queue:
+        group, path, scale = queue.popleft()
         for limb in limbs:
-            sides = (1,) if limb.mirror == SINGLE else (1, -1)
-            allowed = limb.parent == path[-1] and path.count(limb.child) < parts[limb.child].repeats
-            if not allowed or len(boxes) + len(alike) * len(sides) > MOST_BOXES:
+            part = parts[limb.child]
+            if limb.parent != path[-1] or path.count(limb.child) >= part.repeats:
                 continue
-            half = _half(parts[limb.child], scale * limb.scale)
-            new = [
-                _grown(boxes[place], place, limb, half, side) for place in alike for side in sides
+            images = (1,) if limb.mirror == SINGLE else (1, -1)
+            new_indices = range(len(boxes), len(boxes) + len(group) * len(images))
+            if new_indices.stop > MOST_BOXES:
+                continue
+            child_scale = scale * limb.scale
+            half = _compute_half_size(part, child_scale)
+            new_boxes = [
+                _grow_box(boxes[index], index, limb, half, image)
+                for index, image in product(group, images)
             ]
-            if DENSITY * sum(box.volume for box in boxes + new) <= HEAVIEST:
-                places = list(range(len(boxes), len(boxes) + len(new)))
-                growing.append((places, (*path, limb.child), scale * limb.scale))
-                boxes += new
+            mass = DENSITY * sum(box.volume for box in boxes + new_boxes)
+            if mass <= HEAVIEST:
+                queue.append((new_indices, [*path, limb.child], child_scale))
+                boxes += new_boxes
     return boxes
 
 
-def _half(part: Part, scale: float) -> Triple:
-    x, y, z = (
-        max(scale * side, _THINNEST) / 2 for side in (part.length, part.width, part.thickness)
-    )
+def _compute_half_size(part: Part, scale: float) -> Triple:
+    """Return half of a part's length, width and thickness at this scale."""
+    sides = (part.length, part.width, part.thickness)
+    x, y, z = (max(scale * side, _THINNEST) / 2 for side in sides)
     return x, y, z
 
 
-def _grown(parent: Box, index: int, limb: Limb, half: Triple, image: int) -> Box:
-    side, level = parent.side * image, math.cos(limb.up)
-    # Nothing grows back over the joint that its parent hangs from.
+def _grow_box(parent: Box, parent_index: int, limb: Limb, half: Triple, image: int) -> Box:
+    """Return the box that a limb grows on `parent`. `image` is 1, or -1 for its mirror image."""
+    side = parent.side * image
+    # Except on the root, halve the angle, so that nothing grows back over the parent's own joint.
     around = limb.around if parent.parent < 0 else limb.around / 2
-    ray = level * math.cos(around), side * level * math.sin(around), math.sin(limb.up)
-    reach = max(map(abs, ray))  # to the surface
-    x, y, z = (c + h * r / reach for c, h, r in zip(parent.center, parent.half, ray))
-    delay = parent.delay + limb.delay + math.pi * (image < 0 and limb.mirror == ALTERNATING)
-    yaw, pitch = side * (around + limb.turn), -limb.up - limb.tilt
-    return Box(limb.child, index, half, (x, y, z), yaw, pitch, side, delay)
+
+    # The joint lies where a ray from the parent's centre meets the parent's surface.
+    horizontal = math.cos(limb.up)
+    ray = (horizontal * math.cos(around), side * horizontal * math.sin(around), math.sin(limb.up))
+    longest = max(map(abs, ray))  # dividing by this stretches the ray to the surface of a cube
+    x, y, z = (
+        center + half_side * direction / longest
+        for center, half_side, direction in zip(parent.center, parent.half, ray)
+    )
+
+    yaw = side * (around + limb.turn)
+    pitch = -limb.up - limb.tilt
+    delay = parent.delay + limb.delay
+    if image < 0 and limb.mirror == ALTERNATING:
+        delay += math.pi  # half a cycle
+    return Box(limb.child, parent_index, half, (x, y, z), yaw, pitch, side, delay)

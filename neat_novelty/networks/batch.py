@@ -1,8 +1,10 @@
 """Many networks that are stepped in one call, for a simulator that works on arrays."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,13 +15,8 @@ from neat_novelty.networks.lazy import PackedNetworks
 from neat_novelty.networks.network import Network, can_compile
 from neat_novelty.networks.packed import Packed, pack
 
-
-class _Executor(Protocol):
-    """This runs a batch's networks on inputs of the right shape, and holds what they remember."""
-
-    def activate(self, observations: np.ndarray) -> np.ndarray: ...
-
-    def activate_many(self, rows: np.ndarray) -> np.ndarray: ...
+if TYPE_CHECKING:
+    from neat_novelty.networks.batch_compiled import CompiledBatch
 
 
 class NetworkBatch(Sequence[Network]):
@@ -32,32 +29,36 @@ class NetworkBatch(Sequence[Network]):
     """
 
     def __init__(self, networks: Iterable[Network]) -> None:
-        self._given = networks if type(networks) is PackedNetworks else _checked(networks)
-        self._packed: Packed | None = None
-        if type(networks) is PackedNetworks:
+        self._networks: Sequence[Network]
+        self._packed: Packed | None = None  # stays None if the networks cannot be compiled
+        if type(networks) is PackedNetworks:  # read the sizes from the code, to make no Network
+            self._networks = networks
             self._packed = networks.packed
-            header = networks.packed.code[networks.packed.code_starts.item(0) :]
-            self._inputs = header.item(op.INPUT_COUNT)
-            self._outputs = header.item(op.OUTPUT_COUNT)
+            first_code = networks.packed.code[networks.packed.code_starts.item(0) :]
+            self._inputs = first_code.item(op.INPUT_COUNT)
+            self._outputs = first_code.item(op.OUTPUT_COUNT)
         else:
-            if can_compile() and not any(one.topology.own_functions for one in self._given):
-                self._packed = pack(self._given)
-            self._inputs = self._given[0].topology.inputs
-            self._outputs = self._given[0].topology.outputs
-        self._executor: _Executor | None = None
+            networks = _check_networks(networks)
+            self._networks = networks
+            if can_compile() and not any(network.topology.custom_functions for network in networks):
+                self._packed = pack(networks)
+            self._inputs = networks[0].topology.inputs
+            self._outputs = networks[0].topology.outputs
+        self._executor: CompiledBatch | _OneByOne | None = None
 
     @cached_property
-    def _networks(self) -> list[Network]:
-        return list(self._given)
+    def _network_list(self) -> list[Network]:
+        """List the networks once, since a `PackedNetworks` would make new ones at every use."""
+        return list(self._networks)
 
     def __len__(self) -> int:
-        return len(self._given)
+        return len(self._networks)
 
     def __getitem__(self, index: Any) -> Any:
-        return self._networks[index]
+        return self._network_list[index]
 
     def __iter__(self) -> Iterator[Network]:
-        return iter(self._networks)
+        return iter(self._network_list)
 
     def __repr__(self) -> str:
         return f"<NetworkBatch of {len(self)}, from {self._inputs} inputs to {self._outputs}>"
@@ -71,7 +72,8 @@ class NetworkBatch(Sequence[Network]):
                 f"{(len(self), self._inputs)}, not {table.shape}. To give every network the same "
                 "rows, use activate_many."
             )
-        return (self._executor or self._start()).activate(table)
+        executor = self._executor or self._start_executor()
+        return executor.activate(table)
 
     def activate_many(self, rows: ArrayLike) -> np.ndarray:
         """Gives every network each row in turn. The result's shape is (networks, rows, outputs)."""
@@ -83,45 +85,50 @@ class NetworkBatch(Sequence[Network]):
                 f"activate_many takes rows of inputs, an array of shape (rows, {self._inputs}), "
                 f"not {table.shape}"
             )
-        return (self._executor or self._start()).activate_many(table)
+        executor = self._executor or self._start_executor()
+        return executor.activate_many(table)
 
     def reset(self) -> None:
         """Clears the memory of any recurrent networks."""
         self._executor = None
 
-    def _start(self) -> _Executor:
+    def _start_executor(self) -> CompiledBatch | _OneByOne:
+        """Make, keep and return the object that runs the networks and holds their memory."""
         if self._packed:
             from neat_novelty.networks.batch_compiled import CompiledBatch
 
             self._executor = CompiledBatch(self._packed)
         else:
-            self._executor = _OneByOne(self._given)
+            self._executor = _OneByOne(self._networks)
         return self._executor
 
 
 class _OneByOne:
-    """This runs networks that cannot be compiled, or any where numba is not installed."""
+    """This executor runs each network in turn, if they cannot be compiled or numba is missing."""
 
     def __init__(self, networks: Sequence[Network]) -> None:
         self._networks = [network.copy() for network in networks]
 
     def activate(self, observations: np.ndarray) -> np.ndarray:
-        return np.array([one.activate(row) for one, row in zip(self._networks, observations)])
+        return np.array(
+            [network.activate(row) for network, row in zip(self._networks, observations)]
+        )
 
     def activate_many(self, rows: np.ndarray) -> np.ndarray:
-        return np.array([one.activate_many(rows) for one in self._networks])
+        return np.array([network.activate_many(rows) for network in self._networks])
 
 
-def _checked(networks: Iterable[Network]) -> list[Network]:
-    """Return the networks as a list. Raises InputError unless they can share a batch."""
-    listed = list(networks) if isinstance(networks, Iterable) else []
-    if not listed or not all(isinstance(one, Network) for one in listed):
+def _check_networks(networks: Iterable[Network]) -> list[Network]:
+    """Return the networks as a list. Raise InputError unless they can share a batch."""
+    members = list(networks) if isinstance(networks, Iterable) else []
+    if not members or not all(isinstance(member, Network) for member in members):
         raise InputError("NetworkBatch takes a list of one or more networks, such as [champion]")
-    sizes = {(one.inputs, one.outputs) for one in {network.topology for network in listed}}
+    topologies = {network.topology for network in members}
+    sizes = {(topology.inputs, topology.outputs) for topology in topologies}
     if len(sizes) > 1:
-        (a, b), (c, d), *_ = sorted(sizes)
+        (inputs, outputs), (other_inputs, other_outputs) = sorted(sizes)[:2]
         raise InputError(
-            f"a NetworkBatch's networks must be alike, but one has {a} inputs and {b} outputs, "
-            f"and another {c} and {d}. Make a batch of each."
+            f"a NetworkBatch's networks must be alike, but one has {inputs} inputs and {outputs} "
+            f"outputs, and another {other_inputs} and {other_outputs}. Make a batch of each."
         )
-    return listed
+    return members

@@ -1,10 +1,20 @@
 """The compiled executor of a `NetworkBatch`.
 
-It does the same arithmetic as `Network.activate`, in the same order. Its functions count no
-references to their arrays (`_nrt=False`), which would take longer than a small network does.
+It does the same arithmetic as `Network.activate`, in the same order. Within a small network each
+node must wait for the one before, so two of its three loops overlap work that is independent:
+
+- By levels, for one row of inputs each. Level k holds the k-th node of every network. All of a
+  recurrent network's nodes are in the first level, as each sees only the last step's values.
+- Node by node, for many rows of inputs. Each node is computed for all the rows before the next.
+- Network by network, for whatever those two cannot run.
+
+As in compiled.py, `step` and `link` are indices in `code`, which opcodes.py describes. The
+functions count no references to their arrays (`_nrt=False`), which would take longer than a small
+network does.
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,122 +22,230 @@ from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import activate_in_place, activation, next_step
 from neat_novelty.networks.ctrnn import Ctrnns, advance
-from neat_novelty.networks.levels import Levels, in_levels, step_levels
 from neat_novelty.networks.packed import Packed
 
 _ROWS_AT_ONCE = 256  # so that a network's values for all of them stay in the processor's cache
 
+# The records in `Levels`. Indices are unsigned ("u8"), so that compiled code need not check whether
+# they count from the end. A slot or a source is an index in the whole batch's flattened state.
+_LINK = np.dtype((np.record, [("source", "u8"), ("weight", "f8")]))
+_NODE_FIELDS = [
+    ("slot", "u8"),
+    ("first_link", "u8"),
+    ("end_link", "u8"),  # just past its last link
+    ("activation", "i8"),
+    ("bias", "f8"),
+    ("response", "f8"),
+    ("total", "f8"),  # of its weighted inputs
+]
+_NODE = np.dtype((np.record, _NODE_FIELDS))
+
+
+class Levels(NamedTuple):
+    """Levels holds many networks as one large network, with its nodes sorted by level."""
+
+    nodes: np.ndarray
+    links: np.ndarray
+    level_ends: np.ndarray  # the index in `nodes` just past each level
+
 
 class CompiledBatch:
-    """These networks start at rest, and may be of different kinds."""
+    """This executor runs packed networks of any kinds, which start with an empty memory."""
 
     def __init__(self, packed: Packed) -> None:
         self._packed = packed
         self._outputs = packed.code.item(packed.code_starts[0] + op.OUTPUT_COUNT)
-        slots = packed.headers(op.SLOT_COUNT)
-        self._slots = slots.item(slots.argmax())
+        slot_counts = packed.headers(op.SLOT_COUNT)
+        self._most_slots = slot_counts.item(slot_counts.argmax())  # faster than max()
 
     @cached_property
-    def _at_rest(self) -> Ctrnns:
-        """These are the arrays that CTRNNs need, which serve the other kinds too."""
+    def _ctrnn_arrays(self) -> Ctrnns:
+        """Make the arrays that CTRNNs need, which serve the other kinds of network too."""
         return Ctrnns.at_rest(self._packed)
 
     @cached_property
     def _levels(self) -> Levels | None:
-        return in_levels(self._packed, self._slots)
+        """Sort the nodes into levels. Return None for CTRNNs, or if any node takes no sum."""
+        packed = self._packed
+        step_counts = packed.headers(op.STEP_COUNT)
+        levels = Levels(
+            nodes=np.empty(step_counts.sum(), _NODE),
+            links=np.empty(packed.headers(op.WORKING_LINKS).sum(), _LINK),
+            level_ends=np.empty(step_counts.max(), np.int64),
+        )
+        first_steps = packed.code_starts + op.FIRST_STEP
+        succeeded = _fill_levels(*packed, first_steps, self._most_slots, *levels)
+        return levels if succeeded else None
 
     @cached_property
-    def _state(self) -> np.ndarray:
-        return np.zeros((len(self._packed.code_starts), self._slots))
+    def _level_state(self) -> np.ndarray:
+        """Make the state for running by levels, which has a row of slots for each network."""
+        return np.zeros((len(self._packed.code_starts), self._most_slots))
 
     def activate(self, observations: np.ndarray) -> np.ndarray:
-        inputs = observations.shape[1]
+        """Give each network its own row of inputs, and return a row of outputs for each."""
+        input_count = observations.shape[1]
         if self._levels:
-            state = self._state
-            state[:, :inputs] = observations
-            step_levels(*self._levels, state.ravel())
+            state = self._level_state
+            state[:, :input_count] = observations
+            _run_by_levels(*self._levels, state.ravel())
         else:
-            _, state, shares, scratch = self._at_rest
-            state[:, :inputs] = observations
-            _one_by_one(*self._packed, state, shares, scratch)
-        return state[:, inputs : inputs + self._outputs].copy()
+            _, state, fractions, scratch = self._ctrnn_arrays
+            state[:, :input_count] = observations
+            _run_network_by_network(*self._packed, state, fractions, scratch)
+        return state[:, input_count : input_count + self._outputs].copy()
 
     def activate_many(self, rows: np.ndarray) -> np.ndarray:
-        count = len(self._packed.code_starts)
-        outputs = np.empty((count, len(rows), self._outputs))
-        work = np.empty((self._slots, min(len(rows), _ROWS_AT_ONCE)))
-        if not _node_by_node(*self._packed, rows, work, outputs):
+        """Give every network each row in turn. The result's shape is (networks, rows, outputs)."""
+        network_count = len(self._packed.code_starts)
+        outputs = np.empty((network_count, len(rows), self._outputs))
+        signals = np.empty((self._most_slots, min(len(rows), _ROWS_AT_ONCE)))
+        succeeded = _run_node_by_node(*self._packed, rows, signals, outputs)
+        if not succeeded:
             for index, row in enumerate(rows):
-                outputs[:, index] = self.activate(np.tile(row, (count, 1)))
+                outputs[:, index] = self.activate(np.tile(row, (network_count, 1)))
         return outputs
 
 
 @jit(error_model="numpy", _nrt=False)
-def _one_by_one(
-    codes: np.ndarray,
-    code_starts: np.ndarray,
-    values: np.ndarray,
-    value_starts: np.ndarray,
-    states: np.ndarray,
-    shares: np.ndarray,
-    scratch: np.ndarray,
-) -> None:
-    """Step networks of any kind, whose inputs are in their `states` already."""
-    for network in range(len(code_starts)):
-        code = codes[code_starts[network] :]
-        own_values = values[value_starts[network] :]
-        state = states[network]
-        if code[op.KIND] >= op.CTRNN:
-            advance(code, own_values, state, shares[network], scratch)
-        else:
-            activate_in_place(code, own_values, state, state, code[op.SLOT_COUNT])
-
-
-@jit(error_model="numpy", _nrt=False)
-def _node_by_node(
+def _fill_levels(
     code: np.ndarray,
     code_starts: np.ndarray,
     values: np.ndarray,
     value_starts: np.ndarray,
+    next_steps: np.ndarray,
+    row_length: int,
+    nodes: np.ndarray,
+    links: np.ndarray,
+    level_ends: np.ndarray,
+) -> bool:
+    """Copy packed networks into the last three arrays. Return False for a CTRNN or a non-sum.
+
+    `next_steps` holds each network's first step that has not been copied yet. `row_length` is the
+    number of slots that each network has in the batch's state.
+    """
+    node_count = 0
+    link_count = 0
+    for level in range(len(level_ends)):
+        for network in range(len(code_starts)):
+            header = code_starts[network]
+            first_value = value_starts[network]
+            first_slot = network * row_length
+            kind = code[header + op.KIND]
+            steps_end = header + code[header + op.GENES_AT]
+            while next_steps[network] < steps_end:
+                step = next_steps[network]
+                next_steps[network] = next_step(code, step)
+                if kind >= op.CTRNN or code[step + op.AGGREGATION] != op.SUM:  # either CTRNN kind
+                    return False
+                numbers_at = first_value + code[step + op.NUMBERS_AT]
+                node = nodes[node_count]
+                node.slot = first_slot + code[step + op.SLOT]
+                node.activation = code[step + op.ACTIVATION]
+                node.bias = values[numbers_at + op.NODE_BIAS]
+                node.response = values[numbers_at + op.NODE_RESPONSE]
+                node.first_link = link_count
+                for link in range(step + op.FIRST_LINK, next_steps[network], op.LINK_SIZE):
+                    links[link_count].source = first_slot + code[link + op.SOURCE_SLOT]
+                    links[link_count].weight = values[first_value + code[link + op.WEIGHT_AT]]
+                    link_count += 1
+                node.end_link = link_count
+                if kind == op.FEED_FORWARD:
+                    node_count += 1
+                    break  # its next node belongs to the next level
+                if code[step + op.LINK_COUNT]:  # a recurrent node with no links stays at 0
+                    node_count += 1
+        level_ends[level] = node_count
+    return True
+
+
+@jit(error_model="numpy", _nrt=False)
+def _run_by_levels(
+    nodes: np.ndarray, links: np.ndarray, level_ends: np.ndarray, state: np.ndarray
+) -> None:
+    """Step every network once. `state` is flat, and already holds the inputs."""
+    start = 0
+    for end in level_ends:
+        for index in range(start, end):  # add up the whole level's inputs before any node changes
+            node = nodes[index]
+            total = 0.0
+            for link in range(node.first_link, node.end_link):
+                total += state[links[link].source] * links[link].weight
+            node.total = total
+        for index in range(start, end):
+            node = nodes[index]
+            state[node.slot] = activation(node.activation, node.bias + node.response * node.total)
+        start = end
+
+
+@jit(error_model="numpy", _nrt=False)
+def _run_network_by_network(
+    all_code: np.ndarray,
+    code_starts: np.ndarray,
+    all_values: np.ndarray,
+    value_starts: np.ndarray,
+    states: np.ndarray,
+    fractions: np.ndarray,
+    scratch: np.ndarray,
+) -> None:
+    """Step networks of any kind once. Each network's row of `states` already holds its inputs."""
+    for network in range(len(code_starts)):
+        code = all_code[code_starts[network] :]
+        values = all_values[value_starts[network] :]
+        state = states[network]
+        if code[op.KIND] >= op.CTRNN:  # either CTRNN kind
+            advance(code, values, state, fractions[network], scratch)
+        else:  # the second half of the state serves as scratch
+            activate_in_place(code, values, state, state, code[op.SLOT_COUNT])
+
+
+@jit(error_model="numpy", _nrt=False)
+def _run_node_by_node(
+    code: np.ndarray,
+    code_starts: np.ndarray,
+    all_values: np.ndarray,
+    value_starts: np.ndarray,
     rows: np.ndarray,
-    work: np.ndarray,
+    signals: np.ndarray,
     outputs: np.ndarray,
 ) -> bool:
-    """Run the networks on all the rows, or return False unless they are feed-forward sums.
+    """Fill `outputs[network, row]` for all rows. Return False unless all are feed-forward sums.
 
-    Computing one node for many rows lets the processor work on several rows at once. `work` has a
-    row for each slot.
+    The rows are taken in chunks. `signals[slot, row]` is a node's value for a row of the chunk.
     """
-    inputs = rows.shape[1]
-    for first in range(0, len(rows), work.shape[1]):
-        count = min(work.shape[1], len(rows) - first)
-        for row in range(count):
-            for i in range(inputs):
-                work[i, row] = rows[first + row, i]
+    input_count = rows.shape[1]
+    chunk_size = signals.shape[1]
+    for first_row in range(0, len(rows), chunk_size):
+        row_count = min(chunk_size, len(rows) - first_row)
+        for row in range(row_count):
+            for i in range(input_count):
+                signals[i, row] = rows[first_row + row, i]
 
         for network in range(len(code_starts)):
-            if code[code_starts[network] + op.KIND] != op.FEED_FORWARD:
+            header = code_starts[network]
+            if code[header + op.KIND] != op.FEED_FORWARD:
                 return False
-            own_values = values[value_starts[network] :]
-            at = code_starts[network] + op.FIRST_STEP
-            for _ in range(code[code_starts[network] + op.STEP_COUNT]):
-                if code[at + op.AGGREGATION] != op.SUM:
+            values = all_values[value_starts[network] :]
+            step = header + op.FIRST_STEP
+            for _ in range(code[header + op.STEP_COUNT]):
+                if code[step + op.AGGREGATION] != op.SUM:
                     return False
-                node = work[code[at + op.SLOT]]
-                for row in range(count):
+                node = signals[code[step + op.SLOT]]
+                for row in range(row_count):
                     node[row] = 0.0
-                for link in range(at + op.FIRST_LINK, next_step(code, at), op.LINK_SIZE):
-                    source = work[code[link + op.SOURCE_SLOT]]
-                    weight = own_values[code[link + op.WEIGHT_AT]]
-                    for row in range(count):
+                for link in range(step + op.FIRST_LINK, next_step(code, step), op.LINK_SIZE):
+                    source = signals[code[link + op.SOURCE_SLOT]]
+                    weight = values[code[link + op.WEIGHT_AT]]
+                    for row in range(row_count):
                         node[row] += source[row] * weight
-                bias = own_values[code[at + op.NUMBERS_AT] + op.NODE_BIAS]
-                response = own_values[code[at + op.NUMBERS_AT] + op.NODE_RESPONSE]
-                for row in range(count):
-                    node[row] = activation(code[at + op.ACTIVATION], bias + response * node[row])
-                at = next_step(code, at)
+                numbers_at = code[step + op.NUMBERS_AT]
+                bias = values[numbers_at + op.NODE_BIAS]
+                response = values[numbers_at + op.NODE_RESPONSE]
+                for row in range(row_count):
+                    node[row] = activation(code[step + op.ACTIVATION], bias + response * node[row])
+                step = next_step(code, step)
 
-            for i in range(outputs.shape[2]):
-                for row in range(count):
-                    outputs[network, first + row, i] = work[inputs + i, row]
+            for i in range(outputs.shape[2]):  # the outputs' slots follow the inputs'
+                for row in range(row_count):
+                    outputs[network, first_row + row, i] = signals[input_count + i, row]
     return True

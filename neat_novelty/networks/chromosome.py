@@ -1,21 +1,24 @@
-"""Chromosome files: versioned JSON that alone rebuilds a network. loading.py reads it back."""
+"""A network as the data of a chromosome file, which is versioned JSON that alone rebuilds it.
+
+Reading and checking such a file is in loading.py, so that the lab can start without that code.
+"""
 
 from neat_novelty.base.files import Data
 from neat_novelty.networks.topology import Blueprint
 
 VERSION = 1
-_NAMES = ("input_names", "output_names")
 NODE_VALUES = ("bias", "response", "time_constant")
 
 
 def network_to_data(network: Blueprint) -> Data:
-    shape = network.topology
-    shape.require_stock_functions("a chromosome file")
-    nodes = [
-        {"key": int(key), "activation": activation, "aggregation": aggregation}
-        | dict(zip(NODE_VALUES, values))
-        for (key, activation, aggregation), values in zip(shape.nodes, network.node_values.tolist())
-    ]
+    """Return the dict that a chromosome file holds for this network."""
+    topology = network.topology
+    topology.require_stock_functions("a chromosome file")
+    nodes = []
+    for node, values in zip(topology.nodes, network.node_values.tolist()):
+        row = {"key": int(node.key), "activation": node.activation, "aggregation": node.aggregation}
+        row.update(zip(NODE_VALUES, values))
+        nodes.append(row)
     connections = [
         {
             "from": int(link.source),
@@ -24,13 +27,17 @@ def network_to_data(network: Blueprint) -> Data:
             "enabled": bool(link.enabled),
             "innovation": int(link.innovation),
         }
-        for link, weight in zip(shape.links, network.weights.tolist())
+        for link, weight in zip(topology.links, network.weights.tolist())
     ]
-    return {
-        "kind": shape.kind,
-        "inputs": shape.inputs,
-        "outputs": shape.outputs,
+    data = {
+        "kind": topology.kind,
+        "inputs": topology.inputs,
+        "outputs": topology.outputs,
         "nodes": nodes,
         "connections": connections,
-        **{key: list(names) for key, names in zip(_NAMES, network.names) if names},
     }
+    if network.names.inputs:
+        data["input_names"] = list(network.names.inputs)
+    if network.names.outputs:
+        data["output_names"] = list(network.names.outputs)
+    return data

@@ -1,4 +1,8 @@
-"""Networks for compiled simulators: one step of one network.
+"""One step of one network, compiled with numba, for simulators and the other executors to call.
+
+A network is two arrays, `code` and `values`, and its nodes' current outputs are in `state`.
+opcodes.py describes all three. Here `step` and `link` are the indices in `code` at which a step
+or a link starts, so `code[step + op.SLOT]` is the slot of that step's node.
 
 A helper with `no_cpython_wrapper` compiles sooner, but only compiled code may call it.
 """
@@ -12,130 +16,153 @@ from neat_novelty.networks import opcodes as op
 
 
 @jit(error_model="numpy")
-def activation(which: int, z: float) -> float:
-    """neat-python's activation function number `which`, in the order of ACTIVATIONS."""
-    steep = max(-60.0, min(60.0, 5.0 * z))
-    if which == op.SIGMOID:  # the rest are apart, so that this much is built into each caller
-        return 1.0 / (1.0 + math.exp(-steep))
-    return _rarer_activation(which, z, steep)
+def activation(function: int, z: float) -> float:
+    """Apply the activation function with this index in op.ACTIVATIONS, as neat-python does."""
+    steep_z = max(-60.0, min(60.0, 5.0 * z))
+    if function == op.SIGMOID:
+        return 1.0 / (1.0 + math.exp(-steep_z))
+    # The rest are kept apart, so that this function is small enough to be inlined in its callers.
+    return _rarer_activation(function, z, steep_z)
 
 
 @jit(error_model="numpy", no_cpython_wrapper=True)
-def _rarer_activation(which: int, z: float, steep: float) -> float:
-    if which == op.TANH:
+def _rarer_activation(function: int, z: float, steep_z: float) -> float:
+    """Apply any activation but the sigmoid. `steep_z` is 5 * z, clipped to ±60."""
+    if function == op.TANH:
         return math.tanh(max(-60.0, min(60.0, 2.5 * z)))
-    if which == op.SIN:
-        return math.sin(steep)
-    if which == op.GAUSS:
-        return math.exp(-5.0 * _power(max(-3.4, min(3.4, z)), 2.0))
-    output = _other_activation(which, z, steep)
-    return max(-op.LARGEST, min(op.LARGEST, output)) if output == output else 0.0
+    if function == op.SIN:
+        return math.sin(steep_z)
+    if function == op.GAUSS:
+        clipped = max(-3.4, min(3.4, z))
+        return math.exp(-5.0 * _power(clipped, 2.0))
+    output = _unclipped_activation(function, z, steep_z)
+    if math.isnan(output):
+        return 0.0
+    return max(-op.LARGEST, min(op.LARGEST, output))
 
 
 @jit(error_model="numpy", no_cpython_wrapper=True)
 def _power(z: float, exponent: float) -> float:
-    """Python's `**` to the last bit. Given a constant exponent, the compiler would multiply."""
-    return z ** (exponent + 0.0 * min(1.0, abs(z)))
+    """Return `z ** exponent`, rounded exactly as Python rounds it."""
+    # Given a constant exponent, the compiler would multiply instead, which can change the last bit.
+    # Adding a zero that depends on z hides the constant.
+    hidden_zero = 0.0 * min(1.0, abs(z))
+    return z ** (exponent + hidden_zero)
 
 
 @jit(error_model="numpy", no_cpython_wrapper=True)
-def _other_activation(which: int, z: float, steep: float) -> float:
-    if which == op.RELU:
+def _unclipped_activation(function: int, z: float, steep_z: float) -> float:
+    """Apply one of the activations whose result the caller must keep finite."""
+    if function == op.RELU:
         return z if z > 0.0 else 0.0
-    if which == op.ELU:
+    if function == op.ELU:
         return z if z > 0.0 else math.exp(z) - 1
-    if which == op.LELU:
+    if function == op.LELU:
         return z if z > 0.0 else 0.005 * z
-    if which == op.SELU:
+    if function == op.SELU:
         scale = 1.0507009873554805
-        return scale * z if z > 0.0 else scale * 1.6732632423543772 * (math.exp(z) - 1)
-    if which == op.SOFTPLUS:
-        return 0.2 * math.log(1 + math.exp(steep))
-    if which == op.IDENTITY:
+        alpha = 1.6732632423543772
+        return scale * z if z > 0.0 else scale * alpha * (math.exp(z) - 1)
+    if function == op.SOFTPLUS:
+        return 0.2 * math.log(1 + math.exp(steep_z))
+    if function == op.IDENTITY:
         return z
-    if which == op.CLAMPED:
+    if function == op.CLAMPED:
         return max(-1.0, min(1.0, z))
-    if which == op.INV:
+    if function == op.INV:
         return 1.0 / z if z != 0.0 else 0.0
-    if which == op.LOG:
+    if function == op.LOG:
         return math.log(max(1e-7, z))
-    if which == op.EXP:
+    if function == op.EXP:
         return math.exp(max(-60.0, min(60.0, z)))
-    if which == op.ABS:
+    if function == op.ABS:
         return abs(z)
-    if which == op.HAT:
+    if function == op.HAT:
         return max(0.0, 1 - abs(z))
-    return _power(z, 2.0 if which == op.SQUARE else 3.0)
+    return _power(z, 2.0 if function == op.SQUARE else 3.0)
 
 
 @jit(error_model="numpy", inline="always")
-def next_step(code: np.ndarray, at: int) -> int:
-    """Where the step that starts at `code[at]` ends, with its links."""
-    return at + op.FIRST_LINK + op.LINK_SIZE * code[at + op.LINK_COUNT]
+def next_step(code: np.ndarray, step: int) -> int:
+    """Return the index in `code` just past this step and its links."""
+    return step + op.FIRST_LINK + op.LINK_SIZE * code[step + op.LINK_COUNT]
 
 
 @jit(error_model="numpy", inline="always")
-def _term(code: np.ndarray, link: int, values: np.ndarray, state: np.ndarray) -> float:
+def _weighted_input(code: np.ndarray, link: int, values: np.ndarray, state: np.ndarray) -> float:
+    """Return the value of a link's source times the link's weight."""
     return state[code[link + op.SOURCE_SLOT]] * values[code[link + op.WEIGHT_AT]]
 
 
 @jit(error_model="numpy", _nrt=True, no_cpython_wrapper=True)  # _nrt lets it make an array
-def _aggregation(
-    which: int, code: np.ndarray, at: int, count: int, values: np.ndarray, state: np.ndarray
+def _aggregate(
+    function: int,
+    code: np.ndarray,
+    first_link: int,
+    count: int,
+    values: np.ndarray,
+    state: np.ndarray,
 ) -> float:
-    """The rare aggregations: all of AGGREGATIONS but the sum."""
+    """Combine `count` weighted inputs by any of op.AGGREGATIONS but the sum."""
     if count == 0:
-        return 1.0 if which == op.PRODUCT else 0.0
+        return 1.0 if function == op.PRODUCT else 0.0
     terms = np.empty(count)
-    for i in range(count):  # an insertion sort, for the median
-        term, j = _term(code, at + op.LINK_SIZE * i, values, state), i
-        while which == op.MEDIAN and j > 0 and terms[j - 1] > term:
+    for i in range(count):
+        term = _weighted_input(code, first_link + op.LINK_SIZE * i, values, state)
+        j = i
+        # Only the median needs the terms in order. This is an insertion sort.
+        while function == op.MEDIAN and j > 0 and terms[j - 1] > term:
             terms[j] = terms[j - 1]
             j -= 1
         terms[j] = term
-    if which == op.MEDIAN:
+    if function == op.MEDIAN:  # with an odd count, these two are the same term
         return (terms[(count - 1) // 2] + terms[count // 2]) / 2
-    total = terms[0]
+
+    result = terms[0]
     for i in range(1, count):
-        if which == op.PRODUCT:
-            total *= terms[i]
-        elif which == op.MAX:
-            total = max(total, terms[i])
-        elif which == op.MIN:
-            total = min(total, terms[i])
-        elif which == op.MAXABS:
-            total = terms[i] if abs(terms[i]) > abs(total) else total
-        else:
-            total += terms[i]
-    return total / count if which == op.MEAN else total
+        if function == op.PRODUCT:
+            result *= terms[i]
+        elif function == op.MAX:
+            result = max(result, terms[i])
+        elif function == op.MIN:
+            result = min(result, terms[i])
+        elif function == op.MAXABS:
+            if abs(terms[i]) > abs(result):
+                result = terms[i]
+        else:  # the mean
+            result += terms[i]
+    return result / count if function == op.MEAN else result
 
 
 @jit(error_model="numpy", inline="always")
-def node_input(code: np.ndarray, at: int, values: np.ndarray, state: np.ndarray) -> float:
-    """aggregation(inputs) of the step that starts at `code[at]`."""
-    aggregation, first = code[at + op.AGGREGATION], at + op.FIRST_LINK
+def compute_input(code: np.ndarray, step: int, values: np.ndarray, state: np.ndarray) -> float:
+    """Return the aggregation, usually the sum, of the weighted inputs of this step's node."""
+    aggregation = code[step + op.AGGREGATION]
+    first_link = step + op.FIRST_LINK
     if aggregation == op.SUM:
         total = 0.0
-        for link in range(first, next_step(code, at), op.LINK_SIZE):
-            total += _term(code, link, values, state)
+        for link in range(first_link, next_step(code, step), op.LINK_SIZE):
+            total += _weighted_input(code, link, values, state)
     else:
-        total = _aggregation(aggregation, code, first, code[at + op.LINK_COUNT], values, state)
+        total = _aggregate(aggregation, code, first_link, code[step + op.LINK_COUNT], values, state)
     return total
 
 
 @jit(error_model="numpy", inline="always")
-def node_output(code: np.ndarray, at: int, values: np.ndarray, state: np.ndarray) -> float:
-    """activation(bias + response * aggregation(inputs)) of the step that starts at `code[at]`."""
-    total, numbers = node_input(code, at, values, state), code[at + op.NUMBERS_AT]
-    bias, response = values[numbers + op.NODE_BIAS], values[numbers + op.NODE_RESPONSE]
-    return activation(code[at + op.ACTIVATION], bias + response * total)
+def compute_output(code: np.ndarray, step: int, values: np.ndarray, state: np.ndarray) -> float:
+    """Return activation(bias + response * aggregation(inputs)) for this step's node."""
+    total = compute_input(code, step, values, state)
+    numbers_at = code[step + op.NUMBERS_AT]
+    bias = values[numbers_at + op.NODE_BIAS]
+    response = values[numbers_at + op.NODE_RESPONSE]
+    return activation(code[step + op.ACTIVATION], bias + response * total)
 
 
 @jit(error_model="numpy")
 def activate(code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: np.ndarray) -> None:
-    """One `Network.activate` of a feed-forward or recurrent network.
+    """Step a feed-forward or recurrent network once, as `Network.activate` does.
 
-    `state` and `scratch` have a place for each slot, and start at zero. Put the inputs in the
+    `state` and `scratch` have an element for each slot, and start at zero. Put the inputs in the
     first slots of `state`; the outputs appear right after them.
     """
     activate_in_place(code, values, state, scratch, 0)
@@ -143,18 +170,24 @@ def activate(code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: n
 
 @jit(error_model="numpy", inline="always")
 def activate_in_place(
-    code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: np.ndarray, spare: int
+    code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: np.ndarray, scratch_start: int
 ) -> None:
-    """`activate`, with the scratch slots from `spare` on, so that one array can serve as both."""
+    """Step a network once, using `scratch` only from `scratch_start` on.
+
+    So one array of twice the length can serve as both `state` and `scratch`.
+    """
     feed_forward = code[op.KIND] == op.FEED_FORWARD
-    at = op.FIRST_STEP
+    step = op.FIRST_STEP
     for _ in range(code[op.STEP_COUNT]):
-        output, slot = node_output(code, at, values, state), code[at + op.SLOT]
+        output = compute_output(code, step, values, state)
+        slot = code[step + op.SLOT]
         if feed_forward:
             state[slot] = output
-        else:  # every node sees the previous step's values, and an unfed node stays at 0
-            scratch[spare + slot] = output if code[at + op.LINK_COUNT] else 0.0
-        at = next_step(code, at)
+        else:
+            # Every node must see the old values, so the new ones wait in `scratch`.
+            # As in neat-python, a node with no incoming link stays at 0.
+            scratch[scratch_start + slot] = output if code[step + op.LINK_COUNT] else 0.0
+        step = next_step(code, step)
     if not feed_forward:
         for slot in range(code[op.INPUT_COUNT], code[op.SLOT_COUNT]):
-            state[slot] = scratch[spare + slot]
+            state[slot] = scratch[scratch_start + slot]

@@ -1,4 +1,4 @@
-"""Continuous-time recurrent networks. Each node's value y follows
+"""Running continuous-time recurrent neural networks (CTRNNs). Each node's value y follows
 
     time_constant * dy/dt = activation(bias + response * aggregation(weight * source)) - y
 
@@ -25,7 +25,7 @@ import numpy as np
 from neat_novelty.base.jit import jit
 from neat_novelty.errors import InputError
 from neat_novelty.networks import opcodes as op
-from neat_novelty.networks.compiled import activation, next_step, node_input, node_output
+from neat_novelty.networks.compiled import activation, compute_input, compute_output, next_step
 from neat_novelty.networks.packed import Packed, pack
 from neat_novelty.networks.topology import Blueprint
 
@@ -33,89 +33,111 @@ STEP = 0.01  # seconds
 
 
 class Ctrnns(NamedTuple):
-    """A population. A row of `state` is a network's inputs, then outputs, then hidden nodes.
+    """Ctrnns holds the arrays that many CTRNNs need in order to run, with a row for each network.
 
-    Its second half holds the potentials of Beer's kind, in the same order.
+    The first half of a row of `state` is the network's inputs, outputs and hidden nodes. The second
+    half holds the potentials of a "beer-ctrnn", in the same order.
     """
 
     packed: Packed
     state: np.ndarray
-    shares: np.ndarray  # of the way to its activation that each node goes in a step
-    scratch: np.ndarray
+    fractions: np.ndarray  # of the way to its goal that each node moves in a step
+    scratch: np.ndarray  # one row, which the networks take turns to use
 
     @classmethod
-    def at_rest(cls, packed: Packed, step: float = STEP) -> "Ctrnns":
-        slots = packed.headers(op.SLOT_COUNT).max()
-        state = np.zeros((len(packed.code_starts), 2 * slots))
-        shares = np.zeros_like(state)
-        _find_shares(*packed, step, shares)
-        return cls(packed, state, shares, np.zeros(state.shape[1]))
+    def at_rest(cls, packed: Packed, seconds: float = STEP) -> "Ctrnns":
+        """Start the networks with every node at 0, for steps that last `seconds`."""
+        row_length = 2 * packed.headers(op.SLOT_COUNT).max()
+        state = np.zeros((len(packed.code_starts), row_length))
+        fractions = np.zeros_like(state)
+        _fill_fractions(*packed, seconds, fractions)
+        return cls(packed, state, fractions, np.zeros(row_length))
 
 
 class Ctrnn:
     """This runs a continuous-time network so that each `activate` lasts `step` seconds."""
 
     def __init__(self, network: Blueprint, step: float = STEP) -> None:
-        self._shape = network.topology
+        self._topology = network.topology
+        self._arrays = Ctrnns.at_rest(pack([network]), step)  # each has one row
         self.calls = 0  # counted by its Network
-        self._one = Ctrnns.at_rest(pack([network]), step)
 
     def activate(self, inputs: Sequence[float]) -> list[float]:
-        packed, state, shares, scratch = self._one
-        first = self._shape.inputs
-        if len(inputs) != first:
-            raise InputError(f"the network takes {first} inputs, not {len(inputs)}")
-        state[0, :first] = inputs
-        advance(packed.code, packed.values, state[0], shares[0], scratch)
-        return state[0, first : first + self._shape.outputs].tolist()
+        """Advance the network by one step, and return its outputs."""
+        input_count = self._topology.inputs
+        if len(inputs) != input_count:
+            raise InputError(f"the network takes {input_count} inputs, not {len(inputs)}")
+        packed, states, fractions, scratch = self._arrays
+        state = states[0]
+        state[:input_count] = inputs
+        advance(packed.code, packed.values, state, fractions[0], scratch)
+        return state[input_count : input_count + self._topology.outputs].tolist()
+
+
+# Below, as in compiled.py, `step` is the index in `code` at which a node's instructions start.
 
 
 @jit(error_model="numpy")
-def _find_shares(
+def _fill_fractions(
     code: np.ndarray,
     code_starts: np.ndarray,
     values: np.ndarray,
     value_starts: np.ndarray,
-    step: float,
-    shares: np.ndarray,
+    seconds: float,
+    fractions: np.ndarray,
 ) -> None:
-    for row in range(len(shares)):
-        at = code_starts[row] + op.FIRST_STEP
-        for _ in range(code[code_starts[row] + op.STEP_COUNT]):
-            numbers = value_starts[row] + code[at + op.NUMBERS_AT]
-            time_constant = values[numbers + op.NODE_TIME_CONSTANT]
+    """Set `fractions[network, slot]` to 1 - exp(-seconds / time_constant), for every node."""
+    for network in range(len(fractions)):
+        header = code_starts[network]
+        step = header + op.FIRST_STEP
+        for _ in range(code[header + op.STEP_COUNT]):
+            numbers_at = value_starts[network] + code[step + op.NUMBERS_AT]
+            time_constant = values[numbers_at + op.NODE_TIME_CONSTANT]
             # A node with no positive time constant has no lag.
-            share = -math.expm1(-step / time_constant) if time_constant > 0 else 1.0
-            shares[row, code[at + op.SLOT]] = share
-            at = next_step(code, at)
+            fraction = -math.expm1(-seconds / time_constant) if time_constant > 0 else 1.0
+            fractions[network, code[step + op.SLOT]] = fraction
+            step = next_step(code, step)
 
 
 @jit(error_model="numpy", inline="always")
 def advance(
-    code: np.ndarray, values: np.ndarray, state: np.ndarray, shares: np.ndarray, scratch: np.ndarray
+    code: np.ndarray,
+    values: np.ndarray,
+    state: np.ndarray,
+    fractions: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
-    """One step of one network, with its rows of a `Ctrnns`. Set the inputs in `state` first."""
+    """Advance one network once, given its rows of a `Ctrnns`. Put the inputs in `state` first."""
     if code[op.KIND] == op.BEER_CTRNN:
-        _advance_potentials(code, values, state, shares, scratch)
+        _advance_potentials(code, values, state, fractions, scratch)
         return
-    at = op.FIRST_STEP
-    for _ in range(code[op.STEP_COUNT]):
-        scratch[code[at + op.SLOT]] = node_output(code, at, values, state)
-        at = next_step(code, at)
+    step = op.FIRST_STEP
+    for _ in range(code[op.STEP_COUNT]):  # find every node's goal before any node moves
+        scratch[code[step + op.SLOT]] = compute_output(code, step, values, state)
+        step = next_step(code, step)
     for slot in range(code[op.INPUT_COUNT], code[op.SLOT_COUNT]):
-        state[slot] += shares[slot] * (scratch[slot] - state[slot])
+        state[slot] += fractions[slot] * (scratch[slot] - state[slot])
 
 
 @jit(error_model="numpy")
 def _advance_potentials(
-    code: np.ndarray, values: np.ndarray, state: np.ndarray, shares: np.ndarray, scratch: np.ndarray
+    code: np.ndarray,
+    values: np.ndarray,
+    state: np.ndarray,
+    fractions: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
-    at, potentials = op.FIRST_STEP, state[len(state) // 2 :]
+    """Advance a "beer-ctrnn": move each potential toward its node's input, and then activate it."""
+    potentials = state[len(state) // 2 :]
+    step = op.FIRST_STEP
     for _ in range(code[op.STEP_COUNT]):
-        slot, numbers = code[at + op.SLOT], code[at + op.NUMBERS_AT]
-        potentials[slot] += shares[slot] * (node_input(code, at, values, state) - potentials[slot])
-        bias, response = values[numbers + op.NODE_BIAS], values[numbers + op.NODE_RESPONSE]
-        scratch[slot] = activation(code[at + op.ACTIVATION], bias + response * potentials[slot])
-        at = next_step(code, at)
+        slot = code[step + op.SLOT]
+        goal = compute_input(code, step, values, state)
+        potentials[slot] += fractions[slot] * (goal - potentials[slot])
+        numbers_at = code[step + op.NUMBERS_AT]
+        bias = values[numbers_at + op.NODE_BIAS]
+        response = values[numbers_at + op.NODE_RESPONSE]
+        scratch[slot] = activation(code[step + op.ACTIVATION], bias + response * potentials[slot])
+        step = next_step(code, step)
     for slot in range(code[op.INPUT_COUNT], code[op.SLOT_COUNT]):
         state[slot] = scratch[slot]

@@ -17,144 +17,167 @@ from numba.extending import NativeValue, box, intrinsic, models, register_model,
 from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.compiled import activate_in_place
-from neat_novelty.networks.packed import checked_values
+from neat_novelty.networks.packed import get_checked_values
 from neat_novelty.networks.topology import Blueprint
 
-ENABLED = not vars(config)["DISABLE_JIT"]
+ENABLED = not vars(config)["DISABLE_JIT"]  # numba adds its settings at run time, unseen by mypy
 
 
-class _Object(types.Type):
-    """Any Python object, which compiled code only hands on."""
+class _ObjectType(types.Type):
+    """This is numba's type for any Python object, which compiled code only passes along."""
 
 
-_OBJECT = _Object("neat_novelty_object")
-register_model(_Object)(models.OpaqueModel)
-unbox(_Object)(lambda _type, pointer, _context: NativeValue(pointer))
-box(_Object)(lambda _type, pointer, _context: pointer)
+# Tell numba that such an object is a pointer, which enters (unbox) and leaves (box) unchanged.
+_OBJECT = _ObjectType("neat_novelty_object")
+register_model(_ObjectType)(models.OpaqueModel)
+unbox(_ObjectType)(lambda _type, pointer, _context: NativeValue(pointer))
+box(_ObjectType)(lambda _type, pointer, _context: pointer)
+
+# The functions of Python's C API that are used below. A signature is written result(arguments).
+_declare: Callable[..., Callable] = types.ExternalFunction
+PyObject_Size = _declare("PyObject_Size", types.intp(_OBJECT))
+PySequence_Fast = _declare("PySequence_Fast", _OBJECT(_OBJECT, types.voidptr))
+PySequence_GetItem = _declare("PySequence_GetItem", _OBJECT(_OBJECT, types.intp))
+PyFloat_AsDouble = _declare("PyFloat_AsDouble", types.float64(_OBJECT))
+Py_DecRef = _declare("Py_DecRef", types.void(_OBJECT))
+PyErr_Occurred = _declare("PyErr_Occurred", types.intp())
+PyErr_Clear = _declare("PyErr_Clear", types.void())
+PyFloat_FromDouble = _declare("PyFloat_FromDouble", _OBJECT(types.float64))
+PyList_New = _declare("PyList_New", _OBJECT(types.intp))
+PyList_SetItem = _declare("PyList_SetItem", types.intc(_OBJECT, types.intp, _OBJECT))
+_NO_MESSAGE = np.zeros(1, np.uint8)  # an empty C string, as PySequence_Fast's error message
 
 
-_api: Callable[..., Callable] = types.ExternalFunction
-_length = _api("PyObject_Size", types.intp(_OBJECT))
-_listed = _api("PySequence_Fast", _OBJECT(_OBJECT, types.voidptr))
-_item = _api("PySequence_GetItem", _OBJECT(_OBJECT, types.intp))
-_number = _api("PyFloat_AsDouble", types.float64(_OBJECT))
-_release = _api("Py_DecRef", types.void(_OBJECT))
-_failed = _api("PyErr_Occurred", types.intp())
-_forget_failure = _api("PyErr_Clear", types.void())
-_new_float = _api("PyFloat_FromDouble", _OBJECT(types.float64))
-_new_list = _api("PyList_New", _OBJECT(types.intp))
-_put = _api("PyList_SetItem", types.intc(_OBJECT, types.intp, _OBJECT))
-_NO_MESSAGE = np.zeros(1, np.uint8)
+def _define_data_pointer(_typing_context: object, array: types.Type, item_type: Any) -> tuple:
+    """Define `_data_pointer(array, item_type)`, which gives a pointer to a NumPy array's items.
 
-
-def _define_items(_typing: object, array: types.Type, item_type: Any) -> tuple:
-    """Return a pointer to a NumPy array's items, which is its first field after Python's own."""
-    pointer = types.CPointer(item_type.instance_type)
+    This is a numba "intrinsic": it returns a signature, and a function that writes machine code.
+    """
+    pointer_type = types.CPointer(item_type.instance_type)
 
     def generate(context: Any, builder: Any, _signature: object, arguments: tuple) -> object:
-        field = builder.gep(arguments[0], [context.get_constant(types.intp, object.__basicsize__)])
-        return builder.load(builder.bitcast(field, context.get_value_type(pointer).as_pointer()))
+        """Write code that loads an array's first field, which follows Python's object header."""
+        array_address, _ = arguments
+        header_size = context.get_constant(types.intp, object.__basicsize__)
+        field_address = builder.gep(array_address, [header_size])  # gep adds an offset
+        address_type = context.get_value_type(pointer_type).as_pointer()
+        return builder.load(builder.bitcast(field_address, address_type))
 
-    return pointer(array, item_type), generate
+    return pointer_type(array, item_type), generate
 
 
-_items: Any = intrinsic(_define_items)
+_data_pointer: Any = intrinsic(_define_data_pointer)
 
 
 @jit(inline="always")
-def _read(numbers: object, count: int, state: np.ndarray) -> bool:
-    """Put `count` numbers at the start of `state`. False if that is not what they are."""
-    if _length(numbers) == count:
-        listed = _listed(numbers, _NO_MESSAGE.ctypes)
-        for place in range(count):
-            if _failed():
+def _read_inputs(inputs: object, count: int, state: np.ndarray) -> bool:
+    """Copy a Python sequence to the start of `state`. Return False unless it is `count` numbers."""
+    if PyObject_Size(inputs) == count:
+        sequence = PySequence_Fast(inputs, _NO_MESSAGE.ctypes)  # as a list or a tuple
+        for index in range(count):
+            if PyErr_Occurred():
                 break
-            item = _item(listed, place)
-            state[place] = _number(item)
-            _release(item)
-        _release(listed)
-        if not _failed():
+            item = PySequence_GetItem(sequence, index)
+            state[index] = PyFloat_AsDouble(item)
+            Py_DecRef(item)
+        Py_DecRef(sequence)
+        if not PyErr_Occurred():
             return True
-    _forget_failure()
+    PyErr_Clear()
     return False
 
 
 @jit(error_model="numpy", _nrt=False)
-def _one(code_array: object, value_array: object, state_array: object, inputs: object) -> object:
-    code = _items(code_array, np.int64)
-    values = _items(value_array, np.float64)
-    state = _items(state_array, np.float64)
-    first, count = code[op.INPUT_COUNT], code[op.OUTPUT_COUNT]
-    if not _read(inputs, first, state):
-        return _new_list(0)
-    activate_in_place(code, values, state, state, code[op.SLOT_COUNT])
-    outputs = _new_list(count)
-    for place in range(count):
-        _put(outputs, place, _new_float(state[first + place]))
+def _activate(
+    code_array: object, value_array: object, state_array: object, inputs: object
+) -> object:
+    """Step a network once, and return a list of its outputs, which is empty for faulty inputs."""
+    code = _data_pointer(code_array, np.int64)
+    values = _data_pointer(value_array, np.float64)
+    state = _data_pointer(state_array, np.float64)
+    input_count = code[op.INPUT_COUNT]
+    output_count = code[op.OUTPUT_COUNT]
+    if not _read_inputs(inputs, input_count, state):
+        return PyList_New(0)
+    activate_in_place(code, values, state, state, code[op.SLOT_COUNT])  # scratch follows the slots
+    outputs = PyList_New(output_count)
+    for index in range(output_count):
+        PyList_SetItem(outputs, index, PyFloat_FromDouble(state[input_count + index]))
     return outputs
 
 
 @jit(error_model="numpy", _nrt=False)
-def _many(
+def _activate_many(
     code_array: object,
     value_array: object,
     state_array: object,
     outputs: np.ndarray,
-    table: np.ndarray,
-    rows: object,
+    row_array: np.ndarray,
+    row_list: object,
 ) -> int:
-    """The inputs are in `table`, or if that is empty in `rows`. Returns how many were sound."""
-    code = _items(code_array, np.int64)
-    values = _items(value_array, np.float64)
-    state = _items(state_array, np.float64)
-    first = code[op.INPUT_COUNT]
+    """Fill a row of `outputs` for each row of inputs until one is faulty. Return the rows done.
+
+    The inputs are in `row_array`, or if that is empty, in `row_list`.
+    """
+    code = _data_pointer(code_array, np.int64)
+    values = _data_pointer(value_array, np.float64)
+    state = _data_pointer(state_array, np.float64)
+    input_count = code[op.INPUT_COUNT]
     for row in range(len(outputs)):
-        if len(table):
-            for place in range(first):
-                state[place] = table[row, place]
+        if len(row_array):
+            for index in range(input_count):
+                state[index] = row_array[row, index]
         else:
-            inputs = _item(rows, row)
-            sound = _read(inputs, first, state)
-            _release(inputs)
-            if not sound:
+            inputs = PySequence_GetItem(row_list, row)
+            is_valid = _read_inputs(inputs, input_count, state)
+            Py_DecRef(inputs)
+            if not is_valid:
                 return row
         activate_in_place(code, values, state, state, code[op.SLOT_COUNT])
-        for place in range(outputs.shape[1]):
-            outputs[row, place] = state[first + place]
+        for index in range(outputs.shape[1]):
+            outputs[row, index] = state[input_count + index]
     return len(outputs)
 
 
-_NETWORK = _OBJECT, _OBJECT, _OBJECT
-_TABLE = types.float64[:, ::1]
-_NO_TABLE = np.empty((0, 0))
+_NETWORK = (_OBJECT, _OBJECT, _OBJECT)  # the types of its code, values and state
+_TABLE = types.float64[:, ::1]  # the type of a contiguous 2-D array
+_NO_ROWS = np.empty((0, 0))
 
 
 @cache
-def _entry_for_one() -> Callable:
-    return _one.compile((*_NETWORK, _OBJECT))  # type: ignore[attr-defined]
+def _compile_activate() -> Callable:
+    """Return the entry point of `_activate`, which checks no types."""
+    return _activate.compile((*_NETWORK, _OBJECT))  # type: ignore[attr-defined]
 
 
 @cache
-def _entry_for_many() -> Callable:
-    return _many.compile((*_NETWORK, _TABLE, _TABLE, _OBJECT))  # type: ignore[attr-defined]
+def _compile_activate_many() -> Callable:
+    """Return the entry point of `_activate_many`, which checks no types."""
+    return _activate_many.compile((*_NETWORK, _TABLE, _TABLE, _OBJECT))  # type: ignore[attr-defined]
 
 
-def start(network: Blueprint, remembered: Sequence[float] = ()) -> partial[list[float]]:
-    """A function from the inputs to the outputs, which are none for inputs that do not fit.
+def make_activate(network: Blueprint, memory: Sequence[float] = ()) -> partial[list[float]]:
+    """Return a function from the network's inputs to its outputs, or to [] for faulty inputs.
 
-    `remembered` is a recurrent network's value for each slot, if it is not at rest.
+    `memory` is the value in each slot of a recurrent network that has already been running.
     """
     code = network.topology.code
     state = np.zeros(2 * code.item(op.SLOT_COUNT))  # the slots, then room for their next values
-    if remembered:
-        state[: len(remembered)] = remembered
-    return partial(_entry_for_one(), code, checked_values(network), state)
+    if memory:
+        state[: len(memory)] = memory
+    return partial(_compile_activate(), code, get_checked_values(network), state)
 
 
-def fill(started: partial, rows: list | np.ndarray, outputs: np.ndarray) -> int:
-    """Go on from `started` through the rows, up to the first that does not fit, and count them."""
-    if isinstance(rows, np.ndarray):
-        if rows.shape[1:] != (started.args[0][op.INPUT_COUNT],) or rows.dtype.kind not in "biuf":
-            return 0
-        return _entry_for_many()(*started.args, outputs, np.ascontiguousarray(rows, float), None)
-    return _entry_for_many()(*started.args, outputs, _NO_TABLE, rows)
+def activate_rows(activate: partial, rows: list | np.ndarray, outputs: np.ndarray) -> int:
+    """Fill a row of `outputs` for each of `rows` until one is faulty. Return the rows done.
+
+    `activate` comes from `make_activate`, and holds the network and its memory.
+    """
+    code, values, state = activate.args
+    activate_many = _compile_activate_many()
+    if not isinstance(rows, np.ndarray):
+        return activate_many(code, values, state, outputs, _NO_ROWS, rows)
+    is_numeric = rows.dtype.kind in "biuf"  # bool, int, unsigned or float
+    if not is_numeric or rows.shape[1:] != (code[op.INPUT_COUNT],):
+        return 0
+    return activate_many(code, values, state, outputs, np.ascontiguousarray(rows, float), None)

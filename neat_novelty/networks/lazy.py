@@ -12,8 +12,9 @@ from neat_novelty.networks.topology import CodedTopology
 
 
 class PackedNetworks(Sequence[Network]):
-    """Each network that this gives out is a new copy, which keeps no other's arrays alive.
+    """This is a sequence of the networks in a `Packed`.
 
+    Each network that it gives out is a new copy, so it does not keep the large arrays alive.
     As with NumPy's arrays, a slice or an array of indices picks out several networks.
     """
 
@@ -41,14 +42,16 @@ class PackedNetworks(Sequence[Network]):
             yield Network(topology, values[value_start:value_end].copy())
 
     def __add__(self, others: Sequence[Network]) -> "PackedNetworks":
-        return PackedNetworks(self.packed.joined(pack(others))) if others else self
+        if not others:
+            return self
+        return PackedNetworks(self.packed.concatenate(pack(others)))
 
     def __reduce__(self) -> tuple[type, tuple]:
         """Send a worker only these networks, and not the rest of their generation."""
         return list, (list(self),)
 
     def _read_topology(self, code_start: int) -> CodedTopology:
-        """Return the topology whose code starts here, and keep it for those who share it."""
+        """Return the topology whose code starts here, and cache it, as networks share it."""
         code = self.packed.code
         code_end = code_start + code.item(code_start + op.CODE_SIZE)
         topology = CodedTopology(code[code_start:code_end].copy())

@@ -1,64 +1,86 @@
-"""A network in words."""
+"""Describing a network in words: its nodes' names, and tables of its nodes and connections."""
 
 from neat_novelty.base.tables import Table
 from neat_novelty.networks.topology import Blueprint, Names
 
 
-def node_name(key: int, outputs: int) -> str:
-    """in1, in2, ... for the inputs; out, or out1, out2, ...; and h with a hidden node's key."""
+def node_name(key: int, output_count: int) -> str:
+    """Return a node's short name: in1, in2, ...; out, or out1, out2, ...; or h and its key."""
     if key < 0:
         return f"in{-key}"
-    if key < outputs:
-        return "out" if outputs == 1 else f"out{key + 1}"
+    if key < output_count:
+        return "out" if output_count == 1 else f"out{key + 1}"
     return f"h{key}"
 
 
 def meaning(key: int, names: Names) -> str:
-    """What an input or an output stands for, if the network says."""
-    given, place = (names.inputs, -key - 1) if key < 0 else (names.outputs, key)
-    return given[place] if place < len(given) else ""
+    """Return what an input or an output stands for, or "" if `names` does not say."""
+    if key < 0:
+        index = -key - 1  # the inputs' keys are -1, -2, ...
+        return names.inputs[index] if index < len(names.inputs) else ""
+    return names.outputs[key] if key < len(names.outputs) else ""
 
 
-def heading(network: Blueprint) -> str:
+def name_hidden_sheets(sheet_count: int) -> list[str]:
+    """Name the sheets between a substrate's first and last: "hidden", or "hidden 1" and so on."""
+    if sheet_count == 3:
+        return ["hidden"]
+    return [f"hidden {number}" for number in range(1, sheet_count - 1)]
+
+
+def format_heading(network: Blueprint) -> str:
+    """Return a line such as "A recurrent network: 1 hidden node, 5 connections in use"."""
     kind = network.topology.kind.replace("ctrnn", "CTRNN").replace("beer-", "Beer ")
     return f"A {kind} network: {network.describe_size()} in use"
 
 
-def _label(network: Blueprint, key: int) -> str:
+def _label_node(network: Blueprint, key: int) -> str:
+    """Return what a node stands for, or else its short name."""
     return meaning(key, network.names) or node_name(key, network.topology.outputs)
 
 
-def node_rows(network: Blueprint) -> Table:
-    """Each node's name, its bias, and how it works."""
-    shape, rows = network.topology, []
-    working = {index for index, _ in shape.steps}
-    for index, (node, values) in enumerate(zip(shape.nodes, network.node_values)):
-        bias, response, time_constant = values
-        how = node.activation
-        how += f" of the {node.aggregation}" if node.aggregation != "sum" else ""
-        how += f", response {response:.3f}" if response != 1 else ""
-        how += f", time constant {time_constant:.3f}" if "ctrnn" in shape.kind else ""
-        how += "" if index in working else "  (unused)"
-        rows.append([_label(network, node.key), f"{bias:+.3f}", how])
+def tabulate_nodes(network: Blueprint) -> Table:
+    """Return a row for each node: its label, its bias, and how it computes its output."""
+    topology = network.topology
+    used_nodes = {node_index for node_index, _ in topology.steps}
+    rows = []
+    for index, node in enumerate(topology.nodes):
+        bias, response, time_constant = network.node_values[index]
+        details = node.activation
+        if node.aggregation != "sum":
+            details += f" of the {node.aggregation}"
+        if response != 1:
+            details += f", response {response:.3f}"
+        if "ctrnn" in topology.kind:
+            details += f", time constant {time_constant:.3f}"
+        if index not in used_nodes:
+            details += "  (unused)"
+        rows.append([_label_node(network, node.key), f"{bias:+.3f}", details])
     return rows
 
 
-def link_rows(network: Blueprint) -> Table:
-    """Each connection's two ends, its weight, and a note if it cannot affect an output."""
-    shape, rows = network.topology, []
-    working = {link for _, feeding in shape.steps for link in feeding}
-    for index, (link, weight) in enumerate(zip(shape.links, network.weights)):
-        note = "" if index in working else "(unused)" if link.enabled else "(disabled)"
-        rows.append([*(_label(network, key) for key in link.ends), f"{weight:+.3f}", note])
+def tabulate_links(network: Blueprint) -> Table:
+    """Return a row for each link: its ends, its weight, and a note if it affects no output."""
+    used_links = set(network.topology.used_links)
+    rows = []
+    for index, link in enumerate(network.topology.links):
+        note = ""
+        if index not in used_links:
+            note = "(unused)" if link.enabled else "(disabled)"
+        source = _label_node(network, link.source)
+        target = _label_node(network, link.target)
+        rows.append([source, target, f"{network.weights[index]:+.3f}", note])
     return rows
 
 
 def describe_network(network: Blueprint) -> str:
-    """Every node and connection, a line each, marking those that cannot affect an output."""
-    width = max([7, *map(len, (*network.names.inputs, *network.names.outputs))])
-    lines = [heading(network), "", "Nodes"]
-    lines += [f"  {name:{width}} bias {bias:>8}  {how}" for name, bias, how in node_rows(network)]
+    """Return a line for every node and connection, marking those that affect no output."""
+    name_lengths = [len(name) for name in (*network.names.inputs, *network.names.outputs)]
+    width = max([7, *name_lengths])  # of a column of labels
+    lines = [format_heading(network), "", "Nodes"]
+    for label, bias, details in tabulate_nodes(network):
+        lines.append(f"  {label:{width}} bias {bias:>8}  {details}")
     lines += ["", "Connections"]
-    for source, target, weight, note in link_rows(network):
+    for source, target, weight, note in tabulate_links(network):
         lines.append(f"  {source:{width}} -> {target:{width}} weight {weight:>8}  {note}".rstrip())
     return "\n".join(lines)

@@ -15,16 +15,17 @@ from neat_novelty.networks.chromosome import NODE_VALUES, VERSION
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
 from neat_novelty.networks.topology import Link, Names, Node, Topology
 
-_Made = TypeVar("_Made")
+_SomeNetwork = TypeVar("_SomeNetwork")
 MAX_INPUTS = 10_000  # and outputs
 MAX_NODES = 50_000
 MAX_LINKS = 250_000
-_MEGABYTES = 64  # holds the largest network that the limits allow
+_MAX_MEGABYTES = 64  # holds the largest network that the limits allow
 _MAX_KEY = 2**63 - 1
+# Our name for each kind of network that can be loaded from neat-python's export.
 _EXPORTED_KINDS = {"feedforward": "feed-forward", "recurrent": "recurrent"}
 # neat-python lists only the nodes that it computes. Any other stays at 0, as this one does.
-_SILENT = {"activation": "identity", "aggregation": "sum", "bias": 0.0, "response": 1.0}
-_FROM_A_PICKLE = (
+_SILENT_NODE = {"activation": "identity", "aggregation": "sum", "bias": 0.0, "response": 1.0}
+_PICKLE_ADVICE = (
     "if this is a neat-python winner that you trust, load it yourself with pickle.load, and "
     "convert it with neat_novelty.Network.from_genome(winner, config).save('winner.json')"
 )
@@ -44,29 +45,30 @@ def refuse_genomes(start: object) -> None:
         )
 
 
-def _holds_genomes(given: object) -> bool:
+def _holds_genomes(value: object) -> bool:
+    """Return whether `value` is, or contains, a neat-python genome or population."""
     neat = sys.modules.get("neat")
     if neat is None:  # then there can be none, and importing it would slow every search's start
         return False
-    if isinstance(given, Mapping):
-        given = given.values()
-    if isinstance(given, list | tuple | MappingView | set):  # perhaps of pairs, (key, genome)
-        return any(map(_holds_genomes, cast(Iterable, given)))
-    return isinstance(given, neat.Population | neat.DefaultGenome)
+    if isinstance(value, Mapping):
+        value = value.values()
+    if isinstance(value, list | tuple | MappingView | set):  # perhaps of pairs, (key, genome)
+        return any(_holds_genomes(item) for item in cast(Iterable, value))
+    return isinstance(value, neat.Population | neat.DefaultGenome)
 
 
-def _way_in(pickled: bytes) -> str:
+def _advise_on_pickle(pickled: bytes) -> str:
     """Say how to convert a pickle, which neat-python compresses if it is a checkpoint."""
     if not pickled.startswith(GZIP):
-        return _FROM_A_PICKLE
+        return _PICKLE_ADVICE
     return (
         "if this is a neat-python checkpoint that you trust, load it yourself in Python with "
         f"population = neat.Checkpointer.restore_checkpoint(FILE), and give {_START_FROM_GENOMES}"
     )
 
 
-def save_checked(data: Data, path: str | Path) -> None:
-    """Write only what could be loaded again."""
+def save_network(data: Data, path: str | Path) -> None:
+    """Write a chromosome file. Raise InputError instead if it could not be loaded again."""
     try:
         network_from_data(data)
     except ValueError as error:
@@ -74,166 +76,192 @@ def save_checked(data: Data, path: str | Path) -> None:
     write_json(path, "chromosome", VERSION, data)
 
 
-def load_network(path: str | Path, make: Callable[[Data], _Made]) -> _Made:
+def load_network(path: str | Path, from_data: Callable[[Data], _SomeNetwork]) -> _SomeNetwork:
+    """Read a file and build its network with `from_data`. Invalid data raises FileError."""
     with reading(path):
-        return make(read_chromosome(path))
+        return from_data(read_chromosome(path))
 
 
 def read_chromosome(path: str | Path) -> Data:
-    data = read_any_json(path, "chromosome", _MEGABYTES, _way_in)
-    if isinstance(data, dict) and _is_export(data):
-        return _from_export(data, str(path))
+    """Return the data in a chromosome file, or in a neat-python export converted to that form."""
+    data = read_any_json(path, "chromosome", _MAX_MEGABYTES, _advise_on_pickle)
+    if isinstance(data, dict) and _is_neat_python_export(data):
+        return _convert_export(data, str(path))
     return check_stamp(data, path, "chromosome", VERSION)
 
 
 def network_from_data(data: Data) -> tuple[Topology, np.ndarray, Names]:
-    """The inverse of `network_to_data`. Raises ValueError for data that is not a sound network."""
-    kind = _choice(data, "kind", KINDS)
-    inputs = _whole(data, "inputs", 1, MAX_INPUTS)
-    outputs = _whole(data, "outputs", 1, MAX_INPUTS)
-    node_rows, link_rows = _rows(data, "nodes", MAX_NODES), _rows(data, "connections", MAX_LINKS)
+    """Return the topology, values and names in a chromosome. Raise ValueError if it is invalid."""
+    kind = _read_choice(data, "kind", KINDS)
+    inputs = _read_int(data, "inputs", 1, MAX_INPUTS)
+    outputs = _read_int(data, "outputs", 1, MAX_INPUTS)
+    node_rows = _read_list(data, "nodes", MAX_NODES)
+    link_rows = _read_list(data, "connections", MAX_LINKS)
     nodes = tuple(
         Node(
-            _whole(row, "key", 0, _MAX_KEY),
-            _choice(row, "activation", ACTIVATIONS),
-            _choice(row, "aggregation", AGGREGATIONS),
+            _read_int(row, "key", 0, _MAX_KEY),
+            _read_choice(row, "activation", ACTIVATIONS),
+            _read_choice(row, "aggregation", AGGREGATIONS),
         )
         for row in node_rows
     )
     links = tuple(
         Link(
-            _whole(row, "from", -inputs, _MAX_KEY),
-            _whole(row, "to", 0, _MAX_KEY),
-            _field(row, "enabled", (bool,), "true or false"),
-            _whole(row, "innovation", -_MAX_KEY, _MAX_KEY),
+            _read_int(row, "from", -inputs, _MAX_KEY),
+            _read_int(row, "to", 0, _MAX_KEY),
+            _read_field(row, "enabled", (bool,), "true or false"),
+            _read_int(row, "innovation", -_MAX_KEY, _MAX_KEY),
         )
         for row in link_rows
     )
-    values = [_number(row, "weight") for row in link_rows]
-    values += [_number(row, name) for row in node_rows for name in NODE_VALUES]
+    values = [_read_float(row, "weight") for row in link_rows]
+    for row in node_rows:
+        values += [_read_float(row, name) for name in NODE_VALUES]
     if "ctrnn" in kind and any(row["time_constant"] <= 0 for row in node_rows):
         raise ValueError("a CTRNN's time constants must be above 0")
     topology = Topology(kind, inputs, outputs, nodes, links)
     _check_wiring(topology)
-    names = Names(_names(data, "input_names", inputs), _names(data, "output_names", outputs))
-    return topology, np.array(values, dtype=float), names
+    input_names = _read_names(data, "input_names", inputs)
+    output_names = _read_names(data, "output_names", outputs)
+    return topology, np.array(values, dtype=float), Names(input_names, output_names)
 
 
-def _check_wiring(shape: Topology) -> None:
-    keys = [node.key for node in shape.nodes]
-    if keys[: shape.outputs] != list(range(shape.outputs)):
-        raise ValueError(f"the nodes must start with the outputs, 0 to {shape.outputs - 1}")
-    known = set(keys)
-    if len(known) < len(keys):
+def _check_wiring(topology: Topology) -> None:
+    """Raise ValueError for a missing or repeated node or link, or for a cycle that is forbidden."""
+    keys = [node.key for node in topology.nodes]
+    if keys[: topology.outputs] != list(range(topology.outputs)):
+        raise ValueError(f"the nodes must start with the outputs, 0 to {topology.outputs - 1}")
+    key_set = set(keys)
+    if len(key_set) < len(keys):
         raise ValueError("two nodes have the same key")
-    seen = set()
-    order: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
-    for source, target, enabled, _ in shape.links:
-        if target not in known or (source >= 0 and source not in known):
+
+    seen_links = set()
+    sorter: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
+    for source, target, enabled, _ in topology.links:
+        source_exists = source < 0 or source in key_set  # the inputs' keys are negative
+        if not source_exists or target not in key_set:
             raise ValueError(f"connection {source} -> {target} names a node that is not there")
-        if (source, target) in seen:
+        if (source, target) in seen_links:
             raise ValueError(f"connection {source} -> {target} is there twice")
-        seen.add((source, target))
-        if enabled and shape.kind == "feed-forward":
-            order.add(target, source)
+        seen_links.add((source, target))
+        if enabled and topology.kind == "feed-forward":
+            sorter.add(target, source)
     try:
-        order.prepare()
+        sorter.prepare()  # looks for cycles
     except graphlib.CycleError as error:
-        node = error.args[1][0]
-        raise ValueError(f"node {node} is on a cycle in a feed-forward network") from None
+        _message, cycle = error.args
+        raise ValueError(f"node {cycle[0]} is on a cycle in a feed-forward network") from None
 
 
-def _field(row: Data, name: str, types: tuple[type, ...], expected: str) -> Any:
+# Each `_read_` function returns `row[name]`, and raises ValueError if that is missing or invalid.
+
+
+def _read_field(row: Data, name: str, types: tuple[type, ...], expected: str) -> Any:
+    """Return a field that has one of these types. `expected` describes them for an error."""
     if not isinstance(row, dict) or name not in row:
         raise ValueError(f"{name!r} is missing")
-    if type(row[name]) not in types:  # not isinstance, to which True is a whole number
-        raise _wrong(row, name, expected)
+    if type(row[name]) not in types:  # isinstance would accept True as a whole number
+        raise _make_field_error(row, name, expected)
     return row[name]
 
 
-def _wrong(row: Data, name: str, expected: str) -> ValueError:
+def _make_field_error(row: Data, name: str, expected: str) -> ValueError:
+    """Return an error that says what a field must be, and quotes the start of its value."""
     return ValueError(f"{name!r} must be {expected}, not {row[name]!r:.40}")
 
 
-def _whole(row: Data, name: str, low: int, high: int) -> int:
-    value = _field(row, name, (int,), "a whole number")
+def _read_int(row: Data, name: str, low: int, high: int) -> int:
+    value = _read_field(row, name, (int,), "a whole number")
     if not low <= value <= high:
-        raise _wrong(row, name, f"from {low:,} to {high:,}")
+        raise _make_field_error(row, name, f"from {low:,} to {high:,}")
     return value
 
 
-def _number(row: Data, name: str) -> float:
-    value = _field(row, name, (int, float), "a number")
-    if not abs(value) <= sys.float_info.max:  # also NaN, and a whole number too big for a float
-        raise _wrong(row, name, "a finite number")
+def _read_float(row: Data, name: str) -> float:
+    value = _read_field(row, name, (int, float), "a number")
+    is_finite = abs(value) <= sys.float_info.max  # false for NaN, and for too large an int
+    if not is_finite:
+        raise _make_field_error(row, name, "a finite number")
     return float(value)
 
 
-def _choice(row: Data, name: str, choices: Sequence[str]) -> str:
-    if _field(row, name, (str,), "text") not in choices:
-        raise _wrong(row, name, f"one of {', '.join(choices)}")
-    return row[name]
+def _read_choice(row: Data, name: str, choices: Sequence[str]) -> str:
+    value = _read_field(row, name, (str,), "text")
+    if value not in choices:
+        raise _make_field_error(row, name, f"one of {', '.join(choices)}")
+    return value
 
 
-def _rows(data: Data, name: str, limit: int) -> list[Data]:
-    rows = _field(data, name, (list,), "a list")
-    if len(rows) > limit:
-        raise ValueError(f"{len(rows):,} {name} are more than the limit of {limit:,}")
-    return rows
+def _read_list(row: Data, name: str, limit: int) -> list:
+    items = _read_field(row, name, (list,), "a list")
+    if len(items) > limit:
+        raise ValueError(f"{len(items):,} {name} are more than the limit of {limit:,}")
+    return items
 
 
-def _names(data: Data, key: str, count: int) -> tuple[str, ...]:
-    names = _rows(data, key, count) if key in data else []
-    if len(names) not in (0, count) or not all(isinstance(name, str) for name in names):
-        raise _wrong(data, key, f"{count} names")
-    return tuple(map(str, names))
+def _read_names(row: Data, name: str, count: int) -> tuple[str, ...]:
+    """Return the `count` strings in an optional field, or none if it is absent or empty."""
+    labels = _read_list(row, name, count) if name in row else []
+    if len(labels) not in (0, count) or not all(isinstance(label, str) for label in labels):
+        raise _make_field_error(row, name, f"{count} names")
+    return tuple(map(str, labels))
 
 
-def _is_export(data: Data) -> bool:
+def _is_neat_python_export(data: Data) -> bool:
     return "format" not in data and "network_type" in data and "format_version" in data
 
 
-def _from_export(data: Data, source: str) -> Data:
-    """The JSON of neat-python's `export_network_json`, as a chromosome's data.
+def _convert_export(data: Data, path: str) -> Data:
+    """Convert the JSON of neat-python's `export_network_json` to a chromosome's data.
 
     Raises FileError for a network that we would compute differently.
     """
-    version, kind = str(data["format_version"]), data["network_type"]
-    if version.partition(".")[0] != "1":
+    version = str(data["format_version"])
+    major_version, _, _ = version.partition(".")
+    if major_version != "1":
         raise FileError(
-            f"{source}: a neat-python export of version {version:.20}, and this release reads "
+            f"{path}: a neat-python export of version {version:.20}, and this release reads "
             "version 1. Upgrade neat-novelty."
         )
-    # Its CTRNN takes Euler steps, whose length the file does not hold.
+    kind = data["network_type"]
+    # neat-python's CTRNN takes Euler steps, whose length the file does not hold.
     if kind not in _EXPORTED_KINDS:
         raise FileError(
-            f"{source}: a neat-python export of type {kind!r:.20}. Only feedforward and recurrent "
+            f"{path}: a neat-python export of type {kind!r:.20}. Only feedforward and recurrent "
             "networks can be loaded: run this one with neat-python."
         )
-    shape, links = data["topology"], data["connections"]
-    inputs, outputs = shape["input_keys"], shape["output_keys"]
-    if inputs != [-1 - i for i in range(len(inputs))] or outputs != list(range(len(outputs))):
+    topology = data["topology"]
+    links = data["connections"]
+    input_keys = topology["input_keys"]
+    output_keys = topology["output_keys"]
+    usual_inputs = [-1 - i for i in range(len(input_keys))]
+    if input_keys != usual_inputs or output_keys != list(range(len(output_keys))):
         raise ValueError("the inputs' keys must be -1, -2, ... and the outputs' 0, 1, ...")
-    nodes = [_exported_node(row, source) for row in data["nodes"] if row["type"] != "input"]
-    sources = [link["from"] for link in links if kind == "recurrent" and link["from"] >= 0]
-    unlisted = {*outputs, *sources} - {node["key"] for node in nodes}
-    nodes += [_SILENT | {"key": key} for key in unlisted]
+
+    nodes = [_convert_exported_node(row, path) for row in data["nodes"] if row["type"] != "input"]
+    needed_keys = set(output_keys)
+    if kind == "recurrent":
+        needed_keys.update(link["from"] for link in links if link["from"] >= 0)
+    listed_keys = {node["key"] for node in nodes}
+    nodes += [_SILENT_NODE | {"key": key} for key in needed_keys - listed_keys]
+    nodes.sort(key=lambda node: node["key"])
     return {
         "kind": _EXPORTED_KINDS[kind],
-        "inputs": len(inputs),
-        "outputs": len(outputs),
-        "nodes": [node | {"time_constant": 1.0} for node in sorted(nodes, key=lambda n: n["key"])],
+        "inputs": len(input_keys),
+        "outputs": len(output_keys),
+        "nodes": [node | {"time_constant": 1.0} for node in nodes],
         "connections": [link | {"innovation": number} for number, link in enumerate(links, 1)],
     }
 
 
-def _exported_node(row: Data, source: str) -> Data:
+def _convert_exported_node(row: Data, path: str) -> Data:
+    """Convert a node of neat-python's export. Raise FileError if it uses a custom function."""
     node = {"key": row["id"], "bias": row["bias"], "response": row["response"]}
-    for role in "activation", "aggregation":
+    for role in ("activation", "aggregation"):
         node[role] = row[role]["name"]
         if row[role]["custom"]:
             raise FileError(
-                f"{source}: node {row['id']} has its author's own {role} function "
+                f"{path}: node {row['id']} has its author's own {role} function "
                 f"{node[role]!r:.40}, which the file does not hold. Use a built-in one."
             )
     return node

@@ -1,4 +1,4 @@
-"""neat-python's own settings: their ranges, and a `neat.Config` built from checked values."""
+"""Checking neat-python's own settings, and building a `neat.Config` from them."""
 
 import tempfile
 import traceback
@@ -12,15 +12,17 @@ from neat_novelty.errors import InputError, require_neat
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
 
 SECTIONS = ("DefaultGenome", "DefaultReproduction", "DefaultSpeciesSet", "DefaultStagnation")
+# The values of initial_connection. A partial wiring's name is followed by a share, such as 0.5.
 _WIRINGS = ("unconnected", "fs_neat_nohidden", "fs_neat_hidden", "full_direct", "full_nodirect")
-_PARTIAL = ("partial", "partial_direct", "partial_nodirect")
+_PARTIAL_WIRINGS = ("partial", "partial_direct", "partial_nodirect")
 # Older names. neat-python would print a warning about them with every genome.
 _OLD_WIRINGS = {
     "fs_neat": "fs_neat_nohidden",
     "full": "full_nodirect",
     "partial": "partial_nodirect",
 }
-_FLOATS = ("weight", "bias", "response", "time_constant")
+# Each of these genes has each of the settings below, as in weight_init_mean.
+_FLOAT_GENES = ("weight", "bias", "response", "time_constant")
 _FLOAT_RULES = {
     "init_mean": Rule(float, -1e6, 1e6),
     "init_stdev": Rule(float, 0, 1e6),
@@ -33,6 +35,16 @@ _FLOAT_RULES = {
 }
 _YES_OR_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
 _AVERAGES = ("max", "min", "mean", "median", "median2")
+
+
+def _make_float_gene_rules() -> dict[str, Rule]:
+    """Return a rule for each setting of each gene that is a float, such as bias_mutate_rate."""
+    rules = {}
+    for gene in _FLOAT_GENES:
+        for suffix, rule in _FLOAT_RULES.items():
+            rules[f"{gene}_{suffix}"] = rule
+    return rules
+
 
 SCHEMA: Schema = {
     "NEAT": {
@@ -67,7 +79,7 @@ SCHEMA: Schema = {
         "enabled_mutate_rate": SHARE,
         "enabled_rate_to_true_add": SHARE,
         "enabled_rate_to_false_add": SHARE,
-        **{f"{gene}_{name}": rule for gene in _FLOATS for name, rule in _FLOAT_RULES.items()},
+        **_make_float_gene_rules(),
         "weight_mutate_power": Rule(
             float, 0, 1e6, help="A mutation moves a weight about this far."
         ),
@@ -99,7 +111,7 @@ OPTIONAL: Config = {
         "aggregation_default": "random",
         "enabled_rate_to_true_add": 0.0,
         "enabled_rate_to_false_add": 0.0,
-        **{f"{gene}_init_type": "gaussian" for gene in _FLOATS},
+        **{f"{gene}_init_type": "gaussian" for gene in _FLOAT_GENES},
         "time_constant_init_mean": 1.0,
         "time_constant_init_stdev": 0.0,
         "time_constant_replace_rate": 0.0,
@@ -116,8 +128,11 @@ OPTIONAL: Config = {
     },
 }
 # While these keep their OPTIONAL values, every node's time constant stays at 1.
-_TIMING = [
-    f"time_constant_{name}" for name in ("init_mean", "init_stdev", "mutate_rate", "replace_rate")
+_TIME_CONSTANT_SETTINGS = [
+    "time_constant_init_mean",
+    "time_constant_init_stdev",
+    "time_constant_mutate_rate",
+    "time_constant_replace_rate",
 ]
 # Only a solution or the budget ends a run. Under novelty, a high fitness is not a solution.
 _NEVER_STOP: Config = {
@@ -127,42 +142,52 @@ _NEVER_STOP: Config = {
 
 def timing_in(genome_settings: Mapping[str, object]) -> list[str]:
     """Return the names of the settings that give nodes time constants, as a CTRNN needs."""
-    usual = OPTIONAL["DefaultGenome"]
-    return [name for name in _TIMING if genome_settings.get(name, usual[name]) != usual[name]]
+    defaults = OPTIONAL["DefaultGenome"]
+    return [
+        name
+        for name in _TIME_CONSTANT_SETTINGS
+        if name in genome_settings and genome_settings[name] != defaults[name]
+    ]
 
 
 def complete(config: Config, source: str, inputs: int, outputs: int) -> Config:
-    """Fill in the optional settings, and check those that must agree with each other."""
+    """Fill in the optional settings, and check the settings that must agree with each other."""
     config = layered(OPTIONAL, config, _NEVER_STOP)
     for section, rules in SCHEMA.items():
         for name in rules:
             if name != "seed" and name not in config.get(section, {}):
                 raise InputError(f"{source}, [{section}]: {name} is missing. Add it.")
-    genome, where = config["DefaultGenome"], f"{source}, [DefaultGenome]:"
-    for name, needed in ("num_inputs", inputs), ("num_outputs", outputs):
+
+    genome = config["DefaultGenome"]
+    prefix = f"{source}, [DefaultGenome]:"  # of each error message
+    for name, needed in [("num_inputs", inputs), ("num_outputs", outputs)]:
         if genome[name] != needed:
-            raise InputError(f"{where} {name} is {genome[name]}, but this task needs {needed}.")
-    for gene in _FLOATS:
+            raise InputError(f"{prefix} {name} is {genome[name]}, but this task needs {needed}.")
+    for gene in _FLOAT_GENES:
         if genome[f"{gene}_min_value"] > genome[f"{gene}_max_value"]:
-            raise InputError(f"{where} {gene}_min_value is above {gene}_max_value. Swap them.")
-    for gene in "activation", "aggregation":
+            raise InputError(f"{prefix} {gene}_min_value is above {gene}_max_value. Swap them.")
+    for gene in ("activation", "aggregation"):
         default = genome[f"{gene}_default"]
         if default not in ("random", "none", *genome[f"{gene}_options"]):
-            raise InputError(f"{where} {gene}_default is {default}: add it to {gene}_options.")
-    genome["initial_connection"] = _wiring(genome["initial_connection"], where)
+            raise InputError(f"{prefix} {gene}_default is {default}: add it to {gene}_options.")
+    genome["initial_connection"] = _parse_wiring(genome["initial_connection"], prefix)
     return config
 
 
-def _wiring(text: str, where: str) -> str:
-    name, _, share = " ".join(text.lower().split()).partition(" ")
-    if name in _PARTIAL:
-        return f"{name} " + str(SHARE.parse(f"{where} the share after {name}", share))
-    rule = Rule(str, choices=(*_WIRINGS, "fs_neat", "full", *(f"{p} SHARE" for p in _PARTIAL)))
-    return rule.parse(f"{where} initial_connection", text)
+def _parse_wiring(text: str, error_prefix: str) -> str:
+    """Check and tidy a value of initial_connection, such as "full_direct" or "partial 0.5"."""
+    single_spaced = " ".join(text.lower().split())
+    name, _, share_text = single_spaced.partition(" ")
+    if name in _PARTIAL_WIRINGS:
+        share = SHARE.parse(f"{error_prefix} the share after {name}", share_text)
+        return f"{name} {share}"
+    partial_forms = [f"{wiring} SHARE" for wiring in _PARTIAL_WIRINGS]  # for the error message
+    rule = Rule(str, choices=(*_WIRINGS, "fs_neat", "full", *partial_forms))
+    return rule.parse(f"{error_prefix} initial_connection", text)
 
 
 def build_config(config: Config) -> Any:
-    """A new `neat.Config`, with neat-python's own classes.
+    """Build a new `neat.Config` from checked settings, with neat-python's own classes.
 
     A `neat.Config` holds counters, so every run needs its own. The file's seed is left out: pass
     one to `neat.Population`.
@@ -170,20 +195,24 @@ def build_config(config: Config) -> Any:
     require_neat()
     import neat
 
-    stated = {"NEAT": {k: v for k, v in config["NEAT"].items() if k in SCHEMA["NEAT"]}}
-    stated["NEAT"].pop("seed", None)
-    stated |= {section: dict(config[section]) for section in SECTIONS}
-    genome = stated["DefaultGenome"]
+    general = {name: value for name, value in config["NEAT"].items() if name in SCHEMA["NEAT"]}
+    general.pop("seed", None)
+    sections = {"NEAT": general}
+    for section in SECTIONS:
+        sections[section] = dict(config[section])
+    genome = sections["DefaultGenome"]
     wiring, space, share = genome["initial_connection"].partition(" ")
     genome["initial_connection"] = _OLD_WIRINGS.get(wiring, wiring) + space + share
+
+    classes = [getattr(neat, section) for section in SECTIONS]  # each section is named after one
     with tempfile.TemporaryDirectory() as folder:  # neat.Config takes only a file name
         path = Path(folder, "config")
-        path.write_text(format_config(stated), encoding="ascii")
-        return neat.Config(*(getattr(neat, section) for section in SECTIONS), str(path))
+        path.write_text(format_config(sections), encoding="ascii")
+        return neat.Config(*classes, str(path))
 
 
 def cause_of_death(error: Exception) -> str:
-    """Why a stock population could not go on, and the setting to change. Empty for other errors."""
+    """Explain why a `neat.Population` failed, and what to change. Return "" for other errors."""
     from neat import CompleteExtinctionException
 
     if isinstance(error, CompleteExtinctionException):
@@ -191,8 +220,9 @@ def cause_of_death(error: Exception) -> str:
             "every species was removed as stagnant, so the population died out. "
             "Raise max_stagnation or species_elitism in [DefaultStagnation]."
         )
-    *_, (raiser, _) = traceback.walk_tb(error.__traceback__)
-    if isinstance(error, RuntimeError) and raiser.f_globals["__name__"] == "neat.reproduction":
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    raising_module = frames[-1].f_globals.get("__name__")
+    if isinstance(error, RuntimeError) and raising_module == "neat.reproduction":
         return (
             "there are too many species for pop_size to hold. Raise compatibility_threshold in "
             "[DefaultSpeciesSet], or lower elitism and min_species_size in [DefaultReproduction]."

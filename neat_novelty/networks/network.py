@@ -1,4 +1,4 @@
-"""A network: a topology and its numbers. It computes exactly what neat-python's networks do."""
+"""The `Network` that users call, and its choice of an executor, which is the code that runs it."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from neat_novelty.base.files import Data
-from neat_novelty.networks import chromosome
-from neat_novelty.networks.genes import from_genes
+from neat_novelty.networks.chromosome import network_to_data
+from neat_novelty.networks.config_object import convert_genome
 from neat_novelty.networks.interpreted import Interpreted
 from neat_novelty.networks.topology import UNNAMED, Blueprint, Names, Topology
 
@@ -26,36 +26,41 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-_Loaded = TypeVar("_Loaded", bound="Network")
-_ARRAY = np.ndarray
+_SomeNetwork = TypeVar("_SomeNetwork", bound="Network")
+_NDARRAY = np.ndarray  # saves looking it up in every call of `activate`
 
 
-class _Demand:
-    """Whether this process calls networks often enough to be worth loading numba for.
+class _CompilePolicy:
+    """This decides whether the process calls networks often enough to be worth loading numba for.
 
     The lab calls each of its networks four times, and must start at once. So a process starts with
-    neat-python's executor, and changes to the compiled one, which gives the same numbers to the
-    last bit, after `patience` calls beyond each network's first `few`.
+    neat-python's executor, and later changes to the compiled one, which gives the same numbers to
+    the last bit.
     """
 
-    few, patience = 4, 200
-    is_met = False  # true once a network has been compiled, so that the rest need not ask
+    free_calls = 4  # this many calls of each network are not counted
+    calls_left = 200  # after this many counted calls, numba is loaded
+    has_compiled = False  # true once a network has been compiled, so that the rest need not ask
 
-    def is_high(self, earlier_calls: int) -> bool:
-        self.patience -= earlier_calls >= self.few
-        return self.patience < 0 or bool(sys.modules.get("numba"))
+    def should_compile(self, earlier_calls: int) -> bool:
+        """Count a call of a network that has had `earlier_calls`, and say whether to compile it."""
+        if earlier_calls >= self.free_calls:
+            self.calls_left -= 1
+        numba_is_loaded = sys.modules.get("numba") is not None
+        return self.calls_left < 0 or numba_is_loaded
 
 
-_DEMAND = _Demand()
+_POLICY = _CompilePolicy()
 
 
 def expect_many_networks() -> None:
-    """From now on every call counts, since a search builds its networks faster when compiled."""
-    _DEMAND.few = 0
+    """Count every call from now on, since a search builds its networks faster when compiled."""
+    _POLICY.free_calls = 0
 
 
 @cache
-def _compiler() -> ModuleType | None:
+def _import_direct() -> ModuleType | None:
+    """Return the compiled executor's module, or None if numba is missing or switched off."""
     try:
         import neat_novelty.networks.direct as direct
     except ImportError:  # the lab does without numba
@@ -65,11 +70,7 @@ def _compiler() -> ModuleType | None:
 
 def can_compile() -> bool:
     """Return whether numba is installed and switched on. Asking loads it."""
-    return _compiler() is not None
-
-
-def _as_table(rows: Iterable) -> list | np.ndarray:
-    return np.asarray(rows) if hasattr(rows, "__array__") else list(rows)
+    return _import_direct() is not None
 
 
 class Network(Blueprint):
@@ -83,87 +84,109 @@ class Network(Blueprint):
             outputs.
     """
 
-    __slots__ = ("_compiled", "_runner")
+    __slots__ = ("_compiled", "_executor")
 
     def __init__(self, topology: Topology, values: np.ndarray, names: Names = UNNAMED) -> None:
         self.topology = topology
         self.values = values  # each link's weight, then each node's bias, response, time constant
         self.names = names
-        self._compiled: partial[list[float]] | None = None
-        self._runner: Any = None  # any other executor
+        self._compiled: partial[list[float]] | None = None  # from direct.make_activate
+        self._executor: Any = None  # an Interpreted or a Ctrnn, made when first needed
 
     def __reduce__(self) -> tuple[type, tuple]:
         return type(self), (self.topology, self.values, self.names)
 
     def __bool__(self) -> bool:
-        return True
+        return True  # or else Python would ask __len__, which raises
 
     def __len__(self) -> int:
-        """A vectorized function nearly always starts by asking this, so say what is missing."""
+        """Raise a helpful error: code written for a batch nearly always calls len first."""
         raise TypeError(
             "one network has no len(). For a batch, give Task vectorized=True, or write "
             "NetworkBatch([network])"
         )
 
     def copy(self) -> Network:
-        """One with numbers of its own, and nothing remembered."""
+        """Return a copy that has its own numbers and an empty memory."""
         return Network(self.topology, self.values.copy(), self.names)
 
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
         """Returns a list of outputs, by default from 0 to 1. Inputs work best from -1 to 1."""
-        numbers = inputs.tolist() if type(inputs) is _ARRAY else inputs
-        compiled = self._compiled or (_DEMAND.is_met and self._compile())
-        return (compiled and compiled(numbers)) or self._start_or_interpret(numbers)
+        numbers = inputs.tolist() if type(inputs) is _NDARRAY else inputs
+        compiled = self._compiled
+        if not compiled and _POLICY.has_compiled:
+            compiled = self._compile()
+        if compiled:
+            outputs = compiled(numbers)
+            if outputs:  # the list is empty if the inputs were faulty
+                return outputs
+        return self._activate_slowly(numbers)
 
     def activate_many(self, rows: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
         """Runs `activate` on each row of a list or an array, much faster, and returns an array."""
-        table = rows if type(rows) is list or type(rows) is _ARRAY else _as_table(rows)
-        if len(table) and type(table) is list and type(table[0]) is _ARRAY:
+        table: list | np.ndarray
+        if type(rows) is list or type(rows) is _NDARRAY:
+            table = rows
+        elif hasattr(rows, "__array__"):  # such as a pandas DataFrame
+            table = np.asarray(rows)
+        else:
+            table = list(rows)
+        if len(table) and type(table) is list and type(table[0]) is _NDARRAY:
             with suppress(ValueError):  # rows of unequal length are refused below
-                table = np.array(table)
-        outputs, done = np.empty((len(table), self.topology.outputs)), 0
-        if (compiled := self._compiled or self._compile()) and (direct := _compiler()):
-            done = direct.fill(compiled, table, outputs)
-        for row in range(done, len(table)):
+                table = np.array(table)  # one array is faster to read than a list of arrays
+
+        outputs = np.empty((len(table), self.topology.outputs))
+        rows_done = 0
+        compiled = self._compiled or self._compile()
+        direct = _import_direct() if compiled else None
+        if direct:
+            rows_done = direct.activate_rows(compiled, table, outputs)
+        for row in range(rows_done, len(table)):  # `activate` also explains a faulty row
             outputs[row] = self.activate(table[row])
         return outputs
 
     def reset(self) -> None:
         """Clears a recurrent network's memory."""
-        self._runner = None
+        self._executor = None
         if self._compiled:
-            self._compiled.args[-1].fill(0)  # its state
+            _code, _values, state = self._compiled.args
+            state.fill(0)
 
     def _compile(self) -> partial[list[float]] | None:
-        """Change to the compiled executor, if it is there and can run this network."""
-        shape, runner = self.topology, self._runner
-        if "ctrnn" not in shape.kind and not shape.own_functions and (direct := _compiler()):
-            remembered = runner.remembered() if type(runner) is Interpreted else ()
-            self._compiled = direct.start(self, remembered)
-            _DEMAND.is_met = True
+        """Change to the compiled executor and return it, or None if it cannot run this network."""
+        if "ctrnn" in self.topology.kind or self.topology.custom_functions:
+            return None
+        direct = _import_direct()
+        if direct is None:
+            return None
+        memory = self._executor.get_memory() if type(self._executor) is Interpreted else ()
+        self._compiled = direct.make_activate(self, memory)
+        _POLICY.has_compiled = True
         return self._compiled
 
-    def _start_or_interpret(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
-        """A first call, a call with faulty inputs, or any call of an executor in Python."""
-        runner = self._runner
-        if not self._compiled and _DEMAND.is_high(runner.calls if runner else 0):
+    def _activate_slowly(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
+        """Handle a first call, a call with faulty inputs, or a network that is not compiled."""
+        earlier_calls = self._executor.calls if self._executor else 0
+        if not self._compiled and _POLICY.should_compile(earlier_calls):
             compiled = self._compile()
-            if outputs := compiled and compiled(inputs):
+            outputs = compiled(inputs) if compiled else None
+            if outputs:
                 return outputs
-        if runner is None:
-            runner = self._runner = self._build()
+        if self._executor is None:
+            self._executor = self._make_executor()
         try:
-            len(inputs)  # an iterator has none, and the compiled executor would refuse it
-            numbers = array("d", inputs)
+            len(inputs)  # refuses an iterator, as the compiled executor does
+            numbers = array("d", inputs)  # converts to floats, and refuses anything else
         except TypeError:
             raise TypeError(
                 f"activate takes a flat list of {self.topology.inputs} numbers, "
                 f"not {reprlib.repr(inputs)}"
             ) from None
-        runner.calls += 1
-        return runner.activate(numbers)
+        self._executor.calls += 1
+        return self._executor.activate(numbers)
 
-    def _build(self) -> object:
+    def _make_executor(self) -> object:
+        """Return the executor that runs this network when the compiled one does not."""
         if "ctrnn" in self.topology.kind:
             from neat_novelty.networks.ctrnn import Ctrnn
 
@@ -172,38 +195,38 @@ class Network(Blueprint):
 
     @classmethod
     def from_genome(
-        cls: type[_Loaded],
+        cls: type[_SomeNetwork],
         genome: neat.DefaultGenome,
         config: neat.Config,
         ctrnn: bool | None = None,
-    ) -> _Loaded:
+    ) -> _SomeNetwork:
         """Makes the network of a neat-python genome, given the `neat.Config` that it evolved under.
 
         It is a CTRNN if that sets time constants, unless `ctrnn` says otherwise. With functions of
         your own, a network cannot be saved, nor be a CTRNN.
         """
-        return cls(*from_genes(genome, config, ctrnn))
+        return cls(*convert_genome(genome, config, ctrnn))
 
     def save(self, path: str | Path) -> None:
         """Writes the network to a JSON file, which we call a chromosome file."""
-        from neat_novelty.networks.loading import save_checked
+        from neat_novelty.networks.loading import save_network
 
-        save_checked(self.to_data(), path)
+        save_network(self.to_data(), path)
 
     @classmethod
-    def load(cls: type[_Loaded], path: str | Path) -> _Loaded:
+    def load(cls: type[_SomeNetwork], path: str | Path) -> _SomeNetwork:
         """Reads a chromosome file."""
         from neat_novelty.networks.loading import load_network
 
         return load_network(path, cls.from_data)
 
     def to_data(self) -> Data:
-        """The JSON that a chromosome file holds."""
-        return chromosome.network_to_data(self)
+        """Return the dict that a chromosome file holds."""
+        return network_to_data(self)
 
     @classmethod
-    def from_data(cls: type[_Loaded], data: Data) -> _Loaded:
-        """The network of `data`, as `to_data` gave it. Raises ValueError if that is not sound."""
+    def from_data(cls: type[_SomeNetwork], data: Data) -> _SomeNetwork:
+        """Rebuild a network from what `to_data` returned. Raise ValueError for invalid data."""
         from neat_novelty.networks.loading import network_from_data
 
         return cls(*network_from_data(data))
@@ -219,7 +242,7 @@ class Network(Blueprint):
         return network_to_python(self)
 
     def describe(self) -> str:
-        """Every node and connection, a line each."""
+        """Return a text with a line for every node and connection."""
         from neat_novelty.networks.listing import describe_network
 
         return describe_network(self)
@@ -234,11 +257,13 @@ class Network(Blueprint):
         return None
 
     def _draw(self, axes: Axes) -> None:
+        """Draw the nodes and links. A `SubstrateNetwork` draws its weight maps instead."""
         from neat_novelty.networks.drawing import draw_network
 
         draw_network(axes, self)
 
     def _repr_html_(self) -> str:
-        from neat_novelty.networks.drawing import network_html
+        """Return the HTML that a Jupyter notebook shows for this network."""
+        from neat_novelty.networks.drawing import format_network_html
 
-        return network_html(self, self._draw)
+        return format_network_html(self, self._draw)

@@ -9,8 +9,9 @@ from neat_novelty.networks.topology import Blueprint, Topology
 
 
 class Packed(NamedTuple):
-    """Network i is `code[code_starts[i]:]` (see opcodes.py) and `values[value_starts[i]:]`.
+    """Packed holds many networks' codes end to end in one array, and their values in another.
 
+    Network i is `code[code_starts[i]:]` (see opcodes.py) and `values[value_starts[i]:]`.
     Networks with one topology may share their code. The arrays are never changed once filled.
     """
 
@@ -21,15 +22,17 @@ class Packed(NamedTuple):
 
     def headers(self, field: int) -> np.ndarray:
         """Return this field of each network's header, such as its number of inputs."""
-        return self.code[field:][self.code_starts]
+        shifted_code = self.code[field:]  # a view, which is cheaper than adding to every start
+        return shifted_code[self.code_starts]
 
     def take(self, indices: np.ndarray | slice) -> "Packed":
         """Return the networks at these indices, which share their arrays with all the rest."""
         code_starts = self.code_starts[indices].copy()
-        return Packed(self.code, code_starts, self.values, self.value_starts[indices].copy())
+        value_starts = self.value_starts[indices].copy()
+        return Packed(self.code, code_starts, self.values, value_starts)
 
-    def joined(self, other: "Packed") -> "Packed":
-        """Return these networks and then the others."""
+    def concatenate(self, other: "Packed") -> "Packed":
+        """Return these networks followed by the other's."""
         return Packed(
             np.concatenate([self.code, other.code]),
             np.concatenate([self.code_starts, other.code_starts + len(self.code)]),
@@ -39,31 +42,33 @@ class Packed(NamedTuple):
 
 
 def pack(networks: Sequence[Blueprint]) -> Packed:
-    """Return the networks in flat arrays. That takes no work if they are a whole generation's."""
-    if hasattr(networks, "packed"):
+    """Return the networks in flat arrays."""
+    if hasattr(networks, "packed"):  # a `PackedNetworks`, which cannot be imported from here
         return networks.packed
     code, code_starts = pack_code([network.topology for network in networks])
-    values = [checked_values(network) for network in networks]
-    return Packed(code, code_starts, np.concatenate(values), np.array(_starts(values), np.int64))
+    values = [get_checked_values(network) for network in networks]
+    value_starts = np.array(_find_starts(values), np.int64)
+    return Packed(code, code_starts, np.concatenate(values), value_starts)
 
 
 def pack_code(topologies: Sequence[Topology]) -> tuple[np.ndarray, np.ndarray]:
-    """Return the code of these topologies, with each different one once, and where each starts."""
-    different = list(dict.fromkeys(topologies))
-    codes = [topology.code for topology in different]
-    start_of = dict(zip(different, _starts(codes)))
-    return np.concatenate(codes), np.array([start_of[one] for one in topologies], np.int64)
+    """Return the topologies' codes in one array, and where each starts. Repeats share a code."""
+    distinct = list(dict.fromkeys(topologies))  # drops repeats, and keeps the order
+    codes = [topology.code for topology in distinct]
+    start_by_topology = dict(zip(distinct, _find_starts(codes)))
+    starts = [start_by_topology[topology] for topology in topologies]
+    return np.concatenate(codes), np.array(starts, np.int64)
 
 
-def checked_values(network: Blueprint) -> np.ndarray:
-    """Return a network's numbers, fit for compiled code, which checks no index itself."""
+def get_checked_values(network: Blueprint) -> np.ndarray:
+    """Return a network's numbers as floats, after checking their count: compiled code does not."""
     values = np.ascontiguousarray(network.values, float)
     if len(values) != network.topology.value_count:
         raise ValueError("a network's numbers do not fit its topology")
     return values
 
 
-def _starts(arrays: Iterable[np.ndarray]) -> list[int]:
+def _find_starts(arrays: Iterable[np.ndarray]) -> list[int]:
     """Return where each array would start, if they were laid end to end."""
     starts = [0]
     for array in arrays:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,17 +13,18 @@ from numpy.typing import ArrayLike
 from neat_novelty.base.files import Data
 from neat_novelty.base.rules import FLAG, Rule
 from neat_novelty.errors import InputError
-from neat_novelty.networks.chromosome import network_to_data
-from neat_novelty.networks.cppn import ARRAY_ACTIVATIONS, WeightMaps, query
+from neat_novelty.networks.activations import ARRAY_ACTIVATIONS
+from neat_novelty.networks.cppn import WeightMaps, query
+from neat_novelty.networks.listing import name_hidden_sheets
 from neat_novelty.networks.network import Network
-from neat_novelty.networks.opcodes import ACTIVATIONS
+from neat_novelty.networks.opcodes import ACTIVATIONS, NODE_BIAS, NODE_RESPONSE
 from neat_novelty.networks.topology import UNNAMED, Link, Names, Node, Topology
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_CONNECTIONS = 100_000
-_SIDE = Rule(int, 1, 10_000)
+_GRID_SIDE = Rule(int, 1, 10_000)
 _SCALE = Rule(float, 1e-6, 1e6)
 
 
@@ -58,15 +59,15 @@ class Substrate:
                 "Substrate needs an input sheet and an output sheet, each its own argument: "
                 "Substrate(Substrate.grid(5, 5), Substrate.grid(2))"
             )
-        self.sheets = tuple(_positions(sheet, place) for place, sheet in enumerate(sheets, 1))
-        widths = [sheet.shape[1] for sheet in self.sheets]
-        if len(set(widths)) > 1:
+        self.sheets = tuple(_parse_sheet(sheet, number) for number, sheet in enumerate(sheets, 1))
+        dimensions = [sheet.shape[1] for sheet in self.sheets]
+        if len(set(dimensions)) > 1:
             raise InputError(
-                f"Substrate's sheets have positions of {', '.join(map(str, widths))} numbers. "
+                f"Substrate's sheets have positions of {', '.join(map(str, dimensions))} numbers. "
                 "Give every position the same number of coordinates."
             )
-        self.shapes = [(len(a), len(b)) for a, b in pairwise(self.sheets)]
-        self.connections = sum(a * b for a, b in self.shapes)
+        self.matrix_shapes = list(pairwise(len(sheet) for sheet in self.sheets))
+        self.connections = sum(sources * targets for sources, targets in self.matrix_shapes)
         if self.connections > MOST_CONNECTIONS:
             raise InputError(
                 f"Substrate has {self.connections:,} connections, above the limit of "
@@ -78,17 +79,25 @@ class Substrate:
         self.biases = FLAG.parse("Substrate's biases", biases)
         self.threshold = Rule(float, 0, 0.99).parse("Substrate's threshold", threshold)
         self.differences = FLAG.parse("Substrate's differences", differences)
-        self.inputs, self.outputs = len(self.sheets[0]), len(self.sheets[-1])
-        self.cppn_names = self._cppn_names(widths[0])
-        self.cppn_inputs, self.cppn_outputs = map(len, self.cppn_names)
+        self.inputs = len(self.sheets[0])
+        self.outputs = len(self.sheets[-1])
+        self.cppn_names = self._name_cppn_nodes(dimensions[0])
+        self.cppn_inputs = len(self.cppn_names.inputs)
+        self.cppn_outputs = len(self.cppn_names.outputs)
 
-    def _cppn_names(self, coordinates: int) -> Names:
-        parts = ("source", "target", "difference in")[: 2 + self.differences]
-        inputs = [f"{part} {axis}" for part in parts for axis in "xyz"[:coordinates]]
-        hidden = len(self.sheets) - 2
-        layers = ["hidden"] if hidden == 1 else [f"hidden {n + 1}" for n in range(hidden)]
-        outputs = [f"weight to {layer}" for layer in (*layers, "outputs")] if hidden else ["weight"]
-        outputs += [f"bias of {layer}" for layer in ("outputs", *layers) if self.biases]
+    def _name_cppn_nodes(self, dimensions: int) -> Names:
+        """Return what each of the CPPN's inputs and outputs means."""
+        axes = "xyz"[:dimensions]
+        inputs = [f"source {axis}" for axis in axes]
+        inputs += [f"target {axis}" for axis in axes]
+        if self.differences:
+            inputs += [f"difference in {axis}" for axis in axes]
+        hidden = name_hidden_sheets(len(self.sheets))
+        outputs = ["weight"]
+        if hidden:
+            outputs = [f"weight to {sheet}" for sheet in (*hidden, "outputs")]
+        if self.biases:
+            outputs += [f"bias of {sheet}" for sheet in ("outputs", *hidden)]
         return Names((*inputs, "always 1"), tuple(outputs))
 
     def __reduce__(self) -> tuple[object, tuple]:
@@ -101,104 +110,137 @@ class Substrate:
     @staticmethod
     def grid(columns: int, rows: int = 1) -> np.ndarray:
         """Returns a sheet of evenly spaced (x, y) positions, in the order of `array.ravel()`."""
-        sides = _SIDE.parse("grid's columns", columns), _SIDE.parse("grid's rows", rows)
-        if sides[0] * sides[1] > _SIDE.high:
+        width = _GRID_SIDE.parse("grid's columns", columns)
+        height = _GRID_SIDE.parse("grid's rows", rows)
+        if width * height > _GRID_SIDE.high:
             raise InputError(f"a grid of {columns} x {rows} is above the limit of 10,000 neurons")
-        xs, ys = (np.linspace(-1, 1, side) if side > 1 else np.zeros(1) for side in sides)
-        return np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+        x, y = np.meshgrid(_space_evenly(width), _space_evenly(height))
+        return np.column_stack([x.ravel(), y.ravel()])
 
     @cached_property
     def topology(self) -> Topology:
-        """Links run sheet by sheet, then source by source. Nodes are the outputs, then the rest."""
-        keys = [list(range(-1, -1 - self.inputs, -1))]
-        count = self.outputs
+        """Return the wiring. Links run sheet by sheet, and within a sheet source by source."""
+        keys_by_sheet = [range(-1, -1 - self.inputs, -1)]  # the inputs are -1, -2, ...
+        node_count = self.outputs  # the outputs are 0, 1, ..., and hidden nodes follow them
         for sheet in self.sheets[1:-1]:
-            keys.append(list(range(count, count + len(sheet))))
-            count += len(sheet)
-        keys.append(list(range(self.outputs)))
-        ends = [(a, b) for sources, targets in pairwise(keys) for a in sources for b in targets]
-        links = tuple(Link(a, b, True, number) for number, (a, b) in enumerate(ends))
-        nodes = tuple(Node(key, self.activation) for key in range(count))
-        return Topology("feed-forward", self.inputs, self.outputs, nodes, links)
+            keys_by_sheet.append(range(node_count, node_count + len(sheet)))
+            node_count += len(sheet)
+        keys_by_sheet.append(range(self.outputs))
+        links: list[Link] = []
+        for sources, targets in pairwise(keys_by_sheet):
+            for source, target in product(sources, targets):
+                links.append(Link(source, target, innovation=len(links)))
+        nodes = tuple(Node(key, self.activation) for key in range(node_count))
+        return Topology("feed-forward", self.inputs, self.outputs, nodes, tuple(links))
 
     @cached_property
-    def _questions(self) -> tuple[np.ndarray, np.ndarray]:
-        """The CPPN's inputs for each weight and then each bias, and where its answer will lie.
+    def _queries(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the CPPN's inputs for each weight and then each bias, and where to find answers.
 
-        The CPPN has an output for each pair of sheets, and one for each sheet's biases.
+        The CPPN gives a table of shape (outputs, points), but only one output applies to each
+        point. The second array holds the index of that answer in the flattened table.
         """
-        blocks = [self._points(a, b) for a, b in pairwise(self.sheets)]
-        if self.biases:  # a bias is a link from the origin, in the order of the nodes
-            order = self.sheets[-1], *self.sheets[1:-1]
-            blocks += [self._points(np.zeros_like(sheet[:1]), sheet) for sheet in order]
-        points, counts = np.hstack(blocks), [block.shape[1] for block in blocks]
-        outputs = np.repeat(np.arange(len(blocks)), counts)
-        return points, outputs * len(outputs) + np.arange(len(outputs))
+        # There is a block of points for each of the CPPN's outputs.
+        blocks = [self._make_points(sources, targets) for sources, targets in pairwise(self.sheets)]
+        if self.biases:  # a bias is a link from the origin
+            origin = np.zeros_like(self.sheets[0][:1])
+            in_node_order = (self.sheets[-1], *self.sheets[1:-1])  # the outputs come first
+            blocks += [self._make_points(origin, sheet) for sheet in in_node_order]
+        block_sizes = [block.shape[1] for block in blocks]
+        output_for_point = np.repeat(np.arange(len(blocks)), block_sizes)
+        point_count = sum(block_sizes)
+        return np.hstack(blocks), output_for_point * point_count + np.arange(point_count)
 
-    def _points(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """A column of the CPPN's inputs for each link, source by source."""
-        a, b = np.repeat(sources.T, len(targets), axis=1), np.tile(targets.T, len(sources))
-        return np.vstack([a, b, *([b - a] if self.differences else []), np.ones(a.shape[1])])
+    def _make_points(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """Return a column of the CPPN's inputs for each link from `sources` to `targets`."""
+        # These have shape (dimensions, links), with all of the first source's links first.
+        starts = np.repeat(sources.T, len(targets), axis=1)
+        ends = np.tile(targets.T, len(sources))
+        rows = [starts, ends]
+        if self.differences:
+            rows.append(ends - starts)
+        always_one = np.ones(starts.shape[1])
+        return np.vstack([*rows, always_one])
 
-    def _scaled(self, answers: np.ndarray) -> np.ndarray:
-        """A CPPN's outputs as weights: held within ±1, thresholded, and stretched to fit."""
+    def _scale_to_weights(self, answers: np.ndarray) -> np.ndarray:
+        """Turn a CPPN's outputs into weights: clip to ±1, apply the threshold, and stretch."""
         answers = np.where(np.isnan(answers), 0, answers).clip(-1, 1)
-        if self.threshold:
+        if self.threshold:  # move each toward 0 by the threshold, but not past 0
             answers -= answers.clip(-self.threshold, self.threshold)
         return self.max_weight / (1 - self.threshold) * answers
 
     def weights_between(
         self, cppn: Network, sources: np.ndarray, targets: np.ndarray
     ) -> np.ndarray:
-        """The first matrix that `cppn` would paint, were these the first two sheets."""
-        answers = query(cppn, self._points(sources, targets))[0]
-        return self._scaled(answers).reshape(len(sources), len(targets))
+        """Return the weight matrix that `cppn` would compute if these were the first two sheets."""
+        first_output = query(cppn, self._make_points(sources, targets))[0]
+        return self._scale_to_weights(first_output).reshape(len(sources), len(targets))
 
     def paint(self, cppn: Network) -> SubstrateNetwork:
         """Returns the network whose weights this CPPN computes."""
-        shape = getattr(cppn, "topology", None)
-        needed = "feed-forward", self.cppn_inputs, self.cppn_outputs
-        if shape is None or (shape.kind, shape.inputs, shape.outputs) != needed:
+        topology = getattr(cppn, "topology", None)  # a user may pass something that is no network
+        needed = ("feed-forward", self.cppn_inputs, self.cppn_outputs)
+        if topology is None or (topology.kind, topology.inputs, topology.outputs) != needed:
             raise InputError(
                 f"this substrate is painted by a feed-forward CPPN with {self.cppn_inputs} inputs "
                 f"and {self.cppn_outputs} outputs: give the `cppn` of a hyperneat champion whose "
                 "substrate had as many sheets and coordinates"
             )
-        points, answers = self._questions
-        painted = self._scaled(query(cppn, points).take(answers))
-        return self.network(painted[: self.connections], painted[self.connections :], cppn)
+        points, answer_indices = self._queries
+        values = self._scale_to_weights(query(cppn, points).take(answer_indices))
+        weights = values[: self.connections]
+        biases = values[self.connections :]
+        return self.network(weights, biases, cppn)
 
     def network(
         self, weights: np.ndarray, biases: np.ndarray, cppn: Network | None = None
     ) -> SubstrateNetwork:
-        """The network of these `weights` and `biases`, in `topology`'s order, and their `cppn`."""
-        nodes = np.tile([0.0, self.response, 1.0], (len(self.topology.nodes), 1))
+        """Build the network that has these weights and biases, given in `topology`'s order."""
+        default_row = [0.0, self.response, 1.0]  # bias, response and time constant
+        node_values = np.tile(default_row, (len(self.topology.nodes), 1))
         if self.biases:
-            nodes[:, 0] = biases
-        return SubstrateNetwork(self, np.concatenate([weights, nodes.ravel()]), cppn)
+            node_values[:, NODE_BIAS] = biases
+        return SubstrateNetwork(self, np.concatenate([weights, node_values.ravel()]), cppn)
 
     def to_data(self) -> Data:
-        names = "activation", "response", "max_weight", "biases"
-        stated = [name for name in ("threshold", "differences") if getattr(self, name)]
-        sheets = [sheet.tolist() for sheet in self.sheets]
-        return {"sheets": sheets, **{name: getattr(self, name) for name in (*names, *stated)}}
+        """Return the constructor's arguments as JSON data. The last two are left out if unused."""
+        data: Data = {
+            "sheets": [sheet.tolist() for sheet in self.sheets],
+            "activation": self.activation,
+            "response": self.response,
+            "max_weight": self.max_weight,
+            "biases": self.biases,
+        }
+        if self.threshold:
+            data["threshold"] = self.threshold
+        if self.differences:
+            data["differences"] = self.differences
+        return data
 
     @classmethod
     def from_data(cls, data: Data) -> Substrate:
-        return cls(*data["sheets"], **{name: data[name] for name in data if name != "sheets"})
+        sheets = data["sheets"]
+        options = {name: data[name] for name in data if name != "sheets"}
+        return cls(*sheets, **options)
 
 
-def _positions(sheet: ArrayLike, place: int) -> np.ndarray:
+def _space_evenly(count: int) -> np.ndarray:
+    """Return `count` coordinates from -1 to 1. A single one lies in the middle."""
+    return np.linspace(-1, 1, count) if count > 1 else np.zeros(1)
+
+
+def _parse_sheet(sheet: ArrayLike, number: int) -> np.ndarray:
+    """Return a sheet as an array of shape (neurons, dimensions), or raise InputError."""
     try:
         positions = np.array(sheet, dtype=float)
     except (TypeError, ValueError):
-        positions = np.empty(0)
-    if positions.ndim == 1:
-        positions = positions[:, None]
-    fits = positions.ndim == 2 and len(positions) > 0 and 1 <= positions.shape[1] <= 3
-    if not (fits and np.isfinite(positions).all()):
+        positions = np.empty(0)  # refused below
+    if positions.ndim == 1:  # each position is a single number
+        positions = positions[:, np.newaxis]
+    has_right_shape = positions.ndim == 2 and len(positions) > 0 and 1 <= positions.shape[1] <= 3
+    if not (has_right_shape and np.isfinite(positions).all()):
         raise InputError(
-            f"Substrate's sheet {place} must be a list of positions, each of one to three finite "
+            f"Substrate's sheet {number} must be a list of positions, each of one to three finite "
             "numbers, such as [(-1, 0), (1, 0)] or Substrate.grid(5, 4)"
         )
     return positions
@@ -217,7 +259,7 @@ class SubstrateNetwork(Network):
     ) -> None:
         super().__init__(substrate.topology, values, names)
         self.substrate = substrate
-        self.cppn = cppn and Network(cppn.topology, cppn.values, substrate.cppn_names)
+        self.cppn = Network(cppn.topology, cppn.values, substrate.cppn_names) if cppn else None
 
     def __reduce__(self) -> tuple[type, tuple]:
         return type(self), (self.substrate, self.values, self.cppn, self.names)
@@ -228,17 +270,18 @@ class SubstrateNetwork(Network):
     @property
     def matrices(self) -> list[np.ndarray]:
         """The weights from each sheet to the next, with a row for each source neuron."""
-        shapes = self.substrate.shapes
-        parts = np.split(self.weights, np.cumsum([a * b for a, b in shapes]))
+        shapes = self.substrate.matrix_shapes
+        ends = np.cumsum([sources * targets for sources, targets in shapes])
+        parts = np.split(self.weights, ends)
         return [part.reshape(shape) for part, shape in zip(parts, shapes)]
 
     def weight_maps(self) -> WeightMaps:
         return WeightMaps(self.substrate.sheets, self.matrices, self.substrate.max_weight)
 
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
-        """A matrix product a sheet, in place of neat-python's loop over links.
+        """Return the outputs, computed with one matrix product for each sheet.
 
-        That adds terms in another order, so the last digits may differ from a plain `Network`'s.
+        That adds terms in another order than a `Network` does, so the last digits may differ.
         """
         signal = np.asarray(inputs, dtype=float)
         if signal.shape != (self.substrate.inputs,):
@@ -248,8 +291,10 @@ class SubstrateNetwork(Network):
         return self._forward(signal).tolist()
 
     def activate_many(self, rows: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
-        """The same matrix products, for all the rows at once."""
-        table = np.asarray(rows if isinstance(rows, np.ndarray) else list(rows), dtype=float)
+        """Return a row of outputs for each row of inputs, computed all at once."""
+        if not isinstance(rows, np.ndarray):
+            rows = list(rows)
+        table = np.asarray(rows, dtype=float)
         if len(table) and table.shape[1:] != (self.substrate.inputs,):
             raise RuntimeError(
                 f"Expected rows of {self.substrate.inputs} inputs, got shape {table.shape}"
@@ -257,35 +302,43 @@ class SubstrateNetwork(Network):
         return self._forward(table.reshape(-1, self.substrate.inputs))
 
     def _forward(self, signal: np.ndarray) -> np.ndarray:
+        """Pass a row of inputs, or a table of rows, through each sheet in turn."""
         substrate = self.substrate
-        if self._runner is None:
-            ends = np.cumsum([len(sheet) for sheet in substrate.sheets[1:]])
-            biases = np.roll(self.node_values[:, 0], -substrate.outputs)  # the outputs go last
-            self._runner = list(zip(self.matrices, np.split(biases, ends)))
-        function = ARRAY_ACTIVATIONS[substrate.activation]
-        for weights, biases in self._runner:
-            signal = function(biases + substrate.response * (signal @ weights))
+        if self._executor is None:  # this class keeps each sheet's weights and biases there
+            # The nodes list the outputs first, but the signal reaches them last.
+            all_biases = np.roll(self.node_values[:, NODE_BIAS], -substrate.outputs)
+            sheet_ends = np.cumsum([len(sheet) for sheet in substrate.sheets[1:]])
+            self._executor = list(zip(self.matrices, np.split(all_biases, sheet_ends)))
+        activation = ARRAY_ACTIVATIONS[substrate.activation]
+        for weights, biases in self._executor:
+            signal = activation(biases + substrate.response * (signal @ weights))
         return signal
 
     def to_data(self) -> Data:
-        """A chromosome like any other, with the positions and the CPPN added."""
+        """Return an ordinary chromosome's data, with the substrate and the CPPN added."""
         cppn = None if self.cppn is None else self.cppn.to_data()
-        return network_to_data(self) | {"substrate": self.substrate.to_data(), "cppn": cppn}
+        return super().to_data() | {"substrate": self.substrate.to_data(), "cppn": cppn}
 
     @classmethod
     def from_data(cls, data: Data) -> SubstrateNetwork:
-        """Raises ValueError or KeyError for data that is not a sound network on a substrate."""
-        plain = Network.from_data(data)
+        """Rebuild a network from `to_data`'s dict. Invalid data raises ValueError or KeyError."""
+        network = Network.from_data(data)
         try:
             substrate = Substrate.from_data(data["substrate"])
         except InputError as error:
             raise ValueError(str(error)) from None
-        found, needed = plain.topology, substrate.topology
-        fits = (found.kind, found.nodes, found.links) == (needed.kind, needed.nodes, needed.links)
-        if not (fits and (plain.node_values[:, 1] == substrate.response).all()):
+        actual = network.topology
+        needed = substrate.topology
+        same_wiring = (
+            actual.kind == needed.kind
+            and actual.nodes == needed.nodes
+            and actual.links == needed.links
+        )
+        responses = network.node_values[:, NODE_RESPONSE]
+        if not same_wiring or (responses != substrate.response).any():
             raise ValueError("its nodes and connections are not those of its substrate")
         cppn = None if data["cppn"] is None else Network.from_data(data["cppn"])
-        return cls(substrate, plain.values, cppn, plain.names)
+        return cls(substrate, network.values, cppn, network.names)
 
     def describe(self) -> str:
         sheets = ", ".join(str(len(sheet)) for sheet in self.substrate.sheets)

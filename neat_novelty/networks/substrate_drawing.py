@@ -1,9 +1,8 @@
 """Pictures of a substrate's weights, and of the CPPN that painted them."""
 
-from __future__ import annotations
-
 import textwrap
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,43 +10,49 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.image import AxesImage
 
 from neat_novelty.networks.cppn import WeightMaps
-from neat_novelty.networks.drawing import NEGATIVE, POSITIVE, draw_network
-from neat_novelty.networks.listing import node_name
+from neat_novelty.networks.drawing import NEGATIVE_COLOR, POSITIVE_COLOR, draw_network
+from neat_novelty.networks.listing import name_hidden_sheets, node_name
 from neat_novelty.networks.topology import Blueprint
 from neat_novelty.plots import new_figure, save_figure
 
-_COLORS = LinearSegmentedColormap.from_list("weights", [NEGATIVE, "#f7f7f7", POSITIVE])
+_COLORS = LinearSegmentedColormap.from_list("weights", [NEGATIVE_COLOR, "#f7f7f7", POSITIVE_COLOR])
 
 
 def save_weights(maps: WeightMaps, cppn: Blueprint | None, path: Path) -> Path:
-    """The CPPN, if there is one, and beside it the weights between each pair of sheets."""
-    pairs, painted = len(maps.matrices), cppn is not None
-    widths = [6.2] * painted + [4.2] * pairs  # a CPPN needs room to name its nodes
-    figure = new_figure(sum(widths) + 2 * painted + 0.6, 5 if painted else 4, dpi=90)
-    panels = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths)[0]
+    """Save a picture of the CPPN, if there is one, and the weights between each pair of sheets."""
+    pair_count = len(maps.matrices)
+    widths = [4.2] * pair_count  # of the panels, in inches
+    if cppn is None:
+        figure = new_figure(sum(widths) + 0.6, 4, dpi=90)
+    else:
+        widths.insert(0, 6.2)  # a CPPN needs room to name its nodes
+        figure = new_figure(sum(widths) + 2 + 0.6, 5, dpi=90)
+    panels = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths).ravel()
     if cppn is not None:
         _draw_cppn(panels[0], cppn)
-    for pair, axes in enumerate(panels[painted:]):
+    for pair, axes in enumerate(panels[-pair_count:]):
         image = draw_weights(axes, maps, pair)
     figure.colorbar(image, ax=panels[-1], label="weight", shrink=0.7)
     return save_figure(figure, path)
 
 
 def _draw_cppn(axes: Axes, cppn: Blueprint) -> None:
+    """Draw a CPPN, under a title that lists each node's activation function."""
     draw_network(axes, cppn)
-    shape = cppn.topology
-    nodes = sorted(shape.nodes[index] for index, _ in shape.steps)
-    functions = ", ".join(f"{node_name(n.key, shape.outputs)}={n.activation}" for n in nodes)
-    lines = textwrap.wrap(functions, 80, max_lines=3, placeholder=" ...")
+    topology = cppn.topology
+    nodes = sorted(topology.nodes[node_index] for node_index, _ in topology.steps)
+    functions = [f"{node_name(node.key, topology.outputs)}={node.activation}" for node in nodes]
+    lines = textwrap.wrap(", ".join(functions), width=80, max_lines=3, placeholder=" ...")
     axes.set_title("\n".join([f"CPPN: {cppn.describe_size()}", *lines]), fontsize=9)
 
 
 def draw_substrate(axes: Axes, maps: WeightMaps) -> None:
-    """All the weights within one panel, side by side."""
+    """Draw the weights between each pair of sheets side by side, over one colour bar."""
     axes.set_axis_off()
-    pairs = len(maps.matrices)
-    for pair in range(pairs):
-        panel = axes.inset_axes(((pair + 0.02) / pairs, 0.25, 0.96 / pairs, 0.65))
+    pair_count = len(maps.matrices)
+    for pair in range(pair_count):
+        # An inset's bounds are its left, bottom, width and height, as fractions of the axes.
+        panel = axes.inset_axes(((pair + 0.02) / pair_count, 0.25, 0.96 / pair_count, 0.65))
         image = draw_weights(panel, maps, pair)
         panel.set_xlabel("")
     bar = axes.inset_axes((0.25, 0.17, 0.5, 0.03))
@@ -55,43 +60,47 @@ def draw_substrate(axes: Axes, maps: WeightMaps) -> None:
 
 
 def draw_weights(axes: Axes, maps: WeightMaps, pair: int) -> AxesImage:
-    """The weights from sheet `pair` to the next, counting from 0.
+    """Draw the weights from sheet `pair` to the next, counting from 0.
 
-    Between two grids, each target neuron is a tile in its own place, and the tile is a small map of
-    the source sheet. Otherwise the picture is the plain matrix.
+    Between two grids, each target neuron is a tile at its own position, and the tile is a small map
+    of the source sheet. Otherwise the picture is simply the matrix.
     """
-    sheets, matrix = maps.sheets, maps.matrices[pair]
-    source, target = _grid_shape(sheets[pair]), _grid_shape(sheets[pair + 1])
-    if source and target:
-        tiles = matrix.reshape(*source, *target).transpose(2, 0, 3, 1)
-        matrix = tiles.reshape(source[0] * target[0], -1)
-        for line, tile, side in zip((axes.axhline, axes.axvline), source, matrix.shape):
-            for edge in range(tile, side, tile):
-                line(edge - 0.5, color="#333333", linewidth=0.8)
+    matrix = maps.matrices[pair]
+    source_shape = _find_grid_shape(maps.sheets[pair])
+    target_shape = _find_grid_shape(maps.sheets[pair + 1])
+    if source_shape and target_shape:
+        # Reorder the axes to (target row, source row, target column, source column).
+        tiles = matrix.reshape(*source_shape, *target_shape).transpose(2, 0, 3, 1)
+        target_rows, tile_height, target_columns, tile_width = tiles.shape
+        matrix = tiles.reshape(target_rows * tile_height, -1)
+        for row in range(1, target_rows):
+            axes.axhline(row * tile_height - 0.5, color="#333333", linewidth=0.8)
+        for column in range(1, target_columns):
+            axes.axvline(column * tile_width - 0.5, color="#333333", linewidth=0.8)
         axes.set_xlabel("each tile is a target neuron, and maps its sources", fontsize=8)
+        aspect: Literal["equal", "auto"] = "equal"
     else:
         axes.set_xlabel("rows are sources, columns are targets", fontsize=8)
-    names = ["inputs", *(f"hidden {n}" for n in range(1, len(sheets) - 1)), "outputs"]
-    names[1] = "hidden" if len(sheets) == 3 else names[1]
+        aspect = "auto"
+    names = ["inputs", *name_hidden_sheets(len(maps.sheets)), "outputs"]
     axes.set_title(f"{names[pair]} to {names[pair + 1]}", fontsize=10)
     axes.set(xticks=[], yticks=[])
     limit = maps.max_weight
     return axes.imshow(
-        matrix,
-        cmap=_COLORS,
-        vmin=-limit,
-        vmax=limit,
-        aspect="equal" if source and target else "auto",
-        interpolation="nearest",
+        matrix, cmap=_COLORS, vmin=-limit, vmax=limit, aspect=aspect, interpolation="nearest"
     )
 
 
-def _grid_shape(sheet: np.ndarray) -> tuple[int, int] | None:
-    """The rows and columns of a sheet that is a flat grid, listed a row after a row."""
+def _find_grid_shape(sheet: np.ndarray) -> tuple[int, int] | None:
+    """Return a sheet's rows and columns if it is a 2-D grid listed row by row, or else None."""
     if sheet.shape[1] != 2:
         return None
-    columns, rows = (len(np.unique(axis)) for axis in sheet.T)
+    xs, ys = sheet.T
+    columns = len(np.unique(xs))
+    rows = len(np.unique(ys))
     if rows * columns != len(sheet) or min(rows, columns) < 2:
         return None
     xs, ys = sheet.T.reshape(2, rows, columns)
-    return (rows, columns) if (xs == xs[0]).all() and (ys[:, 0] == ys.T).all() else None
+    same_x_in_each_column = (xs == xs[0]).all()
+    same_y_in_each_row = (ys == ys[:, :1]).all()
+    return (rows, columns) if same_x_in_each_column and same_y_in_each_row else None

@@ -1,4 +1,4 @@
-"""The shape of a network, apart from its numbers. Parents and children mostly share one."""
+"""A network's wiring, kept apart from its numbers so that parents and children can share it."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -12,6 +12,11 @@ from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS, NODE_NUMBERS
+
+# A step computes one node. It is the node's index in `nodes`, and the indices in `links` of the
+# enabled links that lead into the node.
+Step = tuple[int, list[int]]
+Functions = dict[str, Callable]  # activation or aggregation functions, by name
 
 
 class Node(NamedTuple):
@@ -31,16 +36,16 @@ class Link(NamedTuple):
         return self.source, self.target
 
 
-class OwnFunctions(NamedTuple):
-    """Functions that a user added to a `neat.Config`, or put in place of neat-python's, by name."""
+class CustomFunctions(NamedTuple):
+    """These are the functions that a user added to a `neat.Config` or replaced in it."""
 
-    activations: dict[str, Callable]
-    aggregations: dict[str, Callable]
+    activations: Functions
+    aggregations: Functions
 
 
 @dataclass(frozen=True, eq=False)
 class Topology:
-    """Nodes (the outputs first, in order; inputs are not listed) and links.
+    """A topology lists a network's nodes and links. The outputs come first; inputs are not listed.
 
     A network's numbers lie in one array: a weight for each link, then a bias, a response and a
     time constant for each node in turn.
@@ -51,45 +56,59 @@ class Topology:
     outputs: int
     nodes: tuple[Node, ...]
     links: tuple[Link, ...]
-    own_functions: OwnFunctions | None = None
+    custom_functions: CustomFunctions | None = None
 
     def __reduce__(self) -> tuple[type, tuple]:
         """Send workers the fields, without all that is cached from them."""
-        fields = self.kind, self.inputs, self.outputs, self.nodes, self.links, self.own_functions
+        fields = self.kind, self.inputs, self.outputs, self.nodes, self.links, self.custom_functions
         return Topology, fields
 
-    def require_stock_functions(self, what: str) -> None:
-        """Raise InputError if `what`, which knows a function only by its name, would be misled."""
-        if self.own_functions:
-            names = ", ".join(repr(name) for group in self.own_functions for name in group)
+    def require_stock_functions(self, destination: str) -> None:
+        """Raise InputError if the network has a custom function, which `destination` cannot hold.
+
+        A destination, such as "a chromosome file", knows a function only by its name.
+        """
+        if self.custom_functions:
+            activations, aggregations = self.custom_functions
+            names = ", ".join(repr(name) for name in [*activations, *aggregations])
             raise InputError(
-                f"{what} cannot hold the network's own function {names}, which was added to its "
-                "neat.Config. Use neat-python's built-in functions."
+                f"{destination} cannot hold the network's own function {names}, which was added to "
+                "its neat.Config. Use neat-python's built-in functions."
             )
 
-    @cached_property
-    def steps(self) -> list[tuple[int, list[int]]]:
-        """The nodes that can affect an output, in the order to compute them.
+    @property
+    def input_keys(self) -> range:
+        """Return the inputs' keys, which are -1, -2, and so on."""
+        return range(-1, -1 - self.inputs, -1)
 
-        Each is its position in `nodes` and the positions in `links` of what feeds it. Raises
-        ValueError for a feed-forward topology with a cycle.
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Return a step for each node that can affect an output, in the order to compute them.
+
+        Raises ValueError for a feed-forward topology with a cycle.
         """
-        nodes, links = self.nodes, self.links
-        steps: dict[int, tuple[int, list[int]]] = {n[0]: (i, []) for i, n in enumerate(nodes)}
-        parents: dict[int, list[int]] = {}
-        for index, (source, target, enabled, _) in enumerate(links):
+        step_by_key: dict[int, Step] = {
+            node.key: (index, []) for index, node in enumerate(self.nodes)
+        }
+        parents: dict[int, list[int]] = {}  # by key, the nodes that feed a node, inputs aside
+        for index, (source, target, enabled, _) in enumerate(self.links):
             if enabled:
-                steps[target][1].append(index)
+                _, incoming = step_by_key[target]
+                incoming.append(index)
                 if source >= 0:
                     parents.setdefault(target, []).append(source)
+
+        # Search depth first from the outputs, without recursion: a file may hold a very long chain.
+        # On the stack, a key means "visit this node". The negative number ~key means "this node's
+        # parents are done, so it can be computed", and ~ turns that back into the key.
         order = []
-        finished: dict[int, bool] = {}
-        stack = list(range(self.outputs - 1, -1, -1))  # a node to enter, or ~node to leave
-        while stack:  # depth first, without recursion: a file may hold a very long chain
+        finished: dict[int, bool] = {}  # false while a node's parents are being visited
+        stack = list(reversed(range(self.outputs)))
+        while stack:
             key = stack.pop()
             if key < 0:
                 finished[~key] = True
-                order.append(steps[~key])
+                order.append(step_by_key[~key])
             elif key not in finished:
                 finished[key] = False
                 stack.append(~key)
@@ -98,19 +117,27 @@ class Topology:
                 raise ValueError(f"node {key} is on a cycle in a feed-forward network")
         return order
 
+    @property
+    def used_links(self) -> list[int]:
+        """Return the indices of the links that can affect an output."""
+        indices = []
+        for _, incoming in self.steps:
+            indices += incoming
+        return indices
+
     @cached_property
     def size(self) -> dict[str, int]:
-        """Hidden nodes and connections, counting only those that can affect an output."""
-        connections = sum([len(links) for _, links in self.steps])
-        return {"hidden": len(self.steps) - self.outputs, "connections": connections}
+        """Count the hidden nodes and connections that can affect an output."""
+        return {"hidden": len(self.steps) - self.outputs, "connections": len(self.used_links)}
 
     @property
     def slots(self) -> dict[int, int]:
-        """The place in a compiled network's state of each node in `steps`, by its key."""
-        nodes, inputs = self.nodes, self.inputs
+        """Map the key of each node in `steps` to its index in a compiled network's state."""
+        nodes = self.nodes
+        inputs = self.inputs
         slots = {key: inputs + key for key in range(self.outputs)}
-        for index, _ in self.steps:
-            slots.setdefault(nodes[index].key, inputs + len(slots))
+        for node_index, _ in self.steps:  # each hidden node takes the next free slot
+            slots.setdefault(nodes[node_index].key, inputs + len(slots))
         return slots
 
     @property
@@ -119,31 +146,33 @@ class Topology:
 
     @cached_property
     def value_count(self) -> int:
-        """How many numbers a network of this topology has."""
+        """Return how many numbers a network of this topology has."""
         return len(self.links) + NODE_NUMBERS * len(self.nodes)
 
     @property
     def link_table(self) -> np.ndarray:
-        """The links as an array, with a row for each."""
+        """Return the links as an array, with a row for each."""
         return np.array(self.links, dtype=np.int64).reshape(-1, op.LINK_GENE_SIZE)
 
     @cached_property
     def code(self) -> np.ndarray:
-        """The steps and the genes as integers for compiled code, as opcodes.py lays them out."""
+        """Encode the steps and the genes as integers, in the layout that opcodes.py describes."""
         self.require_stock_functions("a compiled simulator")
         slots = self.slots
         node_genes = [
             (key, ACTIVATIONS.index(activation), AGGREGATIONS.index(aggregation))
             for key, activation, aggregation in self.nodes
         ]
-        code = [0] * op.FIRST_STEP
-        for index, feeding in self.steps:
-            key, activation, aggregation = node_genes[index]
-            numbers_at = len(self.links) + NODE_NUMBERS * index
-            code += (slots[key], activation, aggregation, numbers_at, len(feeding))
-            for link in feeding:
-                source = self.links[link].source
-                code += (slots[source] if source >= 0 else -source - 1, link)
+        code = [0] * op.FIRST_STEP  # room for the header, which is filled in below
+        for node_index, incoming in self.steps:
+            key, activation, aggregation = node_genes[node_index]
+            numbers_at = len(self.links) + NODE_NUMBERS * node_index
+            code += (slots[key], activation, aggregation, numbers_at, len(incoming))
+            for link_index in incoming:
+                source = self.links[link_index].source
+                # The inputs, whose keys are -1, -2, ..., have the slots 0, 1, ...
+                source_slot = slots[source] if source >= 0 else -source - 1
+                code += (source_slot, link_index)
         code[op.KIND] = KINDS.index(self.kind)
         code[op.INPUT_COUNT] = self.inputs
         code[op.OUTPUT_COUNT] = self.outputs
@@ -153,7 +182,7 @@ class Topology:
         code[op.LINK_GENES] = len(self.links)
         code[op.NODE_GENES] = len(self.nodes)
         code[op.GENES_AT] = len(code)
-        code += chain(*self.links, *node_genes)
+        code += chain(*self.links, *node_genes)  # every field of every gene
         code[op.CODE_SIZE] = len(code)
         return np.array(code, dtype=np.int64)
 
@@ -165,10 +194,12 @@ class CodedTopology(Topology):
     """
 
     def __init__(self, code: np.ndarray) -> None:
-        known = vars(self)  # a frozen dataclass can be filled in only like this
-        known["code"] = code
-        known["kind"] = KINDS[code.item(op.KIND)]
-        known["value_count"] = code.item(op.LINK_GENES) + NODE_NUMBERS * code.item(op.NODE_GENES)
+        link_count = code.item(op.LINK_GENES)
+        node_count = code.item(op.NODE_GENES)
+        attributes = vars(self)  # a frozen dataclass refuses ordinary assignment
+        attributes["code"] = code
+        attributes["kind"] = KINDS[code.item(op.KIND)]
+        attributes["value_count"] = link_count + NODE_NUMBERS * node_count
 
     def __reduce__(self) -> tuple[type, tuple]:
         return CodedTopology, (self.code,)
@@ -187,8 +218,9 @@ class CodedTopology(Topology):
 
     @property
     def link_table(self) -> np.ndarray:
-        genes = self.code[self.code[op.GENES_AT] :]
-        return genes[: op.LINK_GENE_SIZE * self.link_count].reshape(-1, op.LINK_GENE_SIZE)
+        start = self.code[op.GENES_AT]
+        end = start + op.LINK_GENE_SIZE * self.link_count
+        return self.code[start:end].reshape(-1, op.LINK_GENE_SIZE)
 
     @cached_property
     def links(self) -> tuple[Link, ...]:  # type: ignore[override]
@@ -196,20 +228,24 @@ class CodedTopology(Topology):
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:  # type: ignore[override]
-        genes = self.code[-op.NODE_GENE_SIZE * self.code[op.NODE_GENES] :]
+        length = op.NODE_GENE_SIZE * self.code[op.NODE_GENES]
+        genes = self.code[-length:].reshape(-1, op.NODE_GENE_SIZE)  # the code ends with them
         return tuple(
             Node(key, ACTIVATIONS[activation], AGGREGATIONS[aggregation])
-            for key, activation, aggregation in genes.reshape(-1, op.NODE_GENE_SIZE).tolist()
+            for key, activation, aggregation in genes.tolist()
         )
 
 
 def links_from(rows: Iterable[list[int]]) -> tuple[Link, ...]:
-    """Return the links that are these rows of a `link_table`."""
-    return tuple(Link(source, target, bool(on), number) for source, target, on, number in rows)
+    """Convert rows of a `link_table` to links."""
+    return tuple(
+        Link(source, target, bool(enabled), innovation)
+        for source, target, enabled, innovation in rows
+    )
 
 
 class Names(NamedTuple):
-    """What a network's inputs and outputs mean. Either may be empty."""
+    """Names say what a network's inputs and outputs mean. Either tuple may be empty."""
 
     inputs: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()
@@ -219,7 +255,7 @@ UNNAMED = Names()
 
 
 class Blueprint:
-    """A topology and its numbers: all that an executor, a file format or a drawing needs."""
+    """A blueprint is a topology with numbers: all that an executor, a file or a drawing needs."""
 
     __slots__ = ("names", "topology", "values")
     topology: Topology
@@ -228,20 +264,20 @@ class Blueprint:
 
     @property
     def size(self) -> dict[str, int]:
-        """The hidden nodes and connections that can affect an output."""
+        """Count the hidden nodes and connections that can affect an output."""
         return self.topology.size
 
     def describe_size(self) -> str:
-        """Such as "1 hidden node, 5 connections"."""
+        """Return the size in words, such as "1 hidden node, 5 connections"."""
         hidden, connections = self.size.values()
         return f"{counted(hidden, 'hidden node')}, {counted(connections, 'connection')}"
 
     @property
     def weights(self) -> np.ndarray:
-        """One for each of `topology.links`."""
+        """Return a weight for each of `topology.links`."""
         return self.values[: self.topology.link_count]
 
     @property
     def node_values(self) -> np.ndarray:
-        """A row of bias, response and time constant for each of `topology.nodes`."""
+        """Return a row of bias, response and time constant for each of `topology.nodes`."""
         return self.values[self.topology.link_count :].reshape(-1, NODE_NUMBERS)

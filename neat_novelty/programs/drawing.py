@@ -1,4 +1,7 @@
-"""A program's tree, given each node's name and children."""
+"""Drawing a program's tree, with the root on the left and children from top to bottom.
+
+A tree is given as each node's name and the indices of its children. Parents come before children.
+"""
 
 from html import escape
 from pathlib import Path
@@ -13,66 +16,84 @@ from neat_novelty.plots import html, new_figure, plain, save_figure
 from neat_novelty.plots.window import show_or_save
 
 _MOST_LABELS = 600
-_ROW, _LETTER = 0.22, 0.07  # inches, at 8 points
+_FONT_SIZE = 8  # points
+_ROW_HEIGHT = 0.22  # inches, at that font size
+_LETTER_WIDTH = 0.07
+
+Children = list[list[int]]  # for each node, the indices of its children
 
 
-def _layout(
-    names: list[str], children: list[list[int]]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each node's column and row, and the inches that the tree needs at 8 points."""
+def _lay_out(names: list[str], children: Children) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each node's column, each node's row, and the tree's width and height in inches."""
     x = np.zeros(len(children))
-    for node, below in enumerate(children):
-        x[below] = x[node] + 1
-    y = np.cumsum([not below for below in children], dtype=float)
-    for node, below in reversed(list(enumerate(children))):
-        if below:
-            y[node] = (y[below[0]] + y[below[-1]]) / 2
-    letters = max(map(len, names))
-    return x, y, np.array([(x.max() + 1) * (letters * _LETTER + 0.2), y[-1] * _ROW])
+    for node, child_nodes in enumerate(children):
+        x[child_nodes] = x[node] + 1
+    # Each leaf takes the next row, and each parent is then centred on its children.
+    is_leaf = [not child_nodes for child_nodes in children]
+    y = np.cumsum(is_leaf, dtype=float)
+    for node in reversed(range(len(children))):
+        child_rows = y[children[node]]
+        if len(child_rows):
+            y[node] = (child_rows[0] + child_rows[-1]) / 2
+    column_width = max(map(len, names)) * _LETTER_WIDTH + 0.2
+    width = (x.max() + 1) * column_width
+    return x, y, np.array([width, y.max() * _ROW_HEIGHT])
 
 
-def draw_program(axes: Axes, names: list[str], children: list[list[int]]) -> None:
-    """The root is on the left, and each node's children run from top to bottom."""
-    x, y, inches = _layout(names, children)
-    room = np.array(axes.bbox.size) / axes.figure.dpi
-    points = 8 * min(1.3, *(room / inches))
-    elbows = [
-        [(x[node], y[node]), (x[node] + 0.5, y[node]), (x[node] + 0.5, y[c]), (x[c], y[c])]
-        for node, below in enumerate(children)
-        for c in below
-    ]
+def draw_program(axes: Axes, names: list[str], children: Children) -> None:
+    """Draw the tree on these axes. A very large tree is drawn without names."""
+    x, y, inches_needed = _lay_out(names, children)
+    elbows = []  # the line from a parent to a child: across, up or down, and across again
+    for node, child_nodes in enumerate(children):
+        bend = x[node] + 0.5
+        for child in child_nodes:
+            elbows.append(
+                [(x[node], y[node]), (bend, y[node]), (bend, y[child]), (x[child], y[child])]
+            )
     axes.add_collection(LineCollection(elbows, colors="#888888", linewidths=0.8))
-    for node, name in enumerate(names if len(names) <= _MOST_LABELS else []):
-        color = "#cfe6f5" if children[node] else "#fde8c4"
-        box = {"boxstyle": "round,pad=0.2", "facecolor": color, "linewidth": 0}
-        axes.text(x[node], y[node], plain(name), size=points, ha="center", va="center", bbox=box)
-    axes.set(xlim=(-0.5, x.max() + 0.5), ylim=(y[-1] + 0.5, 0.5))
+    if len(names) <= _MOST_LABELS:
+        inches_available = np.array(axes.bbox.size) / axes.figure.dpi
+        zoom = min(inches_available / inches_needed)
+        size = _FONT_SIZE * min(zoom, 1.3)
+        for node, name in enumerate(names):
+            color = "#cfe6f5" if children[node] else "#fde8c4"
+            box = {"boxstyle": "round,pad=0.2", "facecolor": color, "linewidth": 0}
+            axes.text(x[node], y[node], plain(name), size=size, ha="center", va="center", bbox=box)
+    axes.set(xlim=(-0.5, x.max() + 0.5), ylim=(y.max() + 0.5, 0.5))
     axes.set_axis_off()
 
 
-def _size_of(names: list[str], children: list[list[int]]) -> tuple[float, float]:
-    """The inches that a figure of the tree alone needs, to be read."""
-    width, height = np.clip(1.2 * _layout(names, children)[2], 1.5, 30)
+def _choose_figure_size(names: list[str], children: Children) -> tuple[float, float]:
+    """Return the width and height, in inches, of a figure in which the tree can be read."""
+    _, _, inches_needed = _lay_out(names, children)
+    width, height = np.clip(1.2 * inches_needed, 1.5, 30)
     return width, height
 
 
-def _fill(figure: Figure, names: list[str], children: list[list[int]]) -> Figure:
+def _fill_figure(figure: Figure, names: list[str], children: Children) -> None:
+    """Draw the tree over nearly the whole of a figure."""
     figure.set_layout_engine("none")
     draw_program(figure.add_axes((0.01, 0.01, 0.98, 0.98)), names, children)
+
+
+def _make_figure(names: list[str], children: Children) -> Figure:
+    figure = new_figure(*_choose_figure_size(names, children))
+    _fill_figure(figure, names, children)
     return figure
 
 
-def save_tree(names: list[str], children: list[list[int]], path: Path) -> Path:
-    return save_figure(_fill(new_figure(*_size_of(names, children)), names, children), path)
+def save_tree(names: list[str], children: Children, path: Path) -> Path:
+    return save_figure(_make_figure(names, children), path)
 
 
-def show_tree(names: list[str], children: list[list[int]]) -> Figure:
-    size = _size_of(names, children)
-    return show_or_save(lambda figure: _fill(figure, names, children), size, None, "program")
+def show_tree(names: list[str], children: Children) -> Figure:
+    """Show a figure of the tree, or with no display save it."""
+    size = _choose_figure_size(names, children)
+    return show_or_save(lambda figure: _fill_figure(figure, names, children), size, None, "program")
 
 
-def program_html(names: list[str], children: list[list[int]], text: str) -> str:
-    """For a notebook: the tree, over the program's text."""
-    figure = _fill(new_figure(*_size_of(names, children)), names, children)
-    about = f"A program of {counted(len(names), 'node')}"
-    return html.image(html.png(figure), about) + html.details(about, f"<pre>{escape(text)}</pre>")
+def format_program_html(names: list[str], children: Children, text: str) -> str:
+    """Return HTML for a notebook: a picture of the tree, over the program's text."""
+    caption = f"A program of {counted(len(names), 'node')}"
+    picture = html.image(html.png(_make_figure(names, children)), caption)
+    return picture + html.details(caption, f"<pre>{escape(text)}</pre>")

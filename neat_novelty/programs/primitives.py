@@ -9,11 +9,11 @@ from typing import Any
 
 from neat_novelty.errors import InputError
 
-NAME = r"[^\s(),]+"
+NAME_PATTERN = r"[^\s(),]+"  # any text without a space, a comma or a parenthesis
 MAX_PRIMITIVES = 256  # a node is one byte
 MAX_ARITY = 10
-_MANY = -1  # in place of a step's second child, where its first is a list of them
-USUAL_CONSTANTS = (-5.0, 5.0)
+_MANY = -1  # marks a function with more than two children: see `Primitives.make_runner`
+DEFAULT_CONSTANT_RANGE = (-5.0, 5.0)
 
 
 class Primitives:
@@ -42,97 +42,145 @@ class Primitives:
         constants: tuple[float, float] | None = None,
     ) -> None:
         terminals = {} if terminals is None else terminals
-        _check_kinds(functions, terminals, inputs, actions)
-        pairs = [_with_arity(name, given, actions) for name, given in functions.items()]
-        self.inputs, self.actions = tuple(inputs), actions
-        # A primitive's number is its place in these three: inputs, terminals, then functions.
+        _check_arguments(functions, terminals, inputs, actions)
+        self.inputs = tuple(inputs)
+        self.actions = actions
+        self._leaf_count = len(inputs) + len(terminals)
+
+        # A primitive's number is its index in `names`, `arities` and `_meanings`.
         self.names = (*inputs, *terminals, *functions)
-        self.arities = (0,) * (len(inputs) + len(terminals)) + tuple(arity for _, arity in pairs)
-        self._meanings: tuple[Any, ...] = (*inputs, *terminals.values(), *(f for f, _ in pairs))
+        self.arities: tuple[int, ...] = (0,) * self._leaf_count
+        self._meanings: tuple[Any, ...] = (*inputs, *terminals.values())
+        for name, entry in functions.items():
+            function, arity = _parse_function(name, entry, actions)
+            self.arities += (arity,)
+            self._meanings += (function,)
         _check_names(self.names)
+
         self.asks_for_constants = constants is not None
-        # A search may also be told to draw them, so the range is None only where none can be held.
-        can_hold = not actions and len(self.names) < MAX_PRIMITIVES
-        self.constants = _range(constants, can_hold)
-        self.constant = len(self.names)  # the number that stands for any of them
-        self.arities += (0,) * bool(self.constants)
-        self._leaves = len(inputs) + len(terminals)
+        # A search's settings can ask for constants too, so there is a range wherever they can work.
+        allows_constants = not actions and len(self.names) < MAX_PRIMITIVES
+        self.constants = _parse_constant_range(constants, allows_constants)
+        self.constant = len(self.names)  # the one number that stands for any random constant
+        if self.constants:
+            self.arities += (0,)
 
-    def runner(self, code: bytes, constants: Sequence[float] = ()) -> Callable[[tuple], object]:
-        """The program whose primitives' numbers are `code`, as a function of a tuple of arguments.
+    def make_runner(
+        self, code: bytes, constants: Sequence[float] = ()
+    ) -> Callable[[tuple], object]:
+        """Return a function that runs a program on a tuple of arguments.
 
-        Its values lie in one list: the inputs, the terminals, its constants, and then each
-        function's result. So running it takes a step for each function, and none for a leaf.
+        `code` holds the numbers of the program's primitives, with each parent before its children.
+        While it runs, its values lie in one list: the inputs, the terminals, its constants, and
+        then each function's result. So it takes a step for each function, and none for a leaf.
         """
-        meanings, arities, leaves = self._meanings, self.arities, self._leaves
-        expected = ("world",) if self.actions else self.inputs
-        known = [*meanings[len(self.inputs) : leaves], *constants]
-        # Three lists, since a tuple for each step would keep Python's garbage collector busy.
-        functions, firsts, seconds = steps = [], [], []  # type: ignore[var-annotated]
-        waiting: list[Any] = []
-        constant = result = leaves + len(constants)
+        meanings = self._meanings
+        arities = self.arities
+        leaf_count = self._leaf_count
+
+        # A step is a function and the indices of its two children's values. With one child, the
+        # second is None. With three or more, the first is a list of them all and the second _MANY.
+        # These are three lists, since a tuple for each step would keep the garbage collector busy.
+        functions = []
+        firsts = []
+        seconds: list[int | None] = []
+        subtrees: list[Any] = []  # a stack of the indices of values that await their parent
+        next_result = leaf_count + len(constants)
+        constant_index = next_result  # counts down, as the code is read backwards
         for number in reversed(code):
-            if number < leaves:
-                waiting.append(number)
-            elif arity := arities[number]:
-                functions.append(meanings[number])
-                firsts.append(waiting.pop() if arity < 3 else [waiting.pop() for _ in range(arity)])
-                seconds.append(waiting.pop() if arity == 2 else None if arity == 1 else _MANY)
-                waiting.append(result)
-                result += 1
+            if number < leaf_count:  # an input or a terminal
+                subtrees.append(number)
+                continue
+            arity = arities[number]
+            if arity == 0:  # a constant
+                constant_index -= 1
+                subtrees.append(constant_index)
+                continue
+            functions.append(meanings[number])
+            if arity <= 2:
+                firsts.append(subtrees.pop())
+                seconds.append(subtrees.pop() if arity == 2 else None)
             else:
-                waiting.append(constant := constant - 1)
-        return partial(_act if self.actions else _compute, expected, known, steps, waiting[0])
+                firsts.append([subtrees.pop() for _ in range(arity)])
+                seconds.append(_MANY)
+            subtrees.append(next_result)
+            next_result += 1
+
+        terminals = meanings[len(self.inputs) : leaf_count]
+        leaves = [*terminals, *constants]
+        steps = (functions, firsts, seconds)
+        root = subtrees[0]
+        if self.actions:
+            return partial(_run_actions, leaves, steps, root)
+        return partial(_compute_value, self.inputs, leaves, steps, root)
 
 
-def _compute(expected: tuple, known: list, steps: tuple, root: int, arguments: tuple) -> object:
-    if len(arguments) != len(expected):
-        raise _miscalled(expected, arguments)
-    values = [*arguments, *known]
-    for function, first, second in zip(*steps):
+def _compute_value(
+    inputs: tuple, leaves: list, steps: tuple, root: int, arguments: tuple
+) -> object:
+    """Run the steps from `Primitives.make_runner`, and return the value at the tree's root."""
+    if len(arguments) != len(inputs):
+        raise _make_call_error(inputs, arguments)
+    functions, firsts, seconds = steps
+    values = [*arguments, *leaves]
+    for function, first, second in zip(functions, firsts, seconds):
         if second is None:
             values.append(function(values[first]))
-        elif second is _MANY:
-            values.append(function(*[values[child] for child in first]))
+        elif second is _MANY:  # then `first` lists all the children
+            children = [values[child] for child in first]
+            values.append(function(*children))
         else:
             values.append(function(values[first], values[second]))
     return values[root]
 
 
-def _act(expected: tuple, known: list, steps: tuple, root: int, arguments: tuple) -> object:
+def _run_actions(terminals: list, steps: tuple, root: int, arguments: tuple) -> object:
+    """Run the steps from `Primitives.make_runner` on a world, which is the only argument.
+
+    Each node becomes a "branch": a function of no arguments, which its parent may choose to call.
+    """
     if len(arguments) != 1:
-        raise _miscalled(expected, arguments)
-    branches = [partial(terminal, *arguments) for terminal in known]
-    for function, first, second in zip(*steps):
-        children = (first,) if second is None else first if second is _MANY else (first, second)
-        branches.append(partial(function, *arguments, *[branches[child] for child in children]))
+        raise _make_call_error(("world",), arguments)
+    world = arguments[0]
+    functions, firsts, seconds = steps
+    branches = [partial(terminal, world) for terminal in terminals]
+    for function, first, second in zip(functions, firsts, seconds):
+        if second is None:
+            children = [branches[first]]
+        elif second is _MANY:  # then `first` lists all the children
+            children = [branches[child] for child in first]
+        else:
+            children = [branches[first], branches[second]]
+        branches.append(partial(function, world, *children))
     return branches[root]()
 
 
-def _miscalled(expected: tuple, arguments: tuple) -> InputError:
-    return InputError(
-        f"wrong number of arguments ({len(arguments)}): call program.run({', '.join(expected)})"
-    )
+def _make_call_error(expected_names: tuple, arguments: tuple) -> InputError:
+    call = f"program.run({', '.join(expected_names)})"
+    return InputError(f"wrong number of arguments ({len(arguments)}): call {call}")
 
 
-def _range(given: object, can_hold: bool) -> tuple[float, float] | None:
-    if given is None:
-        return USUAL_CONSTANTS if can_hold else None
-    if not can_hold:
+def _parse_constant_range(value: object, allowed: bool) -> tuple[float, float] | None:
+    """Return the low and high for random constants, or None if programs cannot have any."""
+    if value is None:
+        return DEFAULT_CONSTANT_RANGE if allowed else None
+    if not allowed:
         raise InputError(
             f"Primitives: constants need programs that compute a value, from fewer than "
             f"{MAX_PRIMITIVES} other primitives"
         )
-    match given:
-        case [Real() as low, Real() as high] if -1e100 < float(low) < float(high) < 1e100:
-            return float(low), float(high)
-    raise InputError(f"Primitives: give constants as a range, such as (-5, 5), not {given!r:.60}")
+    match value:
+        case [Real() as low, Real() as high]:  # any sequence of two numbers
+            if -1e100 < float(low) < float(high) < 1e100:
+                return float(low), float(high)
+    raise InputError(f"Primitives: give constants as a range, such as (-5, 5), not {value!r:.60}")
 
 
-def _check_kinds(functions: Mapping, terminals: Mapping, inputs: object, actions: bool) -> None:
-    for what, given in ("functions", functions), ("terminals", terminals):
-        if not isinstance(given, Mapping):
-            raise InputError(f"Primitives: give {what} as a dict by name, not {given!r:.60}")
+def _check_arguments(functions: Mapping, terminals: Mapping, inputs: object, actions: bool) -> None:
+    """Raise InputError unless the arguments of `Primitives` have the right types and agree."""
+    for name, value in [("functions", functions), ("terminals", terminals)]:
+        if not isinstance(value, Mapping):
+            raise InputError(f"Primitives: give {name} as a dict by name, not {value!r:.60}")
     if not isinstance(inputs, list | tuple):
         raise InputError(f"Primitives: give inputs as a list of names, not {inputs!r:.60}")
     if not functions or not (terminals or inputs):
@@ -149,10 +197,11 @@ def _check_kinds(functions: Mapping, terminals: Mapping, inputs: object, actions
 
 
 def _check_names(names: tuple[str, ...]) -> None:
+    """Raise InputError for too many names, a repeated name, or a name that cannot be parsed."""
     if len(names) > MAX_PRIMITIVES:
         raise InputError(f"Primitives: {len(names)} is more than the limit of {MAX_PRIMITIVES}")
     for name in names:
-        if not (isinstance(name, str) and re.fullmatch(NAME, name)):
+        if not (isinstance(name, str) and re.fullmatch(NAME_PATTERN, name)):
             raise InputError(
                 f"Primitives: a name is text with no space, comma or parenthesis, not {name!r}"
             )
@@ -160,12 +209,18 @@ def _check_names(names: tuple[str, ...]) -> None:
             raise InputError(f"Primitives: {name!r} is used twice. Rename one.")
 
 
-def _with_arity(name: str, given: object, actions: bool) -> tuple[Callable, int]:
-    function, arity = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
+def _parse_function(name: str, entry: object, actions: bool) -> tuple[Callable, int]:
+    """Return a function and its number of children, given the function or a pair of both."""
+    function = entry
+    arity = None
+    if isinstance(entry, tuple) and len(entry) == 2:
+        function, arity = entry
     if not callable(function):
         raise InputError(f"Primitives: function {name!r} is {function!r:.60}, which is no function")
     if arity is None:
-        arity = _required_arguments(function) - actions
+        arity = _count_required_arguments(function)
+        if actions:
+            arity -= 1  # its first argument is the world
     if type(arity) is not int or not 1 <= arity <= MAX_ARITY:
         raise InputError(
             f"Primitives: function {name!r} must have 1 to {MAX_ARITY} children. "
@@ -174,14 +229,22 @@ def _with_arity(name: str, given: object, actions: bool) -> tuple[Callable, int]
     return function, arity
 
 
-def _required_arguments(function: Callable) -> int:
-    """How many it must be given, or 0 where that is open or cannot be known."""
-    if hasattr(function, "nin"):  # one of NumPy's
+def _count_required_arguments(function: Callable) -> int:
+    """Count a function's required positional arguments. Return 0 for *args, or if it is unknown."""
+    if hasattr(function, "nin"):  # a NumPy ufunc's number of inputs
         return function.nin
     try:
         parameters = inspect.signature(function).parameters.values()
     except ValueError:
         return 0
-    if any(p.kind is p.VAR_POSITIONAL for p in parameters):
-        return 0
-    return sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters)
+    count = 0
+    for parameter in parameters:
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            return 0
+        is_positional = parameter.kind in (
+            parameter.POSITIONAL_ONLY,
+            parameter.POSITIONAL_OR_KEYWORD,
+        )
+        if is_positional and parameter.default is parameter.empty:
+            count += 1
+    return count

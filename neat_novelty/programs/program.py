@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from neat_novelty.base import files, stored
 from neat_novelty.errors import InputError, unknown
-from neat_novelty.programs.primitives import NAME, Primitives
+from neat_novelty.programs.primitives import NAME_PATTERN, Primitives
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-VERSION = 2  # which added constants; a program without any is still written as version 1
+VERSION = 2  # version 2 added constants; a program without any is still written as version 1
 MAX_NODES = 10_000
 MAX_DEPTH = 100  # a user's actions call one another, so this keeps far from Python's own limit
-_LINE = 72
-_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+_LINE_WIDTH = 72  # of `describe`
+_TOKEN = re.compile(rf"[(),]|{NAME_PATTERN}")  # a parenthesis, a comma, or a name or number
+_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"  # such as 3, -0.5, .5 or 1e-07
 
 
 class Program:
@@ -45,64 +46,76 @@ class Program:
     def run(self, *arguments: object) -> Any:
         """Runs the program once, on its inputs or on the world that it acts on."""
         if self._runner is None:
-            self._runner = self.primitives.runner(self.code, self.constants)
+            self._runner = self.primitives.make_runner(self.code, self.constants)
         return self._runner(arguments)
 
     def copy(self) -> "Program":
-        """Another with the same tree."""
+        """Return another program with the same tree."""
         return Program(self.primitives, self.code, self.constants)
 
     def reset(self) -> None:
-        """A program remembers nothing."""
+        """Do nothing, since a program has no memory to clear."""
 
     @property
     def size(self) -> dict[str, int]:
         return {"nodes": len(self.code)}
 
     def names(self) -> list[str]:
-        """Each node's name, in the order of `code`."""
-        names, constants = self.primitives.names, map(repr, self.constants)
-        return [names[number] if number < len(names) else next(constants) for number in self.code]
+        """Return each node's name, in the order of `code`. A constant's name is its value."""
+        constants = iter(self.constants)
+        names = []
+        for number in self.code:
+            if number == self.primitives.constant:
+                names.append(repr(next(constants)))
+            else:
+                names.append(self.primitives.names[number])
+        return names
 
     def children(self) -> list[list[int]]:
-        """For each node, its children's places in `code`."""
-        children: list[list[int]] = []
-        waiting: list[int] = []
-        for node in reversed(range(len(self.code))):
-            children.append(
-                [waiting.pop() for _ in range(self.primitives.arities[self.code[node]])]
-            )
-            waiting.append(node)
-        return children[::-1]
+        """Return, for each node, the indices of its children in `code`."""
+        children = []
+        subtrees: list[int] = []  # a stack of the nodes that await their parent
+        for node in reversed(range(len(self.code))):  # backwards, so children come before parents
+            arity = self.primitives.arities[self.code[node]]
+            children.append([subtrees.pop() for _ in range(arity)])
+            subtrees.append(node)
+        children.reverse()
+        return children
 
-    def _texts(self) -> list[str]:
-        """Each node's subtree on one line."""
+    def _format_subtrees(self) -> list[str]:
+        """Return each node's subtree as one line of text. The first is the whole program's."""
         texts = self.names()
-        for node, below in reversed(list(enumerate(self.children()))):
-            if below:
-                texts[node] += f"({', '.join(texts[child] for child in below)})"
+        children = self.children()
+        for node in reversed(range(len(texts))):  # backwards, so children come before parents
+            if children[node]:
+                arguments = ", ".join(texts[child] for child in children[node])
+                texts[node] += f"({arguments})"
         return texts
 
     def __str__(self) -> str:
-        return self._texts()[0]
+        return self._format_subtrees()[0]
 
     def __repr__(self) -> str:
         return f"<Program {self}>"
 
     def describe(self) -> str:
         """Returns its text, indented."""
-        texts, children = self._texts(), self.children()
+        texts = self._format_subtrees()
+        children = self.children()
         lines = []
-        waiting = [(0, "", "")]  # node, indent, what closes it
-        while waiting:
-            node, indent, ending = waiting.pop()
-            if not children[node] or len(indent + texts[node]) <= _LINE:
+        stack = [(0, "", "")]  # a node still to write, its indent, and the punctuation after it
+        while stack:
+            node, indent, ending = stack.pop()
+            if not children[node] or len(indent + texts[node]) <= _LINE_WIDTH:
                 lines.append(indent + texts[node] + ending)
                 continue
-            lines.append(f"{indent}{self.primitives.names[self.code[node]]}(")
+            name = self.primitives.names[self.code[node]]
+            lines.append(f"{indent}{name}(")
+            # The last child goes on the stack first, so that it is written last.
             *others, last = children[node]
-            waiting.append((last, indent + "  ", ")" + ending))
-            waiting += [(child, indent + "  ", ",") for child in reversed(others)]
+            stack.append((last, indent + "  ", ")" + ending))
+            for child in reversed(others):
+                stack.append((child, indent + "  ", ","))
         return "\n".join(lines)
 
     def draw(self, axes: "Axes | None" = None) -> "Figure | None":
@@ -120,9 +133,10 @@ class Program:
         return None
 
     def _repr_html_(self) -> str:
-        from neat_novelty.programs.drawing import program_html
+        """Return the HTML that a Jupyter notebook shows for this program."""
+        from neat_novelty.programs.drawing import format_program_html
 
-        return program_html(self.names(), self.children(), self.describe())
+        return format_program_html(self.names(), self.children(), self.describe())
 
     @classmethod
     def parse(cls, primitives: Primitives, text: str, source: str = "program") -> "Program":
@@ -137,7 +151,8 @@ class Program:
 
     def save(self, path: str | Path) -> None:
         """Writes a program file."""
-        files.write_json(path, "program", VERSION if self.constants else 1, self.to_data())
+        version = VERSION if self.constants else 1
+        files.write_json(path, "program", version, self.to_data())
 
     @classmethod
     def load(cls, primitives: Primitives, path: str | Path) -> "Program":
@@ -148,42 +163,55 @@ class Program:
 
 
 def _parse(primitives: Primitives, text: str) -> tuple[bytes, tuple[float, ...]]:
-    numbers = {name: number for number, name in enumerate(primitives.names)}
-    tokens = (match[0] for match in re.finditer(rf"[(),]|{NAME}", text))
+    """Return the code and the constants of a program's text, or raise InputError."""
+    number_by_name = {name: number for number, name in enumerate(primitives.names)}
+    tokens = (match.group() for match in _TOKEN.finditer(text))
+    code = bytearray()
+    constants = []
 
-    def expect(mark: str, number: int) -> None:
-        if (found := next(tokens, None)) != mark:
-            shape = ", ".join("_" * primitives.arities[number])
-            raise InputError(
-                f"expected {mark!r} in {primitives.names[number]}({shape}), but "
-                + (f"found {found[:60]!r}." if found else "the text ends.")
-            )
+    def expect(mark: str, function_number: int) -> None:
+        """Take the next token, which must be this punctuation mark of a function's call."""
+        token = next(tokens, None)
+        if token == mark:
+            return
+        name = primitives.names[function_number]
+        blanks = ", ".join(["_"] * primitives.arities[function_number])
+        problem = f"found {token[:60]!r}" if token else "the text ends"
+        raise InputError(f"expected {mark!r} in {name}({blanks}), but {problem}.")
 
-    code, constants = bytearray(), []
-    unfinished: list[list[int]] = []  # each open function's number, and its children still to come
-    for token in tokens:
-        number = numbers.get(token, primitives.constant)
-        if token not in numbers:
-            is_number = len(token) < 60 and re.fullmatch(_NUMBER, token)
-            if not (primitives.constants and is_number and math.isfinite(float(token))):
-                raise unknown("terminal or function", token[:60], numbers)
+    def read_subtree(depth: int) -> None:
+        """Take the tokens of one node and all below it, and add them to the code and constants."""
+        token = next(tokens, None)
+        if token is None:
+            raise InputError("the text ends where a terminal or function should be.")
+        if token in number_by_name:
+            number = number_by_name[token]
+        elif primitives.constants and _is_finite_number(token):
+            number = primitives.constant
             constants.append(float(token))
+        else:
+            raise unknown("terminal or function", token[:60], number_by_name)
         code.append(number)
-        if len(code) > MAX_NODES or len(unfinished) > MAX_DEPTH:
+        if len(code) > MAX_NODES or depth > MAX_DEPTH:
             raise InputError(
                 f"larger than the limit of {MAX_NODES:,} nodes, or deeper than the limit of "
                 f"{MAX_DEPTH} levels. Use a smaller program."
             )
-        if primitives.arities[number]:
-            expect("(", number)
-            unfinished.append([number, primitives.arities[number]])
-            continue
-        while unfinished and unfinished[-1][1] == 1:
-            expect(")", unfinished.pop()[0])
-        if not unfinished:
-            if extra := next(tokens, None):
-                raise InputError(f"{extra[:60]!r} follows the program's end. Remove it.")
-            return bytes(code), tuple(constants)
-        unfinished[-1][1] -= 1
-        expect(",", unfinished[-1][0])
-    raise InputError("the text ends where a terminal or function should be.")
+        arity = primitives.arities[number]
+        for child in range(arity):
+            expect("(" if child == 0 else ",", number)
+            read_subtree(depth + 1)
+        if arity:
+            expect(")", number)
+
+    read_subtree(depth=0)
+    extra = next(tokens, None)
+    if extra:
+        raise InputError(f"{extra[:60]!r} follows the program's end. Remove it.")
+    return bytes(code), tuple(constants)
+
+
+def _is_finite_number(token: str) -> bool:
+    if len(token) >= 60 or not re.fullmatch(_NUMBER, token):  # a long text would be slow to match
+        return False
+    return math.isfinite(float(token))

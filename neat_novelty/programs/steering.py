@@ -16,37 +16,46 @@ from neat_novelty.errors import InputError
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import Program
 
-LEFT, RIGHT, MOVE = range(3)
+LEFT, RIGHT, MOVE = range(3)  # the terminals' numbers; the conditions and sequences follow
 # A heading is 0 to 3, clockwise from east, with y growing downwards.
-STEP_X, STEP_Y = (1, 0, -1, 0), (0, 1, 0, -1)
-TURNS = (3, 1, 0)  # what LEFT, RIGHT and MOVE add to it
+STEP_X = (1, 0, -1, 0)
+STEP_Y = (0, 1, 0, -1)
+TURNS = (3, 1, 0)  # what LEFT, RIGHT and MOVE add to a heading, modulo 4
 
 
-def _in_order(walker: object, *branches: Callable[[], None]) -> None:
+def _run_in_order(walker: object, *branches: Callable[[], None]) -> None:
     for branch in branches:
         branch()
 
 
-def _choose(sensor: str, walker: object, yes: Callable[[], None], no: Callable[[], None]) -> None:
-    (yes if getattr(walker, sensor)() else no)()
+def _run_if(sensor: str, walker: object, if_true: Callable, if_false: Callable) -> None:
+    """Call the walker's method that is named `sensor`, and run the branch for its answer."""
+    read_sensor = getattr(walker, sensor)
+    if read_sensor():
+        if_true()
+    else:
+        if_false()
 
 
 def walker_primitives(conditions: dict[str, str], longest_sequence: int) -> Primitives:
-    """Left, Right, Move, a function for each condition, then Prog2, Prog3 and so on.
+    """Return Left, Right, Move, a function for each condition, and then Prog2, Prog3 and so on.
 
-    `program.run(walker)` calls the walker's `left`, `right` and `move`, and the methods that
-    `conditions` names.
+    `program.run(walker)` calls the walker's `left`, `right` and `move`. `conditions` maps the name
+    of each condition to the name of the walker's method that answers it.
     """
-    functions: dict[str, object] = {n: partial(_choose, sensor) for n, sensor in conditions.items()}
-    functions |= {f"Prog{n}": (_in_order, n) for n in range(2, longest_sequence + 1)}
+    functions: dict[str, object] = {}
+    for name, sensor in conditions.items():
+        functions[name] = partial(_run_if, sensor)
+    for length in range(2, longest_sequence + 1):
+        functions[f"Prog{length}"] = (_run_in_order, length)
     terminals = {name: methodcaller(name.lower()) for name in ("Left", "Right", "Move")}
     return Primitives(functions, terminals, actions=True)
 
 
 def pack(programs: Sequence[Program], primitives: Primitives) -> tuple[np.ndarray, ...]:
-    """(codes, starts, arities): program i is `codes[starts[i]:starts[i + 1]]`."""
+    """Return the arrays (codes, starts, arities). Program i is `codes[starts[i]:starts[i + 1]]`."""
     for used in {program.primitives for program in programs}:
-        if (used.names, used.arities) != (primitives.names, primitives.arities):
+        if used.names != primitives.names or used.arities != primitives.arities:
             raise InputError(f"this task runs programs of {', '.join(primitives.names)} only")
     codes = [program.code for program in programs]
     starts = np.cumsum([0, *map(len, codes)])
@@ -55,34 +64,45 @@ def pack(programs: Sequence[Program], primitives: Primitives) -> tuple[np.ndarra
 
 @jit()
 def compile_moves(code: np.ndarray, arities: np.ndarray, sensors: int) -> np.ndarray:
-    """`table[node, readings]` is the terminal that runs after the terminal at `node`.
+    """Return a table in which `table[node, readings]` is the terminal that runs after `node`.
 
-    Bit i of `readings` is condition i. The last node is followed by the program's beginning.
+    A node is an index in `code`, where each parent comes just before its first child. Bit i of
+    `readings` is the answer to condition i. After its last terminal, the program starts again.
     """
     size = len(code)
-    end = np.empty(size, np.int32)  # just past the node's subtree
-    first = np.empty((size, 1 << sensors), np.int32)  # the first terminal that the subtree runs
-    for node in range(size - 1, -1, -1):
-        end[node] = node + 1
-        for _ in range(arities[code[node]]):
-            end[node] = end[end[node]]
-        sensor = np.int64(code[node]) - MOVE - 1
-        for readings in range(1 << sensors):
-            if sensor < 0:
-                first[node, readings] = node
-            elif sensor < sensors and not readings >> sensor & 1:
-                first[node, readings] = first[end[node + 1], readings]
-            else:
-                first[node, readings] = first[node + 1, readings]
+    reading_count = 1 << sensors  # 2 to the power of `sensors`
 
-    after = np.zeros(size, np.int32)  # the subtree that runs when this one is done
-    table = np.empty_like(first)
+    # From the leaves up, find where each subtree ends and which terminal it runs first.
+    subtree_end = np.empty(size, np.int32)  # just past the subtree, where any next sibling starts
+    first_terminal = np.empty((size, reading_count), np.int32)
+    for node in range(size - 1, -1, -1):
+        end = node + 1
+        for _ in range(arities[code[node]]):
+            end = subtree_end[end]  # skip one child
+        subtree_end[node] = end
+        sensor = np.int64(code[node]) - MOVE - 1  # if the node is a condition, its index
+        for readings in range(reading_count):
+            if sensor < 0:  # a terminal
+                first_terminal[node, readings] = node
+            elif sensor < sensors and (readings >> sensor) & 1 == 0:  # a condition that is false
+                second_child = subtree_end[node + 1]
+                first_terminal[node, readings] = first_terminal[second_child, readings]
+            else:  # a condition that is true, or a sequence, starts with its first child
+                first_terminal[node, readings] = first_terminal[node + 1, readings]
+
+    # From the root down, find the subtree that runs when each one is done.
+    successor = np.zeros(size, np.int32)
+    table = np.empty_like(first_terminal)
     for node in range(size):
-        sequence = code[node] > MOVE + sensors
+        is_sequence = code[node] > MOVE + sensors
         child = node + 1
-        while child < end[node]:
-            after[child] = end[child] if sequence and end[child] < end[node] else after[node]
-            child = end[child]
-        for readings in range(1 << sensors):
-            table[node, readings] = first[after[node], readings]
+        while child < subtree_end[node]:
+            sibling = subtree_end[child]
+            if is_sequence and sibling < subtree_end[node]:
+                successor[child] = sibling
+            else:
+                successor[child] = successor[node]
+            child = sibling
+        for readings in range(reading_count):
+            table[node, readings] = first_terminal[successor[node], readings]
     return table

@@ -1,4 +1,4 @@
-"""A plain vector of numbers, for problems that are not networks."""
+"""Vectors of numbers, which are the individuals in problems that need no network."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _MOST_LABELS = 25  # more names than this would overlap in a picture
 
 
 class Vector(np.ndarray):
-    """A NumPy array that can also be saved and drawn, as every champion can.
+    """A Vector is a NumPy array that can also be saved and drawn, as every champion can.
 
     Its `ranges` are its task's. Without any, each number is in -1..1 and has no name.
     """
@@ -36,26 +36,30 @@ class Vector(np.ndarray):
     def __array_wrap__(  # type: ignore[override]
         self, array: np.ndarray, context: object = None, return_scalar: bool = False
     ) -> object:
-        """What is computed from it is an ordinary array or number."""
-        return array.view(np.ndarray)[()]
+        """Make NumPy's arithmetic on a Vector give an ordinary array or number."""
+        return array.view(np.ndarray)[()]  # [()] turns an array with no dimensions into a number
 
     def __repr__(self) -> str:
         return f"Vector({self})" if self.ranges else super().__repr__()
 
     def __str__(self) -> str:
-        named = (f"{name}={value:.6g}" for name, value in zip(self.ranges, self.tolist()))
-        return ", ".join(named) or super().__str__()
+        if not self.ranges:
+            return super().__str__()
+        return ", ".join(f"{name}={value:.6g}" for name, value in zip(self.ranges, self.tolist()))
 
     def reset(self) -> None:
-        """A vector remembers nothing."""
+        """Do nothing, since a vector has no memory to clear."""
 
     def to_data(self) -> Data:
-        ranges = {name: list(ends) for name, ends in self.ranges.items()}
-        return {"values": self.tolist()} | ({"ranges": ranges} if ranges else {})
+        data = {"values": self.tolist()}
+        if self.ranges:
+            data["ranges"] = {name: list(ends) for name, ends in self.ranges.items()}
+        return data
 
     @classmethod
     def from_data(cls, data: Data) -> Vector:
-        ranges = {name: (float(a), float(b)) for name, (a, b) in data.get("ranges", {}).items()}
+        stored_ranges = data.get("ranges", {})
+        ranges = {name: (float(low), float(high)) for name, (low, high) in stored_ranges.items()}
         return checked(data["values"], ranges)
 
     def save(self, path: str | Path) -> None:
@@ -69,14 +73,18 @@ class Vector(np.ndarray):
             return cls.from_data(read_json(path, "vector", VERSION))
 
     def describe(self) -> str:
+        """Return a line for each number, with its name and range or else its index."""
+        values = self.tolist()
         if not self.ranges:
-            return "\n".join(f"[{place}] {value:+.6f}" for place, value in enumerate(self.tolist()))
-        return "\n".join(
-            f"{name} = {value:.6g}  (from {low:g} to {high:g})"
-            for (name, (low, high)), value in zip(self.ranges.items(), self.tolist())
-        )
+            return "\n".join(f"[{index}] {value:+.6f}" for index, value in enumerate(values))
+        lines = []
+        for name, value in zip(self.ranges, values):
+            low, high = self.ranges[name]
+            lines.append(f"{name} = {value:.6g}  (from {low:g} to {high:g})")
+        return "\n".join(lines)
 
     def draw(self, axes: Axes) -> None:
+        """Draw named numbers as sliders, and unnamed ones as a stem plot."""
         if self.ranges:
             self._draw_sliders(axes)
             return
@@ -85,27 +93,32 @@ class Vector(np.ndarray):
         axes.set(xlabel="place in the vector", ylabel="value", ylim=(-1, 1))
 
     def _draw_sliders(self, axes: Axes) -> None:
-        """Units differ, so each parameter has a line of its own from its low to its high."""
-        (low, high), rows = limits(self.ranges), range(len(self))
+        """Draw each parameter as a dot on its own line from low to high, since units differ."""
+        low, high = limits(self.ranges)
+        rows = range(len(self))
         axes.hlines(rows, 0, 1, color="#cccccc")
         axes.plot((self - low) / (high - low), rows, "o", color=PALETTE[0], clip_on=False)
         axes.set(xlim=(0, 1), ylim=(len(self) - 0.5, -0.5))
         axes.set_xticks([0, 1], ["low", "high"])
-        values = [plain(f"{name} = {number(x)}") for name, x in zip(self.ranges, self.tolist())]
-        ends = [f"{number(a)} to {number(b)}" for a, b in self.ranges.values()]
-        every = math.ceil(len(self) / _MOST_LABELS)
-        axes.set_yticks(rows[::every], values[::every])
-        axes.secondary_yaxis("right").set_yticks(rows[::every], ends[::every])
+        left_labels = []
+        right_labels = []
+        for name, value in zip(self.ranges, self.tolist()):
+            lowest, highest = self.ranges[name]
+            left_labels.append(plain(f"{name} = {number(value)}"))
+            right_labels.append(f"{number(lowest)} to {number(highest)}")
+        stride = math.ceil(len(self) / _MOST_LABELS)
+        axes.set_yticks(rows[::stride], left_labels[::stride])
+        axes.secondary_yaxis("right").set_yticks(rows[::stride], right_labels[::stride])
 
 
 class NamedVector(Vector):
-    """One with ranges. It is a class apart, as keeping them makes every copy slower."""
+    """This Vector has ranges. It is a separate class, as keeping them makes every copy slower."""
 
     __slots__ = ("ranges",)
 
     def __array_finalize__(self, source: np.ndarray | None) -> None:
-        """A copy, or a row of a generation, keeps the ranges. A part of a vector has none."""
-        ranges = getattr(source, "ranges", {})
+        """Pass the ranges on when NumPy makes a copy or takes a row, but not to a shorter part."""
+        ranges = getattr(source, "ranges", {})  # the source may be an ordinary array, or None
         self.ranges = ranges if self.shape == (len(ranges),) else {}
 
     def __reduce__(self) -> tuple:
@@ -113,6 +126,7 @@ class NamedVector(Vector):
 
 
 def as_vector(values: np.ndarray, ranges: Ranges) -> Vector:
+    """Return a view of the values as a Vector with these ranges, without checking them."""
     if not ranges:
         return values.view(Vector)
     vector = values.view(NamedVector)
@@ -121,28 +135,34 @@ def as_vector(values: np.ndarray, ranges: Ranges) -> Vector:
 
 
 def limits(ranges: Ranges) -> np.ndarray:
-    """A row of lows and a row of highs."""
-    return np.array(list(ranges.values()) or [(-1.0, 1.0)]).T
+    """Return a row of lows and a row of highs. With no ranges, they are -1 and 1."""
+    pairs = list(ranges.values()) or [(-1.0, 1.0)]
+    return np.array(pairs).T
 
 
-def checked(given: ArrayLike | Mapping[str, float], ranges: Ranges) -> Vector:
-    """From numbers in order or by name. Raises ValueError unless they fit the ranges."""
+def checked(numbers: ArrayLike | Mapping[str, float], ranges: Ranges) -> Vector:
+    """Make a Vector of numbers given in order or by name. Raise ValueError unless they fit."""
     names = shorten(", ".join(ranges), 60)
-    if isinstance(given, Mapping):
-        if given.keys() != ranges.keys():
-            raise ValueError(f"it names {list(given)!s:.60}, but the task names {names or 'none'}")
-        given = [given[name] for name in ranges]
-    values = np.array(given, dtype=float)
-    if not ranges and (values.ndim != 1 or not (np.abs(values) <= 1).all()):
+    if isinstance(numbers, Mapping):
+        if numbers.keys() != ranges.keys():
+            expected = names or "none"
+            raise ValueError(f"it names {list(numbers)!s:.60}, but the task names {expected}")
+        numbers = [numbers[name] for name in ranges]
+    values = np.array(numbers, dtype=float)
+    is_unit_list = values.ndim == 1 and (np.abs(values) <= 1).all()
+    if not ranges and not is_unit_list:
         raise ValueError("its values must be a list of numbers from -1 to 1")
     if ranges and values.shape != (len(ranges),):
         raise ValueError(f"its values must be a list with a number for each of {names}")
-    for (name, (low, high)), value in zip(ranges.items(), values.tolist()):
+    for name, value in zip(ranges, values.tolist()):
+        low, high = ranges[name]
         if not low <= value <= high:
             raise ValueError(f"{name} is {value:g}, and must be from {low:g} to {high:g}")
     return as_vector(values, ranges)
 
 
 def as_rows(vectors: Sequence[np.ndarray]) -> np.ndarray:
-    """A new array with a row for each. Joining their bytes is four times as fast as `np.array`."""
-    return np.frombuffer(bytearray().join(vectors)).reshape(len(vectors), -1)  # type: ignore[arg-type]
+    """Return a new array with a row for each vector."""
+    # Joining their bytes is four times as fast as `np.array`.
+    joined = bytearray().join(vectors)  # type: ignore[arg-type]
+    return np.frombuffer(joined).reshape(len(vectors), -1)

@@ -50,7 +50,7 @@ def test_the_numbers_are_neat_pythons(recurrent, aggregations):
         theirs, ours = stock.create(genome, config), Network.from_genome(genome, config)
         rows = ROWS[:3] if recurrent else ROWS  # too few for a loop of cubes to run away
         expected = same([theirs.activate(row) for row in rows])
-        for run in Interpreted(ours).activate, direct.start(ours), ours.copy().activate:
+        for run in Interpreted(ours).activate, direct.make_activate(ours), ours.copy().activate:
             assert [run(row) for row in rows] == expected
         for given_rows in rows, np.array(rows), list(np.array(rows)), map(tuple, rows):
             assert ours.copy().activate_many(given_rows).tolist() == expected
@@ -62,7 +62,7 @@ def test_the_executors_agree_on_any_number_and_stay_finite(activation):
     odd = [0.0, 5e-324, -1e-310, 1e59, -1e200, 1e308, math.inf, -math.inf, math.nan]
     for z in odd + np.random.default_rng(1).normal(0, 2, 3000).tolist():
         (output,) = Interpreted(network).activate([z])
-        assert [output] == direct.start(network)([z]) and abs(output) <= LARGEST
+        assert [output] == direct.make_activate(network)([z]) and abs(output) <= LARGEST
 
 
 @pytest.mark.parametrize("kind", ["recurrent", "ctrnn"])
@@ -91,9 +91,9 @@ def test_a_recurrent_network_keeps_its_memory_when_the_executor_changes(change):
     config, genomes = stock_genomes(True, ["tanh"], ["sum"])
     network = Network.from_genome(next(iter(genomes)), config)
     expected = network.copy().activate_many(ROWS)
-    network._runner = Interpreted(network)
+    network._executor = Interpreted(network)
     for row in ROWS[:change]:
-        network._runner.activate(row)
+        network._executor.activate(row)
     assert (network.activate_many(ROWS[change:]) == expected[change:]).all()
 
 
