@@ -1,7 +1,8 @@
-"""Standard output that is closed, full or narrow in its encoding."""
+"""The list of commands, and standard output that is closed, full or narrow in its encoding."""
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +44,22 @@ def buffered(monkeypatch):
 
 
 RUN = (*MODULE, "run", "xor", "--evaluations", "10", "--out", "run")
+
+
+def test_help_groups_the_commands_with_the_labs_first(cli):
+    status, output, _ = cli("--help")
+    groups = {}
+    for paragraph in output.split("\n\n")[1:]:
+        heading = paragraph.splitlines()[0]
+        groups[heading] = re.findall(r"(?m)^  (\w+)  +\w", paragraph)
+    assert status == 0
+    assert list(groups.items()) == [
+        ("The lab:", ["plot", "sweep"]),
+        ("Searches and comparisons:", ["tasks", "run", "compare", "watch", "resume", "show"]),
+        ("Experiments:", ["scaling", "evolvability", "claims", "bunnies"]),
+        ("Teaching:", ["starter", "check"]),
+    ]
+    assert cli() == (2, "", output)
 
 
 @pytest.mark.parametrize("command", [RUN, (*MODULE, "--help"), (*MODULE, "plot", "--help")])

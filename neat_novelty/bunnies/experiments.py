@@ -17,9 +17,9 @@ from neat_novelty.bunnies.learner import Learner
 from neat_novelty.bunnies.parameters import Parameters
 from neat_novelty.bunnies.world import MakeLearner, World
 
-PERIODS = 20  # the points on a curve
+PERIODS = 20  # a run is cut into this many, each of which is a point on a curve
 RATES = ("reward", "food", "bumps", "chewed", "turns")
-MEASURES = {
+MEASURES = {  # each one's key in results.json, and its label
     "reward_per_step": "reinforcement per step",
     "food_per_step": "meals per step",
     "bumps_per_step": "bumps per step",
@@ -27,6 +27,8 @@ MEASURES = {
     "turns_per_step": "turns per step",
     "lifetime": "mean lifetime",
 }
+# The usual values for `bunnies sweep`. It measures learners against a control, and so has nothing
+# in common with the lab's sweep of archives, or with the searches of `compare --vary`.
 SWEEPS = {
     "DISCOUNT": (0, 0.3, 0.6, 0.8, 0.9, 0.99),
     "LR": (0, 0.01, 0.03, 0.1, 0.2, 0.4, 1),
@@ -37,7 +39,7 @@ SWEEPS = {
 
 @dataclass(frozen=True)
 class Run:
-    """One world's record. A run that diverged has no figures."""
+    """A Run records the life of one world. A run that diverged has no figures."""
 
     parameters: Parameters
     seed: int
@@ -49,7 +51,7 @@ class Run:
     weights: Sequence[np.ndarray] = ()  # of the founders, at death or at the end
 
     def record(self) -> Data:
-        """The run as one flat row, for JSON."""
+        """Return the run as one flat row, for JSON."""
         return {
             "learning": self.parameters.LR > 0,
             "seed": self.seed,
@@ -61,15 +63,17 @@ class Run:
 
 
 def period_ends(steps: int) -> np.ndarray:
+    """Return the time step at which each period of a run ends."""
     return np.arange(1, PERIODS + 1) * steps // PERIODS
 
 
 def simulate(
     parameters: Parameters, seed: int, steps: int, make_learner: MakeLearner = Learner
 ) -> Run:
+    """Run one world for this many steps, and measure its bunnies."""
     world = World(parameters, seed, make_learner)
     founders = list(world.bunnies)
-    tallies = []
+    tallies = []  # a row of running totals at the end of each period
     try:
         for end in period_ends(steps):
             while world.time < end:
@@ -77,27 +81,40 @@ def simulate(
             tallies.append([world.tally[name] for name in ("steps", *RATES)])
     except Diverged:
         return Run(parameters, seed, steps, diverged=True)
-    lived, *counts = np.diff(tallies, axis=0, prepend=0).T
+
+    # What each period added to the totals, as an array over the periods for each name.
+    steps_lived, *counts = np.diff(tallies, axis=0, prepend=0).T
+    measures = {}
+    curves = {}
+    for name, count in zip(RATES, counts):
+        measure = f"{name}_per_step"
+        measures[measure] = world.tally[name] / world.tally["steps"]
+        curves[measure] = count / steps_lived
     lifetimes = [bunny.steps_lived for bunny in founders]
-    measures = {f"{name}_per_step": world.tally[name] / world.tally["steps"] for name in RATES}
+    measures["lifetime"] = sum(lifetimes) / len(lifetimes)
     return Run(
         parameters,
         seed,
         steps,
-        measures=measures | {"lifetime": sum(lifetimes) / len(lifetimes)},
-        curves={f"{name}_per_step": count / lived for name, count in zip(RATES, counts)},
+        measures=measures,
+        curves=curves,
         lifetimes=lifetimes,
         weights=[bunny.network.weights for bunny in founders],
     )
 
 
 def control(parameters: Parameters) -> Parameters:
-    """The same bunnies, never learning."""
+    """Return the parameters of the control: the same bunnies, never learning."""
     return replace(parameters, LR=0.0)
 
 
-def divergence(runs: Sequence[Run]) -> str:
-    """How many of the runs diverged, or "" if none did.
+def measure_values(runs: Sequence[Run], measure: str) -> list[float]:
+    """Return each run's value of one of the MEASURES."""
+    return [run.measures[measure] for run in runs]
+
+
+def describe_divergence(runs: Sequence[Run]) -> str:
+    """Return a phrase such as "diverged in 1 of 12 runs", or "" if no run diverged.
 
     If any did, the others are not averaged either: they are only the lucky ones.
     """
@@ -105,20 +122,30 @@ def divergence(runs: Sequence[Run]) -> str:
     return f"diverged in {count} of {len(runs)} runs" if count else ""
 
 
-def interval(values: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean over runs (a value or a row each), and Student's 95% interval for it.
+def confidence_interval(values: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the mean over runs (a value or a row each), and the ends of Student's 95% interval.
 
-    Its ends are NaN where the runs are all alike, as they then show nothing of the spread.
+    The ends are NaN where the runs are all alike, as they then show nothing of the spread.
     """
     values = np.asarray(values, float)
-    runs, mean = len(values), values.mean(axis=0)
-    half = _student(runs - 1) * values.std(axis=0, ddof=1) / np.sqrt(runs) if runs > 1 else 0
-    half = np.where(np.ptp(values, axis=0) > 0, half, np.nan)
-    return mean, mean - half, mean + half
+    runs = len(values)
+    mean = values.mean(axis=0)
+    margin: ArrayLike = 0
+    if runs > 1:
+        margin = _students_t(runs - 1) * values.std(axis=0, ddof=1) / np.sqrt(runs)
+    runs_differ = np.ptp(values, axis=0) > 0  # ptp is the largest value less the smallest
+    margin = np.where(runs_differ, margin, np.nan)
+    return mean, mean - margin, mean + margin
 
 
-def _student(freedom: int) -> float:
-    """Student's t for 95%. The angle atan(t / √freedom) has the density cos ** (freedom - 1)."""
+def _students_t(degrees_of_freedom: int) -> float:
+    """Return Student's t for a 95% interval, without SciPy, which the bunnies must not need.
+
+    With n degrees of freedom, the angle atan(t / √n) has a density in proportion to
+    cos(angle) ** (n - 1). This adds up thin slices of that, to find the angle that holds 95%.
+    """
     edges = np.linspace(0, np.pi / 2, 10_001)
-    shares = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
-    return float(np.sqrt(freedom) * np.tan(np.interp(0.95 * shares[-1], shares, edges[1:])))
+    middles = (edges[:-1] + edges[1:]) / 2
+    areas = np.cumsum(np.cos(middles) ** (degrees_of_freedom - 1))  # up to each slice's end
+    angle = np.interp(0.95 * areas[-1], areas, edges[1:])
+    return float(np.sqrt(degrees_of_freedom) * np.tan(angle))

@@ -1,77 +1,122 @@
 """The figures of a comparison and of a sweep, and a picture of one unit's weights."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from neat_novelty.bunnies.experiments import MEASURES, Run, divergence, interval, period_ends
+from neat_novelty.bunnies.experiments import (
+    MEASURES,
+    Run,
+    confidence_interval,
+    describe_divergence,
+    measure_values,
+    period_ends,
+)
 from neat_novelty.bunnies.world import ACTIONS, SENSORS, TEXTURES
 from neat_novelty.plots import PALETTE, new_figure
 
-LEARNERS = {"color": PALETTE[0], "label": "learners"}
-CONTROL = {"color": "#777777", "label": "control (LR 0)"}
+_LEARNER_STYLE: dict[str, Any] = {"color": PALETTE[0], "label": "learners"}
+_CONTROL_STYLE = {"color": "#777777", "label": "control (LR 0)"}
 
 
 def comparison_figure(learners: Sequence[Run], controls: Sequence[Run]) -> Figure:
+    """Draw a panel for each measure over time, with curves for the learners and the control."""
     figure = new_figure(11, 6, dpi=90)
     panels = dict(zip(MEASURES, figure.subplots(2, 3).flat))
-    ends = period_ends(controls[0].steps)
-    middles = ends - np.diff(ends, prepend=0) / 2
-    times = np.linspace(0, ends[-1], 200)
-    for runs, style in (learners, LEARNERS), (controls, CONTROL):
-        if divergence(runs):
-            continue
-        for name in runs[0].curves:
-            _band(panels[name], middles, [run.curves[name] for run in runs], style)
-        # The area under this curve is the mean lifetime.
-        alive = [np.greater_equal.outer(run.lifetimes, times).mean(axis=0) for run in runs]
-        _band(panels["lifetime"], times, alive, style)
-    for name, axes in panels.items():
-        title = "lifetime: share of founders alive" if name == "lifetime" else MEASURES[name]
-        axes.set(title=title, xlabel="time step")
-        _finish(axes, name)
-    panels["lifetime"].set_ylim(0, 1.05)  # the band of a few runs can reach past all of them
+    _draw_curves(panels, learners, _LEARNER_STYLE)
+    _draw_curves(panels, controls, _CONTROL_STYLE)
+    for measure, axes in panels.items():
+        _finish_panel(axes, measure, "time step")
+    # The band of a few runs can reach past a share of 1.
+    panels["lifetime"].set(title="lifetime: share of founders alive", ylim=(0, 1.05))
     panels["reward_per_step"].legend()
-    trouble = divergence(learners)
-    about = f"The learners {trouble}" if trouble else "Q-learning against no learning"
-    figure.suptitle(f"{about} ({_basis(controls)})")
+    divergence = describe_divergence(learners)
+    title = f"The learners {divergence}" if divergence else "Q-learning against no learning"
+    figure.suptitle(f"{title} ({_describe_runs(controls)})")
     return figure
+
+
+def _draw_curves(panels: dict[str, Axes], runs: Sequence[Run], style: dict[str, str]) -> None:
+    """Draw the runs' mean of each measure over time, in its panel, unless any run diverged."""
+    if describe_divergence(runs):
+        return
+    ends = period_ends(runs[0].steps)
+    period_lengths = np.diff(ends, prepend=0)
+    middles = ends - period_lengths / 2
+    for measure in runs[0].curves:
+        _draw_band(panels[measure], middles, [run.curves[measure] for run in runs], style)
+
+    # The area under this curve is the mean lifetime.
+    times = np.linspace(0, ends[-1], 200)
+    shares_alive = []
+    for run in runs:
+        is_alive = np.greater_equal.outer(run.lifetimes, times)  # by founder, then by time
+        shares_alive.append(is_alive.mean(axis=0))
+    _draw_band(panels["lifetime"], times, shares_alive, style)
 
 
 def sweep_figure(
     name: str, learners: Sequence[Sequence[Run]], controls: Sequence[Sequence[Run]]
 ) -> Figure:
-    """Each sequence holds a list of runs for each value. The values are drawn evenly spaced."""
+    """Draw a panel for each measure against the values of a parameter, which are evenly spaced.
+
+    `learners` and `controls` each hold a list of runs for each value.
+    """
     figure = new_figure(11, 6, dpi=90)
-    labels = [f"{getattr(runs[0].parameters, name):g}" for runs in learners]
+    labels = [f"{runs[0].parameters[name]:g}" for runs in learners]
     for measure, axes in zip(MEASURES, figure.subplots(2, 3).flat):
-        levels = np.transpose([[run.measures[measure] for run in runs] for runs in controls])
-        edges = np.add.outer(range(len(labels)), [-0.5, 0.5]).ravel()
-        _band(axes, edges, levels.repeat(2, axis=1), CONTROL)
-        for place, runs in enumerate(learners):
-            if trouble := divergence(runs):
-                where = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "center"}
-                backing = {"facecolor": "white", "edgecolor": PALETTE[1]}
-                axes.text(place, 0.5, trouble, rotation=90, size=9, bbox=backing, **where)
-            else:
-                mean, low, high = interval([run.measures[measure] for run in runs])
-                if not np.isnan(low):
-                    axes.plot([place, place], [low, high], "_-", color=LEARNERS["color"])
-                axes.plot(place, mean, "o", markersize=5, **LEARNERS)
+        _draw_control_steps(axes, controls, measure)
+        for x, runs in enumerate(learners):
+            _draw_estimate(axes, x, runs, measure)
         axes.set_xticks(range(len(labels)), labels)
-        axes.set(title=MEASURES[measure], xlabel=name, xlim=(-0.5, len(labels) - 0.5))
-        _finish(axes, measure)
-    lines = {line.get_label(): line for line in axes.get_legend_handles_labels()[0]}
-    figure.legend(handles=list(lines.values()), loc="outside lower center", ncols=2)
-    figure.suptitle(f"The effect of {name} ({_basis(controls[0])})")
+        axes.set_xlim(-0.5, len(labels) - 0.5)
+        _finish_panel(axes, measure, name)
+    lines, line_labels = axes.get_legend_handles_labels()
+    line_by_label = dict(zip(line_labels, lines))  # every dot has the same label: keep only one
+    figure.legend(handles=list(line_by_label.values()), loc="outside lower center", ncols=2)
+    figure.suptitle(f"The effect of {name} ({_describe_runs(controls[0])})")
     return figure
 
 
+def _draw_control_steps(axes: Axes, controls: Sequence[Sequence[Run]], measure: str) -> None:
+    """Draw the control's mean and interval as a level step at each value of the sweep."""
+    edges = []
+    levels = []
+    for x, runs in enumerate(controls):
+        for edge in x - 0.5, x + 0.5:
+            edges.append(edge)
+            levels.append(measure_values(runs, measure))
+    _draw_band(axes, edges, np.transpose(levels), _CONTROL_STYLE)
+
+
+def _draw_estimate(axes: Axes, x: int, runs: Sequence[Run], measure: str) -> None:
+    """Draw the learners' mean at x with its interval, or a notice if any of their runs diverged."""
+    divergence = describe_divergence(runs)
+    if divergence:
+        axes.text(
+            x,
+            0.5,  # halfway up the panel, by this transform
+            divergence,
+            transform=axes.get_xaxis_transform(),
+            ha="center",
+            va="center",
+            rotation=90,
+            size=9,
+            bbox={"facecolor": "white", "edgecolor": PALETTE[1]},
+        )
+        return
+    mean, low, high = confidence_interval(measure_values(runs, measure))
+    if not np.isnan(low):
+        axes.plot([x, x], [low, high], "_-", color=_LEARNER_STYLE["color"])
+    axes.plot(x, mean, "o", markersize=5, **_LEARNER_STYLE)
+
+
 def weights_figure(run: Run) -> Figure:
-    """What the run's longest-lived founder learned."""
+    """Draw the weights that the run's longest-lived founder learned."""
     oldest = int(np.argmax(run.lifetimes))
     figure = new_figure(12, 3.3, dpi=90)
     for unit, axes in enumerate(figure.subplots(1, len(ACTIONS), sharey=True)):
@@ -82,37 +127,47 @@ def weights_figure(run: Run) -> Figure:
 
 
 def draw_weights(axes: Axes, action: str, weights: np.ndarray) -> None:
+    """Draw the weights into one action's unit. The last of them is its bias."""
     draw_inputs(axes, weights[:-1], scale=10, digits=1)
     axes.set_title(f"into '{action}' (bias {weights[-1]:.1f})", fontsize=10)
 
 
 def draw_inputs(axes: Axes, values: ArrayLike, scale: float, digits: int) -> None:
-    """A number for each input, in a table of sensors by textures: blue above 0, red below."""
+    """Draw a number for each input, in a table of sensors by textures: blue above 0, red below."""
     table = np.reshape(values, (len(SENSORS), len(TEXTURES)))
     axes.imshow(table, cmap="RdBu", vmin=-scale, vmax=scale, aspect="auto")
     for (row, column), value in np.ndenumerate(table):
         color = "white" if abs(value) > 0.6 * scale else "black"
-        text = f"{round(value, digits) + 0:.{digits}f}"  # + 0 turns -0.0 into 0.0
+        rounded = round(value, digits) + 0  # + 0 turns -0.0 into 0.0
+        text = f"{rounded:.{digits}f}"
         axes.text(column, row, text, ha="center", va="center", color=color, fontsize=9)
     axes.set_xticks(range(len(TEXTURES)), TEXTURES)
     axes.set_yticks(range(len(SENSORS)), SENSORS)
     axes.tick_params(length=0, labelsize=9)
 
 
-def _band(axes: Axes, x: np.ndarray, rows: ArrayLike, style: dict[str, str]) -> None:
-    mean, low, high = interval(rows)
+def _draw_band(axes: Axes, x: ArrayLike, rows: ArrayLike, style: dict[str, str]) -> None:
+    """Draw the mean of the rows, one for each run, inside a band that shows its 95% interval."""
+    mean, low, high = confidence_interval(rows)
     axes.plot(x, mean, color=style["color"], label=style["label"])
     axes.fill_between(x, low, high, color=style["color"], alpha=0.2, linewidth=0)
 
 
-def _finish(axes: Axes, measure: str) -> None:
+def _finish_panel(axes: Axes, measure: str, x_label: str) -> None:
+    """Label a panel, add a grid, and start its y-axis at 0 unless the measure can be negative."""
+    axes.set(title=MEASURES[measure], xlabel=x_label)
     axes.grid(alpha=0.25)
     if measure != "reward_per_step":
-        axes.set_ylim(0, axes.get_ylim()[1] * 1.05)
+        _, top = axes.get_ylim()
+        axes.set_ylim(0, top * 1.05)
 
 
-def _basis(runs: Sequence[Run]) -> str:
+def _describe_runs(runs: Sequence[Run]) -> str:
+    """Return the runs' seeds and length, for a figure's title."""
+    first = runs[0]
     if len(runs) == 1:
-        return f"seed {runs[0].seed}, {runs[0].steps:,} steps"
-    seeds = f"seeds {runs[0].seed} to {runs[-1].seed}"
-    return f"{seeds}, {runs[0].steps:,} steps each; means with 95% intervals"
+        return f"seed {first.seed}, {first.steps:,} steps"
+    return (
+        f"seeds {first.seed} to {runs[-1].seed}, {first.steps:,} steps each; "
+        "means with 95% intervals"
+    )

@@ -36,5 +36,6 @@ class Learner:
             # 6. Run the network on the last state, and learn.
             critter.run_network(self.last_state, target)
         # Act, and remember all that the next step will learn from.
-        self.last_state, self.last_action = state, action
+        self.last_state = state
+        self.last_action = action
         self.last_reinforcement = critter.act(action)

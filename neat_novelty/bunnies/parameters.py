@@ -34,14 +34,15 @@ class Parameters(Settings):
         0,
     )
 
-    def changed(self, changes: Mapping[str, object]) -> "Parameters":
-        """A copy with some values changed, each given as text or as a number."""
-        values = {parameter_name(name): value for name, value in changes.items()}
+    def with_changes(self, changes: Mapping[str, object]) -> "Parameters":
+        """Return a copy with some values changed, each given as text or as a number."""
+        values = {parse_parameter_name(name): value for name, value in changes.items()}
         return replace(self, **parsed(self.rules(), values))
 
 
-def parameter_name(text: str) -> str:
-    """The parameter that the text names, in either letter case."""
-    if text.upper() not in Parameters.rules():
-        raise unknown("parameter", text.upper(), Parameters.rules())
-    return text.upper()
+def parse_parameter_name(text: str) -> str:
+    """Return the name of the parameter that the text gives, in either letter case."""
+    name = text.upper()
+    if name not in Parameters.rules():
+        raise unknown("parameter", name, Parameters.rules())
+    return name

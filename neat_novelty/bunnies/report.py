@@ -1,28 +1,38 @@
-"""A comparison or a sweep as text."""
+"""Writing the results of a comparison or a sweep as text."""
 
 import math
 from collections.abc import Sequence
 
 from neat_novelty.base.tables import as_text
-from neat_novelty.bunnies.experiments import MEASURES, Run, divergence, interval
+from neat_novelty.bunnies.experiments import (
+    MEASURES,
+    Run,
+    confidence_interval,
+    describe_divergence,
+    measure_values,
+)
 
 SWEEP_COLUMNS = ("reward_per_step", "food_per_step", "turns_per_step", "lifetime")
 
 
 def comparison_report(learners: Sequence[Run], controls: Sequence[Run]) -> str:
+    """Return a table of each measure for the learners and the control, and what learning gained."""
     rows = [["", "learners", "control (LR 0)"]]
-    rows += [[MEASURES[m], _cell(learners, m), _cell(controls, m)] for m in MEASURES]
-    lines = [as_text(rows), _basis(controls)]
-    if not divergence(learners):
+    for measure, label in MEASURES.items():
+        rows.append([label, _format_cell(learners, measure), _format_cell(controls, measure)])
+    lines = [as_text(rows), _format_footnote(controls)]
+    if not describe_divergence(learners):
         gains = [
             learner.measures["reward_per_step"] - control.measures["reward_per_step"]
             for learner, control in zip(learners, controls)
         ]
-        lives = [sum(run.measures["lifetime"] for run in runs) for runs in (learners, controls)]
+        wins = sum(gain > 0 for gain in gains)
+        learner_lifetime = sum(measure_values(learners, "lifetime"))
+        control_lifetime = sum(measure_values(controls, "lifetime"))
         lines += [
-            f"Learners earned more per step in {sum(gain > 0 for gain in gains)} of {len(gains)} "
-            f"pairs. Their mean gain was {_estimate(gains, '.2f')}.",
-            f"They lived {lives[0] / lives[1]:.1f} times as long.",
+            f"Learners earned more per step in {wins} of {len(gains)} pairs. "
+            f"Their mean gain was {_format_estimate(gains, '.2f')}.",
+            f"They lived {learner_lifetime / control_lifetime:.1f} times as long.",
         ]
     return "\n".join(lines)
 
@@ -30,32 +40,44 @@ def comparison_report(learners: Sequence[Run], controls: Sequence[Run]) -> str:
 def sweep_report(
     name: str, learners: Sequence[Sequence[Run]], controls: Sequence[Sequence[Run]]
 ) -> str:
-    rows = [[name, *(MEASURES[m] for m in SWEEP_COLUMNS), "control's reinforcement"]]
-    for runs, baseline in zip(learners, controls):
-        value, cells = getattr(runs[0].parameters, name), [_cell(runs, m) for m in SWEEP_COLUMNS]
-        rows.append([f"{value:g}", *cells, _cell(baseline, "reward_per_step")])
-    return f"{as_text(rows)}\n{_basis(controls[0])}"
+    """Return a table with a row for each value of a parameter, given a list of runs for each."""
+    labels = [MEASURES[measure] for measure in SWEEP_COLUMNS]
+    rows = [[name, *labels, "control's reinforcement"]]
+    for runs, control_runs in zip(learners, controls):
+        value = runs[0].parameters[name]
+        cells = [_format_cell(runs, measure) for measure in SWEEP_COLUMNS]
+        rows.append([f"{value:g}", *cells, _format_cell(control_runs, "reward_per_step")])
+    return f"{as_text(rows)}\n{_format_footnote(controls[0])}"
 
 
-def _cell(runs: Sequence[Run], measure: str) -> str:
-    if divergence(runs):
+def _format_cell(runs: Sequence[Run], measure: str) -> str:
+    """Return a measure's mean over the runs, with its interval cut to the possible values."""
+    if describe_divergence(runs):
         return "diverged"
-    style = {"lifetime": ".0f", "reward_per_step": ".2f"}.get(measure, ".3f")
-    least = -math.inf if measure == "reward_per_step" else 0
-    most = runs[0].steps if measure == "lifetime" else math.inf
-    return _estimate([run.measures[measure] for run in runs], style, least, most)
+    values = measure_values(runs, measure)
+    if measure == "reward_per_step":
+        return _format_estimate(values, ".2f")
+    if measure == "lifetime":
+        return _format_estimate(values, ".0f", least=0, most=runs[0].steps)
+    return _format_estimate(values, ".3f", least=0)
 
 
-def _estimate(
-    values: Sequence[float], style: str, least: float = -math.inf, most: float = math.inf
+def _format_estimate(
+    values: Sequence[float], spec: str, least: float = -math.inf, most: float = math.inf
 ) -> str:
-    mean, low, high = map(float, interval(values))
-    ends = "" if math.isnan(low) else f" [{max(low, least):{style}}, {min(high, most):{style}}]"
-    return f"{mean:{style}}{ends}"
+    """Return "mean [low, high]" in the format `spec`, or only the mean if it has no interval."""
+    mean, low, high = map(float, confidence_interval(values))
+    if math.isnan(low):
+        return f"{mean:{spec}}"
+    low = max(low, least)
+    high = min(high, most)
+    return f"{mean:{spec}} [{low:{spec}}, {high:{spec}}]"
 
 
-def _basis(runs: Sequence[Run]) -> str:
-    first, last = runs[0], runs[-1]
-    seeds = f"Means over seeds {first.seed} to {last.seed}, with 95% intervals."
-    seeds = seeds if len(runs) > 1 else f"Seed {first.seed} alone, so no intervals."
+def _format_footnote(runs: Sequence[Run]) -> str:
+    first = runs[0]
+    if len(runs) == 1:
+        seeds = f"Seed {first.seed} alone, so no intervals."
+    else:
+        seeds = f"Means over seeds {first.seed} to {runs[-1].seed}, with 95% intervals."
     return f"{seeds} Lifetimes are the founders', within {first.steps:,} steps."

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 from neat_novelty.bunnies.critter import Critter
 from neat_novelty.bunnies.learner import Learner
@@ -36,10 +37,23 @@ MAP = """\
 #............#............#
 #............#............#
 ###########################""".splitlines()
-CELLS = {complex(x, y): sign for y, row in enumerate(reversed(MAP)) for x, sign in enumerate(row)}
-WALLS = {cell for cell in CELLS if CELLS[cell] == "#"}
-FLOOR = [cell for cell in CELLS if cell not in WALLS]
+
+
+def _find_cells(wanted: str) -> list[complex]:
+    """Return the cells that have this sign on the MAP, whose bottom row is y = 0."""
+    cells = []
+    for y, row in enumerate(reversed(MAP)):
+        for x, sign in enumerate(row):
+            if sign == wanted:
+                cells.append(complex(x, y))
+    return cells
+
+
+WALLS = set(_find_cells("#"))
+FLOOR = _find_cells(".")
 HEADINGS = (1, 1j, -1, -1j)
+LEFT = 1j  # a heading times this is turned left
+RIGHT = -1j
 
 VEGGIES = 40
 VEGGIE_STRENGTH = 80
@@ -54,7 +68,7 @@ MOST_STRENGTH = 600
 
 ACTIONS = ("move", "turn left", "turn right", "eat", "hide")
 TEXTURES = ("wall", "veggie", "kitty", "bunny")
-FEELERS = {"ahead": 1, "left": 1j, "right": -1j, "behind": -1}  # each is two cells long
+FEELERS = {"ahead": 1, "left": LEFT, "right": RIGHT, "behind": -1}  # each is two cells long
 SENSORS = ("touch", *FEELERS)
 
 MakeLearner = Callable[[Critter], Learner]
@@ -62,20 +76,21 @@ MakeLearner = Callable[[Critter], Learner]
 
 @cache
 def within_touch(cell: complex) -> frozenset[complex]:
-    """The cell and the eight around it."""
-    return frozenset(cell + complex(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1))
+    """Return the cell and the eight around it."""
+    return frozenset(cell + complex(x, y) for x, y in product((-1, 0, 1), repeat=2))
 
 
-def feeler_end(cell: complex, direction: complex) -> complex:
-    """Where a feeler stops: two cells away, or in a wall that it would pass through."""
-    return cell + direction if cell + direction in WALLS else cell + 2 * direction
+def q_limit(parameters: Parameters) -> float:
+    """Return the size of Q-value beyond which learning has surely diverged.
 
-
-def q_limit(p: Parameters) -> float:
-    """A hundred times what the largest reinforcement, had for ever, would be worth."""
-    costliest = max(p.MOVE_COST + p.BUMP_COST, p.TURN_COST, p.EAT_COST, p.HIDE_COST)
-    largest = max(p.FOOD_VALUE * VEGGIE_STRENGTH, p.STEP_COST + costliest + p.CHEWED_COST)
-    return 100 * largest / max(1 - p.DISCOUNT, 0.001)
+    That is a hundred times what the largest reinforcement, had for ever, would be worth.
+    """
+    bump = parameters.MOVE_COST + parameters.BUMP_COST
+    costliest_action = max(bump, parameters.TURN_COST, parameters.EAT_COST, parameters.HIDE_COST)
+    largest_loss = parameters.STEP_COST + costliest_action + parameters.CHEWED_COST
+    largest_gain = parameters.FOOD_VALUE * VEGGIE_STRENGTH
+    # The 0.001 keeps the limit finite when DISCOUNT is 1.
+    return 100 * max(largest_gain, largest_loss) / max(1 - parameters.DISCOUNT, 0.001)
 
 
 @dataclass
@@ -89,101 +104,125 @@ class Kitty:
         if self.chewing:
             self.chewing = False
         elif self.cell + self.heading in WALLS or rng.random() < KITTY_TURN_CHANCE:
-            self.heading *= rng.choice((1j, -1j))
+            self.heading *= rng.choice((LEFT, RIGHT))
         else:
             self.cell += self.heading
 
 
 class Bunny(Critter):
+    """A Bunny is a critter that lives in a World, until its strength runs out."""
+
     def __init__(self, world: "World") -> None:
-        inputs, p = len(SENSORS) * len(TEXTURES), world.parameters
-        super().__init__(inputs, len(ACTIONS), p, random.Random(world.rng.random()), q_limit(p))
+        inputs = len(SENSORS) * len(TEXTURES)
+        rng = random.Random(world.rng.random())  # its own, for choosing its actions
+        super().__init__(inputs, len(ACTIONS), world.parameters, rng, q_limit(world.parameters))
         self.world = world
         self.cell = world.rng.choice(FLOOR)
         self.heading: complex = world.rng.choice(HEADINGS)
         self.strength: float = BIRTH_STRENGTH
         self.steps_lived = 0  # for the record only: bunnies do not age
         self.hidden = False
-        self.last_deed: tuple[str, float] | None = None  # with its reinforcement, for the window
+        # The name of its last action and the reinforcement for it, which the window shows.
+        self.last_deed: tuple[str, float] | None = None
         self.learner = world.make_learner(self)
 
+    def feeler_ends(self) -> list[complex]:
+        """Return where each feeler stops: two cells away, or in a wall that is in its way."""
+        ends = []
+        for side in FEELERS.values():
+            direction = self.heading * side
+            neighbour = self.cell + direction
+            ends.append(neighbour if neighbour in WALLS else neighbour + direction)
+        return ends
+
     def sensory_state(self) -> list[int]:
-        """A 1 or a 0 for each of the TEXTURES, from each of the SENSORS in turn."""
+        """Return a 1 or a 0 for each of the TEXTURES, from each of the SENSORS in turn."""
         world = self.world
         kitties = {kitty.cell for kitty in world.kitties}
         bunnies = {bunny.cell for bunny in world.bunnies if bunny is not self}
-        textures = (WALLS, world.grown, kitties, bunnies)
+        textures = (WALLS, world.grown, kitties, bunnies)  # the cells that have each
         around = within_touch(self.cell)
-        ends = [feeler_end(self.cell, self.heading * side) for side in FEELERS.values()]
-        touch = [0 if around.isdisjoint(cells) else 1 for cells in textures]
-        return touch + [1 if end in cells else 0 for end in ends for cells in textures]
+        state = [0 if around.isdisjoint(cells) else 1 for cells in textures]
+        for end in self.feeler_ends():
+            for cells in textures:
+                state.append(1 if end in cells else 0)
+        return state
 
     def act(self, action: int) -> float:
-        world, p, name = self.world, self.parameters, ACTIONS[action]
-        reinforcement = -p.STEP_COST
+        """Carry out an action, suffer any kitty within touch, and return the reinforcement."""
+        world = self.world
+        parameters = self.parameters
+        name = ACTIONS[action]
+        reinforcement = -parameters.STEP_COST
         self.hidden = name == "hide"
         if name == "move":
-            reinforcement -= p.MOVE_COST
+            reinforcement -= parameters.MOVE_COST
             if self.cell + self.heading in WALLS:
-                reinforcement -= p.BUMP_COST
+                reinforcement -= parameters.BUMP_COST
                 world.tally["bumps"] += 1
             else:
                 self.cell += self.heading
         elif name == "eat":
-            reinforcement -= p.EAT_COST
+            reinforcement -= parameters.EAT_COST
             if world.graze(self.cell):
-                reinforcement += p.FOOD_VALUE * VEGGIE_STRENGTH
+                reinforcement += parameters.FOOD_VALUE * VEGGIE_STRENGTH
                 world.tally["food"] += 1
         elif name == "hide":
-            reinforcement -= p.HIDE_COST
+            reinforcement -= parameters.HIDE_COST
         else:
-            reinforcement -= p.TURN_COST
-            self.heading *= 1j if name == "turn left" else -1j
+            reinforcement -= parameters.TURN_COST
+            self.heading *= LEFT if name == "turn left" else RIGHT
             world.tally["turns"] += 1
+
         around = within_touch(self.cell)
         for kitty in world.kitties:
             if kitty.cell in around and not self.hidden:
                 kitty.chewing = True
-                reinforcement -= p.CHEWED_COST
+                reinforcement -= parameters.CHEWED_COST
                 world.tally["chewed"] += 1
                 break  # one kitty at a time
+
         self.strength = min(max(self.strength + reinforcement, 0), MOST_STRENGTH)
         self.steps_lived += 1
-        self.last_deed = name, reinforcement
+        self.last_deed = (name, reinforcement)
         world.tally["reward"] += reinforcement
         world.tally["steps"] += 1
         return reinforcement
 
 
 class World:
-    """The seed alone fixes where everything starts, whatever the parameters."""
+    """A World holds the veggies, kitties and bunnies. Its seed alone fixes where they start."""
 
     def __init__(
         self, parameters: Parameters, seed: int, make_learner: MakeLearner = Learner
     ) -> None:
-        self.parameters, self.rng = parameters, random.Random(seed)
+        self.parameters = parameters
+        self.rng = random.Random(seed)
         self.make_learner = make_learner
         self.time = 0
         self.tally: dict[str, float] = defaultdict(float)  # summed over every bunny, alive or dead
         self.veggies = self.rng.sample(FLOOR, VEGGIES)
         self.grown = set(self.veggies)  # the others are roots, which cannot be felt or eaten
-        self.regrowing: dict[int, list[complex]] = {}  # by the time when they will be grown
+        self.regrowing: dict[int, list[complex]] = defaultdict(list)  # by when they will be grown
         self.kitties = [
             Kitty(self.rng.choice(FLOOR), self.rng.choice(HEADINGS)) for _ in range(KITTIES)
         ]
-        self.bunnies: list[Bunny] = []  # a founder's learner may sense as soon as it is made
+        # The list must exist before the founders do, as a learner may sense as soon as it is made.
+        self.bunnies: list[Bunny] = []
         self.bunnies += [Bunny(self) for _ in range(FOUNDERS)]
 
     def graze(self, cell: complex) -> bool:
-        """Eat one veggie that is within touch, if there is any, down to its root."""
+        """Eat one veggie within touch down to its root. Return whether there was one to eat."""
         in_reach = self.grown & within_touch(cell)
-        if in_reach:
-            veggie = min(in_reach, key=self.veggies.index)
-            self.grown.remove(veggie)
-            self.regrowing.setdefault(self.time + REGROWTH, []).append(veggie)
-        return bool(in_reach)
+        if not in_reach:
+            return False
+        veggie = min(in_reach, key=self.veggies.index)  # the first planted, as a set has no order
+        self.grown.remove(veggie)
+        self.regrowing[self.time + REGROWTH].append(veggie)
+        return True
 
     def step(self) -> None:
+        """Let the bunnies act and the kitties prowl, then add any newborns and regrown veggies."""
         for bunny in self.bunnies:
             bunny.learner.step()
         self.bunnies = [bunny for bunny in self.bunnies if bunny.strength > 0]

@@ -1,11 +1,13 @@
-"""`bunnies watch`, `bunnies compare` and `bunnies sweep NAME`."""
+"""`bunnies watch`, `bunnies compare` and `bunnies sweep NAME`: run the Q-learning world."""
 
 import argparse
 import json
+import platform
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
 
 from neat_novelty.base import files
@@ -15,10 +17,17 @@ from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.base.settings import parse_assignments, setting_entry
 from neat_novelty.base.text import counted
 from neat_novelty.bunnies import figures, report
-from neat_novelty.bunnies.experiments import PERIODS, SWEEPS, Run, control, divergence, simulate
+from neat_novelty.bunnies.experiments import (
+    PERIODS,
+    SWEEPS,
+    Run,
+    control,
+    describe_divergence,
+    simulate,
+)
 from neat_novelty.bunnies.learner import Learner
-from neat_novelty.bunnies.own_learner import load_learner
-from neat_novelty.bunnies.parameters import Parameters, parameter_name
+from neat_novelty.bunnies.parameters import Parameters, parse_parameter_name
+from neat_novelty.bunnies.student_learner import load_learner
 from neat_novelty.bunnies.world import World
 from neat_novelty.errors import InputError
 from neat_novelty.plots import save_figure
@@ -28,43 +37,86 @@ MOST_VALUES = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add a subcommand for each of the functions watch, compare and sweep."""
     rules = Parameters.rules()
     entries = [setting_entry(name, value, rules[name]) for name, value in Parameters().items()]
-    epilog = "\n".join(["Parameters, for --set:", *entries])
-    commands = parser.add_subparsers(required=True, metavar="{watch,compare,sweep}")
+    subparsers = parser.add_subparsers(required=True, metavar="{watch,compare,sweep}")
     for function in watch, compare, sweep:
-        about = function.__doc__
-        command = commands.add_parser(
-            function.__name__, help=about, description=about, epilog=epilog
+        subparser = subparsers.add_parser(
+            function.__name__,
+            help=function.__doc__,
+            description=function.__doc__,
+            epilog="\n".join(["Parameters, for --set:", *entries]),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-        command.formatter_class = argparse.RawDescriptionHelpFormatter
-        command.set_defaults(function=function)
-        add = command.add_argument
-        add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a parameter")
-        add("--seed", type=checked(SEED), default=1, help="the first world's seed (default 1)")
-        add("--out", metavar="DIR", help="a new or empty folder (default: a new one in runs/)")
-        add("--learner", metavar="FILE", help="use the Learner in this file, and not ours")
-        if function is watch:
-            skip, frames = checked(Rule(int, 0, MOST_STEPS)), checked(Rule(int, 1, 1_000))
-            add("--skip", type=skip, default=0, metavar="N", help="start after N steps")
-            add("--frames", type=frames, default=80, metavar="N", help="of a GIF (default 80)")
-        else:
-            runs, steps = checked(Rule(int, 1, 1_000)), checked(Rule(int, PERIODS, MOST_STEPS))
-            add("--runs", type=runs, default=12, metavar="N", help="pairs of runs (default 12)")
-            add("--steps", type=steps, default=1_500, metavar="N", help="in a run (default 1500)")
-            add("--json", action="store_true", help="print only a JSON line for each run")
-        if function is sweep:
-            add("name", metavar="NAME", help=f"{', '.join(SWEEPS)}; or any other, with --values")
-            add("--values", metavar="A,B,...", help="the values to try, in place of the usual")
+        subparser.set_defaults(function=function)
+        _add_options(subparser, function.__name__)
+
+
+def _add_options(parser: argparse.ArgumentParser, subcommand: str) -> None:
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="change a parameter"
+    )
+    parser.add_argument(
+        "--seed", type=checked(SEED), default=1, help="the first world's seed (default 1)"
+    )
+    parser.add_argument(
+        "--out", metavar="DIR", help="a new or empty folder (default: a new one in runs/)"
+    )
+    parser.add_argument(
+        "--learner", metavar="FILE", help="use the Learner in this file, and not ours"
+    )
+    if subcommand == "watch":
+        parser.add_argument(
+            "--skip",
+            type=checked(Rule(int, 0, MOST_STEPS)),
+            default=0,
+            metavar="N",
+            help="start after N steps",
+        )
+        parser.add_argument(
+            "--frames",
+            type=checked(Rule(int, 1, 1_000)),
+            default=80,
+            metavar="N",
+            help="of a GIF (default 80)",
+        )
+    else:
+        parser.add_argument(
+            "--runs",
+            type=checked(Rule(int, 1, 1_000)),
+            default=12,
+            metavar="N",
+            help="pairs of runs (default 12)",
+        )
+        parser.add_argument(
+            "--steps",
+            type=checked(Rule(int, PERIODS, MOST_STEPS)),
+            default=1_500,
+            metavar="N",
+            help="in a run (default 1500)",
+        )
+        parser.add_argument(
+            "--json", action="store_true", help="print only a JSON line for each run"
+        )
+    if subcommand == "sweep":
+        parser.add_argument(
+            "name", metavar="NAME", help=f"{', '.join(SWEEPS)}; or any other, with --values"
+        )
+        parser.add_argument(
+            "--values", metavar="A,B,...", help="the values to try, in place of the usual"
+        )
 
 
 def main(args: argparse.Namespace) -> None:
-    parameters = Parameters().changed(parse_assignments(args.set))
+    """Load the learner, and run the chosen subcommand."""
+    parameters = Parameters().with_changes(parse_assignments(args.set))
     args.make_learner = Learner
-    with redirect_stdout(sys.stderr):
-        if args.learner is not None:
+    if args.learner is not None:
+        with redirect_stdout(sys.stderr):
             args.make_learner = load_learner(args.learner)
-            simulate(control(parameters), args.seed, PERIODS, args.make_learner)  # fails early
+            # A very short run shows a broken learner before any folder is made.
+            simulate(control(parameters), args.seed, PERIODS, args.make_learner)
     args.function(args, parameters)
 
 
@@ -79,18 +131,19 @@ def watch(args: argparse.Namespace, parameters: Parameters) -> None:
         window.advance(args.skip)
         _say_whose_learner(args)
         window.show()
-        diverged = window.diverged
+        divergence = window.divergence
     else:
         if args.out is None:
             print("No window can open (no display, or no Tk): writing a GIF.", file=sys.stderr)
         with new_folder(args.out, "bunnies-watch") as folder:
-            _progress(f"drawing {args.frames} frames")
-            diverged = animate(world, args.skip, args.frames, path := folder / "bunnies.gif")
-        _progress("")
+            _show_progress(f"drawing {args.frames} frames")
+            path = folder / "bunnies.gif"
+            divergence = animate(world, args.skip, args.frames, path)
+        _show_progress("")
         print(f"Wrote {path}")
         _say_whose_learner(args)
-    if diverged:
-        print(diverged, file=sys.stderr)
+    if divergence:
+        print(divergence, file=sys.stderr)
 
 
 def compare(args: argparse.Namespace, parameters: Parameters) -> None:
@@ -98,9 +151,9 @@ def compare(args: argparse.Namespace, parameters: Parameters) -> None:
     if parameters.LR == 0:
         raise InputError("with LR=0 the learners would be the control itself. Give LR above 0.")
     with new_folder(args.out, "bunnies-compare") as folder:
-        learners, controls = _measure([parameters, control(parameters)], args, folder)
+        learners, controls = _run_all([parameters, control(parameters)], args, folder)
     save_figure(figures.comparison_figure(learners, controls), folder / "compare.png")
-    if not divergence(learners):
+    if not describe_divergence(learners):
         save_figure(figures.weights_figure(learners[0]), folder / "weights.png")
     if not args.json:
         print(f"{report.comparison_report(learners, controls)}\nResults are in {folder}")
@@ -109,46 +162,63 @@ def compare(args: argparse.Namespace, parameters: Parameters) -> None:
 
 def sweep(args: argparse.Namespace, parameters: Parameters) -> None:
     """Measure the effect of one parameter."""
-    name = parameter_name(args.name)
-    if name in map(parameter_name, parse_assignments(args.set)):
+    name = parse_parameter_name(args.name)
+    if any(parse_parameter_name(fixed) == name for fixed in parse_assignments(args.set)):
         raise InputError(f"{name} is being swept, so --set cannot fix it. Use --values A,B,...")
-    if args.values is None and name not in SWEEPS:
-        raise InputError(f"only {', '.join(SWEEPS)} have usual values. Add --values A,B,...")
-    values = SWEEPS[name] if args.values is None else args.values.replace(",", " ").split()
-    if not 1 <= len(values) <= MOST_VALUES:
-        raise InputError(f"--values needs 1 to {MOST_VALUES} numbers, with commas between them")
-    varied = sorted({parameters.changed({name: v}) for v in values}, key=lambda p: getattr(p, name))
+    values = _values_to_sweep(name, args.values)
+    distinct_variants = {parameters.with_changes({name: value}) for value in values}
+    variants = sorted(distinct_variants, key=lambda variant: variant[name])
+
     # A bunny that never learns has equal Q-values, so only a cost or FOOD_VALUE can affect it.
-    same = name in ("DISCOUNT", "LR", "EXPLOITATION")
-    baselines = [control(parameters if same else p) for p in varied]
+    if name in ("DISCOUNT", "LR", "EXPLOITATION"):
+        baselines = [control(parameters)] * len(variants)
+    else:
+        baselines = [control(variant) for variant in variants]
     with new_folder(args.out, f"bunnies-sweep-{name}") as folder:
-        groups = _measure(varied + baselines, args, folder)
-    learners, controls = groups[: len(varied)], groups[len(varied) :]
+        groups = _run_all(variants + baselines, args, folder)
+    learners = groups[: len(variants)]
+    controls = groups[len(variants) :]
     save_figure(figures.sweep_figure(name, learners, controls), folder / "sweep.png")
     if not args.json:
         print(f"{report.sweep_report(name, learners, controls)}\nResults are in {folder}")
     _say_whose_learner(args)
 
 
+def _values_to_sweep(name: str, values_option: str | None) -> Sequence[object]:
+    """Return the values that --values lists, or else the usual ones for this parameter."""
+    if values_option is None:
+        if name not in SWEEPS:
+            raise InputError(f"only {', '.join(SWEEPS)} have usual values. Add --values A,B,...")
+        return SWEEPS[name]
+    values = values_option.replace(",", " ").split()
+    if not 1 <= len(values) <= MOST_VALUES:
+        raise InputError(f"--values needs 1 to {MOST_VALUES} numbers, with commas between them")
+    return values
+
+
 def _say_whose_learner(args: argparse.Namespace) -> None:
-    """A student beside their own learner.py might take our results for theirs."""
+    """Say so if our learner ran, as a student might take its results for those of their own."""
     if args.learner is None:
         print("The learner is ours. To run your own, add --learner learner.py.", flush=True)
 
 
-def _measure(
-    settings: Sequence[Parameters], args: argparse.Namespace, folder: Path
+def _run_all(
+    variants: Sequence[Parameters], args: argparse.Namespace, folder: Path
 ) -> list[list[Run]]:
-    """The runs of each setting, all on the same seeds. One that is listed twice is run once."""
-    groups: dict[Parameters, list[Run]] = {parameters: [] for parameters in settings}
-    jobs = [(p, seed) for seed in range(args.seed, args.seed + args.runs) for p in groups]
+    """Simulate each variant on the same seeds, save the records, and return each one's runs.
+
+    A variant that is listed twice is run once.
+    """
+    runs_by_variant: dict[Parameters, list[Run]] = {variant: [] for variant in variants}
+    seeds = range(args.seed, args.seed + args.runs)
+    jobs = list(product(seeds, runs_by_variant))
     records: list[files.Data] = []
     try:
-        for parameters, seed in jobs:
-            _progress(f"run {len(records) + 1} of {len(jobs)}")
-            run = simulate(parameters, seed, args.steps, args.make_learner)
-            _progress("")
-            groups[parameters].append(run)
+        for seed, variant in jobs:
+            _show_progress(f"run {len(records) + 1} of {len(jobs)}")
+            run = simulate(variant, seed, args.steps, args.make_learner)
+            _show_progress("")
+            runs_by_variant[variant].append(run)
             records.append(run.record())
             if args.json:
                 print(json.dumps(records[-1], allow_nan=False), file=args.json, flush=True)
@@ -159,23 +229,30 @@ def _measure(
         raise
     finally:
         if records:
-            _save(records, args.learner, folder)
-    for p, runs in groups.items():
-        if trouble := divergence(runs):
+            _save_records(records, args.learner, folder)
+
+    for variant, runs in runs_by_variant.items():
+        divergence = describe_divergence(runs)
+        if divergence:
             print(
-                f"Learning {trouble} with LR={p.LR:g} and DISCOUNT={p.DISCOUNT:g}: the Q-values "
-                "grew out of bounds, so no mean is given. Lower LR.",
+                f"Learning {divergence} with LR={variant.LR:g} and DISCOUNT={variant.DISCOUNT:g}: "
+                "the Q-values grew out of bounds, so no mean is given. Lower LR.",
                 file=sys.stderr,
             )
-    return [groups[parameters] for parameters in settings]
+    return [runs_by_variant[variant] for variant in variants]
 
 
-def _save(records: list[files.Data], learner: str | None, folder: Path) -> None:
-    versions = {"python": sys.version.split()[0], "numpy": version("numpy")}
-    content = {"versions": versions, **({"learner": learner} if learner else {}), "runs": records}
+def _save_records(records: list[files.Data], learner_file: str | None, folder: Path) -> None:
+    content: files.Data = {
+        "versions": {"python": platform.python_version(), "numpy": version("numpy")}
+    }
+    if learner_file:
+        content["learner"] = learner_file
+    content["runs"] = records
     files.write_json(folder / "results.json", "bunnies results", 1, content)
 
 
-def _progress(text: str) -> None:
+def _show_progress(text: str) -> None:
+    """Overwrite the terminal's current line with the text. An empty text clears the line."""
     if sys.stderr.isatty():
         print(f"\r{text:30}\r", end="", file=sys.stderr, flush=True)

@@ -1,3 +1,5 @@
+"""`claims DIR`: measure four claims about HyperNEAT on a finished quadruped comparison."""
+
 import argparse
 from pathlib import Path
 
@@ -27,6 +29,7 @@ def main(args: argparse.Namespace) -> None:
     from neat_novelty.studies.claims import study
     from neat_novelty.studies.claims_figures import draw_claims
 
-    found = study(args.folder, args.children)
-    print(found)
-    print("\nDrew " + ", ".join(map(str, draw_claims(found, args.folder))))
+    findings = study(args.folder, args.children)
+    print(findings)
+    pictures = draw_claims(findings, args.folder)
+    print("\nDrew " + ", ".join(map(str, pictures)))

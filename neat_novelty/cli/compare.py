@@ -1,9 +1,11 @@
+"""`compare TASK`: run several methods or variants, called arms, on the same seeds."""
+
 import argparse
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from neat_novelty.base.arguments import checked
-from neat_novelty.base.files import Data
 from neat_novelty.base.settings import parse_assignments
 from neat_novelty.cli.finishing import finish_comparison
 from neat_novelty.cli.options import add_search_options
@@ -25,23 +27,43 @@ from neat_novelty.lab.own_class import describe_lab_class
 from neat_novelty.lab.xor_config import CONFIG_XOR, find_config
 from neat_novelty.tasks import load_task
 
+# A value may be a list, so a comma parts two settings only where a name and = follow it.
+# "a=1,2,b=3" splits into "a=1,2" and "b=3".
+_COMMA_BETWEEN_SETTINGS = re.compile(r",(?=\s*\w+\s*=)")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_arm_options(parser)
-    about = "make an arm for each of these values; repeat it for every combination"
-    parser.add_argument("--vary", action="append", default=[], metavar="NAME=A,B", help=about)
-    about = f"the measure that decides: {', '.join(BY)}, or a figure of the task's own"
-    parser.add_argument("--by", default="", metavar="MEASURE", help=about)
+    parser.add_argument(
+        "--vary",
+        action="append",
+        default=[],
+        metavar="NAME=A,B",
+        help="make an arm for each of these values; repeat it for every combination",
+    )
+    parser.add_argument(
+        "--by",
+        default="",
+        metavar="MEASURE",
+        help=f"the measure that decides: {', '.join(BY)}, or a figure of the task's own",
+    )
 
 
 def add_arm_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    lists: Data = {"action": "extend", "type": lambda text: text.split(",")}
-    add("--methods", **lists, metavar="A,B", help=f"for most tasks: {','.join(USUAL_METHODS)}")
-    add("--runs", type=checked(RUNS), metavar="N", help="for each arm (default: 30 or fewer)")
-    add("--encodings", **lists, metavar="A,B", help="such as hyperneat,ft-neat")
-    add("--variants", **lists, metavar="A,B", help=f"some of {', '.join(ABLATIONS)}")
-    add(
+    """Add the options that choose a comparison's arms, and those of any search."""
+
+    def add_list_option(flag: str, about: str) -> None:
+        parser.add_argument(
+            flag, action="extend", type=lambda text: text.split(","), metavar="A,B", help=about
+        )
+
+    add_list_option("--methods", f"for most tasks: {','.join(USUAL_METHODS)}")
+    parser.add_argument(
+        "--runs", type=checked(RUNS), metavar="N", help="for each arm (default: 30 or fewer)"
+    )
+    add_list_option("--encodings", "such as hyperneat,ft-neat")
+    add_list_option("--variants", f"some of {', '.join(ABLATIONS)}")
+    parser.add_argument(
         "--variant",
         action="append",
         default=[],
@@ -56,24 +78,29 @@ def main(args: argparse.Namespace) -> None:
     vary = checked_vary(parse_assignments(args.vary))
     if len(vary) < len(args.vary):
         raise InputError("--vary names a setting twice. Give all its values at once, as in k=1,5.")
-    finish(new_design(arms_of(args, vary), args.runs, vary, args.by), args)
+    arms = parse_arms(args, vary)
+    run_new_comparison(new_design(arms, args.runs, vary, args.by), args)
 
 
-def finish(design: Design, args: argparse.Namespace) -> None:
-    """Give a new comparison or study its folder, and carry it through."""
+def run_new_comparison(design: Design, args: argparse.Namespace) -> None:
+    """Make a folder for a comparison or a study, run it there, and report it."""
     with new_comparison(design, args.out, args.cluster) as folder:
-        if not design.study and (hopeless := too_few_runs(design.arms, design.runs)):
-            print(f"{hopeless} Ctrl-C stops this.\n", flush=True)
-        finish_comparison(design, folder, args, [arm.plan.method for arm in design.arms])
+        if not design.study:
+            warning = too_few_runs(design.arms, design.runs)
+            if warning:
+                print(f"{warning} Ctrl-C stops this.\n", flush=True)
+        methods = [arm.plan.method for arm in design.arms]
+        finish_comparison(design, folder, args, methods)
 
 
-def arms_of(args: argparse.Namespace, vary: dict[str, list[str]] | None = None) -> list[Arm]:
+def parse_arms(args: argparse.Namespace, vary: dict[str, list[str]] | None = None) -> list[Arm]:
+    """Return the arms that the command line asks for."""
     task = load_task(args.task)
     arms = make_arms(
         task,
         args.methods,
         args.encodings,
-        _variants(args.variants, args.variant),
+        _parse_variants(args.variants, args.variant),
         seed=args.seed,
         evaluations=comparison_budget(task, args.evaluations, args.config),
         config=args.config,
@@ -86,9 +113,12 @@ def arms_of(args: argparse.Namespace, vary: dict[str, list[str]] | None = None) 
     return arms
 
 
-def _say_what_xor_measures(given: str | None) -> None:
-    """A student who has edited the scripts might suppose that those are measured."""
-    config = CONFIG_XOR if given == "default" else given or find_config(None)
+def _say_what_xor_measures(config: str | Path | None) -> None:
+    """Say which code and settings run, as a student may suppose that their edited scripts do."""
+    if config == "default":
+        config = CONFIG_XOR
+    elif not config:
+        config = find_config(None)
     print(
         f"{describe_lab_class()} It runs on XOR's own four cases. "
         "Edits to neatXOR.py and noveltyXOR.py play no part.\n"
@@ -97,21 +127,25 @@ def _say_what_xor_measures(given: str | None) -> None:
     )
 
 
-def _variants(built_in: list[str] | None, own: list[str]) -> dict[str, Mapping[str, object]]:
-    variants = named_variants(built_in) if built_in else {}
-    for text in own:
-        name, colon, settings = (part.strip() for part in text.partition(":"))
-        if not colon and name in ABLATIONS:
-            changes: Mapping[str, object] = ABLATIONS[name]
-        elif not (colon and name):
+def _parse_variants(
+    built_in_names: list[str] | None, definitions: list[str]
+) -> dict[str, Mapping[str, object]]:
+    """Return the settings that each variant changes, from --variants and from each --variant."""
+    variants = named_variants(built_in_names) if built_in_names else {}
+    changes: Mapping[str, object]
+    for definition in definitions:
+        name, colon, settings = definition.partition(":")
+        name = name.strip()
+        if name and colon:
+            assignments = _COMMA_BETWEEN_SETTINGS.split(settings.strip().strip(","))
+            changes = parse_assignments(text for text in assignments if text)
+        elif name in ABLATIONS:
+            changes = ABLATIONS[name]
+        else:
             raise InputError(
-                f"--variant {text!r}: write NAME:SETTING=VALUE,... as in small:pop_size=50, "
+                f"--variant {definition!r}: write NAME:SETTING=VALUE,... as in small:pop_size=50, "
                 "or 'NAME:' alone for the unchanged settings"
             )
-        else:
-            # A comma parts two settings only where a name and = follow, as a value may be a list.
-            assignments = re.split(r",(?=\s*\w+\s*=)", settings.strip(","))
-            changes = parse_assignments(filter(None, assignments))
         if name in variants:
             raise InputError(f"two variants are named {name!r}. Give one another name.")
         variants[name] = changes

@@ -1,3 +1,5 @@
+"""`evolvability TASK`: measure how many distinct behaviours mutants reach, under each method."""
+
 import argparse
 from dataclasses import replace
 
@@ -6,25 +8,33 @@ from neat_novelty.base.extras import require_extra
 from neat_novelty.cli import compare
 from neat_novelty.studies.evolvability_probe import ProbeSettings
 
-_RUNS, _MOST_EVALUATIONS = 20, 25_000  # by default
+_DEFAULT_RUNS = 20
+_MOST_EVALUATIONS = 25_000  # in a run, unless --evaluations asks for more
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     compare.add_arm_options(parser)
-    parser.set_defaults(runs=_RUNS)
+    parser.set_defaults(runs=_DEFAULT_RUNS)
     for name, rule in ProbeSettings.rules().items():
-        usual = ProbeSettings()[name]
-        about = rule.help + f" The default is {usual}." * (usual is not None)
-        parser.add_argument(f"--{name}", type=checked(rule), default=usual, metavar="N", help=about)
+        default = ProbeSettings()[name]
+        about = rule.help
+        if default is not None:
+            about += f" The default is {default}."
+        parser.add_argument(
+            f"--{name}", type=checked(rule), default=default, metavar="N", help=about
+        )
 
 
 def main(args: argparse.Namespace) -> None:
     require_extra("experiments", "evolvability")
     from neat_novelty.studies.evolvability import evolvability_design
 
-    settings = ProbeSettings(**{name: getattr(args, name) for name in ProbeSettings.rules()})
-    arms = compare.arms_of(args)
+    # Each of the probe's settings is an option of the same name.
+    values = {name: getattr(args, name) for name in ProbeSettings.rules()}
+    settings = ProbeSettings(**values)
+    arms = compare.parse_arms(args)
     if args.evaluations is None and arms[0].plan.evaluations > _MOST_EVALUATIONS:
-        arms = [arm._replace(plan=replace(arm.plan, evaluations=_MOST_EVALUATIONS)) for arm in arms]
-    design = evolvability_design(arms, args.runs, settings)
-    compare.finish(design, args)
+        for index, arm in enumerate(arms):
+            shorter_plan = replace(arm.plan, evaluations=_MOST_EVALUATIONS)
+            arms[index] = arm._replace(plan=shorter_plan)
+    compare.run_new_comparison(evolvability_design(arms, args.runs, settings), args)

@@ -1,4 +1,4 @@
-"""What the commands share: finishing a folder's work, and reporting it."""
+"""Running a search or a comparison to its end and reporting it, for the commands that do so."""
 
 import argparse
 import json
@@ -28,8 +28,8 @@ def finish_run(job: Job, args: argparse.Namespace, methods: Iterable[str]) -> No
     """Finish a run in its locked folder, draw it and report it."""
     task, plan, folder = job
     assert folder
-    again = _arguments(folder, task, methods)
-    with resumable(again):
+    arguments = _folder_arguments(folder, task, methods)
+    with _advise_resuming(arguments):
         if runs.is_finished(folder):
             result = runs.load_result(folder, task, plan)
         else:
@@ -39,66 +39,91 @@ def finish_run(job: Job, args: argparse.Namespace, methods: Iterable[str]) -> No
             result = search.result()
         pictures = draw_run(task, result, folder)
     if args.json:
-        print(json.dumps(result.record() | {"folder": str(folder)}), file=args.json)
+        record = result.record() | {"folder": str(folder)}
+        print(json.dumps(record), file=args.json)
         return
-    print(describe(task, result))
-    print(f"Saved in {folder}, with {listed([picture.name for picture in pictures])}.")
-    print(f"To see more: {command('show', *again)}")
+    print(describe_result(task, result))
+    picture_names = [picture.name for picture in pictures]
+    print(f"Saved in {folder}, with {listed(picture_names)}.")
+    print(f"To see more: {command('show', *arguments)}")
 
 
 def finish_comparison(
     design: Design, folder: Path, args: argparse.Namespace, methods: Iterable[str]
 ) -> None:
     """Finish a comparison or a study in its locked folder, and report it."""
-    *_, task, plan = design.arms[0]
-    with resumable(_arguments(folder, task, methods)):
-        present(run_design(design, folder, args.workers, args.cluster, probes_of(plan)), args.json)
+    arm = design.arms[0]
+    with _advise_resuming(_folder_arguments(folder, arm.task, methods)):
+        comparison = run_design(design, folder, args.workers, args.cluster, probes_of(arm.plan))
+        report_comparison(comparison, args.json)
 
 
-def present(comparison: Comparison, as_json: TextIO | None) -> None:
-    """Print a comparison or a study, and write its report afresh."""
+def report_comparison(comparison: Comparison, json_output: TextIO | None) -> None:
+    """Print a comparison or a study, as text or as JSON lines, and write its report afresh."""
     comparison = as_study(comparison)
     try:
-        text = "\n".join(map(json.dumps, comparison.records())) if as_json else comparison
-        print(text, file=as_json or sys.stdout)
+        if json_output:
+            lines = [json.dumps(record) for record in comparison.records()]
+            print("\n".join(lines), file=json_output)
+        else:
+            print(comparison)
     finally:  # also when the reader has gone, as in `... | head`
         page = comparison.write_report()
-    if not as_json:
-        pictures = sorted(path.name for path in page.parent.glob("*.png"))
-        print(f"\nReport: {page}, beside {listed(['runs.csv', *pictures])}")
+    if not json_output:
+        picture_names = sorted(path.name for path in page.parent.glob("*.png"))
+        print(f"\nReport: {page}, beside {listed(['runs.csv', *picture_names])}")
 
 
-def describe(task: BaseTask, result: Result) -> str:
-    if result.solved:
-        end = f"solved at evaluation {result.evaluations:,}"
-        end += ", in the first generation, before any selection" if result.solved_in == 1 else ""
-    else:
-        end = f"{'not solved in' if task.has_goal else 'used'} {result.evaluations:,} evaluations"
+def describe_result(task: BaseTask, result: Result) -> str:
+    """Return a few lines on how a run ended, what its champion scored, and anything amiss."""
+    ending = _describe_ending(task, result)
+    lines = [
+        f"{result.task}, {result.method}, seed {result.seed}: {ending} ({result.seconds:.1f} s)."
+    ]
+
     figures = {task.objective_name: result.objective, **result.size, **result.figures}
-    lines = [f"{result.task}, {result.method}, seed {result.seed}: {end} ({result.seconds:.1f} s)."]
-    grid = {name: figures.pop(name) for name in GRID_FIGURES if name in figures}
-    for whose, named in ("Champion", figures), ("Repertoire", grid):
-        if named:
-            lines.append(f"{whose}: {', '.join(f'{n} {x:.6g}' for n, x in named.items())}.")
+    grid_figures = {}
+    for name in GRID_FIGURES:
+        if name in figures:
+            grid_figures[name] = figures.pop(name)
+    for heading, group in ("Champion", figures), ("Repertoire", grid_figures):
+        if group:
+            entries = [f"{name} {value:.6g}" for name, value in group.items()]
+            lines.append(f"{heading}: {', '.join(entries)}.")
+
     if result.used > 1 and (result.behaviors == result.behaviors[0]).all():
         lines.append("Every behaviour was the same, which leaves novelty nothing to select on.")
     elif result.method == "minimal-criteria" and result.generations > 1 and not result.archive.size:
         lines.append("Nothing entered the archive. If no individual was viable, all scored zero.")
-    return "\n".join(filter(None, [*lines, result.note, *result.remarks]))
+    lines += [result.note, *result.remarks]
+    return "\n".join(line for line in lines if line)
 
 
-def _arguments(folder: Path, task: BaseTask, methods: Iterable[str]) -> list[str]:
-    """Those of `resume` and `show` for a folder."""
-    words = [str(folder), *["--task", task.name] * (not task.origin.built_in)]
-    for method in filter(names_code, dict.fromkeys(methods)):
-        words += ["--method", method]
-    return words
+def _describe_ending(task: BaseTask, result: Result) -> str:
+    if result.solved:
+        ending = f"solved at evaluation {result.evaluations:,}"
+        if result.solved_in == 1:
+            ending += ", in the first generation, before any selection"
+        return ending
+    verb = "not solved in" if task.has_goal else "used"
+    return f"{verb} {result.evaluations:,} evaluations"
+
+
+def _folder_arguments(folder: Path, task: BaseTask, methods: Iterable[str]) -> list[str]:
+    """Return the arguments that `resume` and `show` need to open this folder again."""
+    arguments = [str(folder)]
+    if not task.origin.built_in:
+        arguments += ["--task", task.name]
+    for method in dict.fromkeys(methods):  # each method once, in order
+        if names_code(method):  # a method of the user's own, as FILE.py:NAME
+            arguments += ["--method", method]
+    return arguments
 
 
 @contextmanager
-def resumable(arguments: list[str]) -> Iterator[None]:
-    """If the work stops early, say how to go on with it."""
-    resume = command("resume", *arguments)
+def _advise_resuming(arguments: list[str]) -> Iterator[None]:
+    """If the block stops on an error or on Ctrl-C, tell the user the command that resumes it."""
+    advice = command("resume", *arguments)
     try:
         yield
     except CannotJudge:  # only a new comparison can have another setting or measure
@@ -106,10 +131,11 @@ def resumable(arguments: list[str]) -> Iterator[None]:
     except InputError as error:
         if type(error) is FileError:  # the folder itself is the trouble
             raise
-        if isinstance(error, TaskError) and error.generation == 1:  # the fix may change its shape
-            resume = f"start again, or {resume}"
-        error.args = (f"{str(error).rstrip('.')}. Once that is mended: {resume}",)
+        if isinstance(error, TaskError) and error.generation == 1:
+            advice = f"start again, or {advice}"  # the fix may change the task's shape
+        message = str(error).rstrip(".")
+        error.args = (f"{message}. Once that is mended: {advice}",)  # the same error, reworded
         raise
     except KeyboardInterrupt:
-        print(f"\nTo go on: {resume}", file=sys.stderr)
+        print(f"\nTo go on: {advice}", file=sys.stderr)
         raise

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options that several commands share, and the --help that lists a task's settings."""
 
 import argparse
 import sys
@@ -24,7 +24,9 @@ OFTEN_CHANGED = (
 )  # fmt: skip
 
 
-class _Once(argparse.Action):
+class _StoreOnce(argparse.Action):
+    """Stores an option's value, and refuses the option if it comes a second time."""
+
     def __call__(
         self,
         parser: argparse.ArgumentParser,
@@ -37,8 +39,8 @@ class _Once(argparse.Action):
         setattr(args, self.dest, value)
 
 
-class _Help(argparse.Action):
-    """--help, followed by the settings of the task that was named before it."""
+class _HelpWithSettings(argparse.Action):
+    """Prints --help, followed by the settings of the task that was named before it."""
 
     def __call__(
         self, parser: argparse.ArgumentParser, args: argparse.Namespace, *_: object
@@ -47,44 +49,52 @@ class _Help(argparse.Action):
         if args.task is None:
             print("\nGive a task before --help to list its settings.")
         else:
-            settings = _settings_help(args.task, getattr(args, "method", None))
+            method = getattr(args, "method", None)  # only `run` has --method
+            settings = _format_settings(args.task, method)
             print(f"\nSettings of {args.task}, for --set:\n{settings}")
         parser.exit()
 
 
-def _settings_help(name: str, method: str | None) -> str:
-    task, plan = make_plan(name, method)
+def _format_settings(task_name: str, method: str | None) -> str:
+    """List a task's settings: first the common ones, then each method's, and then the rest."""
+    task, plan = make_plan(task_name, method)
     rules = layered({"task": rules_of(task.settings)}, settings_schema(task, plan.encoding))
     values = layered({"task": task.settings}, plan.config)
-    groups: dict[str, list[str]] = {"": []}
-    others = []
+    groups: dict[str, list[str]] = {"": []}  # by heading. The first group has none
+    seldom_changed = []
     for section in rules:
         for setting, rule in rules[section].items():
             if setting not in values[section] or setting in STOPPING:
                 continue
             entry = setting_entry(setting, values[section][setting], rule)
-            users = [] if section == "task" else methods_using(task, setting)
-            if users:
-                groups.setdefault(f"\nOnly for {listed(users)}:\n", []).append(entry)
+            methods = [] if section == "task" else methods_using(task, setting)
+            if methods:
+                heading = f"\nOnly for {listed(methods)}:\n"
+                groups.setdefault(heading, []).append(entry)
             elif section == "task" or setting in OFTEN_CHANGED:
                 groups[""].append(entry)
             else:
-                others.append(entry)
-    groups["\nSeldom changed. Those with no sentence are in neat-python's manual:\n"] = others
+                seldom_changed.append(entry)
+    groups["\nSeldom changed. Those with no sentence are in neat-python's manual:\n"] = (
+        seldom_changed
+    )
     return "\n".join(heading + "\n".join(entries) for heading, entries in groups.items())
 
 
 def say_local_files(task: BaseTask, plans: list[Plan], config: object) -> None:
-    """XOR takes its config and its NoveltySearch from the working folder, if they are there."""
+    """Say which config file and NoveltySearch run, where the working folder may supply them.
+
+    XOR takes both from there if it can. `config` is the one that the user chose, if any.
+    """
     if not config and task.origin.config:
         print(f"Settings: {task.origin.config}, with any changes from --set.", file=sys.stderr)
-    uses_class = any(methods_of(task)[plan.method] == LAB_NOVELTY for plan in plans)
-    if uses_class and Path("noveltySearch.py").exists():
+    uses_lab_class = any(methods_of(task)[plan.method] == LAB_NOVELTY for plan in plans)
+    if uses_lab_class and Path("noveltySearch.py").exists():
         print(describe_lab_class(), file=sys.stderr)
 
 
 def add_search_options(parser: argparse.ArgumentParser, task: str | None = None) -> None:
-    """What `run`, `compare` and the studies all take. A study may fix the task."""
+    """Add the options that `run`, `compare` and the studies all take. A study may fix the task."""
     add_plan_options(parser, task)
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="a new or empty folder (default: under runs/)"
@@ -94,28 +104,43 @@ def add_search_options(parser: argparse.ArgumentParser, task: str | None = None)
 
 
 def add_plan_options(parser: argparse.ArgumentParser, task: str | None = None) -> None:
-    """Those that decide a search."""
-    add = parser.add_argument
-    add("-h", "--help", action=_Help, nargs=0, help="show this, and the task's settings")
+    """Add the options that decide a search: its task, seed, budget and settings."""
+    parser.add_argument(
+        "-h", "--help", action=_HelpWithSettings, nargs=0, help="show this, and the task's settings"
+    )
     if task is None:
-        add("task", help="a name that the command 'tasks' lists, or your own FILE.py:NAME")
+        parser.add_argument(
+            "task", help="a name that the command 'tasks' lists, or your own FILE.py:NAME"
+        )
     parser.set_defaults(task=task)
-    add("--seed", type=checked(SEED), metavar="N", help="the seed of the run, or of the first run")
-    add("--evaluations", type=checked(BUDGET), metavar="N", help="how many trials a run may use")
-    add(
+    parser.add_argument(
+        "--seed", type=checked(SEED), metavar="N", help="the seed of the run, or of the first run"
+    )
+    parser.add_argument(
+        "--evaluations", type=checked(BUDGET), metavar="N", help="how many trials a run may use"
+    )
+    parser.add_argument(
         "--config",
-        action=_Once,
+        action=_StoreOnce,
         metavar="FILE",
         help="a neat-python config file, 'paper' or 'default'",
     )
-    add("--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting")
-    add("--keep-going", action="store_true", help="use the whole budget despite a solution")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="change a setting"
+    )
+    parser.add_argument(
+        "--keep-going", action="store_true", help="use the whole budget despite a solution"
+    )
 
 
 def add_worker_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_mutually_exclusive_group()
-    about = "processes (default: one for a run, and one on each core for a long comparison)"
-    group.add_argument("--workers", type=checked(WORKERS), metavar="N", help=about)
+    group.add_argument(
+        "--workers",
+        type=checked(WORKERS),
+        metavar="N",
+        help="processes (default: one for a run, and one on each core for a long comparison)",
+    )
     group.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler")
 
 
@@ -124,7 +149,7 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_folder_options(parser: argparse.ArgumentParser) -> None:
-    """What `resume` and `show` both take."""
+    """Add the options with which `resume` and `show` open a folder."""
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("--task", metavar="FILE.py:NAME", help="needed for a task of your own")
     parser.add_argument(

@@ -1,3 +1,5 @@
+"""`resume DIR`: finish an interrupted run, comparison or study, or give it a larger budget."""
+
 import argparse
 
 from neat_novelty.base.arguments import checked
@@ -24,7 +26,8 @@ def main(args: argparse.Namespace) -> None:
                 design = extend_comparison(args.folder, design, args.evaluations)
             finish_comparison(design, args.folder, args, args.method)
         else:
-            task, plan = open_run(args.folder, args.task, *args.method[:1])
+            method = args.method[0] if args.method else None  # a run has only one
+            task, plan = open_run(args.folder, args.task, method)
             say_local_files(task, [plan], config=args.folder / CONFIG)
             check_config(task, plan, args.folder)
             plan = extend_run(args.folder, task, plan, args.evaluations or plan.evaluations)

@@ -1,7 +1,9 @@
+"""`show DIR`: evaluate a run's champion afresh and draw it, or report a comparison again."""
+
 import argparse
 import json
 from dataclasses import replace
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,7 +14,7 @@ from neat_novelty.base.files import Data, write_text
 from neat_novelty.base.folders import check_inside
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.text import counted, number
-from neat_novelty.cli.finishing import describe, present
+from neat_novelty.cli.finishing import describe_result, report_comparison
 from neat_novelty.cli.options import add_folder_options
 from neat_novelty.comparison import load_comparison
 from neat_novelty.comparison.folder import is_comparison
@@ -26,162 +28,236 @@ from neat_novelty.runner.loop import Search
 from neat_novelty.runner.starts import check_fit
 from neat_novelty.runner.storage import folder as runs
 
-_TRIALS = 20  # of a noisy task's champion
-_LONGEST_LISTING = 60
+_NEW_TRIALS = 20  # of a noisy task's champion
+_LONGEST_LISTING = 60  # lines that describe the champion
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_folder_options(parser)
-    about = "replay and export this member of the repertoire, as repertoire.csv numbers them"
-    parser.add_argument("--member", type=checked(Rule(int, 1)), metavar="N", help=about)
-    about = "also write the network as a module that needs only Python"
-    parser.add_argument("--export", type=Path, metavar="FILE.py", help=about)
+    parser.add_argument(
+        "--member",
+        type=checked(Rule(int, 1)),
+        metavar="N",
+        help="replay and export this member of the repertoire, as repertoire.csv numbers them",
+    )
+    parser.add_argument(
+        "--export",
+        type=Path,
+        metavar="FILE.py",
+        help="also write the network as a module that needs only Python",
+    )
 
 
 def main(args: argparse.Namespace) -> None:
-    if is_comparison(args.folder):
-        if args.member or args.export:
-            option = "--member" if args.member else "--export"
-            raise InputError(f"{args.folder}: is a comparison. For {option}, name one of its runs.")
+    if not is_comparison(args.folder):
+        _show_run(args)
+    elif args.member or args.export:
+        option = "--member" if args.member else "--export"
+        raise InputError(f"{args.folder}: is a comparison. For {option}, name one of its runs.")
+    else:
         comparison = load_comparison(args.folder, args.task, args.method)
-        present(comparison, args.json)
-        return
-    task, plan = runs.open_run(args.folder, args.task, *args.method[:1])
+        report_comparison(comparison, args.json)
+
+
+def _show_run(args: argparse.Namespace) -> None:
+    """Evaluate a run's champion, or the chosen member of its repertoire, then report and draw."""
+    method = args.method[0] if args.method else None  # a run has only one
+    task, plan = runs.open_run(args.folder, args.task, method)
     recorded = runs.load_result(args.folder, task, plan)
-    search, file = runs.load_search(args.folder, task, plan), args.folder / runs.CHAMPION
+    search = runs.load_search(args.folder, task, plan)
+    file = args.folder / runs.CHAMPION
     if args.member:
-        recorded, file = _exported(recorded, args.member, args.folder)
-    current = file.exists() and (args.member or runs.is_finished(args.folder))
-    champion = search.engine.evolver.load(task, file) if current else recorded.champion
+        recorded = _with_member_as_champion(recorded, args.member, args.folder)
+        file = _save_member(recorded.champion, args.member, args.folder)
+
+    # Prefer the file, which the user may have edited. An unfinished run's may be out of date.
+    champion = recorded.champion
+    if file.exists() and (args.member or runs.is_finished(args.folder)):
+        champion = search.engine.evolver.load(task, file)
     check_fit(champion, task, file)
     if args.export:
         _write_module(champion, file, args.export)
-    result, trials = _afresh(search, replace(recorded, champion=champion))
+
+    result, trials = _evaluate_afresh(search, replace(recorded, champion=champion))
     if args.json:
         row = result.record() | trials | {"recorded_objective": recorded.objective}
         print(json.dumps(row), file=args.json)
     else:
-        _report(search, recorded, result, trials, args)
-    pictures = _draw(search, result, args.member, file.parent)
-    if not args.json:
-        saved = f"Saved it in {file}.\n" if args.member else ""
-        saved += f"Wrote it as Python in {args.export}.\n" if args.export else ""
-        print(f"{saved}Drew {', '.join(map(str, pictures))}")
+        _print_report(search, recorded, result, trials, args)
+    pictures = _draw_pictures(search, result, args.member, file.parent)
+    if args.json:
+        return
+    if args.member:
+        print(f"Saved it in {file}.")
+    if args.export:
+        print(f"Wrote it as Python in {args.export}.")
+    print("Drew " + ", ".join(map(str, pictures)))
 
 
 def _write_module(champion: Individual, file: Path, module: Path) -> None:
+    """Write the champion, which is saved in `file`, as a Python module."""
     if not isinstance(champion, Network):
         raise InputError(f"--export writes only networks. For this champion, use {file}.")
     if module.suffix != ".py":
         raise InputError(f"{module}: --export writes a Python module. End its name with .py.")
     source = champion.to_python()
-    # It may be the user's task, or an export that they have edited.
-    if module.exists() and not (module.is_file() and module.read_bytes() == source.encode()):
+    # A file that is there may be the user's task, or an export that they have edited.
+    if not _is_free_for(module, source.encode()):
         raise InputError(f"{module}: already exists. Delete it, or give --export another name.")
     write_text(module, source)
 
 
-def _draw(search: Search, result: Result, member: int | None, folder: Path) -> list[Path]:
-    task, engine = search.task, search.engine
+def _is_free_for(path: Path, content: bytes) -> bool:
+    """Return whether writing the content to this path would lose nothing."""
+    if path.is_file():
+        return path.read_bytes() == content
+    return not path.exists()
+
+
+def _draw_pictures(search: Search, result: Result, member: int | None, folder: Path) -> list[Path]:
+    """Draw the run, or just one member of its repertoire, and return the pictures' paths."""
+    task = search.task
     if member:
         figure = run_figure(task, result, f"Member {member}")
-        pictures = [save_figure(figure, folder / "run.png"), *task.draw(result, folder)]
+        pictures = [save_figure(figure, folder / "run.png")]
+        pictures += task.draw(result, folder)
     else:
-        pictures = draw_run(task, result, folder) + engine.evolver.draw(result, folder)
+        pictures = draw_run(task, result, folder) + search.engine.evolver.draw(result, folder)
         if result.repertoire:
             path = folder / "repertoire.png"
-            pictures.append(draw_repertoire(task, result, engine.repertoire, path))
+            pictures.append(draw_repertoire(task, result, search.engine.repertoire, path))
             pictures.append(save_figure(gallery_figure(task, result), folder / "gallery.png"))
     return pictures + task.animate(result, folder)
 
 
-def _exported(result: Result, member: int, folder: Path) -> tuple[Result, Path]:
-    """The result with that member in the champion's place, and the file that it is saved in."""
+def _with_member_as_champion(result: Result, member: int, folder: Path) -> Result:
+    """Return a copy of the result whose champion is this member (from 1) of its repertoire."""
     if member > len(result.repertoire):
         members = counted(len(result.repertoire), "member")
         raise InputError(f"{folder}: its repertoire has {members}.")
     elite = result.repertoire[member - 1]
-    file = _saved(elite.individual, folder, f"member-{member}")
-    alone = replace(result, champion=elite.individual, repertoire=[elite])
-    return replace(alone, objective=elite.objective, champion_seed=elite.seed), file
+    return replace(
+        result,
+        champion=elite.individual,
+        repertoire=[elite],
+        objective=elite.objective,
+        champion_seed=elite.seed,
+    )
 
 
-def _saved(individual: Individual, folder: Path, name: str) -> Path:
-    """A longer run numbers its members anew, so an earlier export may have the name."""
-    with TemporaryDirectory() as scratch:
-        individual.save(trial := Path(scratch, runs.CHAMPION))
-        content = trial.read_bytes()
-    names = chain([name], (f"{name}-{n}" for n in count(2)))
-    files = (check_inside(folder, Path(free)) / runs.CHAMPION for free in names)
-    file = next(f for f in files if not f.exists() or (f.is_file() and f.read_bytes() == content))
+def _save_member(individual: Individual, member: int, folder: Path) -> Path:
+    """Save a member in the subfolder member-N, or else member-N-2 and so on, and return its file.
+
+    A longer run numbers its members anew, so an earlier export may have taken the name.
+    """
+    with TemporaryDirectory() as scratch:  # to learn what the file will hold
+        draft = Path(scratch, runs.CHAMPION)
+        individual.save(draft)
+        content = draft.read_bytes()
+    name = f"member-{member}"
+    for next_suffix in count(2):
+        file = check_inside(folder, Path(name)) / runs.CHAMPION
+        if _is_free_for(file, content):
+            break
+        name = f"member-{member}-{next_suffix}"
     file.parent.mkdir(exist_ok=True)
     individual.save(file)
     return file
 
 
-def _afresh(search: Search, recorded: Result) -> tuple[Result, Data]:
-    """A noisy task keeps its recorded figures, which one trial cannot check."""
-    task, champion = search.task, recorded.champion
-    replay = search.contenders.retrials.replay
+def _evaluate_afresh(search: Search, recorded: Result) -> tuple[Result, Data]:
+    """Evaluate the champion again. Return the updated result, and JSON fields on the new trials."""
+    task = search.task
+    champion = recorded.champion
     seed = recorded.champion_seed
-    (outcome,) = replay([champion], [seed])
-    result = replace(recorded, figures=recorded.figures | search.evaluator.measure(champion, seed))
-    found: Data = {"behavior": outcome.behaviors[0].tolist()}
+    (outcome,) = search.contenders.retrials.replay([champion], [seed])
+    figures = recorded.figures | search.evaluator.measure(champion, seed)
+    result = replace(recorded, figures=figures)
+    trials: Data = {"behavior": outcome.behaviors[0].tolist()}
     if recorded.noisy:
-        (others,) = replay([champion], range(_TRIALS))
-        worked = others.objectives[succeeded(others)]
-        mean = float(worked.mean()) if len(worked) else None
-        found |= {"new_trials_mean": mean, "new_trials_solved": int(others.solved.sum())}
-        found["new_trials_failed"] = _TRIALS - len(worked)
-    if _is_a_mean(search):
-        return result, found
-    solves = bool(search.engine.wins(outcome)[0])
+        trials |= _run_new_trials(search, champion)
+    if search.contenders.noisy:  # the recorded objective is a mean, which one trial cannot check
+        return result, trials
+
+    solved = bool(search.engine.wins(outcome)[0])
     if hasattr(task, "examine"):  # an unsolved run's champion may never have been given the test
-        solves = solves and recorded.solved and task.examine(champion)
-    as_recorded = outcome._replace(objectives=np.array([recorded.objective]))
-    if search.engine.difference(as_recorded, outcome):
+        solved = solved and recorded.solved and task.examine(champion)
+    recorded_outcome = outcome._replace(objectives=np.array([recorded.objective]))
+    if search.engine.difference(recorded_outcome, outcome):
         result = replace(result, objective=float(outcome.objectives[0]))
-    return replace(result, solved=solves), found
+    return replace(result, solved=solved), trials
 
 
-def _is_a_mean(search: Search) -> bool:
-    return search.contenders.noisy
+def _run_new_trials(search: Search, champion: Individual) -> Data:
+    """Try a noisy task's champion on several seeds, and return a summary as JSON fields."""
+    (outcomes,) = search.contenders.retrials.replay([champion], range(_NEW_TRIALS))
+    objectives = outcomes.objectives[succeeded(outcomes)]  # without the trials that failed
+    return {
+        "new_trials_mean": float(objectives.mean()) if len(objectives) else None,
+        "new_trials_solved": int(outcomes.solved.sum()),
+        "new_trials_failed": _NEW_TRIALS - len(objectives),
+    }
 
 
-def _report(
+def _print_report(
     search: Search, recorded: Result, result: Result, trials: Data, args: argparse.Namespace
 ) -> None:
-    task, listing = search.task, result.champion.describe().splitlines()
+    """Print the champion, what the run recorded of it, and what evaluating it afresh gave."""
+    task = search.task
+    listing = result.champion.describe().splitlines()
+    print("\n".join(listing[:_LONGEST_LISTING]))
     if len(listing) > _LONGEST_LISTING:
-        listing[_LONGEST_LISTING:] = [f"... and {len(listing) - _LONGEST_LISTING} more lines"]
-    print("\n".join(listing), end="\n\n")
+        print(f"... and {len(listing) - _LONGEST_LISTING} more lines")
+    print()
+
     if args.member:
         print(f"Member {args.member}: {task.objective_name} {recorded.objective:.6g}.")
     else:
-        unfinished = "" if runs.is_finished(args.folder) else " Not finished."
-        print(describe(task, recorded) + unfinished)
+        note = "" if runs.is_finished(args.folder) else " Not finished."
+        print(describe_result(task, recorded) + note)
     if task.behavior:
-        named = (f"{name} {number(x)}" for name, x in zip(task.behavior, trials["behavior"]))
-        print(f"Its behaviour: {', '.join(named)}.")
-    if not _is_a_mean(search):
-        same = result.objective == recorded.objective
-        same &= bool(args.member) or result.solved == recorded.solved
-        print(
-            f"Evaluated afresh: {task.objective_name} {result.objective:.6g}"
-            f"{', solved' if result.solved else ''}, {'as' if same else 'NOT as'} recorded."
-        )
-        if not same and result.champion.describe() != recorded.champion.describe():
-            print(f"The champion has changed: {runs.CHAMPION} is not the one that the run found.")
-        elif not same:
-            print("The task has changed, or it draws from an unseeded generator of its own.")
-    elif change := search.task_change():
-        print(f"The task has changed since this run: {change}.")
+        entries = [
+            f"{name} {number(value)}" for name, value in zip(task.behavior, trials["behavior"])
+        ]
+        print(f"Its behaviour: {', '.join(entries)}.")
+
+    if search.contenders.noisy:
+        change = search.task_change()
+        if change:
+            print(f"The task has changed since this run: {change}.")
+    else:
+        _print_agreement(task.objective_name, recorded, result, args.member)
     if recorded.noisy:
-        mean, failed = trials["new_trials_mean"], trials["new_trials_failed"]
-        found = "all failed" if mean is None else f"mean {mean:.6g}"
-        if 0 < failed < _TRIALS:
-            found += f" without the {failed} that failed"
-        print(
-            f"The task is noisy. On {_TRIALS} new trials: {found}, "
-            f"{trials['new_trials_solved']} solved."
-        )
+        _print_new_trials(trials)
+
+
+def _print_agreement(
+    objective_name: str, recorded: Result, result: Result, member: int | None
+) -> None:
+    """Say whether the fresh result agrees with the recorded one, and if not, why."""
+    agrees = result.objective == recorded.objective
+    if not member and result.solved != recorded.solved:  # `solved` is recorded only for a run
+        agrees = False
+    summary = f"Evaluated afresh: {objective_name} {result.objective:.6g}"
+    if result.solved:
+        summary += ", solved"
+    if agrees:
+        print(f"{summary}, as recorded.")
+        return
+    print(f"{summary}, NOT as recorded.")
+    if result.champion.describe() != recorded.champion.describe():
+        print(f"The champion has changed: {runs.CHAMPION} is not the one that the run found.")
+    else:
+        print("The task has changed, or it draws from an unseeded generator of its own.")
+
+
+def _print_new_trials(trials: Data) -> None:
+    mean = trials["new_trials_mean"]
+    failed = trials["new_trials_failed"]
+    summary = "all failed" if mean is None else f"mean {mean:.6g}"
+    if 0 < failed < _NEW_TRIALS:
+        summary += f" without the {failed} that failed"
+    print(
+        f"The task is noisy. On {_NEW_TRIALS} new trials: {summary}, "
+        f"{trials['new_trials_solved']} solved."
+    )

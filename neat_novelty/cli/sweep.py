@@ -1,52 +1,77 @@
-"""`sweep threshold` and `sweep k`: how one setting changes the archive of the 2-d demo."""
+"""`sweep threshold` and `sweep k`: show how one setting changes the 2-d demo's archive."""
 
 import argparse
 from dataclasses import replace
+from typing import Any
 
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.files import check_writable
 from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.errors import InputError
 from neat_novelty.lab.own_class import describe_lab_class
-from neat_novelty.lab.sweep import DEMO, sweep
+from neat_novelty.lab.sweep import DEMO_SETTINGS, run_sweep
 
-_RULES = DEMO.rules()
-_VALUES = {"threshold": "0.0,0.2,0.3,0.4", "k": "1,3,10,20"}
+_RULES = DEMO_SETTINGS.rules()
+_DEFAULT_VALUES = {"threshold": "0.0,0.2,0.3,0.4", "k": "1,3,10,20"}
 _MOST_VALUES = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("varied", choices=_VALUES, type=str.lower, help="the setting to vary")
-    usual = "; ".join(f"{name} {values}" for name, values in _VALUES.items())
-    add("--values", metavar="A,B,...", help=f"its values (default: {usual})")
+    parser.add_argument(
+        "varied", choices=_DEFAULT_VALUES, type=str.lower, help="the setting to vary"
+    )
+    defaults = "; ".join(f"{name} {values}" for name, values in _DEFAULT_VALUES.items())
+    parser.add_argument("--values", metavar="A,B,...", help=f"its values (default: {defaults})")
     for name, rule in _RULES.items():
-        add(f"--{name}", type=checked(rule), help=f"{rule.help} The default is {DEMO[name]}.")
-    runs = checked(Rule(int, 1, 2_000))
-    add("--runs", type=runs, default=100, metavar="N", help="seeds to run (default: 100)")
-    add("--seed", type=checked(SEED), default=1, metavar="N", help="the first, which is drawn")
-    add("-o", "--out", metavar="OUT", help="write a .png, .svg, .pdf or .jpg, and open no window")
+        parser.add_argument(
+            f"--{name}",
+            type=checked(rule),
+            help=f"{rule.help} The default is {DEMO_SETTINGS[name]}.",
+        )
+    parser.add_argument(
+        "--runs",
+        type=checked(Rule(int, 1, 2_000)),
+        default=100,
+        metavar="N",
+        help="seeds to run (default: 100)",
+    )
+    parser.add_argument(
+        "--seed", type=checked(SEED), default=1, metavar="N", help="the first, which is drawn"
+    )
+    parser.add_argument(
+        "-o", "--out", metavar="OUT", help="write a .png, .svg, .pdf or .jpg, and open no window"
+    )
 
 
 def main(args: argparse.Namespace) -> None:
+    """Run the demo with each value of the varied setting, then print a table and draw it."""
     varied = args.varied
-    fixed = {name: getattr(args, name) for name in _RULES if getattr(args, name) is not None}
+    options = vars(args)  # --k, --limit and --threshold are looked up by name
+    fixed = {name: options[name] for name in _RULES if options[name] is not None}
     if varied in fixed:
         raise InputError(f"sweep {varied} varies {varied}: give --values in place of --{varied}")
-    texts = (_VALUES[varied] if args.values is None else args.values).replace(",", " ").split()
-    if not 1 <= len(texts) <= _MOST_VALUES:
-        raise InputError(f"--values needs 1 to {_MOST_VALUES} values, as in {_VALUES[varied]}")
-    values = [_RULES[varied].parse(f"--values: each {varied}", text) for text in texts]
+    values = _parse_values(varied, args.values)
     if args.out is not None:
         check_writable(args.out)
 
-    variants = [replace(DEMO, **fixed, **{varied: value}) for value in values]
-    result = sweep(varied, variants, range(args.seed, args.seed + args.runs))
-    print(result.table())
+    settings = replace(DEMO_SETTINGS, **fixed)
+    variants = [replace(settings, **{varied: value}) for value in values]
+    sweep = run_sweep(varied, variants, seeds=range(args.seed, args.seed + args.runs))
+    print(sweep.format_table())
     print(f"{describe_lab_class()} It ran on the demo's two loops.", flush=True)
 
-    from neat_novelty.lab.sweep_figure import draw_sweep, sweep_size
-    from neat_novelty.plots.window import show_or_save
+    # matplotlib is slow to import, so it waits until the table is printed.
+    from neat_novelty.lab.sweep_figure import show_sweep
 
-    size = sweep_size(result)
-    show_or_save(lambda figure: draw_sweep(figure, result), size, args.out, f"sweep-{varied}")
+    show_sweep(sweep, args.out)
+
+
+def _parse_values(varied: str, values_option: str | None) -> list[Any]:
+    """Return the values that --values lists, or else the default ones for the varied setting."""
+    default = _DEFAULT_VALUES[varied]
+    if values_option is None:
+        values_option = default
+    texts = values_option.replace(",", " ").split()
+    if not 1 <= len(texts) <= _MOST_VALUES:
+        raise InputError(f"--values needs 1 to {_MOST_VALUES} values, as in {default}")
+    return [_RULES[varied].parse(f"--values: each {varied}", text) for text in texts]

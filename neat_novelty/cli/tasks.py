@@ -1,3 +1,5 @@
+"""`tasks`: list the tasks, with the extra that each needs and the methods that it takes."""
+
 import argparse
 
 from neat_novelty.base.extras import has_extra, install_command
@@ -7,7 +9,7 @@ from neat_novelty.tasks import BUILT_IN, KINDS, Entry, load_task
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pass
+    """Add nothing, as this command has no options."""
 
 
 def main(args: argparse.Namespace) -> None:
@@ -19,6 +21,7 @@ def main(args: argparse.Namespace) -> None:
         methods = "all" if entry.extra else ", ".join(methods_of(load_task(name)))
         print(f"{name:19}{needs:15}{methods:28}{entry.about}")
     print(f"\nThe methods: {', '.join(method.name for method in METHODS)}.")
-    missing = sorted({e.extra for e in entries.values() if e.extra and not has_extra(e.extra)})
-    for extra in missing:
-        print(f"[{extra}] is not installed: {install_command(extra)}")
+    extras = {entry.extra for entry in entries.values() if entry.extra}
+    for extra in sorted(extras):
+        if not has_extra(extra):
+            print(f"[{extra}] is not installed: {install_command(extra)}")

@@ -1,4 +1,4 @@
-"""`watch`: searches side by side, as they run."""
+"""`watch TASK`: show searches side by side as they run, in a window or as an animation."""
 
 import argparse
 import secrets
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from neat_novelty.base.files import check_writable
 from neat_novelty.base.settings import parse_assignments
-from neat_novelty.cli.finishing import describe
+from neat_novelty.cli.finishing import describe_result
 from neat_novelty.cli.options import add_plan_options, say_local_files
 from neat_novelty.comparison.arms import make_arms
 from neat_novelty.comparison.watching.race import Race
@@ -16,17 +16,20 @@ _MOST_METHODS = 6
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--methods", default="novelty,objective", metavar="A,B", help="up to six (%(default)s)")
-    add("--encoding", metavar="E", help="default: the task's first")
+    parser.add_argument(
+        "--methods", default="novelty,objective", metavar="A,B", help="up to six (%(default)s)"
+    )
+    parser.add_argument("--encoding", metavar="E", help="default: the task's first")
     add_plan_options(parser)
-    add("--out", type=Path, metavar="FILE.gif", help="write an animation, and open no window")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE.gif", help="write an animation, and open no window"
+    )
 
 
 def main(args: argparse.Namespace) -> None:
-    if args.out and args.out.suffix.lower() != ".gif":
-        raise InputError(f"{args.out}: an animation's name must end in .gif")
     if args.out:
+        if args.out.suffix.lower() != ".gif":
+            raise InputError(f"{args.out}: an animation's name must end in .gif")
         check_writable(args.out)
     arms = make_arms(
         args.task,
@@ -42,18 +45,25 @@ def main(args: argparse.Namespace) -> None:
         raise InputError(f"at most {_MOST_METHODS} methods fit side by side, not {len(arms)}")
     say_local_files(arms[0].task, [arm.plan for arm in arms], args.config)
     race = Race(arms)
+    # A task's faults mostly show at once, so take the first steps before any window opens.
     while not all(search.record.champion for search in race.searches):
-        race.step()  # before a window opens, as a task's faults mostly show at once
+        race.step()
+    _show_race(race, args.out)
+    for search in race.searches:
+        print(describe_result(search.task, search.result()))
+
+
+def _show_race(race: Race, out: Path | None) -> None:
+    """Run the race in a window. With `out`, or with no display, write an animation of it."""
     from neat_novelty.comparison.watching.window import Window, animate
     from neat_novelty.plots.window import free_name, has_window
 
-    if args.out is None and has_window():
+    if out:
+        animate(race, out)
+    elif has_window():
         Window(race).show()
     else:
-        path = args.out or free_name("watch", "gif")
-        if args.out is None:
-            check_writable(path)
-            print("No window can be opened here: making an animation. Ctrl-C ends it early.")
+        path = free_name("watch", "gif")
+        check_writable(path)
+        print("No window can be opened here: making an animation. Ctrl-C ends it early.")
         animate(race, path)
-    for search in race.searches:
-        print(describe(search.task, search.result()))

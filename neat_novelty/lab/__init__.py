@@ -1,1 +1,1 @@
-"""What the lab's scripts and commands share. Nothing here needs more than the three packages."""
+"""What the lab's scripts and commands share. It needs only neat-python, NumPy and matplotlib."""

@@ -9,18 +9,24 @@ from neat_novelty.networks.loading import read_chromosome
 
 
 def load_with_cases(path: str | Path) -> tuple[LabNetwork, Cases]:
-    """A chromosome's network and the cases that it records, which are XOR's if it records none."""
+    """Return a file's network and the cases that it records, which are XOR's if it records none."""
     require_neat()
-    network, stored = LabNetwork.load(path), read_chromosome(path).get("cases")
-    with reading(path):
-        try:
-            cases = XOR if stored is None else Cases.checked(stored["inputs"], stored["targets"])
-        except InputError:
-            raise ValueError("its cases are not rows of numbers with a target each") from None
+    network = LabNetwork.load(path)
+    stored = read_chromosome(path).get("cases")
+    if stored is None:
+        cases = XOR
+        subject = "XOR"
+    else:
+        subject = "each of its cases"
+        with reading(path):  # which reports a ValueError as a fault in that file
+            try:
+                cases = Cases.checked(stored["inputs"], stored["targets"])
+            except InputError:
+                raise ValueError("its cases are not rows of numbers with a target each") from None
     shape = network.topology
-    if (shape.inputs, shape.outputs) != (cases.width, 1):
+    if shape.inputs != cases.width or shape.outputs != 1:
         raise InputError(
-            f"{path}: {'XOR' if stored is None else 'each of its cases'} has {cases.width} inputs "
+            f"{path}: {subject} has {cases.width} inputs "
             f"and 1 output, but this network has {shape.inputs} and {shape.outputs}. "
             "Give a file saved by neatXOR.py or noveltyXOR.py."
         )

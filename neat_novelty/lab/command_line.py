@@ -11,17 +11,33 @@ from neat_novelty.lab.xor_config import find_config
 
 
 def command_line(argv: Sequence[str] | None, in_notebook: Sequence[str] = ()) -> list[str]:
-    """The arguments given to `main`, else those of the command line, unless that is a kernel's."""
+    """Return `argv` as strings or, if it is None, the arguments on the command line.
+
+    A notebook's command line is that of its kernel, so there `in_notebook` stands in for it.
+    """
     if argv is None:
-        argv = in_notebook if "kernel_launcher" in sys.argv[0] else sys.argv[1:]
+        is_notebook = "kernel_launcher" in sys.argv[0]
+        argv = in_notebook if is_notebook else sys.argv[1:]
     return [str(argument) for argument in argv]
 
 
-def read_options(argv: Sequence[str] | None, saved_in: str) -> argparse.Namespace:
-    parser = Parser(description=f"Evolve an XOR network, and save it in {saved_in}.")
-    add, count = parser.add_argument, checked(Rule(int, 1, 1_000_000))
-    add("--seed", type=checked(SEED), metavar="N", help="repeat a run (default: a new seed)")
-    add("--generations", type=count, metavar="N", help="give up after these (default: %(default)s)")
-    add("--config", metavar="FILE", help="neat-python's settings (default: %(default)s)")
-    parser.set_defaults(generations=GENERATIONS, config=find_config(sys.argv[0]))
+def read_options(argv: Sequence[str] | None, chromosome_file: str) -> argparse.Namespace:
+    """Parse an XOR script's --seed, --generations and --config."""
+    parser = Parser(description=f"Evolve an XOR network, and save it in {chromosome_file}.")
+    parser.add_argument(
+        "--seed", type=checked(SEED), metavar="N", help="repeat a run (default: a new seed)"
+    )
+    parser.add_argument(
+        "--generations",
+        type=checked(Rule(int, 1, 1_000_000)),
+        default=GENERATIONS,
+        metavar="N",
+        help="give up after these (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--config",
+        default=find_config(sys.argv[0]),
+        metavar="FILE",
+        help="neat-python's settings (default: %(default)s)",
+    )
     return parser.parse_args(command_line(argv))

@@ -1,7 +1,7 @@
 """Pictures of data files: points in the plane, parallel coordinates, or the lab's archive."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,21 +13,21 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from neat_novelty.base.text import counted
-from neat_novelty.lab.datafile import DataFile, DataSet
+from neat_novelty.lab.datafile import DataFile, DataSet, all_sets
 from neat_novelty.lab.xor import XOR, Cases
-from neat_novelty.lab.xor_figure import draw_xor_behaviors
+from neat_novelty.lab.xor_figure import draw_xor_behaviors, parallel_lines
 from neat_novelty.plots import PALETTE, plain
 from neat_novelty.plots.window import show_or_save
 
-_MOST_IN_LEGEND = 14
-_MOST_AXES_DRAWN = 30
+_MOST_IN_LEGEND = 14  # sets
+_MOST_AXES_DRAWN = 30  # in parallel coordinates
 _MOST_CASES = 16  # whose labels fit side by side
 _LONGEST_STROKE = 200  # points. Agg's memory grows with one stroke's ink, until it overflows
 
 
 @dataclass(frozen=True)
 class Style:
-    """xgraph's flags."""
+    """A Style holds what xgraph's flags ask of a picture."""
 
     x_limits: tuple[float, float] | None
     y_limits: tuple[float, float] | None
@@ -44,182 +44,268 @@ class Style:
 
 
 def show_data(files: Sequence[DataFile], style: Style, out: str | None) -> None:
-    """The lab's archive has a picture of its own, unless flags ask for other axes."""
-    first, name = files[0], Path(files[0].path).stem
-    own_axes = style.y_limits or style.log_y or style.x_label or style.y_label
-    if len(files) == 1 and not own_axes and (cases := _cases_of(first)):
-        show_or_save(lambda f: _draw_archive(f, first, cases, style.title), (6, 5), out, name)
+    """Draw files that all have the same number of columns, in a window or in the file `out`.
+
+    The lab's archive has a picture of its own, unless flags ask for other axes.
+    """
+    first = files[0]
+    name = Path(first.path).stem
+    custom_axes = style.y_limits or style.log_y or style.x_label or style.y_label
+    cases = None
+    if len(files) == 1 and not custom_axes:
+        cases = _archive_cases(first)
+    if cases:
+        show_or_save(lambda figure: _draw_archive(figure, first, cases, style), (6, 5), out, name)
     else:
         size = (8, 5) if first.columns > 2 else (6.5, 6)
-        show_or_save(lambda f: _draw_data(f.add_subplot(), files, style), size, out, name)
+        show_or_save(lambda figure: _draw_data(figure, files, style), size, out, name)
 
 
-def _cases_of(file: DataFile) -> Cases | None:
-    """The cases that noveltyXOR.py's archive.dat records, or else XOR's. None for other data."""
+def _archive_cases(file: DataFile) -> Cases | None:
+    """Return the cases of an archive that noveltyXOR.py saved, or None for any other data.
+
+    An archive that records no cases is taken to be XOR's.
+    """
     path = Path(file.path)
     in_a_run_folder = path.with_name("run.json").exists()  # where it may be of any task
     if path.name != "archive.dat" or in_a_run_folder or any(file.labels) or len(file.sets) > 1:
         return None
     try:
         cases = Cases.checked(**json.loads(file.cases)) if file.cases else XOR
-    except (ValueError, TypeError, RecursionError):  # somebody's own comment
+    except (ValueError, TypeError, RecursionError):  # the line was somebody's own comment
         return None
-    points = np.array(file.sets[0].points)
-    fits = 2 < file.columns == len(cases.targets) <= _MOST_CASES
-    return cases if fits and points.min() >= 0 and points.max() <= 1 else None
+    if file.columns != len(cases.targets) or not 2 < file.columns <= _MOST_CASES:
+        return None
+    outputs = np.array(file.sets[0].points)
+    return cases if outputs.min() >= 0 and outputs.max() <= 1 else None
 
 
-def _draw_archive(figure: Figure, file: DataFile, cases: Cases, title: str) -> None:
-    axes, points = figure.subplots(), file.sets[0].points
-    # A bare archive may be from a student's own script, so XOR is not called its target.
-    draw_xor_behaviors(
-        axes, points, cases.inputs, cases.targets, "the target" if file.cases else "XOR"
-    )
-    usual = f"archive.dat: {counted(len(points), 'behaviour')}"
-    usual += f", and the target of {cases.name}" if file.cases else ""
-    axes.set_title(plain(title or usual))
+def _draw_archive(figure: Figure, file: DataFile, cases: Cases, style: Style) -> None:
+    """Draw an XOR script's archive, with the targets as stars."""
+    axes = figure.subplots()
+    points = file.sets[0].points
+    title = f"archive.dat: {counted(len(points), 'behaviour')}"
+    # An archive with no cases may be from a student's own script, so XOR is not called its target.
+    starred = "XOR"
+    if file.cases:
+        starred = "the target"
+        title += f", and the target of {cases.name}"
+    draw_xor_behaviors(axes, points, cases.inputs, cases.targets, starred)
+    axes.set_title(plain(style.title or title))
 
 
-def _draw_data(axes: Axes, files: Sequence[DataFile], style: Style) -> None:
-    """Draw files that all have the same number of columns, each set in its own colour."""
-    sets = [data for file in files for data in file.sets]
-    labels = [next(filter(None, names), "") for names in zip(*(file.labels for file in files))]
+def _draw_data(figure: Figure, files: Sequence[DataFile], style: Style) -> None:
+    """Draw the files with each set in its own colour, and add the title, labels and legend."""
+    axes = figure.add_subplot()
+    labels = files[0].labels
+    for file in files[1:]:  # a column takes its label from the first file that gives it one
+        labels = [label or other for label, other in zip(labels, file.labels)]
     if style.log_y:
         axes.set_yscale("log", nonpositive="mask")
     if len(labels) > 2:
-        _draw_parallel(axes, sets, labels, style, files[0].stride)
-        x_label, y_label = "", "value"
+        _draw_parallel(axes, files, labels, style)
+        labels = ["", "value"]
     else:
-        arrays = [_in_plane(data, file.stride) for file in files for data in file.sets]
-        _draw_plane(axes, sets, arrays, style, any(file.has_pen for file in files))
-        x_label, y_label = labels if len(labels) == 2 else ("point", labels[0])
-    names = ", ".join(Path(file.path).name for file in files)
-    whole = np.all if len(labels) == 2 else np.any  # half a point in the plane cannot be drawn
-    drawn = int(whole(~np.isnan(_points(files)), axis=1).sum())
-    count = counted(drawn, "point")
-    if any(file.stride > 1 for file in files):
-        count = f"{drawn:,} of {counted(sum(file.rows for file in files), 'point')}"
-    title = style.title or next(filter(None, (file.title for file in files)), "")
-    axes.set_title(_short(title or f"{names}: {count}"))
-    axes.set(xlabel=_short(style.x_label or x_label), ylabel=_short(style.y_label or y_label))
+        _draw_plane(axes, files, style)
+    if len(labels) == 1:  # a single column is drawn against its position
+        labels = ["point", *labels]
+    x_label, y_label = labels
+
+    axes.set_title(_shorten(style.title or _default_title(files)))
+    axes.set(xlabel=_shorten(style.x_label or x_label), ylabel=_shorten(style.y_label or y_label))
     if style.y_limits:
         axes.set_ylim(style.y_limits)
-    if style.legend and len(sets) <= _MOST_IN_LEGEND and (len(sets) > 1 or sets[0].name):
-        keys = [Line2D([], [], color=_color(i), marker="o", ls="") for i in range(len(sets))]
-        axes.legend(keys, _set_names(files), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    if style.legend:
+        _draw_legend(axes, files)
 
 
-def _short(text: str, length: int = 70) -> str:
-    text = text.encode(errors="replace").decode()  # a file's name may hold bytes that are no text
-    return plain(text if len(text) <= length else text[: length - 3] + "...")
+def _default_title(files: Sequence[DataFile]) -> str:
+    """Return the first title that a file gives, or else the files' names and a count of points."""
+    for file in files:
+        if file.title:
+            return file.title
+    has_value = ~np.isnan(_all_points(files))  # a row for each point, a column for each value
+    # Half a point in the plane cannot be drawn, but part of a line can.
+    is_drawn = has_value.all(axis=1) if files[0].columns == 2 else has_value.any(axis=1)
+    drawn = int(is_drawn.sum())
+    names = ", ".join(Path(file.path).name for file in files)
+    if any(file.stride > 1 for file in files):
+        total = sum(file.rows for file in files)
+        return f"{names}: {drawn:,} of {counted(total, 'point')}"
+    return f"{names}: {counted(drawn, 'point')}"
 
 
-def _color(index: int) -> str:
-    return PALETTE[index % len(PALETTE)]
-
-
-def _colors(sets: list[DataSet]) -> np.ndarray:
-    """A colour for each point."""
-    which = np.repeat(np.arange(len(sets)), [len(data.points) for data in sets])
-    return to_rgba_array(PALETTE)[which % len(PALETTE)]
-
-
-def _set_names(files: Sequence[DataFile]) -> list[str]:
+def _draw_legend(axes: Axes, files: Sequence[DataFile]) -> None:
+    """Name each set's colour, unless there are too many sets, or only one with no name."""
+    sets = all_sets(files)
+    if len(sets) > _MOST_IN_LEGEND or (len(sets) == 1 and not sets[0].name):
+        return
     names = []
     for file in files:
-        for number, data in enumerate(file.sets, 1):
-            parts = [file.path] * (len(files) > 1) + [f"set {number}"] * (len(file.sets) > 1)
-            names.append(_short(data.name or ", ".join(parts), 30))
-    return names
+        for number, data_set in enumerate(file.sets, 1):
+            parts = [file.path] if len(files) > 1 else []
+            if len(file.sets) > 1:
+                parts.append(f"set {number}")
+            names.append(_shorten(data_set.name or ", ".join(parts), 30))
+    dots = [Line2D([], [], color=color, marker="o", ls="") for color in _set_colors(sets)]
+    axes.legend(dots, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
-def _points(files: Sequence[DataFile]) -> np.ndarray:
-    return np.array([point for file in files for data in file.sets for point in data.points])
+def _shorten(text: str, length: int = 70) -> str:
+    """Cut the user's text to this length, and make it safe to draw."""
+    text = text.encode(errors="replace").decode()  # a file's name may hold bytes that are no text
+    if len(text) > length:
+        text = text[: length - 3] + "..."
+    return plain(text)
 
 
-def _in_plane(data: DataSet, stride: int) -> np.ndarray:
-    """A set's points as x and y. A single column is drawn against its position."""
-    points = np.array(data.points)
-    return points if points.shape[1] == 2 else np.c_[np.arange(len(points)) * stride + 1, points]
+def _set_colors(sets: list[DataSet]) -> list[str]:
+    """Return a colour for each set. The palette starts again when it runs out."""
+    return [PALETTE[index % len(PALETTE)] for index in range(len(sets))]
 
 
-def outside_limits(files: Sequence[DataFile], style: Style) -> int:
-    """How many points the limits hide, wholly or in part. A logarithmic axis ends above 0."""
-    x, y = (
-        limits or (np.nextafter(0, 1) if logarithmic else -np.inf, np.inf)
-        for limits, logarithmic in ((style.x_limits, style.log_x), (style.y_limits, style.log_y))
-    )
-    if files[0].columns > 2:
-        points, (low, high) = _points(files), np.array(y)
+def _point_colors(sets: list[DataSet]) -> np.ndarray:
+    """Return a row of RGBA for each point, in the colour of its set."""
+    sizes = [len(data_set.points) for data_set in sets]
+    return np.repeat(to_rgba_array(_set_colors(sets)), sizes, axis=0)
+
+
+def _all_points(files: Sequence[DataFile]) -> np.ndarray:
+    """Return the points of every set in one array, with a row for each point."""
+    return np.concatenate([data_set.points for data_set in all_sets(files)])
+
+
+def _xy_arrays(files: Sequence[DataFile]) -> list[np.ndarray]:
+    """Return an array of (x, y) rows for each set. A single column's x is its position, from 1."""
+    arrays = []
+    for file in files:
+        for data_set in file.sets:
+            points = np.array(data_set.points)
+            if file.columns == 1:
+                positions = np.arange(len(points)) * file.stride + 1
+                points = np.column_stack([positions, points])
+            arrays.append(points)
+    return arrays
+
+
+def count_hidden_points(files: Sequence[DataFile], style: Style) -> int:
+    """Count the points that the axes' limits hide, wholly or in part."""
+    if files[0].columns > 2:  # parallel coordinates put every value on the y-axis
+        is_hidden = _is_outside(_all_points(files), style.y_limits, style.log_y).any(axis=1)
     else:
-        points = np.concatenate([_in_plane(s, file.stride) for file in files for s in file.sets])
-        low, high = np.transpose([x, y])
-    return int(((points < low) | (points > high)).any(axis=1).sum())
+        x, y = np.concatenate(_xy_arrays(files)).T
+        is_hidden = _is_outside(x, style.x_limits, style.log_x)
+        is_hidden |= _is_outside(y, style.y_limits, style.log_y)
+    return int(is_hidden.sum())
 
 
-def _pieces(stroke: np.ndarray) -> list[np.ndarray]:
-    starts = range(0, max(len(stroke) - 1, 1), _LONGEST_STROKE)
-    return [stroke[start : start + _LONGEST_STROKE + 1] for start in starts]
+def _is_outside(
+    values: np.ndarray, limits: tuple[float, float] | None, logarithmic: bool
+) -> np.ndarray:
+    """Return whether each value lies off an axis. A logarithmic axis has only values above 0."""
+    low, high = limits or (-np.inf, np.inf)
+    is_outside = (values < low) | (values > high)
+    if logarithmic:
+        is_outside |= values <= 0
+    return is_outside
 
 
-def _draw_plane(
-    axes: Axes, sets: list[DataSet], arrays: list[np.ndarray], style: Style, has_pen: bool
-) -> None:
-    points = np.concatenate(arrays)
+def _cut_into_strokes(lines: Iterable[np.ndarray]) -> list[np.ndarray]:
+    """Cut each line into strokes that are short enough to draw. Each ends where the next starts."""
+    strokes = []
+    for line in lines:
+        segments = max(len(line) - 1, 1)  # a lone point still gets a stroke
+        for start in range(0, segments, _LONGEST_STROKE):
+            strokes.append(line[start : start + _LONGEST_STROKE + 1])
+    return strokes
+
+
+def _is_curve(points: np.ndarray) -> bool:
+    """Return whether x rises from each point to the next, gaps aside."""
+    x = points[:, 0]
+    steps = np.diff(x[~np.isnan(x)])
+    return all(steps > 0)
+
+
+def _draw_plane(axes: Axes, files: Sequence[DataFile], style: Style) -> None:
+    """Draw data of one or two columns as dots, which may be joined by lines."""
+    sets = all_sets(files)
+    arrays = _xy_arrays(files)
     if style.log_x:
         axes.set_xscale("log", nonpositive="mask")
+
     # xgraph always joins the points. With no flag, we join only those that make a curve.
-    xs = (array[:, 0] for array in arrays)
-    curves = has_pen or all((np.diff(x[~np.isnan(x)]) > 0).all() for x in xs)
-    lines = not style.no_lines and (style.large_points or style.small_points or curves)
-    if lines:
-        strokes, colors = [], []
-        for index, (data, array) in enumerate(zip(sets, arrays)):
-            parts = np.split(array, sorted(data.moves - {0}))
-            pieces = [piece for part in parts for piece in _pieces(part)]
-            strokes += pieces
-            colors += [_color(index)] * len(pieces)
-        axes.add_collection(LineCollection(strokes, colors=colors, linewidths=1.2))
-    small = style.small_points or lines or len(points) > 1000
-    area = 45 if style.large_points else 6 if small else 22
-    colors_of_points = _colors(sets) if len(sets) > 1 else [_color(0)]  # one is far quicker
-    axes.scatter(points[:, 0], points[:, 1], s=area, c=colors_of_points, linewidths=0, zorder=3)
+    has_pen = any(file.has_pen for file in files)
+    wants_lines = style.large_points or style.small_points or has_pen or all(map(_is_curve, arrays))
+    joined = wants_lines and not style.no_lines
+    if joined:
+        _join_points(axes, sets, arrays)
+
+    x, y = np.concatenate(arrays).T
+    if style.large_points:
+        area = 45
+    elif style.small_points or joined or len(x) > 1000:
+        area = 6
+    else:
+        area = 22
+    colors = _point_colors(sets) if len(sets) > 1 else PALETTE[0]  # one colour is far quicker
+    axes.scatter(x, y, s=area, c=colors, linewidths=0, zorder=3)
+
     if style.grid:
         axes.grid(alpha=0.3)
     if style.x_limits:
         axes.set_xlim(style.x_limits)
-    width, height = np.ptp(axes.get_xlim()), np.ptp(style.y_limits or axes.get_ylim())
-    if not (lines or style.log_x or style.log_y) and width / 2 < height < width * 2:
+    width = np.ptp(axes.get_xlim())  # ptp is the largest value less the smallest
+    height = np.ptp(style.y_limits or axes.get_ylim())
+    roughly_square = width / 2 < height < width * 2
+    if roughly_square and not (joined or style.log_x or style.log_y):
         axes.set_aspect("equal")  # so that distances look as they are
 
 
-def _draw_parallel(
-    axes: Axes, sets: list[DataSet], labels: list[str], style: Style, stride: int
-) -> None:
-    """An upright axis for each column, and a line across them for each point."""
-    points = np.concatenate([data.points for data in sets])
+def _join_points(axes: Axes, sets: list[DataSet], arrays: list[np.ndarray]) -> None:
+    """Draw lines through each set's (x, y) points, with a break wherever the pen moves."""
+    strokes = []
+    colors = []
+    for data_set, points, color in zip(sets, arrays, _set_colors(sets)):
+        lines = np.split(points, data_set.moves)
+        for stroke in _cut_into_strokes(lines):
+            strokes.append(stroke)
+            colors.append(color)
+    axes.add_collection(LineCollection(strokes, colors=colors, linewidths=1.2))
+
+
+def _draw_parallel(axes: Axes, files: Sequence[DataFile], labels: list[str], style: Style) -> None:
+    """Draw parallel coordinates: an upright axis for each column, and a line for each point."""
+    sets = all_sets(files)
+    points = _all_points(files)
     columns = np.arange(len(labels)) + 1
-    strokes = np.stack(np.broadcast_arrays(columns, points), axis=-1)
-    alpha = float(np.clip(60 / len(points), 0.05, 0.8))
-    pieces = [piece for stroke in strokes for piece in _pieces(stroke)]
-    each = len(pieces) // len(points)
-    lines = LineCollection(pieces, linewidths=1.2, alpha=alpha)
-    axes.add_collection(lines)
-    if len(sets) == 1 and len(points) > 1:
-        lines.set_array(np.repeat(np.arange(len(points)) * stride + 1, each))
-        bar = axes.figure.colorbar(
-            lines, ax=axes, label="place in the file (an archive's oldest is 1)"
+    lines = parallel_lines(columns, points)
+    strokes = _cut_into_strokes(lines)
+    strokes_per_line = len(strokes) // len(points)
+    alpha = float(np.clip(60 / len(points), 0.05, 0.8))  # the more lines, the fainter
+    collection = LineCollection(strokes, linewidths=1.2, alpha=alpha)
+    axes.add_collection(collection)
+
+    if len(sets) == 1 and len(points) > 1:  # colour each line by its position in the file
+        positions = np.arange(len(points)) * files[0].stride + 1
+        collection.set_array(np.repeat(positions, strokes_per_line))
+        colorbar = axes.figure.colorbar(
+            collection, ax=axes, label="place in the file (an archive's oldest is 1)"
         )
-        if bar.solids:
-            bar.solids.set_alpha(1)
+        if colorbar.solids:
+            colorbar.solids.set_alpha(1)  # or the bar would be as faint as the lines
     else:
-        lines.set_color(np.repeat(_colors(sets), each, axis=0).tolist())
+        colors = np.repeat(_point_colors(sets), strokes_per_line, axis=0)
+        collection.set_color(colors.tolist())
+
+    # Gaps call for dots too, as no line reaches a value that lies between two gaps.
     if style.large_points or style.small_points or np.isnan(points).any():
-        x, y = strokes.reshape(-1, 2).T  # no line reaches a value that lies between gaps
+        x, y = np.concatenate(lines).T
         area = 6 if style.small_points else 20
         axes.scatter(x, y, s=area, c="#333333", alpha=alpha, lw=0, zorder=3)
     axes.autoscale_view()
     if len(labels) <= _MOST_AXES_DRAWN:
-        axes.set_xticks(columns, [_short(name or str(n), 16) for n, name in zip(columns, labels)])
+        names = [_shorten(label or str(column), 16) for column, label in zip(columns, labels)]
+        axes.set_xticks(columns, names)
         if style.grid:
             axes.grid(axis="x", color="#333333")

@@ -1,4 +1,4 @@
-"""How a data file writes its rows: the separator, the columns and the decimal mark."""
+"""Working out how a data file writes its rows: the separator, the columns and the decimal mark."""
 
 import csv
 import math
@@ -8,159 +8,225 @@ from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
 
 MAX_COLUMNS = 10_000  # the longest behaviour
-PLAIN = re.compile(r"[-+.\deE ]+")  # a row as we write it
+SIMPLE_ROW = re.compile(r"[-+.\deE ]+")  # a row as we write it, such as "0.5 -1e-3"
 _LARGEST = 1e150  # matplotlib's own arithmetic overflows on much more
 _GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "-", "?"}
-_SPELLINGS = str.maketrans({"\N{MINUS SIGN}": "-", "\u00a0": "", "\u202f": ""})
-_NUMBERS = {  # by their decimal mark. The other mark may stand between thousands
-    ".": re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?([eE][-+]?\d+)?"),
-    ",": re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][-+]?\d+)?"),
-}
-_ONE_DECIMAL = re.compile(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?")
+# Replaces a typographic minus, and drops the no-break spaces that may stand between thousands.
+_TO_ASCII = str.maketrans({"\N{MINUS SIGN}": "-", "\u00a0": "", "\u202f": ""})
+# A number whose decimal mark is a point, as in 1,234.5, and one whose mark is a comma: 1.234,5.
+_POINT_NUMBER = re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?([eE][-+]?\d+)?")
+_COMMA_NUMBER = re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][-+]?\d+)?")
+_COMMA_DECIMAL = re.compile(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?")  # 3 or 0,25, with no thousands
+_ZERO_AFTER_COMMA = re.compile(r",0\d")  # as in 1,05
+_BELOW_ONE = re.compile(r"[-+]?0,")  # as in 0,75
+_SEPARATING_COMMA = re.compile(r',\s|\s,|,$|",|,"')  # beside a blank or a quote, or at the end
+_OTHER_SEPARATOR = re.compile(r"^,|[ ;]|,$")  # in a cell: a blank, a semicolon or an outer comma
 
 
 class Layout:
-    """What the first rows of a file, and the last line of text above them, tell of it."""
+    """A Layout parses a file's rows, in the format that its first rows and its header show."""
 
     def __init__(self, lines: list[str], first_line: int, header: str, header_line: int) -> None:
+        """Infer the layout from the first rows, and from the last line of text above them.
+
+        `first_line` and `header_line` are line numbers. With no such text, `header` is "".
+        """
         self.first_line = first_line
-        self.one_column = _is_one_column(lines, header if header_line + 1 == first_line else "")
+        adjacent_header = header if header_line + 1 == first_line else ""
+        self.one_column = _is_one_column(lines, adjacent_header)
         self.by_tabs = _is_tab_table(lines, header)
         # Spreadsheets separate by semicolons in the countries where 1.375 is a whole number.
         self.by_semicolons = ";" in lines[0]
-        table = [self._cells(line) for line in lines]
-        names = _split(header, "\t") if self.by_tabs else self._cells(header)
-        # An editor may have cut the tabs from the end of a line.
-        width = max(len(names), *map(len, table)) if self.by_tabs else len(table[0])
+
+        table = [self._split_row(line) for line in lines]
+        if self.by_tabs:
+            names = _split(header, "\t")
+            # An editor may have cut the tabs from the end of a line, so take the longest.
+            width = max(len(row) for row in (names, *table))
+        else:
+            names = self._split_row(header)
+            width = len(table[0])
         if len(names) != width:
             names = [""] * width
-        # A column with neither a name nor a value is only a margin.
-        used = {place for row in (names, *table) for place, cell in enumerate(row[:width]) if cell}
-        if len(used) > MAX_COLUMNS:
-            raise InputError(f"past the limit of {MAX_COLUMNS:,} columns. Plot a part.")
-        self.places = sorted(used)
-        self.labels = [names[place] for place in self.places]
-        if not any(self.labels):  # the header may be separated in another way than the rows
-            splits = [*(_split(header, separator) for separator in "\t,;"), self._cells(header)]
-            named = (list(filter(None, cells)) for cells in splits)
-            self.labels = next((cells for cells in named if len(cells) == len(used)), self.labels)
-        # The decimal marks that the file shows: those of its numbers that can be read only one way.
-        readings = (_readings(cell) for row in table for cell in row)
-        self.marks = {mark for found in readings if len(found) == 1 for mark in found}
+        self.columns = _used_columns([names, *table], width)
+        self.labels = [names[column] for column in self.columns]
+        if not any(self.labels):
+            self._guess_labels(header)
+        self.decimal_marks = _decimal_marks(table)
 
-    def _cells(self, line: str) -> list[str]:
+    def _guess_labels(self, header: str) -> None:
+        """Take the labels from a header that is separated unlike the rows, if any split fits."""
+        candidates = [_split(header, separator) for separator in "\t,;"]
+        candidates.append(self._split_row(header))
+        for cells in candidates:
+            labels = _non_empty(cells)
+            if len(labels) == len(self.columns):
+                self.labels = labels
+                return
+
+    def _split_row(self, line: str) -> list[str]:
         """Split at semicolons, tabs, commas or else blanks. "0,5 0,25" has decimal commas."""
         if self.one_column:
             return [line.strip().strip('"')]
-        if PLAIN.fullmatch(line):
+        if SIMPLE_ROW.fullmatch(line):
             return line.split()
         if ";" in line:
             return _split(line, ";")
         if self.by_tabs and "\t" in line:
             return _split(line, "\t")
         line = line.strip()
-        if re.search(r',\s|\s,|,$|",|,"', line) or not re.search(r"[ \t]", line):
+        has_blanks = " " in line or "\t" in line
+        if _SEPARATING_COMMA.search(line) or not has_blanks:
             return _split(line, ",")
-        return _split(" ".join(line.split()), " ")
+        single_spaced = " ".join(line.split())
+        return _split(single_spaced, " ")
 
-    def point(self, line: str) -> tuple[float, ...]:
-        """A row's values. In a row that has too few, each empty cell is a gap, which is NaN."""
-        cells, places = self._cells(line), self.places
-        values = list(filter(None, cells))
-        if len(values) != len(places):
-            count = len(values)
-            cells += [""] * (places[-1] if self.by_tabs else 0)
-            values = [cells[place] for place in places if place < len(cells)]
-            if len(values) < len(places) or sum(map(bool, values)) < count:
+    def parse_row(self, line: str) -> tuple[float, ...]:
+        """Return a row's values. In a row that has too few, each empty cell is a gap (NaN)."""
+        cells = self._split_row(line)
+        values = _non_empty(cells)
+        count = len(values)
+        if count != len(self.columns):
+            if self.by_tabs:  # put back any empty cells that were cut from the end of the line
+                cells += [""] * self.columns[-1]
+            values = [cells[column] for column in self.columns if column < len(cells)]
+            has_stray_value = len(_non_empty(values)) < count  # outside the file's columns
+            if len(values) < len(self.columns) or has_stray_value:
                 raise InputError(
-                    f"{counted(count, 'value')}, but line {self.first_line} has {len(places)}. "
-                    "Every point needs the same number; write NA for a gap, and # before a comment."
+                    f"{counted(count, 'value')}, but line {self.first_line} has "
+                    f"{len(self.columns)}. Every point needs the same number; write NA for a gap, "
+                    "and # before a comment."
                 )
-        return tuple(map(self._value, values))
+        return tuple(map(self._parse_cell, values))
 
-    def _value(self, cell: str) -> float:
-        value = as_number(self._with_point(cell))
+    def _parse_cell(self, cell: str) -> float:
+        value = parse_number(self._use_decimal_point(cell))
         if value is None:
             raise InputError(f"{cell[:40]!r} is not a number. Mend it, or start the line with #.")
         if abs(value) > _LARGEST:
             raise InputError(f"{cell[:40]!r} is not a finite number within ±{_LARGEST}. Remove it.")
         return value
 
-    def _with_point(self, cell: str) -> str:
-        """The number as Python writes it. The file's decimal mark decides what 1,375 means."""
-        in_doubt = "," in cell or (self.by_semicolons and self.marks != {"."})
-        if not in_doubt and "," not in self.marks:
+    def _use_decimal_point(self, cell: str) -> str:
+        """Rewrite a number as Python writes it. The file's decimal mark decides what 1,375 is."""
+        point_may_group_thousands = self.by_semicolons and self.decimal_marks != {"."}
+        in_doubt = "," in cell or point_may_group_thousands
+        if not in_doubt and "," not in self.decimal_marks:
             return cell
-        found = _readings(cell)
-        if len(found) == 2 and len(self.marks) == 1:
-            return found[min(self.marks)]
-        if len(set(found.values())) == 2 and in_doubt:
-            whole, decimal = sorted(found.values(), key=len)
-            # With a fourth decimal place, it can be read only one way.
+        readings = _possible_readings(cell)
+        if len(readings) == 2 and len(self.decimal_marks) == 1:
+            (mark,) = self.decimal_marks
+            return readings[mark]
+        texts = list(readings.values())
+        if len(set(texts)) == 2 and in_doubt:
+            whole, decimal = sorted(texts, key=len)
+            # The advice adds a 0: with a fourth decimal place, a number can be read only one way.
             raise InputError(f"{cell!r} could mean {whole} or {decimal}0. Write one of those.")
-        return next(iter(found.values()), cell)
+        return texts[0] if texts else cell
 
 
-def as_number(cell: str) -> float | None:
-    """NaN for a gap, and None for anything else that is not a number."""
+def parse_number(cell: str) -> float | None:
+    """Return a cell's number, NaN if it marks a gap, and None if it is anything else."""
     try:
         return float(cell)
     except ValueError:
         if cell.lower() in _GAPS:
             return math.nan
-        respelt = cell.translate(_SPELLINGS)
-        return as_number(respelt) if respelt != cell else None
+        ascii_cell = cell.translate(_TO_ASCII)
+        return parse_number(ascii_cell) if ascii_cell != cell else None
 
 
-def _readings(cell: str) -> dict[str, str]:
-    """The number as Python writes it, for each decimal mark that makes sense of it."""
-    cell = cell.translate(_SPELLINGS)
-    spelt = {".": cell.replace(",", ""), ",": cell.replace(".", "").replace(",", ".")}
-    return {mark: text for mark, text in spelt.items() if _NUMBERS[mark].fullmatch(cell)}
+def _possible_readings(cell: str) -> dict[str, str]:
+    """Return the number as Python writes it, for each decimal mark that makes sense of it.
+
+    "1,375" gives {".": "1375", ",": "1.375"}, whereas "0,5" gives only {",": "0.5"}.
+    """
+    cell = cell.translate(_TO_ASCII)
+    readings = {}
+    if _POINT_NUMBER.fullmatch(cell):
+        readings["."] = cell.replace(",", "")
+    if _COMMA_NUMBER.fullmatch(cell):
+        readings[","] = cell.replace(".", "").replace(",", ".")
+    return readings
+
+
+def _decimal_marks(table: list[list[str]]) -> set[str]:
+    """Return the decimal marks of those numbers in the table that can be read only one way."""
+    marks: set[str] = set()
+    for row in table:
+        for cell in row:
+            readings = _possible_readings(cell)
+            if len(readings) == 1:
+                marks.update(readings)  # its only key
+    return marks
+
+
+def _used_columns(table: list[list[str]], width: int) -> list[int]:
+    """Return the index of each column that holds anything. An empty one is only a margin."""
+    used: set[int] = set()
+    for row in table:
+        used.update(column for column, cell in enumerate(row[:width]) if cell)
+    if len(used) > MAX_COLUMNS:
+        raise InputError(f"past the limit of {MAX_COLUMNS:,} columns. Plot a part.")
+    return sorted(used)
 
 
 def _split(line: str, separator: str) -> list[str]:
+    """Split a line into cells as in a CSV file, where a quoted cell may hold the separator."""
     row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in row]
 
 
+def _non_empty(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if cell]
+
+
 def _is_one_column(lines: list[str], header: str) -> bool:
-    """Whether "0,25" is a quarter, and not the point (0, 25)."""
-    cells = [line.strip().translate(_SPELLINGS) for line in lines]
+    """Return whether a line such as "0,25" holds a quarter, and not the point (0, 25)."""
+    cells = [line.strip().translate(_TO_ASCII) for line in lines]
     cells = [cell for cell in cells if cell.lower() not in _GAPS]
-    if not any("," in cell for cell in cells) or not all(map(_ONE_DECIMAL.fullmatch, cells)):
+    has_comma = ["," in cell for cell in cells]
+    if not any(has_comma) or not all(map(_COMMA_DECIMAL.fullmatch, cells)):
         return False
-    if re.search(r"[,;\t]", header.strip()):
+    if re.search(r"[,;\t]", header.strip()):  # the header names several columns
         return False
-    words, whole = len(header.split()), any("," not in cell for cell in cells)
-    padded = any(re.search(r",0\d", cell) for cell in cells)
-    below_one = len(cells) > 1 and all(re.match(r"[-+]?0,", cell) for cell in cells)
-    if words == 1 or padded or below_one or (words and whole):
+
+    # Nobody writes the point (1, 5) as 1,05, and few files have x = 0 throughout.
+    if any(map(_ZERO_AFTER_COMMA.search, cells)):
         return True
-    if words:
-        x, y = cells[0].split(",")
-        raise InputError(
-            f"{cells[0]!r} could mean {x}.{y} or the point ({x}, {y}). Write decimals with a "
-            "point, or put a header such as x,y above two columns."
-        )
-    return False
+    if len(cells) > 1 and all(map(_BELOW_ONE.match, cells)):
+        return True
+    header_words = header.split()
+    if not header_words:
+        return False
+    if len(header_words) == 1 or not all(has_comma):
+        return True
+    x, y = cells[0].split(",")
+    raise InputError(
+        f"{cells[0]!r} could mean {x}.{y} or the point ({x}, {y}). Write decimals with a "
+        "point, or put a header such as x,y above two columns."
+    )
 
 
 def _is_tab_table(lines: list[str], header: str) -> bool:
-    """Whether each tab starts a cell, which may be empty. Tabs may also just line values up."""
+    """Return whether each tab starts a cell, which may be empty. Tabs may just line values up."""
     if not any("\t" in line for line in lines):
         return False
-    cells = (cell.strip() for line in lines for cell in line.split("\t"))
-    if any(re.search(r"^,|[ ;]|,$", cell) for cell in cells):
+    cells = "\t".join(lines).split("\t")
+    if any(_OTHER_SEPARATOR.search(cell.strip()) for cell in cells):
         return False
-    counts = {len(line.split()) for line in lines}
-    if "\t" in header.strip():
-        return counts != {sum(map(bool, _split(header, "\t")))}
-
-    def starts(line: str, tab: int) -> tuple[int, ...]:
-        return tuple(word.start() for word in re.finditer(r"\S+", line.expandtabs(tab)))
-
-    if len(counts) == 1 and any(len({starts(line, tab) for line in lines}) == 1 for tab in (4, 8)):
-        return False
+    value_counts = {len(line.split()) for line in lines}
+    if "\t" in header.strip():  # empty cells matter only if some row lacks a value for a name
+        names = _non_empty(_split(header, "\t"))
+        return value_counts != {len(names)}
+    if len(value_counts) == 1:
+        for tab_width in 4, 8:
+            alignments = {_word_starts(line.expandtabs(tab_width)) for line in lines}
+            if len(alignments) == 1:  # the values line up on the screen
+                return False
     # Without a header, a short row is a mistake unless some empty cell shows that gaps are meant.
     return any("" in _split(line, "\t") for line in lines)
+
+
+def _word_starts(line: str) -> tuple[int, ...]:
+    return tuple(word.start() for word in re.finditer(r"\S+", line))

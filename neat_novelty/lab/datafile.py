@@ -1,39 +1,45 @@
-"""Data files in xgraph's format, or as a spreadsheet saves them: a point on each line."""
+"""Reading data files in xgraph's format, or as a spreadsheet saves them: a point on each line."""
 
 import csv
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, groupby
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from neat_novelty.base.files import MEGABYTE, require_text, text_of, unreadable
 from neat_novelty.errors import FileError, InputError
-from neat_novelty.lab.data_layout import PLAIN, Layout, as_number
+from neat_novelty.lab.data_layout import SIMPLE_ROW, Layout, parse_number
 
 MAX_VALUES = 500_000  # that are kept. Of a longer file, the points are an even sample
 _MOST_HEADINGS = 5  # lines of text above the first point
-_FIRST_CHARACTERS = 200_000  # of rows, from which the layout is told
+_SAMPLE_CHARACTERS = 200_000  # in the first rows, from which the layout is inferred
 
 _OPTION = re.compile(r"([A-Za-z]+|\d+\.[A-Za-z]+|# cases):(.*)")  # as in "TitleText: Archive"
-_COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")  # not a spreadsheet's error
-_PEN = re.compile(r"\s*(move|draw)\s+", re.IGNORECASE)
-_QUOTED_CELLS = re.compile(r'"[^"]*"(\s*[,;]|\s+\S)')
-_WORD = re.compile(r'[^\s,;"]+')
-_SPOILT = re.compile(r"#|[-+]?(\d+|\w)?\.\d")  # starts as a value does: #DIV/0!, 0.5x or O.5
+# A # starts a comment, unless it starts one of a spreadsheet's error values.
+_COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")
+_PEN = re.compile(r"\s*(move|draw)\s+", re.IGNORECASE)  # xgraph's, as in "move 0 1"
+_QUOTED_CELLS = re.compile(r'"[^"]*"(\s*[,;]|\s+\S)')  # a quoted cell and more, as in "x","y"
+_WORD = re.compile(r'[^\s,;"]+')  # a cell's text, whichever the separator is
+_MISTYPED_VALUE = re.compile(r"#|[-+]?(\d+|\w)?\.\d")  # starts as one does: #DIV/0!, 0.5x or O.5
 
 
 @dataclass
 class DataSet:
+    """A DataSet is a group of points that are drawn in one colour."""
+
     name: str = ""
     points: list[tuple[float, ...]] = field(default_factory=list)  # NaN is a gap
-    moves: set[int] = field(default_factory=set)  # the points that no line leads to
+    moves: list[int] = field(default_factory=list)  # the indexes of points that start a new line
 
 
 @dataclass
 class DataFile:
+    """A DataFile holds a file's sets of points, and what the file says about drawing them."""
+
     path: str
     sets: list[DataSet]
     title: str
@@ -48,128 +54,193 @@ class DataFile:
         return len(self.labels)
 
 
+def all_sets(files: Iterable[DataFile]) -> list[DataSet]:
+    """Return the sets of all the files, in order."""
+    sets = []
+    for file in files:
+        sets += file.sets
+    return sets
+
+
 class _Row(NamedTuple):
-    number: int  # of its line
+    """A _Row is a line of numbers that has yet to be parsed."""
+
+    line_number: int
     text: str
-    set: int
-    stroke: int  # counts each `move`
+    set_index: int
+    stroke: int  # goes up with each `move`
 
 
-_Kept = tuple[int, int, tuple[float, ...]]  # a row's set, its stroke and its point
+class _Point(NamedTuple):
+    set_index: int
+    stroke: int
+    values: tuple[float, ...]
 
 
 def read_data(path: str | Path) -> DataFile:
-    """Raises InputError, with the line's number, for ragged or non-numeric data."""
+    """Read a data file. Ragged or non-numeric data raises InputError, with the line's number."""
     scanner = _Scanner()
-    rows, first, size = scanner.rows(read_lines(path)), [], 0
-    for row in rows:
-        first.append(row)
-        size += len(row.text)
-        if size > _FIRST_CHARACTERS:
-            break
-    first = first or scanner.quoted_column()
-    if not first:
-        where = f", line {scanner.headings[0][0]}: not numbers, and" if scanner.headings else ":"
-        raise InputError(f"{path}{where} no points found. Write one a line, such as 0.5 0.25")
+    rows = scanner.find_rows(read_lines(path))
+    sample = _take_sample(rows) or scanner.quoted_column()
+    if not sample:
+        complaint = f"{path}:"
+        if scanner.headings:
+            line_number, _ = scanner.headings[0]
+            complaint = f"{path}, line {line_number}: not numbers, and"
+        raise InputError(f"{complaint} no points found. Write one a line, such as 0.5 0.25")
+
     header_line, header = scanner.headings[-1] if scanner.headings else (0, "")
-    kept: list[_Kept] = []
-    row, stride = first[0], 1
+    points: list[_Point] = []
+    stride = 1
+    row = sample[0]  # the row at fault, if there is an error
     try:
-        layout = Layout([row.text for row in first], row.number, header, header_line)
-        for place, row in enumerate(chain(first, rows)):
-            if place % stride == 0:
-                kept.append((row.set, row.stroke, layout.point(row.text)))
-            elif not PLAIN.fullmatch(row.text):  # parsing is slow, so a plain row is only counted
-                layout.point(row.text)
-            if len(kept) * len(layout.places) > MAX_VALUES:
-                kept, stride = kept[::2], stride * 2
+        layout = Layout([row.text for row in sample], row.line_number, header, header_line)
+        for index, row in enumerate(chain(sample, rows)):
+            if index % stride == 0:
+                points.append(_Point(row.set_index, row.stroke, layout.parse_row(row.text)))
+            elif not SIMPLE_ROW.fullmatch(row.text):  # parsing is slow, so trust a simple row
+                layout.parse_row(row.text)  # only to check it
+            if len(points) * len(layout.columns) > MAX_VALUES:
+                points = points[::2]
+                stride *= 2
     except FileError:  # it says where already
         raise
     except (InputError, csv.Error) as error:
-        raise InputError(f"{path}, line {row.number}: {error}") from None
-    if all(math.isnan(value) for _, _, point in kept for value in point):
+        raise InputError(f"{path}, line {row.line_number}: {error}") from None
+    if all(np.isnan(point.values).all() for point in points):
         raise InputError(f"{path}: no points found, only gaps. Is it the right file?")
-    labels, options = layout.labels, scanner.options
-    if len(labels) == 2:
-        labels = [options.get(f"{axis}unittext", label) for axis, label in zip("xy", labels)]
-    sets, title = _sets(kept, scanner.names), options.get("titletext", "")
-    cases = options.get("# cases", "")
-    return DataFile(str(path), sets, title, labels, scanner.has_pen, place + 1, stride, cases)
+
+    options = scanner.options
+    labels = layout.labels
+    if len(labels) == 2:  # xgraph's XUnitText and YUnitText come before the header's names
+        labels = [options.get("xunittext", labels[0]), options.get("yunittext", labels[1])]
+    return DataFile(
+        path=str(path),
+        sets=_group_into_sets(points, scanner.set_names),
+        title=options.get("titletext", ""),
+        labels=labels,
+        has_pen=scanner.has_pen,
+        rows=index + 1,
+        stride=stride,
+        cases=options.get("# cases", ""),
+    )
 
 
-def _sets(kept: list[_Kept], names: dict[int, str]) -> list[DataSet]:
-    if not names and len({number for number, _, _ in kept}) == len(kept):  # only double-spaced
-        return [DataSet(points=[point for _, _, point in kept])]
+def _take_sample(rows: Iterator[_Row]) -> list[_Row]:
+    """Take enough rows from the iterator to infer the file's layout, and leave the rest in it."""
+    sample = []
+    characters = 0
+    for row in rows:
+        sample.append(row)
+        characters += len(row.text)
+        if characters > _SAMPLE_CHARACTERS:
+            break
+    return sample
+
+
+def _group_into_sets(points: list[_Point], set_names: dict[int, str]) -> list[DataSet]:
+    """Put each point in its set, and note where the pen moves without drawing."""
+    set_count = len({point.set_index for point in points})
+    if set_count == len(points) and not set_names:  # the file is only double-spaced
+        return [DataSet(points=[point.values for point in points])]
     sets: dict[int, DataSet] = {}
-    for (number, _), stroke in groupby(kept, lambda item: item[:2]):
-        data = sets.setdefault(number, DataSet(names.get(number, "")))
-        data.moves.add(len(data.points))
-        data.points += [point for _, _, point in stroke]
+    last_stroke = 0
+    for set_index, stroke, values in points:
+        name = set_names.get(set_index, "")
+        data_set = sets.setdefault(set_index, DataSet(name))
+        if data_set.points and stroke != last_stroke:
+            data_set.moves.append(len(data_set.points))
+        data_set.points.append(values)
+        last_stroke = stroke
     return list(sets.values())
 
 
 class _Scanner:
-    """Tells the rows of numbers from the lines around them."""
+    """A _Scanner picks out a file's rows of numbers, and notes what its other lines say."""
 
     def __init__(self) -> None:
-        self.names: dict[int, str] = {}  # of sets
-        self.options: dict[str, str] = {}
-        self.headings: list[tuple[int, str]] = []
+        self.set_names: dict[int, str] = {}  # by the set's index
+        self.options: dict[str, str] = {}  # by their names in lower case
+        self.headings: list[tuple[int, str]] = []  # the number and text of lines above the rows
         self.has_pen = False
-        self._quoted: list[_Row] = []
+        self._quoted_lines: list[_Row] = []  # those above the first row
 
-    def rows(self, lines: Iterator[str]) -> Iterator[_Row]:
-        current, last, stroke = 0, -1, 0  # the set that is open, and that of the last row
-        for number, line in enumerate(lines, 1):
-            bare = line.strip()
-            if not bare:
-                current = last + 1
-            elif bare.startswith('"') and not _QUOTED_CELLS.match(bare):
-                self.names[current] = bare.strip('"')
-                if last < 0:
-                    self._quoted.append(_Row(number, bare, 0, 0))
-            elif option := _OPTION.match(bare):
-                self.options[option[1].lower()] = option[2].strip()
+    def find_rows(self, lines: Iterator[str]) -> Iterator[_Row]:
+        """Yield the rows of numbers. A blank line ends a set, and an opening quote names one."""
+        set_index = 0
+        set_count = 0  # of the sets that have a row so far
+        stroke = 0
+        for line_number, line in enumerate(lines, 1):
+            stripped = line.strip()
+            option = _OPTION.match(stripped)
+            at_top = set_count == 0
+            if not stripped:
+                set_index = set_count
+            elif stripped.startswith('"') and not _QUOTED_CELLS.match(stripped):
+                self.set_names[set_index] = stripped.strip('"')
+                if at_top:
+                    self._quoted_lines.append(_Row(line_number, stripped, set_index=0, stroke=0))
+            elif option:
+                name, value = option.groups()
+                self.options[name.lower()] = value.strip()
             else:
-                line = _COMMENT.split(line)[0].strip(" ")
-                pen = _PEN.match(line)
-                text = line[pen.end() :] if pen else line
-                if not _WORD.search(text) or self._is_heading(text, number, last < 0):
+                pen, text = _split_pen(line)
+                if not _WORD.search(text) or self._note_heading(text, line_number, at_top):
                     continue
-                self.has_pen |= bool(pen)
-                stroke += bool(pen and pen[1].lower() == "move")
-                last = current
-                yield _Row(number, text, current, stroke)
+                if pen:
+                    self.has_pen = True
+                if pen == "move":
+                    stroke += 1
+                set_count = set_index + 1
+                yield _Row(line_number, text, set_index, stroke)
 
-    def _is_heading(self, line: str, number: int, at_top: bool) -> bool:
-        if at_top and _is_mostly_text(line) and len(self.headings) < _MOST_HEADINGS:
-            self.headings.append((number, line))
-        # The header may come again, as where two files were joined.
-        return bool(self.headings) and line == self.headings[-1][1]
+    def _note_heading(self, text: str, line_number: int, at_top: bool) -> bool:
+        """Return whether a line is a heading, and record it if it is above the first row."""
+        if at_top and _is_mostly_text(text) and len(self.headings) < _MOST_HEADINGS:
+            self.headings.append((line_number, text))
+        if not self.headings:
+            return False
+        _, header = self.headings[-1]
+        return text == header  # it may come again lower down, as where two files were joined
 
     def quoted_column(self) -> list[_Row]:
-        """In a file with no other rows, what looked like sets' names is one column in quotes."""
-        self.names.clear()
+        """Return the quoted lines as rows: in a file with no others, they are not sets' names."""
+        self.set_names.clear()
         rows: list[_Row] = []
-        for row in self._quoted:
-            if not self._is_heading(row.text, row.number, not rows):
+        for row in self._quoted_lines:
+            if not self._note_heading(row.text, row.line_number, at_top=not rows):
                 rows.append(row)
         return rows
 
 
+def _split_pen(line: str) -> tuple[str, str]:
+    """Return a line's pen command ("move", "draw" or ""), and the rest without its comment."""
+    text = _COMMENT.split(line)[0].strip(" ")  # tabs stay, as they may mark empty cells
+    pen = _PEN.match(text)
+    if pen:
+        return pen.group(1).lower(), text[pen.end() :]
+    return "", text
+
+
 def _is_mostly_text(line: str) -> bool:
-    """Whether this is a title or a header, and not a point with a mistake or a gap in it."""
+    """Return whether a line is a title or a header, and not a point with a mistake or a gap."""
     words = _WORD.findall(line)
-    values = [word for word in words if as_number(word) is not None or _SPOILT.match(word)]
-    return 2 * len(values) < len(words)
+    values = 0
+    for word in words:
+        if parse_number(word) is not None or _MISTYPED_VALUE.match(word):
+            values += 1
+    return values < len(words) / 2
 
 
 def read_lines(path: str | Path) -> Iterator[str]:
-    """The lines of a text file of any length, without their ends."""
+    """Yield the lines of a text file of any length, without their line endings."""
     try:
         with open(path, "rb") as file, text_of(file) as text:
-            for number, line in enumerate(iter(lambda: text.readline(MEGABYTE), ""), 1):
-                if number <= 2:
+            for number in count(1):
+                line = text.readline(MEGABYTE)
+                if not line:
+                    break
+                if number <= 2:  # a binary file shows itself at once
                     require_text(line, path)
                 if len(line) == MEGABYTE:
                     raise FileError(

@@ -11,12 +11,13 @@ from neat_novelty.base.files import Data, check_writable, replacing
 from neat_novelty.errors import InputError, exit_status, require_neat
 from neat_novelty.lab import xor
 from neat_novelty.lab.command_line import read_options
-from neat_novelty.lab.whose_class import check_scripts_class
+from neat_novelty.lab.own_class import check_imported_class
 from neat_novelty.lab.xor_config import load_xor_config
 from neat_novelty.networks.neat_config import build_config, cause_of_death
 from neat_novelty.networks.network import Network
 
-if exit_status(require_neat):  # says so in one line, before a script's own `import neat` fails
+# If neat-python is missing, say so in one line, before a script's own `import neat` fails.
+if exit_status(require_neat) != 0:
     sys.exit(2)
 
 Genomes = list[tuple[int, Any]]  # as neat-python hands them over: (key, genome)
@@ -27,23 +28,26 @@ class FitnessNotSet(InputError):
 
 
 class _Finished(Exception):
-    """Leaves `Population.run`, which by itself can stop only on a fitness."""
+    """This is raised to leave `Population.run`, which by itself can stop only on a fitness."""
 
 
 class Run:
-    """One run of a script: `configure` it, `evolve` while you `record` each network, `finish`."""
+    """A Run is one run of a script: call `configure`, then `evolve`, and then `finish`.
+
+    While it evolves, the script's fitness function passes each network to `record`.
+    """
 
     def __init__(self, chromosome_file: str, archive_file: str | None = None) -> None:
         self.chromosome_file = chromosome_file  # where the solution is saved
         self.archive_file = archive_file
-        self._start(xor.XOR)
+        self._reset(xor.XOR)
 
-    def _start(self, cases: xor.Cases) -> None:
+    def _reset(self, cases: xor.Cases) -> None:
         self.cases = cases
         self.evaluations = 0  # stops counting at the first solution
         self.best: Network | None = None  # the first solution, or else the lowest error so far
         self.best_error = math.inf
-        self.false_solutions = 0
+        self.false_solutions = 0  # networks that only the script's own error called solved
         self.ending = ""  # why there is no solution
         self.interrupted = False
 
@@ -58,23 +62,31 @@ class Run:
         argv: Sequence[str] | None = None,
     ) -> Any:
         """Read the command line and the config file, and return a `neat.Config` for these cases."""
-        self._start(xor.Cases.checked(inputs, targets))
+        self._reset(xor.Cases.checked(inputs, targets))
         options = read_options(argv, self.chromosome_file)
-        check_scripts_class(sys.argv[0])
-        self.config_file, self.generations = options.config, options.generations
+        check_imported_class(sys.argv[0])
+        self.config_file = options.config
+        self.generations = options.generations
         settings = load_xor_config(options.config, self.cases.width)
-        self._novelty = settings.get("Novelty", {})
+        self._unused_novelty_settings = settings.get("Novelty", {})
+
         # The seed is that of --seed, or else the config's, or else a new one.
-        seeds = options.seed, settings["NEAT"].get("seed"), random.SystemRandom().randrange(10**6)
-        self.seed = next(seed for seed in seeds if seed is not None)
-        for name in filter(None, (self.chromosome_file, self.archive_file)):
-            check_writable(name)  # now, and not after all the work
+        self.seed = options.seed
+        if self.seed is None:
+            self.seed = settings["NEAT"].get("seed")
+        if self.seed is None:
+            self.seed = random.SystemRandom().randrange(1_000_000)
+
+        for file in self.chromosome_file, self.archive_file:
+            if file:
+                check_writable(file)  # now, and not after all the work
         return build_config(settings)
 
     def novelty_settings(self, usual: Data) -> Data:
-        """The script's k, limit and threshold, but for those in the config's [Novelty] section."""
-        stated, self._novelty = self._novelty, {}  # so that the report knows they were used
-        return usual | stated
+        """Return the script's k, limit and threshold, as the config's [Novelty] changes them."""
+        settings = usual | self._unused_novelty_settings
+        self._unused_novelty_settings = {}  # so that the report knows they were used
+        return settings
 
     def record(self, network: Network, error: float) -> None:
         """Count an evaluation, and keep the network if it is the first solution or the best yet."""
@@ -88,21 +100,24 @@ class Run:
         self.evaluations += 1
         if xor.is_solved(error):  # measure it again, in case the script's error has a mistake
             error = xor.error_on(network, self.cases)
-            self.false_solutions += not xor.is_solved(error)
+            if not xor.is_solved(error):
+                self.false_solutions += 1
         if error < self.best_error:
-            self.best, self.best_error = network, error
+            self.best = network
+            self.best_error = error
 
     def evolve(self, population: Any, eval_fitness: Callable[[Genomes, Any], None]) -> None:
         """Run the population until a solution, the last generation, its death or Ctrl-C."""
 
-        def generation(genomes: Genomes, config: Any) -> None:
+        def evaluate_generation(genomes: Genomes, config: Any) -> None:
             eval_fitness(genomes, config)
-            if any(genome.fitness is None for _, genome in genomes):
+            fitnesses = [genome.fitness for _, genome in genomes]
+            if any(fitness is None for fitness in fitnesses):
                 raise FitnessNotSet("eval_fitness must set genome.fitness for every genome.")
             number = population.generation + 1
             print(
                 f"Generation {number:3}   species {len(population.species.species):2}   "
-                f"top fitness {max(genome.fitness for _, genome in genomes):.3f}   "
+                f"top fitness {max(fitnesses):.3f}   "
                 f"lowest error yet {self.best_error:.4f}",
                 flush=True,
             )
@@ -110,11 +125,12 @@ class Run:
                 raise _Finished
 
         try:
-            population.run(generation, self.generations)
+            population.run(evaluate_generation, self.generations)
         except _Finished:
-            self.ending = f"the generations ran out. {self._advice(population.config)}"
+            self.ending = f"the generations ran out. {self._suggest_remedy(population.config)}"
         except KeyboardInterrupt:
-            self.ending, self.interrupted = "interrupted by Ctrl-C.", True
+            self.ending = "interrupted by Ctrl-C."
+            self.interrupted = True
         except Exception as error:
             self.ending = cause_of_death(error)
             if not self.ending:  # a mistake in the script, which its traceback will show
@@ -125,7 +141,7 @@ class Run:
 
         That is 0 for a solution, 1 for none, and by custom 130 after Ctrl-C.
         """
-        self._report()
+        self._print_report()
         try:
             if self.best and self.solved:
                 self.cases.save_with(self.best, self.chromosome_file)
@@ -138,9 +154,11 @@ class Run:
                     save_archive(str(draft))
                     self.cases.note_in(draft)
                 print(f"Saved the archive in {self.archive_file}.")
-        return 0 if self.solved else 130 if self.interrupted else 1
+        if self.solved:
+            return 0
+        return 130 if self.interrupted else 1
 
-    def _report(self) -> None:
+    def _print_report(self) -> None:
         print("\nSolved." if self.solved else f"\nNo solution: {self.ending}")
         if self.best:
             if not self.solved:
@@ -148,7 +166,7 @@ class Run:
             print(f"\n{xor.truth_table(self.best, self.cases)}\n")
             print(f"Size: {self.best.describe_size()}")
         print(f"Evaluations: {self.evaluations}\nSeed: {self.seed}\nConfig: {self.config_file}")
-        if self.archive_file and self._novelty:
+        if self.archive_file and self._unused_novelty_settings:
             print("This script sets its own k, limit and threshold, not those of [Novelty].")
         if self.false_solutions:
             print(
@@ -156,11 +174,13 @@ class Run:
                 f"targets by more. Those {self.false_solutions} did not count as solutions."
             )
 
-    def _advice(self, config: Any) -> str:
+    def _suggest_remedy(self, config: Any) -> str:
+        """Return advice for a run that used all its generations and found no solution."""
         if not self.evaluations:
             return "eval_fitness never called run.record(network, error), so none was looked for."
-        genome = config.genome_config
-        for name, part in ("node_add_prob", "a hidden node"), ("conn_add_prob", "a new connection"):
-            if not (getattr(genome, name) or genome.num_hidden):
+        settings = vars(config.genome_config)  # by their names in the config file
+        parts_added = {"node_add_prob": "a hidden node", "conn_add_prob": "a new connection"}
+        for name, part in parts_added.items():
+            if settings[name] == 0 and settings["num_hidden"] == 0:
                 return f"With {name} = 0 no network can gain {part}, which XOR needs. Raise it."
         return "Try another seed, or more --generations."

@@ -1,33 +1,74 @@
-"""Looking into a `NoveltySearch` of a student's, whose variables may have any names."""
+"""Finding the `NoveltySearch` class that will run, which may be a student's, and looking inside it.
+
+Our noveltySearch.py is installed, so an import finds it whenever a student's own is missing.
+Nobody should run ours while believing it to be theirs. A student's variables may have any names.
+"""
 
 import inspect
+import sys
 from collections import deque
 from collections.abc import MutableSequence, Sequence
+from difflib import get_close_matches
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.user_code import Texts, catch_user_errors
-from neat_novelty.lab.whose_class import is_ours, require_own_class
+from neat_novelty.errors import InputError
 from neat_novelty.lab.xor_config import SCRIPTS
 
 Search = Any  # an instance of anyone's NoveltySearch
 Point = Sequence[float]
 
+_FILE = "noveltySearch.py"
+
+
+def _is_our_script(file: str | Path) -> bool:
+    """Return whether this is one of the scripts that came with the package."""
+    return Path(file).resolve().parent == SCRIPTS
+
+
+def _require_student_file(folder: Path) -> None:
+    """Refuse the folder of the lab's assignment, if it lacks the student's noveltySearch.py."""
+    is_assignment = (folder / "ASSIGNMENT.md").exists() and (folder / "neatXOR.py").exists()
+    if not is_assignment:
+        return
+    names = {path.name for path in folder.iterdir()}  # an import minds the case, on Windows too
+    if _FILE in names:
+        return
+    names.discard("noveltyXOR.py")  # its name is close, but it is another part of the lab
+    scripts = [name for name in names if ".py" in name.lower()]
+    close_names = get_close_matches(_FILE, scripts, n=1)
+    misnamed = close_names[0] if close_names else "your file"
+    raise InputError(
+        f"{folder}: has no {_FILE}, so our solution would run in place of yours. "
+        f"Give {misnamed} just that name."
+    )
+
+
+def check_imported_class(script: str) -> None:
+    """If a student's script has imported our class, refuse to go on or at least say so."""
+    module = sys.modules.get("noveltySearch")
+    module_file = getattr(module, "__file__", None)  # None if nothing has imported it
+    is_student_script = script.endswith(".py") and not _is_our_script(script)
+    if is_student_script and module_file and _is_our_script(module_file):
+        _require_student_file(Path(script).absolute().parent)
+        print(f"Code: our NoveltySearch, as no {_FILE} lies beside {script}.", file=sys.stderr)
+
 
 def lab_class() -> type:
-    """The NoveltySearch that `import noveltySearch` finds, which may be a student's own."""
-    require_own_class(Path.cwd())
+    """Return the NoveltySearch that `import noveltySearch` finds, which may be a student's."""
+    _require_student_file(Path.cwd())
     with catch_user_errors("importing noveltySearch.py"):
         from noveltySearch import NoveltySearch
     return NoveltySearch
 
 
 def describe_lab_class() -> str:
-    """Return a sentence that says whose class that is."""
+    """Return a sentence that tells the user whose NoveltySearch runs."""
     file = Path(inspect.getfile(lab_class())).absolute()
-    if is_ours(str(file)) and Path.cwd().resolve() != SCRIPTS:
+    if _is_our_script(file) and Path.cwd().resolve() != SCRIPTS:
         return (
             "Code: our NoveltySearch. For your own, start the command with "
             "`python -m neat_novelty`, in the folder of your noveltySearch.py."
@@ -36,49 +77,68 @@ def describe_lab_class() -> str:
 
 
 def lab_class_text() -> Texts:
-    """That file, for a worker, which might find another under its name. It is not run here."""
+    """Return the path and the source of noveltySearch.py by its module's name, without running it.
+
+    A worker is sent these, as its own import might find another file of that name.
+    """
     spec = find_spec("noveltySearch")
     if not (spec and spec.origin):
         return {}
-    return {spec.name: (Path(spec.origin), Path(spec.origin).read_bytes())}
+    path = Path(spec.origin)
+    return {spec.name: (path, path.read_bytes())}
 
 
 def variables(search: Search) -> Data:
-    """Its own, its slots and its class's: the handout speaks of class variables."""
-    shared = {
-        name: getattr(search, name, None)
-        for kind in type(search).__mro__
-        for name, value in vars(kind).items()
-        if not name.startswith(("__", "_abc"))
-        and (inspect.ismemberdescriptor(value) or not hasattr(value, "__get__"))
-    }
-    return shared | getattr(search, "__dict__", {})
+    """Return a search's variables by name: those of the instance, its slots and its class.
+
+    The class's count too, because the handout speaks of class variables.
+    """
+    values = {}
+    for cls in type(search).__mro__:  # its class, and each class that that inherits from
+        for name, attribute in vars(cls).items():
+            is_internal = name.startswith(("__", "_abc"))
+            is_slot = inspect.ismemberdescriptor(attribute)
+            is_method_or_property = hasattr(attribute, "__get__") and not is_slot
+            if not (is_internal or is_method_or_property):
+                values[name] = getattr(search, name, None)
+    return values | getattr(search, "__dict__", {})  # a class with slots has no __dict__
 
 
 def set_variable(search: Search, name: str, value: object) -> None:
-    """Where it is now, so that a class variable stays one."""
-    kind, own = type(search), name in getattr(search, "__dict__", {})
-    shared = hasattr(kind, name) and not (own or inspect.ismemberdescriptor(getattr(kind, name)))
-    setattr(kind if shared else search, name, value)
+    """Set a variable wherever the search keeps it now, so that a class variable stays one."""
+    cls = type(search)
+    in_instance = name in getattr(search, "__dict__", {})
+    is_slot = inspect.ismemberdescriptor(getattr(cls, name, None))
+    if hasattr(cls, name) and not (in_instance or is_slot):
+        setattr(cls, name, value)
+    else:
+        setattr(search, name, value)
 
 
 def archive_of(search: Search) -> MutableSequence[Point] | None:
-    """The list that is the archive itself, if it has one."""
-    lists = {k: v for k, v in variables(search).items() if isinstance(v, list | deque)}
-    names = sorted(lists, key=lambda name: (name != "archive", "archive" not in name.lower()))
-    return lists[names[0]] if names else None
+    """Return the list or deque that seems to be the search's archive, or None if it has none."""
+    values = variables(search)
+    names = [name for name in values if isinstance(values[name], list | deque)]
+    if "archive" in names:
+        return values["archive"]
+    for name in names:
+        if "archive" in name.lower():
+            return values[name]
+    return values[names[0]] if names else None
 
 
 def points_of(search: Search) -> list[tuple[float, ...]]:
-    """The archive's points, or none if they are not kept as rows of numbers."""
-    rows = archive_of(search)
+    """Return the archive's points, or no points if they are not kept as rows of numbers."""
+    archive = archive_of(search)
     try:
-        return [tuple(map(float, p)) for p in (search.archive if rows is None else rows)]
+        if archive is None:
+            archive = search.archive  # which may be an array, or a property
+        return [tuple(map(float, point)) for point in archive]
     except (AttributeError, TypeError, ValueError):
         return []
 
 
 def held_by(search: Search) -> list[tuple[float, ...]]:
-    """The archive's points, if the list that looks like the archive is of the right size."""
+    """Return the archive's points, or no points if their number is not what the search reports."""
     points = points_of(search)
     return points if len(points) == search.getArchiveSize() else []

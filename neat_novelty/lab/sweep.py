@@ -1,4 +1,9 @@
-"""The lab's parameter study: the 2-d demo's points, offered to archives of different settings."""
+"""The lab's parameter study: the 2-d demo's points, offered to archives of different settings.
+
+The package has two other sweeps, and they share no measurement or picture with this one. The
+bunnies' sweep compares learners with a control. `compare --vary` runs whole searches and tests
+their differences, with packages that the lab must do without.
+"""
 
 import random
 from collections.abc import Sequence
@@ -11,15 +16,13 @@ from neat_novelty.lab.own_class import lab_class, points_of
 from neat_novelty.lab.settings import LabSettings
 
 Point = tuple[float, ...]
-LOOP = 100  # points in each of the demo's two loops
-
-
-DEMO = LabSettings(limit=100)  # the handout's, for this study
+POINTS_PER_LOOP = 100  # in each of the demo's two loops
+DEMO_SETTINGS = LabSettings(limit=100)  # the handout's, for this study
 
 
 @dataclass(frozen=True)
 class Demo:
-    """What `python noveltySearch.py k limit threshold --seed N` does."""
+    """A Demo records what `python noveltySearch.py k limit threshold --seed N` does."""
 
     offered: list[Point]  # the first loop's, then the second's
     first_size: int  # of the archive, after the first loop
@@ -31,62 +34,80 @@ class Demo:
 
     @property
     def newcomers(self) -> list[Point]:
-        """The archive's points from the second loop."""
-        second = set(self.offered[LOOP:])
-        return [point for point in self.archive if point in second]
+        """Return the archive's points that came from the second loop."""
+        second_loop = set(self.offered[POINTS_PER_LOOP:])
+        return [point for point in self.archive if point in second_loop]
 
     @property
-    def in_quarter(self) -> float:
-        """The share of the archive in the lower-left quarter: 0.25 if it is evenly spread."""
-        return fmean(max(point) <= 0.5 for point in self.archive) if self.archive else 0.0
+    def share_in_quarter(self) -> float:
+        """Return the share of the archive in the lower-left quarter: 0.25 if evenly spread."""
+        if not self.archive:
+            return 0.0
+        in_quarter = [point for point in self.archive if max(point) <= 0.5]
+        return len(in_quarter) / self.size
 
 
 def run_demo(settings: LabSettings, seed: int) -> Demo:
+    """Offer a new archive points from the unit square, and then from its lower-left quarter."""
     rng = random.Random(seed)
-    tops = [1.0] * LOOP + [0.5] * LOOP
-    offered: list[Point] = [(rng.uniform(0, top), rng.uniform(0, top)) for top in tops]
-    novelty = lab_class()(*settings.values())
-    for point in offered[:LOOP]:
-        novelty.addToArchive(point)
+    novelty_class = lab_class()
+    novelty = novelty_class(settings.k, settings.limit, settings.threshold)
+    offered: list[Point] = []
+
+    def offer_points(side: float) -> None:
+        for _ in range(POINTS_PER_LOOP):
+            point = (rng.uniform(0, side), rng.uniform(0, side))
+            offered.append(point)
+            novelty.addToArchive(point)
+
+    offer_points(side=1.0)
     first_size = novelty.getArchiveSize()
-    for point in offered[LOOP:]:
-        novelty.addToArchive(point)
+    offer_points(side=0.5)
     return Demo(offered, first_size, points_of(novelty))
 
 
 @dataclass(frozen=True)
 class Sweep:
+    """A Sweep holds the demo's results for each value of one setting, over the same seeds."""
+
     varied: str  # a field of LabSettings
     seeds: range
-    demos: dict[LabSettings, list[Demo]]  # one for each seed
+    demos: dict[LabSettings, list[Demo]]  # each list has a demo for each seed
 
-    @property
-    def fixed(self) -> str:
-        """Such as "k 10, limit 100"."""
-        settings = next(iter(self.demos))
-        return ", ".join(
-            f"{name} {value}" for name, value in settings.items() if name != self.varied
-        )
+    def format_fixed_settings(self) -> str:
+        """Return the settings that do not vary, as in "k 10, limit 100"."""
+        settings = next(iter(self.demos))  # any variant will do
+        fixed = [f"{name} {value}" for name, value in settings.items() if name != self.varied]
+        return ", ".join(fixed)
 
-    def table(self) -> str:
-        seeds = f"seeds {self.seeds[0]} to {self.seeds[-1]}"
+    def format_table(self) -> str:
+        """Return a table of the archive's sizes, with a row for each value of the setting."""
         rows = [
             [self.varied, "after loop 1", "after loop 2", "from loop 2", "in lower-left quarter"]
         ]
         for settings, demos in self.demos.items():
-            sizes = _spread([d.first_size for d in demos]), _spread([d.size for d in demos])
+            value = str(settings[self.varied])
+            first_sizes = _format_sizes([demo.first_size for demo in demos])
+            final_sizes = _format_sizes([demo.size for demo in demos])
             newcomers = fmean(len(demo.newcomers) for demo in demos)
-            share = fmean(demo.in_quarter for demo in demos)
-            rows.append([str(settings[self.varied]), *sizes, f"{newcomers:.1f}", f"{share:.0%}"])
-        return f"Points in the archive, mean (range) over {seeds}; {self.fixed}\n{as_text(rows)}"
+            share = fmean(demo.share_in_quarter for demo in demos)
+            rows.append([value, first_sizes, final_sizes, f"{newcomers:.1f}", f"{share:.0%}"])
+        return (
+            f"Points in the archive, mean (range) over seeds {self.seeds[0]} to {self.seeds[-1]}; "
+            f"{self.format_fixed_settings()}\n{as_text(rows)}"
+        )
 
 
-def _spread(sizes: list[int]) -> str:
+def _format_sizes(sizes: list[int]) -> str:
+    """Return the sizes' mean and range, as in "21.5 (18-25)"."""
     return f"{fmean(sizes):.1f} ({min(sizes)}-{max(sizes)})"
 
 
-def sweep(varied: str, variants: Sequence[LabSettings], seeds: range) -> Sweep:
-    lab_class()  # a file that cannot be imported has a message of its own
+def run_sweep(varied: str, variants: Sequence[LabSettings], seeds: range) -> Sweep:
+    """Run the demo with each variant of the settings, on each seed."""
+    lab_class()  # import it first: a file that cannot be imported has a message of its own
+    demos = {}
     with catch_user_errors("NoveltySearch"):
-        demos = {settings: [run_demo(settings, seed) for seed in seeds] for settings in variants}
+        for settings in variants:
+            demos[settings] = [run_demo(settings, seed) for seed in seeds]
     return Sweep(varied, seeds, demos)

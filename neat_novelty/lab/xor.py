@@ -1,9 +1,10 @@
-"""A network on XOR's cases, or a script's own: its outputs, its error and what counts as solved."""
+"""Testing a network on XOR's cases, or a script's own: its outputs, its error and the verdict."""
 
 import json
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +15,29 @@ from neat_novelty.errors import InputError
 from neat_novelty.networks.chromosome import VERSION
 from neat_novelty.networks.network import Network
 
-SOLVED_BELOW = 0.04
+SOLVED_BELOW = 0.04  # a solution's error
 GENERATIONS = 150  # the default budget
-CASES_COMMENT = "# cases:"  # starts the line of an archive that records them
-_LARGEST = 1e9
-_MOST_STEPS = 50
+CASES_COMMENT = "# cases:"  # starts the line where an archive records its cases
+_LARGEST = 1e9  # of any input, target or output
+_MOST_STEPS = 50  # that a recurrent network takes for one case
+# Logic gates, by their targets for the inputs 00, 01, 10 and 11.
 _GATES = {"0110": "XOR", "1001": "XNOR", "0001": "AND", "0111": "OR", "1110": "NAND", "1000": "NOR"}
 
 
 @dataclass(frozen=True)
 class Cases:
+    """Cases are the inputs that a network is tested on, and the target output for each."""
+
+    # Chromosome files and archives store these two fields under their names.
     inputs: tuple[tuple[float, ...], ...]
     targets: tuple[float, ...]
 
     @classmethod
     def checked(cls, inputs: Iterable[Sequence[float]], targets: Iterable[float]) -> "Cases":
-        """Those of a script's INPUTS and TARGETS."""
+        """Make Cases from a script's INPUTS and TARGETS, or raise InputError if they are unfit."""
         try:
-            cases = cls(tuple(map(_numbers, inputs)), _numbers(targets))
+            rows = tuple(map(_to_floats, inputs))
+            cases = cls(rows, _to_floats(targets))
         except (TypeError, OverflowError):
             raise InputError(
                 "INPUTS must hold a tuple of numbers for each case, and TARGETS one number for "
@@ -42,39 +48,45 @@ class Cases:
                 f"INPUTS has {len(cases.inputs)} cases, but TARGETS has {len(cases.targets)}. "
                 "Give one target for each case."
             )
-        if len(set(map(len, cases.inputs))) != 1 or not cases.width:
+        widths = {len(case) for case in cases.inputs}
+        if len(widths) != 1 or 0 in widths:
             raise InputError("INPUTS must hold one or more cases, all of one length above 0.")
         return cases
 
     @property
     def width(self) -> int:
-        """The number of inputs in a case."""
+        """Return the number of inputs in a case."""
         return len(self.inputs[0])
 
     @property
     def name(self) -> str:
-        """What the truth table is called, if it is a well-known one."""
+        """Return the name of a well-known truth table, such as "XOR", or else "these cases"."""
         table = sorted(set(zip(self.inputs, self.targets)))
-        bits = {*self.targets, *(value for case in self.inputs for value in case)} <= {0, 1}
-        if bits and len(table) == len(set(self.inputs)) == 2**self.width:
+        is_binary = set(chain(self.targets, *self.inputs)) <= {0, 1}
+        # A whole truth table has every possible input, with a single target for each.
+        is_whole = len(table) == len(set(self.inputs)) == 2**self.width
+        if is_binary and is_whole:
             if self.width == 2:
-                return _GATES.get("".join(str(int(target)) for _, target in table), "these cases")
+                digits = "".join(str(int(target)) for _, target in table)
+                return _GATES.get(digits, "these cases")
             if all(sum(case) % 2 == target for case, target in table):
                 return f"{self.width}-bit parity"
         return "these cases"
 
     def save_with(self, network: Network, path: str | Path) -> None:
         """Write a chromosome file that records these cases."""
-        write_json(path, "chromosome", VERSION, network.to_data() | {"cases": vars(self)})
+        content = network.to_data() | {"cases": asdict(self)}
+        write_json(path, "chromosome", VERSION, content)
 
     def note_in(self, archive: Path) -> None:
-        """Put these above a saved archive's points. XOR's stays bare, as the handout has it."""
+        """Write these cases above an archive's points. XOR's are left out, as in the handout."""
         if self != XOR:
-            comment = f"{CASES_COMMENT} {json.dumps(vars(self))}\n"
+            comment = f"{CASES_COMMENT} {json.dumps(asdict(self))}\n"
             archive.write_bytes(comment.encode() + archive.read_bytes())
 
 
-def _numbers(values: Iterable[float]) -> tuple[float, ...]:
+def _to_floats(values: Iterable[float]) -> tuple[float, ...]:
+    """Convert numbers to floats. Text raises TypeError, and NaN or a huge number OverflowError."""
     values = tuple(values)
     if not all(math.fabs(value) <= _LARGEST for value in values):
         raise OverflowError
@@ -82,11 +94,12 @@ def _numbers(values: Iterable[float]) -> tuple[float, ...]:
 
 
 XOR = Cases(((0, 0), (0, 1), (1, 0), (1, 1)), (0, 1, 1, 0))
-INPUTS, TARGETS = XOR.inputs, XOR.targets
+INPUTS = XOR.inputs
+TARGETS = XOR.targets
 
 
 class LabNetwork(Network):
-    """A network with one output, which answers each case afresh and with a finite number."""
+    """A LabNetwork has one output, and answers each case afresh and with a finite number."""
 
     @classmethod
     def from_genome(cls, genome: Any, config: Any, ctrnn: bool | None = False) -> "LabNetwork":
@@ -94,6 +107,7 @@ class LabNetwork(Network):
         return super().from_genome(genome, config, ctrnn)
 
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
+        """Return the network's output for one case, as a list of one finite number."""
         steps = 1
         if self.topology.kind != "feed-forward":
             # With a memory of earlier cases, it could recite 0, 1, 1, 0 whatever its inputs.
@@ -109,22 +123,23 @@ class LabNetwork(Network):
 
 
 def outputs(network: Network, inputs: Iterable[Sequence[float]] = INPUTS) -> list[float]:
-    """The network's output for each case: its behaviour, which for XOR is a point in 4-d."""
+    """Return the network's output for each case: its behaviour, for XOR a point in 4-d."""
     network = LabNetwork(network.topology, network.values)
     return [network.activate(case)[0] for case in inputs]
 
 
 def error(outputs: Sequence[float], targets: Sequence[float] = TARGETS) -> float:
-    """The sum of the squared differences from the targets."""
+    """Return the sum of the squared differences from the targets."""
     return math.fsum((output - target) ** 2 for output, target in zip(outputs, targets))
 
 
 def error_on(network: Network, cases: Cases) -> float:
+    """Run the network on the cases, and return its error."""
     return error(outputs(network, cases.inputs), cases.targets)
 
 
 def objective(error: float) -> float:
-    """1 less the root of the mean squared error: 1 is perfect, and above 0.9 is solved."""
+    """Return 1 less the root of the mean squared error: 1 is perfect, and above 0.9 is solved."""
     return 1 - math.sqrt(error / len(TARGETS))
 
 
@@ -133,14 +148,20 @@ def is_solved(error: float) -> bool:
 
 
 def truth_table(network: Network, cases: Cases = XOR) -> str:
-    """Each input with its target and the network's output, then the error and the verdict."""
-    found = outputs(network, cases.inputs)
-    labels = ["".join(f" {value:g}" for value in case) for case in cases.inputs]
-    width = max(len("Input"), *map(len, labels))
+    """Return a table of each case's inputs, target and output, then the error and the verdict."""
+    behavior = outputs(network, cases.inputs)
+    labels = [_format_inputs(case) for case in cases.inputs]
+    width = max(len(label) for label in ["Input", *labels])
     lines = [f"{'Input':{width}}  Target  Output"]
-    for label, target, output in zip(labels, cases.targets, found):
+    for label, target, output in zip(labels, cases.targets, behavior):
         lines.append(f"{label:{width}}  {target:^6g} {output:7.4f}")
-    total = error(found, cases.targets)
-    verdict = f"{'solves' if is_solved(total) else 'does not solve'} {cases.name}"
-    lines.append(f"Error {total:.4f} (a solution's is below {SOLVED_BELOW}): {verdict}")
+    total = error(behavior, cases.targets)
+    verdict = "solves" if is_solved(total) else "does not solve"
+    lines.append(
+        f"Error {total:.4f} (a solution's is below {SOLVED_BELOW}): {verdict} {cases.name}"
+    )
     return "\n".join(lines)
+
+
+def _format_inputs(case: Sequence[float]) -> str:
+    return "".join(f" {value:g}" for value in case)

@@ -11,32 +11,46 @@ from neat_novelty.networks.neat_config import SCHEMA, complete
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 SCRIPTS = _PACKAGE.parent  # the folder of our four scripts, in a clone and once installed
-_IN_WHEEL, _IN_CLONE = _PACKAGE / "config-xor", SCRIPTS / "config-xor"
+_IN_WHEEL = _PACKAGE / "config-xor"
+_IN_CLONE = SCRIPTS / "config-xor"
 CONFIG_XOR = _IN_WHEEL if _IN_WHEEL.exists() else _IN_CLONE
 
-# `run xor` writes these sections too. They have no bearing on how XOR evolves.
-_TOOLKIT_SECTIONS = r"(?im)^\[(Trials|Repertoire)\].*(\n(?![ \t]*\[).*)*"
-_NOVELTY = {"k": Rule(int, 1), "limit": Rule(int, 1), "threshold": NOT_NEGATIVE}
+# `run xor` writes [Trials] and [Repertoire] too, which have no bearing on how XOR evolves.
+# This matches such a heading, and each line after it until one starts with "[".
+_TOOLKIT_SECTION = re.compile(r"(?im)^\[(Trials|Repertoire)\].*(\n(?![ \t]*\[).*)*")
+_NOVELTY_RULES = {"k": Rule(int, 1), "limit": Rule(int, 1), "threshold": NOT_NEGATIVE}
 _MOST_NODES = 100_000  # in the first generation
 
 
 def find_config(script: str | None) -> Path:
-    """The config-xor in the working folder, else the one beside the script, else ours."""
-    places = [Path("config-xor"), *([Path(script).parent / "config-xor"] if script else [])]
-    return next((place.absolute() for place in places if place.exists()), CONFIG_XOR)
+    """Return the config-xor in the working folder, else the one beside the script, else ours."""
+    candidates = [Path("config-xor")]
+    if script:
+        candidates.append(Path(script).parent / "config-xor")
+    for path in candidates:
+        if path.exists():
+            return path.absolute()
+    return CONFIG_XOR
 
 
 def load_xor_config(path: str | Path = CONFIG_XOR, inputs: int = 2) -> Config:
-    """A config file, which may have a [Novelty] section as the config.ini of `run xor` has."""
-    text = re.sub(_TOOLKIT_SECTIONS, lambda found: "\n" * found[0].count("\n"), read_text(path))
-    config = parse_config(text, str(path), layered(SCHEMA, {"Novelty": _NOVELTY}))
+    """Read and check a config file. It may have a [Novelty] section, as `run xor` writes one."""
+    text = _TOOLKIT_SECTION.sub(_blank_lines, read_text(path))
+    schema = layered(SCHEMA, {"Novelty": _NOVELTY_RULES})
+    config = parse_config(text, str(path), schema)
     genome = config.get("DefaultGenome", {})
     if genome.get("num_inputs") == 2:  # a config for XOR serves a script with wider cases too
         genome["num_inputs"] = inputs
     return checked_for_xor(config, str(path), inputs)
 
 
+def _blank_lines(section: re.Match[str]) -> str:
+    """Return only a section's line breaks, so that errors below it keep their line numbers."""
+    return "\n" * section.group().count("\n")
+
+
 def checked_for_xor(config: Config, source: str, inputs: int = 2) -> Config:
+    """Return the config with its defaults filled in, unless its first generation is too large."""
     config = complete(config, source, inputs=inputs, outputs=1)
     nodes = config["NEAT"]["pop_size"] * (config["DefaultGenome"]["num_hidden"] + 1)
     if nodes > _MOST_NODES:

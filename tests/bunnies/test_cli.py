@@ -84,7 +84,7 @@ def test_every_parameter_of_the_handout_changes_a_run():
     assert list(Parameters.rules()) == [*costs, "FOOD_VALUE", "DISCOUNT", "LR", "EXPLOITATION"]
     usual = simulate(Parameters(), 1, 100).measures
     for name in Parameters.rules():
-        assert simulate(Parameters().changed({name: "0.05"}), 1, 100).measures != usual
+        assert simulate(Parameters().with_changes({name: "0.05"}), 1, 100).measures != usual
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from neat_novelty.bunnies.experiments import control, interval, simulate
+from neat_novelty.bunnies.experiments import confidence_interval, control, simulate
 from neat_novelty.bunnies.parameters import Parameters
 from neat_novelty.bunnies.world import (
     ACTIONS,
@@ -173,16 +173,16 @@ def test_learners_earn_more_and_live_longer():
 @pytest.mark.parametrize(("runs", "t"), [(2, 12.706), (3, 4.303), (10, 2.262), (1001, 1.962)])
 def test_the_interval_is_that_of_students_table(runs, t):
     values = np.random.default_rng(5).normal(3, 2, runs)
-    mean, low, high = interval(values)
+    mean, low, high = confidence_interval(values)
     assert mean == pytest.approx(values.mean()) == (low + high) / 2
     assert (high - mean) / (values.std(ddof=1) / runs**0.5) == pytest.approx(t, abs=0.001)
 
 
 @pytest.mark.parametrize("runs", range(2, 11))
 def test_the_interval_covers_the_true_mean_95_times_in_100(runs):
-    _, low, high = interval(np.random.default_rng(runs).normal(3, 2, (runs, 10_000)))
+    _, low, high = confidence_interval(np.random.default_rng(runs).normal(3, 2, (runs, 10_000)))
     assert np.mean((low < 3) & (high > 3)) == pytest.approx(0.95, abs=0.01)
 
 
 def test_runs_that_are_all_alike_give_no_interval():
-    assert np.isnan([interval(values)[1:] for values in ([200], [0.1, 0.1, 0.1])]).all()
+    assert np.isnan([confidence_interval(values)[1:] for values in ([200], [0.1, 0.1, 0.1])]).all()
