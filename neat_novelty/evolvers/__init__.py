@@ -1,4 +1,7 @@
-"""The evolver contract: an evolver knows genomes and variation, and nothing of what is rewarded."""
+"""The interface that every evolver implements, and the table of built-in encodings.
+
+An evolver makes, mutates and crosses individuals. It knows nothing of what is rewarded.
+"""
 
 import sys
 from abc import ABC, abstractmethod
@@ -29,16 +32,16 @@ ENCODINGS = {
     "gp": ("neat_novelty.evolvers.gp:TreeGp", "experiments"),
     "vector": ("neat_novelty.evolvers.vector:VectorGa", None),
     "bodies": ("neat_novelty.evolvers.bodies:Bodies", None),
-    "stock-neat": ("neat_novelty.evolvers.stock:StockNeat", None),
+    "stock-neat": ("neat_novelty.evolvers.stock_neat:StockNeat", None),
 }
 
 
 class PopulationDied(Exception):
-    """`tell` cannot make a next generation. The message names the setting to change."""
+    """`tell` raises this if it cannot breed. The message names the setting to change."""
 
 
 class Keyed(Mapping[int, Evolved]):
-    """This is a generation by key, whose individuals need not be made until they are used."""
+    """A generation as a mapping from key to individual. The individuals may be built lazily."""
 
     def __init__(self, keys: list[int], individuals: Sequence[Evolved]) -> None:
         self.key_list = keys
@@ -46,19 +49,20 @@ class Keyed(Mapping[int, Evolved]):
 
     @classmethod
     def of(cls, generation: Mapping[int, Evolved]) -> "Keyed[Evolved]":
+        """Convert any mapping of individuals to this class."""
         if isinstance(generation, Keyed):
             return generation
         return cls(list(generation), list(generation.values()))
 
     @cached_property
-    def _index_of(self) -> dict[int, int]:
+    def _index_by_key(self) -> dict[int, int]:
         return {key: index for index, key in enumerate(self.key_list)}
 
     def __getitem__(self, key: int) -> Evolved:
-        return self.individuals[self._index_of[key]]
+        return self.individuals[self._index_by_key[key]]
 
     def __contains__(self, key: object) -> bool:
-        return key in self._index_of
+        return key in self._index_by_key
 
     def __iter__(self) -> Iterator[int]:
         return iter(self.key_list)
@@ -68,64 +72,44 @@ class Keyed(Mapping[int, Evolved]):
 
 
 def in_arrays(individuals: list[Evolved]) -> Sequence[Evolved]:
-    """Return networks that came from arrays in arrays again, where they are quicker to copy."""
+    """Pack networks that were bred in flat arrays back into arrays, which are quicker to copy."""
     networks: list[Any] = individuals
-    if all(type(one) is Network and type(one.topology) is CodedTopology for one in networks):
+    if all(type(net) is Network and type(net.topology) is CodedTopology for net in networks):
         return cast(Sequence[Evolved], PackedNetworks(pack(networks)))
     return individuals
 
 
 def picked(individuals: Sequence[Evolved], indices: np.ndarray) -> Sequence[Evolved]:
-    """Return the individuals at these indices, without making any that are not yet made."""
+    """Return the individuals at these indices, leaving packed networks in their arrays."""
     if isinstance(individuals, PackedNetworks):
         return individuals[indices]
     return [individuals[index] for index in indices.tolist()]
 
 
 class Parentage(NamedTuple):
-    """How map-elites draws a generation's parents from the repertoire."""
+    """These settings say how map-elites draws a generation's parents from the repertoire."""
 
     tournament: int = 8  # a parent is the newest of this many random members
     frontier: float = 0.0  # the share of tournaments won instead by the cell that was filled last
     crossed: float = 0.5  # the share of parents that are crossed before they mutate
 
 
-class Configured:
-    """How an evolver's config is made, for one that has settings."""
-
-    schema: ClassVar[Schema] = {}  # its settings; no name is in two sections
-
-    @classmethod
-    def defaults(cls, task: BaseTask) -> Config:
-        """The settings that config files and `--set` then change."""
-        return {}
-
-    @classmethod
-    def with_file(cls, task: BaseTask, usual: Config, stated: Config) -> Config:
-        """The config when a user's file changes the task's usual one."""
-        return layered(usual, stated)
-
-    @classmethod
-    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        """The final config. Raises InputError where settings do not fit each other or the task."""
-        return config
-
-
-class Evolver(ABC, Configured, Generic[Evolved]):
-    """Built as `Evolver(task, config, seed)`. It draws only from its own generators.
+class Evolver(ABC, Generic[Evolved]):
+    """An evolver breeds one generation after another, using only its own random generators.
 
     The abstract methods are all that a search needs. The rest have defaults.
     """
 
     evolves: ClassVar[Any] = Network  # the class of its individuals
     parentage: ClassVar[Parentage] = Parentage()
+    schema: ClassVar[Schema] = {}  # its settings; no name is in two sections
 
     @abstractmethod
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None: ...
 
     @abstractmethod
     def ask(self) -> Mapping[int, Evolved]:
-        """This generation by key, the same until `tell`.
+        """Return this generation by key. It stays the same until `tell` is called.
 
         An individual that is carried over unchanged keeps its key. At least one is new.
         """
@@ -139,68 +123,88 @@ class Evolver(ABC, Configured, Generic[Evolved]):
 
     @abstractmethod
     def mutant(self, parent: Evolved) -> Evolved:
-        """A child by mutation alone, of any individual that this evolver made."""
+        """Return a child by mutation alone, of any individual that this evolver made."""
 
     @abstractmethod
     def cross(self, fitter: Evolved, other: Evolved) -> Evolved:
-        """A child by crossover alone, of any two individuals that this evolver made."""
+        """Return a child by crossover alone, of any two individuals that this evolver made."""
 
     @abstractmethod
     def state(self) -> Data:
-        """All that `restore` needs to go on exactly: JSON values and NumPy arrays."""
+        """Return all that `restore` needs to resume exactly, as JSON values and NumPy arrays."""
 
     @abstractmethod
-    def restore(self, state: Data) -> None: ...
+    def restore(self, state: Data) -> None:
+        """Resume from a checkpoint that `state` returned."""
+
+    @classmethod
+    def defaults(cls, task: BaseTask) -> Config:
+        """Return the default settings, which config files and `--set` then change."""
+        return {}
+
+    @classmethod
+    def with_file(cls, task: BaseTask, defaults: Config, from_file: Config) -> Config:
+        """Merge the settings from a user's config file into the task's defaults."""
+        return layered(defaults, from_file)
+
+    @classmethod
+    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
+        """Return the final config. Raise InputError if settings clash or do not fit the task."""
+        return config
 
     @classmethod
     def from_data(cls, task: BaseTask, data: Data) -> Evolved:
-        """The individual whose `to_data` this is."""
+        """Rebuild an individual from the result of its `to_data`."""
         return cls.evolves.from_data(data)
 
     @classmethod
     def load(cls, task: BaseTask, path: Path) -> Evolved:
-        """The individual that was saved in this file."""
+        """Read the individual that was saved in a file."""
         return cls.evolves.load(path)
 
     def adopt(self, individuals: Sequence[Evolved]) -> None:
-        """Make these the generation that `ask` gives, under new keys, in place of breeding one.
+        """Replace the generation with these individuals, under new keys, instead of breeding.
 
-        They are individuals that it made or `imported`. `start=` and map-elites need this.
+        Each was made by this evolver or returned by `imported`. `start=` and map-elites need this.
         """
         raise InputError(f"{type(self).__name__} has no adopt(), so it can only breed its own way")
 
     def imported(self, individual: Evolved) -> Evolved:
-        """An individual from another run, made fit to breed with this run's."""
+        """Adapt an individual from another run so that it can breed in this run."""
         return individual
 
     def children(self, families: Sequence[Sequence[Evolved]]) -> list[Evolved]:
-        """A `mutant` of each lone parent, or else a `cross` of each couple.
+        """Return a child of each family. The families are all lone parents, or all couples.
 
-        An evolver that is faster on many at once overrides this.
+        A lone parent is mutated, and a couple is crossed. Override this to breed in bulk.
         """
-        return [(self.cross if len(family) > 1 else self.mutant)(*family) for family in families]
+        return [
+            self.cross(*family) if len(family) > 1 else self.mutant(*family) for family in families
+        ]
 
     def pack(self, individuals: Sequence[Evolved]) -> Data:
-        """Many individuals for a checkpoint, for an evolver that has a quicker way than JSON."""
+        """Convert individuals to checkpoint data. Override this for a quicker form than JSON."""
         return {"individuals": [individual.to_data() for individual in individuals]}
 
     def unpack(self, task: BaseTask, data: Data) -> list[Evolved]:
-        return [self.from_data(task, one) for one in data["individuals"]]
+        """Rebuild the individuals that `pack` saved."""
+        return [self.from_data(task, saved) for saved in data["individuals"]]
 
     def remarks(self, history: list[Data]) -> list[str]:
-        """What the user should know about how a finished run bred, a sentence each."""
+        """Return sentences that warn the user about how a finished run bred."""
         return []
 
     def summary(self) -> Data:
-        """JSON about this generation, for the run's history."""
+        """Return this generation's statistics as JSON values, for the run's history."""
         return {}
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        """Write pictures of how the run evolved, for `show`."""
+        """Write pictures of how the run evolved, for `show`, and return their paths."""
         return []
 
 
 def evolver_class(encoding: str) -> type[Evolver]:
+    """Import and return the class that implements an encoding."""
     path, extra = ENCODINGS[encoding]
     module, name = path.split(":")
     if extra and module not in sys.modules:
@@ -209,6 +213,16 @@ def evolver_class(encoding: str) -> type[Evolver]:
 
 
 def network_shape(task: BaseTask) -> NetworkShape:
+    """Return the shape of the task's networks. Raise InputError if it takes no networks."""
     if not isinstance(task.shape, NetworkShape):
         raise InputError(f"{task.name} does not take networks. Choose another encoding.")
     return task.shape
+
+
+def average_sizes(sizes: Sequence[Mapping[str, int]]) -> Data:
+    """Return the mean of each count, such as "connections", over the individuals' sizes."""
+    means = {}
+    for name in sizes[0]:
+        total = sum(size[name] for size in sizes)
+        means[name] = round(total / len(sizes), 3)
+    return means

@@ -1,4 +1,4 @@
-"""Evolving creatures: their graphs grow, shrink, mutate and are grafted onto each other."""
+"""The evolver of creatures, whose graphs of parts and limbs grow, shrink, mutate and cross."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +9,16 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.settings import defaults_of, schema_of, setting
 from neat_novelty.bodies.creature import Creature
 from neat_novelty.bodies.genes import MOST_LIMBS, MOST_PARTS, RANGES, Limb, Part
-from neat_novelty.evolvers.truncation import Truncation, TruncationSettings
+from neat_novelty.evolvers import average_sizes
+from neat_novelty.evolvers.selection import Truncation, TruncationSettings
 from neat_novelty.task import BaseTask
 
 _Gene = TypeVar("_Gene", Part, Limb)
-_ANGLES = ("phase", "around", "delay")  # they wrap round
+_ANGLES = ("phase", "around", "delay")  # these wrap round at the ends of their range
+_MUTABLE_LIMB_FIELDS = Limb._fields[2:]  # all but parent and child
+_MOST_FIRST_LIMBS = 3
+_DELETE_LIMB_PROB = 0.4  # other mutations of the graph add a limb
+_NEW_PART_PROB = 0.65  # other new limbs lead to an existing part
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class BodySettings(TruncationSettings):
 
 
 class Bodies(Truncation[Creature]):
+    """This evolver breeds creatures' bodies and controllers, after Sims (1994)."""
+
     evolves = Creature
     schema = schema_of(BodySettings)
 
@@ -51,87 +58,110 @@ class Bodies(Truncation[Creature]):
         return [self._random_creature() for _ in range(count)]
 
     def _random_creature(self) -> Creature:
-        parts, limbs = [self._new(Part)], list[Limb]()
-        for _ in range(1 + self._below(3)):
-            self._sprout(parts, limbs)
-        return _pruned(self._drawn("frequency"), parts, limbs)
+        parts = [self._random_gene(Part)]
+        limbs: list[Limb] = []
+        for _ in range(1 + self._random_index(_MOST_FIRST_LIMBS)):
+            self._add_limb(parts, limbs)
+        return _build_creature(self._random_value("frequency"), parts, limbs)
 
     def mutant(self, parent: Creature) -> Creature:
-        parts, limbs, frequency = list(parent.parts), list(parent.limbs), parent.frequency
+        """Return a child with a few changed values, and perhaps one limb more or fewer."""
+        parts = list(parent.parts)
+        limbs = list(parent.limbs)
+        frequency = parent.frequency
         if self.rng.random() < self._settings.graph_mutate_prob:
-            if len(limbs) > 1 and self.rng.random() < 0.4:
-                del limbs[self._below(len(limbs))]
+            if len(limbs) > 1 and self.rng.random() < _DELETE_LIMB_PROB:
+                del limbs[self._random_index(len(limbs))]
             else:
-                self._sprout(parts, limbs)
-        for _ in range(1 + self.rng.poisson(self._settings.gene_mutations - 1)):
-            place = self._below(len(parts) + len(limbs) + 1) - 1
-            if place < 0:
-                frequency = self._changed("frequency", frequency)
-            elif place < len(parts):
-                parts[place] = self._mutated(parts[place], Part._fields)
+                self._add_limb(parts, limbs)
+
+        mutation_count = 1 + self.rng.poisson(self._settings.gene_mutations - 1)
+        for _ in range(mutation_count):
+            # Choose among the frequency (index -1), then the parts, then the limbs.
+            index = self._random_index(1 + len(parts) + len(limbs)) - 1
+            if index < 0:
+                frequency = self._mutate_value("frequency", frequency)
+            elif index < len(parts):
+                parts[index] = self._mutate_gene(parts[index], Part._fields)
             else:
-                place -= len(parts)
-                limbs[place] = self._mutated(limbs[place], Limb._fields[2:])  # not what it joins
-        return _pruned(frequency, parts, limbs)
+                index -= len(parts)
+                limbs[index] = self._mutate_gene(limbs[index], _MUTABLE_LIMB_FIELDS)
+        return _build_creature(frequency, parts, limbs)
 
     def cross(self, fitter: Creature, other: Creature) -> Creature:
-        """Sims' crossover: parts from some place on are the other's, with the limbs on them."""
-        cut = 1 + self._below(min(len(fitter.parts), len(other.parts)))
+        """Join the fitter parent's parts before a random cut to the other parent's after it.
+
+        This is Sims' crossover. Each part brings the limbs that grow from it.
+        """
+        cut = 1 + self._random_index(min(len(fitter.parts), len(other.parts)))
         parts = [*fitter.parts[:cut], *other.parts[cut:]]
         limbs = [limb for limb in fitter.limbs if limb.parent < cut]
         limbs += [limb for limb in other.limbs if limb.parent >= cut]
-        limbs = [limb._replace(child=min(limb.child, len(parts) - 1)) for limb in limbs]
-        return _pruned(fitter.frequency, parts, limbs[:MOST_LIMBS])
+        # A limb whose part is gone leads to the last part instead.
+        last_part = len(parts) - 1
+        limbs = [limb._replace(child=min(limb.child, last_part)) for limb in limbs]
+        return _build_creature(fitter.frequency, parts, limbs[:MOST_LIMBS])
 
-    def _sprout(self, parts: list[Part], limbs: list[Limb]) -> None:
-        """Add a limb, to a new part or to one that is there, which may be its own parent."""
-        if len(limbs) < MOST_LIMBS:
-            parent, child = self._below(len(parts)), self._below(len(parts))
-            if len(parts) < MOST_PARTS and self.rng.random() < 0.65:
-                child = len(parts)
-                parts.append(self._new(Part))
-            limbs.append(self._new(Limb)._replace(parent=parent, child=child))
+    def _add_limb(self, parts: list[Part], limbs: list[Limb]) -> None:
+        """Add a limb from a random part to a new part, an existing part or the same part."""
+        if len(limbs) >= MOST_LIMBS:
+            return
+        parent = self._random_index(len(parts))
+        child = self._random_index(len(parts))
+        if len(parts) < MOST_PARTS and self.rng.random() < _NEW_PART_PROB:
+            child = len(parts)
+            parts.append(self._random_gene(Part))
+        limbs.append(self._random_gene(Limb)._replace(parent=parent, child=child))
 
-    def _below(self, count: int) -> int:
+    def _random_index(self, count: int) -> int:
         return int(self.rng.random() * count)
 
-    def _new(self, kind: type[_Gene]) -> _Gene:
-        return kind._make(map(self._drawn, kind._fields))
+    def _random_gene(self, gene_class: type[_Gene]) -> _Gene:
+        """Return a Part or a Limb with a random value in every field."""
+        return gene_class._make(self._random_value(name) for name in gene_class._fields)
 
-    def _drawn(self, name: str) -> float:
+    def _random_value(self, name: str) -> float:
+        """Draw a value uniformly from the named field's range."""
         low, high = RANGES[name]
-        if isinstance(low, int):
-            return low + self._below(int(high) - low + 1)
+        if isinstance(low, int):  # the field takes whole numbers
+            return low + self._random_index(int(high) - low + 1)
         return low + (high - low) * self.rng.random()
 
-    def _mutated(self, gene: _Gene, names: Sequence[str]) -> _Gene:
-        name = names[self._below(len(names))]
-        changed: Data = {name: self._changed(name, getattr(gene, name))}
-        return gene._replace(**changed)
+    def _mutate_gene(self, gene: _Gene, field_names: Sequence[str]) -> _Gene:
+        """Return a copy of a gene in which one of the named fields is mutated."""
+        name = field_names[self._random_index(len(field_names))]
+        change: Data = {name: self._mutate_value(name, getattr(gene, name))}
+        return gene._replace(**change)
 
-    def _changed(self, name: str, value: float) -> float:
+    def _mutate_value(self, name: str, value: float) -> float:
+        """Move a value by a random step within its range. A whole number is drawn anew."""
         low, high = RANGES[name]
         if isinstance(low, int):
-            return self._drawn(name)
+            return self._random_value(name)
         value += self._settings.mutate_power * (high - low) * self.rng.standard_normal()
-        return min(max((value - low) % (high - low) + low if name in _ANGLES else value, low), high)
+        if name in _ANGLES:
+            value = (value - low) % (high - low) + low
+        return min(max(value, low), high)
 
     def summary(self) -> Data:
-        sizes = [creature.size for creature in self.ask().values()]
-        return {name: round(sum(size[name] for size in sizes) / len(sizes), 3) for name in sizes[0]}
+        return average_sizes([creature.size for creature in self.ask().values()])
 
 
-def _pruned(frequency: float, parts: list[Part], limbs: list[Limb]) -> Creature:
-    """Without the parts that no limb leads to from the root."""
+def _build_creature(frequency: float, parts: Sequence[Part], limbs: list[Limb]) -> Creature:
+    """Build a creature from only those parts that limbs connect to the root, which is part 0."""
     reached = [0]
-    for part in reached:
-        reached += dict.fromkeys(
-            k.child for k in limbs if k.parent == part and k.child not in reached
-        )
-    places = {part: place for place, part in enumerate(sorted(reached))}
-    kept = [
-        k._replace(parent=places[k.parent], child=places[k.child])
-        for k in limbs
-        if k.parent in places
-    ]
-    return Creature(frequency, tuple(parts[part] for part in places), tuple(kept))
+    for part in reached:  # a breadth-first search: the list grows as the loop runs
+        for limb in limbs:
+            if limb.parent == part and limb.child not in reached:
+                reached.append(limb.child)
+    reached.sort()
+
+    # Renumber the ends of the limbs, since the other parts are gone.
+    kept_limbs = []
+    for limb in limbs:
+        if limb.parent in reached:
+            parent = reached.index(limb.parent)
+            child = reached.index(limb.child)
+            kept_limbs.append(limb._replace(parent=parent, child=child))
+    kept_parts = tuple(parts[part] for part in reached)
+    return Creature(frequency, kept_parts, tuple(kept_limbs))

@@ -1,19 +1,20 @@
 """Pictures of what evolvers do: species, growth, and NEAT's crossover by innovation number."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from neat_novelty.base.files import Data
 from neat_novelty.networks.listing import meaning, node_name
 from neat_novelty.networks.network import Network
-from neat_novelty.networks.topology import UNNAMED, Names
+from neat_novelty.networks.topology import UNNAMED, Link, Names
 from neat_novelty.plots import PALETTE, new_figure, plain, save_figure
 
 History = Sequence[Data]
@@ -26,14 +27,16 @@ _MEANINGS = {
     "excess": "excess: in one, past the other's last",
 }
 _ROLES = ("first parent", "second parent", "child")
-_GENES_A_LINE, _NAMED_GENES_A_LINE = 14, 11
-_MOST_GENES = 3 * _GENES_A_LINE
+_GENES_PER_LINE = 14
+_NAMED_GENES_PER_LINE = 11  # names need wider boxes
+_MOST_GENES = 3 * _GENES_PER_LINE
+_LONGEST_NAME = 20  # characters
 
 
 def draw_history(history: History, folder: Path, species_hint: str = "") -> list[Path]:
-    """Species over time, and network size over time.
+    """Draw the species and the size of the networks over time, and return the pictures' paths.
 
-    `species_hint` says how to get a run with species, and is shown if this one had only one.
+    `species_hint` says how to get a run with species, and is shown if this run had only one.
     """
     if not history:
         return []
@@ -43,78 +46,98 @@ def draw_history(history: History, folder: Path, species_hint: str = "") -> list
     ]
 
 
-def _edges(history: History) -> list[int]:
-    """Generation i spans the evaluations from edge i to edge i + 1."""
-    return [0, *(entry["evaluations"] for entry in history)]
+def _generation_edges(history: History) -> list[int]:
+    """Return the count of evaluations at the start of the run and after each generation."""
+    return [0] + [entry["evaluations"] for entry in history]
 
 
-def _evaluations_axis(axes: Axes, history: History) -> None:
+def _label_evaluations_axis(axes: Axes, history: History) -> None:
     axes.set(xlim=(0, history[-1]["evaluations"]), xlabel="evaluations")
-    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=7, integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 
-def species_bands(history: History) -> Outlines:
-    """The outline of each species' band, as (evaluations, members), with the oldest lowest."""
-    below: Outlines = defaultdict(list)
-    above: Outlines = defaultdict(list)
-    edges = _edges(history)
-    for entry, *span in zip(history, edges, edges[1:]):
+def outline_species(history: History) -> Outlines:
+    """Return a polygon for each species' band in a stacked chart, with the oldest band lowest.
+
+    Each corner is a point (evaluations, members).
+    """
+    bottoms: Outlines = defaultdict(list)
+    tops: Outlines = defaultdict(list)
+    edges = _generation_edges(history)
+    for entry, start, end in zip(history, edges, edges[1:]):
         height = 0
-        for species, members in sorted((int(key), n) for key, n in entry["species"].items()):
-            below[species] += [(x, height) for x in span]
-            height += members
-            above[species] += [(x, height) for x in span]
-    return {species: below[species] + above[species][::-1] for species in below}
+        sizes = {int(key): size for key, size in entry["species"].items()}
+        for species in sorted(sizes):
+            bottoms[species] += [(start, height), (end, height)]
+            height += sizes[species]
+            tops[species] += [(start, height), (end, height)]
+    # An outline runs along the bottom of its band, and then back along the top.
+    return {species: bottoms[species] + tops[species][::-1] for species in bottoms}
 
 
 def _draw_species(history: History, path: Path, species_hint: str) -> Path:
-    figure, bands = new_figure(7.5, 4.8), species_bands(history)
-    best, axes = figure.subplots(2, sharex=True, height_ratios=(1, 3) if len(bands) > 1 else (3, 1))
-    objectives = [entry["objective"] for entry in history]
-    best.step(_edges(history)[1:], objectives, "k-o", where="post", markevery=[-1], clip_on=False)
-    if min(objectives) > 0 and max(objectives) > 100 * min(objectives):
-        best.set_yscale("log")
+    """Draw the best objective over time, above a stacked chart of the species' sizes."""
+    figure = new_figure(7.5, 4.8)
+    bands = outline_species(history)
+    height_ratios = (1, 3) if len(bands) > 1 else (3, 1)
+    upper, lower = figure.subplots(2, sharex=True, height_ratios=height_ratios)
+    _plot_best_objective(upper, history)
+
     if len(bands) == 1:
-        best.set(ylabel="best objective", title="One species throughout")
-        best.tick_params(labelbottom=True)
-        _evaluations_axis(best, history)
+        upper.set_title("One species throughout")
+        upper.tick_params(labelbottom=True)
+        _label_evaluations_axis(upper, history)
         text = f"All networks competed together, so there are no bands to draw.\n{species_hint}"
-        axes.text(0.5, 0.5, text, ha="center", va="center", transform=axes.transAxes, size=11)
-        axes.set_axis_off()
+        lower.text(0.5, 0.5, text, ha="center", va="center", transform=lower.transAxes, size=11)
+        lower.set_axis_off()
         return save_figure(figure, path)
+
     alive = len(history[-1]["species"])
-    best.set(ylabel="best objective", title=f"Species: {len(bands)} in all, {alive} at the end")
-    # Seven apart, so that neighbours differ in hue.
-    colors = [colormaps["tab20"](7 * number % 20) for number in range(len(bands))]
-    axes.add_collection(PolyCollection(list(bands.values()), facecolors=colors, antialiased=False))
-    population = max(sum(entry["species"].values()) for entry in history)
-    axes.set(ylim=(0, population), ylabel="members (oldest species lowest)")
-    _evaluations_axis(axes, history)
+    upper.set_title(f"Species: {len(bands)} in all, {alive} at the end")
+    # Step through the 20 colours seven at a time, so that neighbouring bands differ in hue.
+    colors = [colormaps["tab20"](7 * index % 20) for index in range(len(bands))]
+    lower.add_collection(PolyCollection(list(bands.values()), facecolors=colors, antialiased=False))
+    pop_size = max(sum(entry["species"].values()) for entry in history)
+    lower.set(ylim=(0, pop_size), ylabel="members (oldest species lowest)")
+    _label_evaluations_axis(lower, history)
     return save_figure(figure, path)
 
 
+def _plot_best_objective(axes: Axes, history: History) -> None:
+    """Plot the best objective as steps, on a log scale if it spans a factor of over 100."""
+    evaluations = [entry["evaluations"] for entry in history]
+    objectives = [entry["objective"] for entry in history]
+    axes.step(evaluations, objectives, "k-o", where="post", markevery=[-1], clip_on=False)
+    if min(objectives) > 0 and max(objectives) > 100 * min(objectives):
+        axes.set_yscale("log")
+    axes.set_ylabel("best objective")
+
+
 def _draw_size(history: History, path: Path) -> Path:
+    """Draw the mean numbers of connections and of hidden nodes over time, in two panels."""
     figure = new_figure(7.5, 4)
     panels = figure.subplots(2, sharex=True)
+    edges = _generation_edges(history)
     labels = {"connections": "connections", "hidden": "hidden nodes"}
-    for axes, (key, label), color in zip(panels, labels.items(), PALETTE):
+    for axes, key, color in zip(panels, labels, PALETTE):
         means = [entry[key] for entry in history]
-        axes.stairs(means, _edges(history), baseline=None, color=color, linewidth=1.8, zorder=3)
+        axes.stairs(means, edges, baseline=None, color=color, linewidth=1.8, zorder=3)
         top = 1.1 * max(1, *means)
-        axes.set(ylabel=label, ylim=(-0.02 * top, top))
+        axes.set(ylabel=labels[key], ylim=(-0.02 * top, top))
         axes.grid(axis="y", color="#e4e4e4")
     panels[0].set_title("Network size: the population's mean, of parts that reach an output")
-    _evaluations_axis(panels[1], history)
+    _label_evaluations_axis(panels[1], history)
     return save_figure(figure, path)
 
 
 def draw_growth(history: History, path: Path) -> Path:
-    """How programs grew over a run."""
+    """Draw the largest and the mean size of the programs in each generation."""
     figure = new_figure(6, 3.6)
     axes = figure.subplots()
     generations = range(1, len(history) + 1)
-    for key, label, color in ("most_nodes", "largest", "#999999"), ("mean_nodes", "mean", "C0"):
+    curves = [("most_nodes", "largest", "#999999"), ("mean_nodes", "mean", "C0")]
+    for key, label, color in curves:
         sizes = [entry[key] for entry in history]
         axes.plot(generations, sizes, color=color, label=label, marker=".", markersize=3)
     axes.set(xlabel="generation", ylabel="nodes", title="Size of the programs", ylim=(0, None))
@@ -123,71 +146,119 @@ def draw_growth(history: History, path: Path) -> Path:
     return save_figure(figure, path)
 
 
-def line_up(first: Network, second: Network) -> dict[int, str]:
-    """Each innovation number of either parent, in order: "matching", "disjoint" or "excess"."""
-    a, b = ({link.innovation for link in parent.topology.links} for parent in (first, second))
-    overlap = min(max(a, default=-1), max(b, default=-1))
-    unshared = {n: "excess" if n > overlap else "disjoint" for n in a ^ b}
-    return {number: unshared.get(number, "matching") for number in sorted(a | b)}
+def classify_genes(first: Network, second: Network) -> dict[int, str]:
+    """Label each innovation number of two parents, in order, "matching", "disjoint" or "excess"."""
+    in_first = {link.innovation for link in first.topology.links}
+    in_second = {link.innovation for link in second.topology.links}
+    end_of_overlap = min(max(in_first, default=-1), max(in_second, default=-1))
+    kinds = {}
+    for innovation in sorted(in_first | in_second):
+        if innovation in in_first and innovation in in_second:
+            kinds[innovation] = "matching"
+        elif innovation > end_of_overlap:
+            kinds[innovation] = "excess"
+        else:
+            kinds[innovation] = "disjoint"
+    return kinds
 
 
-def _chosen(kinds: dict[int, str]) -> list[int]:
-    """The genes that there is room for, taking from each kind in turn."""
-    groups = [[number for number in kinds if kinds[number] == kind] for kind in _GENE_COLORS]
-    ranked = sorted((rank, number) for group in groups for rank, number in enumerate(group))
-    return sorted(number for _, number in ranked[:_MOST_GENES])
+def _choose_genes_to_show(kinds: dict[int, str]) -> list[int]:
+    """Return as many innovation numbers as there is room for, taking from each kind in turn."""
+    count_by_kind: Counter[str] = Counter()
+    rank_in_kind = {}
+    for innovation, kind in kinds.items():
+        rank_in_kind[innovation] = count_by_kind[kind]
+        count_by_kind[kind] += 1
+    by_rank = sorted(kinds, key=lambda innovation: rank_in_kind[innovation])
+    return sorted(by_rank[:_MOST_GENES])
 
 
 def draw_crossover(
     first: Network, second: Network, child: Network, path: str | Path, names: Names = UNNAMED
 ) -> Path:
-    """Two parents (the fitter first) and their child: as networks, then gene by gene."""
+    """Draw two parents (the fitter first) and their child, as networks and then gene by gene."""
     family = [Network(genome.topology, genome.values, names) for genome in (first, second, child)]
-    kinds = line_up(first, second)
-    shown = _chosen(kinds)
-    across = _NAMED_GENES_A_LINE if any(names) else _GENES_A_LINE
-    lines = [shown[i : i + across] for i in range(0, len(shown), across)] or [[]]
-    heights = 3.8, 0.7 + 2.0 * len(lines)
+    kinds = classify_genes(first, second)
+    shown = _choose_genes_to_show(kinds)
+    per_line = _NAMED_GENES_PER_LINE if any(names) else _GENES_PER_LINE
+    lines = [shown[start : start + per_line] for start in range(0, len(shown), per_line)]
+    if not lines:
+        lines = [[]]  # parents with no genes still get an empty table
+
+    heights = (3.8, 0.7 + 2.0 * len(lines))  # inches, for the networks and for the genes
     figure = new_figure(13, sum(heights), dpi=100)
-    top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights)[:, 0]
+    top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights).flat
     for axes, network, role in zip(top.subplots(1, 3), family, _ROLES):
         network.draw(axes)
         axes.set_title(f"{role}\n{axes.get_title()}", fontsize=10)
-    for axes, numbers in zip(bottom.subplots(len(lines), squeeze=False)[:, 0], lines):
-        _draw_genes(axes, family, {number: kinds[number] for number in numbers})
-        axes.set_xlim(-0.5, max(len(lines[0]), 8) - 0.5)
-    part = f" ({len(shown)} of {len(kinds):,} shown)" if len(shown) < len(kinds) else ""
-    bottom.suptitle(
-        f"Connection genes by innovation number{part}. The first parent counts as the fitter, "
-        "so it gives the unmatched genes.",
-        fontsize=10,
-    )
-    key = [Patch(fc=_GENE_COLORS[k], ec="#555555", label=text) for k, text in _MEANINGS.items()]
-    key.append(Patch(fc="white", ec="#999999", hatch="///", label="disabled"))
-    bottom.legend(handles=key, loc="outside lower center", ncols=4, frameon=False, fontsize=9)
+
+    column_count = max(len(lines[0]), 8)  # so that a few genes are not stretched across the page
+    for axes, line in zip(bottom.subplots(len(lines), squeeze=False).flat, lines):
+        _draw_genes(axes, family, line, kinds)
+        axes.set_xlim(-0.5, column_count - 0.5)
+    _explain_genes(bottom, len(shown), len(kinds))
     return save_figure(figure, path)
 
 
-def _draw_genes(axes: Axes, family: Sequence[Network], kinds: dict[int, str]) -> None:
-    columns = {number: column for column, number in enumerate(kinds)}
+def _explain_genes(figure: SubFigure, shown: int, total: int) -> None:
+    """Add a title and a legend to the table of genes."""
+    note = f" ({shown} of {total:,} shown)" if shown < total else ""
+    figure.suptitle(
+        f"Connection genes by innovation number{note}. The first parent counts as the fitter, "
+        "so it gives the unmatched genes.",
+        fontsize=10,
+    )
+    patches = [
+        Patch(facecolor=color, edgecolor="#555555", label=_MEANINGS[kind])
+        for kind, color in _GENE_COLORS.items()
+    ]
+    patches.append(Patch(facecolor="white", edgecolor="#999999", hatch="///", label="disabled"))
+    figure.legend(handles=patches, loc="outside lower center", ncols=4, frameon=False, fontsize=9)
+
+
+def _draw_genes(
+    axes: Axes, family: Sequence[Network], innovations: list[int], kinds: dict[int, str]
+) -> None:
+    """Draw a table of genes, with a row for each network and a column for each innovation."""
     for row, network in enumerate(family):
-        shape = network.topology
-        for link, weight in zip(shape.links, network.weights):
-            if link.innovation in columns:
-                x, fill = columns[link.innovation], _GENE_COLORS[kinds[link.innovation]]
-                box = (x - 0.47, row - 0.44), 0.94, 0.88
-                hatch = None if link.enabled else "///"
-                axes.add_patch(Rectangle(*box, fc=fill, ec="#b0b0b0", hatch=hatch, lw=0.8))
-                source, target = (
-                    meaning(key, network.names)[:20] or node_name(key, shape.outputs)
-                    for key in link.ends
-                )
-                ends = [source, f"→ {target}"] if any(network.names) else [f"{source}→{target}"]
-                size = min(8.5, (125 if ends[1:] else 90) / max(map(len, ends)))
-                text = plain("\n".join([*ends, f"{weight:+.3g}"]))
-                axes.text(x, row, text, ha="center", va="center", size=size)
-    axes.set_ylim(2.5, -0.5)
-    axes.set_xticks(range(len(kinds)), map(str, kinds), weight="bold")
-    axes.set_yticks(range(3), _ROLES)
+        for link, weight in zip(network.topology.links, network.weights):
+            if link.innovation not in innovations:
+                continue
+            column = innovations.index(link.innovation)
+            box = Rectangle(
+                (column - 0.47, row - 0.44),  # centred in its cell
+                width=0.94,
+                height=0.88,
+                facecolor=_GENE_COLORS[kinds[link.innovation]],
+                edgecolor="#b0b0b0",
+                hatch=None if link.enabled else "///",
+                linewidth=0.8,
+            )
+            axes.add_patch(box)
+            text, font_size = _format_gene(network, link, weight)
+            axes.text(column, row, plain(text), ha="center", va="center", size=font_size)
+    axes.set_ylim(2.5, -0.5)  # the first row is at the top
+    axes.set_xticks(range(len(innovations)), map(str, innovations), weight="bold")
+    axes.set_yticks(range(len(_ROLES)), _ROLES)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)
+
+
+def _format_gene(network: Network, link: Link, weight: float) -> tuple[str, float]:
+    """Return the text for a gene's box, and a font size at which the text fits."""
+    source = _name_node(network, link.source)
+    target = _name_node(network, link.target)
+    # A box has room for a line whose length times its font size is at most `room`.
+    if any(network.names):
+        lines = [source, f"→ {target}"]
+        room = 125
+    else:
+        lines = [f"{source}→{target}"]
+        room = 90
+    font_size = min(8.5, room / max(len(line) for line in lines))
+    return "\n".join([*lines, f"{weight:+.3g}"]), font_size
+
+
+def _name_node(network: Network, key: int) -> str:
+    """Return the task's name for a node, or else a standard name such as "in2"."""
+    return meaning(key, network.names)[:_LONGEST_NAME] or node_name(key, network.topology.outputs)

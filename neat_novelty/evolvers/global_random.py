@@ -1,32 +1,34 @@
-"""A run's own random numbers, for libraries that draw only from the global generator."""
+"""A private random stream for DEAP and neat-python, which use only the global generator."""
 
 import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_GLOBAL_RANDOM = threading.Lock()  # a user may run searches in threads
+_LOCK = threading.Lock()  # a user may run searches in threads
 
 
 class GlobalRandom:
+    """This holds one run's random state, and swaps it into the `random` module on demand."""
+
     def __init__(self, seed: int) -> None:
-        self._own = random.Random(seed)
+        self._generator = random.Random(seed)
 
     @contextmanager
     def installed(self) -> Iterator[None]:
-        """Inside, the global generator goes on from ours. Afterwards it is the caller's again."""
-        with _GLOBAL_RANDOM:
-            callers = random.getstate()
+        """Make `random` draw from this run's stream, and restore the caller's state afterwards."""
+        with _LOCK:
+            caller_state = random.getstate()
             try:
-                random.setstate(self._own.getstate())
+                random.setstate(self._generator.getstate())
                 yield
             finally:
-                self._own.setstate(random.getstate())
-                random.setstate(callers)
+                self._generator.setstate(random.getstate())
+                random.setstate(caller_state)
 
     def state(self) -> list:
-        return list(self._own.getstate())
+        return list(self._generator.getstate())
 
     def restore(self, state: list) -> None:
-        version, words, spare_gauss = state
-        self._own.setstate((version, tuple(words), spare_gauss))
+        version, words, spare_gauss = state  # JSON has turned the tuple of words into a list
+        self._generator.setstate((version, tuple(words), spare_gauss))

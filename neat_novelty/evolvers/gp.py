@@ -1,7 +1,7 @@
 """Tree genetic programming, with DEAP's trees, tournament, crossover and mutation."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -15,18 +15,18 @@ from neat_novelty.base.settings import Settings, defaults_of, schema_of, setting
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver, PopulationDied
 from neat_novelty.evolvers.global_random import GlobalRandom
-from neat_novelty.evolvers.gp_trees import Grower
-from neat_novelty.evolvers.parsimony import penalize_size, repeats
+from neat_novelty.evolvers.gp_trees import TreeBuilder
+from neat_novelty.evolvers.selection import find_repeats, penalize_size
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import MAX_DEPTH, MAX_NODES, Program
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
 from neat_novelty.user_task import Task
 
-_TRIES = 5  # for each place in a generation, before a repeated program may fill it
-_FREE_NODES = 30
-# What a task of the user's own gets, where that differs from the built-in tasks.
-_OWN_TASK: Config = {"GP": {"size_cost": 0.008, "demote_equals": True}}
+_TRIES_PER_CHILD = 5  # after this many on average, a repeated program is accepted
+_FREE_NODES = 30  # size_cost applies only to the nodes beyond these
+# A user's own task gets these settings in place of the defaults.
+_USER_TASK_CONFIG: Config = {"GP": {"size_cost": 0.008, "demote_equals": True}}
 
 
 @dataclass(frozen=True)
@@ -79,136 +79,167 @@ class GpSettings(Settings):
     )
 
 
-def _primitives(task: BaseTask) -> Primitives:
+def _task_primitives(task: BaseTask) -> Primitives:
     if not isinstance(task.shape, Primitives):
         raise InputError(f"gp needs primitives=Primitives(...), not a {type(task.shape).__name__}")
     return task.shape
 
 
+def _check_depths(settings: GpSettings, primitives: Primitives, where: str) -> None:
+    """Raise InputError if a full tree of one of the set depths would have too many nodes."""
+    arities = [arity for arity in primitives.arities if arity]
+    mean_arity = sum(arities) / len(arities)
+    node_limits = {
+        "init_min_depth": settings.max_nodes,
+        "init_max_depth": MAX_NODES,
+        "mutation_max_depth": MAX_NODES,
+    }
+    for name, limit in node_limits.items():
+        depth = settings[name]
+        nodes = sum(mean_arity**level for level in range(depth + 1))
+        if nodes > limit:
+            alternative = ", or raise max_nodes" if limit < MAX_NODES else ""
+            raise InputError(
+                f"{where} a full tree of {name} {depth} has about {nodes:,.0f} nodes, "
+                f"and the limit is {limit:,}. Lower {name}{alternative}."
+            )
+
+
 class TreeGp(Evolver[Program]):
+    """This evolver breeds programs. It keeps each as a Program to run and a DEAP tree to vary."""
+
     schema = schema_of(GpSettings)
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
-        self._primitives, self._settings = _primitives(task), GpSettings.read(config)
-        self._grower = Grower(self._primitives, self._settings.random_constants)
+        self._primitives = _task_primitives(task)
+        self._settings = GpSettings.read(config)
+        self._builder = TreeBuilder(self._primitives, self._settings.random_constants)
         self._random = GlobalRandom(seed)
         self._trees: dict[int, gp.PrimitiveTree] = {}
         self._programs: dict[int, Program] = {}
         self._next_key = 0
         with self._random.installed():
-            self._fill(self._random_trees(), seen=set())
+            self._fill_generation(self._generate_random_trees(), seen=set())
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
-        usual = defaults_of(GpSettings) | {"Novelty": {"k": 25, "most_novel": 20}}
-        usual["GP"]["random_constants"] = _primitives(task).asks_for_constants
-        return layered(usual, _OWN_TASK) if isinstance(task, Task) else usual
+        config = defaults_of(GpSettings) | {"Novelty": {"k": 25, "most_novel": 20}}
+        config["GP"]["random_constants"] = _task_primitives(task).asks_for_constants
+        return layered(config, _USER_TASK_CONFIG) if isinstance(task, Task) else config
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        values, where = GpSettings.read(config), f"{source}, [GP]:"
-        if values["init_min_depth"] > values["init_max_depth"]:
+        settings = GpSettings.read(config)
+        where = f"{source}, [GP]:"
+        if settings.init_min_depth > settings.init_max_depth:
             raise InputError(f"{where} init_min_depth is above init_max_depth. Swap them.")
-        if values["random_constants"] and not _primitives(task).constants:
+        primitives = _task_primitives(task)
+        if settings.random_constants and not primitives.constants:
             raise InputError(f"{where} this task's programs cannot hold random_constants.")
-        arities = [arity for arity in _primitives(task).arities if arity]
-        mean = sum(arities) / len(arities)
-        for name, limit in (
-            ("init_min_depth", values["max_nodes"]),
-            ("init_max_depth", MAX_NODES),
-            ("mutation_max_depth", MAX_NODES),
-        ):
-            nodes = sum(mean**level for level in range(values[name] + 1))
-            if nodes > limit:
-                raise InputError(
-                    f"{where} a full tree of {name} {values[name]} has about {nodes:,.0f} nodes, "
-                    f"and the limit is {limit:,}. Lower {name}"
-                    + (", or raise max_nodes." if limit < MAX_NODES else ".")
-                )
+        _check_depths(settings, primitives, where)
         return config
 
     @classmethod
     def from_data(cls, task: BaseTask, data: Data) -> Program:
-        return Program.parse(_primitives(task), data["program"], "the saved program")
+        return Program.parse(_task_primitives(task), data["program"], "the saved program")
 
     @classmethod
     def load(cls, task: BaseTask, path: Path) -> Program:
-        return Program.load(_primitives(task), path)
+        return Program.load(_task_primitives(task), path)
 
     def ask(self) -> dict[int, Program]:
         return self._programs
 
     def tell(self, fitness: np.ndarray) -> None:
-        settings, parents, repeated = self._settings, {}, repeats(fitness)
-        sizes = list(map(len, self._trees.values()))
-        fitness = penalize_size(fitness, sizes, _FREE_NODES, settings.size_cost)
-        if settings.demote_equals:
-            fitness = fitness - repeated * (1 + np.ptp(np.append(fitness[fitness > -np.inf], 0)))
-        for (key, tree), value in zip(self._trees.items(), fitness.tolist()):
-            if value > -np.inf:
-                tree.fitness = value
+        """Keep the elites, and fill the rest of the generation with children."""
+        scores = self._apply_penalties(fitness).tolist()
+        parents = {}
+        for (key, tree), score in zip(self._trees.items(), scores):
+            if score > -np.inf:
+                tree.fitness = score  # DEAP's tournament reads this attribute
                 parents[key] = tree
         if not parents:
             raise PopulationDied("no program may breed. Raise pop_size, or use another method.")
-        seen = {(program.code, program.constants) for program in self._programs.values()}
-        with self._random.installed():
-            elites = self._elites(parents)
-            self._trees = {key: self._trees[key] for key in elites}
-            self._programs = {key: self._programs[key] for key in elites}
-            self._fill(self._children(list(parents.values())), seen)
 
-    def _elites(self, parents: dict[int, gp.PrimitiveTree]) -> list[int]:
-        newest_first = list(reversed(parents))  # so that a tie does not keep the same ones for ever
+        seen = {(program.code, program.constants) for program in self._programs.values()}
+        elite_keys = self._choose_elites(parents)
+        self._trees = {key: self._trees[key] for key in elite_keys}
+        self._programs = {key: self._programs[key] for key in elite_keys}
+        with self._random.installed():
+            self._fill_generation(self._generate_children(list(parents.values())), seen)
+
+    def _apply_penalties(self, fitness: np.ndarray) -> np.ndarray:
+        """Return the fitness, lowered for large programs and, under demote_equals, for repeats."""
+        sizes = [len(tree) for tree in self._trees.values()]
+        scores = penalize_size(fitness, sizes, _FREE_NODES, self._settings.size_cost)
+        if not self._settings.demote_equals:
+            return scores
+        # Subtracting more than the range of the scores puts the repeats below all the others.
+        allowed_scores = scores[scores > -np.inf]
+        penalty = 1 + np.ptp(np.append(allowed_scores, 0))  # the 0 guards against an empty array
+        return np.where(find_repeats(fitness), scores - penalty, scores)
+
+    def _choose_elites(self, parents: dict[int, gp.PrimitiveTree]) -> list[int]:
+        """Return the keys of the fittest programs, which survive unchanged."""
+        newest_first = reversed(parents)  # so that a tie does not keep the same elites for ever
         count = int(self._settings.elite_share * self._settings.pop_size)
         return sorted(newest_first, key=lambda key: -parents[key].fitness)[:count]
 
-    def _random_trees(self) -> Iterator[gp.PrimitiveTree]:
-        depths = self._settings.init_min_depth, self._settings.init_max_depth
+    def _generate_random_trees(self) -> Iterator[gp.PrimitiveTree]:
         while True:
-            yield gp.PrimitiveTree(self._grower.grown(*depths))
+            nodes = self._builder.grow(self._settings.init_min_depth, self._settings.init_max_depth)
+            yield gp.PrimitiveTree(nodes)
 
-    def _children(self, parents: list[gp.PrimitiveTree]) -> Iterator[gp.PrimitiveTree]:
-        settings = self._settings
+    def _generate_children(self, parents: list[gp.PrimitiveTree]) -> Iterator[gp.PrimitiveTree]:
+        """Yield children without end, by crossing or mutating the winners of tournaments."""
         while True:
+            first, second = tools.selTournament(parents, 2, self._settings.tournament_size)
             # DEAP's operators change trees in place, so they are given copies.
-            chosen = tools.selTournament(parents, 2, settings.tournament_size)
-            pair = gp.PrimitiveTree(chosen[0]), gp.PrimitiveTree(chosen[1])
-            if random.random() < settings.crossover_prob:
-                yield from gp.cxOnePoint(*pair)
+            first = gp.PrimitiveTree(first)
+            second = gp.PrimitiveTree(second)
+            if random.random() < self._settings.crossover_prob:
+                yield from gp.cxOnePoint(first, second)
             else:
-                for tree in pair:
-                    yield self._mutated(tree)
+                yield self._mutate(first)
+                yield self._mutate(second)
 
-    def _mutated(self, tree: gp.PrimitiveTree) -> gp.PrimitiveTree:
-        settings, grower = self._settings, self._grower
-        places = grower.constants_in(tree)
-        if places and random.random() < settings.constant_mutation_prob:
-            return grower.nudged(tree, places)
-        return grower.regrown(tree, settings.mutation_max_depth)
+    def _mutate(self, tree: gp.PrimitiveTree) -> gp.PrimitiveTree:
+        """Change either a tree's constants or one of its subtrees, and return the tree."""
+        constant_indices = self._builder.find_constants(tree)
+        if constant_indices and random.random() < self._settings.constant_mutation_prob:
+            return self._builder.mutate_constants(tree, constant_indices)
+        return self._builder.mutate_subtree(tree, self._settings.mutation_max_depth)
 
     def mutant(self, parent: Program) -> Program:
-        return self._child(self._mutated, parent)
+        return self._breed_child(parent, None)
 
     def cross(self, fitter: Program, other: Program) -> Program:
-        return self._child(lambda a, b: gp.cxOnePoint(a, b)[0], fitter, other)
+        return self._breed_child(fitter, other)
 
-    def _child(self, vary: Callable[..., gp.PrimitiveTree], *parents: Program) -> Program:
+    def _breed_child(self, parent: Program, mate: Program | None) -> Program:
+        """Cross the parent with its mate, or mutate it if it has none, until a child fits."""
         with self._random.installed():
-            while not self._fits(tree := vary(*map(self._grower.tree, parents))):
-                pass
-        return self._grower.program(tree)
+            while True:
+                tree = self._builder.to_tree(parent)
+                if mate is None:
+                    tree = self._mutate(tree)
+                else:
+                    tree, _ = gp.cxOnePoint(tree, self._builder.to_tree(mate))
+                if self._fits_limits(tree):
+                    return self._builder.to_program(tree)
 
-    def _fits(self, tree: gp.PrimitiveTree) -> bool:
-        return len(tree) <= self._settings.max_nodes and self._grower.is_shallow(tree)
+    def _fits_limits(self, tree: gp.PrimitiveTree) -> bool:
+        return len(tree) <= self._settings.max_nodes and self._builder.is_within_max_depth(tree)
 
-    def _fill(self, candidates: Iterator[gp.PrimitiveTree], seen: set[tuple]) -> None:
+    def _fill_generation(self, candidates: Iterator[gp.PrimitiveTree], seen: set[tuple]) -> None:
         """Complete the generation with candidates that are within the limits, and not `seen`."""
         settings = self._settings
-        tries_for_new = _TRIES * settings.pop_size if settings.avoid_repeats else 0
+        max_tries = _TRIES_PER_CHILD * settings.pop_size if settings.avoid_repeats else 0
         for tries, tree in enumerate(candidates):
-            program = self._grower.program(tree)
-            genes = program.code, program.constants
-            if (tries < tries_for_new and genes in seen) or not self._fits(tree):
+            program = self._builder.to_program(tree)
+            genes = (program.code, program.constants)
+            is_unwanted_repeat = tries < max_tries and genes in seen
+            if is_unwanted_repeat or not self._fits_limits(tree):
                 continue
             seen.add(genes)
             self._trees[self._next_key] = tree
@@ -218,18 +249,24 @@ class TreeGp(Evolver[Program]):
                 return
 
     def imported(self, individual: Program) -> Program:
-        if not self._fits(self._grower.tree(individual)):
+        """Return a program from another run, after checking that it is within this run's limits."""
+        if not self._fits_limits(self._builder.to_tree(individual)):
             raise InputError("the program to start from is larger than max_nodes. Raise that.")
         return individual
 
     def adopt(self, individuals: Sequence[Program]) -> None:
-        self._programs = dict(enumerate(individuals, self._next_key))
-        self._trees = {key: self._grower.tree(program) for key, program in self._programs.items()}
+        self._programs = dict(enumerate(individuals, start=self._next_key))
+        self._trees = {
+            key: self._builder.to_tree(program) for key, program in self._programs.items()
+        }
         self._next_key += len(individuals)
 
     def state(self) -> Data:
+        """Return a checkpoint, with all the programs' codes and constants laid end to end."""
         codes = [program.code for program in self._programs.values()]
-        constants = [value for program in self._programs.values() for value in program.constants]
+        constants: list[float] = []
+        for program in self._programs.values():
+            constants += program.constants
         return {
             "keys": np.array(list(self._programs)),
             "sizes": np.array([len(code) for code in codes]),
@@ -246,23 +283,26 @@ class TreeGp(Evolver[Program]):
                 f"this run's programs are made of {', '.join(state['names'])}, in that order. "
                 "Give the task that it began with."
             )
-        numbers = iter(state["codes"].tolist())
-        constants = iter(state["constants"].tolist())
-        self._trees, self._programs = {}, {}
+        # Each program takes its share from the front of these two iterators.
+        all_codes = iter(state["codes"].tolist())
+        all_constants = iter(state["constants"].tolist())
+        self._trees = {}
+        self._programs = {}
         for key, size in zip(state["keys"].tolist(), state["sizes"].tolist(), strict=True):
-            code = bytes(islice(numbers, size))
-            own = tuple(islice(constants, sum(n == self._primitives.constant for n in code)))
-            program = Program(self._primitives, code, own)
-            tree = self._grower.tree(program)
-            # Compiled code trusts a tree to be whole.
+            numbers = list(islice(all_codes, size))
+            constants = tuple(islice(all_constants, numbers.count(self._primitives.constant)))
+            program = Program(self._primitives, bytes(numbers), constants)
+            tree = self._builder.to_tree(program)
+            # Compiled code does not check that the root's subtree spans the whole code.
             if tree.searchSubtree(0).stop != size or tree.height > MAX_DEPTH:
                 raise ValueError("a program does not fit the task's primitives")
-            self._trees[key], self._programs[key] = tree, program
+            self._trees[key] = tree
+            self._programs[key] = program
         self._next_key = int(state["next_key"])
         self._random.restore(state["random"])
 
     def summary(self) -> Data:
-        sizes = list(map(len, self._trees.values()))
+        sizes = [len(tree) for tree in self._trees.values()]
         return {"mean_nodes": round(sum(sizes) / len(sizes), 2), "most_nodes": max(sizes)}
 
     def draw(self, result: Result, folder: Path) -> list[Path]:

@@ -1,4 +1,7 @@
-"""Programs as DEAP's trees, and their random constants. All draws are from the global generator."""
+"""Growing and mutating DEAP's trees, and converting between them and programs.
+
+All random draws are from the global generator, which is the one that DEAP uses.
+"""
 
 import random
 from types import SimpleNamespace
@@ -8,93 +11,109 @@ from deap import gp
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import MAX_DEPTH, Program
 
+# A constant's step is its range times ten to a power between these.
+_STEP_EXPONENTS = (-3.5, -0.5)
+
 
 class _Node(int):
-    """A primitive as DEAP's trees need it. It is its own number, so `bytes(tree)` is the code."""
+    """A tree's node is the number of its primitive, so `bytes(tree)` is the program's code.
 
-    ret = object  # DEAP's mark for an untyped node
+    DEAP reads the attributes `ret`, `arity` and `args`.
+    """
+
+    ret = object  # the return type, where `object` is DEAP's mark for untyped
     arity = 0
-    args: list[type] = []
-    value: float  # of a constant
+    args: list[type] = []  # the type of each argument
+    value: float  # only a constant has this
 
 
-def _node(number: int, arity: int) -> _Node:
-    node = _Node(number)
-    node.arity, node.args = arity, [object] * arity
-    return node
+class TreeBuilder:
+    """This builds and mutates trees of one task's primitives."""
 
-
-class Grower:
     def __init__(self, primitives: Primitives, draws_constants: bool) -> None:
         self._primitives = primitives
-        self._nodes = [_node(*pair) for pair in enumerate(primitives.arities)]
-        drawn = self._nodes if draws_constants else self._nodes[: primitives.constant]
-        terminals = [node for node in drawn if not node.arity]
-        functions = [node for node in drawn if node.arity]
-        self._set = SimpleNamespace(  # all that DEAP reads of a primitive set
+        self._nodes = []
+        for number, arity in enumerate(primitives.arities):
+            node = _Node(number)
+            node.arity = arity
+            node.args = [object] * arity
+            self._nodes.append(node)
+
+        # The constant is the last primitive, so a slice can leave it out.
+        usable = self._nodes if draws_constants else self._nodes[: primitives.constant]
+        terminals = [node for node in usable if not node.arity]
+        functions = [node for node in usable if node.arity]
+        self._primitive_set = SimpleNamespace(  # all that DEAP reads of a PrimitiveSet
             ret=object,
             terminals={object: terminals},
             primitives={object: functions},
-            terminalRatio=len(terminals) / len(drawn),
+            terminalRatio=len(terminals) / len(usable),
         )
-        self._never_too_deep = MAX_DEPTH * min(node.arity for node in functions) + 1  # in nodes
+        # A tree of at most this many nodes cannot be too deep, so its height need not be measured.
+        self._safe_size = MAX_DEPTH * min(node.arity for node in functions) + 1
 
-    def tree(self, program: Program) -> gp.PrimitiveTree:
-        tree = gp.PrimitiveTree(map(self._nodes.__getitem__, program.code))
-        for place, value in zip(self.constants_in(tree), program.constants, strict=True):
-            tree[place] = self._constant(value)
+    def to_tree(self, program: Program) -> gp.PrimitiveTree:
+        tree = gp.PrimitiveTree([self._nodes[number] for number in program.code])
+        for index, value in zip(self.find_constants(tree), program.constants, strict=True):
+            tree[index] = self._make_constant(value)
         return tree
 
-    def program(self, tree: gp.PrimitiveTree) -> Program:
-        code, constant = bytes(tree), self._primitives.constant
+    def to_program(self, tree: gp.PrimitiveTree) -> Program:
+        code = bytes(tree)
+        constant = self._primitives.constant
         if self._primitives.constants and constant in code:
             values = tuple([node.value for node in tree if node == constant])
             return Program(self._primitives, code, values)
         return Program(self._primitives, code)
 
-    def is_shallow(self, tree: gp.PrimitiveTree) -> bool:
-        return len(tree) <= self._never_too_deep or tree.height <= MAX_DEPTH
+    def is_within_max_depth(self, tree: gp.PrimitiveTree) -> bool:
+        return len(tree) <= self._safe_size or tree.height <= MAX_DEPTH
 
-    def constants_in(self, nodes: list[_Node]) -> list[int]:
-        """Their places."""
+    def find_constants(self, nodes: list[_Node]) -> list[int]:
+        """Return the indices of the nodes that are constants."""
         constant = self._primitives.constant
-        if constant not in nodes:  # quicker than the search
+        if constant not in nodes:  # a quick way out for the many trees that have none
             return []
-        return [place for place, node in enumerate(nodes) if node == constant]
+        return [index for index, node in enumerate(nodes) if node == constant]
 
-    def grown(self, least_depth: int, most_depth: int) -> list[_Node]:
-        """A random tree, by ramped half-and-half."""
-        nodes = gp.genHalfAndHalf(self._set, least_depth, most_depth)
-        for place in self.constants_in(nodes):
-            nodes[place] = self._constant(_rounded(random.uniform(*self._range)))
+    def grow(self, min_depth: int, max_depth: int) -> list[_Node]:
+        """Return the nodes of a random tree, grown by ramped half-and-half."""
+        nodes = gp.genHalfAndHalf(self._primitive_set, min_depth, max_depth)
+        for index in self.find_constants(nodes):
+            value = random.uniform(*self._constant_range)
+            nodes[index] = self._make_constant(_round_constant(value))
         return nodes
 
-    def regrown(self, tree: gp.PrimitiveTree, most_depth: int) -> gp.PrimitiveTree:
-        """The tree, with a random subtree replaced."""
-        return gp.mutUniform(tree, lambda pset, type_: self.grown(0, most_depth), self._set)[0]
+    def mutate_subtree(self, tree: gp.PrimitiveTree, max_depth: int) -> gp.PrimitiveTree:
+        """Replace a random subtree with a newly grown one, and return the tree."""
+        # DEAP passes `pset` and `type_` to the function that grows the subtree. Ours needs neither.
+        gp.mutUniform(tree, lambda pset, type_: self.grow(0, max_depth), self._primitive_set)
+        return tree
 
-    def nudged(self, tree: gp.PrimitiveTree, places: list[int]) -> gp.PrimitiveTree:
-        """The tree, with one or two of the constants at these places moved.
+    def mutate_constants(self, tree: gp.PrimitiveTree, indices: list[int]) -> gp.PrimitiveTree:
+        """Move one or two of the constants at these indices, and return the tree.
 
-        A step's size is drawn from three powers of ten, as we cannot know how near a constant is.
+        Step sizes span three powers of ten, as we cannot know how far off a constant is.
         """
-        low, high = self._range
-        size = (high - low) * 10 ** random.uniform(-3.5, -0.5)
-        for place in {random.choice(places), random.choice(places)}:
-            tree[place] = self._constant(_rounded(random.gauss(tree[place].value, size)))
+        low, high = self._constant_range
+        step_size = (high - low) * 10 ** random.uniform(*_STEP_EXPONENTS)
+        chosen = {random.choice(indices), random.choice(indices)}
+        for index in chosen:
+            value = random.gauss(tree[index].value, step_size)
+            tree[index] = self._make_constant(_round_constant(value))
         return tree
 
     @property
-    def _range(self) -> tuple[float, float]:
+    def _constant_range(self) -> tuple[float, float]:
         assert self._primitives.constants
         return self._primitives.constants
 
-    def _constant(self, value: float) -> _Node:
+    def _make_constant(self, value: float) -> _Node:
         node = _Node(self._primitives.constant)
         node.value = value
         return node
 
 
-def _rounded(value: float) -> float:
-    """Short enough to read in a program's text."""
+def _round_constant(value: float) -> float:
+    """Round to six significant digits, which are few enough to read in a program's text."""
     return float(f"{value:.6g}")

@@ -1,4 +1,8 @@
-"""HyperNEAT: NEAT evolves a CPPN, which paints the weights of the task's substrate."""
+"""HyperNEAT, and its control FT-NEAT. Both evolve the weights of the task's substrate.
+
+In HyperNEAT, NEAT evolves a CPPN: a small network that computes, or "paints", each weight of the
+substrate from the coordinates of its two ends. FT-NEAT evolves the weights directly.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +13,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.evolvers import network_shape
 from neat_novelty.evolvers.neat.evolver import Neat
 from neat_novelty.networks.network import Network
-from neat_novelty.networks.opcodes import NODE_RESPONSE
+from neat_novelty.networks.opcodes import NODE_BIAS, NODE_RESPONSE
 from neat_novelty.networks.substrate import Substrate, SubstrateNetwork
 from neat_novelty.networks.topology import Topology
 from neat_novelty.result import Result
@@ -18,8 +22,8 @@ from neat_novelty.task import BaseTask, NetworkShape
 _MOST_WEIGHTS = 20_000_000  # in a generation
 # The responses that turn neat-python's steep functions into those of HyperNEAT's authors:
 # tanh(x / 2), sin x, exp(-x²) and x / 3 clamped.
-_GENTLE = {"tanh": 0.2, "sigmoid": 0.2, "sin": 0.2, "gauss": 5**-0.5, "clamped": 1 / 3}
-_CPPN: Config = {
+_GENTLE_RESPONSES = {"tanh": 0.2, "sigmoid": 0.2, "sin": 0.2, "gauss": 5**-0.5, "clamped": 1 / 3}
+_CPPN_DEFAULTS: Config = {
     "DefaultGenome": {
         # A sigmoid that gives both signs, repetition, symmetry and a gradient.
         "activation_options": ["tanh", "sin", "gauss", "identity"],
@@ -37,9 +41,9 @@ _CPPN: Config = {
 }
 
 
-def substrate_of(task: BaseTask) -> Substrate:
-    """The task's substrate, once it is known to fit the task."""
-    inputs, outputs, kind, substrate, *_ = network_shape(task)
+def _task_substrate(task: BaseTask) -> Substrate:
+    """Return the task's substrate. Raise InputError if it does not fit the task."""
+    inputs, outputs, kind, substrate, _ = network_shape(task)
     if not isinstance(substrate, Substrate):
         raise InputError(
             f"{task.name}: substrate must be a neat_novelty.Substrate, not a "
@@ -59,19 +63,19 @@ def substrate_of(task: BaseTask) -> Substrate:
     return substrate
 
 
-class OnSubstrate(Neat):
-    """What HyperNEAT shares with its control: each individual is a network on a substrate."""
+class SubstrateNeat(Neat):
+    """This is the base of both encodings, in which each individual is a network on a substrate."""
 
     evolves = SubstrateNetwork
-    own_task_files = []
+    tunes_user_tasks = False
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
-        self.substrate = substrate_of(task)
+        self.substrate = _task_substrate(task)
         super().__init__(task, config, seed)
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        weights = config["NEAT"]["pop_size"] * substrate_of(task).connections
+        weights = config["NEAT"]["pop_size"] * _task_substrate(task).connections
         if weights > _MOST_WEIGHTS:
             raise InputError(
                 f"{source}: a generation would hold {weights:,} weights, and the limit is "
@@ -91,29 +95,34 @@ class OnSubstrate(Neat):
 
         champion = cast(SubstrateNetwork, result.champion)
         weights = save_weights(champion.weight_maps(), champion.cppn, folder / "weights.png")
-        # NEAT's own pictures are of growth and of unmatched genes, which a fixed shape lacks.
-        return [weights, *super().draw(result, folder)] if self.evolves_cppns else [weights]
+        if not self.evolves_cppns:
+            # NEAT's own pictures are of growth and of unmatched genes, which a fixed shape lacks.
+            return [weights]
+        return [weights, *super().draw(result, folder)]
 
 
-class HyperNeat(OnSubstrate):
+class HyperNeat(SubstrateNeat):
+    """HyperNEAT evolves CPPNs, which paint the substrate's weights."""
+
     evolves_cppns = True
 
     @classmethod
-    def usual_target_species(cls, task: BaseTask) -> int:
+    def default_target_species(cls, task: BaseTask) -> int:
         return 5
 
     @classmethod
     def genome_shape(cls, task: BaseTask) -> NetworkShape:
-        substrate = substrate_of(task)
+        substrate = _task_substrate(task)
         return NetworkShape(substrate.cppn_inputs, substrate.cppn_outputs)
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
-        return layered(super().defaults(task), _CPPN)
+        return layered(super().defaults(task), _CPPN_DEFAULTS)
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        genome, (inputs, outputs, *_) = config["DefaultGenome"], cls.genome_shape(task)
+        genome = config["DefaultGenome"]
+        inputs, outputs, *_ = cls.genome_shape(task)
         if (genome["num_inputs"], genome["num_outputs"]) != (inputs, outputs):
             raise InputError(
                 f"{source}: num_inputs and num_outputs are {genome['num_inputs']} and "
@@ -128,20 +137,23 @@ class HyperNeat(OnSubstrate):
         return super().checked(task, config, source)
 
     def express(self, genome: Network) -> SubstrateNetwork:
+        """Return the network that a CPPN paints on the substrate."""
         if self._config["DefaultGenome"]["gentle_functions"]:
             genome = Network(genome.topology, genome.values.copy())
             nodes = genome.topology.nodes
-            genome.node_values[:, NODE_RESPONSE] = [_GENTLE.get(n.activation, 1) for n in nodes]
+            responses = [_GENTLE_RESPONSES.get(node.activation, 1) for node in nodes]
+            genome.node_values[:, NODE_RESPONSE] = responses
         return self.substrate.paint(genome)
 
-    def genome_of(self, individual: Network) -> Network:
-        cppn = getattr(individual, "cppn", None)
+    def to_genome(self, individual: Network) -> Network:
+        """Return the CPPN that painted a network."""
+        cppn = getattr(individual, "cppn", None)  # an ordinary Network has no such attribute
         if cppn is None:
             raise InputError("hyperneat breeds only from networks that a CPPN painted")
         return cppn
 
 
-_CHANGES_OF_SHAPE = (
+_STRUCTURAL_RATES = (
     "node_add_prob", "node_delete_prob", "conn_add_prob", "conn_delete_prob",
     "enabled_mutate_rate", "enabled_rate_to_true_add", "enabled_rate_to_false_add",
     "activation_mutate_rate", "aggregation_mutate_rate",
@@ -150,37 +162,40 @@ _CHANGES_OF_SHAPE = (
 
 def _fixed_settings(task: BaseTask) -> dict[str, float]:
     """Return the settings that keep a genome to the substrate's shape and range of weights."""
-    limit = substrate_of(task).max_weight
-    fixed = dict.fromkeys(_CHANGES_OF_SHAPE, 0.0)
-    for gene in "weight", "bias":  # the range that HyperNEAT has
+    limit = _task_substrate(task).max_weight
+    fixed = dict.fromkeys(_STRUCTURAL_RATES, 0.0)
+    for gene in ("weight", "bias"):  # these get the same range as under HyperNEAT
         fixed |= {f"{gene}_min_value": -limit, f"{gene}_max_value": limit}
     return fixed
 
 
-class FixedTopology(OnSubstrate):
-    """FT-NEAT, the control: the substrate's weights are the genes, and its shape is fixed."""
+class FixedTopology(SubstrateNeat):
+    """FT-NEAT, the control, evolves the substrate's weights as genes, and keeps its shape fixed."""
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
-        fixed = substrate_of(task).topology
-        links = tuple(link._replace(innovation=link.innovation + 1) for link in fixed.links)
-        self._topology = replace(fixed, links=links)  # a run's innovation numbers start at 1
+        topology = _task_substrate(task).topology
+        # The substrate numbers its links from 0, but a run's innovation numbers start at 1.
+        links = tuple(link._replace(innovation=link.innovation + 1) for link in topology.links)
+        self._topology = replace(topology, links=links)
         # Overrule, rather than refuse, so that one config can serve both encodings.
-        super().__init__(task, layered(config, {"DefaultGenome": _fixed_settings(task)}), seed)
-        self._config = config  # as it was given, so that a remark names what was overruled
+        overruled = layered(config, {"DefaultGenome": _fixed_settings(task)})
+        super().__init__(task, overruled, seed)
+        self._config = config  # keep the user's config, so that a remark names what was overruled
         self.settings.node_delete_rate = 0
 
     @classmethod
-    def usual_target_species(cls, task: BaseTask) -> int:
+    def default_target_species(cls, task: BaseTask) -> int:
         return 1
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
-        limit = substrate_of(task).max_weight
-        numbers = {"init_stdev": limit / 6, "mutate_power": limit / 6, "mutate_rate": 0.1}
-        genome = {
-            f"{gene}_{name}": numbers[name] for gene in ("weight", "bias") for name in numbers
-        }
-        return layered(super().defaults(task), {"DefaultGenome": genome | _fixed_settings(task)})
+        step = _task_substrate(task).max_weight / 6
+        genome = _fixed_settings(task)
+        for gene in ("weight", "bias"):
+            genome[f"{gene}_init_stdev"] = step
+            genome[f"{gene}_mutate_power"] = step
+            genome[f"{gene}_mutate_rate"] = 0.1
+        return layered(super().defaults(task), {"DefaultGenome": genome})
 
     def unused_settings(self) -> dict[str, list[str]]:
         names = [*_fixed_settings(self._task), "num_hidden", "num_hidden_max", "initial_connection"]
@@ -191,7 +206,7 @@ class FixedTopology(OnSubstrate):
         return [self._topology] * count
 
     def express(self, genome: Network) -> SubstrateNetwork:
-        return self.substrate.network(genome.weights, genome.node_values[:, 0])
+        return self.substrate.network(genome.weights, genome.node_values[:, NODE_BIAS])
 
-    def genome_of(self, individual: Network) -> Network:
+    def to_genome(self, individual: Network) -> Network:
         return Network(self._topology, individual.values)

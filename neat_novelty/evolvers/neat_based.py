@@ -1,4 +1,4 @@
-"""What the toolkit's NEAT and stock neat-python share: a genome is a network with markings."""
+"""The base class of our NEAT and of stock neat-python, and how their genomes are saved."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -16,44 +16,48 @@ from neat_novelty.networks.topology import Node, Topology, links_from
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
 
+_MAX_CANDIDATES = 60  # the genomes that are compared, to find parents for a picture of crossover
+
 
 class NeatBased(Evolver[Network]):
-    """A genome is the network that it encodes directly, with its historical markings."""
+    """A NEAT-based evolver's genomes are Networks whose links carry innovation numbers."""
 
-    species_hint = "A lower compatibility_threshold parts them into species."  # if a run had one
+    # The picture of species shows this advice if a run had only one species.
+    species_hint = "A lower compatibility_threshold parts them into species."
 
     @abstractmethod
     def genomes(self) -> Mapping[int, Network]:
-        """This generation's, by key."""
+        """Return this generation's genomes by key."""
 
     @abstractmethod
-    def child(self, fitter: Network, other: Network | None) -> Network:
-        """The genome bred from two by crossover alone, or from one by mutation alone."""
+    def breed_genome(self, fitter: Network, other: Network | None) -> Network:
+        """Return a cross of two genomes, or a mutant of the first if `other` is None."""
 
     @abstractmethod
     def species(self) -> list[int]:
-        """The species of each individual, in `ask`'s order."""
+        """Return the key of each individual's species, in `ask`'s order."""
 
     def express(self, genome: Network) -> Network:
-        """What the task is handed for a genome."""
+        """Return the network that a genome encodes, which is what the task evaluates."""
         return genome
 
-    def genome_of(self, individual: Network) -> Network:
-        """The inverse of `express`."""
+    def to_genome(self, individual: Network) -> Network:
+        """Return the genome that encodes a network. This is the inverse of `express`."""
         return individual
 
     def mutant(self, parent: Network) -> Network:
-        return self.express(self.child(self.genome_of(parent), None))
+        return self.express(self.breed_genome(self.to_genome(parent), None))
 
     def cross(self, fitter: Network, other: Network) -> Network:
-        return self.express(self.child(self.genome_of(fitter), self.genome_of(other)))
+        child = self.breed_genome(self.to_genome(fitter), self.to_genome(other))
+        return self.express(child)
 
     def pack(self, individuals: Sequence[Network]) -> Data:
-        return pack_networks([self.genome_of(individual) for individual in individuals])
+        return pack_networks([self.to_genome(individual) for individual in individuals])
 
     def unpack(self, task: BaseTask, data: Data) -> list[Network]:
-        like = next(iter(self.genomes().values())).topology
-        return [self.express(genome) for genome in unpack_networks(data, like)]
+        any_genome = next(iter(self.genomes().values()))
+        return [self.express(genome) for genome in unpack_networks(data, any_genome.topology)]
 
     def check_kind(self, genome: Network, kind: str) -> None:
         """Raise InputError unless a genome from another run is of this run's kind."""
@@ -67,62 +71,82 @@ class NeatBased(Evolver[Network]):
     def draw(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.evolvers.figures import draw_crossover, draw_history
 
-        parents = _most_unlike(list(self.genomes().values()))
-        child, names = self.child(*parents), self.genome_of(result.network).names
+        parents = _choose_example_parents(list(self.genomes().values()))
+        child = self.breed_genome(*parents)
+        names = self.to_genome(result.network).names
         crossover = draw_crossover(*parents, child, folder / "crossover.png", names)
         return [*draw_history(result.history, folder, self.species_hint), crossover]
 
 
-def _most_unlike(genomes: list[Network]) -> tuple[Network, Network]:
-    """Two that show matching, disjoint and excess genes, if any do."""
-    genes = {g: frozenset(link.innovation for link in g.topology.links) for g in genomes}
-    sample = list({genes[genome]: genome for genome in genomes}.values())[:60]
+def _choose_example_parents(genomes: list[Network]) -> tuple[Network, Network]:
+    """Return two genomes that show matching, disjoint and excess genes, if any two do."""
+    innovations = {}
+    for genome in genomes:
+        innovations[genome] = frozenset(link.innovation for link in genome.topology.links)
+    one_per_gene_set = {innovations[genome]: genome for genome in genomes}
+    candidates = list(one_per_gene_set.values())[:_MAX_CANDIDATES]
+    if len(candidates) < 2:
+        candidates = genomes[:2]
 
-    def merit(pair: tuple[Network, Network]) -> tuple[bool, int, int]:
-        first, second = genes[pair[0]], genes[pair[1]]
-        own, other = len(first - second), len(second - first)
-        return bool(first & second), min(own, 2) + min(other, 2), -len(first | second)
+    def rate_pair(pair: tuple[Network, Network]) -> tuple[bool, int, int]:
+        """Prefer some matching genes, then up to two unmatched genes each, then few in all."""
+        first, second = (innovations[genome] for genome in pair)
+        unmatched = min(len(first - second), 2) + min(len(second - first), 2)
+        return bool(first & second), unmatched, -len(first | second)
 
-    return max(combinations(sample if len(sample) > 1 else genomes[:2], 2), key=merit)
+    return max(combinations(candidates, 2), key=rate_pair)
 
 
 def pack_networks(networks: Sequence[Network]) -> Data:
-    """Many networks as a few arrays, for a checkpoint. A shared topology is stored once."""
-    topologies = list(dict.fromkeys(network.topology for network in networks))
-    numbers = {topology: number for number, topology in enumerate(topologies)}
-    links = [topology.link_table for topology in topologies]
+    """Convert networks to a few arrays, for a checkpoint. A shared topology is stored once."""
+    topologies = list(dict.fromkeys(network.topology for network in networks))  # without repeats
+    index_by_topology = {topology: index for index, topology in enumerate(topologies)}
+    nodes = []
+    for topology in topologies:
+        nodes.append([list(node) for node in topology.nodes])
+    values = [network.values for network in networks]
+    link_tables = [topology.link_table for topology in topologies]
+    # np.concatenate needs at least one array, even if there are no networks.
+    no_links = np.empty((0, LINK_GENE_SIZE), np.int64)
     return {
-        "structures": [numbers[network.topology] for network in networks],
-        "values": np.concatenate([[], *(network.values for network in networks)]),
-        "nodes": [[list(node) for node in topology.nodes] for topology in topologies],
-        "link_counts": list(map(len, links)),
-        "links": np.concatenate([np.empty((0, LINK_GENE_SIZE), np.int64), *links]),
+        "structures": [index_by_topology[network.topology] for network in networks],
+        "values": np.concatenate([[], *values]),
+        "nodes": nodes,
+        "link_counts": [len(table) for table in link_tables],
+        "links": np.concatenate([no_links, *link_tables]),
     }
 
 
-def unpack_networks(data: Data, like: Topology) -> list[Network]:
-    """Each has the kind, inputs and outputs of `like`. Raises ValueError for damage."""
-    rows, topologies = iter(data["links"].tolist()), []
-    for nodes, count in zip(data["nodes"], data["link_counts"], strict=True):
-        links = links_from(islice(rows, count))
-        genes = tuple(Node(*node) for node in nodes), links
-        topologies.append(Topology(like.kind, like.inputs, like.outputs, *genes))
-        # Compiled simulators trust a topology, and planning it finds any other fault.
-        if min((link.source for link in links), default=0) < -like.inputs:
+def unpack_networks(data: Data, template: Topology) -> list[Network]:
+    """Rebuild the networks that `pack_networks` saved. Raise ValueError if the data is damaged.
+
+    Each network gets the kind, inputs and outputs of `template`.
+    """
+    link_rows = iter(data["links"].tolist())  # each topology takes its rows from the front
+    topologies = []
+    for node_rows, link_count in zip(data["nodes"], data["link_counts"], strict=True):
+        links = links_from(islice(link_rows, link_count))
+        nodes = tuple(Node(*row) for row in node_rows)
+        topology = Topology(template.kind, template.inputs, template.outputs, nodes, links)
+        # Compiled simulators check nothing, so check here. The inputs' keys are -1, -2, ...
+        if any(link.source < -template.inputs for link in links):
             raise ValueError("a link starts at an input that the task does not have")
-        topologies[-1].code  # noqa: B018
-    networks, start = [], 0
-    for topology in (topologies[number] for number in data["structures"]):
-        end = start + topology.value_count
-        networks.append(Network(topology, data["values"][start:end]))
+        _ = topology.code  # building the code raises an error for any other fault
+        topologies.append(topology)
+
+    networks = []
+    start = 0
+    for index in data["structures"]:
+        end = start + topologies[index].value_count
+        networks.append(Network(topologies[index], data["values"][start:end]))
         start = end
     if start != len(data["values"]):
         raise ValueError("the genomes' numbers do not fit their genes")
     return networks
 
 
-def with_markings(genome: Network, innovation_of: Callable[[int, int], int]) -> Network:
-    """Return a genome from another run with this run's innovation numbers, given by their ends."""
+def renumber_innovations(genome: Network, get_innovation: Callable[[int, int], int]) -> Network:
+    """Return a genome in which each link's number is `get_innovation(source, target)`."""
     old = genome.topology
-    links = tuple(link._replace(innovation=innovation_of(*link.ends)) for link in old.links)
+    links = tuple(link._replace(innovation=get_innovation(*link.ends)) for link in old.links)
     return Network(Topology(old.kind, old.inputs, old.outputs, old.nodes, links), genome.values)

@@ -18,17 +18,17 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.settings import defaults_of, schema_of, setting
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Parentage
-from neat_novelty.evolvers.truncation import Truncation, TruncationSettings
+from neat_novelty.evolvers.selection import Truncation, TruncationSettings
 from neat_novelty.task import BaseTask, VectorShape
 from neat_novelty.vectors import Vector, as_rows, as_vector, checked, limits
 
 _MOST_NUMBERS = 20_000_000  # in a generation
-# Any less would hand a first vector the optimum that many test functions have at 0.
+# A smaller scale would hand a first vector the optimum that many test functions have at 0.
 _LEAST_SCALE = 0.1
-_GUIDED = 0.95  # the most of the crosses that guided children replace
-_LEADERS = 0.05  # the share of the survivors that guide them
-_STRIDES = (0.6, 1.4)  # any shorter, and the survivors shrink to a point before a valley ends
-_MIXED = 0.2  # the share of guided children that swap numbers with a leader, and take no stride
+_MAX_GUIDED_SHARE = 0.95  # guided children replace at most this share of the crosses
+_LEADER_SHARE = 0.05  # this share of the survivors, the fittest, guide them
+_STRIDE_RANGE = (0.6, 1.4)  # with shorter strides, survivors shrink to a point before a valley ends
+_SWAP_PROB = 0.2  # the share of guided children that swap numbers with a leader, and take no stride
 _ENOUGH_SURVIVORS = 60  # fewer show less of the landscape, so they guide fewer children
 
 
@@ -64,14 +64,15 @@ class VectorSettings(TruncationSettings):
 
 
 class VectorGa(Truncation[Vector]):
-    """Crossover is the line operator of Vassiliades and Mouret (2018)."""
+    """This breeds vectors. Its crossover is Vassiliades and Mouret's line operator (2018)."""
 
     evolves = Vector
     schema = schema_of(VectorSettings)
     parentage = Parentage(tournament=64, frontier=0.25, crossed=1.0)
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
-        self._settings, self._shape = VectorSettings.read(config), _shape(task)
+        self._settings = VectorSettings.read(config)
+        self._shape = _vector_shape(task)
         self._low, self._high = limits(self._shape.ranges)
         self._radius = (self._high - self._low) / 2  # the unit of every random step
         super().__init__(task, self._settings, seed)
@@ -80,7 +81,8 @@ class VectorGa(Truncation[Vector]):
         # Many uniform numbers together are never near the centre, so each vector has its own scale.
         scales = _LEAST_SCALE ** self.rng.random((count, 1))
         offsets = scales * self.rng.uniform(-1, 1, (count, self._shape.parameters))
-        return self._vectors(self._low + self._radius + self._radius * offsets)
+        center = self._low + self._radius
+        return self._to_vectors(center + self._radius * offsets)
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
@@ -88,7 +90,8 @@ class VectorGa(Truncation[Vector]):
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        if VectorSettings.read(config).pop_size * _shape(task).parameters > _MOST_NUMBERS:
+        pop_size = VectorSettings.read(config).pop_size
+        if pop_size * _vector_shape(task).parameters > _MOST_NUMBERS:
             raise InputError(
                 f"{source}: a generation may hold {_MOST_NUMBERS:,} numbers. Lower pop_size."
             )
@@ -96,9 +99,11 @@ class VectorGa(Truncation[Vector]):
 
     @classmethod
     def from_data(cls, task: BaseTask, data: Data) -> Vector:
-        """A vector that has names is matched by them, and takes the task's ranges."""
-        values = dict(zip(data["ranges"], data["values"])) if "ranges" in data else data["values"]
-        return checked(values, _shape(task).ranges)
+        """Rebuild a saved vector in the task's ranges, matching its values by name if it can."""
+        values = data["values"]
+        if "ranges" in data:
+            values = dict(zip(data["ranges"], values))
+        return checked(values, _vector_shape(task).ranges)
 
     @classmethod
     def load(cls, task: BaseTask, path: Path) -> Vector:
@@ -115,46 +120,61 @@ class VectorGa(Truncation[Vector]):
         return self.children([(fitter, other)])[0]
 
     def children(self, families: Sequence[Sequence[Vector]]) -> list[Vector]:
+        """Mutate all the lone parents, or cross all the couples, in one array operation."""
         if not families:
             return []
-        (rows, *mates), settings = map(as_rows, zip(*families)), self._settings
-        if mates:
-            along = self.rng.normal(0, settings.line_power, (len(rows), 1))
-            return self._vectors(rows + along * (mates[0] - rows))
-        boldness = self.rng.lognormal(0, settings.mutate_power_spread, (len(rows), 1))
-        steps = settings.mutate_power * boldness * self.rng.normal(size=rows.shape)
-        return self._vectors(rows + self._radius * steps)
+        parents = as_rows([family[0] for family in families])
+        one_per_child = (len(parents), 1)
+        if len(families[0]) > 1:
+            mates = as_rows([mate for _, mate in families])
+            fractions = self.rng.normal(0, self._settings.line_power, one_per_child)
+            return self._to_vectors(parents + fractions * (mates - parents))
+        step_scales = self.rng.lognormal(0, self._settings.mutate_power_spread, one_per_child)
+        steps = self._settings.mutate_power * step_scales * self.rng.normal(size=parents.shape)
+        return self._to_vectors(parents + self._radius * steps)
 
-    def guided(self, survivors: list[Vector], rescored: np.ndarray, most: int) -> list[Vector]:
-        """Differential evolution's step toward a leader, known as current-to-pbest.
+    def breed_guided(
+        self, survivors: list[Vector], rescored: np.ndarray, limit: int
+    ) -> list[Vector]:
+        """Breed children by differential evolution's step toward a leader (current-to-pbest).
 
         Survivors lie along a valley, so their differences have its direction and its scale. Such
-        steps also scatter a population, unless selection keeps pulling the same way. So they are
-        taken only as far as the last survivors have kept their order.
+        steps also scatter a population, unless selection keeps pulling the same way. So the better
+        the previous survivors have kept their order, the more children are bred like this.
         """
-        ahead, behind = rescored[:-1], rescored[1:]
-        agreement = max(0, int(np.sum(ahead > behind)) - int(np.sum(ahead < behind)))
-        count = round(_GUIDED * most * agreement / max(len(rescored), _ENOUGH_SURVIVORS))
-        rows, rng = as_rows(survivors), self.rng
-        leader = rows[rng.integers(math.ceil(_LEADERS * len(rows)), size=count)]
-        parent, one, other = rows[rng.integers(len(rows), size=(3, count))]
-        strode = parent + rng.uniform(*_STRIDES, (count, 1)) * (leader - parent + one - other)
+        # Compare each previous survivor with the one that ranked just below it.
+        pairs_in_order = int(np.sum(rescored[:-1] > rescored[1:]))
+        pairs_reversed = int(np.sum(rescored[:-1] < rescored[1:]))
+        agreement = max(0, pairs_in_order - pairs_reversed)
+        full_agreement = max(len(rescored), _ENOUGH_SURVIVORS)
+        count = round(_MAX_GUIDED_SHARE * limit * agreement / full_agreement)
+
+        # Draw a leader and three other survivors for each child. Each array has a row per child.
+        rows = as_rows(survivors)
+        leader_count = math.ceil(_LEADER_SHARE * len(rows))
+        leader = rows[self.rng.integers(leader_count, size=count)]
+        parent, first, second = rows[self.rng.integers(len(rows), size=(3, count))]
+
+        stride = self.rng.uniform(*_STRIDE_RANGE, (count, 1))
+        stepped = parent + stride * (leader - parent + first - second)
         # Swapping is the quicker way where each number can be improved by itself.
-        mixed = np.where(rng.random(parent.shape) < 0.5, leader, parent)
-        return self._vectors(np.where(rng.random((count, 1)) < _MIXED, mixed, strode))
+        swapped = np.where(self.rng.random(parent.shape) < 0.5, leader, parent)
+        use_swapped = self.rng.random((count, 1)) < _SWAP_PROB
+        return self._to_vectors(np.where(use_swapped, swapped, stepped))
 
     def pack(self, individuals: Sequence[Vector]) -> Data:
         return {"rows": np.array(individuals).reshape(-1, self._shape.parameters)}
 
     def unpack(self, task: BaseTask, data: Data) -> list[Vector]:
-        return self._vectors(data["rows"])
+        return self._to_vectors(data["rows"])
 
-    def _vectors(self, rows: np.ndarray) -> list[Vector]:
-        within = np.minimum(np.maximum(rows, self._low), self._high)
-        return list(as_vector(within, self._shape.ranges))
+    def _to_vectors(self, rows: np.ndarray) -> list[Vector]:
+        """Clip each row to the task's ranges, and return the rows as vectors."""
+        clipped = np.minimum(np.maximum(rows, self._low), self._high)
+        return list(as_vector(clipped, self._shape.ranges))
 
 
-def _shape(task: BaseTask) -> VectorShape:
+def _vector_shape(task: BaseTask) -> VectorShape:
     if not isinstance(task.shape, VectorShape):
         raise InputError(f"{task.name} does not take vectors. Choose another encoding.")
     return task.shape

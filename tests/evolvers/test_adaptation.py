@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from neat_novelty import InputError, Outcome, Task, search
-from neat_novelty.evolvers.neat.adaptation import Rates, markers_of, with_rates
+from neat_novelty.evolvers.neat.adaptation import Rates, identify_values, with_rates
 from neat_novelty.runner.loop import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.runner.storage import folder as runs
@@ -33,7 +33,7 @@ def test_a_numbers_pair_scales_its_chance_and_its_step():
     evolver = started().engine.evolver
     parent = next(iter(evolver.ask().values()))
     pairs = np.array([[1, 1], [0.25, 5], [1, 1]])
-    parent = with_rates(parent, Rates(pairs, {int(markers_of(parent)[0]): 1}))
+    parent = with_rates(parent, Rates(pairs, {int(identify_values(parent)[0]): 1}))
     steps = np.array(
         [child.weights - parent.weights for child in evolver.children([[parent]] * 3000)]
     )

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from neat_novelty import Network, Outcome, Task
 from neat_novelty.evolvers.neat.evolver import Neat
 from neat_novelty.evolvers.neat.reproduction import apportion
-from neat_novelty.evolvers.stock import to_genome
+from neat_novelty.evolvers.stock_neat import to_stock_genome
 from neat_novelty.networks import compiled, neat_config
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
 from neat_novelty.runner.planning import make_plan
@@ -77,7 +77,7 @@ def test_networks_agree_with_neat_python(seed, recurrent):
     config = stock_config(recurrent, **functions)
     stock = neat.nn.RecurrentNetwork if recurrent else neat.nn.FeedForwardNetwork
     for ours in evolver(seed, 8, recurrent, **RESTLESS, **functions).ask().values():
-        theirs = stock.create(to_genome(ours), config)
+        theirs = stock.create(to_stock_genome(ours), config)
         for inputs in np.random.default_rng(seed).normal(size=(3, 3)).tolist():
             assert ours.activate(inputs) == theirs.activate(inputs)
 
@@ -255,7 +255,7 @@ def test_first_genomes_have_as_many_links_as_neat_pythons(wiring, recurrent):
     changes = {"initial_connection": wiring, "num_hidden": 2}
     theirs = neat.Population(stock_config(recurrent, **changes), seed=0).population[1]
     ours = evolver(recurrent=recurrent, **changes).ask().values()
-    assert {to_genome(network).size() for network in ours} == {theirs.size()}
+    assert {to_stock_genome(network).size() for network in ours} == {theirs.size()}
 
 
 def test_the_summary_gives_the_mean_size_of_the_networks():

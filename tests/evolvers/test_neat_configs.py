@@ -10,7 +10,7 @@ from neat.reporting import ReporterSet
 from neat_novelty import InputError, Network, Outcome, Substrate, Task, search
 from neat_novelty.base.config import format_config
 from neat_novelty.evolvers.neat.evolver import Neat
-from neat_novelty.evolvers.stock import to_genome
+from neat_novelty.evolvers.stock_neat import to_stock_genome
 from neat_novelty.lab.xor_config import load_xor_config
 from neat_novelty.networks import neat_config
 from neat_novelty.networks.topology import Link, Node, Topology
@@ -74,7 +74,9 @@ def test_a_whole_config_forms_the_species_that_neat_python_does(tmp_path, thresh
     for generation in range(8):
         living = [species.key for species in ours.population.species]
         theirs.species = {key: group for key, group in theirs.species.items() if key in living}
-        theirs.speciate(stock, {k: to_genome(g, k) for k, g in ours.genomes().items()}, generation)
+        theirs.speciate(
+            stock, {k: to_stock_genome(g, k) for k, g in ours.genomes().items()}, generation
+        )
         assert dict(zip(ours.ask(), ours.species())) == theirs.genome_to_species
         ours.tell(rng.random(40))
     assert len(theirs.species) > 1

@@ -8,7 +8,7 @@ import pytest
 from neat_novelty import Network, Outcome, Task, search
 from neat_novelty.evolvers.neat.evolver import Neat
 from neat_novelty.evolvers.neat.genome import read_genome
-from neat_novelty.evolvers.neat.species import distance
+from neat_novelty.evolvers.neat.speciation import compatibility_distance
 from neat_novelty.networks.packed import pack
 from neat_novelty.networks.topology import Link, Node, Topology
 from neat_novelty.runner.planning import make_plan
@@ -62,10 +62,14 @@ def test_the_papers_distance():
     changes = {f"compatibility_{name}_coefficient": c for name, c in coefficients.items()}
     settings = evolver(**changes).settings
     first, second = (read_genome(pack([parent]), 0) for parent in (FIRST, SECOND))
-    assert distance(first, second, settings) == distance(second, first, settings) == 321
-    assert distance(first, first, settings) == 0
+    assert (
+        compatibility_distance(first, second, settings)
+        == compatibility_distance(second, first, settings)
+        == 321
+    )
+    assert compatibility_distance(first, first, settings) == 0
     settings.compatibility_normalize = True
-    assert distance(first, second, settings) == pytest.approx(320 / 9 + 1)
+    assert compatibility_distance(first, second, settings) == pytest.approx(320 / 9 + 1)
 
 
 @pytest.mark.parametrize(("fitter", "other"), [(FIRST, SECOND), (SECOND, FIRST)])

@@ -36,7 +36,7 @@ def figures(monkeypatch):
 def test_genes_line_up_as_in_the_papers_example():
     first, second = network([1, 2, 3, 4, 5, 8]), network([1, 2, 3, 4, 5, 6, 7, 9, 10])
     expected = ["matching"] * 5 + ["disjoint"] * 3 + ["excess"] * 2
-    assert list(pictures.line_up(first, second).items()) == list(enumerate(expected, 1))
+    assert list(pictures.classify_genes(first, second).items()) == list(enumerate(expected, 1))
 
 
 genomes = st.lists(st.integers(1, 20), unique=True)
@@ -44,7 +44,7 @@ genomes = st.lists(st.integers(1, 20), unique=True)
 
 @given(genomes, genomes)
 def test_a_gene_is_excess_when_the_other_parent_has_nothing_newer(a, b):
-    kinds = pictures.line_up(network(a), network(b))
+    kinds = pictures.classify_genes(network(a), network(b))
     assert list(kinds) == sorted({*a, *b})
     for own, other in (a, b), (b, a):
         for n in own:
@@ -79,7 +79,7 @@ def test_parents_with_no_genes_are_drawn(tmp_path):
 
 
 def test_species_are_stacked_oldest_lowest_over_their_lives():
-    bands = pictures.species_bands([entry(10, {"2": 10}), entry(18, {"10": 3, "2": 7})])
+    bands = pictures.outline_species([entry(10, {"2": 10}), entry(18, {"10": 3, "2": 7})])
     assert bands == {
         2: [(0, 0), (10, 0), (10, 0), (18, 0), (18, 7), (10, 7), (10, 10), (0, 10)],
         10: [(10, 7), (18, 7), (18, 10), (10, 10)],

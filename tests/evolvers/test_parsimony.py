@@ -7,7 +7,7 @@ import pytest
 
 from neat_novelty import Outcome, Primitives, Task, search
 from neat_novelty.evolvers.neat.evolver import Neat
-from neat_novelty.evolvers.parsimony import penalize_size, repeats
+from neat_novelty.evolvers.selection import find_repeats, penalize_size
 from neat_novelty.runner.planning import make_plan
 
 
@@ -20,7 +20,7 @@ def test_size_costs_rank_only_past_what_is_free():
 
 
 def test_all_but_the_newest_of_equals_are_repeats():
-    assert repeats(np.array([1.0, 2, 1, 3, 1, 2])).tolist() == [1, 1, 1, 0, 0, 0]
+    assert find_repeats(np.array([1.0, 2, 1, 3, 1, 2])).tolist() == [1, 1, 1, 0, 0, 0]
 
 
 def test_networks_stop_growing_where_size_does_not_help():

@@ -11,7 +11,7 @@ import pytest
 import neat_novelty
 from neat_novelty.base.config import layered
 from neat_novelty.evolvers import PopulationDied
-from neat_novelty.evolvers.stock import StockNeat
+from neat_novelty.evolvers.stock_neat import StockNeat
 from neat_novelty.networks.network import Network
 from neat_novelty.tasks import load_task
 

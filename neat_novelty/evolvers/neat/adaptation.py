@@ -1,7 +1,8 @@
 """Self-adaptive mutation, after Lehman and Stanley (2011): a genome evolves how it mutates.
 
-Each of a genome's numbers points to one of a few pairs. A pair scales the config's chance of
-mutating that number, and the size of the step. Pairs and pointers are inherited, and mutate too.
+A genome carries a few pairs of factors, and each of its values (weights, biases and so on) points
+to one pair. The pair scales the config's chance of mutating that value, and the size of the step.
+Pairs and pointers are inherited, and mutate too.
 """
 
 from collections.abc import Sequence
@@ -14,51 +15,63 @@ from neat_novelty.networks.network import Network
 from neat_novelty.networks.opcodes import GENE_INNOVATION
 
 PAIRS = 3
-_STEP = 0.2  # a child's factors are its parent's, times exp(N(0, this))
-_LIMITS = 0.01, 10.0
-_REPOINT_PROB = 0.05  # for each number of a child
+_STEP = 0.2  # a child's factors are its parent's, times exp(N(0, _STEP))
+_FACTOR_LIMITS = (0.01, 10.0)
+_REPOINT_PROB = 0.05  # the chance that a child's value points to a newly drawn pair
 
 
 class Rates(NamedTuple):
-    """Never changed once made, so relatives can share one."""
+    """These are one genome's mutation rates. They never change, so relatives can share them."""
 
-    pairs: np.ndarray = np.ones((PAIRS, 2))  # a row of factors: for the chance, and for the size
-    pointers: dict[int, int] = {}  # by marker. A number that has none points to the first pair
+    pairs: np.ndarray = np.ones((PAIRS, 2))  # each row is (factor for chance, factor for size)
+    pointers: dict[int, int] = {}  # a row of `pairs` for each value's id; row 0 if it has none
 
-    def factors(self, markers: np.ndarray) -> np.ndarray:
-        """The pair of each of these numbers."""
-        return self.pairs[[self.pointers.get(marker, 0) for marker in markers.tolist()]]
+    def get_factors(self, value_ids: np.ndarray) -> np.ndarray:
+        """Return an array with the pair of factors of each value."""
+        rows = [self.pointers.get(value_id, 0) for value_id in value_ids.tolist()]
+        return self.pairs[rows]
 
-    def mutated(self, markers: np.ndarray, rng: np.random.Generator) -> "Rates":
-        pairs = (self.pairs * np.exp(_STEP * rng.standard_normal((PAIRS, 2)))).clip(*_LIMITS)
-        moved = markers[rng.random(len(markers)) < _REPOINT_PROB].tolist()
-        return Rates(pairs, self.pointers | {m: int(rng.integers(PAIRS)) for m in moved})
+    def mutate(self, value_ids: np.ndarray, rng: np.random.Generator) -> "Rates":
+        """Return new rates, with every factor perturbed and a few pointers drawn anew."""
+        pairs = self.pairs * np.exp(_STEP * rng.standard_normal((PAIRS, 2)))
+        is_repointed = rng.random(len(value_ids)) < _REPOINT_PROB
+        pointers = self.pointers.copy()
+        for value_id in value_ids[is_repointed].tolist():
+            pointers[value_id] = int(rng.integers(PAIRS))
+        return Rates(pairs.clip(*_FACTOR_LIMITS), pointers)
 
 
-def markers_of(network: Network) -> np.ndarray:
-    """Return a marker for each number, in a genome's order: 4 * its gene's marking + its place."""
+def identify_values(network: Network) -> np.ndarray:
+    """Return an id for each of a genome's values, in order. Relatives' values get the same ids.
+
+    A weight's id is 4 * its link's innovation number. A node's bias, response and time constant
+    get 4 * its key, plus 1, 2 and 3. So no two ids clash.
+    """
     topology = network.topology
-    weights = 4 * np.sort(topology.link_table[:, GENE_INNOVATION])
+    weight_ids = 4 * np.sort(topology.link_table[:, GENE_INNOVATION])
     keys = np.array(sorted(node.key for node in topology.nodes))
-    return np.concatenate([weights, (4 * keys[:, None] + [1, 2, 3]).ravel()])
+    node_ids = 4 * keys[:, np.newaxis] + [1, 2, 3]  # a row for each node
+    return np.concatenate([weight_ids, node_ids.ravel()])
 
 
-def adapt(
+def inherit_rates(
     parents: Sequence[Network], mutates: np.ndarray, rng: np.random.Generator
 ) -> tuple[list[Rates], np.ndarray]:
-    """Return the rates of each parent's child, and the pair of factors for all their numbers."""
-    found = []
+    """Return the rates of each parent's child, and the factors of all the children's values."""
+    child_rates = []
     factors = []
     for parent, is_mutated in zip(parents, mutates.tolist()):
-        rates = rates_of(parent) or Rates()
-        markers = markers_of(parent)
-        found.append(rates.mutated(markers, rng) if is_mutated else rates)
-        factors.append(found[-1].factors(markers))
-    return found, np.concatenate(factors)
+        rates = get_rates(parent) or Rates()
+        value_ids = identify_values(parent)
+        if is_mutated:
+            rates = rates.mutate(value_ids, rng)
+        child_rates.append(rates)
+        factors.append(rates.get_factors(value_ids))
+    return child_rates, np.concatenate(factors)
 
 
 class AdaptiveNetwork(Network):
-    """Carries its genome's rates, so that any mutant of it is bred by them. A file keeps none."""
+    """This network carries its genome's rates, for breeding. They are not saved in its file."""
 
     rates: Rates | None = None
 
@@ -67,28 +80,40 @@ class AdaptiveNetwork(Network):
 
 
 def with_rates(network: Network, rates: Rates | None) -> Network:
+    """Return the network with these rates attached, if there are any."""
     if rates is None:
         return network
-    carrier = AdaptiveNetwork(network.topology, network.values, network.names)
-    carrier.rates = rates
-    return carrier
+    adaptive = AdaptiveNetwork(network.topology, network.values, network.names)
+    adaptive.rates = rates
+    return adaptive
 
 
-def rates_of(network: Network) -> Rates | None:
+def get_rates(network: Network) -> Rates | None:
     return network.rates if isinstance(network, AdaptiveNetwork) else None
 
 
 def pack_rates(all_rates: Sequence[Rates | None]) -> Data:
-    """For a checkpoint: nothing, unless some genome has rates of its own."""
-    rows = [rates and [rates.pairs.tolist(), list(rates.pointers.items())] for rates in all_rates]
-    return {"rates": rows} if any(rows) else {}
+    """Convert each genome's rates to checkpoint data, which is empty if no genome has any."""
+    if not any(all_rates):
+        return {}
+    rows = [
+        [rates.pairs.tolist(), list(rates.pointers.items())] if rates else None
+        for rates in all_rates
+    ]
+    return {"rates": rows}
 
 
 def unpack_rates(data: Data, count: int) -> list[Rates | None]:
-    """Raises ValueError for damage."""
-    rows = data.get("rates", [None] * count)
-    found = [row and Rates(np.array(row[0], float).reshape(PAIRS, 2), dict(row[1])) for row in rows]
-    pointers = {pointer for rates in found if rates for pointer in rates.pointers.values()}
-    if len(found) != count or not pointers <= set(range(PAIRS)):
+    """Rebuild the rates of `count` genomes. Raise ValueError if the data is damaged."""
+    all_rates: list[Rates | None] = []
+    used_pairs: set[int] = set()
+    for row in data.get("rates", [None] * count):
+        rates = None
+        if row:
+            pairs, pointers = row
+            rates = Rates(np.array(pairs, float).reshape(PAIRS, 2), dict(pointers))
+            used_pairs.update(rates.pointers.values())
+        all_rates.append(rates)
+    if len(all_rates) != count or not used_pairs.issubset(range(PAIRS)):
         raise ValueError("the mutation rates do not fit the genomes")
-    return found
+    return all_rates

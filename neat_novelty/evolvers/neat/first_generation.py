@@ -1,123 +1,139 @@
-"""The first generation: genomes that are wired as neat-python wires them, with random numbers."""
+"""The first generation: genomes that are wired as neat-python wires them, with random values."""
+
+from itertools import product
 
 import numpy as np
 
 from neat_novelty.base.config import Config
 from neat_novelty.base.jit import jit_once
-from neat_novelty.evolvers.neat.growth import LAST_INNOVATION
-from neat_novelty.evolvers.neat.mutation import initial_function, initial_value, within_limits
+from neat_novelty.evolvers.neat.mutation import clamp, draw_value, initial_function
+from neat_novelty.evolvers.neat.structural_mutation import LAST_INNOVATION
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.packed import Packed, pack_code
 from neat_novelty.networks.topology import Link, Node, Topology
 
-Ends = tuple[int, int]
+Ends = tuple[int, int]  # the keys of a link's source and target
 
 
-class Innovations:
-    """This gives innovation numbers outside breeding. Links with the same ends get the same one."""
+class InnovationNumbers:
+    """This hands out innovation numbers outside breeding. Links with the same ends share one."""
 
     def __init__(self, counters: np.ndarray) -> None:
         self._counters = counters
-        self.known: dict[Ends, int] = {}
+        self.by_ends: dict[Ends, int] = {}
 
-    def of(self, source: int, target: int) -> int:
-        ends = source, target
-        if ends not in self.known:
+    def get(self, source: int, target: int) -> int:
+        """Return a link's innovation number, taking the run's next number if the link is new."""
+        ends = (source, target)
+        if ends not in self.by_ends:
             self._counters[LAST_INNOVATION] += 1
-            self.known[ends] = int(self._counters[LAST_INNOVATION])
-        return self.known[ends]
+            self.by_ends[ends] = int(self._counters[LAST_INNOVATION])
+        return self.by_ends[ends]
 
 
-class Founding:
+class TopologyFactory:
     """This makes the topologies of one first generation."""
 
     def __init__(
         self, config: Config, kind: str, settings: np.record, rng: np.random.Generator
     ) -> None:
-        self._stated = config["DefaultGenome"]
+        self._genome_config = config["DefaultGenome"]
         self._kind = kind
         self._settings = settings
         self._rng = rng
-        self._made: dict[tuple, Topology] = {}  # so that genomes that are wired alike share one
+        self._cache: dict[tuple, Topology] = {}  # genomes that are wired alike share a topology
 
-    def topologies(self, count: int, innovations: Innovations) -> list[Topology]:
-        before = self._rng.bit_generator.state
-        first = self._topology(innovations)
-        if self._rng.bit_generator.state == before:  # chance played no part
+    def make_topologies(self, count: int, innovations: InnovationNumbers) -> list[Topology]:
+        rng_state = self._rng.bit_generator.state
+        first = self._make_topology(innovations)
+        if self._rng.bit_generator.state == rng_state:  # nothing was random, so all are the same
             return [first] * count
-        return [first] + [self._topology(innovations) for _ in range(count - 1)]
+        return [first] + [self._make_topology(innovations) for _ in range(count - 1)]
 
-    def _topology(self, innovations: Innovations) -> Topology:
-        stated = self._stated
-        hidden = stated["num_hidden"]
-        if stated["num_hidden_max"] > hidden:
-            hidden = int(self._rng.integers(hidden, stated["num_hidden_max"] + 1))
-        nodes = tuple(self._node(key) for key in range(stated["num_outputs"] + hidden))
-        pairs = tuple(self._pairs(hidden))
+    def _make_topology(self, innovations: InnovationNumbers) -> Topology:
+        """Draw one genome's nodes and links."""
+        config = self._genome_config
+        hidden_count = config["num_hidden"]
+        if config["num_hidden_max"] > hidden_count:
+            hidden_count = int(self._rng.integers(hidden_count, config["num_hidden_max"] + 1))
+        nodes = tuple(self._make_node(key) for key in range(config["num_outputs"] + hidden_count))
+        all_ends = tuple(self._choose_ends(hidden_count))
         enabled_prob = self._settings.enabled_prob
         if 0 < enabled_prob < 1:
-            enabled = tuple((self._rng.random(len(pairs)) < enabled_prob).tolist())
+            is_enabled = self._rng.random(len(all_ends)) < enabled_prob
+            flags = tuple(is_enabled.tolist())
         else:
-            enabled = (bool(enabled_prob),) * len(pairs)
+            flags = (bool(enabled_prob),) * len(all_ends)  # all True, or all False
 
-        wiring = nodes, pairs, enabled
-        if wiring not in self._made:
-            links = [Link(*ends, on, innovations.of(*ends)) for ends, on in zip(pairs, enabled)]
+        wiring = (nodes, all_ends, flags)
+        if wiring not in self._cache:
+            links = []
+            for (source, target), enabled in zip(all_ends, flags):
+                links.append(Link(source, target, enabled, innovations.get(source, target)))
             links.sort(key=lambda link: link.innovation)
-            sizes = stated["num_inputs"], stated["num_outputs"]
-            self._made[wiring] = Topology(self._kind, *sizes, nodes, tuple(links))
-        return self._made[wiring]
+            self._cache[wiring] = Topology(
+                self._kind, config["num_inputs"], config["num_outputs"], nodes, tuple(links)
+            )
+        return self._cache[wiring]
 
-    def _node(self, key: int) -> Node:
+    def _make_node(self, key: int) -> Node:
         activation = initial_function(self._settings.activation, self._rng)
         aggregation = initial_function(self._settings.aggregation, self._rng)
         return Node(key, op.ACTIVATIONS[activation], op.AGGREGATIONS[aggregation])
 
-    def _pairs(self, hidden_count: int) -> list[Ends]:
-        """Return the ends of one genome's links."""
-        stated = self._stated
-        inputs = list(range(-1, -1 - stated["num_inputs"], -1))
-        outputs = list(range(stated["num_outputs"]))
+    def _choose_ends(self, hidden_count: int) -> list[Ends]:
+        """Return the ends of one genome's links, as the setting initial_connection asks."""
+        config = self._genome_config
+        inputs = [-1 - index for index in range(config["num_inputs"])]
+        outputs = list(range(config["num_outputs"]))
         hidden = list(range(len(outputs), len(outputs) + hidden_count))
-        wiring, _, share = stated["initial_connection"].partition(" ")
+        # The setting is a scheme and perhaps a share of its links, as in "partial_direct 0.5".
+        scheme, _, share = config["initial_connection"].partition(" ")
 
-        pairs = []
-        if wiring.startswith("fs_neat"):
+        ends: list[Ends] = []
+        if scheme.startswith("fs_neat"):  # feature selection: only one random input is linked
             source = inputs[self._rng.integers(len(inputs))]
-            targets = outputs + hidden if wiring == "fs_neat_hidden" else outputs
-            pairs = [(source, target) for target in targets]
-        elif wiring != "unconnected":
-            pairs += [(source, target) for source in inputs for target in hidden]
-            pairs += [(source, target) for source in hidden for target in outputs]
-            if wiring.endswith("_direct") or not hidden:
-                pairs += [(source, target) for source in inputs for target in outputs]
-            if not stated["feed_forward"] and stated["initial_self_links"]:
-                pairs += [(key, key) for key in outputs + hidden]
+            targets = outputs + hidden if scheme == "fs_neat_hidden" else outputs
+            ends = [(source, target) for target in targets]
+        elif scheme != "unconnected":
+            ends += product(inputs, hidden)
+            ends += product(hidden, outputs)
+            if scheme.endswith("_direct") or not hidden:
+                ends += product(inputs, outputs)
+            if not config["feed_forward"] and config["initial_self_links"]:
+                ends += [(key, key) for key in outputs + hidden]
             if share:
-                kept = self._rng.permutation(len(pairs))[: round(len(pairs) * float(share))]
-                pairs = [pairs[index] for index in kept.tolist()]
-        if not stated["feed_forward"]:
-            pairs += _output_pairs(len(outputs), stated["initial_output_links"])
-        return list(dict.fromkeys(pairs))
+                kept_count = round(len(ends) * float(share))
+                kept = self._rng.permutation(len(ends))[:kept_count]
+                ends = [ends[index] for index in kept.tolist()]
+        if not config["feed_forward"]:
+            ends += _link_outputs(len(outputs), config["initial_output_links"])
+        return list(dict.fromkeys(ends))  # without repeats, in the same order
 
 
-def _output_pairs(count: int, wiring: str) -> list[Ends]:
-    """Return the links among the outputs, with which they can oscillate with no input."""
-    shifts = {"none": [], "partner": sorted({0, count // 2}), "all": list(range(count))}[wiring]
-    return [(key, (key + shift) % count) for shift in shifts for key in range(count)]
+def _link_outputs(count: int, scheme: str) -> list[Ends]:
+    """Return the ends of links among `count` outputs, which let them oscillate with no input."""
+    if scheme == "none":
+        return []
+    # Each output feeds the outputs that are these distances after it, counting round in a circle.
+    # A shift of 0 is the output itself, and its partner is halfway round.
+    shifts = sorted({0, count // 2}) if scheme == "partner" else range(count)
+    return [(key, (key + shift) % count) for shift, key in product(shifts, range(count))]
 
 
-def first_generation(
+def draw_first_generation(
     topologies: list[Topology], settings: np.record, rng: np.random.Generator
 ) -> Packed:
-    """Return a network of each topology, with newly drawn numbers."""
+    """Return a network of each topology, with newly drawn values."""
     code, code_starts = pack_code(topologies)
-    links = code[code_starts + op.LINK_GENES]
-    nodes = code[code_starts + op.NODE_GENES]
-    counts = links + op.NODE_NUMBERS * nodes
-    values = np.empty(counts.sum())
-    _draw_values(values, links, nodes, settings, rng)
-    return Packed(code, code_starts, values, counts.cumsum() - counts)
+    # These arrays have an entry for each network, read from the header of its code.
+    link_counts = code[code_starts + op.LINK_GENES]
+    node_counts = code[code_starts + op.NODE_GENES]
+    value_counts = link_counts + op.NODE_NUMBERS * node_counts
+    value_starts = value_counts.cumsum() - value_counts
+    values = np.empty(value_counts.sum())
+    _draw_values(values, link_counts, node_counts, settings, rng)
+    return Packed(code, code_starts, values, value_starts)
 
 
 @jit_once(error_model="numpy")
@@ -128,18 +144,19 @@ def _draw_values(
     settings: np.record,
     rng: np.random.Generator,
 ) -> None:
+    """Fill `values` with each genome's weights and then its nodes' values, genome by genome."""
     at = 0
     for genome in range(len(link_counts)):
         # With many inputs, weights of the usual size saturate every node. The right size depends
         # on the data, so each genome tries its own, from 1 / inputs to 1.
         scale = 1.0
         if settings.scale_to_inputs:
-            scale = settings.num_inputs ** -rng.random()
+            scale = settings.num_inputs ** (-rng.random())
         for _ in range(link_counts[genome]):
-            values[at] = within_limits(scale * initial_value(settings.weight, rng), settings.weight)
+            values[at] = clamp(scale * draw_value(settings.weight, rng), settings.weight)
             at += 1
         for _ in range(node_counts[genome]):
-            values[at + op.NODE_BIAS] = initial_value(settings.bias, rng)
-            values[at + op.NODE_RESPONSE] = initial_value(settings.response, rng)
-            values[at + op.NODE_TIME_CONSTANT] = initial_value(settings.time_constant, rng)
+            values[at + op.NODE_BIAS] = draw_value(settings.bias, rng)
+            values[at + op.NODE_RESPONSE] = draw_value(settings.response, rng)
+            values[at + op.NODE_TIME_CONSTANT] = draw_value(settings.time_constant, rng)
             at += op.NODE_NUMBERS

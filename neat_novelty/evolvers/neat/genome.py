@@ -1,5 +1,7 @@
 """One genome as NEAT's operators see it: an array of link genes, and an array of node genes.
 
+A link gene is what the NEAT paper calls a connection gene.
+
 The operators in this package are plain Python, which numba compiles into `breeding.breed`. They
 use loops where NumPy has shorter forms, because loops compile many times as fast. Most change the
 genome that they are given, which is always a copy.
@@ -14,20 +16,34 @@ from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.packed import Packed
 
-# An operator stays a plain function, and is also compiled into any compiled code that calls it.
-operator = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
-# numba compiles all that a function calls again as part of it, so a mere go-between is pasted in.
-inlined_operator = jit(inline="always")
+# A jitable function stays plain Python, and is also compiled into any compiled code that calls it.
+jitable = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+# numba compiles a function's callees again as part of it. Inlining a function that mostly calls
+# others avoids one such round, and so shortens the first compilation.
+inlined = jit(inline="always")
 
-_LINK_FIELDS = [("source", "i8"), ("target", "i8"), ("enabled", "?"), ("innovation", "i8")]
-_NODE_FIELDS = [("key", "i8"), ("activation", "i8"), ("aggregation", "i8")]
-_NODE_NUMBERS = [("bias", "f8"), ("response", "f8"), ("time_constant", "f8")]
-LINK = np.dtype((np.record, [*_LINK_FIELDS, ("weight", "f8")]), align=True)
-NODE = np.dtype((np.record, [*_NODE_FIELDS, *_NODE_NUMBERS]), align=True)
+# The genes are NumPy records. "i8" is an integer, "f8" a float and "?" a bool.
+_LINK_FIELDS = [
+    ("source", "i8"),
+    ("target", "i8"),
+    ("enabled", "?"),
+    ("innovation", "i8"),
+    ("weight", "f8"),
+]
+_NODE_FIELDS = [
+    ("key", "i8"),
+    ("activation", "i8"),
+    ("aggregation", "i8"),
+    ("bias", "f8"),
+    ("response", "f8"),
+    ("time_constant", "f8"),
+]
+LINK = np.dtype((np.record, _LINK_FIELDS), align=True)
+NODE = np.dtype((np.record, _NODE_FIELDS), align=True)
 
 
 class Genome(NamedTuple):
-    """Links are in the order of their innovation numbers, and nodes in that of their keys.
+    """A genome holds link genes sorted by innovation number, and node genes sorted by key.
 
     As in neat-python, inputs have the keys -1, -2, ... and no genes. Outputs are 0, 1, ...
     """
@@ -36,54 +52,54 @@ class Genome(NamedTuple):
     nodes: np.ndarray
 
 
-@operator
+@jitable
 def read_genome(packed: Packed, index: int) -> Genome:
     """Return a copy of the genes of one of the packed networks.
 
-    Each gene is inserted at its place in the order, which is nearly always the end.
+    The genes are put in order by an insertion sort, which is quick as most arrive in order.
     """
     code = packed.code
     values = packed.values
     header = packed.code_starts[index]
     links = np.empty(code[header + op.LINK_GENES], LINK)
     nodes = np.empty(code[header + op.NODE_GENES], NODE)
-    gene = header + code[header + op.GENES_AT]
-    number = packed.value_starts[index]
+    gene_at = header + code[header + op.GENES_AT]  # the index in `code` of the next gene
+    value_at = packed.value_starts[index]  # the index in `values` of its first value
 
     for count in range(len(links)):
         i = count
-        while i > 0 and links[i - 1].innovation > code[gene + op.GENE_INNOVATION]:
+        while i > 0 and links[i - 1].innovation > code[gene_at + op.GENE_INNOVATION]:
             links[i] = links[i - 1]
             i -= 1
         link = links[i]
-        link.source = code[gene + op.GENE_SOURCE]
-        link.target = code[gene + op.GENE_TARGET]
-        link.enabled = code[gene + op.GENE_ENABLED] != 0
-        link.innovation = code[gene + op.GENE_INNOVATION]
-        link.weight = values[number]
-        gene += op.LINK_GENE_SIZE
-        number += 1
+        link.source = code[gene_at + op.GENE_SOURCE]
+        link.target = code[gene_at + op.GENE_TARGET]
+        link.enabled = code[gene_at + op.GENE_ENABLED] != 0
+        link.innovation = code[gene_at + op.GENE_INNOVATION]
+        link.weight = values[value_at]
+        gene_at += op.LINK_GENE_SIZE
+        value_at += 1
 
     for count in range(len(nodes)):
         i = count
-        while i > 0 and nodes[i - 1].key > code[gene + op.GENE_KEY]:
+        while i > 0 and nodes[i - 1].key > code[gene_at + op.GENE_KEY]:
             nodes[i] = nodes[i - 1]
             i -= 1
         node = nodes[i]
-        node.key = code[gene + op.GENE_KEY]
-        node.activation = code[gene + op.GENE_ACTIVATION]
-        node.aggregation = code[gene + op.GENE_AGGREGATION]
-        node.bias = values[number + op.NODE_BIAS]
-        node.response = values[number + op.NODE_RESPONSE]
-        node.time_constant = values[number + op.NODE_TIME_CONSTANT]
-        gene += op.NODE_GENE_SIZE
-        number += op.NODE_NUMBERS
+        node.key = code[gene_at + op.GENE_KEY]
+        node.activation = code[gene_at + op.GENE_ACTIVATION]
+        node.aggregation = code[gene_at + op.GENE_AGGREGATION]
+        node.bias = values[value_at + op.NODE_BIAS]
+        node.response = values[value_at + op.NODE_RESPONSE]
+        node.time_constant = values[value_at + op.NODE_TIME_CONSTANT]
+        gene_at += op.NODE_GENE_SIZE
+        value_at += op.NODE_NUMBERS
     return Genome(links, nodes)
 
 
-@operator
-def node_index(nodes: np.ndarray, key: int) -> int:
-    """Return the index of the node with this key, by a binary search."""
+@jitable
+def find_node(nodes: np.ndarray, key: int) -> int:
+    """Return the index of the node with this key by binary search, or a neighbour's if none has."""
     low = 0
     high = len(nodes) - 1
     while low < high:
@@ -95,16 +111,16 @@ def node_index(nodes: np.ndarray, key: int) -> int:
     return low
 
 
-@operator
-def longer(genes: np.ndarray, extra: int) -> np.ndarray:
-    """Return a copy of an array, with room for so many more items at its end."""
-    copy = np.empty(len(genes) + extra, genes.dtype)
-    for i in range(len(genes)):
-        copy[i] = genes[i]
+@jitable
+def extend_array(array: np.ndarray, extra: int) -> np.ndarray:
+    """Return a copy of an array, with room for `extra` more items at its end."""
+    copy = np.empty(len(array) + extra, array.dtype)
+    for i in range(len(array)):
+        copy[i] = array[i]
     return copy
 
 
-@operator
+@jitable
 def random_index(count: int, rng: np.random.Generator) -> int:
-    """Return one of 0 to count - 1. numba takes seconds to compile `rng.integers`."""
+    """Return a random integer below `count`. This compiles seconds sooner than `rng.integers`."""
     return int(rng.random() * count)

@@ -6,129 +6,153 @@ import numpy as np
 
 from neat_novelty.base.config import Config
 from neat_novelty.base.files import Data
-from neat_novelty.evolvers.neat.species import next_threshold, paper_species
-from neat_novelty.evolvers.neat.stock_species import stock_species
+from neat_novelty.evolvers.neat.speciation import (
+    adjust_threshold,
+    assign_paper_species,
+    assign_stock_species,
+)
 from neat_novelty.networks.packed import Packed
 
-_NOBODY = -1
+_NOBODY = -1  # the representative of a species that has no members
 
 
 @dataclass
 class Species:
+    """A Species records what lasts from one generation to the next. Population has its members."""
+
     key: int
-    created: int  # the generation
-    last_improved: int
-    record: float | None = None  # its best fitness so far
-    representative: int = 0  # the index of a member
+    created: int  # a generation
+    last_improved: int  # a generation
+    best_fitness: float | None = None  # so far
+    representative: int = 0  # the index of a member in the population
 
 
 class Population:
-    """Each array has a place for each genome, and `homes` holds its index in `species`."""
+    """A Population holds one generation's genomes, with each genome's key and species."""
 
     genomes: Packed
     keys: np.ndarray
-    homes: np.ndarray
+    membership: np.ndarray  # for each genome, the index of its species in `species`
 
     def __init__(self, config: Config, settings: np.ndarray, rng: np.random.Generator) -> None:
-        self._stated = config["DefaultSpeciesSet"]
+        self._species_config = config["DefaultSpeciesSet"]
         self._settings = settings
         self._rng = rng
         self.generation = 0
         self.species: list[Species] = []  # the oldest first
-        self.threshold = float(self._stated["compatibility_threshold"])
-        self._next_species = 1
+        self.threshold = float(self._species_config["compatibility_threshold"])
+        self._next_species_key = 1
         self._next_key = 1
 
-    def replace(self, genomes: Packed, kept_keys: np.ndarray, living: list[Species]) -> None:
-        """Make these the genomes, and divide them among the living species and any new ones.
+    def replace(self, genomes: Packed, elite_keys: np.ndarray, living: list[Species]) -> None:
+        """Replace the genomes, and divide them among the living species and any new ones.
 
-        The first genomes are elites, which have `kept_keys`. The others get new keys.
+        The first genomes are elites, which keep `elite_keys`. The others get new keys.
         """
-        count = len(genomes.code_starts) - len(kept_keys)
-        self.keys = np.concatenate([kept_keys, np.arange(self._next_key, self._next_key + count)])
-        self._next_key += count
+        new_count = len(genomes.code_starts) - len(elite_keys)
+        new_keys = np.arange(self._next_key, self._next_key + new_count)
+        self.keys = np.concatenate([elite_keys, new_keys])
+        self._next_key += new_count
 
-        last_generation = self.genomes if living else genomes
-        old = last_generation.take(np.array([one.representative for one in living], np.int64))
+        # A first generation has no predecessor, but then no representatives are taken from it.
+        previous = self.genomes if living else genomes
+        indices = np.array([species.representative for species in living], np.int64)
+        old_representatives = previous.take(indices)
         self.genomes = genomes
-        if self._stated["speciation"] == "neat-python":
-            homes, representatives = self._as_neat_python(old)
+        if self._species_config["speciation"] == "neat-python":
+            membership, representatives = self._speciate_as_neat_python(old_representatives)
         else:
-            homes, representatives = self._as_the_paper(old)
+            membership, representatives = self._speciate_as_paper(old_representatives)
 
+        # Drop the species that are now empty, create the new ones, and renumber the membership.
         self.species = []
-        indices = []  # each species' index, once the empty ones are gone
-        for number, representative in enumerate(representatives.tolist()):
-            indices.append(len(self.species))
+        new_indices = []
+        for index, representative in enumerate(representatives.tolist()):
+            new_indices.append(len(self.species))
             if representative != _NOBODY:
-                species = living[number] if number < len(living) else self._new_species()
+                species = living[index] if index < len(living) else self._create_species()
                 species.representative = representative
                 self.species.append(species)
-        self.homes = np.array(indices)[homes]
-        target = self._stated["target_species"]
+        self.membership = np.array(new_indices)[membership]
+
+        target = self._species_config["target_species"]
         if target > 1:
-            self.threshold = next_threshold(self.threshold, len(self.species), target)
+            self.threshold = adjust_threshold(self.threshold, len(self.species), target)
 
-    def _as_the_paper(self, old: Packed) -> tuple[np.ndarray, np.ndarray]:
-        """Return the number of each genome's species, and a random member of each species."""
-        if self._stated["target_species"] == 1:
-            homes = np.zeros(len(self.keys), np.int64)
+    def _speciate_as_paper(self, old_representatives: Packed) -> tuple[np.ndarray, np.ndarray]:
+        """Return the index of each genome's species, and a random member of each species."""
+        if self._species_config["target_species"] == 1:
+            membership = np.zeros(len(self.keys), np.int64)
         else:
-            homes = paper_species(self.genomes, old, self.threshold, self._settings)
-        shuffled = self._rng.permutation(len(homes))
-        members = np.array([_NOBODY] * len(np.bincount(homes)))
-        members[homes[shuffled]] = shuffled  # of several for one species, the last stays
-        return homes, members
+            membership = assign_paper_species(
+                self.genomes, old_representatives, self.threshold, self._settings
+            )
+        species_count = len(np.bincount(membership))
+        representatives = np.array([_NOBODY] * species_count)
+        # Write each genome, in random order, into its species' entry. The last one written stays.
+        shuffled = self._rng.permutation(len(membership))
+        representatives[membership[shuffled]] = shuffled
+        return membership, representatives
 
-    def _as_neat_python(self, old: Packed) -> tuple[np.ndarray, np.ndarray]:
-        """Return the number of each genome's species, and the representative of each species."""
+    def _speciate_as_neat_python(
+        self, old_representatives: Packed
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the index of each genome's species, and the representative of each species."""
+        # neat-python goes through the genomes in order of key.
         by_key = np.argsort(self.keys)
-        genomes = self.genomes.take(by_key)
-        homes, leaders = stock_species(genomes, old, self.threshold, self._settings)
-        return homes[np.argsort(by_key)], by_key[leaders]
+        membership, representatives = assign_stock_species(
+            self.genomes.take(by_key), old_representatives, self.threshold, self._settings
+        )
+        # Convert both results back to the population's order.
+        sorted_positions = np.argsort(by_key)
+        return membership[sorted_positions], by_key[representatives]
 
-    def _new_species(self) -> Species:
-        self._next_species += 1
-        return Species(self._next_species - 1, self.generation, self.generation)
+    def _create_species(self) -> Species:
+        key = self._next_species_key
+        self._next_species_key += 1
+        return Species(key, created=self.generation, last_improved=self.generation)
 
     def state(self) -> Data:
-        """Return all but the genomes themselves."""
-        saved_species = [
-            {
+        """Return a checkpoint of everything but the genomes themselves."""
+        saved_species = []
+        for index, species in enumerate(self.species):
+            saved = {
                 "key": species.key,
                 "created": species.created,
                 "last_improved": species.last_improved,
-                "record": [] if species.record is None else [species.record],
+                "record": [] if species.best_fitness is None else [species.best_fitness],
                 "representative": int(self.keys[species.representative]),
-                "members": self.keys[self.homes == index].tolist(),
+                "members": self.keys[self.membership == index].tolist(),
             }
-            for index, species in enumerate(self.species)
-        ]
+            saved_species.append(saved)
         return {
             "generation": self.generation,
             "keys": self.keys.tolist(),
             "species": saved_species,
             "threshold": self.threshold,
-            "next_species": self._next_species,
+            "next_species": self._next_species_key,
             "next_genome": self._next_key,
         }
 
     def restore(self, state: Data, genomes: Packed) -> None:
-        """Go on from a `state`. Raises ValueError or LookupError for damage."""
-        index_of = {key: index for index, key in enumerate(state["keys"])}
-        if len(index_of) != len(genomes.code_starts):
+        """Resume from a checkpoint. Raise ValueError or LookupError if it is damaged."""
+        index_by_key = {key: index for index, key in enumerate(state["keys"])}
+        if len(index_by_key) != len(genomes.code_starts):
             raise ValueError("the genomes do not fit their keys")
         self.genomes = genomes
         self.keys = np.array(state["keys"], np.int64)
         self.species = []
-        home_of = {}
-        for saved in state["species"]:
-            home_of.update(dict.fromkeys(saved["members"], len(self.species)))
-            record = float(saved["record"][0]) if saved["record"] else None
-            history = int(saved["created"]), int(saved["last_improved"]), record
-            self.species.append(Species(saved["key"], *history, index_of[saved["representative"]]))
-        self.homes = np.array([home_of[key] for key in state["keys"]], np.int64)
+        species_index_by_key = {}
+        for index, saved in enumerate(state["species"]):
+            species = Species(saved["key"], int(saved["created"]), int(saved["last_improved"]))
+            if saved["record"]:  # a list of at most one value
+                species.best_fitness = float(saved["record"][0])
+            species.representative = index_by_key[saved["representative"]]
+            self.species.append(species)
+            for key in saved["members"]:
+                species_index_by_key[key] = index
+        self.membership = np.array([species_index_by_key[key] for key in state["keys"]], np.int64)
         self.generation = int(state["generation"])
         self.threshold = float(state["threshold"])
-        self._next_species = int(state["next_species"])
+        self._next_species_key = int(state["next_species"])
         self._next_key = int(state["next_genome"])

@@ -3,16 +3,17 @@
 import numpy as np
 
 from neat_novelty.base.config import Config
+from neat_novelty.base.files import Data
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
 
-_YES = ("true", "yes", "on", "1")
-_AT_RANDOM = ("random", "none")
-_NUMBERS = ("weight", "bias", "response", "time_constant")
+_TRUE_WORDS = ("true", "yes", "on", "1")
+_RANDOM_WORDS = ("random", "none")
+_VALUES = ("weight", "bias", "response", "time_constant")
 _FUNCTIONS = {"activation": ACTIVATIONS, "aggregation": AGGREGATIONS}
 _MOST_OPTIONS = 100  # a config may repeat a function, to make it more likely
 
 # These fields are the config's settings of the same names.
-_OF_A_NUMBER = (
+_VALUE_RULES = (
     "init_mean", "init_stdev", "mutate_rate", "mutate_power", "replace_rate", "min_value",
     "max_value",
 )  # fmt: skip
@@ -27,75 +28,86 @@ _INTEGERS = (
     "single_structural_mutation", "compatibility_normalize", "scale_to_inputs",
 )  # fmt: skip
 
-_NUMBER = np.dtype((np.record, [(name, "f8") for name in (*_OF_A_NUMBER, "is_uniform")]))
-_FUNCTION = np.dtype(
-    (
-        np.record,
-        [
-            ("default", "i8"),  # -1 for a random one of the options
-            ("mutate_rate", "f8"),
-            ("option_count", "i8"),
-            ("options", "i8", _MOST_OPTIONS),
-        ],
-    )
-)
-_SETTINGS = np.dtype(
-    (
-        np.record,
-        [
-            *((name, _NUMBER) for name in _NUMBERS),
-            *((name, _FUNCTION) for name in _FUNCTIONS),
-            *((name, "f8") for name in _FLOATS),
-            *((name, "i8") for name in _INTEGERS),
-            ("compatibility_excess_coefficient", "f8"),
-            ("structural_mutation_surer", "i8"),
-            ("enabled_prob", "f8"),  # that a new link starts enabled
-            ("enable_rate", "f8"),  # at which a mutation switches a disabled link on
-            ("disable_rate", "f8"),
-            ("first_added_node", "i8"),  # the lowest key that no first genome has
-        ],
-    )
-)
+# In a field's type, "f8" is a float and "i8" an integer.
+_VALUE_FIELDS = [(name, "f8") for name in (*_VALUE_RULES, "is_uniform")]
+_FUNCTION_FIELDS = [
+    ("default", "i8"),  # -1 for a random one of the options
+    ("mutate_rate", "f8"),
+    ("option_count", "i8"),
+    ("options", "i8", _MOST_OPTIONS),
+]
+_FIELDS: list[tuple] = [(name, np.dtype((np.record, _VALUE_FIELDS))) for name in _VALUES]
+_FIELDS += [(name, np.dtype((np.record, _FUNCTION_FIELDS))) for name in _FUNCTIONS]
+_FIELDS += [(name, "f8") for name in _FLOATS]
+_FIELDS += [(name, "i8") for name in _INTEGERS]
+# These fields are worked out from the config's settings.
+_FIELDS += [
+    ("compatibility_excess_coefficient", "f8"),
+    ("structural_mutation_surer", "i8"),
+    ("enabled_prob", "f8"),  # the chance that a new link starts enabled
+    ("enable_rate", "f8"),  # the chance that a mutation enables a disabled link
+    ("disable_rate", "f8"),
+    ("first_added_node", "i8"),  # the lowest key that no first genome has
+]
+_SETTINGS = np.dtype((np.record, _FIELDS))
 
 
-def settings_array(config: Config) -> np.ndarray:
+def make_settings_array(config: Config) -> np.ndarray:
     """Return the settings of breeding and speciation, as an array of one record.
 
     An array is handed to compiled code fifty times as fast as the record alone.
     """
-    stated = config["DefaultGenome"] | config["DefaultReproduction"]
+    config_values = config["DefaultGenome"] | config["DefaultReproduction"]
     array = np.zeros(1, _SETTINGS)
     settings = array[0]
     for name in (*_FLOATS, *_INTEGERS):
-        settings[name] = stated[name]
-    for number in _NUMBERS:
-        fields = [stated[f"{number}_{name}"] for name in _OF_A_NUMBER]
-        settings[number] = (*fields, stated[f"{number}_init_type"] == "uniform")
+        settings[name] = config_values[name]
+    for value in _VALUES:
+        rules = settings[value]
+        for name in _VALUE_RULES:
+            rules[name] = config_values[f"{value}_{name}"]
+        rules["is_uniform"] = config_values[f"{value}_init_type"] == "uniform"
     for role, names in _FUNCTIONS.items():
-        default = stated[f"{role}_default"]
-        options = [names.index(name) for name in stated[f"{role}_options"]][:_MOST_OPTIONS]
-        function = settings[role]
-        function["default"] = -1 if default in _AT_RANDOM else names.index(default)
-        function["mutate_rate"] = stated[f"{role}_mutate_rate"] if len(options) > 1 else 0
-        function["option_count"] = len(options)
-        function["options"][: len(options)] = options
+        _fill_function_rules(settings[role], role, names, config_values)
+    _fill_derived_settings(settings, config_values)
+    return array
 
-    excess = stated["compatibility_excess_coefficient"]
+
+def _fill_function_rules(
+    rules: np.void, role: str, names: tuple[str, ...], config_values: Data
+) -> None:
+    """Fill in the rules of one role, "activation" or "aggregation", with functions as numbers."""
+    default = config_values[f"{role}_default"]
+    options = [names.index(name) for name in config_values[f"{role}_options"][:_MOST_OPTIONS]]
+    rules["default"] = -1 if default in _RANDOM_WORDS else names.index(default)
+    rules["mutate_rate"] = config_values[f"{role}_mutate_rate"] if len(options) > 1 else 0
+    rules["option_count"] = len(options)
+    rules["options"][: len(options)] = options
+
+
+def _fill_derived_settings(settings: np.void, config_values: Data) -> None:
+    """Fill in the fields that are not plain copies of the config's settings."""
+    excess = config_values["compatibility_excess_coefficient"]
     if excess is None:
-        excess = stated["compatibility_disjoint_coefficient"]
+        excess = config_values["compatibility_disjoint_coefficient"]
     settings["compatibility_excess_coefficient"] = excess
 
-    surer = stated["structural_mutation_surer"].lower()
-    by_default = surer == "default" and stated["single_structural_mutation"]
-    settings["structural_mutation_surer"] = by_default or surer in _YES
+    surer = config_values["structural_mutation_surer"].lower()
+    if surer == "default":
+        settings["structural_mutation_surer"] = config_values["single_structural_mutation"]
+    else:
+        settings["structural_mutation_surer"] = surer in _TRUE_WORDS
 
-    enabled = stated["enabled_default"].lower()
-    settings["enabled_prob"] = 0.5 if enabled in _AT_RANDOM else enabled in _YES
-    # neat-python's mutation draws the flag anew, so it changes it half of the time.
-    rate = stated["enabled_mutate_rate"]
-    settings["enable_rate"] = min(1, rate + stated["enabled_rate_to_true_add"]) / 2
-    settings["disable_rate"] = min(1, rate + stated["enabled_rate_to_false_add"]) / 2
+    enabled = config_values["enabled_default"].lower()
+    if enabled in _RANDOM_WORDS:
+        settings["enabled_prob"] = 0.5
+    else:
+        settings["enabled_prob"] = 1 if enabled in _TRUE_WORDS else 0
 
-    most_hidden = max(stated["num_hidden"], stated["num_hidden_max"])
-    settings["first_added_node"] = stated["num_outputs"] + most_hidden
-    return array
+    # neat-python's mutation draws the flag anew, which changes it only half of the time.
+    rate = config_values["enabled_mutate_rate"]
+    settings["enable_rate"] = min(1, rate + config_values["enabled_rate_to_true_add"]) / 2
+    settings["disable_rate"] = min(1, rate + config_values["enabled_rate_to_false_add"]) / 2
+
+    most_hidden = max(config_values["num_hidden"], config_values["num_hidden_max"])
+    settings["first_added_node"] = config_values["num_outputs"] + most_hidden

@@ -1,19 +1,20 @@
-"""Turning a genome into a network's code and numbers, as `networks/opcodes.py` lays them out.
+"""Encoding a genome as a network's code and values, in the layout of `networks/opcodes.py`.
 
-`Topology.code` gives the same code in plain Python, because the lab has no compiler.
+The layout is written twice on purpose. This module is compiled by numba, for speed in breeding.
+`Topology.code` gives the same code in plain Python, because the lab has no numba.
 """
 
 import numpy as np
 
-from neat_novelty.evolvers.neat.genome import Genome, node_index, operator
+from neat_novelty.evolvers.neat.genome import Genome, find_node, jitable
 from neat_novelty.networks import opcodes as op
 
-_NONE = -1
+_NO_LINK = -1  # ends a chain of links
 
 
-@operator
+@jitable
 def write_values(genome: Genome, values: np.ndarray) -> None:
-    """Put a genome's numbers at the start of `values`."""
+    """Write a genome's weights, and then its nodes' values, at the start of `values`."""
     for i in range(len(genome.links)):
         values[i] = genome.links[i].weight
     for i in range(len(genome.nodes)):
@@ -23,9 +24,9 @@ def write_values(genome: Genome, values: np.ndarray) -> None:
         values[at + op.NODE_TIME_CONSTANT] = genome.nodes[i].time_constant
 
 
-@operator
-def gene_code(genome: Genome) -> np.ndarray:
-    """Return a genome's genes, without their numbers, as they end a network's code."""
+@jitable
+def encode_genes(genome: Genome) -> np.ndarray:
+    """Return a genome's genes, without their values, as the integers that end a network's code."""
     first_node = op.LINK_GENE_SIZE * len(genome.links)
     genes = np.empty(first_node + op.NODE_GENE_SIZE * len(genome.nodes), np.int64)
     for i in range(len(genome.links)):
@@ -42,35 +43,40 @@ def gene_code(genome: Genome) -> np.ndarray:
     return genes
 
 
-@operator
-def plan(genome: Genome, genes: np.ndarray, parent: np.ndarray) -> np.ndarray:
-    """Return the code of a genome's network, given its `gene_code` and its parent's code."""
+@jitable
+def encode_network(genome: Genome, genes: np.ndarray, parent_code: np.ndarray) -> np.ndarray:
+    """Return a network's code: a header, a step to evaluate each node, and then `genes`."""
     links = genome.links
     nodes = genome.nodes
-    inputs = parent[op.INPUT_COUNT]
-    outputs = parent[op.OUTPUT_COUNT]
+    inputs = parent_code[op.INPUT_COUNT]
+    outputs = parent_code[op.OUTPUT_COUNT]
 
-    # Chain together the enabled links that feed each node.
+    # Chain together the enabled links that feed each node, as a linked list of indices.
+    # Going backwards leaves each chain in the genome's order.
     first_link = np.empty(len(nodes), np.int64)
     next_link = np.empty(len(links), np.int64)
     for index in range(len(nodes)):
-        first_link[index] = _NONE
+        first_link[index] = _NO_LINK
     for index in range(len(links) - 1, -1, -1):
         if links[index].enabled:
-            target = node_index(nodes, links[index].target)
+            target = find_node(nodes, links[index].target)
             next_link[index] = first_link[target]
             first_link[target] = index
-    order = evaluation_order(genome, outputs, first_link, next_link)
+    order = order_nodes(genome, outputs, first_link, next_link)
 
     # An output has a fixed slot, and the hidden nodes take the following ones in turn.
     slots = np.empty(len(nodes), np.int64)
     slot_count = inputs + outputs
     for node in order:
-        slots[node] = inputs + node if node < outputs else slot_count
-        slot_count += node >= outputs
+        if node < outputs:
+            slots[node] = inputs + node
+        else:
+            slots[node] = slot_count
+            slot_count += 1
 
-    most_steps = op.FIRST_LINK * len(nodes) + op.LINK_SIZE * len(links)
-    code = np.empty(op.FIRST_STEP + most_steps + len(genes), np.int64)
+    # Write a step for each node, followed by the links that feed it.
+    room_for_steps = op.FIRST_LINK * len(nodes) + op.LINK_SIZE * len(links)
+    code = np.empty(op.FIRST_STEP + room_for_steps + len(genes), np.int64)
     end = op.FIRST_STEP
     working_links = 0
     for node in order:
@@ -82,18 +88,22 @@ def plan(genome: Genome, genes: np.ndarray, parent: np.ndarray) -> np.ndarray:
         code[step + op.LINK_COUNT] = 0
         end += op.FIRST_LINK
         link = int(first_link[node])
-        while link != _NONE:
+        while link != _NO_LINK:
             key = links[link].source
-            code[end + op.SOURCE_SLOT] = -1 - key if key < 0 else slots[node_index(nodes, key)]
+            if key < 0:  # the inputs -1, -2, ... have the slots 0, 1, ...
+                code[end + op.SOURCE_SLOT] = -1 - key
+            else:
+                code[end + op.SOURCE_SLOT] = slots[find_node(nodes, key)]
             code[end + op.WEIGHT_AT] = link
             code[step + op.LINK_COUNT] += 1
             end += op.LINK_SIZE
             link = next_link[link]
         working_links += code[step + op.LINK_COUNT]
+
+    # Append the genes, and fill in the header.
     for i in range(len(genes)):
         code[end + i] = genes[i]
-
-    code[op.KIND] = parent[op.KIND]
+    code[op.KIND] = parent_code[op.KIND]
     code[op.INPUT_COUNT] = inputs
     code[op.OUTPUT_COUNT] = outputs
     code[op.SLOT_COUNT] = slot_count
@@ -106,24 +116,27 @@ def plan(genome: Genome, genes: np.ndarray, parent: np.ndarray) -> np.ndarray:
     return code[: end + len(genes)]
 
 
-@operator
-def evaluation_order(
+@jitable
+def order_nodes(
     genome: Genome, outputs: int, first_link: np.ndarray, next_link: np.ndarray
 ) -> np.ndarray:
     """Return the indices of the nodes that can affect an output, each after those that feed it.
 
-    This is a depth-first search back from the outputs.
+    This is a depth-first search back from the outputs. `first_link` and `next_link` chain together
+    the links that feed each node.
     """
     order = np.empty(len(genome.nodes), np.int64)
     count = 0
     entered = np.zeros(len(genome.nodes), np.int64)
+    # An entry n >= 0 means "visit node n". An entry ~n, which is -1 - n and so is negative, means
+    # "all that feeds node n has been visited, so put n in the order".
     stack = np.empty(len(genome.nodes) + len(genome.links) + outputs, np.int64)
     for depth in range(outputs):
-        stack[depth] = outputs - 1 - depth
+        stack[depth] = outputs - 1 - depth  # output 0 ends on top
     depth = outputs
     while depth > 0:
         depth -= 1
-        node = stack[depth]  # a node to enter, or ~node for one to leave
+        node = stack[depth]
         if node < 0:
             order[count] = ~node
             count += 1
@@ -132,9 +145,10 @@ def evaluation_order(
             stack[depth] = ~node
             depth += 1
             link = first_link[node]
-            while link != _NONE:
-                if genome.links[link].source >= 0:
-                    stack[depth] = node_index(genome.nodes, genome.links[link].source)
+            while link != _NO_LINK:
+                source = genome.links[link].source
+                if source >= 0:  # an input has no node to visit
+                    stack[depth] = find_node(genome.nodes, source)
                     depth += 1
                 link = next_link[link]
     return order[:count]

@@ -141,6 +141,6 @@ class SpeciesSettings(Settings):
     )
 
 
-ADDITIONS = (GenomeSettings, ReproductionSettings, SpeciesSettings)
-STOCK_LIKE = defaults_of(*ADDITIONS)
-SCHEMA = layered(neat_config.SCHEMA, schema_of(*ADDITIONS))
+_SECTIONS = (GenomeSettings, ReproductionSettings, SpeciesSettings)
+STOCK_DEFAULTS = defaults_of(*_SECTIONS)
+SCHEMA = layered(neat_config.SCHEMA, schema_of(*_SECTIONS))

@@ -1,0 +1,199 @@
+"""Our NEAT's config for a task: its defaults, its checks, and warnings about its settings."""
+
+from functools import cache
+from pathlib import Path
+
+from neat_novelty.base.config import Config, layered, parse_config
+from neat_novelty.base.files import Data, read_text
+from neat_novelty.base.text import listed
+from neat_novelty.errors import InputError
+from neat_novelty.evolvers import network_shape
+from neat_novelty.evolvers.neat.settings import SCHEMA, STOCK_DEFAULTS
+from neat_novelty.evolvers.neat_based import NeatBased
+from neat_novelty.networks import neat_config
+from neat_novelty.task import BaseTask, NetworkShape
+
+_HERE = Path(__file__).parent
+_MOST_GENES = 20_000_000  # in a first generation
+_FROM_THE_TASK = ("num_inputs", "num_outputs", "feed_forward")
+_REQUIRED = set(neat_config.SCHEMA["DefaultGenome"]) - set(neat_config.OPTIONAL["DefaultGenome"])
+# neat-python's speciation lacks these settings, so it needs them as they are in STOCK_DEFAULTS.
+_PAPER_ONLY_SETTINGS = {
+    "target_species": "DefaultSpeciesSet",
+    "compatibility_normalize": "DefaultGenome",
+    "compatibility_excess_coefficient": "DefaultGenome",
+}
+
+
+@cache
+def _read_bundled_config(name: str) -> Config:
+    """Read one of the .ini files in this folder."""
+    return parse_config(read_text(_HERE / name), name, SCHEMA)
+
+
+def _merge_sections(config: Config) -> Data:
+    """Return the settings of all the sections in one dict."""
+    merged: Data = {}
+    for section in config.values():
+        merged.update(section)
+    return merged
+
+
+def _add_speciation_defaults(config: Config, target_species: int, source: str) -> Config:
+    """Add the defaults that suit the config's speciation, without overruling the user's settings.
+
+    A config that names no speciation gets neat-python's, unless it uses a setting that only the
+    paper's has. `target_species` is the default under the paper's. Raise InputError for a clash.
+    """
+    speciation = config.get("DefaultSpeciesSet", {}).get("speciation")
+    if speciation == "paper":
+        paper_defaults: Config = {
+            "DefaultGenome": {"compatibility_normalize": False},
+            "DefaultSpeciesSet": {"target_species": target_species},
+        }
+        return layered(STOCK_DEFAULTS, paper_defaults, config)
+
+    config = layered(STOCK_DEFAULTS, config)
+    corrections = []  # the changes that neat-python's speciation would need
+    for name, section in _PAPER_ONLY_SETTINGS.items():
+        stock_value = STOCK_DEFAULTS[section][name]
+        if config[section][name] != stock_value:
+            corrections.append(f"{name}={stock_value}".lower())
+    if corrections and speciation:
+        raise InputError(
+            f"{source}: speciation is neat-python, which needs {listed(corrections)}. "
+            "Set that too, or set speciation=paper."
+        )
+    if corrections:
+        config["DefaultSpeciesSet"]["speciation"] = "paper"
+    return config
+
+
+class ConfiguredNeat(NeatBased):
+    """This base class is the part of `Neat` that deals with settings."""
+
+    schema = SCHEMA
+    tunes_user_tasks = True  # if so, a task with no config of its own also gets own-task.ini
+    evolves_cppns = False
+    _task: BaseTask
+    _config: Config
+
+    @classmethod
+    def genome_shape(cls, task: BaseTask) -> NetworkShape:
+        """Return the shape of the network that a genome encodes directly."""
+        return network_shape(task)
+
+    @classmethod
+    def defaults(cls, task: BaseTask) -> Config:
+        """Return the bundled settings that suit the task, with its inputs and outputs."""
+        inputs, outputs, kind, *_ = cls.genome_shape(task)
+        layers = [_read_bundled_config("defaults.ini")]
+        if cls.tunes_user_tasks and not task.configs("neat"):
+            layers.append(_read_bundled_config("own-task.ini"))
+            if kind == "ctrnn":
+                layers.append(_read_bundled_config("own-ctrnn.ini"))
+        from_task = {
+            "num_inputs": inputs,
+            "num_outputs": outputs,
+            "feed_forward": kind == "feed-forward",
+        }
+        return layered(*layers, {"DefaultGenome": from_task})
+
+    @classmethod
+    def default_target_species(cls, task: BaseTask) -> int:
+        """Return the default of target_species under the paper's speciation."""
+        return 0 if task.configs("neat") else 5
+
+    @classmethod
+    def with_file(cls, task: BaseTask, defaults: Config, from_file: Config) -> Config:
+        """Merge a partial config into the defaults. A whole neat-python config gets no tuning.
+
+        A file is whole if it has over half of the genome settings that neat-python requires. Any
+        that it lacks stay missing, for `checked` to report.
+        """
+        present = _REQUIRED.intersection(from_file.get("DefaultGenome", ()))
+        if len(present) <= len(_REQUIRED) / 2:
+            return layered(defaults, from_file)
+        # Of the defaults, keep only the sections that are not NEAT's, and what the task dictates.
+        kept = {name: section for name, section in defaults.items() if name not in SCHEMA}
+        kept["DefaultGenome"] = {name: defaults["DefaultGenome"][name] for name in _FROM_THE_TASK}
+        untuned = layered(kept, neat_config.OPTIONAL, STOCK_DEFAULTS)
+        del untuned["DefaultSpeciesSet"]["speciation"]  # `checked` infers it from other settings
+        return layered(untuned, from_file)
+
+    @classmethod
+    def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
+        """Return the config with all defaults filled in. Raise InputError if it cannot be used."""
+        inputs, outputs, kind, *_ = cls.genome_shape(task)
+        config = _add_speciation_defaults(config, cls.default_target_species(task), source)
+        config = neat_config.complete(config, source, inputs, outputs)
+        genome = config["DefaultGenome"]
+        if kind != "feed-forward" and genome["feed_forward"]:
+            raise InputError(
+                f"{source}, [DefaultGenome]: this task's networks are {kind}. "
+                "Start the run with feed_forward set to false."
+            )
+        hidden = max(genome["num_hidden"], genome["num_hidden_max"])
+        links_per_genome = inputs * outputs + hidden * (inputs + outputs)
+        genes = config["NEAT"]["pop_size"] * links_per_genome
+        if genes > _MOST_GENES:
+            raise InputError(
+                f"{source}: the first generation would hold {genes:,} genes, and the limit is "
+                f"{_MOST_GENES:,}. Lower pop_size or num_hidden."
+            )
+        time_settings = neat_config.timing_in(genome)
+        if time_settings and kind != "ctrnn":
+            raise InputError(
+                f"{source}, [DefaultGenome]: {time_settings[0]} would do nothing, as only a CTRNN "
+                "has time constants. Remove it, or in your own task write Task(..., ctrnn=True)."
+            )
+        return config
+
+    def unused_settings(self) -> dict[str, list[str]]:
+        """Return the settings that can have no effect in this run, grouped by the reason."""
+        unused = {}
+        if self.genome_shape(self._task).kind != "ctrnn":
+            names = ["lag_before_activation", "time_constant_mutate_power"]
+            unused["the networks are not CTRNNs"] = names
+        if self._config["DefaultGenome"]["feed_forward"]:
+            unused["the networks have no loops"] = ["initial_output_links", "initial_self_links"]
+        if not self.evolves_cppns:
+            unused["only HyperNEAT has CPPNs"] = ["gentle_functions"]
+        if self._config["DefaultSpeciesSet"]["target_species"] == 1:
+            unused["target_species is 1"] = ["compatibility_threshold"]
+        return unused
+
+    def remarks(self, history: list[Data]) -> list[str]:
+        """Warn of changed settings that had no effect, and of species that were too small."""
+        # An unused setting is not refused, since the arms of a comparison share one config.
+        remarks = []
+        default_config = layered(neat_config.OPTIONAL, STOCK_DEFAULTS, self.defaults(self._task))
+        defaults = _merge_sections(default_config)
+        actual = _merge_sections(self._config)
+        for reason, names in self.unused_settings().items():
+            changed = [name for name in names if actual[name] != defaults[name]]
+            if changed:
+                remarks.append(f"Setting {listed(changed)} had no effect, as {reason}.")
+        return remarks + self._warn_of_tiny_species(history)
+
+    def _warn_of_tiny_species(self, history: list[Data]) -> list[str]:
+        """Return a warning if most genomes were in species of one or two, where everyone breeds."""
+        sizes: list[int] = []  # of every species in every generation
+        for entry in history:
+            sizes += entry["species"].values()
+        in_tiny_species = sum(size for size in sizes if size <= 2)
+        pop_size = self._config["NEAT"]["pop_size"]
+        if pop_size < 10 or in_tiny_species <= sum(sizes) / 2:
+            return []
+        species_config = self._config["DefaultSpeciesSet"]
+        if species_config["target_species"]:
+            advice = "Lower target_species"
+        else:
+            threshold = species_config["compatibility_threshold"]
+            advice = f"Raise compatibility_threshold (now {threshold:g})"
+        mean_species = len(sizes) / len(history)
+        return [
+            f"Most genomes were alone or nearly alone in their species ({mean_species:.0f} species "
+            f"for {pop_size} genomes), so there was little or no selection. "
+            f"{advice} in [DefaultSpeciesSet]."
+        ]
