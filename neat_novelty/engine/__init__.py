@@ -1,1 +1,4 @@
-"""Evolution itself: ask and tell. It knows no files, processes, clocks or budgets."""
+"""The engine breeds generations by ask and tell. It knows no files, processes, clocks or budgets.
+
+Start with `core.py`.
+"""

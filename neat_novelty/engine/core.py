@@ -1,14 +1,24 @@
-"""Ask and tell, over an evolver, a scorer and a repertoire. `search` and `Evolution` drive this."""
+"""The engine, which `search` and `Evolution` drive by ask and tell.
 
-from collections.abc import Callable, Sequence
+It joins three parts. The evolver breeds individuals, the scorer turns their outcomes into fitness,
+and the repertoire keeps the best individual for each kind of behaviour.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import count, cycle, islice, repeat
 
 import numpy as np
 
 from neat_novelty.base.files import Data
-from neat_novelty.engine.outcomes import difference, join, rounding_of, succeeded, task_line
+from neat_novelty.engine.map_elites import breed_from_repertoire
+from neat_novelty.engine.outcomes import (
+    describe_difference,
+    join_outcomes,
+    rounding_tolerances,
+    succeeded,
+    task_location,
+)
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Champion, Generation, Record, copy_for_user
 from neat_novelty.errors import TaskError
@@ -24,264 +34,303 @@ from neat_novelty.scoring.repertoire import (
 )
 from neat_novelty.task import BaseTask
 
-SEEDS = 1 << 30  # how many a run has for its trials, counted from `first_seed`
+_SEEDS_PER_RUN = 1 << 30  # each run seeds its trials from a block of this many numbers
 
 
 class Engine:
-    """A generation takes three calls: `ask`, `complete` with the outcomes, and `tell`.
+    """An Engine runs a generation in three calls: `ask`, `make_generation` and `tell`.
 
-    Only `tell` changes anything, so a generation that fails before it can be tried again.
+    Only `tell` changes anything, so a generation that fails before it can be run again. An elite is
+    an individual that survives from one generation to the next, and the rest are newcomers.
     """
 
     def __init__(self, task: BaseTask, plan: Plan) -> None:
-        self.task, self.plan, self.method = task, plan, find_method(task, plan.method)
-        self._scorer_seed, noise = np.random.SeedSequence([plan.seed, 1]).generate_state(2).tolist()
-        self.first_seed = noise * SEEDS
+        self.task = task
+        self.plan = plan
+        self.method = find_method(task, plan.method)
+        seeds = np.random.SeedSequence([plan.seed, 1])
+        self._scorer_seed, seed_block = seeds.generate_state(2).tolist()
+        self._first_seed = seed_block * _SEEDS_PER_RUN
         self.evolver = self._new_evolver(plan.seed)
         self.scorer = make_scorer(task, plan.method, plan.config, self._scorer_seed)
         self._needs_behaviors = needs_behaviors(self.method, plan.config)
         self.repertoire = self.new_repertoire()
         self.record = Record(noisy=bool(task.noisy))
         self._population: Keyed[Individual] | None = None
-        self._last: Outcomes | None = None  # those of the generation before
-        self._rows: dict[int, int] = {}  # an individual's key -> its row there
 
-    def _new_evolver(self, seed: int) -> Evolver:
-        evolver = evolver_class(self.plan.encoding)(self.task, self.plan.config, seed)
-        if self.plan.start:
-            self._adopt_starts(evolver, 0)
-        return evolver
-
-    def _adopt_starts(self, evolver: Evolver, told: int) -> None:
-        """A generation of the individuals to start from, with their mutants in any spare places.
-
-        If they fill several generations, the first of them come last, and so are the ones to breed.
-        """
-        size = len(evolver.ask())
-        first = (len(self.plan.start) - 1 - told) // size * size
-        saved = self.plan.start[first : first + size]
-        starts = [evolver.imported(evolver.from_data(self.task, data)) for data in saved]
-        parents = [(parent,) for parent in islice(cycle(starts), size - len(starts))]
-        evolver.adopt([*starts, *(evolver.children(parents) if parents else ())])
-
-    def new_repertoire(self) -> Repertoire:
-        return make_repertoire(self.task, RepertoireSettings.read(self.plan.config))
+        # The previous generation's outcomes are kept, so that elites need no second evaluation.
+        self._previous: Outcomes | None = None
+        self._row_by_key: dict[int, int] = {}
 
     def ask(self) -> Keyed[Individual]:
-        """The whole generation by key, the same until `tell`."""
+        """Return the current generation's individuals by key. They are the same until `tell`."""
         if self._population is None:
             self._population = Keyed.of(self.evolver.ask())
         return self._population
 
     def newcomers(self) -> np.ndarray:
-        """The indices of those whose outcomes are not remembered from the generation before."""
-        return (self._old_rows() < 0).nonzero()[0]
+        """Return the indices of the individuals that have no outcome from the last generation."""
+        return (self._previous_rows() < 0).nonzero()[0]
 
-    def _old_rows(self) -> np.ndarray:
-        """Return each individual's row in the last generation's outcomes, or -1 if it has none."""
+    def _previous_rows(self) -> np.ndarray:
+        """Return each individual's row in the previous outcomes, or -1 if it has none."""
         keys = self.ask().key_list
-        return np.fromiter(map(self._rows.get, keys, repeat(-1)), np.int64, len(keys))
+        rows = map(self._row_by_key.get, keys, repeat(-1))  # get(key, -1), with no Python loop
+        return np.fromiter(rows, np.int64, len(keys))
 
-    @property
-    def next_seed(self) -> int:
-        """That of the trial which the whole of this generation faces."""
-        return self.first_seed + self.record.used
+    def make_generation(self, indices: np.ndarray, outcomes: Outcomes) -> Generation:
+        """Pair each individual with its outcome.
 
-    def forget_outcomes(self) -> None:
-        """Elites then count as newcomers."""
-        self._rows = {}
-
-    def complete(self, indices: np.ndarray, outcomes: Outcomes) -> Generation:
-        """The generation, from the outcomes at these `indices` and the remembered rest."""
+        The individuals at `indices` have just had these `outcomes`. Elites keep their earlier ones.
+        """
         if self._needs_behaviors and not outcomes.behaviors.size and succeeded(outcomes).any():
             raise TaskError(
-                f"{task_line(self.task)}{self.method.name} needs to know what each individual did. "
-                "Give Outcome(behavior, objective) in place of the bare objective, or use the "
+                f"{task_location(self.task)}{self.method.name} needs to know what each individual "
+                "did. Give Outcome(behavior, objective) in place of the bare objective, or use the "
                 "method 'objective'."
             )
-        # Put the new outcomes below the last generation's, and look up each individual's row.
-        both = outcomes if self._last is None else join(self.task, [self._last, outcomes])
-        first_tried = len(both.objectives) - len(indices)
+
+        # Put the new outcomes below the previous generation's, and look up each individual's row.
+        table = outcomes
+        if self._previous is not None:
+            table = join_outcomes(self.task, [self._previous, outcomes])
+        first_new_row = len(table.objectives) - len(indices)
+        previous_rows = self._previous_rows()
+        rows = previous_rows.copy()
+        rows[indices] = np.arange(first_new_row, len(table.objectives))
+
+        # If the budget has cut the generation short, leave out the individuals with no outcome.
         population = self.ask()
-        old_rows = self._old_rows()
-        rows = old_rows.copy()
-        rows[indices] = np.arange(first_tried, len(both.objectives))
-        known = (rows >= 0).nonzero()[0]
-        keys, individuals = population.key_list, population.individuals
-        if len(known) < len(keys):  # the budget has cut the generation short
-            keys = [keys[index] for index in known]
-            individuals = picked(individuals, known)
-            rows, old_rows = rows[known], old_rows[known]
-        outcomes, champion = both.take(rows), self.record.champion
-        only_viable = self.method.needs_viable and (
-            outcomes.viable.any() or (champion and champion.viable)
-        )
+        keys = population.key_list
+        individuals = population.individuals
+        with_outcome = (rows >= 0).nonzero()[0]
+        if len(with_outcome) < len(keys):
+            keys = [keys[index] for index in with_outcome]
+            individuals = picked(individuals, with_outcome)
+            rows = rows[with_outcome]
+            previous_rows = previous_rows[with_outcome]
+        outcomes = table.take(rows)
+
+        # Once anyone has met the method's minimal criterion, only viable individuals can lead.
+        champion = self.record.champion
+        viable_champion = champion is not None and champion.viable
+        only_viable = self.method.needs_viable and (viable_champion or outcomes.viable.any())
         return Generation(
             keys,
             individuals,
             outcomes,
             seed=self.next_seed,
-            tried=rows >= first_tried,
-            new=old_rows < 0,
+            evaluated=rows >= first_new_row,
+            is_newcomer=previous_rows < 0,
             eligible=outcomes.viable if only_viable else succeeded(outcomes),
             wins=self.wins(outcomes),
             needs_viable=self.method.needs_viable,
         )
 
-    def wins(self, outcomes: Outcomes) -> np.ndarray:
-        """Return which of these trials count as solving the task."""
-        return outcomes.solved & outcomes.viable if self.method.needs_viable else outcomes.solved
-
-    def stops_at(self, champion: Champion | None) -> bool:
-        """Return whether this champion is a solution that ends the run."""
-        return bool(champion and champion.solved and not self.plan.keep_going)
-
-    def difference(self, before: Outcomes, now: Outcomes) -> str:
-        """Return how outcomes from two batches differ, by more than rounding, or ""."""
-        return difference(before, now, self.record.rounding)
-
-    def elites_changed(self, generation: Generation) -> bool:
-        """Whether any elite now has another outcome than in the generation before."""
-        if generation.new.all() or not self._last:
-            return False
-        before = self._last.take(self._old_rows()[~generation.new])
-        now = generation.outcomes.take(~generation.new)
-        scored = succeeded(before)  # the others may have given their places to a leader
-        return bool(self.difference(before.take(scored), now.take(scored)))
-
     def tell(self, generation: Generation, champion: Champion | None, last: bool = False) -> None:
         """Score a generation, record it, and breed the next.
 
         Args:
-            generation: From `complete`. One that the budget cut short is only recorded.
-            champion: The run's, now.
+            generation: From `make_generation`. If the budget cut it short, it is only recorded.
+            champion: The run's champion, counting this generation.
             last: Whether the budget ends here, so that nothing need be bred.
         """
-        outcomes = generation.outcomes
-        worked = succeeded(outcomes).nonzero()[0]
-        in_batches = self.task.takes_batches or self.plan.evolution is not None
-        if in_batches and len(worked) and not self.record.rounding:
-            self.record.rounding = rounding_of(outcomes)
-        if bare := not outcomes.behaviors.size:  # the objective is then all that one did
-            outcomes = Outcomes(outcomes.objectives[:, None], *outcomes[1:])
-        fitness, summary = np.full(len(generation.keys), -np.inf), {}
-        if len(generation.keys) == len(self.ask()) and len(worked):
-            fitness[worked] = score(self.scorer, outcomes.take(worked), generation.new[worked])
-            summary = self.scorer.summary()
-            self._last = generation.outcomes
-            self._rows = dict(zip(generation.keys, count()))
-
         record = self.record
-        record.used += int(np.count_nonzero(generation.tried))
-        if record.champion and champion and champion.viable > record.champion.viable:
-            self.repertoire = self.new_repertoire()  # none of its members was viable
-        shown = worked[generation.tried[worked]]
-        if len(shown):
-            record.bare = bare
-            record.add_behaviors(outcomes.behaviors.take(shown, axis=0))
-        offered = (generation.tried & generation.eligible).nonzero()[0]
-        if not bare and len(offered):
+        outcomes = generation.outcomes
+        successful = succeeded(outcomes).nonzero()[0]  # the indices of trials that did not fail
+
+        # Outcomes that are computed in batches may vary by rounding. Estimate how much, once.
+        in_batches = self.task.takes_batches or self.plan.evolution is not None
+        if in_batches and len(successful) and not record.rounding:
+            record.rounding = rounding_tolerances(outcomes)
+
+        # If the task gives no behaviour, the objective stands in for one.
+        objective_only = not outcomes.behaviors.size
+        if objective_only:
+            outcomes = outcomes._replace(behaviors=outcomes.objectives[:, np.newaxis])
+
+        # Score a whole generation, and remember its outcomes for the elites.
+        fitness = np.full(len(generation.keys), -np.inf)
+        scorer_summary = {}
+        is_whole = len(generation.keys) == len(self.ask())
+        if is_whole and len(successful):
+            is_newcomer = generation.is_newcomer[successful]
+            fitness[successful] = score(self.scorer, outcomes.take(successful), is_newcomer)
+            scorer_summary = self.scorer.summary()
+            self._previous = generation.outcomes
+            self._row_by_key = dict(zip(generation.keys, count()))
+
+        # Record the new trials.
+        record.used += int(np.count_nonzero(generation.evaluated))
+        new_trials = successful[generation.evaluated[successful]]
+        if len(new_trials):
+            record.bare = objective_only
+            record.add_behaviors(outcomes.behaviors.take(new_trials, axis=0))
+
+        # Offer them to the repertoire. The first viable champion empties it of unviable members.
+        if record.champion and champion and champion.viable and not record.champion.viable:
+            self.repertoire = self.new_repertoire()
+        offered = (generation.evaluated & generation.eligible).nonzero()[0]
+        if len(offered) and not objective_only:
             seeds = [generation.seed] * len(offered)
             individuals = picked(generation.individuals, offered)
             self.repertoire.offer(individuals, seeds, outcomes.take(offered))
+
+        # Add the generation to the history.
         if champion:
             entry = {"evaluations": record.used, "objective": champion.objective}
-            if len(worked):
-                entry["mean_objective"] = float(outcomes.objectives[worked].sum()) / len(worked)
-            # In a noisy task each member is its cell's luckiest trial, which measures nothing.
-            grid = {} if record.noisy else self.repertoire.figures()
-            record.history.append(entry | self.evolver.summary() | summary | grid)
-        record.crown(champion)
-        if record.noisy and self.plan.evolution is None:  # a user's own loop tries everyone anyway
-            self.forget_outcomes()
+            if len(successful):
+                total = float(outcomes.objectives[successful].sum())
+                entry["mean_objective"] = total / len(successful)
+            entry |= self.evolver.summary()
+            entry |= scorer_summary
+            if not record.noisy:  # or each member is its cell's luckiest, which measures nothing
+                entry |= self.repertoire.figures()
+            record.history.append(entry)
+        record.set_champion(champion)
 
+        # A noisy search evaluates its elites again. An `Evolution` always evaluates everyone.
+        if record.noisy and self.plan.evolution is None:
+            self.forget_outcomes()
         if not (last or self.stops_at(champion)):
             self._breed(fitness)
 
     def _breed(self, fitness: np.ndarray) -> None:
-        """If every trial failed there are no parents, and the same generation is tried again."""
-        seed = self.next_seed - self.record.retrials  # so that repeats do not change the course
+        """Make the next generation. If every trial failed, the same generation is run again."""
+        seed = self.next_seed - self.record.retrials  # so that retrials do not change the course
+        evaluated = len(self.record.history) * len(fitness)
         self._population = None
-        if self.record.champion is None:  # nothing has ever worked, so nothing is worth keeping
+        if self.record.champion is None:  # every trial so far has failed, so begin again
             self.evolver = self._new_evolver(seed)
-        elif (told := len(self.record.history) * len(fitness)) < len(self.plan.start):
-            self._adopt_starts(self.evolver, told)
+        elif evaluated < len(self.plan.start):
+            self._adopt_start(self.evolver, evaluated)
         elif self.method.from_repertoire and self.repertoire.members:
-            breed_from(self.evolver, self.repertoire, len(fitness), seed)
-        elif fitness[fitness.argmax()] > -np.inf:
+            breed_from_repertoire(self.evolver, self.repertoire, len(fitness), seed)
+        elif fitness[fitness.argmax()] > -np.inf:  # argmax is quicker than max
             try:
                 self.evolver.tell(fitness)
             except PopulationDied as error:
                 self.record.note = str(error)
 
+    def _new_evolver(self, seed: int) -> Evolver:
+        evolver = evolver_class(self.plan.encoding)(self.task, self.plan.config, seed)
+        if self.plan.start:
+            self._adopt_start(evolver, evaluated=0)
+        return evolver
+
+    def _adopt_start(self, evolver: Evolver, evaluated: int) -> None:
+        """Give the evolver a generation of the user's `start`, filled up with their mutants.
+
+        A long `start` is cut into generations, which are run from the back of the list to the
+        front. The front ones are therefore the ones that breed.
+        """
+        size = len(evolver.ask())
+        last_waiting = len(self.plan.start) - evaluated - 1
+        first = last_waiting // size * size  # rounded down to the start of its generation
+        saved = self.plan.start[first : first + size]
+        individuals = [evolver.imported(evolver.from_data(self.task, data)) for data in saved]
+        if len(individuals) < size:
+            parents = islice(cycle(individuals), size - len(individuals))
+            individuals += evolver.children([(parent,) for parent in parents])
+        evolver.adopt(individuals)
+
+    def new_repertoire(self) -> Repertoire:
+        return make_repertoire(self.task, RepertoireSettings.read(self.plan.config))
+
+    @property
+    def next_seed(self) -> int:
+        """Return the seed of the next trial. Every trial of one generation uses the same seed."""
+        return self._first_seed + self.record.used
+
+    def forget_outcomes(self) -> None:
+        """Forget the elites' outcomes, so that they count as newcomers."""
+        self._row_by_key = {}
+
+    def wins(self, outcomes: Outcomes) -> np.ndarray:
+        """Return which of these trials count as solving the task."""
+        if self.method.needs_viable:
+            return outcomes.solved & outcomes.viable
+        return outcomes.solved
+
+    def stops_at(self, champion: Champion | None) -> bool:
+        """Return whether this champion is a solution that ends the run."""
+        return champion is not None and champion.solved and not self.plan.keep_going
+
+    def difference(self, before: Outcomes, now: Outcomes) -> str:
+        """Describe how outcomes from two batches differ by more than rounding, or return ""."""
+        return describe_difference(before, now, self.record.rounding)
+
+    def elites_changed(self, generation: Generation) -> bool:
+        """Return whether any elite now has another outcome than in the previous generation."""
+        if generation.is_newcomer.all() or self._previous is None:
+            return False
+        is_elite = ~generation.is_newcomer
+        before = self._previous.take(self._previous_rows()[is_elite])
+        now = generation.outcomes.take(is_elite)
+        # An individual that `Leader` replaced with a guest was never run, and is marked as failed.
+        was_scored = succeeded(before)
+        return bool(self.difference(before.take(was_scored), now.take(was_scored)))
+
     def figures(self) -> dict[str, float]:
-        last = self.record.history[-1] if self.record.history else {}
-        return self.scorer.figures() | {name: last[name] for name in GRID_FIGURES if name in last}
+        """Return the scorer's figures, and the repertoire's from the latest generation."""
+        latest = self.record.history[-1] if self.record.history else {}
+        grid_figures = {name: latest[name] for name in GRID_FIGURES if name in latest}
+        return self.scorer.figures() | grid_figures
 
     def result(self, display: Display) -> Result:
-        """What has been found so far, once there is a champion."""
-        task, record, parts = self.task, self.record, list(self.record.behaviors)
+        """Return what has been found so far. There must be a champion."""
+        # The bulky parts are built only if they are asked for, from these snapshots.
+        task = self.task
         archive = self.scorer.archive.copy()
-        members, places = list(self.repertoire.members), self.repertoire.state()
-        fetchers: dict[str, Callable[[], object]] = {
-            "archive": lambda: archive,
-            "behaviors": lambda: np.concatenate(parts),
-            "repertoire": lambda: _as_elites(task, members, places),
-        }
-        figures = record.figures if record.done else self.figures()
-        result = replace(record.result(task, self.plan), figures=figures, display=display)
-        return result.fetching(lambda name: fetchers[name]())
+        behaviors = list(self.record.behaviors)
+        members = list(self.repertoire.members)
+        repertoire_state = self.repertoire.state()
+
+        def fetch(name: str) -> object:
+            if name == "archive":
+                return archive
+            if name == "behaviors":
+                return np.concatenate(behaviors)
+            return _list_elites(task, members, repertoire_state)
+
+        figures = self.record.figures if self.record.done else self.figures()
+        result = self.record.result(task, self.plan)
+        return replace(result, figures=figures, display=display).fetching(fetch)
 
     def state(self) -> Data:
+        """Return all that `restore` needs to go on exactly from here."""
         members = self.evolver.pack(self.repertoire.members)
         return {
             "evolver": self.evolver.state(),
             "scorer": self.scorer.state(),
             "record": self.record.state(),
             "repertoire": self.repertoire.state() | {"members": members},
-            "known": list(self._rows),
-            "last": self._last and list(self._last),
+            "known": list(self._row_by_key),
+            "last": self._previous,
         }
-
-    def restored(self, champion: Data) -> Champion:
-        """Return the champion whose `state` this is."""
-        return Champion.restored(champion, partial(self.evolver.from_data, self.task))
 
     def restore(self, state: Data) -> None:
         self.evolver.restore(state["evolver"])
         self.scorer = make_scorer(self.task, self.plan.method, self.plan.config, self._scorer_seed)
         self.scorer.restore(state["scorer"])
-        self.record = Record.restored(state["record"], self.task, self.plan)
+        self.record = Record.from_state(state["record"], self.task, self.plan)
         self.repertoire = self.new_repertoire()
-        if saved := state["repertoire"]:
-            self.repertoire.restore(saved, self.evolver.unpack(self.task, saved["members"]))
-        self._population, self._last = None, state["last"] and Outcomes(*state["last"])
-        self._rows = dict(zip(state["known"], count()))
+        if state["repertoire"]:
+            members = self.evolver.unpack(self.task, state["repertoire"]["members"])
+            self.repertoire.restore(state["repertoire"], members)
+        self._population = None
+        self._previous = Outcomes(*state["last"]) if state["last"] else None
+        self._row_by_key = dict(zip(state["known"], count()))
 
 
-def breed_from(evolver: Evolver, repertoire: Repertoire, size: int, seed: int) -> None:
-    """map-elites: a generation of mutants of members. Some are first crossed with a random one.
-
-    A parent is the newest of a few random members, as gains are likeliest beside recent ones.
-    """
-    members, rng = repertoire.members, np.random.default_rng(seed)
-    tournament, frontier, crossed = evolver.parentage
-    tournament = min(tournament, max(8, len(members) // 10))  # or a few would win them all
-    drawn = rng.integers(len(members), size=(size, tournament))
-    newest = drawn[np.arange(size), repertoire.seeds[drawn].argmax(axis=1)]  # seeds only rise
-    # Empty cells lie beside those that were filled last, whose members are listed last.
-    explorers = int(frontier * size)
-    newest[:explorers] = drawn[:explorers].max(axis=1)
-    parents = [members[place] for place in newest.tolist()]
-    mates = [members[i] for i in rng.integers(len(members), size=int(crossed * size)).tolist()]
-    parents[: len(mates)] = evolver.children(list(zip(parents, mates)))
-    evolver.adopt(evolver.children([(parent,) for parent in parents]))
-
-
-def _as_elites(task: BaseTask, members: Sequence[Individual], places: Data) -> list[Elite]:
-    """A repertoire's members with its `state`, as a result shows them: the best first."""
-    rows, seeds = places["rows"], places["seeds"]
-    return [
-        Elite(copy_for_user(task, members[i]), rows[i, :-1], float(rows[i, -1]), int(seeds[i]))
-        for i in np.argsort(-rows[:, -1], kind="stable").tolist()
-    ]
+def _list_elites(task: BaseTask, members: Sequence[Individual], state: Data) -> list[Elite]:
+    """Return a repertoire's members as a result shows them, best first, given its `state`."""
+    # Each row holds a member's behaviour, and then its objective.
+    behaviors = state["rows"][:, :-1]
+    objectives = state["rows"][:, -1]
+    elites = []
+    for index in np.argsort(-objectives, kind="stable").tolist():
+        individual = copy_for_user(task, members[index])
+        seed = int(state["seeds"][index])
+        elites.append(Elite(individual, behaviors[index], float(objectives[index]), seed))
+    return elites

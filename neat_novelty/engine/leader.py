@@ -1,18 +1,19 @@
-"""The leader of a user's own loop, who is the best of the generation that was told last."""
+"""An `Evolution`'s leader, which is the best individual of its latest generation."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.outcomes import succeeded
-from neat_novelty.engine.record import Champion, Generation, better
+from neat_novelty.engine.record import Champion, Generation
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 
-_RELATIVE = (
+_OUTCOMES_VARY = (
     "An elite's outcome changed, so outcomes are relative or noisy, or were told in another order "
     "than ask's list. The champion is the best of the last generation."
 )
@@ -22,76 +23,97 @@ _ONE_TRIAL = (
 )
 
 
-class Leader:
-    """Every generation holds the last leader, so that a second trial can show luck.
+class _Guest(NamedTuple):
+    position: int  # the index of the child that it replaces
+    earlier_outcome: Outcomes
 
-    If the method did not keep it, it is a guest in the place of one child, and does not breed.
+
+class Leader:
+    """A Leader keeps the last generation's best in the next, where a second trial can show noise.
+
+    If the method did not keep that individual, it is a guest: it replaces one child, and does not
+    breed.
     """
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self.best: Champion | None = None
-        self._guest: tuple[int, Outcomes] | None = None  # its index, and its earlier outcome
+        self._guest: _Guest | None = None
 
     def individuals(self) -> Sequence[Individual]:
-        """Return the generation that is to be tried."""
+        """Return the individuals to evaluate, including any guest."""
         individuals = self._engine.ask().individuals
-        if not (self.best and self._guest):
-            return individuals
-        with_guest = list(individuals)
-        with_guest[self._guest[0]] = self.best.individual
-        return with_guest
+        if self.best and self._guest:
+            individuals = list(individuals)
+            individuals[self._guest.position] = self.best.individual
+        return individuals
 
-    def generation(self, outcomes: Outcomes) -> Generation:
-        """Return the generation that had these outcomes. This changes nothing."""
-        generation = self._engine.complete(np.arange(len(self._engine.ask())), outcomes)
+    def make_generation(self, outcomes: Outcomes) -> Generation:
+        """Pair the individuals with their outcomes. This changes nothing."""
+        everyone = np.arange(len(self._engine.ask()))
+        generation = self._engine.make_generation(everyone, outcomes)
         return replace(generation, individuals=self.individuals())
 
     def tell(self, generation: Generation) -> None:
         """Find the new leader and the champion, and have the engine breed."""
         engine = self._engine
         record = engine.record
-        if self._any_changed(generation):
-            record.mark_noisy(_RELATIVE)
+        if self._any_outcome_changed(generation):
+            record.mark_noisy(_OUTCOMES_VARY)
         if record.noisy:
             record.remark(_ONE_TRIAL)
 
-        anyone = replace(generation, eligible=succeeded(generation.outcomes))
-        index = (generation if generation.eligible.any() else anyone).best()
-        self.best = None if index is None else generation.champion(index)
-        champion = better(record.champion, self.best)
-        if record.noisy and self.best and champion and self.best.viable >= champion.viable:
-            champion = self.best
+        index = generation.best()
+        if index is None:  # nobody is viable, so any trial that did not fail may lead
+            index = replace(generation, eligible=succeeded(generation.outcomes)).best()
+        self.best = None if index is None else generation.as_champion(index)
 
-        guest = self._guest[0] if self._guest else None
-        engine.tell(generation if guest is None else generation.without(guest), champion)
+        guest_index = self._guest.position if self._guest else None
+        breeders = generation if guest_index is None else generation.without(guest_index)
+        engine.tell(breeders, self._choose_champion())
         self._guest = None
-        if index is None or record.note:
-            return
-        if index == guest or generation.keys[index] not in engine.ask():
-            self._make_room(generation.outcomes.take([index]))
 
-    def _any_changed(self, generation: Generation) -> bool:
+        if index is None or record.note:  # there is no leader, or no next generation
+            return
+        was_kept = index != guest_index and generation.keys[index] in engine.ask()
+        if not was_kept:
+            self._add_guest(generation.outcomes.take([index]))
+
+    def _choose_champion(self) -> Champion | None:
+        """Return the better of the leader and the old champion. A tie keeps the champion."""
+        record = self._engine.record
+        if self.best is None:
+            return record.champion
+        if record.champion is None or self.best.rank > record.champion.rank:
+            return self.best
+        if record.noisy and self.best.viable >= record.champion.viable:
+            return self.best  # as old objectives prove nothing
+        return record.champion
+
+    def _any_outcome_changed(self, generation: Generation) -> bool:
         """Return whether the guest, or any elite, now has another outcome than before."""
         if self._guest:
-            index, before = self._guest
-            if self._engine.difference(before, generation.outcomes.take([index])):
+            outcome = generation.outcomes.take([self._guest.position])
+            if self._engine.difference(self._guest.earlier_outcome, outcome):
                 return True
         return self._engine.elites_changed(generation)
 
-    def _make_room(self, outcome: Outcomes) -> None:
-        """The last child gives up its place, unless it is one of the individuals to start from."""
+    def _add_guest(self, outcome: Outcomes) -> None:
+        """Let the leader replace the last child, unless the user's `start` is still being run."""
         engine = self._engine
         size = len(engine.ask())
-        if len(engine.record.history) * size >= len(engine.plan.start):
+        evaluated = len(engine.record.history) * size
+        if evaluated >= len(engine.plan.start):
             last_child = max(engine.newcomers().tolist(), default=size - 1)
-            self._guest = last_child, outcome
+            self._guest = _Guest(last_child, outcome)
 
     def state(self) -> Data:
-        return {"leader": self.best and self.best.state(), "guest": self._guest}
+        leader = self.best.state() if self.best else None
+        return {"leader": leader, "guest": self._guest}
 
     def restore(self, state: Data) -> None:
-        self.best = state["leader"] and self._engine.restored(state["leader"])
+        if state["leader"]:
+            self.best = Champion.from_state(state["leader"], self._engine.task, self._engine.plan)
         if state.get("guest"):
-            index, outcome = state["guest"]
-            self._guest = index, Outcomes(*outcome)
+            position, outcome = state["guest"]
+            self._guest = _Guest(position, Outcomes(*outcome))

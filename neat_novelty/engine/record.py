@@ -1,8 +1,10 @@
-"""What evolution has seen: a generation, the champion, and the record of the whole run."""
+"""What a run has seen: a generation with its outcomes, the champion, and the run's record.
 
-from collections.abc import Callable, Sequence
+Checkpoints store `Champion` and `Record` under their field names, so those names must not change.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import cast
 
 import numpy as np
@@ -16,12 +18,12 @@ from neat_novelty.result import AnyIndividual, Individual, Result
 from neat_novelty.scoring.repertoire import GRID_FIGURES, GRID_SUMS
 from neat_novelty.task import BaseTask, NetworkShape
 
-_MOST_NUMBERS = 500_000  # of behaviour; beyond that, every second one is dropped
+_MOST_NUMBERS = 500_000  # in all the behaviours that a record keeps
 
 
 @dataclass(frozen=True)
 class Champion:
-    """The best individual so far. Fitness plays no part in choosing it."""
+    """A Champion is the best individual so far. Fitness plays no part in choosing it."""
 
     individual: Individual
     seed: int  # of the trial that chose it
@@ -32,81 +34,90 @@ class Champion:
     after_solver: int = 0  # how many of its generation were evaluated after the first solver
 
     @property
-    def standing(self) -> tuple[bool, bool]:
+    def tier(self) -> tuple[bool, bool]:
+        """Return the part of the rank that no objective can make up for."""
         return self.viable, self.solved
 
     @property
     def rank(self) -> tuple[bool, bool, bool, float]:
-        """A viable individual leads, then a solver, then a mean, and then a higher objective."""
-        return *self.standing, self.measured, self.objective
+        """Return a sort key, which is larger for a better champion."""
+        return self.viable, self.solved, self.measured, self.objective
 
     def with_mean(self, objective: float) -> "Champion":
-        """Return it with a mean of retrials. Its generation's first solver may have been lucky."""
+        """Return a copy whose objective is a mean of retrials."""
+        # The generation's first solver may have been lucky, so later evaluations count after all.
         return replace(self, objective=objective, measured=True, after_solver=0)
 
     def state(self) -> Data:
+        """Return every field by name, in a form that a checkpoint can hold."""
         return vars(self) | {"individual": self.individual.to_data()}
 
     @classmethod
-    def restored(cls, state: Data, from_data: Callable[[Data], Individual]) -> "Champion":
-        return replace(cls(**state), individual=from_data(state["individual"]))
-
-
-def better(champion: Champion | None, rival: Champion | None) -> Champion | None:
-    """A tie leaves the champion."""
-    return max(filter(None, (champion, rival)), key=lambda one: one.rank, default=None)
+    def from_state(cls, state: Data, task: BaseTask, plan: Plan) -> "Champion":
+        individual = evolver_class(plan.encoding).from_data(task, state["individual"])
+        return replace(cls(**state), individual=individual)
 
 
 @dataclass(frozen=True)
 class Generation:
-    """The individuals that have outcomes, in `ask`'s order. Each array has a place for each."""
+    """A Generation holds individuals and their outcomes. Each array has an entry for each."""
 
     keys: list[int]
     individuals: Sequence[Individual]
     outcomes: Outcomes
     seed: int  # of the trial that they all faced
-    tried: np.ndarray  # false for an elite that kept its earlier outcome
-    new: np.ndarray  # false for an elite that was scored before
+    evaluated: np.ndarray  # false for an elite that kept its earlier outcome
+    is_newcomer: np.ndarray  # false for an elite that was scored before
     eligible: np.ndarray  # whether it may be the champion, or enter the repertoire
     wins: np.ndarray  # whether its trial counts as solving the task
     needs_viable: bool  # whether the method has a minimal criterion
-    examined: bool = False  # whether `wins` come from a further test, after all the trials
+    examined: bool = False  # whether `wins` come from the task's `examine`, after all the trials
 
     def ranked(self) -> list[int]:
-        """The places of the eligible, the highest objective first."""
+        """Return the indices of the eligible individuals, with the highest objective first."""
         order = np.argsort(-self.outcomes.objectives, kind="stable")
         return order[self.eligible[order]].tolist()
 
     def best(self) -> int | None:
-        """Return the index of the best solver, or else of the highest objective."""
-        solvers = (self.eligible & self.wins).nonzero()[0]
-        indices = solvers if len(solvers) else self.eligible.nonzero()[0]
-        return int(indices[self.outcomes.objectives[indices].argmax()]) if len(indices) else None
+        """Return the index of the best solver, or else of the highest objective, or else None."""
+        candidates = (self.eligible & self.wins).nonzero()[0]
+        if not len(candidates):
+            candidates = self.eligible.nonzero()[0]
+        if not len(candidates):
+            return None
+        objectives = self.outcomes.objectives[candidates]
+        return int(candidates[objectives.argmax()])
 
-    def champion(self, index: int) -> Champion:
+    def as_champion(self, index: int) -> Champion:
+        """Return the individual at this index, with its outcome, as a Champion."""
+        solved = bool(self.wins[index])
         return Champion(
             self.individuals[index],
             self.seed,
             float(self.outcomes.objectives[index]),
-            solved=bool(self.wins[index]),
+            solved,
             viable=bool(self.outcomes.viable[index]) or not self.needs_viable,
-            after_solver=int(self._after_solver().sum()) if self.wins[index] else 0,
+            after_solver=int(self._after_first_solver().sum()) if solved else 0,
         )
 
-    def _after_solver(self) -> np.ndarray:
-        """Return which were evaluated after the first solver."""
-        solvers = self.wins & self.tried & (not self.examined)
-        return self.tried & (solvers.cumsum() > solvers)
+    def _after_first_solver(self) -> np.ndarray:
+        """Return which individuals were evaluated after the first solver."""
+        if self.examined:  # a solver is then found only after all the trials
+            return np.zeros_like(self.evaluated)
+        is_solver = self.wins & self.evaluated
+        # The running count of solvers exceeds an individual's own 0 or 1 if one came before it.
+        follows_solver = is_solver.cumsum() > is_solver
+        return self.evaluated & follows_solver
 
-    def up_to_solver(self) -> "Generation":
-        """Return it as if the evaluations had stopped at the first solver."""
+    def up_to_first_solver(self) -> "Generation":
+        """Return the generation as if its evaluations had stopped at the first solver."""
         if not np.count_nonzero(self.wins):
             return self
-        counted = ~self._after_solver()
-        return replace(self, tried=self.tried & counted, eligible=self.eligible & counted)
+        counted = ~self._after_first_solver()
+        return replace(self, evaluated=self.evaluated & counted, eligible=self.eligible & counted)
 
     def without(self, index: int) -> "Generation":
-        """Return it as if that individual's trial had failed."""
+        """Return the generation as if the trial of the individual at this index had failed."""
         others = np.arange(len(self.keys)) != index
         objectives = np.where(others, self.outcomes.objectives, -np.inf)
         outcomes = self.outcomes._replace(objectives=objectives)
@@ -115,28 +126,30 @@ class Generation:
 
 @dataclass
 class Record:
-    used: int = 0  # evaluations
-    retrials: int = 0  # those of `used` that were not an individual's first in its generation
+    """A Record holds the counts, the champion and the history of a whole run."""
+
+    used: int = 0  # evaluations so far
+    retrials: int = 0  # how many of them were not an individual's first in its generation
     solved_at: int | None = None  # the first solver's evaluation
     solved_in: int | None = None  # and its generation
     champion: Champion | None = None
     noisy: bool = False  # the task says so, or an individual has had two different outcomes
     bare: bool = False  # whether the task gives only an objective, which `behaviors` then holds
-    examined: list[int] = field(default_factory=list)  # keys that took the task's own test
+    examined: list[int] = field(default_factory=list)  # keys that took the task's `examine` test
     rounding: list[float] = field(default_factory=list)  # by which two outcomes may differ
     figures: dict[str, float] = field(default_factory=dict)
-    history: list[Data] = field(default_factory=list)
-    behaviors: list[np.ndarray] = field(default_factory=list)
-    seen: int = 0  # behaviours, of which every `stride`-th is kept
-    stride: int = 1
+    history: list[Data] = field(default_factory=list)  # an entry for each generation
+    behaviors: list[np.ndarray] = field(default_factory=list)  # an even sample, in blocks of rows
+    seen: int = 0  # how many behaviours there have been
+    stride: int = 1  # one behaviour in this many is kept
     seconds: float = 0.0
     note: str = ""  # why the population died, which ends a run
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # warnings for the user
     probed: list[Data] = field(default_factory=list)  # a study's measurements
     done: bool = False
 
     def remark(self, *texts: str) -> None:
-        """Each is kept once, as a run may be resumed many times under the same change."""
+        """Add remarks for the user, without repeating any, as a run may be resumed many times."""
         self.remarks += [text for text in texts if text not in self.remarks]
 
     def count_retrials(self, count: int) -> None:
@@ -147,30 +160,38 @@ class Record:
         """Record that outcomes vary, and drop the grid's figures, which came from lucky trials."""
         self.noisy = True
         self.remark(remark)
-        lucky = {*GRID_FIGURES, *GRID_SUMS}
-        self.history = [{k: v for k, v in row.items() if k not in lucky} for row in self.history]
+        dropped = {*GRID_FIGURES, *GRID_SUMS}
+        history = []  # of new entries, as earlier results share the old ones
+        for entry in self.history:
+            history.append({name: entry[name] for name in entry if name not in dropped})
+        self.history = history
 
     def add_behaviors(self, behaviors: np.ndarray) -> None:
-        self.behaviors.append(behaviors[-self.seen % self.stride :: self.stride].copy())
+        """Add to the sample of behaviours, and halve the sample whenever it grows too large."""
+        first_kept = -self.seen % self.stride  # the rows to skip, to reach a multiple of the stride
+        self.behaviors.append(behaviors[first_kept :: self.stride].copy())
         self.seen += len(behaviors)
-        while self.seen // self.stride * behaviors.shape[1] > _MOST_NUMBERS:
+        behavior_length = behaviors.shape[1]
+        while (self.seen // self.stride) * behavior_length > _MOST_NUMBERS:
             self.behaviors = [np.concatenate(self.behaviors)[::2].copy()]
             self.stride *= 2
 
-    def crown(self, champion: Champion | None) -> None:
-        """Make it the champion. The task is solved for as long as the champion solves it."""
+    def set_champion(self, champion: Champion | None) -> None:
+        """Record the champion. The task counts as solved only while the champion solves it."""
         self.champion = champion
         if champion and self.history:
             latest = {"evaluations": self.used, "objective": champion.objective}
+            # This makes a new entry, as earlier results share the old one.
             self.history[-1] = self.history[-1] | latest
         if not (champion and champion.solved):
-            self.solved_at = self.solved_in = None
+            self.solved_at = None
+            self.solved_in = None
         elif self.solved_at is None:
             self.solved_at = self.used - champion.after_solver
             self.solved_in = len(self.history)
 
     def result(self, task: BaseTask, plan: Plan) -> Result:
-        """Without its bulky parts, which `Result.fetching` adds."""
+        """Return the run's result without its bulky parts, which `Result.fetching` adds."""
         assert self.champion
         return Result(
             task=plan.task,
@@ -199,23 +220,25 @@ class Record:
         )
 
     def state(self) -> Data:
+        """Return every field by name, in a form that a checkpoint can hold."""
         return vars(self) | {
-            "champion": self.champion and self.champion.state(),
+            "champion": self.champion.state() if self.champion else None,
             "behaviors": [np.concatenate(self.behaviors)] if self.behaviors else [],
             "history": list(self.history),
         }
 
     @classmethod
-    def restored(cls, state: Data, task: BaseTask, plan: Plan) -> "Record":
+    def from_state(cls, state: Data, task: BaseTask, plan: Plan) -> "Record":
         record = cls(**state)
         if state.get("champion"):
-            from_data = partial(evolver_class(plan.encoding).from_data, task)
-            record.champion = Champion.restored(state["champion"], from_data)
-        return replace(record, noisy=record.noisy or bool(task.noisy))
+            record.champion = Champion.from_state(state["champion"], task, plan)
+        if task.noisy:
+            record.noisy = True
+        return record
 
 
 def copy_for_user(task: BaseTask, individual: Individual) -> AnyIndividual:
-    """A copy that the user may change, which knows the task's names."""
+    """Return a copy that the user may change. A network gets the task's input and output names."""
     copy = individual.copy()
     if isinstance(copy, Network) and isinstance(task.shape, NetworkShape):
         copy.names = task.shape.names

@@ -1,1 +1,4 @@
-"""Driving the engine with a task: retrials, folders, workers, progress and figures."""
+"""The runner drives the engine with a task, and adds retrials, folders, workers and figures.
+
+To follow a run, start with `loop/search.py`.
+"""

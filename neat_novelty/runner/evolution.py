@@ -1,4 +1,4 @@
-"""`Evolution`: ask and tell, for those who run the loop themselves."""
+"""The public class `Evolution`, which offers ask and tell to users who write their own loop."""
 
 import secrets
 import time
@@ -11,20 +11,20 @@ import numpy as np
 
 from neat_novelty.base.folders import locked, new_folder
 from neat_novelty.base.stored import reading
-from neat_novelty.engine.asked import AskedLists
+from neat_novelty.engine.ask_order import AskOrder
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.leader import Leader
-from neat_novelty.engine.outcomes import as_outcomes, holds_arrays
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import copy_for_user
+from neat_novelty.engine.validation import holds_arrays, parse_outcomes
 from neat_novelty.errors import FileError, InputError, TaskError
 from neat_novelty.method import Distance
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.result import Result
-from neat_novelty.runner.evolution_task import Described
+from neat_novelty.runner.evolution_task import EvolutionTask
 from neat_novelty.runner.figures import RunDisplay
-from neat_novelty.runner.noise.settings import TrialSettings
+from neat_novelty.runner.noise.retrials import TrialSettings
 from neat_novelty.runner.planning import BUDGET, ConfigLike, make_plan
 from neat_novelty.runner.starts import Start
 from neat_novelty.runner.storage import folder as runs
@@ -37,9 +37,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Draw = Callable[["Axes", Any], object]
-_ONLY_FOR_SEARCH = {"evaluations", "generations", "keep_going", "noisy", "on_generation", "out"}
-_ONLY_FOR_SEARCH |= {"workers", "cluster", "measure", *TrialSettings.rules()}
-_NOT_LISTS = Mapping | set | Outcome
+_ONLY_FOR_SEARCH = {
+    "evaluations", "generations", "keep_going", "noisy", "on_generation", "out", "workers",
+    "cluster", "measure", *TrialSettings.rules(),
+}  # fmt: skip
+_NOT_LISTS = Mapping | set | Outcome  # these are iterable, but are no sequence of outcomes
 
 
 class Evolution:
@@ -76,32 +78,38 @@ class Evolution:
         start: Start = (),
         **settings: object,
     ) -> None:
-        for name in _ONLY_FOR_SEARCH.intersection(settings):
+        refused = _ONLY_FOR_SEARCH.intersection(settings)
+        if refused:
             raise InputError(
-                f"Evolution takes no {name}: your own loop decides that. Leave it out."
+                f"Evolution takes no {refused.pop()}: your own loop decides that. Leave it out."
             )
-        described = Described(
+        stand_in = EvolutionTask(
             None, inputs, outputs, parameters=parameters, behavior=behavior, draw=draw,
             ctrnn=ctrnn, recurrent=recurrent, has_goal=has_goal, distance=distance,
             substrate=substrate, primitives=primitives,
         )  # fmt: skip
         if task is None:
-            task = described.taking(encoding)
-        elif vars(described) != vars(Described()):
+            stand_in.accept_encoding(encoding)
+            task = stand_in
+        elif vars(stand_in) != vars(EvolutionTask()):  # some argument is not at its default
             raise InputError("Evolution takes a task or a description. Leave out one of them.")
+        budget = int(BUDGET.high)  # in effect, no limit
         task, plan = make_plan(
-            task, method, seed, int(BUDGET.high), config, encoding, True, settings, start
-        )
-        stored = task.to_data() if isinstance(task, Described) else {}
-        self._begin(task, replace(plan, evolution=stored))
+            task, method, seed, budget, config, encoding,
+            keep_going=True, settings=settings, start=start,
+        )  # fmt: skip
+        description = task.to_data() if isinstance(task, EvolutionTask) else {}
+        self._set_up(task, replace(plan, evolution=description))
 
-    def _begin(self, task: BaseTask, plan: Plan) -> None:
+    def _set_up(self, task: BaseTask, plan: Plan) -> None:
+        """Create the attributes, for both `__init__` and `load`."""
         self._engine = Engine(task, plan)
         self._leader = Leader(self._engine)
-        self._lists: AskedLists | None = None  # None until the generation has been asked for
+        self._ask_order: AskOrder | None = None  # None until the generation has been asked for
         self._asked_at = time.perf_counter()
-        self._whole = True  # false if `tell` was cut off
-        self._saves: dict[Path, list[str | None]] = {}  # those that each folder may hold, as ours
+        self._mid_tell = False  # it stays true if `tell` is interrupted
+        # For each folder, the ids of the saves there that this evolution may overwrite.
+        self._save_ids: dict[Path, list[str | None]] = {}
 
     def ask(self) -> list[Any]:
         """Returns a list of the whole generation, which always includes the last `leader`.
@@ -111,12 +119,12 @@ class Evolution:
         engine = self._engine
         if engine.record.note:
             raise InputError(f"There is no next generation: {engine.record.note}")
-        if self._lists is None:
-            self._lists = AskedLists([])
+        if self._ask_order is None:
+            self._ask_order = AskOrder(saved_order=[])
             self._asked_at = time.perf_counter()
-        return self._lists.give(
-            [copy_for_user(engine.task, one) for one in self._leader.individuals()]
-        )
+        individuals = self._leader.individuals()
+        copies = [copy_for_user(engine.task, individual) for individual in individuals]
+        return self._ask_order.track(copies)
 
     def tell(self, outcomes: Iterable[Outcome | float] | Outcome) -> None:
         """Takes an `Outcome` for each individual, or one of arrays, and breeds a new generation.
@@ -126,31 +134,23 @@ class Evolution:
         """
         engine = self._engine
         count = len(engine.ask())
-        if self._lists is None:
+        if self._ask_order is None:
             raise InputError("tell takes the outcomes of one generation. Call ask() before each.")
-        told: Any = outcomes
-        if not (holds_arrays(outcomes) or isinstance(outcomes, np.ndarray)):
-            in_order = isinstance(outcomes, Iterable) and not isinstance(outcomes, _NOT_LISTS)
-            told = list(outcomes) if in_order else []
-            if len(told) != count:
-                raise TaskError(
-                    f"tell needs a list of {count} outcomes, one for each that ask gave, not "
-                    f"{len(told) if in_order else f'one {type(outcomes).__name__}'}"
-                )
-        checked = as_outcomes(engine.task, [told], count)
-        generation = self._leader.generation(checked.take(self._lists.positions(count)))
+        checked = parse_outcomes(engine.task, [_as_batch(outcomes, count)], count)
+        in_generation_order = checked.take(self._ask_order.positions(count))
+        generation = self._leader.make_generation(in_generation_order)
 
-        self._whole = False
+        self._mid_tell = True
         self._leader.tell(generation)
         engine.record.seconds += time.perf_counter() - self._asked_at
-        self._lists = None
-        self._whole = True
+        self._ask_order = None
+        self._mid_tell = False
 
     @property
     def leader(self) -> Any:
         """The best individual of the generation that you told last."""
         best = self._leader.best
-        return best and copy_for_user(self._engine.task, best.individual)
+        return copy_for_user(self._engine.task, best.individual) if best else None
 
     def result(self) -> Result:
         """Returns a `Result`, whose champion is the best individual so far.
@@ -168,24 +168,28 @@ class Evolution:
 
     def save(self, folder: str | Path) -> None:
         """Saves the evolution in a new folder, or in the one that holds its last save."""
-        if not self._whole:
+        if self._mid_tell:
             raise InputError("tell was interrupted, so this cannot be saved. Load the last save.")
         engine = self._engine
         folder = Path(folder).resolve()
-        again = folder in self._saves and (folder / runs.PLAN).exists()
-        with locked(folder) if again else new_folder(folder, ""):
-            last_save = (runs.load_state(folder, engine.plan) or {}).get("save")
-            if again and last_save not in self._saves[folder]:
+        saved_before = folder in self._save_ids and (folder / runs.PLAN).exists()
+        lock = locked(folder) if saved_before else new_folder(folder, "")
+        with lock:
+            last_state = runs.load_state(folder, engine.plan) or {}
+            last_id = last_state.get("save")
+            if saved_before and last_id not in self._save_ids[folder]:
                 raise FileError(
                     f"{folder}: another evolution has saved here since, and results are never "
                     "overwritten. Save this one in a new folder."
                 )
-            # The save is named before it is written, so Ctrl-C leaves one of two that are ours.
-            name = secrets.token_hex(8)
-            self._saves[folder] = [last_save, name]
-            own = {"save": name, "order": self._lists and self._lists.order_to_save()}
+            # After Ctrl-C the folder may hold the old save or the new, so both ids count as ours.
+            new_id = secrets.token_hex(8)
+            self._save_ids[folder] = [last_id, new_id]
             runs.start_run(folder, engine.plan)
-            runs.save_state(folder, engine.plan, engine.state() | self._leader.state() | own)
+            state = engine.state() | self._leader.state()
+            state["save"] = new_id
+            state["order"] = self._ask_order.order_to_save() if self._ask_order else None
+            runs.save_state(folder, engine.plan, state)
             if engine.record.champion:
                 runs.finish_run(folder, engine.task, self.result())
 
@@ -206,26 +210,45 @@ class Evolution:
         `draw` of your own.
         """
         folder = Path(folder).resolve()
-        evolution = object.__new__(cls)
+        evolution = object.__new__(cls)  # `__init__` would make a new plan
         data = runs.read_plan(folder)
         with reading(folder):
-            described = data["plan"].get("evolution")
-            if described is None:
+            description = data["plan"].get("evolution")
+            if description is None:
                 raise FileError(
                     f"{folder}: holds a search, not an Evolution. Use 'resume', or begin from its "
                     "champion with start=."
                 )
-            if described:
+            if description:  # it is empty if the evolution was given a task
                 code = {"primitives": primitives, "distance": distance, "draw": draw}
-                task = Described.from_data(described, code).taking(data["plan"]["encoding"])
+                task = EvolutionTask.from_data(description, code)
+                task.accept_encoding(data["plan"]["encoding"])
             where = str(folder / runs.PLAN)
             task, plan = plan_from_data(data["plan"], where, task, method, data["version"])
-            evolution._begin(task, plan)
-            if (state := runs.load_state(folder, plan)) is None:
+            evolution._set_up(task, plan)
+
+            state = runs.load_state(folder, plan)
+            if state is None:
                 raise FileError(f"{folder}: its {runs.CHECKPOINT} is missing. Use another copy.")
             evolution._engine.restore(state)
             evolution._leader.restore(state)
-            if state["order"] is not None:
-                evolution._lists = AskedLists(state["order"])
-        evolution._saves[folder] = [state.get("save")]
+            if state["order"] is not None:  # it was saved between `ask` and `tell`
+                evolution._ask_order = AskOrder(state["order"])
+        evolution._save_ids[folder] = [state.get("save")]
         return evolution
+
+
+def _as_batch(outcomes: object, count: int) -> object:
+    """Return what `tell` was given as arrays, or as a list of `count` items. Raises TaskError."""
+    if holds_arrays(outcomes) or isinstance(outcomes, np.ndarray):
+        return outcomes
+    if isinstance(outcomes, Iterable) and not isinstance(outcomes, _NOT_LISTS):
+        items = list(outcomes)
+        if len(items) == count:
+            return items
+        received = str(len(items))
+    else:
+        received = f"one {type(outcomes).__name__}"
+    raise TaskError(
+        f"tell needs a list of {count} outcomes, one for each that ask gave, not {received}"
+    )

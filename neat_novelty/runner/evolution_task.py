@@ -1,4 +1,4 @@
-"""The task that an `Evolution`'s description stands for, and how a folder stores it."""
+"""The stand-in task that describes an `Evolution`'s individuals, and how a folder stores it."""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -11,48 +11,53 @@ from neat_novelty.task import NetworkShape, VectorShape
 from neat_novelty.user_task import Task
 
 
-class Described(Task):
-    """What evolves in a user's own loop, with nothing to try it on."""
+class EvolutionTask(Task):
+    """An EvolutionTask says what evolves in a user's own loop, but cannot evaluate anything."""
 
     name = "evolution"
 
     def evaluate_population(self, individuals: Sequence[Any], seeds: Sequence[int]) -> NoReturn:
         raise NotImplementedError("the user's own loop does this")
 
-    def taking(self, encoding: str | None) -> "Described":
-        if encoding in ENCODINGS and encoding not in self.encodings:  # such as the user's own
+    def accept_encoding(self, encoding: str | None) -> None:
+        """Let the task take this encoding. Raises InputError if it is unclear what evolves."""
+        if encoding in ENCODINGS and encoding not in self.encodings:  # one that a user added
             self.encodings = (*self.encodings, encoding)
-        if encoding == "bodies":  # which says all that there is to say
-            vars(self)["shape"] = None
-        elif not ((self.inputs and self.outputs) or self.parameters or self.primitives):
+        is_network = self.inputs and self.outputs
+        if encoding == "bodies":  # bodies need no description
+            vars(self)["shape"] = None  # this overrides the cached property
+        elif not (is_network or self.parameters or self.primitives):
             raise InputError(
                 "Evolution must be told what evolves, even with a config: inputs=3, outputs=2 for "
                 "networks, parameters=N for vectors, or primitives=... for programs."
             )
-        return self
 
     def to_data(self) -> Data:
-        shape, needed = self.shape, ["primitives"] * bool(self.primitives)
-        data = {"behavior": self.behavior, "has_goal": bool(self.has_goal)}
+        """Return the task's arguments. Any that are code cannot be stored, and are only named."""
+        shape = self.shape
+        arguments = {"behavior": self.behavior, "has_goal": bool(self.has_goal)}
         if isinstance(shape, VectorShape):
-            data["parameters"] = shape.ranges or shape.parameters
+            arguments["parameters"] = shape.ranges or shape.parameters
         elif isinstance(shape, NetworkShape):
-            data["inputs"] = shape.names.inputs or shape.inputs
-            data["outputs"] = shape.names.outputs or shape.outputs
-            data |= {"ctrnn": shape.kind == "ctrnn", "recurrent": shape.kind == "recurrent"}
-        substrate = self.substrate and self.substrate.to_data()
-        return {
-            "data": data,
-            "substrate": substrate,
-            "code": needed + ["distance"] * bool(self.distance),
-        }
+            arguments["inputs"] = shape.names.inputs or shape.inputs
+            arguments["outputs"] = shape.names.outputs or shape.outputs
+            arguments["ctrnn"] = shape.kind == "ctrnn"
+            arguments["recurrent"] = shape.kind == "recurrent"
+        code_names = []
+        if self.primitives:
+            code_names.append("primitives")
+        if self.distance:
+            code_names.append("distance")
+        substrate = self.substrate.to_data() if self.substrate else None
+        return {"data": arguments, "substrate": substrate, "code": code_names}
 
     @classmethod
-    def from_data(cls, stored: Data, code: Data) -> "Described":
+    def from_data(cls, stored: Data, code: Data) -> "EvolutionTask":
+        """Rebuild a task from `to_data`, with the `code` arguments that the user gave again."""
         for name in stored["code"]:
             if code[name] is None:
                 raise InputError(
                     f"A folder never loads code. Give Evolution.load its {name}= again."
                 )
-        substrate = stored["substrate"] and Substrate.from_data(stored["substrate"])
+        substrate = Substrate.from_data(stored["substrate"]) if stored["substrate"] else None
         return cls(**stored["data"], **code, substrate=substrate)

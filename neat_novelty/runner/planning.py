@@ -1,4 +1,4 @@
-"""Making a plan from a user's arguments."""
+"""Checking a user's arguments and settings, and making a run's plan from them."""
 
 import inspect
 import os
@@ -18,8 +18,8 @@ from neat_novelty.errors import InputError, require_neat, suggest, unknown
 from neat_novelty.evolvers import ENCODINGS, evolver_class
 from neat_novelty.lab.xor import GENERATIONS
 from neat_novelty.networks.config_object import config_as_text
-from neat_novelty.runner.noise.settings import TrialSettings
-from neat_novelty.runner.starts import Start, network_size, saved_starts
+from neat_novelty.runner.noise.retrials import TrialSettings
+from neat_novelty.runner.starts import Start, inputs_and_outputs, start_to_data
 from neat_novelty.scoring.choice import (
     MethodLike,
     make_scorer,
@@ -38,14 +38,14 @@ if TYPE_CHECKING:
 ConfigLike: TypeAlias = "str | Path | neat.Config | None"
 BUDGET = Rule(int, 1, 1_000_000_000)
 RUN_SETTINGS = (TrialSettings, RepertoireSettings)
-# What users take for a setting, or for an argument of the other function.
-_NOT_SETTINGS = {
+# Advice for names that users mistake for a setting, or mix up between `search` and `compare`.
+_ADVICE_BY_NAME = {
     "generations": "The budget is counted in evaluations: give evaluations=N, or --evaluations N.",
     "population": "Did you mean 'pop_size'?",
     "method": "compare takes methods=[...], and search takes method=.",
     "encoding": "compare takes encodings=[...], and search takes encoding=.",
 }
-# A neat-python config must hold these, and they would be taken and ignored.
+# A neat-python config file must hold these. A search ignores them, so a user may not set them.
 STOPPING = ("fitness_threshold", "fitness_criterion", "no_fitness_termination")
 
 
@@ -60,53 +60,75 @@ def make_plan(
     settings: Mapping[str, object] | None = None,
     start: Start = (),
 ) -> tuple[BaseTask, Plan]:
-    """Check everything and fill in the defaults. The task comes back with its settings applied."""
+    """Check the arguments, and return the task with its settings applied, and the run's plan."""
     task = load_task(task)
-    task, method = with_method(task, task.method if method is None else method)
-    encoding, config = encoding or task.encodings[0], config or task.origin.config
-    own, changes = _sort_settings(task, method, settings_schema(task, encoding), settings or {})
-    task = task.with_settings(own)
-    is_name = isinstance(config, str | os.PathLike | None)
-    source, text = (
-        (str(config or ""), "") if is_name else ("the neat.Config", config_as_text(config))
-    )
-    full = full_config(task, encoding, source or "default", changes, text)
-    stated_seed = full.get("NEAT", {}).pop("seed", None)
-    evolver = evolver_class(encoding)
-    full = evolver.checked(task, full, source or "the settings")
-    seed = stated_seed if seed is None else seed
+    if method is None:
+        method = task.method
+    task, method = with_method(task, method)
+    encoding = encoding or task.encodings[0]
+    config = config or task.origin.config
+
+    # Some settings are the task's, and the rest change the config.
+    schema = settings_schema(task, encoding)
+    task_settings, changes = _split_settings(task, method, schema, settings or {})
+    task = task.with_settings(task_settings)
+    if isinstance(config, str | os.PathLike | None):
+        source = str(config or "")
+        text = ""
+    else:
+        source = "the neat.Config"
+        text = config_as_text(config)
+    merged = merge_configs(task, encoding, source or "default", changes, text)
+    config_seed = merged.get("NEAT", {}).pop("seed", None)
+    merged = evolver_class(encoding).checked(task, merged, source or "the settings")
+    _check_method_settings(task, method, merged)
+
+    start_data = start_to_data(task, encoding, start)
     if evaluations is None:
-        evaluations = task.evaluations or GENERATIONS * full["NEAT"]["pop_size"]
-    # A user may edit a default in their file before resuming, so only their changes are kept.
-    kept = task.settings if task.origin.built_in else own
-    make_scorer(task, method, full, 0)  # these check their own settings
-    make_repertoire(task, RepertoireSettings.read(full))
-    if methods_of(task)[method].from_repertoire and not full["Repertoire"]["repertoire_size"]:
-        raise InputError(f"{method} breeds from the repertoire. Set repertoire_size above 0.")
-    starts, budget = saved_starts(task, encoding, start), BUDGET.parse("evaluations", evaluations)
-    if len(starts) > budget:
-        raise InputError(f"start has {len(starts):,} individuals to try. Raise evaluations.")
+        evaluations = task.evaluations or GENERATIONS * merged["NEAT"]["pop_size"]
+    budget = BUDGET.parse("evaluations", evaluations)
+    if len(start_data) > budget:
+        raise InputError(f"start has {len(start_data):,} individuals to try. Raise evaluations.")
+
+    if seed is None:
+        seed = secrets.randbelow(1_000_000) if config_seed is None else config_seed
+    # A user may edit a default in their file before resuming, so only their changes are stored.
+    stored_names = task.settings if task.origin.built_in else task_settings
+    inputs, outputs = inputs_and_outputs(task.shape)
     return task, Plan(
-        task.name,
-        method,
-        encoding,
-        secrets.randbelow(1_000_000) if seed is None else SEED.parse("seed", seed),
-        budget,
-        bool(keep_going),
-        full,
-        {name: task.settings[name] for name in kept},
-        task.origin.data,
-        *network_size(task.shape),
-        starts,
+        task=task.name,
+        method=method,
+        encoding=encoding,
+        seed=SEED.parse("seed", seed),
+        evaluations=budget,
+        keep_going=bool(keep_going),
+        config=merged,
+        settings={name: task.settings[name] for name in stored_names},
+        source=task.origin.data,
+        inputs=inputs,
+        outputs=outputs,
+        start=start_data,
         ranges=parameter_ranges(task),
     )
 
 
+def _check_method_settings(task: BaseTask, method: str, config: Config) -> None:
+    """Raise InputError if the settings of the scorer or the repertoire do not fit."""
+    # Each checks its settings as it is made.
+    make_scorer(task, method, config, 0)
+    make_repertoire(task, RepertoireSettings.read(config))
+    if methods_of(task)[method].from_repertoire and not config["Repertoire"]["repertoire_size"]:
+        raise InputError(f"{method} breeds from the repertoire. Set repertoire_size above 0.")
+
+
 def parameter_ranges(task: BaseTask) -> list[list]:
-    return [[name, *ends] for name, ends in getattr(task.shape, "ranges", {}).items()]
+    """Return [name, low, high] for each of the task's named parameters."""
+    ranges = getattr(task.shape, "ranges", {})  # only a vector's shape has any
+    return [[name, *bounds] for name, bounds in ranges.items()]
 
 
 def settings_schema(task: BaseTask, encoding: str) -> Schema:
+    """Return the rules of every config setting, by section, for this task and encoding."""
     require_neat()
     if encoding in ENCODINGS and encoding not in task.encodings:
         raise InputError(
@@ -119,79 +141,99 @@ def settings_schema(task: BaseTask, encoding: str) -> Schema:
     )
 
 
-def full_config(
+def merge_configs(
     task: BaseTask, encoding: str, source: str, changes: Config, text: str = ""
 ) -> Config:
-    """The parts' defaults, the task's config, the user's file or its `text`, and then `--set`."""
-    evolver, schema = evolver_class(encoding), settings_schema(task, encoding)
-    named = task.configs(encoding)
-    full = layered(defaults_of(*method_settings(task), *RUN_SETTINGS), evolver.defaults(task))
+    """Return every setting: the defaults, changed by the task's config, the user's and `changes`.
+
+    `source` names a built-in config or the user's file. Any `text` stands in for that file.
+    """
+    evolver = evolver_class(encoding)
+    schema = settings_schema(task, encoding)
+    built_in_files = task.configs(encoding)
+    config = layered(defaults_of(*method_settings(task), *RUN_SETTINGS), evolver.defaults(task))
     if not task.origin.built_in:
-        full = layered(full, FOR_OWN_TASKS)
-    if builtin := named.get(source, named.get("default")):
-        full = layered(full, parse_config(read_text(builtin), source, schema))
-    if source not in (*named, "default"):
+        config = layered(config, FOR_OWN_TASKS)
+    built_in_file = built_in_files.get(source, built_in_files.get("default"))
+    if built_in_file:
+        config = layered(config, parse_config(read_text(built_in_file), source, schema))
+
+    if source != "default" and source not in built_in_files:
         if source == "paper" and not Path(source).exists():
             raise InputError(f"{task.name} has no published config. Give --config a file instead.")
-        if suggest(source, named) and not Path(source).exists():
-            raise unknown("config", source, named)
-        stated = parse_config(without_shared_trials(text or read_text(source)), source, schema)
-        full = evolver.with_file(task, full, _with_implied(task, full, stated))
-    full = layered(full, _with_implied(task, full, changes))
-    return {section: values for section in schema if (values := full.get(section))}
+        if suggest(source, built_in_files) and not Path(source).exists():  # probably a typo
+            raise unknown("config", source, built_in_files)
+        text = remove_shared_trials(text or read_text(source))
+        from_file = parse_config(text, source, schema)
+        config = evolver.with_file(task, config, _add_implied_settings(task, config, from_file))
+
+    config = layered(config, _add_implied_settings(task, config, changes))
+    # Put the sections in the schema's order, and leave out the empty ones.
+    return {section: config[section] for section in schema if config.get(section)}
 
 
-def _with_implied(task: BaseTask, usual: Config, stated: Config) -> Config:
-    for part in method_settings(task):
-        implied = part.with_implied(usual[part.section], stated.get(part.section, {}))
-        stated = layered(stated, {part.section: implied})
-    return stated
+def _add_implied_settings(task: BaseTask, config: Config, changes: Config) -> Config:
+    """Return a user's changes to the config, with any methods' settings that those imply."""
+    for settings in method_settings(task):
+        section = settings.section
+        implied = settings.with_implied(config[section], changes.get(section, {}))
+        changes = layered(changes, {section: implied})
+    return changes
 
 
-def _sort_settings(
+def _split_settings(
     task: BaseTask, method: str, schema: Schema, settings: Mapping[str, object]
 ) -> tuple[Data, Config]:
-    """Split `--set` names into the task's own and the config's."""
-    homes = {
-        name: section for section, rules in schema.items() for name in rules if name not in STOPPING
-    }
-    rules = rules_of(task.settings)
-    own: Data = {}
+    """Split a user's settings into the task's settings and changes to the config."""
+    section_by_name = {}
+    for section, rules in schema.items():
+        section_by_name.update({name: section for name in rules if name not in STOPPING})
+    task_rules = rules_of(task.settings)
+
+    task_settings: Data = {}
     changes: Config = {}
-    for given, value in settings.items():
-        owner, _, name = given.rpartition(".")
-        if name in rules and name in homes and not owner:
+    for full_name, value in settings.items():
+        prefix, _, name = full_name.rpartition(".")  # as in "k", "task.k" or "search.k"
+        if name in task_rules and name in section_by_name and not prefix:
             raise InputError(
                 f"both the task and the search have a setting {name!r}: "
                 f"write task.{name} or search.{name}"
             )
-        if name in rules and owner in ("", "task"):
-            own[name] = value
-        elif name in homes and owner in ("", "search"):
-            changes.setdefault(homes[name], {})[name] = schema[homes[name]][name].parse(name, value)
+        if name in task_rules and prefix in ("", "task"):
+            task_settings[name] = value
+        elif name in section_by_name and prefix in ("", "search"):
+            section = section_by_name[name]
+            changes.setdefault(section, {})[name] = schema[section][name].parse(name, value)
         elif name in STOPPING:
             raise InputError(
                 f"{name} would do nothing, as no fitness ends a search. Say when the task is "
                 "solved instead, as in Outcome(behavior, objective, solved=objective >= 0.5)."
             )
         else:
-            hint = _setting_hint(task, method, given, value, [*rules, *homes])
-            raise InputError(f"unknown setting {given!r}.{hint}")
-    return own, changes
+            hint = _setting_hint(task, method, full_name, value, [*task_rules, *section_by_name])
+            raise InputError(f"unknown setting {full_name!r}.{hint}")
+    return task_settings, changes
 
 
-def _setting_hint(task: BaseTask, method: str, name: str, value: object, known: list[str]) -> str:
+def _setting_hint(
+    task: BaseTask, method: str, name: str, value: object, valid_names: list[str]
+) -> str:
+    """Return advice about an unknown setting, beginning with a space."""
     scorer = methods_of(task)[method].scorer
-    own = isinstance(scorer, type) and not scorer.__module__.startswith("neat_novelty.")
-    if own and name in inspect.signature(scorer).parameters:
+    is_users_class = isinstance(scorer, type) and not scorer.__module__.startswith("neat_novelty.")
+    if is_users_class and name in inspect.signature(scorer).parameters:
         return f" To pass it to the scorer, make the method {scorer.__name__}({name}={value})."
-    for word, advice in _NOT_SETTINGS.items():
+    for word, advice in _ADVICE_BY_NAME.items():
         if name in (word, f"{word}s"):
             return f" {advice}"
-    listed_by = f"run {task.name if task.origin.built_in else 'TASK'} --help"
-    return f"{suggest(name, known)} '{listed_by}' lists the settings."
+    task_name = task.name if task.origin.built_in else "TASK"
+    return f"{suggest(name, valid_names)} 'run {task_name} --help' lists the settings."
 
 
-def without_shared_trials(text: str, values: str = "true") -> str:
-    """An earlier run's config.ini, without the line for what is now always so."""
-    return re.sub(rf"(?im)^shared_trials *= *({values})", "", text)
+def remove_shared_trials(text: str, values: str = "true") -> str:
+    """Remove "shared_trials = true" from an old config's text, as trials are now always shared.
+
+    `values` is a pattern for the values to remove, such as "true|false".
+    """
+    pattern = f"^shared_trials *= *({values})"
+    return re.sub(pattern, "", text, flags=re.IGNORECASE | re.MULTILINE)

@@ -1,4 +1,4 @@
-"""`search`: one run, from a user's arguments to its result."""
+"""The public function `search`, which takes one run from a user's arguments to its result."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -63,11 +63,11 @@ def search(
         task, method, seed, evaluations, config, encoding, keep_going, settings, start
     )
     workers = WORKERS.parse("workers", workers)
-    if not (on_generation is None or callable(on_generation)):
+    if on_generation is not None and not callable(on_generation):
         raise InputError(f"on_generation must be a function of a result, not {on_generation!r}")
     observers = [OnGeneration(on_generation)] if on_generation else []
 
-    # With `out`, the first writes run.json, and the second the checkpoints and then the results.
+    # With `out`, `new_run` writes run.json, and `running` writes the checkpoints and results.
     with new_run(task, plan, out) as job, running(job, workers, cluster, observers) as run:
         while run.running:
             run.step()

@@ -1,4 +1,4 @@
-"""The individuals that a user gives a search to begin from, and whether one fits a task."""
+"""Loading the individuals that a user gives as `start`, and checking that they fit the task."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,51 +14,68 @@ from neat_novelty.networks.topology import Topology
 from neat_novelty.result import Elite, Individual, Result
 from neat_novelty.task import BaseTask, NetworkShape, VectorShape
 
-_Given = Individual | Elite | Result | np.ndarray | Mapping[str, float] | str | Path
-Start = Sequence[_Given] | _Given
+_StartItem = Individual | Elite | Result | np.ndarray | Mapping[str, float] | str | Path
+Start = Sequence[_StartItem] | _StartItem
 
 
-def network_size(shape: object) -> tuple[int, int]:
-    """What a plan records of a task's shape, or of an individual, to tell whether they fit."""
-    shape = getattr(shape, "topology", shape)
+def inputs_and_outputs(shape: object) -> tuple[int, int]:
+    """Return the numbers of inputs and outputs of a task's shape, or of an individual.
+
+    A vector's length counts as its inputs. A program or a body has (0, 0).
+    """
+    shape = getattr(shape, "topology", shape)  # a network's size is in its topology
     if isinstance(shape, NetworkShape | Topology):
         return shape.inputs, shape.outputs
     if isinstance(shape, VectorShape):
         return shape.parameters, 0
-    return (len(shape) if isinstance(shape, np.ndarray) else 0), 0
+    if isinstance(shape, np.ndarray):
+        return len(shape), 0
+    return 0, 0
 
 
 def check_fit(individual: object, task: BaseTask, where: str | Path) -> None:
-    """Compiled simulators do not check for themselves."""
-    found, needed = network_size(individual), network_size(task.shape)
-    if found != needed:
-        sizes = [
-            f"{a} inputs and {b} outputs" if b else f"{a} parameters" for a, b in (found, needed)
-        ]
+    """Raise InputError unless the individual is the task's size. Compiled tasks do not check."""
+    actual = inputs_and_outputs(individual)
+    expected = inputs_and_outputs(task.shape)
+    if actual != expected:
         raise InputError(
-            f"{where}: has {sizes[0]}, but the task has {sizes[1]}. Give one that fits."
+            f"{where}: has {_format_size(*actual)}, but the task has {_format_size(*expected)}. "
+            "Give one that fits."
         )
 
 
-def saved_starts(task: BaseTask, encoding: str, start: Start) -> list[Data]:
+def _format_size(inputs: int, outputs: int) -> str:
+    return f"{inputs} inputs and {outputs} outputs" if outputs else f"{inputs} parameters"
+
+
+def start_to_data(task: BaseTask, encoding: str, start: Start) -> list[Data]:
+    """Check each individual in `start`, and return them in the form that a plan stores."""
     refuse_genomes(start)
-    evolver, saved = evolver_class(encoding), []
-    for given in start if isinstance(start, list | tuple) else [start]:
-        if isinstance(given, str | Path):
-            file = Path(given, "champion.json") if Path(given).is_dir() else Path(given)
-            with reading(given):
-                individual = evolver.load(task, file)
+    items = start if isinstance(start, list | tuple) else [start]
+    saved = []
+    for item in items:
+        if isinstance(item, str | Path):
+            file = Path(item)
+            if file.is_dir():  # a run's folder
+                file /= "champion.json"
+            with reading(item):
+                individual = evolver_class(encoding).load(task, file)
+            check_fit(individual, task, item)
         else:
-            individual = _as_individual(task, encoding, given)
-        check_fit(individual, task, given if isinstance(given, str | Path) else "start")
+            individual = _to_individual(task, encoding, item)
+            check_fit(individual, task, "start")
         saved.append(individual.to_data())
     return saved
 
 
-def _as_individual(task: BaseTask, encoding: str, given: object) -> Individual:
-    if isinstance(given, Elite | Result):
-        given = given.individual if isinstance(given, Elite) else given.champion
-    data = given.to_data() if hasattr(given, "to_data") else {"values": given}
+def _to_individual(task: BaseTask, encoding: str, item: object) -> Individual:
+    """Convert an item of `start` to an individual of this encoding. Raises InputError."""
+    if isinstance(item, Elite):
+        item = item.individual
+    elif isinstance(item, Result):
+        item = item.champion
+    # Anything that is not an individual is taken for a vector's values.
+    data = item.to_data() if hasattr(item, "to_data") else {"values": item}
     try:
         return evolver_class(encoding).from_data(task, data)
     except InputError:
@@ -67,6 +84,6 @@ def _as_individual(task: BaseTask, encoding: str, given: object) -> Individual:
         if isinstance(task.shape, VectorShape) and "values" in data:
             raise InputError(f"start: {error}") from None
         raise InputError(
-            f"start: the encoding {encoding} cannot begin from this {type(given).__name__}. "
+            f"start: the encoding {encoding} cannot begin from this {type(item).__name__}. "
             "Give a champion of a search with that encoding."
         ) from None

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from neat_novelty import InputError, Outcome, Outcomes, Task, TaskError, search
-from neat_novelty.engine.core import breed_from
+from neat_novelty.engine.map_elites import breed_from_repertoire
 from neat_novelty.evolvers import Evolver
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.scoring.repertoire import Grid
@@ -101,6 +101,6 @@ def test_map_elites_breeds_from_the_newest_members():
     for birth, cell in enumerate(np.random.default_rng(0).permutation(100)):
         outcomes = Outcomes(np.array([[cell + 0.5]]), np.zeros(1), np.zeros(1), np.ones(1))
         grid.offer([np.array(birth)], [birth], outcomes)
-    breed_from(evolver, grid, 2000, seed=1)
+    breed_from_repertoire(evolver, grid, 2000, seed=1)
     # The largest of eight draws from 0..99 averages 100 * 8 / 9 - 1 / 2.
     assert np.mean(evolver.adopted) == pytest.approx(88.4, abs=1)

@@ -73,7 +73,7 @@ def test_a_verdict_by_the_objective_warns_of_self_play_and_names_the_measure():
     assert "self-play" in verdict[0] and "by margin" in verdict[0]
 
 
-def test_luck_that_goes_with_a_place_in_the_batch_confirms_no_solver():
+def test_noise_that_goes_with_a_position_in_the_batch_confirms_no_solver():
     class Sheltered(Task):
         def evaluate_population(self, vectors, seeds):
             return [Outcome(v, -n, solved=n % 2 == 0) for n, v in enumerate(vectors)]
@@ -106,7 +106,7 @@ def test_a_flock_gets_few_calls_each_on_one_seed_and_every_trial_is_counted(floc
     assert result.noisy == (noisy or flock not in ("no luck", "rounding"))
 
 
-def test_luck_that_a_whole_batch_shares_confirms_no_solver():
+def test_noise_that_a_whole_batch_shares_confirms_no_solver():
     class Weather(Task):
         def evaluate_population(self, vectors, seeds):
             fair = random.random() < 0.6

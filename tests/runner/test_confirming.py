@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from neat_novelty import Outcome, Task, search
+from neat_novelty.runner.noise.retrials import TrialSettings
 from neat_novelty.runner.noise.sequential import ShareTest
-from neat_novelty.runner.noise.settings import TrialSettings
 
 
 def chance_of_passing(rate, refuted=0, **settings):
@@ -21,10 +21,10 @@ def chance_of_passing(rate, refuted=0, **settings):
         )
         passed += chance * verdict.passed
         spread = [chance]
-        for _ in range(verdict.more):
+        for _ in range(verdict.more_trials):
             spread = [a * (1 - rate) + b * rate for a, b in zip([*spread, 0], [0, *spread])]
-        for more, part in enumerate(spread if verdict.more else ()):
-            waiting[trials + verdict.more, wins + more] += part
+        for more, part in enumerate(spread if verdict.more_trials else ()):
+            waiting[trials + verdict.more_trials, wins + more] += part
     return passed
 
 

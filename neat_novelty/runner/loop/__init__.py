@@ -1,4 +1,4 @@
-"""The loop of a search: how it calls the task, and who hears of each generation."""
+"""The loop of a search, the way that it calls the task, and its observers."""
 
 from neat_novelty.runner.loop.search import Observer, Search
 

@@ -1,8 +1,8 @@
 """Running a task on individuals.
 
 Whatever a user's task does to its surroundings must not change a search. So it gets copies of the
-individuals, its working folder is its own, and any generator that it shares with the rest of the
-program is seeded for each call and put back afterwards.
+individuals and a working folder of its own. Any random generator that it shares with the rest of
+the program is seeded for each call, and put back afterwards.
 """
 
 import os
@@ -13,8 +13,9 @@ from typing import Any, cast
 
 from neat_novelty.base.random_state import SharedGenerators
 from neat_novelty.base.user_code import catch_user_errors
-from neat_novelty.engine.outcomes import as_figures, as_outcomes, join
+from neat_novelty.engine.outcomes import join_outcomes
 from neat_novelty.engine.record import copy_for_user
+from neat_novelty.engine.validation import parse_figures, parse_outcomes
 from neat_novelty.errors import TaskError
 from neat_novelty.method import Outcomes
 from neat_novelty.networks.lazy import PackedNetworks
@@ -24,81 +25,93 @@ from neat_novelty.user_task import as_batch
 from neat_novelty.vectors import Vector, as_rows
 
 _SIZES_VARY = (
-    "individuals, as sizes vary: ask each for its len(). If the task needs a fixed number, run the "
-    "loop yourself with neat_novelty.Evolution."
+    "This batch had {} individuals, as sizes vary: ask each for its len(). If the task needs a "
+    "fixed number, run the loop yourself with neat_novelty.Evolution."
 )
 
 
 class Evaluator:
+    """An Evaluator calls one task in this process, and checks what it returns."""
+
     def __init__(self, task: BaseTask) -> None:
         self.task = task
-        self.draws: bool | None = None  # on a shared generator; None until the task has been called
-        self._sizes: set[int] = set()  # of the batches that the task has taken
-        function = getattr(task, "evaluate", task.evaluate_population)
+        # Whether the task has drawn from a shared generator. It is None until the first call.
+        self.draws_random: bool | None = None
+        self._accepted_sizes: set[int] = set()  # of the batches that the task ran without error
+        function = getattr(task, "evaluate", task.evaluate_population)  # a task may lack `evaluate`
         self._generators = SharedGenerators(task, function)
 
     def evaluate(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
         """Return an outcome for each individual, on its seed.
 
-        Raises TaskError, naming the user's own line, if the task fails or returns nonsense.
+        Raises TaskError, naming the user's line, if the task fails or returns nonsense.
         """
         task = self.task
         if task.takes_batches:
-            return self._batch_by_batch(individuals, seeds)
-        if task.origin.built_in:  # ours need none of this care
+            return self._evaluate_batches(individuals, seeds)
+        if task.origin.built_in:  # a built-in task leaves its surroundings alone
             with catch_user_errors("the task"):
                 returned: list[object] = [task.evaluate_population(individuals, seeds)]
         else:
-            with self._contained(), catch_user_errors("the task"):
-                returned = self._each_on_its_own(individuals, seeds)
-        return as_outcomes(task, returned, len(individuals))
+            with self._isolated(), catch_user_errors("the task"):
+                returned = self._call_for_each(individuals, seeds)
+        return parse_outcomes(task, returned, len(individuals))
 
-    def _batch_by_batch(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
-        """Call the task once for each seed, as all of a batch may share their luck."""
+    def _evaluate_batches(
+        self, individuals: Sequence[Individual], seeds: Sequence[int]
+    ) -> Outcomes:
+        """Call the task once for each seed, as a whole batch may share its random draws."""
         parts = []
         try:
-            with self._contained():
-                for part in _runs_of(seeds):
-                    size = part.stop - part.start
+            with self._isolated():
+                for batch in _slices_of_equal_seeds(seeds):
+                    size = batch.stop - batch.start
                     with catch_user_errors("the task"):
-                        returned = self._call(individuals[part], list(seeds[part]))
-                    parts.append(as_outcomes(self.task, [returned], size))
-                    self._sizes.add(size)
+                        returned = self._call_task(individuals[batch], list(seeds[batch]))
+                    parts.append(parse_outcomes(self.task, [returned], size))
+                    self._accepted_sizes.add(size)
         except TaskError as error:
-            if self._sizes and size not in self._sizes:
-                error.args = (f"{str(error).rstrip('.')}. This batch had {size} {_SIZES_VARY}",)
+            # A task that fails only on a new size of batch probably expects a fixed size.
+            if self._accepted_sizes and size not in self._accepted_sizes:
+                message = str(error).rstrip(".")
+                error.args = (f"{message}. {_SIZES_VARY.format(size)}",)
             raise
-        return join(self.task, parts)
+        return join_outcomes(self.task, parts)
 
-    def _each_on_its_own(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> list:
-        """Return outcomes that do not depend on how workers split the batch.
+    def _call_for_each(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> list:
+        """Call the task so that no outcome depends on how workers split the individuals.
 
-        Seeding for each individual would slow a small task by a quarter, so that begins only once
-        the task has drawn. The very first individual goes alone, which nearly always shows that.
+        That takes a freshly seeded call for each individual, which would slow a small task by a
+        quarter. So they share one call until the task is seen to draw random numbers.
         """
-        if self.draws is None and len(individuals) > 1:
-            first = self._call(individuals[:1], seeds[:1])
-            return [first, *self._each_on_its_own(individuals[1:], seeds[1:])]
-        if not self.draws:
-            together = self._call(individuals, seeds)
-            if not self.draws or len(individuals) == 1:
+        if self.draws_random is None and len(individuals) > 1:
+            # The very first individual goes alone, which nearly always shows whether it draws.
+            first = self._call_task(individuals[:1], seeds[:1])
+            rest = self._call_for_each(individuals[1:], seeds[1:])
+            return [first, *rest]
+        if not self.draws_random:
+            together = self._call_task(individuals, seeds)  # this may set `draws_random`
+            if not self.draws_random or len(individuals) == 1:
                 return [together]
-        return [self._call([one], [seed]) for one, seed in zip(individuals, seeds)]
+        return [
+            self._call_task([individual], [seed]) for individual, seed in zip(individuals, seeds)
+        ]
 
-    def _call(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> object:
+    def _call_task(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> object:
+        """Seed the shared generators, call the task once, and notice whether it drew from them."""
         self._generators.seed(seeds[0])
-        returned = self.task.evaluate_population(self._copies(individuals), seeds)
-        # A whole batch has one seed whether it draws or not, so there this need not be known.
-        if not (self.draws or self.task.takes_batches):
-            self.draws = self._generators.drawn_on_since(seeds[0])
+        returned = self.task.evaluate_population(self._copy_for_task(individuals), seeds)
+        # A batch has one seed whether it draws or not, so a batch task need not be watched.
+        if not (self.draws_random or self.task.takes_batches):
+            self.draws_random = self._generators.drawn_on_since(seeds[0])
         return returned
 
-    def _copies(self, individuals: Sequence[Individual]) -> Sequence[Individual]:
+    def _copy_for_task(self, individuals: Sequence[Individual]) -> Sequence[Individual]:
         """Return copies of the individuals, in the form that the task takes."""
         task = self.task
         copies: Any
         if isinstance(individuals, PackedNetworks):
-            copies = individuals  # which makes each copy as it is needed
+            copies = individuals  # it makes each copy as that is needed
         elif isinstance(individuals[0], Vector):
             copies = as_rows(cast(Sequence[Vector], individuals))
         else:
@@ -108,33 +121,34 @@ class Evaluator:
         return list(copies) if task.takes_batches else copies
 
     def measure(self, champion: Individual, seed: int) -> dict[str, float]:
-        """Return the task's own figures for a champion, whose trial had this seed."""
+        """Return the figures that the task's `measure` gives a champion, chosen on this seed."""
         copy = copy_for_user(self.task, champion)
-        with self._contained(), catch_user_errors("the task's measure"):
-            self._generators.seed(seed - 1)  # as that trial may have been lucky
+        with self._isolated(), catch_user_errors("the task's measure"):
+            self._generators.seed(seed - 1)  # another seed, as the champion's may have been lucky
             returned = self.task.call_with_settings(self.task.measure, copy)
-        return as_figures(returned, champion)
+        return parse_figures(returned, champion)
 
     @contextmanager
-    def _contained(self) -> Iterator[None]:
-        """Run a user's code in its own folder, and afterwards put everything back as it was."""
+    def _isolated(self) -> Iterator[None]:
+        """Run a user's code in the task's folder, and then restore our folder and generators."""
         task = self.task
-        ours = os.getcwd()
+        original_folder = os.getcwd()
         if task.origin.folder and os.path.isdir(task.origin.folder):  # a worker may lack it
             os.chdir(task.origin.folder)
         try:
             with self._generators.set_aside():
                 yield
         finally:
-            if os.getcwd() != ours:
+            if os.getcwd() != original_folder:
+                # The task's next call begins in the folder where this one ended.
                 task.origin = task.origin._replace(folder=os.getcwd())
-                os.chdir(ours)
+                os.chdir(original_folder)
 
 
-def _runs_of(seeds: Sequence[int]) -> Iterator[slice]:
-    """Return a slice for each run of equal seeds."""
+def _slices_of_equal_seeds(seeds: Sequence[int]) -> Iterator[slice]:
+    """Yield a slice for each stretch of equal seeds: 0:2 and 2:3 for [7, 7, 8]."""
     start = 0
-    for _, run in groupby(seeds):
-        end = start + len(list(run))
+    for _, stretch in groupby(seeds):
+        end = start + len(list(stretch))
         yield slice(start, end)
         start = end

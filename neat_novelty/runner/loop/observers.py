@@ -1,4 +1,4 @@
-"""The observers of a search: progress, `on_generation`, and those that act every few seconds."""
+"""The observers of a search: `on_generation`, the progress bar, and a timer."""
 
 import sys
 import time
@@ -10,53 +10,61 @@ from neat_novelty.base.shell import in_notebook
 from neat_novelty.result import Result
 from neat_novelty.runner.loop.search import Observer, Search
 
-SLICE = 3.0  # seconds, after which the end of a generation brings a checkpoint
+SLICE_SECONDS = 3.0
 
 
 class OnGeneration(Observer):
-    def __init__(self, function: Callable[[Result], object]) -> None:
-        self.function = function
+    """OnGeneration calls a user's function with each result, and stops if that returns true."""
+
+    def __init__(self, callback: Callable[[Result], object]) -> None:
+        self.callback = callback
 
     def after_generation(self, search: Search) -> None:
-        if search.record.champion and self.function(search.result()) and not search.done:
+        if search.record.champion is None:
+            return
+        wants_to_stop = self.callback(search.result())
+        if wants_to_stop and not search.done:
             search.finish_early()
 
 
-class Slices(Observer):
-    """This divides a search into slices of a few seconds, and pauses it after one."""
+class TimeSlices(Observer):
+    """TimeSlices calls `end_slice` every few seconds, between two generations."""
 
     def before_run(self, search: Search) -> None:
-        self._slice_ends = time.monotonic() + SLICE
+        self._deadline = time.monotonic() + SLICE_SECONDS
 
     def after_generation(self, search: Search) -> None:
-        if time.monotonic() > self._slice_ends:
+        if time.monotonic() > self._deadline:
             self.end_slice(search)
-            self.before_run(search)
+            self._deadline = time.monotonic() + SLICE_SECONDS
 
     def end_slice(self, search: Search) -> None:
+        """Pause the search. A subclass may do something else."""
         search.stopped = True
 
 
 class Progress(Observer):
-    """A bar over the runs' budgets, only on a terminal or in a notebook.
+    """Progress shows a bar over the runs' budgets, but only on a terminal or in a notebook.
 
-    Without tqdm, it is a line for each finished run.
+    Without tqdm, it prints a line for each finished run.
     """
 
     def __init__(self, budgets: list[int], finished: int = 0) -> None:
-        self.finished, self.runs = finished, finished + len(budgets)
-        self._counted: dict[Search, int] = {}  # evaluations that the bar shows
+        """Take the budget of each run that is still to do, and the number already finished."""
+        self.finished = finished
+        self.runs = finished + len(budgets)
+        self._counted: dict[Search, int] = {}  # each search's evaluations that the bar shows
         # A notebook colours standard error as it does a warning.
         self.file = sys.stdout if in_notebook() else sys.stderr
-        self.shown = in_notebook() or (self.file and self.file.isatty())
+        self.is_shown = in_notebook() or (self.file is not None and self.file.isatty())
         self.bar: Any = None
-        if self.shown and find_spec("tqdm"):
+        if self.is_shown and find_spec("tqdm"):
             from tqdm import tqdm
 
             self.bar = tqdm(
                 total=sum(budgets),
                 file=self.file,
-                leave=in_notebook(),  # a cell would keep the blank line
+                leave=in_notebook(),  # a cell would keep the blank line of an erased bar
                 ncols=80 if in_notebook() else None,
                 smoothing=0,
                 bar_format="{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}",
@@ -70,17 +78,18 @@ class Progress(Observer):
 
     def after_generation(self, search: Search) -> None:
         record = search.record
-        self.finished += search.done
+        if search.done:
+            self.finished += 1
         status = f"{self.finished} of {self.runs} runs"
         if self.bar is not None:
             if self.runs == 1 and record.champion:
                 status = f"{record.used:,} evaluations, best {record.champion.objective:.6g}"
-            self.bar.set_postfix_str(status, False)
-            # What a solved run leaves of its budget is done too.
+            self.bar.set_postfix_str(status, refresh=False)
+            # A finished run counts as its whole budget, even if it was solved early.
             reached = search.plan.evaluations if search.done else record.used
             self.bar.update(reached - self._counted[search])
             self._counted[search] = reached
-        elif self.shown and search.done and self.runs > 1:
+        elif self.is_shown and search.done and self.runs > 1:
             end = "solved" if record.solved_at else "unsolved"
             print(f"{status}: {search.plan.method}, seed {search.plan.seed}, {end}", file=self.file)
 

@@ -1,4 +1,8 @@
-"""A search drives the engine with a task and a budget. `Search.step` is the loop's body."""
+"""A search drives the engine with a task and a budget. `Search.step` is the loop's body.
+
+A search has two parts: its generations, and then an ending, which settles the champion. The budget
+decides when the ending begins, so the state before it is kept for a larger budget to go on from.
+"""
 
 import copy
 import time
@@ -8,7 +12,7 @@ from typing import Any
 
 from neat_novelty.base.files import Data
 from neat_novelty.engine.core import Engine
-from neat_novelty.engine.examining import examined
+from neat_novelty.engine.examination import examine_solver
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Generation, Record
 from neat_novelty.errors import TaskError
@@ -16,28 +20,28 @@ from neat_novelty.evolvers import picked
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual, Result
 from neat_novelty.runner.figures import RunDisplay
+from neat_novelty.runner.loop.change_detector import TaskChangeDetector
 from neat_novelty.runner.loop.evaluation import Evaluator
-from neat_novelty.runner.loop.known_trials import KnownTrials
 from neat_novelty.runner.noise.contenders import Contenders
-from neat_novelty.runner.noise.ending import choose_champion, reserve
+from neat_novelty.runner.noise.ending import choose_champion, reserved_evaluations
 from neat_novelty.task import BaseTask
 
 
 class Observer:
-    """Progress, checkpoints, `on_generation` and a study's probe are each one of these."""
+    """An Observer is called as a search runs, to show progress, save checkpoints or measure it."""
 
     def before_run(self, search: "Search") -> None:
-        """It may be a resumed search, or even a finished one."""
+        """Prepare for a search, which may be new, resumed or even finished."""
 
     def after_generation(self, search: "Search") -> None:
-        """To pause the search here, set `search.stopped`."""
+        """React to a generation. To pause the search here, set `search.stopped`."""
 
     def after_run(self, search: "Search") -> None:
-        """However it ended: finished, stopped, or by an error."""
+        """Clean up after a search, whether it finished, was stopped or raised an error."""
 
 
 class Search:
-    """A search is run by calling `step` while it is `running`. It can be saved between steps."""
+    """A Search is run by calling `step` while it is `running`. It can be saved between steps."""
 
     def __init__(
         self,
@@ -50,108 +54,120 @@ class Search:
         self.plan = plan
         self.engine = Engine(task, plan)
         self.evaluator = evaluator or Evaluator(task)
-        self.contenders = Contenders(self.engine, self._retry)
-        self.known_trials = KnownTrials(self.engine)  # they show if the task is edited
+        self.contenders = Contenders(self.engine, self._evaluate_retrials)
+        self.change_detector = TaskChangeDetector(self.engine)
         self.observers: Sequence[Observer] = ()
-        self.generation: Generation | None = None  # the one that was run last
-        self.stopped = False  # by an observer
-        self._resumable = resumable  # whether to keep the state that a larger budget goes on from
-        self._before_ending: Data | None = None
-        self._half_done = False  # true while a step could not be taken up again if it were cut off
+        self.generation: Generation | None = None  # the latest generation
+        self.stopped = False  # whether an observer has paused the search
+        self._resumable = resumable  # whether to keep the state before the ending
+        self._state_before_ending: Data | None = None
+        self._mid_update = False  # true while the state is inconsistent, and must not be saved
 
     def step(self) -> None:
         """Run one generation. If it is the last, finish the run."""
-        with self._working():
-            last = False
-            if self._can_go_on():
-                last = self._run_generation()
+        with self._timed_step():
+            budget_ended = False
+            if self._can_run_generation():
+                budget_ended = self._run_generation()
             self.contenders.test_solvers()
-            if last or not self._can_go_on():
-                self._finish(early=self._ends_early())
-        self.notify()
+            if budget_ended or not self._can_run_generation():
+                self._finish(early=self._solved_or_extinct())
+        self.notify_observers()
 
     def _run_generation(self) -> bool:
         """Evaluate the population, breed the next, and return whether the budget ends here."""
-        # Elites keep their outcomes, unless the task is noisy. Contenders join the same batch.
+        # Ask for the individuals that need an outcome. Contenders due for a retrial join the batch.
         newcomers = self.engine.newcomers()
         batch: Any = picked(self.engine.ask().individuals, newcomers)
-        batch += [contender.individual for contender in self.contenders.due()]
+        batch += [contender.individual for contender in self.contenders.due_for_retrial()]
 
         # The last generation gets what is left of the budget, which may not cover everyone.
-        room = self._room()
-        last = len(batch) >= room
-        if last:
-            self._begin_ending()
-            newcomers = newcomers[:room]
-            batch = batch[:room]
+        available = self._available_evaluations()
+        is_last = len(batch) >= available
+        if is_last:
+            self._keep_state_before_ending()
+            newcomers = newcomers[:available]
+            batch = batch[:available]
 
-        outcomes = self.evaluator.evaluate(batch, [self.engine.next_seed] * len(batch))
-        generation = self.engine.complete(newcomers, outcomes.take(slice(len(newcomers))))
-        retried = outcomes.take(slice(len(newcomers), None))
+        # Evaluate the whole batch on one seed.
+        seeds = [self.engine.next_seed] * len(batch)
+        outcomes = self.evaluator.evaluate(batch, seeds)
+        newcomer_outcomes = outcomes.take(slice(0, len(newcomers)))
+        contender_outcomes = outcomes.take(slice(len(newcomers), None))
+        generation = self.engine.make_generation(newcomers, newcomer_outcomes)
 
-        # A task may have a test of its own for a solver. One that is believed ends the search.
-        self._half_done = True
-        generation = examined(self.engine, generation)
-        if self.contenders.believes_one_trial and not self.plan.keep_going:
-            generation = generation.up_to_solver()
-
-        # The contenders choose the champion, and the engine scores the generation and breeds.
+        # The task may examine a solver further. A solver that needs no retrials ends the search.
+        self._mid_update = True
+        generation = examine_solver(self.engine, generation)
+        if self.contenders.trusts_one_trial and not self.plan.keep_going:
+            generation = generation.up_to_first_solver()
         self.generation = generation
-        self.contenders.update(generation, retried)
+
+        # Choose the champion.
+        self.contenders.update(generation, contender_outcomes)
         champion = self.contenders.champion
-        self.known_trials.note(champion, batch, generation.seed, outcomes)
-        self.engine.tell(generation, champion, last)
-        return last
+        self.change_detector.remember(champion, batch, generation.seed, outcomes)
 
-    def _can_go_on(self) -> bool:
+        # Score the generation, and breed the next.
+        self.engine.tell(generation, champion, is_last)
+        return is_last
+
+    def _can_run_generation(self) -> bool:
         """Return whether a generation may be run. Retrials that are waiting come first."""
-        waiting = self.contenders.candidate() or self.contenders.owes_small_batch()
-        fewest = self.contenders.retrials.smallest_batch if self.record.used else 1
-        return not (self._ends_early() or waiting or self._room() < fewest)
+        if self.contenders.next_candidate() or self.contenders.needs_small_batch_check():
+            return False
+        if self._solved_or_extinct():
+            return False
+        smallest_batch = self.contenders.retrials.smallest_batch if self.record.used else 1
+        return self._available_evaluations() >= smallest_batch
 
-    def _ends_early(self) -> bool:
-        """Return whether the search is over, whatever its budget: solved, or died out."""
-        return self.engine.stops_at(self.record.champion) or bool(self.record.note)
+    def _solved_or_extinct(self) -> bool:
+        """Return whether the search is over, whatever its budget."""
+        died_out = bool(self.record.note)
+        return died_out or self.engine.stops_at(self.record.champion)
 
-    def _room(self) -> int:
-        """Return the evaluations that are left for generations."""
-        return self.plan.evaluations - self.record.used - reserve(self.contenders)
+    def _available_evaluations(self) -> int:
+        """Return how many evaluations are left for generations, after the ending's share."""
+        return self.plan.evaluations - self.record.used - reserved_evaluations(self.contenders)
 
     def finish_early(self) -> None:
-        """Stop the search here, with a proper ending. Its saved state can still go on."""
+        """Stop the search here, with a proper ending. Its saved state can still be resumed."""
         self.stopped = True
-        with self._working():
+        with self._timed_step():
             self._finish(early=True)
         self.record.note = "It was stopped by on_generation."
 
     def _finish(self, early: bool) -> None:
+        """Choose the final champion and measure it. `early` means before the budget is used."""
         record = self.record
         if record.champion is None:
             raise TaskError(
                 "every trial failed, to the end of the budget: each gave minus infinity"
             )
-        self._begin_ending()
+        self._keep_state_before_ending()
         choose_champion(self.contenders, early)
-        own_figures = self.evaluator.measure(record.champion.individual, record.champion.seed)
-        record.figures = own_figures | self.engine.figures()
+        task_figures = self.evaluator.measure(record.champion.individual, record.champion.seed)
+        record.figures = task_figures | self.engine.figures()
         record.remark(*self.engine.evolver.remarks(record.history))
         record.done = True
 
-    def _begin_ending(self) -> None:
-        """Set the state aside, as all that follows would be different under a larger budget."""
-        if self._resumable and not self._before_ending:
-            self._before_ending = copy.deepcopy(self.state())
+    def _keep_state_before_ending(self) -> None:
+        """Copy the state, as all that follows would be different under a larger budget."""
+        if self._resumable and not self._state_before_ending:
+            self._state_before_ending = copy.deepcopy(self.state())
 
-    def _retry(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
-        """Run retrials. Nothing is half done meanwhile, so a failed search can still be saved."""
-        self._half_done = False
+    def _evaluate_retrials(
+        self, individuals: Sequence[Individual], seeds: Sequence[int]
+    ) -> Outcomes:
+        """Evaluate for the contenders. If the task fails here, the search can still be saved."""
+        self._mid_update = False
         outcomes = self.evaluator.evaluate(individuals, seeds)
-        self._half_done = True
+        self._mid_update = True
         return outcomes
 
     @contextmanager
-    def _working(self) -> Iterator[None]:
-        """Time the work, and say in which generation a task failed."""
+    def _timed_step(self) -> Iterator[None]:
+        """Add the block's time to the record, and the generation's number to any TaskError."""
         started = time.perf_counter()
         generation = len(self.record.history) + 1
         try:
@@ -161,7 +177,7 @@ class Search:
             error.generation = generation
             raise
         self.record.seconds += time.perf_counter() - started
-        self._half_done = False
+        self._mid_update = False
 
     @property
     def record(self) -> Record:
@@ -177,14 +193,15 @@ class Search:
 
     @property
     def can_be_saved(self) -> bool:
-        return bool(self._before_ending) or not self._half_done
+        return self._state_before_ending is not None or not self._mid_update
 
-    def notify(self) -> None:
+    def notify_observers(self) -> None:
         for observer in self.observers:
             observer.after_generation(self)
 
     @contextmanager
     def observed_by(self, *observers: Observer) -> Iterator[None]:
+        """Attach the observers, and tell them when the block begins and ends."""
         self.observers = observers
         for observer in observers:
             observer.before_run(self)
@@ -195,41 +212,42 @@ class Search:
                 observer.after_run(self)
 
     def result(self) -> Result:
-        """Return what has been found so far, once there is a champion."""
+        """Return what has been found so far. There must be a champion."""
         return self.engine.result(RunDisplay(self.task))
 
     def task_change(self) -> str:
-        """Return how the task differs from the one that this search has run so far, or ""."""
-        return self.known_trials.change(self.evaluator)
+        """Describe how the task has been edited since this search last ran it, or return ""."""
+        return self.change_detector.describe_change(self.evaluator)
 
     def state(self) -> Data:
-        """Return the state before the ending, and beside it the finished ending, if there is one.
+        """Return the state before the ending, with the finished state, if any, under "ending".
 
         To go on under a larger budget, restore it `without_ending`.
         """
-        if self._before_ending and not self.done:
-            return self._before_ending
+        if self._state_before_ending and not self.done:
+            return self._state_before_ending
         state = self.engine.state()
         state["contenders"] = self.contenders.state()
-        state["known_trials"] = self.known_trials.state()
-        if not self._before_ending:
+        state["known_trials"] = self.change_detector.state()
+        if not self._state_before_ending:
             return state
-        del state["evolver"]  # which an ending never changes
-        return self._before_ending | {"ending": state}
+        del state["evolver"]  # an ending never changes the evolver, so it is stored only once
+        return self._state_before_ending | {"ending": state}
 
     def restore(self, state: Data) -> None:
         if "ending" in state:
-            self._before_ending = without_ending(state)
+            self._state_before_ending = without_ending(state)
         state = with_ending(state)
         self.engine.restore(state)
         self.contenders.restore(state["contenders"])
-        self.known_trials.restore(state["known_trials"])
+        self.change_detector.restore(state["known_trials"])
 
 
 def with_ending(state: Data) -> Data:
-    """Return a search's state as its ending left it, if it has one."""
+    """Return a search's state as its ending left it, if it has an ending."""
     return state | state.get("ending", {})
 
 
 def without_ending(state: Data) -> Data:
+    """Return a search's state as it was before its ending."""
     return {name: part for name, part in state.items() if name != "ending"}

@@ -1,10 +1,10 @@
 """The contenders are a short list of individuals, of which the best is the champion.
 
 1. Each generation's best individual joins the list.
-2. Contenders are tried again within later generations. While every retrial agrees with a first
+2. Contenders get retrials within later generations. While every retrial agrees with a first
    trial, only the best so far stays listed. Once one differs, the task is noisy: the list grows to
    five, who are ranked by the mean of their retrials, and the worst makes way for each newcomer.
-3. One that solves a trial is a solution only once it passes a sequential test. The
+3. A contender that solves a trial is a solution only once it passes a sequential test. The
    generation's runners-up may take that test too, and one that passes joins the list.
 4. In a noisy task, the ranking is provisional. `ending.py` picks the final champion by a play-off.
 
@@ -23,16 +23,15 @@ import numpy as np
 
 from neat_novelty.base.files import Data
 from neat_novelty.engine.core import Engine
-from neat_novelty.engine.outcomes import all_equal, difference
+from neat_novelty.engine.outcomes import all_equal, describe_difference
 from neat_novelty.engine.record import Champion, Generation
 from neat_novelty.errors import TaskError
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
-from neat_novelty.runner.noise.retrials import FINALISTS, Evaluate, Retrials
-from neat_novelty.runner.noise.sequential import next_test
-from neat_novelty.runner.noise.settings import TrialSettings
+from neat_novelty.runner.noise.retrials import FINALISTS, Evaluate, Retrials, TrialSettings
+from neat_novelty.runner.noise.sequential import make_test
 
-_SHORT_LIST = 5
+_SHORT_LIST_SIZE = 5
 _FOUND_NOISY = (
     "A repeated trial gave another outcome, so the task is noisy. The champion's objective is a "
     "mean over fresh trials, and the history before that is provisional."
@@ -41,7 +40,10 @@ _FOUND_NOISY = (
 
 @dataclass(eq=False)
 class Contender:
-    """Its first trial chose it, and so was probably lucky. Every later trial is a retrial."""
+    """A Contender is a possible champion, with the totals of its retrials.
+
+    Its first trial chose it, and so was probably lucky. Checkpoints store these field names.
+    """
 
     champion: Champion  # what would be reported of it
     key: int | None = None  # in the population
@@ -55,35 +57,45 @@ class Contender:
     def individual(self) -> Individual:
         return self.champion.individual
 
-    def best_rank(self) -> tuple:
-        """Return its rank as it would be if it passed any test that it awaits."""
-        return replace(self.champion, solved=True).rank if self.awaits_test else self.champion.rank
+    def potential_rank(self) -> tuple:
+        """Return the rank that the contender would have if it passed any test that it awaits."""
+        if self.awaits_test:
+            return replace(self.champion, solved=True).rank
+        return self.champion.rank
+
+    def state(self) -> Data:
+        """Return every field by name, in a form that a checkpoint can hold."""
+        return vars(self) | {"champion": self.champion.state()}
 
 
 class Contenders:
-    """For each generation, the loop calls `due`, then `update`, and then `test_solvers`."""
+    """Contenders keeps the short list.
+
+    For each generation, the loop calls `due_for_retrial`, then `update`, and then `test_solvers`.
+    """
 
     def __init__(self, engine: Engine, evaluate: Evaluate) -> None:
         self.engine = engine
         self.settings = TrialSettings.read(engine.plan.config)
         # A batch may hide self-play, so there even the promise of noisy=False is checked.
-        promised = engine.task.noisy is False and not engine.task.takes_batches
-        self.believes_one_trial = promised or self.settings.confirm_trials == 0
+        deterministic = engine.task.noisy is False and not engine.task.takes_batches
+        self.trusts_one_trial = deterministic or self.settings.confirm_trials == 0
         self.short_list: list[Contender] = []
         self._runners_up: list[Contender] = []
-        self._find_runners_up: Callable[[], list[Contender]] | None = None
-        self._had_solvers = False  # if not, no runner-up awaits a test
+        self._find_runners_up: Callable[[], list[Contender]] | None = None  # put off until needed
+        self._runners_up_may_solve = False  # if false, no runner-up awaits a test
         self.retrials = Retrials(engine, evaluate, self._rivals)
-        self._lowest = 0.0  # objective of the last whole generation
-        self._refuted = 0  # how many have failed the sequential test
+        self._lowest_objective = 0.0  # in the last whole generation
+        self._failed_tests = 0  # how many candidates have failed the sequential test
 
     @property
     def noisy(self) -> bool:
-        return self.engine.record.noisy and not self.believes_one_trial
+        """Return whether contenders are ranked by the means of their retrials."""
+        return self.engine.record.noisy and not self.trusts_one_trial
 
     @property
     def runners_up(self) -> list[Contender]:
-        """These are the next best of the last whole generation. Most are never asked for."""
+        """Return the next best of the last whole generation, which are found only on demand."""
         if self._find_runners_up:
             self.runners_up = self._find_runners_up()
         return self._runners_up
@@ -92,96 +104,109 @@ class Contenders:
     def runners_up(self, contenders: list[Contender]) -> None:
         self._runners_up = contenders
         self._find_runners_up = None
-        self._had_solvers = any(contender.awaits_test for contender in contenders)
+        self._runners_up_may_solve = any(contender.awaits_test for contender in contenders)
 
     def ranked(self) -> list[Contender]:
         """Return the short list with the best first. In a tie, the one listed earlier leads."""
-        return sorted(self.short_list, key=lambda one: one.champion.rank, reverse=True)
+        return sorted(self.short_list, key=lambda contender: contender.champion.rank, reverse=True)
 
     @property
     def champion(self) -> Champion | None:
         return self.ranked()[0].champion if self.short_list else None
 
     def _rivals(self) -> list[Individual]:
+        """Return the individuals that fill up a small batch of retrials."""
         return [rival.individual for rival in self.runners_up]
 
-    def due(self) -> list[Contender]:
-        """Return those that are to be tried again, in the next generation's batch."""
-        if self.believes_one_trial:
+    def due_for_retrial(self) -> list[Contender]:
+        """Return the contenders that are to join the next generation's batch."""
+        if self.trusts_one_trial or not self.short_list:
             return []
         if self.noisy:
             return self.short_list
-        return [one for one in self.ranked()[:1] if one.retrials < self.settings.champion_trials]
+        best = self.ranked()[0]
+        return [best] if best.retrials < self.settings.champion_trials else []
 
-    def update(self, generation: Generation, retried: Outcomes) -> None:
-        """Take in the outcomes of those that were `due`, and then list the generation's best."""
-        wins = self.engine.wins(retried)  # the budget may have left some out
+    def update(self, generation: Generation, retrial_outcomes: Outcomes) -> None:
+        """Take in the retrials that were due, and then list the generation's best individual."""
+        # Add each retrial to its contender. The budget may have left some out.
+        wins = self.engine.wins(retrial_outcomes)
         self.engine.record.count_retrials(len(wins))
-        for index, contender in enumerate(self.due()[: len(wins)]):
-            self.add_retrials(contender, retried.take(slice(index, index + 1)))
-            # A retrial earns it the test too, unless the task must first `examine` its solvers.
-            if wins[index] and not (contender.test_scores or generation.examined):
+        retried = self.due_for_retrial()[: len(wins)]
+        for index, contender in enumerate(retried):
+            self._add_retrials(contender, retrial_outcomes.take(slice(index, index + 1)))
+            # A win earns it one sequential test, unless the task must first `examine` its solvers.
+            if wins[index] and not contender.test_scores and not generation.examined:
                 contender.awaits_test = True
-        self.short_list.sort(key=Contender.best_rank, reverse=True)
-        staying = _SHORT_LIST - 1 if self.noisy else 1
+
+        # Drop the worst, to make room for one more.
+        self.short_list.sort(key=Contender.potential_rank, reverse=True)
+        staying = _SHORT_LIST_SIZE - 1 if self.noisy else 1
         del self.short_list[staying:]
 
+        # List the generation's best. A noisy task evaluates elites again, so it may be listed.
         best = generation.best()
         if best is None:
             return
-        listed = {contender.key for contender in self.short_list}
-        # In a noisy task elites are tried again, so the best may be a contender already.
-        if not (self.noisy and generation.keys[best] in listed):
-            self.short_list.append(self._contender(generation, best))
-        is_whole = len(generation.keys) == len(self.engine.ask())  # the last may be cut short
-        if not self.believes_one_trial and (is_whole or not self.runners_up):
-            listed.add(generation.keys[best])
-            self._find_runners_up = partial(self._next_best, generation, listed)
-            self._had_solvers = bool(np.count_nonzero(generation.wins))
+        listed_keys = {contender.key for contender in self.short_list}
+        if not (self.noisy and generation.keys[best] in listed_keys):
+            self.short_list.append(self._make_contender(generation, best))
+
+        # Note the runners-up. A generation that was cut short is used only for want of another.
+        is_whole = len(generation.keys) == len(self.engine.ask())
+        if not self.trusts_one_trial and (is_whole or not self.runners_up):
+            listed_keys.add(generation.keys[best])
+            self._find_runners_up = partial(self._best_unlisted, generation, listed_keys)
+            self._runners_up_may_solve = bool(np.count_nonzero(generation.wins))
             objectives = generation.outcomes.objectives[generation.eligible]
-            self._lowest = objectives.item(objectives.argmin())
+            self._lowest_objective = objectives.item(objectives.argmin())  # quicker than min
 
-    def _next_best(self, generation: Generation, listed: set[int | None]) -> list[Contender]:
-        others = (index for index in generation.ranked() if generation.keys[index] not in listed)
-        return [self._contender(generation, index) for index in islice(others, FINALISTS)]
+    def _best_unlisted(self, generation: Generation, listed: set[int | None]) -> list[Contender]:
+        """Return the generation's best few individuals whose keys are not `listed`."""
+        unlisted = (index for index in generation.ranked() if generation.keys[index] not in listed)
+        return [self._make_contender(generation, index) for index in islice(unlisted, FINALISTS)]
 
-    def _contender(self, generation: Generation, index: int) -> Contender:
-        champion = generation.champion(index)
-        if self.believes_one_trial:
+    def _make_contender(self, generation: Generation, index: int) -> Contender:
+        champion = generation.as_champion(index)
+        if self.trusts_one_trial:
             return Contender(champion)
-        unconfirmed = replace(champion, solved=False) if champion.solved else champion
+        awaits_test = champion.solved
+        if awaits_test:  # it is no solution until it has passed
+            champion = replace(champion, solved=False)
         first_outcome = generation.outcomes.take([index])
-        return Contender(unconfirmed, generation.keys[index], first_outcome, champion.solved)
+        return Contender(champion, generation.keys[index], first_outcome, awaits_test)
 
     def retry(self, contender: Contender, trials: int, batch_size: int = 0) -> Outcomes:
-        """Give a contender so many fresh trials, add them to its mean, and return them."""
+        """Give a contender fresh trials, add them to its mean, and return their outcomes."""
         (outcomes,) = self.retrials.run([contender.individual], trials, batch_size)
-        self.add_retrials(contender, outcomes)
+        self._add_retrials(contender, outcomes)
         return outcomes
 
-    def objectives(self, outcomes: Outcomes) -> list[float]:
-        """Return them fit for a mean, in which a failed trial counts as the generation's lowest."""
+    def finite_objectives(self, outcomes: Outcomes) -> list[float]:
+        """Return objectives to average, in which a failure counts as the generation's lowest."""
         objectives = outcomes.objectives.tolist()
-        return [objective if objective > -math.inf else self._lowest for objective in objectives]
+        return [value if value > -math.inf else self._lowest_objective for value in objectives]
 
-    def add_retrials(self, contender: Contender, outcomes: Outcomes) -> None:
-        """Add these to a contender's mean, and notice any noise."""
+    def _add_retrials(self, contender: Contender, outcomes: Outcomes) -> None:
+        """Add these outcomes to a contender's mean, and notice any noise."""
         if not self.noisy:
-            contender.first_outcome = contender.first_outcome or outcomes.take([0])
-            self._look_for_noise(contender.first_outcome, outcomes)
+            if contender.first_outcome is None:
+                contender.first_outcome = outcomes.take([0])
+            self._check_for_noise(contender.first_outcome, outcomes)
         contender.retrials += len(outcomes.objectives)
-        contender.total += sum(self.objectives(outcomes))
+        contender.total += sum(self.finite_objectives(outcomes))
         if self.noisy:
             contender.champion = contender.champion.with_mean(contender.total / contender.retrials)
 
-    def _look_for_noise(self, first: Outcomes, again: Outcomes) -> None:
-        if all_equal(first, again):  # the usual case, and far quicker
+    def _check_for_noise(self, first: Outcomes, retrials: Outcomes) -> None:
+        """Mark the run as noisy if retrials differ, or raise TaskError if it says noisy=False."""
+        if all_equal(first, retrials):  # the usual case, and far quicker
             return
-        copies = [0] * len(again.objectives)
-        change = self.engine.difference(first.take(copies), again)
+        repeat_first_row = [0] * len(retrials.objectives)
+        change = self.engine.difference(first.take(repeat_first_row), retrials)
         if self.engine.task.noisy is None:
             # These retrials had equal batches, so rounding excuses no difference among them.
-            if change or difference(again.take(copies), again):
+            if change or describe_difference(retrials.take(repeat_first_row), retrials):
                 self.engine.record.mark_noisy(_FOUND_NOISY)
         elif change:
             raise TaskError(
@@ -189,73 +214,81 @@ class Contenders:
                 "luck or its rivals play a part, leave out noisy=False."
             )
 
-    def candidate(self) -> Contender | None:
-        """Return a solver whose test has begun, or else one who would be champion if it passed.
+    def next_candidate(self) -> Contender | None:
+        """Return a solver whose test has begun, or one that would be champion if it passed.
 
         A runner-up has a turn too, unless retrials have taken half of the evaluations so far.
         """
         record = self.engine.record
-        # In a steady task, no runner-up can beat a champion who has passed.
-        may_lead = self._had_solvers and (self.noisy or not self.ranked()[0].champion.solved)
-        for contender in self.short_list + (self.runners_up if may_lead else []):
-            if contender.awaits_test:
-                would_lead = contender.best_rank() > self.ranked()[0].champion.rank
-                has_turn = contender in self.short_list or 2 * record.retrials < record.used
-                if contender.test_scores or (would_lead and has_turn):
-                    return contender
+        solvers = self.short_list
+        # Without noise, no runner-up can beat a champion that has passed.
+        if self._runners_up_may_solve and (self.noisy or not self.ranked()[0].champion.solved):
+            solvers = self.short_list + self.runners_up
+        for contender in solvers:
+            if not contender.awaits_test:
+                continue
+            would_lead = contender.potential_rank() > self.ranked()[0].champion.rank
+            has_turn = contender in self.short_list or 2 * record.retrials < record.used
+            if contender.test_scores or (would_lead and has_turn):
+                return contender
         return None
 
-    def owes_small_batch(self) -> bool:
-        """A task that cannot take the play-off's small batches should fail now, not at the end."""
-        untried = not self.engine.record.retrials and self.engine.task.takes_batches
-        return untried and bool(self.runners_up)
+    def needs_small_batch_check(self) -> bool:
+        """Return whether a batch task has yet to be given a batch as small as the play-off's.
+
+        A task that cannot take one should fail now, and not at the end of the run.
+        """
+        unchecked = self.engine.record.retrials == 0 and self.engine.task.takes_batches
+        return unchecked and bool(self.runners_up)
 
     def test_solvers(self) -> None:
-        """Test each candidate, and crown the champion. What the budget does not cover waits."""
-        if self.owes_small_batch() and self.retrials.left >= FINALISTS:
-            self.retry(self.short_list[0], 1)
-        while candidate := self.candidate():
-            test = next_test(self.settings, self.engine.task.passing_mean, self._refuted)
-            passed, more = test.verdict(candidate.test_scores)
-            to_measure = self.settings.champion_trials if self.noisy else 0
-            if not more:
+        """Test each candidate as far as the budget allows, and record the champion."""
+        if self.needs_small_batch_check() and self.retrials.budget_left >= FINALISTS:
+            self.retry(self.short_list[0], trials=1)
+        candidate = self.next_candidate()
+        while candidate:
+            test = make_test(self.settings, self.engine.task.passing_mean, self._failed_tests)
+            passed, more_trials = test.verdict(candidate.test_scores)
+            # Enough must be left afterwards to measure a noisy champion.
+            final_trials = self.settings.champion_trials if self.noisy else 0
+            if not more_trials:
                 self._conclude_test(candidate, passed)
-            elif self.retrials.cost(1, more + to_measure) <= self.retrials.left:
-                outcomes = self.retry(candidate, more)
-                candidate.test_scores += test.scores(outcomes, self.engine.wins(outcomes))
-            else:
+            elif self.retrials.cost(1, more_trials + final_trials) > self.retrials.budget_left:
                 break
-        self.engine.record.crown(self.champion)
+            else:
+                outcomes = self.retry(candidate, more_trials)
+                candidate.test_scores += test.scores(outcomes, self.engine.wins(outcomes))
+            candidate = self.next_candidate()
+        self.engine.record.set_champion(self.champion)
 
     def _conclude_test(self, candidate: Contender, passed: bool) -> None:
+        """Record a candidate's verdict. A runner-up that passes joins the short list."""
         candidate.awaits_test = False
         candidate.champion = replace(candidate.champion, solved=passed)
         if not passed:
-            self._refuted += 1
+            self._failed_tests += 1
         elif candidate not in self.short_list:
             self.runners_up.remove(candidate)
             self.short_list.append(candidate)
 
     def state(self) -> Data:
         return {
-            "short_list": list(map(_saved, self.short_list)),
-            "runners_up": list(map(_saved, self.runners_up)),
-            "lowest": self._lowest,
-            "refuted": self._refuted,
+            "short_list": [contender.state() for contender in self.short_list],
+            "runners_up": [contender.state() for contender in self.runners_up],
+            "lowest": self._lowest_objective,
+            "refuted": self._failed_tests,
         }
 
     def restore(self, state: Data) -> None:
-        self.short_list = list(map(self._restored, state["short_list"]))
-        self.runners_up = list(map(self._restored, state["runners_up"]))
-        self._lowest = state["lowest"]
-        self._refuted = state["refuted"]
+        self.short_list = [self._restore_contender(saved) for saved in state["short_list"]]
+        self.runners_up = [self._restore_contender(saved) for saved in state["runners_up"]]
+        self._lowest_objective = state["lowest"]
+        self._failed_tests = state["refuted"]
 
-    def _restored(self, saved: Data) -> Contender:
+    def _restore_contender(self, saved: Data) -> Contender:
+        engine = self.engine
         contender = Contender(**saved)
-        contender.champion = self.engine.restored(saved["champion"])
-        contender.first_outcome = contender.first_outcome and Outcomes(*contender.first_outcome)
+        contender.champion = Champion.from_state(saved["champion"], engine.task, engine.plan)
+        if contender.first_outcome:  # it was stored as a list of arrays
+            contender.first_outcome = Outcomes(*contender.first_outcome)
         return contender
-
-
-def _saved(contender: Contender) -> Data:
-    return vars(contender) | {"champion": contender.champion.state()}

@@ -4,20 +4,22 @@ The winner of a play-off was partly lucky, which is why those trials are not the
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.record import Champion
+from neat_novelty.method import Outcomes
 from neat_novelty.runner.noise.contenders import Contender, Contenders
-from neat_novelty.runner.noise.remeasuring import remeasure, remeasuring_cost
+from neat_novelty.runner.noise.remeasuring import remeasure_repertoire, remeasuring_cost
 from neat_novelty.runner.noise.retrials import FINALISTS
 from neat_novelty.runner.noise.sequential import ShareTest
 
 # Each round's finalists, and its trials as a share of `champion_trials`: by default 6, 8 and 14.
 _ROUNDS = ((FINALISTS, 0.3), (FINALISTS // 2, 0.4), (FINALISTS // 4, 0.7))
-_FAILED = (
+_CHAMPION_FAILED = (
     "The champion failed {:.0%} of the trials that measured it. In its objective, each counts as "
     "the lowest of the last generation."
 )
@@ -28,44 +30,50 @@ _AMONG_RIVALS = (
 )
 
 
-def reserve(contenders: Contenders) -> int:
+def reserved_evaluations(contenders: Contenders) -> int:
     """Return the evaluations to keep for the ending, which are at most a quarter of the budget."""
-    if contenders.believes_one_trial:
+    if contenders.trusts_one_trial:
         return 0
     trials = contenders.settings.champion_trials
-    cost = contenders.retrials.cost
+    retrials = contenders.retrials
     if contenders.noisy:
-        wanted = cost(1, trials) + remeasuring_cost(contenders)
-        wanted += sum(cost(size, math.ceil(share * trials)) for size, share in _ROUNDS)
+        wanted = retrials.cost(1, trials) + remeasuring_cost(contenders)
+        for finalists, share in _ROUNDS:
+            wanted += retrials.cost(finalists, math.ceil(share * trials))
     else:  # enough to repeat the champion, or else to confirm a late solver
-        wanted = cost(1, max(trials, ShareTest(contenders.settings).flawless))
-    return min(wanted, (contenders.engine.plan.evaluations + 2) // 4)
+        trials_to_confirm = ShareTest(contenders.settings).flawless_trials
+        wanted = retrials.cost(1, max(trials, trials_to_confirm))
+    quarter = (contenders.engine.plan.evaluations + 2) // 4  # rounded to the nearest
+    return min(wanted, quarter)
 
 
 def choose_champion(contenders: Contenders, early: bool) -> None:
-    """Crown the final champion. Unless the run ends `early`, this uses all that is left."""
+    """Record the final champion. Unless the run ends `early`, this uses up the budget."""
+    if contenders.trusts_one_trial:
+        return
     engine = contenders.engine
+    record = engine.record
     retrials = contenders.retrials
     winner = contenders.ranked()[0]
-    known_noisy = contenders.noisy
-    if contenders.believes_one_trial or (engine.stops_at(winner.champion) and not known_noisy):
-        return  # a steady task's solver was repeated in its test
-    if contenders.candidate() and not winner.champion.solved:
-        engine.record.remark(_UNCONFIRMED)
+    was_noisy = contenders.noisy  # the winner's fresh trials may yet reveal noise
+    if engine.stops_at(winner.champion) and not was_noisy:
+        return  # the solver was already repeated, in its test
+    if contenders.next_candidate() and not winner.champion.solved:
+        record.remark(_UNCONFIRMED)
 
     # With too little for everything, the champion's measurement comes first, and the play-off last.
-    if known_noisy:
-        # The repertoire and the play-off may go on until this many evaluations have been used.
-        limit = engine.record.used + min(retrials.left, reserve(contenders))
+    if was_noisy:
+        # The repertoire and the play-off may go on until `limit` evaluations have been used.
+        limit = record.used + min(retrials.budget_left, reserved_evaluations(contenders))
         limit -= retrials.cost(1, contenders.settings.champion_trials)
-        remeasure(contenders, limit - engine.record.used)
-        winner = _play_off(contenders, limit - engine.record.used)
-    engine.record.crown(_measured(contenders, winner, early))
+        remeasure_repertoire(contenders, limit - record.used)
+        winner = _play_off(contenders, limit - record.used)
+    record.set_champion(_measure_winner(contenders, winner, early))
 
-    if contenders.noisy and not known_noisy:
-        engine.repertoire = engine.new_repertoire()  # nothing is left to measure its members with
+    if contenders.noisy and not was_noisy:
+        engine.repertoire = engine.new_repertoire()  # no budget is left to measure its members
     if contenders.noisy and engine.task.may_be_self_play:
-        engine.record.remark(_AMONG_RIVALS)
+        record.remark(_AMONG_RIVALS)
 
 
 def _play_off(contenders: Contenders, evaluations: int) -> Contender:
@@ -74,11 +82,11 @@ def _play_off(contenders: Contenders, evaluations: int) -> Contender:
     They face the same trials, and only these count. After each round, the worse half leaves. Rounds
     that the `evaluations` do not cover are dropped.
     """
-    everyone = contenders.ranked() + contenders.runners_up
+    entrants = contenders.ranked() + contenders.runners_up
     # No objective makes up for not being viable, or for not being a confirmed solver.
-    best = everyone[0].champion
-    totals = {one: 0.0 for one in everyone if one.champion.standing == best.standing}
-    finalists = list(totals)
+    top_tier = entrants[0].champion.tier
+    finalists = [entrant for entrant in entrants if entrant.champion.tier == top_tier]
+    totals = dict.fromkeys(finalists, 0.0)
     for size, share in _ROUNDS:
         finalists = finalists[:size]
         trials = math.ceil(share * contenders.settings.champion_trials)
@@ -87,39 +95,47 @@ def _play_off(contenders: Contenders, evaluations: int) -> Contender:
             break
         individuals = [finalist.individual for finalist in finalists]
         for finalist, outcomes in zip(finalists, contenders.retrials.run(individuals, trials)):
-            totals[finalist] += sum(contenders.objectives(outcomes))
-        finalists.sort(key=totals.__getitem__, reverse=True)
+            totals[finalist] += sum(contenders.finite_objectives(outcomes))
+        finalists.sort(key=lambda finalist: totals[finalist], reverse=True)
     return finalists[0]
 
 
-def _measured(contenders: Contenders, winner: Contender, early: bool) -> Champion:
+def _measure_winner(contenders: Contenders, winner: Contender, early: bool) -> Champion:
     """Give the winner fresh trials. In a noisy task, their mean becomes its objective."""
     retrials = contenders.retrials
-    mark = contenders.engine.task.passing_mean
+    passing_mean = contenders.engine.task.passing_mean
     objectives = []
-    if winner.champion.solved and mark is not None:  # its test ended with a round for this purpose
+    if winner.champion.solved and passing_mean is not None:
+        # Its sequential test ended with a round of trials for this purpose.
         objectives = winner.test_scores[-contenders.settings.confirm_trials :]
-    evaluations = retrials.left
+    evaluations = retrials.budget_left
     if early:
-        missing = contenders.settings.champion_trials - len(objectives)
-        evaluations = min(evaluations, retrials.cost(1, missing))
+        missing_trials = contenders.settings.champion_trials - len(objectives)
+        evaluations = min(evaluations, retrials.cost(1, missing_trials))
 
-    # A batch task's last batch is larger, so that it takes up the evaluations that are left over.
-    trials, left_over = divmod(evaluations, retrials.smallest_batch)
-    parts = []
-    if trials > 1:
-        parts.append(contenders.retry(winner, trials - 1))
-    if trials > 0:
-        parts.append(contenders.retry(winner, 1, retrials.smallest_batch + left_over))
     failures = 0
-    for outcomes in parts:
-        objectives += contenders.objectives(outcomes)
+    for outcomes in _spend_on_retrials(contenders, winner, evaluations):
+        objectives += contenders.finite_objectives(outcomes)
         failures += (~succeeded(outcomes)).sum()
     if failures:
-        contenders.engine.record.remark(_FAILED.format(failures / len(objectives)))
+        contenders.engine.record.remark(_CHAMPION_FAILED.format(failures / len(objectives)))
 
     if not (contenders.noisy and objectives):
         return winner.champion
     mean = float(np.mean(objectives))
-    solved = winner.champion.solved and (mark is None or mean >= mark)
-    return replace(winner.champion.with_mean(mean), solved=solved)
+    champion = winner.champion.with_mean(mean)
+    if passing_mean is not None and mean < passing_mean:
+        return replace(champion, solved=False)
+    return champion
+
+
+def _spend_on_retrials(
+    contenders: Contenders, winner: Contender, evaluations: int
+) -> Iterator[Outcomes]:
+    """Use these evaluations on retrials of the winner, and yield their outcomes."""
+    batch_size = contenders.retrials.smallest_batch
+    trials, left_over = divmod(evaluations, batch_size)
+    if trials > 1:
+        yield contenders.retry(winner, trials - 1)
+    if trials > 0:  # the last batch is larger, so that it takes up what is left over
+        yield contenders.retry(winner, 1, batch_size + left_over)

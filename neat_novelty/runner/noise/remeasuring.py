@@ -1,7 +1,7 @@
-"""A noisy run's repertoire, measured afresh as the run ends.
+"""Measuring a noisy run's repertoire afresh, as the run ends.
 
-During the search each member holds its place by one trial, so it is mostly the luckiest of its
-kind. Some unlike members are given fresh trials, and their means make the final repertoire.
+During the search each member holds its cell by one trial, so it is mostly the luckiest of its
+kind. A varied sample of members gets fresh trials, and their means make the final repertoire.
 """
 
 from itertools import compress
@@ -9,66 +9,83 @@ from itertools import compress
 import numpy as np
 
 from neat_novelty.method import Outcomes
+from neat_novelty.result import Individual
 from neat_novelty.runner.noise.contenders import Contenders
-from neat_novelty.scoring.repertoire import Grid, unlike
+from neat_novelty.scoring.repertoire import Grid, Repertoire, unlike
 
-_SHARE = 10  # it takes at most one evaluation in this many
-_EARLY_SHARE = 7  # of those that were used, which binds only in a run that ended early
-_SURE = 0.25  # of a cell's width: with a larger standard error, coverage would count noise
+_BUDGET_DIVISOR = 10  # remeasuring takes at most a tenth of the budget
+_USED_DIVISOR = 7  # and a seventh of what has been used, which matters if the run ended early
+_LARGEST_ERROR = 0.25  # of a cell's width: with a larger standard error, coverage would count noise
 _NO_COVERAGE = (
     "The task is noisy, and fresh trials could not place every member in a cell, so there is no "
     "coverage or QD-score. For those, set fewer cells."
 )
-_TOO_FEW = (
+_TOO_SHORT = (
     "The task is noisy, and the run was too short to measure its repertoire's members again, so "
     "there is no repertoire."
 )
 
 
 def remeasuring_cost(contenders: Contenders) -> int:
-    """Return the most that it may take. A repertoire that nobody asked for gets nothing."""
+    """Return the most evaluations that remeasuring may take."""
     engine = contenders.engine
-    if not (isinstance(engine.repertoire, Grid) or engine.method.from_repertoire):
+    was_asked_for = isinstance(engine.repertoire, Grid) or engine.method.from_repertoire
+    if not was_asked_for:
         return 0
     trials = contenders.settings.champion_trials
-    whole = contenders.retrials.cost(engine.repertoire.capacity, trials)
-    return min(whole, engine.plan.evaluations // _SHARE)
+    full_cost = contenders.retrials.cost(engine.repertoire.capacity, trials)
+    return min(full_cost, engine.plan.evaluations // _BUDGET_DIVISOR)
 
 
-def remeasure(contenders: Contenders, evaluations: int) -> None:
-    """Replace the repertoire with the members that so many evaluations can measure."""
+def remeasure_repertoire(contenders: Contenders, evaluations: int) -> None:
+    """Replace the repertoire with as many of its members as these evaluations can measure."""
     engine = contenders.engine
     retrials = contenders.retrials
-    evaluations = min(evaluations, remeasuring_cost(contenders), engine.record.used // _EARLY_SHARE)
+    most_evaluations = remeasuring_cost(contenders)
+    old = engine.repertoire
+    engine.repertoire = engine.new_repertoire()
+    if not (old.members and most_evaluations):
+        return
+    evaluations = min(evaluations, most_evaluations, engine.record.used // _USED_DIVISOR)
     count = evaluations // contenders.settings.champion_trials
-    lucky = engine.repertoire
-    measured = engine.repertoire = engine.new_repertoire()
-    if not (lucky.members and remeasuring_cost(contenders)):
-        return
     if count < retrials.smallest_batch:
-        engine.record.remark(_TOO_FEW)
+        engine.record.remark(_TOO_SHORT)
         return
 
-    order = np.argsort(-lucky.rows[:, -1], kind="stable")
-    members = [lucky.members[order[index]] for index in unlike(lucky.rows[order, :-1], count)]
+    members = _varied_members(old, count)
     seed = engine.next_seed
-    found = retrials.run(members, evaluations // retrials.cost(len(members), 1))
-    behaviors, objectives, _, _ = map(np.array, zip(*found))  # each has a row for each member
-    worked = np.isfinite(objectives).all(axis=1)  # one that ever fails is dropped
-    if not worked.any():
+    trials = evaluations // retrials.cost(len(members), 1)
+    member_outcomes = retrials.run(members, trials)
+    # The first axis of these arrays is the member, and the second is the trial.
+    behaviors = np.array([outcomes.behaviors for outcomes in member_outcomes])
+    objectives = np.array([outcomes.objectives for outcomes in member_outcomes])
+    reliable = np.isfinite(objectives).all(axis=1)  # a member that ever fails is dropped
+    if not reliable.any():
         return
-    means = Outcomes(behaviors.mean(axis=1), objectives.mean(axis=1), worked, worked)
-    measured.offer(list(compress(members, worked)), [seed] * count, means.take(worked))
+    means = Outcomes(behaviors.mean(axis=1), objectives.mean(axis=1), reliable, reliable)
+    reliable_members = list(compress(members, reliable))
+    engine.repertoire.offer(reliable_members, [seed] * count, means.take(reliable))
 
-    if isinstance(measured, Grid):
-        if len(members) == len(lucky.members) and _shows_cells(behaviors[worked], measured):
-            engine.record.history[-1] |= measured.figures()
+    if isinstance(engine.repertoire, Grid):
+        measured_all = len(members) == len(old.members)
+        if measured_all and _cells_are_certain(behaviors[reliable], engine.repertoire):
+            engine.record.history[-1] |= engine.repertoire.figures()
         else:
             engine.record.remark(_NO_COVERAGE)
 
 
-def _shows_cells(behaviors: np.ndarray, grid: Grid) -> bool:
-    """Return whether the trials, a row of them for each member, are steady enough to show cells."""
-    standard_errors = behaviors.std(axis=1).mean(axis=0) / np.sqrt(behaviors.shape[1])
-    cell_widths = np.ptp(grid.bounds, axis=1) / grid.cells
-    return bool((standard_errors <= _SURE * cell_widths).all())
+def _varied_members(repertoire: Repertoire, count: int) -> list[Individual]:
+    """Return up to `count` members whose behaviours are unlike each other, the best first."""
+    # Each row holds a member's behaviour, and then its objective.
+    best_first = np.argsort(-repertoire.rows[:, -1], kind="stable")
+    behaviors = repertoire.rows[best_first, :-1]
+    return [repertoire.members[best_first[rank]] for rank in unlike(behaviors, count)]
+
+
+def _cells_are_certain(behaviors: np.ndarray, grid: Grid) -> bool:
+    """Return whether behaviours, indexed by member and trial, vary little beside a cell's width."""
+    trials = behaviors.shape[1]
+    mean_deviations = behaviors.std(axis=1).mean(axis=0)  # one for each number of a behaviour
+    standard_errors = mean_deviations / np.sqrt(trials)
+    cell_widths = np.ptp(grid.bounds, axis=1) / grid.cells  # ptp is high minus low
+    return bool((standard_errors <= _LARGEST_ERROR * cell_widths).all())

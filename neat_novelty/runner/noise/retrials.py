@@ -1,35 +1,58 @@
-"""Trying individuals again outside a generation, on fresh seeds and within the budget."""
+"""Evaluating individuals again outside a generation, and the settings for how often to do so."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import cycle, islice
 
 import numpy as np
 
+from neat_novelty.base.settings import Settings, setting
 from neat_novelty.engine.core import Engine
 from neat_novelty.evolvers import in_arrays, picked
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 
 Evaluate = Callable[[Sequence[Individual], Sequence[int]], Outcomes]
-FINALISTS = 8
+FINALISTS = 8  # in the first round of the play-off
+
+
+@dataclass(frozen=True)
+class TrialSettings(Settings):
+    section = "Trials"
+
+    confirm_trials: int = setting(
+        20,
+        "A solution must be confirmed by at least this many fresh trials. With 0, every trial is "
+        "believed.",
+        0,
+        10_000,
+    )
+    confirm_share: float = setting(
+        0.9, "A solution should solve this share of its trials.", 0.01, 1
+    )
+    champion_trials: int = setting(
+        20,
+        "At least this many trials measure the champion. The play-off grows in proportion.",
+        1,
+        10_000,
+    )
 
 
 class Retrials:
-    """Individuals that are tried together face the same seeds.
+    """Retrials evaluates individuals on fresh seeds. Those that go together face the same seeds.
 
     A task that takes whole batches may play them against each other. Such a task always gets as
-    many individuals as there are finalists, so a smaller batch is filled up with `rivals`.
+    many individuals as there are finalists, so a smaller batch is filled up with rivals.
     """
 
-    def __init__(self, engine: Engine, evaluate: Evaluate, rivals: Callable[[], list]) -> None:
+    def __init__(self, engine: Engine, evaluate: Evaluate, get_rivals: Callable[[], list]) -> None:
         self._engine = engine
         self._evaluate = evaluate
+        self._get_rivals = get_rivals
         self.smallest_batch = FINALISTS if engine.task.takes_batches else 1
-        self._rivals = rivals
 
     @property
-    def left(self) -> int:
-        """This many evaluations are left of the budget."""
+    def budget_left(self) -> int:
         return self._engine.plan.evaluations - self._engine.record.used
 
     def cost(self, individuals: int, trials: int) -> int:
@@ -39,9 +62,9 @@ class Retrials:
     def run(self, individuals: list[Individual], trials: int, size: int = 0) -> list[Outcomes]:
         """Return each individual's outcomes on fresh seeds, and count them against the budget.
 
-        They are tried in batches of `size`, which by default is as small as it may be.
+        Each seed has a batch of `size`, which by default is as small as it may be.
         """
-        size = size or self.cost(len(individuals), 1)
+        size = size or max(len(individuals), self.smallest_batch)
         first_seed = self._engine.next_seed
         outcomes = self.replay(individuals, range(first_seed, first_seed + trials), size)
         self._engine.record.count_retrials(size * trials)
@@ -52,10 +75,18 @@ class Retrials:
     ) -> list[Outcomes]:
         """Return each individual's outcomes on these seeds, without counting them."""
         size = size or self.smallest_batch
-        batch = list(islice(cycle(individuals + self._rivals()), size))
-        indices = np.tile(np.arange(size), (len(seeds), 1))  # a row for each seed
-        if self._engine.record.noisy:  # a place in the batch may bring its own luck, or opponent
-            indices = np.random.default_rng([seeds[0], 1]).permuted(indices, axis=1)
-        trials = picked(in_arrays(batch), indices.ravel())
-        outcomes = self._evaluate(trials, np.repeat(seeds, size).tolist())
-        return [outcomes.take(indices.ravel() == index) for index in range(len(individuals))]
+        # Fill the batch with rivals, and with repeats if there are too few.
+        players = individuals + self._get_rivals()
+        batch = list(islice(cycle(players), size))
+
+        # Each seed has a row of indices into the batch.
+        index_rows = np.tile(np.arange(size), (len(seeds), 1))
+        if self._engine.record.noisy:  # a position may bring its own noise or opponent, so shuffle
+            rng = np.random.default_rng([seeds[0], 1])
+            index_rows = rng.permuted(index_rows, axis=1)
+        indices = index_rows.ravel()
+
+        trial_individuals = picked(in_arrays(batch), indices)
+        trial_seeds = np.repeat(seeds, size).tolist()
+        outcomes = self._evaluate(trial_individuals, trial_seeds)
+        return [outcomes.take(indices == index) for index in range(len(individuals))]

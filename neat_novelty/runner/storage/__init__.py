@@ -1,1 +1,1 @@
-"""The folder of a run: what is saved there, and going on from it."""
+"""Saving a run in a folder, and resuming it. Start with `folder.py`."""

@@ -1,4 +1,4 @@
-"""Going on with a saved run: noticing what has changed since, and raising its budget."""
+"""Resuming a saved run: noticing what has changed since it was saved, and raising its budget."""
 
 import sys
 from collections.abc import Sequence
@@ -13,10 +13,10 @@ from neat_novelty.base.text import listed
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import FileError
-from neat_novelty.runner.loop.known_trials import KnownTrials
+from neat_novelty.runner.loop.change_detector import TaskChangeDetector
 from neat_novelty.runner.loop.search import Search, without_ending
 from neat_novelty.runner.noise.contenders import Contender
-from neat_novelty.runner.planning import settings_schema, without_shared_trials
+from neat_novelty.runner.planning import remove_shared_trials, settings_schema
 from neat_novelty.runner.storage import folder as runs
 from neat_novelty.runner.storage import migrations
 from neat_novelty.runner.storage.folder import Job
@@ -24,70 +24,91 @@ from neat_novelty.task import BaseTask
 
 
 def check_changes(jobs: Sequence[Job]) -> list[str]:
-    """Refuse what must not change. Returns a remark if the packages' versions have.
+    """Check saved jobs for an edited config or task, and return remarks on changed packages.
 
-    A lone run goes on under a changed task, and says so. A comparison's runs could not be pooled.
+    A lone run goes on under a changed task, and says so. A comparison raises FileError, as its runs
+    could not be pooled.
     """
-    stored: set[tuple[str, str]] = set()
+    stored_versions: set[tuple[str, str]] = set()
     for task, plan, folder in jobs:
         if not (folder and (folder / runs.PLAN).exists()):
             continue
-        stored |= runs.read_plan(folder)["versions"].items()
+        stored_versions.update(runs.read_plan(folder)["versions"].items())
         if not runs.is_finished(folder):
             check_config(task, plan, folder)
         if task.origin.built_in or not (folder / runs.CHECKPOINT).exists():
             continue
         search = runs.load_search(folder, task, plan)
-        if (change := search.task_change()) and len(jobs) > 1:
+        change = search.task_change()
+        if change and len(jobs) > 1:
             raise FileError(
                 f"{folder}: the task has changed: {change}. Runs of two tasks cannot be pooled: "
                 "change it back, or start a new comparison."
             )
         if change:
             _forget_old_task(search, folder, change)
-    now = runs.versions()
-    changes = [
-        f"{n} {now[n]} (it was {old})" for n, old in sorted(stored) if now.get(n, old) != old
-    ]
+    return _version_remarks(stored_versions)
+
+
+def _version_remarks(stored_versions: set[tuple[str, str]]) -> list[str]:
+    """Return a remark that lists the packages whose versions have changed, or no remark."""
+    installed = runs.versions()
+    changes = []
+    for package, old_version in sorted(stored_versions):
+        if package in installed and installed[package] != old_version:
+            changes.append(f"{package} {installed[package]} (it was {old_version})")
     return [f"The work was resumed under {listed(changes)}."] if changes else []
 
 
 def check_config(task: BaseTask, plan: Plan, folder: Path) -> None:
-    """A run goes by run.json, so an edit to its config.ini would do nothing."""
+    """Raise FileError if config.ini was edited. A run goes by run.json, and would ignore that."""
     path = folder / runs.CONFIG
-    if not path.exists() or (text := read_text(path)) == runs.config_text(plan):
+    if not path.exists():
         return
-    text = without_shared_trials(text, "true|false")
-    stated = parse_config(text, str(path), settings_schema(task, plan.encoding))
-    began_with = runs.read_plan(folder)["plan"]["config"]
-    for section, values in stated.items():
+    text = read_text(path)
+    if text == runs.config_text(plan):
+        return
+    text = remove_shared_trials(text, "true|false")
+    file_config = parse_config(text, str(path), settings_schema(task, plan.encoding))
+    stored_config = runs.read_plan(folder)["plan"]["config"]
+    for section, values in file_config.items():
+        # An old run's plan may have been migrated, so the values that run.json stores come first.
+        originals = plan.config.get(section, {}) | stored_config.get(section, {})
         for name, value in values.items():
-            was = (plan.config.get(section, {}) | began_with.get(section, {})).get(name)
-            if str(value) != str(was):
+            original = originals.get(name)
+            if str(value) != str(original):
                 raise FileError(
                     f"{path}: {name} was edited, but a run keeps the settings that it began with. "
-                    f"Put back {name} = {was}, or start a new run with --config {path}"
+                    f"Put back {name} = {original}, or start a new run with --config {path}"
                 )
 
 
 def _forget_old_task(search: Search, folder: Path, change: str) -> None:
-    """Forget the old task's outcomes. The champion is tried again, and leads until it is beaten."""
+    """Forget the outcomes that the task gave before it was edited, tell the user, and save."""
     engine = search.engine
     record = search.record
     contenders = search.contenders
-    old = record.champion
-    assert old
-    (now,) = contenders.retrials.replay([old.individual], [old.seed])
-    engine.complete(np.arange(1), now)  # refuses a behaviour of another length
-    solved = old.solved and bool(now.solved[0])
-    champion = replace(old, objective=float(now.objectives[0]), solved=solved, measured=False)
-    contenders.short_list = [Contender(champion)] if succeeded(now)[0] else []
+
+    # The champion is evaluated again, and leads until it is beaten.
+    champion = record.champion
+    assert champion
+    (outcome,) = contenders.retrials.replay([champion.individual], [champion.seed])
+    engine.make_generation(np.arange(1), outcome)  # only to refuse a behaviour of another length
+    champion = replace(
+        champion,
+        objective=float(outcome.objectives[0]),
+        solved=champion.solved and bool(outcome.solved[0]),
+        measured=False,
+    )
+    contenders.short_list = [Contender(champion)] if succeeded(outcome)[0] else []
     contenders.runners_up = []
-    record.crown(contenders.champion)
+    record.set_champion(contenders.champion)
+
     record.rounding = []
     engine.forget_outcomes()
     engine.repertoire = engine.new_repertoire()
-    search.known_trials = KnownTrials(engine)
+    search.change_detector = TaskChangeDetector(engine)
+
     remark = (
         f"After {record.used:,} evaluations, the task has changed: {change}. "
         "This run is a mix of the two, and its repertoire begins again here."
@@ -98,25 +119,27 @@ def _forget_old_task(search: Search, folder: Path, change: str) -> None:
 
 
 def extend_run(folder: Path, task: BaseTask, plan: Plan, evaluations: int) -> Plan:
-    """Raise the budget. The run is then unfinished, and goes on from before its ending."""
+    """Raise a run's budget, and return its new plan. It will go on from before its ending."""
     if evaluations < plan.evaluations:
         raise FileError(
             f"{folder}: its budget is {plan.evaluations:,} evaluations, and can only be raised."
         )
-    longer = replace(plan, evaluations=evaluations)
+    longer_plan = replace(plan, evaluations=evaluations)
     if evaluations == plan.evaluations or not (folder / runs.PLAN).exists():
-        return longer
+        return longer_plan
     search = runs.load_search(folder, task, plan)
-    change = search.done and search.task_change()
-    if change:  # what is undone would not be found again
+    change = search.task_change() if search.done else ""
+    if change:  # the ending is about to be dropped, and could not be found again
         raise FileError(
             f"{folder}: the task has changed: {change}. Change it back to raise the budget, or "
             "begin a new run from this one's champion with --start."
         )
     state = search.state()
     if migrations.ended_by_budget(state["record"], plan):
-        state = runs.load_state(folder, plan, migrations.BEFORE_END) or Search(task, longer).state()
+        # An earlier release kept the state before the ending in another file, or not at all.
+        earlier_state = runs.load_state(folder, plan, migrations.BEFORE_END)
+        state = earlier_state or Search(task, longer_plan).state()
     (folder / runs.RESULT).unlink(missing_ok=True)
     runs.save_state(folder, plan, without_ending(state))
-    runs.write_plan(folder, longer, runs.read_plan(folder)["versions"])
-    return longer
+    runs.write_plan(folder, longer_plan, runs.read_plan(folder)["versions"])
+    return longer_plan

@@ -1,4 +1,8 @@
-"""A search's state in one file: JSON and NumPy arrays in an .npz, which checks its own CRCs."""
+"""Writing and reading a checkpoint, which holds a search's state in one .npz file.
+
+The state is stored as JSON. Each NumPy array is stored beside it, and the JSON refers to the array
+by name, as in {"$array": "array0"}.
+"""
 
 import json
 import zipfile
@@ -13,13 +17,20 @@ from neat_novelty.errors import FileError, FileInUse
 from neat_novelty.runner.storage import migrations
 
 VERSION = 4
-_MEGABYTES = 4096
+_MOST_MEGABYTES = 4096
+# A damaged file may raise any of these.
+_READ_ERRORS = (
+    OSError, ValueError, LookupError, TypeError, AttributeError, EOFError, MemoryError,
+    RuntimeError, zipfile.BadZipFile, zlib.error,
+)  # fmt: skip
 
 
 def write_checkpoint(path: Path, state: Data) -> None:
+    """Save a state of JSON values and NumPy arrays, replacing any earlier file in one step."""
     arrays: Data = {}
 
-    def set_aside(value: object) -> object:
+    def encode_numpy(value: object) -> object:
+        """Return JSON for a NumPy number, or else collect an array and refer to it."""
         if isinstance(value, np.generic):
             return value.item()
         name = f"array{len(arrays)}"
@@ -28,31 +39,36 @@ def write_checkpoint(path: Path, state: Data) -> None:
             raise TypeError(f"a checkpoint holds only JSON and arrays, not {type(value).__name__}")
         return {"$array": name}
 
-    text = json.dumps(state | stamped("checkpoint", VERSION, {}), default=set_aside)
+    text = json.dumps(state | stamped("checkpoint", VERSION, {}), default=encode_numpy)
     with replacing(path) as temporary:
         np.savez(temporary, state=np.frombuffer(text.encode(), dtype=np.uint8), **arrays)
 
 
 def read_checkpoint(path: Path) -> Data:
+    """Return a checkpoint's state, migrated to today's version. Raises FileError if damaged."""
     try:
-        with patiently(lambda: zipfile.ZipFile(path), path) as bundle:
-            if sum(item.file_size for item in bundle.infolist()) > _MEGABYTES * MEGABYTE:
-                raise ValueError(f"it holds more than the limit of {_MEGABYTES} MB")
-            if bundle.testzip():
-                raise ValueError("a checksum is wrong")
+        _check_zip(path)
         with np.load(path, allow_pickle=False) as arrays:
-            state = json.loads(
-                arrays["state"].tobytes(),
-                object_hook=lambda item: arrays[item["$array"]] if "$array" in item else item,
-            )
+
+            def decode_array(item: Data) -> object:
+                return arrays[item["$array"]] if "$array" in item else item
+
+            state = json.loads(arrays["state"].tobytes(), object_hook=decode_array)
     except FileInUse:
         raise
-    except (
-        OSError, ValueError, LookupError, TypeError, AttributeError, EOFError, MemoryError,
-        RuntimeError, zipfile.BadZipFile, zlib.error,
-    ) as error:  # fmt: skip
+    except _READ_ERRORS as error:
         raise FileError(
             f"{path}: damaged ({error}). Use another copy, or delete it to resume from the start."
         ) from None
     with reading(path):
-        return migrations.checkpoint(check_stamp(state, path, "checkpoint", VERSION))
+        return migrations.migrate_checkpoint(check_stamp(state, path, "checkpoint", VERSION))
+
+
+def _check_zip(path: Path) -> None:
+    """Raise ValueError if the .npz, which is a zip file, is too large or fails a checksum."""
+    with patiently(lambda: zipfile.ZipFile(path), path) as bundle:
+        unpacked_size = sum(item.file_size for item in bundle.infolist())
+        if unpacked_size > _MOST_MEGABYTES * MEGABYTE:
+            raise ValueError(f"it holds more than the limit of {_MOST_MEGABYTES} MB")
+        if bundle.testzip():
+            raise ValueError("a checksum is wrong")

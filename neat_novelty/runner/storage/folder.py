@@ -1,4 +1,4 @@
-"""A run's folder: its plan, its checkpoint and its results."""
+"""Writing and reading a run's folder, which holds its plan, its checkpoint and its results."""
 
 import hashlib
 import json
@@ -21,9 +21,10 @@ from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Record
 from neat_novelty.errors import FileError
 from neat_novelty.result import Result
-from neat_novelty.runner.exports import history_rows, repertoire_rows
+from neat_novelty.runner.csv_rows import history_rows, repertoire_rows
 from neat_novelty.runner.figures import RunDisplay
 from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.loop.observers import TimeSlices
 from neat_novelty.runner.loop.search import Search, with_ending, without_ending
 from neat_novelty.runner.storage.checkpoint import read_checkpoint, write_checkpoint
 from neat_novelty.runner.storage.plans import VERSION, plan_from_data
@@ -31,12 +32,17 @@ from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
 
 RESULT_VERSION = 1
-PLAN, CHECKPOINT, RESULT, CHAMPION = "run.json", "checkpoint.npz", "result.json", "champion.json"
+PLAN = "run.json"
+CHECKPOINT = "checkpoint.npz"
+RESULT = "result.json"
+CHAMPION = "champion.json"
 CONFIG = "config.ini"
 _PACKAGES = "neat-novelty neat-python numpy scipy numba deap mujoco mujoco-core gymnasium"
 
 
 class Job(NamedTuple):
+    """A Job is one run that is to be done."""
+
     task: BaseTask
     plan: Plan
     folder: Path | None = None  # where it is saved, and resumed from
@@ -44,21 +50,26 @@ class Job(NamedTuple):
 
 @cache
 def versions() -> dict[str, str]:
-    found = {"python": platform.python_version()}
+    """Return the versions of Python and of the installed packages that may affect a run."""
+    installed = {"python": platform.python_version()}
     for package in _PACKAGES.split():
         with suppress(metadata.PackageNotFoundError):
-            found[package] = metadata.version(package)
-    return found
+            installed[package] = metadata.version(package)
+    return installed
 
 
 @contextmanager
 def new_run(task: BaseTask, plan: Plan, out: str | Path | None, name: str = "") -> Iterator[Job]:
-    """A job in a new folder, which is locked meanwhile. With no `out` or `name`, it has none."""
+    """Yield a job in a new folder, which stays locked for the block.
+
+    The folder is `out`, or else is named after `name`. With neither, the job has no folder.
+    """
     if out is None and not name:
         yield Job(task, plan)
         return
     with new_folder(out, name) as folder:
         start_run(folder, plan)  # so that it can be resumed, even if no worker starts
+        # A command, which gives a name, prints the path as it is. A script may change directory.
         yield Job(task, plan, folder if name else folder.absolute())
 
 
@@ -70,30 +81,34 @@ def start_run(folder: Path, plan: Plan) -> None:
         (folder / RESULT).unlink(missing_ok=True)
 
 
-def write_plan(folder: Path, plan: Plan, made_with: Data) -> None:
-    write_json(folder / PLAN, "run", VERSION, {"plan": asdict(plan), "versions": made_with})
+def write_plan(folder: Path, plan: Plan, package_versions: Data) -> None:
+    """Write run.json, and the plan's config as config.ini."""
+    write_json(folder / PLAN, "run", VERSION, {"plan": asdict(plan), "versions": package_versions})
     write_text(folder / CONFIG, config_text(plan))
 
 
 def config_text(plan: Plan) -> str:
-    """A config file has no place for the task's own settings, so a comment gives them."""
-    sets = "".join(f" --set {name}={value!r}" for name, value in plan.settings.items())
-    return (f"# The task's own settings:{sets}\n\n" if sets else "") + format_config(plan.config)
+    """Return the text of config.ini. The task's settings have no section, so go in a comment."""
+    text = format_config(plan.config)
+    if not plan.settings:
+        return text
+    options = " ".join(f"--set {name}={value!r}" for name, value in plan.settings.items())
+    return f"# The task's own settings: {options}\n\n{text}"
 
 
 def read_plan(folder: Path) -> Data:
-    """run.json as it is stored: the `plan`, and the `versions` that the run began under."""
+    """Return run.json as it is stored: the `plan`, and the `versions` that the run began under."""
     if not (folder / PLAN).is_file():
         raise FileError(f"{folder}: not the folder of a run or a comparison. Check the path.")
-    data = read_json(folder / PLAN, "run", VERSION, megabytes=1_024)  # with all its `start`
-    with reading(folder / PLAN):
+    data = read_json(folder / PLAN, "run", VERSION, megabytes=1_024)  # `start` may be large
+    with reading(folder / PLAN):  # a part that is missing, or is no dict, counts as damage
         return data | {"plan": dict(data["plan"]), "versions": dict(data["versions"])}
 
 
 def open_run(
     folder: Path, task: BaseTask | str | None = None, method: MethodLike | None = None
 ) -> tuple[BaseTask, Plan]:
-    """A folder's task and plan. A user's own task or method must be given again."""
+    """Return a folder's task and plan. A user's task or method must be given again."""
     data = read_plan(folder)
     if data["plan"].get("evolution") is not None:
         raise FileError(
@@ -105,9 +120,17 @@ def open_run(
 
 
 def _fingerprint(plan: Plan) -> list[object]:
-    """Ties a checkpoint to its run."""
-    source = hashlib.sha256(json.dumps(plan.source).encode()).hexdigest()
-    return [plan.task, plan.method, plan.encoding, plan.seed, plan.inputs, plan.outputs, source]
+    """Return the values that show which run a checkpoint belongs to."""
+    source_hash = hashlib.sha256(json.dumps(plan.source).encode()).hexdigest()
+    return [
+        plan.task,
+        plan.method,
+        plan.encoding,
+        plan.seed,
+        plan.inputs,
+        plan.outputs,
+        source_hash,
+    ]
 
 
 def save_state(folder: Path, plan: Plan, state: Data) -> None:
@@ -115,7 +138,7 @@ def save_state(folder: Path, plan: Plan, state: Data) -> None:
 
 
 def load_state(folder: Path, plan: Plan, name: str = CHECKPOINT) -> Data | None:
-    """The last checkpoint, or None if the run had not got that far."""
+    """Return the state in the folder's checkpoint, or None if there is no checkpoint yet."""
     if not (folder / name).exists():
         return None
     state = read_checkpoint(folder / name)
@@ -127,6 +150,21 @@ def load_state(folder: Path, plan: Plan, name: str = CHECKPOINT) -> Data | None:
     return state
 
 
+class Checkpoints(TimeSlices):
+    """Checkpoints is an observer that saves a search every few seconds, and however it ends."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def end_slice(self, search: Search) -> None:
+        if not search.done:  # a finished search is about to be saved anyway
+            self.after_run(search)
+
+    def after_run(self, search: Search) -> None:
+        if search.can_be_saved:
+            save_state(self.folder, search.plan, search.state())
+
+
 def load_search(
     folder: Path, task: BaseTask, plan: Plan, evaluator: Evaluator | None = None
 ) -> Search:
@@ -134,8 +172,10 @@ def load_search(
     search = Search(task, plan, evaluator, resumable=True)
     state = load_state(folder, plan)
     if state:
+        if not is_finished(folder):
+            state = without_ending(state)
         with reading(folder / CHECKPOINT):
-            search.restore(state if is_finished(folder) else without_ending(state))
+            search.restore(state)
     return search
 
 
@@ -144,26 +184,29 @@ def is_finished(folder: Path) -> bool:
 
 
 def load_result(folder: Path, task: BaseTask, plan: Plan) -> Result:
-    """The run's result, or what it had found when it was interrupted."""
+    """Return the run's result, or what it had found when it was interrupted."""
     state = load_state(folder, plan)
-    with reading(folder / CHECKPOINT):
-        record = Record.restored(with_ending(state)["record"], task, plan) if state else Record()
+    record = Record()
+    if state:
+        with reading(folder / CHECKPOINT):
+            record = Record.from_state(with_ending(state)["record"], task, plan)
     if record.champion is None:
         raise FileError(f"{folder}: the run has no results yet. Finish it with 'resume'.")
     result = replace(record.result(task, plan), display=RunDisplay(task))
-    return on_disk(result, task, plan, folder)
+    return lazy_result(result, task, plan, folder)
 
 
-def on_disk(
-    result: Result, task: BaseTask, plan: Plan, folder: Path, keeping: object = None
+def lazy_result(
+    result: Result, task: BaseTask, plan: Plan, folder: Path, keep_alive: object = None
 ) -> Result:
-    """A copy that reads its bulky parts from the checkpoint when they are asked for.
+    """Return a copy of the result that reads its bulky parts from the checkpoint on demand.
 
-    It holds on to `keeping`, such as a temporary folder, for as long as it may need to.
+    The copy holds a reference to `keep_alive`, such as a temporary folder that must outlive it.
     """
     folder = folder.absolute()
 
-    def fetch(name: str, _kept: object = keeping) -> object:
+    def fetch(name: str, _reference: object = keep_alive) -> object:
+        """Rebuild the whole result, and return its attribute of this name."""
         engine = Engine(task, plan)
         with reading(folder / CHECKPOINT):
             engine.restore(with_ending(read_checkpoint(folder / CHECKPOINT)))
@@ -173,13 +216,13 @@ def on_disk(
 
 
 def finish_run(folder: Path, task: BaseTask, result: Result) -> None:
-    """Write the results. The last file marks the run as finished."""
+    """Write the results. The last file, result.json, marks the run as finished."""
     result.champion.save(folder / CHAMPION)
     if len(result.archive):
-        lines = [" ".join(map(repr, point)) + "\n" for point in result.archive.tolist()]
-        write_text(folder / "archive.dat", "".join(lines))
+        lines = [" ".join(map(repr, point)) for point in result.archive.tolist()]
+        write_text(folder / "archive.dat", "\n".join(lines) + "\n")
     write_csv(folder / "history.csv", history_rows(result))
-    (folder / "repertoire.csv").unlink(missing_ok=True)  # a shorter run's, if this one has none
+    (folder / "repertoire.csv").unlink(missing_ok=True)  # a shorter run may have left one
     if result.repertoire:
         write_csv(folder / "repertoire.csv", repertoire_rows(task, result))
     write_json(folder / RESULT, "result", RESULT_VERSION, result.record())

@@ -10,58 +10,69 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings
 from neat_novelty.engine.plan import Plan
 from neat_novelty.scoring.repertoire import GRID_SUMS
-from neat_novelty.task import BaseTask
+from neat_novelty.task import BaseTask, NetworkShape
 
-# The worlds in which the champions of format version 1 evolved, before these were settings.
-_FIRST_WORLDS = {
+# In format version 1, the tasks behaved as they now do with these settings.
+_VERSION_1_SETTINGS = {
     "direct_controls": False,
     "two_radars": False,
     "body": "servo",
     "observations": "bounds",
     "actions": "clipped",
 }
-_RETIRED_FROM_TASKS = {"test_all", "count_short"}
+_RETIRED_TASK_SETTINGS = {"test_all", "count_short"}
 BEFORE_END = "before-end.npz"
 _EARLIER_RULES = "This run began under an earlier release, and goes on under the rules of this one."
 
 
-def plan(data: Data, version: int, task: BaseTask) -> Data:
-    """From run.json or comparison.json. Settings that it lacks get today's defaults later."""
+def migrate_plan(data: Data, version: int, task: BaseTask) -> Data:
+    """Return a stored plan in today's form. Settings that it lacks get today's defaults later."""
     if version >= 3:
         return data
-    retired = _RETIRED_FROM_TASKS - set(task.settings)
-    settings = {name: value for name, value in data["settings"].items() if name not in retired}
+    settings = {}
     if version == 1 and isinstance(task.settings, Settings):
-        settings = {k: v for k, v in _FIRST_WORLDS.items() if k in task.settings} | settings
-    # Time constants were once taken, and ignored, for networks that have none.
-    timed = getattr(task.shape, "kind", "") == "ctrnn"
-    gone = ("shared_trials",) if timed else ("shared_trials", "time_constant_")
-    config = {
-        section: {name: value for name, value in values.items() if not name.startswith(gone)}
-        for section, values in data["config"].items()
-    }
+        for name, value in _VERSION_1_SETTINGS.items():
+            if name in task.settings:
+                settings[name] = value
+    for name, value in data["settings"].items():
+        if name in task.settings or name not in _RETIRED_TASK_SETTINGS:
+            settings[name] = value
+
+    # Time constants were once accepted, and ignored, for networks that have none.
+    is_ctrnn = isinstance(task.shape, NetworkShape) and task.shape.kind == "ctrnn"
+    retired = ("shared_trials",) if is_ctrnn else ("shared_trials", "time_constant_")
+    config = {}
+    for section, values in data["config"].items():
+        config[section] = {
+            name: value for name, value in values.items() if not name.startswith(retired)
+        }
     return data | {"settings": settings, "config": config}
 
 
-def checkpoint(state: Data) -> Data:
-    """Return a checkpoint of any version in today's form."""
-    for migrate in (_checkpoint_2, _checkpoint_3, _checkpoint_4)[state["version"] - 1 :]:
-        state = migrate(state)
+def migrate_checkpoint(state: Data) -> Data:
+    """Bring a checkpoint of any version to today's form, in place, and return it."""
+    if state["version"] < 2:
+        _upgrade_to_version_2(state)
+    if state["version"] < 3:
+        _upgrade_to_version_3(state)
+    if state["version"] < 4:
+        _upgrade_to_version_4(state)
     return state
 
 
 def ended_by_budget(record: Data, plan: Plan) -> bool:
     """Return whether a checkpoint's own record holds an ending that a larger budget would change.
 
-    Up to version 3 it could. What came before that ending was saved in BEFORE_END, if anywhere.
+    That happens only up to version 3, which saved the state before it in BEFORE_END, if anywhere.
     """
     solved = record["solved_at"] is not None and not plan.keep_going
-    return record["done"] and not (solved or record["note"])
+    died_out = record["note"]
+    return record["done"] and not (solved or died_out)
 
 
-def _checkpoint_2(state: Data) -> Data:
-    """Version 1 had no repertoire, no retrials, no saved trials and no random constants."""
-    record, scorer, evolver = dict(state["record"]), state["scorer"], state["evolver"]
+def _upgrade_to_version_2(state: Data) -> None:
+    """Add what version 1 lacked: a repertoire, retrials, saved trials and random constants."""
+    record = state["record"]
     if record:
         record["standing"] = {
             "champion": record.pop("champion"),
@@ -69,51 +80,69 @@ def _checkpoint_2(state: Data) -> Data:
             "objective": record.pop("objective"),
             "solved": record["solved_at"] is not None,
         }
-    if isinstance(scorer.get("archive"), np.ndarray):  # the lab's class, now saved as attributes
-        scorer = {"archive": ["list", *(["tuple", *row] for row in scorer["archive"].tolist())]}
-    if "codes" in evolver:
-        evolver = evolver | {"constants": np.empty(0)}
-    parts = {"record": record, "scorer": scorer, "evolver": evolver}
-    return state | parts | {"repertoire": {}, "witnesses": {}}
+    archive = state["scorer"].get("archive")
+    if isinstance(archive, np.ndarray):
+        # The lab's class is now saved as its attributes, where each list begins with its type.
+        points = [["tuple", *row] for row in archive.tolist()]
+        state["scorer"] = {"archive": ["list", *points]}
+    if "codes" in state["evolver"]:  # it evolves programs
+        state["evolver"]["constants"] = np.empty(0)
+    state["repertoire"] = {}
+    state["witnesses"] = {}
 
 
-def _checkpoint_3(state: Data) -> Data:
-    """Version 2 kept the champion and its rivals together, and no record before the first."""
-    record, rivals = dict(state["record"]), {}
-    if record:
-        rivals = dict(record.pop("standing"))
-        champion = {name: rivals.pop(name) for name in ("seed", "objective", "solved")}
-        champion |= {"individual": rivals.pop("champion"), "measured": bool(record.get("retrials"))}
-        record |= {"champion": champion, "behaviors": [record["behaviors"]]}
-        record["seen"] = record["used"] - record.get("retrials", 0)
-        if "qd_score" in record["figures"]:  # from a floor of its own, so not for a comparison
-            objectives = state["repertoire"]["rows"][:, -1]
-            sums = len(objectives), float(objectives.sum()), float(objectives.min())
-            *earlier, last = record["history"]
-            record["history"] = [*earlier, last | dict(zip(GRID_SUMS, sums))]
-    return state | {"record": record, "rivals": rivals, "known_trials": state["witnesses"]}
+def _upgrade_to_version_3(state: Data) -> None:
+    """Separate the champion from its rivals, which version 2 kept together as the "standing"."""
+    state["known_trials"] = state["witnesses"]
+    state["rivals"] = {}
+    record = state["record"]
+    if not record:  # version 2 kept no record until there was a champion
+        return
+    standing = record.pop("standing")
+    retrials = record.get("retrials", 0)
+    record["champion"] = {
+        "seed": standing.pop("seed"),
+        "objective": standing.pop("objective"),
+        "solved": standing.pop("solved"),
+        "individual": standing.pop("champion"),
+        "measured": retrials > 0,
+    }
+    state["rivals"] = standing
+    record["behaviors"] = [record["behaviors"]]
+    record["seen"] = record["used"] - retrials
+    if "qd_score" in record["figures"]:
+        # That score had the run's own floor. A comparison needs these sums, to use a shared floor.
+        objectives = state["repertoire"]["rows"][:, -1]
+        sums = len(objectives), float(objectives.sum()), float(objectives.min())
+        record["history"][-1].update(zip(GRID_SUMS, sums))
 
 
-def _checkpoint_4(state: Data) -> Data:
-    """Version 3 had a champion but no other contenders, and saved known trials one by one."""
-    record = dict(state["record"])
+def _upgrade_to_version_4(state: Data) -> None:
+    """Make version 3's champion the only contender, and each of its saved trials a batch."""
+    record = state["record"]
     champion = record.get("champion")
     if champion:
-        champion = {k: v for k, v in champion.items() if k not in ("failed_share", "repeats")}
-        record["champion"] = champion
-    if "leader" in state:  # an Evolution, which has no contenders
-        leader = state["leader"] and champion and champion | {"individual": state["leader"]}
-        return state | {"record": record, "leader": leader, "order": [] if state["asked"] else None}
+        champion.pop("failed_share", None)
+        champion.pop("repeats", None)
+    if "leader" in state:  # it is an Evolution, which has no contenders
+        leader = state["leader"]
+        state["leader"] = champion | {"individual": leader} if leader and champion else None
+        state["order"] = [] if state["asked"] else None
+        return
+
     if record and not record["done"]:
-        record["remarks"] = list(dict.fromkeys([*record.get("remarks", ()), _EARLIER_RULES]))
+        remarks = [*record.get("remarks", ()), _EARLIER_RULES]
+        record["remarks"] = list(dict.fromkeys(remarks))  # without repeats
         record["examined"] = state["rivals"].get("failed", [])
-    contenders = {
+    state["contenders"] = {
         "short_list": [{"champion": champion}] if champion else [],
         "runners_up": [],
-        "lowest": champion and champion["objective"],
+        "lowest": champion["objective"] if champion else None,
         "refuted": state["rivals"].get("refuted", 0),
     }
-    known = dict(state["known_trials"])
-    if known:
-        known["batches"] = [[seed, [[one] for one in row]] for seed, row in known["trials"]]
-    return state | {"record": record, "contenders": contenders, "known_trials": known}
+    saved_trials = state["known_trials"]
+    if saved_trials:
+        saved_trials["batches"] = []
+        for seed, outcome in saved_trials["trials"]:
+            columns = [[field] for field in outcome]  # each with one row
+            saved_trials["batches"].append([seed, columns])

@@ -1,1 +1,1 @@
-"""Carrying searches through: in this process, in others, or on a cluster."""
+"""Running searches in this process, in others, or on a cluster. Start with `jobs.py`."""

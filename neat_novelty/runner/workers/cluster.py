@@ -1,4 +1,4 @@
-"""A Dask cluster, to which work is sent. Dask itself retries what a dead worker leaves undone."""
+"""Sending work to a Dask cluster. Dask itself retries what a dead worker leaves undone."""
 
 import logging
 import pickle
@@ -18,48 +18,63 @@ _LOGGERS = ("distributed", "distributed.client", "tornado.application")
 
 
 class Cluster:
+    """A Cluster has Dask's workers call one function, and avoids any that cannot load the task."""
+
     def __init__(self, client: Any, address: str, function: Callable) -> None:
-        self.client, self.address = client, address
-        self._unfit: dict[str, BaseException] = {}  # the workers that cannot load the task
-        self._last_seen, sent = time.monotonic(), pickle.dumps(function)
+        self.client = client
+        self.address = address
+        self._broken_workers: dict[str, BaseException] = {}  # each one's error, by its address
+        self._last_had_workers = time.monotonic()
+        pickled_function = pickle.dumps(function)
 
-        def errand(work: bytes) -> object:
-            """This travels by value, so the scheduler never imports our package."""
-            return pickle.loads(sent)(*pickle.loads(work))
+        # Dask sends a nested function by value, so the scheduler never imports our package.
+        def unpickle_and_call(pickled_arguments: bytes) -> object:
+            function = pickle.loads(pickled_function)
+            return function(*pickle.loads(pickled_arguments))
 
-        self._errand = errand
+        self._unpickle_and_call = unpickle_and_call
 
-    def submit(self, *work: object) -> futures.Future:
-        fit = list(self._fit()) if self._unfit else None
-        return self._send(work, workers=fit, retries=_RETRIES)
+    def submit(self, *arguments: object) -> futures.Future:
+        """Have any usable worker call the function with these arguments."""
+        allowed_workers = list(self._threads_by_worker()) if self._broken_workers else None
+        return self._send(arguments, workers=allowed_workers, retries=_RETRIES)
 
-    def _send(self, work: tuple, **options: object) -> futures.Future:
+    def _send(self, arguments: tuple, **options: object) -> futures.Future:
         executor = self.client.get_executor(pure=False, **options)
-        return executor.submit(self._errand, pickle.dumps(work))
+        return executor.submit(self._unpickle_and_call, pickle.dumps(arguments))
 
-    def pass_over_unfit(self, *work: object) -> None:
-        """Try some trivial work on each worker. Those that fail it get no more."""
-        tried = {worker: self._send(work, workers=[worker]) for worker in self._fit()}
-        done = futures.wait(tried.values(), 3 * PATIENCE).done  # one may have left meanwhile
-        errors = {worker: sent.exception() for worker, sent in tried.items() if sent in done}
-        self._unfit = {worker: error for worker, error in errors.items() if error}
-        if self._unfit and not self._fit():
-            worker, error = self._unfit.popitem()
+    def exclude_broken_workers(self, *arguments: object) -> None:
+        """Make one trivial call on each worker. Those that fail it get no more work."""
+        calls = {}
+        for worker in self._threads_by_worker():
+            calls[worker] = self._send(arguments, workers=[worker])
+        finished, _ = futures.wait(calls.values(), timeout=3 * PATIENCE)  # a worker may have left
+        self._broken_workers = {}
+        for worker, call in calls.items():
+            error = call.exception() if call in finished else None
+            if error:
+                self._broken_workers[worker] = error
+        if self._broken_workers and not self._threads_by_worker():
+            worker, error = self._broken_workers.popitem()
             raise InputError(
                 f"the worker at {worker} cannot load the task ({error}), and no other can. Install "
                 "this release of neat-novelty there, with all that the task imports and reads."
             )
 
-    def _fit(self) -> dict[str, int]:
-        """Each worker's number of threads."""
-        workers = self.client.nthreads()
-        return {worker: count for worker, count in workers.items() if worker not in self._unfit}
+    def _threads_by_worker(self) -> dict[str, int]:
+        """Return each usable worker's number of threads, by its address."""
+        counts = self.client.nthreads()
+        return {worker: counts[worker] for worker in counts if worker not in self._broken_workers}
 
     def threads(self) -> int:
-        """How many pieces of work can run at once. Dask would wait for ever for a worker."""
-        if threads := sum(self._fit().values()):
-            self._last_seen = time.monotonic()
-        elif time.monotonic() - self._last_seen > PATIENCE:
+        """Return how many calls can run at once, and at least 1.
+
+        Raises InputError after a long time with no workers, as Dask would wait for ever.
+        """
+        threads = sum(self._threads_by_worker().values())
+        if threads:
+            self._last_had_workers = time.monotonic()
+        elif time.monotonic() - self._last_had_workers > PATIENCE:
             raise InputError(
                 f"the cluster at {self.address} has no workers. Start one with 'dask worker "
                 f"{self.address}', then resume."
@@ -69,7 +84,7 @@ class Cluster:
 
 @contextmanager
 def open_cluster(address: str, function: Callable) -> Iterator[Cluster]:
-    """Its workers call `function` with each piece of work."""
+    """Connect to a cluster whose workers will call `function`. Dask's errors become InputError."""
     require_extra("cluster", "--cluster")
     from distributed import Client, KilledWorker
     from distributed.comm import CommClosedError
@@ -81,9 +96,11 @@ def open_cluster(address: str, function: Callable) -> Iterator[Cluster]:
             f"no Dask scheduler answers at {address} ({error}). Start one with 'dask scheduler'."
         ) from None
     # Whichever part of Dask misses the scheduler logs a traceback. We tell the user in one line.
-    levels = {log: log.level for log in map(logging.getLogger, _LOGGERS)}
-    for log in levels:
-        log.setLevel(logging.CRITICAL)
+    old_levels = {}
+    for name in _LOGGERS:
+        logger = logging.getLogger(name)
+        old_levels[logger] = logger.level
+        logger.setLevel(logging.CRITICAL)
     try:
         yield Cluster(client, address, function)
     except KilledWorker:
@@ -91,11 +108,11 @@ def open_cluster(address: str, function: Callable) -> Iterator[Cluster]:
     except ImportError as error:  # from a worker that joined later
         raise InputError(f"a worker at {address} lacks a package ({error}). Install it.") from None
     except Exception as error:  # without its scheduler, each call to Dask fails in its own way
-        cut_off = isinstance(error, futures.CancelledError | CommClosedError)
-        if client.status == "running" and not cut_off:
+        lost_connection = isinstance(error, futures.CancelledError | CommClosedError)
+        if client.status == "running" and not lost_connection:
             raise
         raise InputError(f"the scheduler at {address} was lost. Restart it, then resume.") from None
     finally:
         client.close()
-        for log, level in levels.items():
-            log.setLevel(level)
+        for logger, level in old_levels.items():
+            logger.setLevel(level)

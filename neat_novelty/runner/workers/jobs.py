@@ -1,4 +1,4 @@
-"""Carrying searches through, here or on workers: one job, or the many of a comparison."""
+"""Running jobs to their end, here or on workers: a lone search, or a comparison's many runs."""
 
 import shutil
 import sys
@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
+from typing import NamedTuple
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.folders import locked
@@ -17,15 +18,14 @@ from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import FileError, FileInUse, InputError, TaskError
 from neat_novelty.result import Result
 from neat_novelty.runner.loop.evaluation import Evaluator
-from neat_novelty.runner.loop.observers import Progress, Slices
+from neat_novelty.runner.loop.observers import Progress, TimeSlices
 from neat_novelty.runner.loop.search import Observer, Search, with_ending
 from neat_novelty.runner.storage import folder as runs
 from neat_novelty.runner.storage.changes import check_changes
-from neat_novelty.runner.storage.folder import Job
-from neat_novelty.runner.storage.saving import Checkpoints
+from neat_novelty.runner.storage.folder import Checkpoints, Job
 from neat_novelty.runner.workers.pool import Pool, PoolEvaluator, open_pool, usable_cores
 
-_LOADING = 1.0  # seconds of a first run that go on loading, and not on work
+_LOADING_SECONDS = 1.0  # of a first run, which go on loading and not on work
 _WORTH_WORKERS = 6.0  # seconds of work left; a worker takes about two to start
 _WHOLE_BATCHES = (
     "The task takes whole batches, so this run uses one process. If an outcome depends on its "
@@ -34,12 +34,12 @@ _WHOLE_BATCHES = (
 
 
 @contextmanager
-def opened(
+def _open_search(
     job: Job, observers: Sequence[Observer], remarks: Sequence[str], pool: Pool | None = None
 ) -> Iterator[Search]:
-    """The job's search, ready to be stepped.
+    """Yield the job's search, ready to be stepped.
 
-    With a folder, which the caller has locked, it goes on from its checkpoint and is saved there.
+    If the job has a folder, the caller must lock it. The search is loaded and saved there.
     """
     task, plan, folder = job
     evaluator = PoolEvaluator(task, pool) if pool else None
@@ -63,12 +63,13 @@ def opened(
 def running(
     job: Job, workers: int, cluster: str | None, observers: Sequence[Observer]
 ) -> Iterator[Search]:
-    """A lone job's search, whose evaluations any workers share.
+    """Yield a lone job's search, with a progress bar and any workers to share its evaluations.
 
-    Whatever is raised gets `result`: what had been found, or None.
+    An exception in the block gets the attribute `result`, which is what had been found, or None.
     """
     search = None
-    if job.task.takes_batches and job.task.noisy is not False and (workers > 1 or cluster):
+    needs_whole_batches = job.task.takes_batches and job.task.noisy is not False
+    if needs_whole_batches and (workers > 1 or cluster):
         print(_WHOLE_BATCHES, file=sys.stderr)
         workers = 1
         cluster = None
@@ -77,152 +78,174 @@ def running(
         with (
             open_pool(workers, cluster) as pool,
             closing(Progress([job.plan.evaluations])) as progress,
-            opened(job, [*observers, progress], remarks, pool) as search,
+            _open_search(job, [*observers, progress], remarks, pool) as search,
         ):
             if pool:
-                pool.check(search)
+                pool.check_workers(search)
             yield search
     except BaseException as error:
-        error.result = _found(search)  # type: ignore[attr-defined]
+        error.result = _result_so_far(search)  # type: ignore[attr-defined]
         raise
 
 
-def _found(search: Search | None) -> Result | None:
+def _result_so_far(search: Search | None) -> Result | None:
     return search.result() if search and search.record.champion else None
 
 
+class _RemoteRun(NamedTuple):
+    """A _RemoteRun is this process's side of a run that a worker is doing."""
+
+    search: Search  # a copy, which is brought up to date after each slice
+    cleanup: ExitStack  # closing it saves the run, keeps its result and unlocks its folder
+
+
 class Jobs:
-    """The runs of a comparison. Each worker takes a whole run, a slice at a time."""
+    """Jobs does the runs of a comparison. A worker takes a whole run, a few seconds at a time."""
 
     def __init__(
         self, jobs: Sequence[Job], check: Callable[[Result], None], probes: Sequence[Observer] = ()
     ) -> None:
-        self.jobs, self.probes = jobs, probes
-        self.check = check  # sees each finished run, and stops the rest by raising TaskError
+        self.jobs = jobs
+        self.check = check  # sees each finished run, and may stop the rest by raising TaskError
+        self.probes = probes
         self.results: list[Result | None] = [None] * len(jobs)  # after an error, what was found
-        self._waiting: deque[int] = deque()
-        self._shelf: _Shelf | None = None
+        self._waiting: deque[int] = deque()  # the indices of the jobs that are still to do
+        self._temporary_folder: _TemporaryFolder | None = None
 
     def finish(self, workers: int | None, cluster: str | None) -> None:
-        """With None for `workers`, every core gets one if the work proves long."""
-        for number, (task, plan, folder) in enumerate(self.jobs):
+        """Finish every job. If `workers` is None, every core gets one if the work proves long."""
+        for index, (task, plan, folder) in enumerate(self.jobs):
             if folder and runs.is_finished(folder):
-                self._keep(number, runs.load_result(folder, task, plan))
+                self._keep_result(index, runs.load_result(folder, task, plan))
             else:
-                self._waiting.append(number)
+                self._waiting.append(index)
         if not self._waiting:
             return
         self._remarks = check_changes(self.jobs)
-        budgets = [self.jobs[number].plan.evaluations for number in self._waiting]
+        budgets = [self.jobs[index].plan.evaluations for index in self._waiting]
+        finished = len(self.jobs) - len(self._waiting)
         with (
             open_pool(workers or 1, cluster) as pool,
-            closing(Progress(budgets, len(self.jobs) - len(budgets))) as self._progress,
+            closing(Progress(budgets, finished)) as progress,
         ):
+            self._progress = progress
             if pool:
-                self._run_on(pool)
+                self._run_on_pool(pool)
             elif workers is None and usable_cores() > 1:
-                self._spread_if_long()
+                self._use_workers_if_long()
             while self._waiting:
-                self._run_here()
+                self._run_next_here()
 
-    def _spread_if_long(self) -> None:
-        """Begin here. Between two runs, hand the rest to workers if that is worth their start."""
-        started, total = time.monotonic() + _LOADING, len(self._waiting)
-        while (left := len(self._waiting)) > 1:
-            done = total - left
-            if done and (time.monotonic() - started) / done * left > _WORTH_WORKERS:
-                break
-            self._run_here()
+    def _use_workers_if_long(self) -> None:
+        """Run jobs here, until enough work seems to be left to be worth starting workers for."""
+        started = time.monotonic() + _LOADING_SECONDS
+        finished = 0
+        while len(self._waiting) > 1:
+            if finished:
+                seconds_per_run = (time.monotonic() - started) / finished
+                if seconds_per_run * len(self._waiting) > _WORTH_WORKERS:
+                    break
+            self._run_next_here()
+            finished += 1
+        workers = min(usable_cores(), len(self._waiting))
         try:
-            with open_pool(max(1, min(usable_cores(), left)), None) as pool:
+            with open_pool(workers, None) as pool:
                 if pool:
-                    self._run_on(pool)
-        except (TaskError, FileError):
+                    self._run_on_pool(pool)
+        except (TaskError, FileError):  # these kinds of InputError are not the workers' fault
             raise
         except InputError as error:  # nobody asked for workers, so their failure must cost nothing
             print(f"Going on in one process, as {error}", file=sys.stderr)
 
     @contextmanager
-    def _opened(self, number: int, observers: Sequence[Observer]) -> Iterator[Search]:
-        """Afterwards, its result is kept. If it is not finished, it is waiting again."""
-        job, search = self.jobs[number], None
+    def _open_next(self, observers: Sequence[Observer]) -> Iterator[Search]:
+        """Yield the next job's search, and then keep its result. After an error, it waits again."""
+        index = self._waiting.popleft()
+        job = self.jobs[index]
+        search = None
         try:
             if job.folder:
                 job.folder.mkdir(parents=True, exist_ok=True)
-            with (
-                locked(job.folder) if job.folder else nullcontext(),
-                opened(job, [*observers, self._progress], self._remarks) as search,
-            ):
+            lock = locked(job.folder) if job.folder else nullcontext()
+            with lock, _open_search(job, [*observers, self._progress], self._remarks) as search:
                 yield search
         except BaseException:
-            self.results[number] = _found(search)
-            self._waiting.appendleft(number)
+            self.results[index] = _result_so_far(search)
+            self._waiting.appendleft(index)
             raise
-        self._keep(number, self._stored(job, search))
+        self._keep_result(index, self._lazy_result(job, search))
 
-    def _keep(self, number: int, result: Result) -> None:
-        self.results[number] = result
+    def _keep_result(self, index: int, result: Result) -> None:
+        self.results[index] = result
         self.check(result)
 
-    def _stored(self, job: Job, search: Search) -> Result:
-        """A comparison must not hold every run's behaviours, so they stay on disk until needed."""
+    def _lazy_result(self, job: Job, search: Search) -> Result:
+        """Return a result whose behaviours stay on disk, as every run's would fill the memory."""
         task, plan, folder = job
         if folder is None:
-            self._shelf = self._shelf or _Shelf()
-            folder = Path(tempfile.mkdtemp(dir=self._shelf.name))
+            if self._temporary_folder is None:
+                self._temporary_folder = _TemporaryFolder()
+            folder = Path(tempfile.mkdtemp(dir=self._temporary_folder.name))
             runs.save_state(folder, plan, search.state())
-        return runs.on_disk(search.result(), task, plan, folder, keeping=self._shelf)
+        return runs.lazy_result(search.result(), task, plan, folder, self._temporary_folder)
 
-    def _run_here(self) -> None:
-        with self._opened(self._waiting.popleft(), self.probes) as search:
+    def _run_next_here(self) -> None:
+        with self._open_next(self.probes) as search:
             while search.running:
                 search.step()
 
-    def _run_on(self, pool: Pool) -> None:
-        """Each slice's state comes back to be saved here, so workers need not share our disk."""
-        away: dict[Future, tuple[Search, ExitStack]] = {}
+    def _run_on_pool(self, pool: Pool) -> None:
+        """Have the workers do every waiting job, a slice of a few seconds at a time.
 
-        def send(search: Search, state: Data | None, opening: ExitStack) -> None:
-            work = search.task, search.plan, state, self.probes
-            away[pool.submit(_run_slice, *work)] = search, opening
+        Each slice's state comes back to be saved here, so workers need not share our disk.
+        """
+        pending: dict[Future, _RemoteRun] = {}
+        all_cleanups = ExitStack()  # after an error, this closes the runs that are still open
 
-        def fill() -> None:
-            while self._waiting and len(away) < pool.size:
-                opening = every.enter_context(ExitStack())
-                search = opening.enter_context(self._opened(self._waiting.popleft(), ()))
-                begun = search.record.used or search.record.remarks
-                send(search, search.state() if begun else None, opening)
+        def send_slice(run: _RemoteRun, state: Data | None) -> None:
+            future = pool.submit(_run_slice, run.search.task, run.search.plan, state, self.probes)
+            pending[future] = run
 
-        pool.check(Search(*self.jobs[self._waiting[0]][:2]))
-        with ExitStack() as every:
-            fill()
-            while away:
-                future = pool.wait(away)
-                (search, opening), state = away.pop(future), future.result()
+        def start_waiting_jobs() -> None:
+            while self._waiting and len(pending) < pool.size:
+                cleanup = all_cleanups.enter_context(ExitStack())
+                search = cleanup.enter_context(self._open_next(observers=()))
+                has_state = search.record.used or search.record.remarks
+                send_slice(_RemoteRun(search, cleanup), search.state() if has_state else None)
+
+        first_job = self.jobs[self._waiting[0]]
+        pool.check_workers(Search(first_job.task, first_job.plan))
+        with all_cleanups:
+            start_waiting_jobs()
+            while pending:
+                future = pool.wait_for_any(pending)
+                run = pending.pop(future)
+                state = future.result()
+                # Send more work before saving, so that no worker waits for the disk.
                 if not with_ending(state)["record"]["done"]:
-                    send(search, state, opening)
-                fill()  # before writing, so that no worker waits for the disk
-                search.restore(state)
-                search.notify()
-                if search.done:
-                    opening.close()
+                    send_slice(run, state)
+                start_waiting_jobs()
+                run.search.restore(state)
+                run.search.notify_observers()
+                if run.search.done:
+                    run.cleanup.close()
 
 
 def _run_slice(
     evaluator: Evaluator, plan: Plan, state: Data | None, probes: Sequence[Observer]
 ) -> Data:
-    """On a worker."""
+    """On a worker, run a search from this state for a few seconds, and return its new state."""
     search = Search(evaluator.task, plan, evaluator, resumable=True)
     if state:
         search.restore(state)
-    with search.observed_by(*probes, Slices()):
+    with search.observed_by(*probes, TimeSlices()):
         while search.running:
             search.step()
     return search.state()
 
 
-class _Shelf:
-    """A temporary folder that goes with its last user. TemporaryDirectory would warn of that."""
+class _TemporaryFolder:
+    """This folder is deleted once nothing refers to it. TemporaryDirectory would warn of that."""
 
     def __init__(self) -> None:
         self.name = tempfile.mkdtemp()

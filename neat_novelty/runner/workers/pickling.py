@@ -12,7 +12,7 @@ import pickle
 import threading
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from neat_novelty.base.extras import has_extra
 from neat_novelty.base.user_code import import_from_texts, users_texts
@@ -22,30 +22,40 @@ from neat_novelty.runner.loop.evaluation import Evaluator
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks.user_file import task_from
 
-# XOR, on the base install, has no need of cloudpickle.
-_library = import_module("cloudpickle" if has_extra("experiments") else "pickle")
+# The base install has no cloudpickle, and its one task, XOR, needs none.
+_pickle_module = import_module("cloudpickle" if has_extra("experiments") else "pickle")
+_LOCK_FACTORIES = {type(threading.Lock()): threading.Lock, type(threading.RLock()): threading.RLock}
 
 
-class Sender:
-    """Packs one pool's work, as the arguments of `call`."""
+class _PackedTask(NamedTuple):
+    files: bytes  # a random token and the texts of the user's files, pickled
+    name: str
+    module: str | None  # the user's module that defines the task, if any does
+    contents: bytes  # the pickled task, or only its settings and methods if it has a module
+
+
+class Packer:
+    """A Packer pickles one pool's work, as the arguments of `unpack_and_call`."""
 
     def __init__(self) -> None:
-        # The random part makes a cluster's worker load the files afresh for each pool.
-        self._files = pickle.dumps((os.urandom(8), users_texts() | lab_class_text()))
-        self._task: tuple[BaseTask, bytes] | None = None
+        # A new token makes a cluster's worker load the files afresh for each pool.
+        token = os.urandom(8)
+        self._files = pickle.dumps((token, users_texts() | lab_class_text()))
+        self._task: BaseTask | None = None  # the latest, which need not be packed again
 
     def pack(self, function: Callable, task: BaseTask, arguments: tuple) -> tuple:
-        if self._task is None or self._task[0] is not task:
-            sent = (task.settings, task.methods) if task.origin.module else task
-            self._task = task, pickled(sent)
-        origin = task.origin.module and (task.name, task.origin.module)
-        return self._files, origin, self._task[1], pickled((function, arguments))
+        if task is not self._task:
+            module = task.origin.module
+            contents = (task.settings, task.methods) if module else task
+            self._packed_task = _PackedTask(self._files, task.name, module, _pickle(contents))
+            self._task = task
+        return self._packed_task, _pickle((function, arguments))
 
 
-def call(files: bytes, origin: tuple[str, str] | None, task: bytes, work: bytes) -> object:
-    """On a worker."""
+def unpack_and_call(task: _PackedTask, work: bytes) -> object:
+    """On a worker, call the packed function with the task's evaluator and the packed arguments."""
     try:
-        evaluator = _evaluator(files, origin, task)
+        evaluator = _load_evaluator(task)
         function, arguments = pickle.loads(work)
     except Exception as error:
         raise InputError(f"a worker cannot load the task: {error}") from None
@@ -53,45 +63,58 @@ def call(files: bytes, origin: tuple[str, str] | None, task: bytes, work: bytes)
 
 
 @functools.lru_cache(maxsize=8)
-def _evaluator(files: bytes, origin: tuple[str, str] | None, sent: bytes) -> Evaluator:
-    _install(files)
-    if origin is None:
-        return Evaluator(pickle.loads(sent))
-    name, module = origin
-    task = copy.copy(task_from(name, lambda: import_module(module)))
-    task.settings, task.methods = pickle.loads(sent)
+def _load_evaluator(packed: _PackedTask) -> Evaluator:
+    """Rebuild a packed task, and return an evaluator of it."""
+    _import_files(packed.files)
+    module = packed.module
+    if module is None:
+        return Evaluator(pickle.loads(packed.contents))
+    # Runs with other settings share the module's task, so change only a copy.
+    task = copy.copy(task_from(packed.name, lambda: import_module(module)))
+    task.settings, task.methods = pickle.loads(packed.contents)
     return Evaluator(task)
 
 
 @functools.lru_cache(maxsize=1)
-def _install(files: bytes) -> None:
-    import_from_texts(pickle.loads(files)[1])
+def _import_files(files: bytes) -> None:
+    """Make the user's files importable from their texts. The cache makes this once for a pool."""
+    _token, texts = pickle.loads(files)
+    import_from_texts(texts)
 
 
-def _cached(function: Callable, parameters: dict[str, Any]) -> Callable:
+_CACHED_FUNCTION_TYPE = type(_import_files)  # functools has no public name for it
+
+
+def _add_cache(function: Callable, parameters: dict[str, Any]) -> Callable:
+    """Wrap a function in a new `lru_cache`, as it is unpickled."""
     return functools.lru_cache(**parameters)(function)
 
 
-_LOCKS = {type(make()): make for make in (threading.Lock, threading.RLock)}
+class _Pickler(_pickle_module.Pickler):  # type: ignore[name-defined]
+    """This pickler also takes locks, and the cached functions of a notebook.
+
+    A notebook has no file, so its code goes by value. cloudpickle cannot do that for a cache.
+    """
+
+    def reducer_override(self, value: Any) -> object:
+        """Return a function that rebuilds the value and its arguments, or NotImplemented."""
+        if type(value) is _CACHED_FUNCTION_TYPE and value.__module__ == "__main__":
+            return _add_cache, (value.__wrapped__, value.cache_parameters())
+        if type(value) in _LOCK_FACTORIES:  # such as the lock in a cached_property
+            return _LOCK_FACTORIES[type(value)], ()
+        if _pickle_module is pickle:
+            return NotImplemented
+        return super().reducer_override(value)
 
 
-class _Pickler(_library.Pickler):  # type: ignore[name-defined]
-    """A notebook has no file, so its code goes by value. cloudpickle cannot do so for caches."""
-
-    def reducer_override(self, thing: Any) -> object:
-        if type(thing) is type(_install) and thing.__module__ == "__main__":
-            return _cached, (thing.__wrapped__, thing.cache_parameters())
-        if type(thing) in _LOCKS:  # such as the one in a cached_property
-            return _LOCKS[type(thing)], ()
-        return super().reducer_override(thing) if _library is not pickle else NotImplemented
-
-
-def pickled(value: object) -> bytes:
+def _pickle(value: object) -> bytes:
+    """Pickle a value for a worker. Raises InputError, with advice, if it cannot be pickled."""
+    buffer = io.BytesIO()
     try:
-        _Pickler(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(value)
+        _Pickler(buffer, pickle.HIGHEST_PROTOCOL).dump(value)
     except Exception as error:
         raise InputError(
             f"the task cannot be sent to a worker ({error}). Put it in a file, and give its name "
             "as 'FILE.py:NAME', or use one worker."
         ) from None
-    return file.getvalue()
+    return buffer.getvalue()

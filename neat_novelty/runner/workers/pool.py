@@ -1,5 +1,6 @@
-"""Other processes to send work to: spawned on this machine, or a Dask cluster's."""
+"""A pool of worker processes, which are spawned on this machine or belong to a Dask cluster."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -10,69 +11,77 @@ from concurrent import futures
 from contextlib import contextmanager
 
 from neat_novelty.base.rules import Rule
-from neat_novelty.engine.outcomes import difference, join
+from neat_novelty.engine.outcomes import describe_difference, join_outcomes
 from neat_novelty.errors import InputError, TaskError
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 from neat_novelty.runner.loop import Search
 from neat_novelty.runner.loop.evaluation import Evaluator
 from neat_novelty.runner.workers.cluster import Cluster, open_cluster
-from neat_novelty.runner.workers.pickling import Sender, call
+from neat_novelty.runner.workers.pickling import Packer, unpack_and_call
 from neat_novelty.task import BaseTask
 
 WORKERS = Rule(int, 1, 256)
-_MOST_ON_WINDOWS = 61  # that Python can wait for there
-_CHECKED = 3  # individuals that show whether a worker has the same task
-_REPEATS = 8
+_MOST_ON_WINDOWS = 61  # processes that Python can wait for there
+_CHECKED_INDIVIDUALS = 3  # which show whether a worker has the same task
+_CHECK_REPEATS = 8
 
-_thread = threading.local()
-_starting = threading.Lock()
+_thread_local = threading.local()
+_spawn_lock = threading.Lock()  # `_spawn` changes the working folder, which all threads share
 
 
 def usable_cores() -> int:
-    """Those that this process may run on."""
+    """Return how many cores this process may run on."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, int(WORKERS.high))
 
 
 class Pool:
-    """Workers, on this machine or a cluster."""
+    """A Pool sends work to its workers, on this machine or a cluster."""
 
     def __init__(self, executor: futures.Executor | Cluster, size: int) -> None:
-        self.executor, self.size, self._sender = executor, size, Sender()
+        self.executor = executor
+        self.size = size
+        self._packer = Packer()
 
     def submit(self, function: Callable, task: BaseTask, *arguments: object) -> futures.Future:
         """In a worker, call `function(evaluator, *arguments)` with an evaluator of the task."""
-        return self.executor.submit(call, *self._sender.pack(function, task, arguments))
+        return self.executor.submit(unpack_and_call, *self._packer.pack(function, task, arguments))
 
-    def wait(self, pending: Collection[futures.Future]) -> futures.Future:
-        """One that is done."""
-        while not (done := futures.wait(pending, 1.0, futures.FIRST_COMPLETED).done):
-            if isinstance(self.executor, Cluster):
+    def wait_for_any(self, pending: Collection[futures.Future]) -> futures.Future:
+        """Wait until one of these futures is done, and return it."""
+        while True:
+            done, _ = futures.wait(pending, timeout=1.0, return_when=futures.FIRST_COMPLETED)
+            if done:
+                return done.pop()
+            if isinstance(self.executor, Cluster):  # its workers may come and go
                 self.size = self.executor.threads()
-        return done.pop()
 
-    def check(self, search: Search) -> None:
-        """Make sure that the workers have the search's task, before they are given any of it.
+    def check_workers(self, search: Search) -> None:
+        """Make sure that the workers have the search's task, before they are given any work.
 
         Each loads a task's file for itself, and a file may make other data every time.
         """
-        task, some = search.task, list(search.engine.ask().values())[:_CHECKED]
+        task = search.task
+        individuals = list(search.engine.ask().values())[:_CHECKED_INDIVIDUALS]
         if isinstance(self.executor, Cluster):
-            self.executor.pass_over_unfit(call, *self._sender.pack(bool, task, ()))
+            trivial_work = self._packer.pack(bool, task, ())  # it only loads the task
+            self.executor.exclude_broken_workers(unpack_and_call, *trivial_work)
         if not task.origin.module:
             return
-        seeds = [0] * len(some)
-        here = Evaluator(task)
+        seeds = [0] * len(individuals)
+        evaluator = Evaluator(task)
         try:
-            for _ in range(_REPEATS):  # a noisy task would not differ there always, and here never
-                theirs = self.wait([self.submit(Evaluator.evaluate, task, some, seeds)]).result()
-                ours = here.evaluate(some, seeds)
-                change = difference(ours, theirs)
-                if not change or difference(ours, here.evaluate(some, seeds)):
+            # Unlike noise, another task differs on the worker every time, and never differs here.
+            for _ in range(_CHECK_REPEATS):
+                future = self.submit(Evaluator.evaluate, task, individuals, seeds)
+                remote = self.wait_for_any([future]).result()
+                local = evaluator.evaluate(individuals, seeds)
+                change = describe_difference(local, remote)
+                if not change or describe_difference(local, evaluator.evaluate(individuals, seeds)):
                     return
         except TaskError:
-            return  # the search will meet it too, and knows the generation
+            return  # the search will meet this error too, and can name the generation
         raise InputError(
             f"a worker loads another task from {task.name}: an individual's {change}. Seed "
             "whatever the file draws as it loads, or use one worker."
@@ -80,25 +89,28 @@ class Pool:
 
 
 class PoolEvaluator(Evaluator):
-    """Shares out the individuals among a pool's workers."""
+    """A PoolEvaluator shares out the individuals among a pool's workers."""
 
     def __init__(self, task: BaseTask, pool: Pool) -> None:
         super().__init__(task)
         self.pool = pool
 
     def evaluate(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
-        step = -(-len(individuals) // (2 * self.pool.size))  # two each, as some take longer
-        shares = [slice(start, start + step) for start in range(0, len(individuals), step)]
-        sent = [
-            self.pool.submit(Evaluator.evaluate, self.task, individuals[share], seeds[share])
-            for share in shares
-        ]
-        return join(self.task, [self.pool.wait([part]).result() for part in sent])
+        # Each worker gets two shares, as some shares take longer.
+        share_size = math.ceil(len(individuals) / (2 * self.pool.size))
+        pending = []
+        for start in range(0, len(individuals), share_size):
+            share = slice(start, start + share_size)
+            pending.append(
+                self.pool.submit(Evaluator.evaluate, self.task, individuals[share], seeds[share])
+            )
+        parts = [self.pool.wait_for_any([future]).result() for future in pending]
+        return join_outcomes(self.task, parts)
 
 
 @contextmanager
 def open_pool(workers: int, cluster: str | None) -> Iterator[Pool | None]:
-    """A pool, or None where this process is to do the work."""
+    """Yield a pool, or None if this process is to do the work."""
     workers = WORKERS.parse("workers", workers)
     try:
         if cluster:
@@ -118,36 +130,42 @@ def open_pool(workers: int, cluster: str | None) -> Iterator[Pool | None]:
 
 @contextmanager
 def _local_pool(workers: int) -> Iterator[Pool]:
-    workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
-    others = set(multiprocessing.active_children())
+    """Yield a pool of new processes, and kill them afterwards."""
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_ON_WINDOWS)
+    earlier_children = set(multiprocessing.active_children())
     executor = _spawn(workers)
     try:
         yield Pool(executor, workers)
     finally:
-        for process in set(multiprocessing.active_children()) - others:
+        for process in set(multiprocessing.active_children()) - earlier_children:
             process.kill()  # rather than wait for work that nobody wants
         executor.shutdown(cancel_futures=True)
 
 
 def _spawn(workers: int) -> futures.Executor:
-    """Spawned everywhere, so that Linux behaves as Windows and macOS do.
+    """Start worker processes by spawning, so that Linux behaves as Windows and macOS do.
 
-    A new Python first imports from its working folder, which may be someone else's. So they all
-    start at once in Python's own folder, and then change to ours.
+    A new Python first imports from its working folder, which may hold someone else's files. So the
+    workers all start at once in Python's own folder, and then change to ours.
     """
-    with _starting:
-        ours, context = os.getcwd(), multiprocessing.get_context("spawn")
+    with _spawn_lock:
+        folder = os.getcwd()
+        context = multiprocessing.get_context("spawn")
         os.chdir(sys.prefix)
         try:
-            executor = futures.ProcessPoolExecutor(workers, context, _start_worker, (ours,))
+            executor = futures.ProcessPoolExecutor(
+                workers, context, initializer=_start_worker, initargs=(folder,)
+            )
             for _ in range(workers):
-                executor.submit(int)
+                executor.submit(int)  # a trivial call, as a process starts only when it has work
         finally:
-            os.chdir(ours)
+            os.chdir(folder)
     return executor
 
 
 def _start_worker(folder: str) -> None:
+    """Set up a new worker: it works in this folder, ignores Ctrl-C and dies with its parent."""
     os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
 
@@ -159,16 +177,16 @@ def _start_worker(folder: str) -> None:
 
 
 def _call_in_child(function: Callable, *arguments: object) -> object:
-    """Each thread of a Dask worker hands its work to a process of its own.
+    """On a Dask worker, call the function in a child process that belongs to this thread.
 
     Threads would share one interpreter lock, and Dask draws from the global `random` that stock
     neat-python and DEAP breed with, which would change a seeded run.
     """
-    if getattr(_thread, "child", None) is None:
+    if getattr(_thread_local, "child", None) is None:  # each thread begins without one
         multiprocessing.current_process().daemon = False  # a daemon may have no children
-        _thread.child = _spawn(1)
+        _thread_local.child = _spawn(1)
     try:
-        return _thread.child.submit(function, *arguments).result()
+        return _thread_local.child.submit(function, *arguments).result()
     except futures.BrokenExecutor:
-        _thread.child = None
+        _thread_local.child = None
         raise

@@ -8,8 +8,8 @@ import pytest
 
 from neat_novelty import Outcome, Task, search
 from neat_novelty.runner.loop import Search
+from neat_novelty.runner.noise.retrials import TrialSettings
 from neat_novelty.runner.noise.sequential import MeanTest
-from neat_novelty.runner.noise.settings import TrialSettings
 from neat_novelty.runner.planning import make_plan
 
 
@@ -114,8 +114,8 @@ def test_how_many_of_a_thousand_coins_pass_a_mean_of_seven_tenths(share, least, 
     passes, test = 0, MeanTest(TrialSettings(confirm_trials=100), 0.7)
     for returns in 1.0 * (np.random.default_rng(0).random((1000, 1101)) < share):
         count = 0
-        while (verdict := test.verdict(returns[:count].tolist())).more:
-            count += verdict.more
+        while (verdict := test.verdict(returns[:count].tolist())).more_trials:
+            count += verdict.more_trials
         assert count <= 1100
         passes += verdict.passed
     assert least <= passes <= most

@@ -1,4 +1,4 @@
-"""Changed tasks, failures, and going on from a run: `on_generation`, `start` and more budget."""
+"""Changed tasks, failures, and resuming a run: `on_generation`, `start` and more budget."""
 
 import csv
 import json

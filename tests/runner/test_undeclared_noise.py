@@ -46,7 +46,7 @@ def test_pure_noise_is_not_solved_wherever_it_comes_from(source):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_luck_that_only_good_individuals_meet_is_found_too(seed):
+def test_noise_that_only_good_individuals_meet_is_found_too(seed):
     def evaluate(vector):
         prize = vector[0] > 0.9 and World.rng.random() < 0.5
         return Outcome(vector, vector[0] + 100 * prize, solved=prize)

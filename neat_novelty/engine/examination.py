@@ -1,0 +1,40 @@
+"""Giving a solver the task's `examine` test, which is too expensive for everyone to take."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from neat_novelty.engine.core import Engine
+from neat_novelty.engine.record import Generation
+from neat_novelty.evolvers.neat_based import NeatBased
+
+
+def examine_solver(engine: Engine, generation: Generation) -> Generation:
+    """Return the generation with a win only for an individual that passes the task's `examine`.
+
+    One individual takes the test: the best solver that leads its species and has not yet taken it.
+    """
+    if not hasattr(engine.task, "examine"):
+        return generation
+    record = engine.record
+    record.examined = [key for key in record.examined if key in generation.keys]
+    passed = np.zeros_like(generation.wins)
+    for index in _species_leaders(engine, generation):
+        key = generation.keys[index]
+        if generation.wins[index] and key not in record.examined:
+            passed[index] = engine.task.examine(generation.individuals[index])
+            record.examined.append(key)
+            break
+    return replace(generation, wins=passed, examined=True)
+
+
+def _species_leaders(engine: Engine, generation: Generation) -> list[int]:
+    """Return the index of each species' best individual, with the highest objective first."""
+    if not isinstance(engine.evolver, NeatBased):  # then everyone is of one species
+        return generation.ranked()[:1]
+    species_by_key = dict(zip(engine.ask(), engine.evolver.species()))
+    leaders: dict[int | None, int] = {}
+    for index in generation.ranked():
+        species = species_by_key.get(generation.keys[index])
+        leaders.setdefault(species, index)
+    return list(leaders.values())

@@ -1,0 +1,39 @@
+"""Breeding for the method map-elites, whose parents come from the repertoire."""
+
+import numpy as np
+
+from neat_novelty.evolvers import Evolver
+from neat_novelty.scoring.repertoire import Repertoire
+
+
+def breed_from_repertoire(evolver: Evolver, repertoire: Repertoire, size: int, seed: int) -> None:
+    """Give the evolver a generation of mutants of the repertoire's members.
+
+    A parent is the newest of a few random members, as gains are likeliest beside recent ones. Some
+    parents are crossed with a random member before they mutate.
+    """
+    members = repertoire.members
+    rng = np.random.default_rng(seed)
+    parentage = evolver.parentage
+
+    # A small repertoire has smaller tournaments, or a few members would win them all.
+    largest_tournament = max(8, len(members) // 10)
+    tournament_size = min(parentage.tournament, largest_tournament)
+    entrants = rng.integers(len(members), size=(size, tournament_size))  # a row for each tournament
+
+    # Seeds only rise during a run, so the entrant with the highest seed is the newest.
+    newest_columns = repertoire.seeds[entrants].argmax(axis=1)
+    winners = entrants[np.arange(size), newest_columns]
+
+    # Some tournaments go to the highest index instead: the member whose cell was filled last, and
+    # so is likely to lie beside empty cells.
+    explorers = int(parentage.frontier * size)
+    winners[:explorers] = entrants[:explorers].max(axis=1)
+    parents = [members[index] for index in winners.tolist()]
+
+    crossings = int(parentage.crossed * size)
+    mate_indices = rng.integers(len(members), size=crossings)
+    mates = [members[index] for index in mate_indices.tolist()]
+    parents[:crossings] = evolver.children(list(zip(parents, mates)))
+    mutants = evolver.children([(parent,) for parent in parents])
+    evolver.adopt(mutants)
