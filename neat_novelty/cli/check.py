@@ -9,15 +9,15 @@ from pathlib import Path
 from neat_novelty.base.arguments import checked
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.text import counted, listed
-from neat_novelty.course.entering import enter_marks, require_enterable
+from neat_novelty.course.grade_entry import enter_marks, require_matching_gradebook
 from neat_novelty.course.gradebook import read_gradebook
-from neat_novelty.course.intake import EXPECTED, find_submissions
 from neat_novelty.course.marking import mark_all
-from neat_novelty.course.outputs import Outputs
-from neat_novelty.course.parts import ASSIGNMENTS
-from neat_novelty.course.report import Marked, printable, table
-from neat_novelty.course.scheme import Scheme, read_scheme
-from neat_novelty.course.scratch import scratch_folder
+from neat_novelty.course.marking_scheme import Scheme, read_scheme
+from neat_novelty.course.output_files import OutputFiles
+from neat_novelty.course.report import Report, format_class_table, make_printable
+from neat_novelty.course.rubric import ASSIGNMENTS
+from neat_novelty.course.scratch_folders import scratch_folder
+from neat_novelty.course.submission_finder import EXPECTED_FILES, find_submissions
 from neat_novelty.course.submissions import Submission
 from neat_novelty.errors import InputError, require_neat
 
@@ -27,10 +27,19 @@ _WARNING = "Checking runs the submitted code, which can do anything that you can
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     parser.epilog = f"{_WARNING} The exit status is 0 if every part passes, and 1 if any fails."
-    about = f"a {EXPECTED}, a student's folder, or a class's folder or zip"
-    add("paths", nargs="+", type=Path, metavar="PATH", help=about)
-    about = "a course site's export, whose copy NAME-marked gets the marks"
-    add("--gradebook", type=Path, metavar="FILE", help=about)
+    add(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help=f"a {EXPECTED_FILES}, a student's folder, or a class's folder or zip",
+    )
+    add(
+        "--gradebook",
+        type=Path,
+        metavar="FILE",
+        help="a course site's export, whose copy NAME-marked gets the marks",
+    )
     add("--column", metavar="NAME", help="the grade book's column to fill (default Grade)")
     add("--json", action="store_true", help="print only a JSON line for each submission")
     add("--csv", type=Path, metavar="FILE", help="also write a row for each, with all its parts")
@@ -38,75 +47,97 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--gradescope", type=Path, metavar="FILE", help="also write one submission's results.json")
     add("--tests", type=Path, metavar="FILE.py", help="further parts: its functions test_*")
     add("--points", type=Path, metavar="FILE", help="the parts' points, in lines like 'main, 5'")
-    about = "which one to mark (default: the one that most students handed in)"
-    add("--assignment", choices=ASSIGNMENTS, type=str.lower, help=about)
-    seconds = checked(Rule(float, 0.1, 3_600))
+    add(
+        "--assignment",
+        choices=ASSIGNMENTS,
+        type=str.lower,
+        help="which one to mark (default: the one that most students handed in)",
+    )
+    seconds = checked(Rule(float, 0.1, 3_600))  # from a tenth of a second to an hour
     add("--timeout", type=seconds, default=10, metavar="S", help="seconds for a part (default 10)")
 
 
 def main(args: argparse.Namespace) -> int:
+    """Find, mark and report on the submissions. Return the exit status."""
     require_neat()
     if args.column and not args.gradebook:
         raise InputError("--column names a column of a grade book. Add --gradebook FILE.")
     scheme = read_scheme(args.points, args.tests, args.timeout)
-    book = read_gradebook(args.gradebook, args.column or "Grade") if args.gradebook else None
-    outputs = Outputs(args.csv, args.gradescope, args.feedback, book)
+    book = None
+    if args.gradebook:
+        book = read_gradebook(args.gradebook, args.column or "Grade")
+    outputs = OutputFiles(args.csv, args.gradescope, args.feedback, book)
 
     with scratch_folder() as scratch:
-        alone = bool(args.gradescope)
-        submissions, skipped = find_submissions(args.paths, scratch, args.assignment, alone)
-        _require_markable(submissions, scheme, alone)
+        one_student = bool(args.gradescope)
+        submissions, strays = find_submissions(args.paths, scratch, args.assignment, one_student)
+        _require_markable(submissions, scheme, one_student)
         if book:
-            require_enterable(submissions, book)
-        outputs.prepare(submissions)
-        for path in skipped:
-            print(f"Skipped {printable(path)}, which is no student's.", file=sys.stderr)
+            require_matching_gradebook(submissions, book)
+        outputs.prepare_pages(submissions)
+        for path in strays:
+            print(f"Skipped {make_printable(path)}, which is no student's.", file=sys.stderr)
         if not args.json:
             print(f"{counted(len(submissions), 'submission')}. {_WARNING}\n", file=sys.stderr)
+        reports = _make_reports(submissions, scheme, args)
 
-        # A student who could see a flag would edit a copy until it went.
-        is_class = _is_class(submissions)
-        flagging = bool(is_class or args.csv or args.json or args.gradebook or args.gradescope)
-        everyone = [
-            Marked(submission, marks, scheme.points, flagging)
-            for submission, marks in zip(submissions, mark_all(submissions, scheme))
-        ]
-
-    account = enter_marks(everyone, book) if book else ""
+    gradebook_summary = enter_marks(reports, book) if book else ""
     try:
-        outputs.write(everyone)
+        outputs.write(reports)
     finally:  # a file that cannot be written must not cost the marks
-        _show(everyone, is_class, args)
-    if account:
-        print(f"\n{account}")
+        _print_reports(reports, _is_class(submissions), args)
+    if gradebook_summary:
+        print(f"\n{gradebook_summary}")
     if outputs.names:
         print(f"\nWrote {listed(outputs.names)}.", file=sys.stderr)
-    return 0 if all(row.passed == len(row.marks) for row in everyone) else 1
+    all_passed = all(report.passed_count == len(report.marks) for report in reports)
+    return 0 if all_passed else 1
 
 
-def _require_markable(submissions: list[Submission], scheme: Scheme, alone: bool) -> None:
-    if alone and len(submissions) > 1:
+def _require_markable(submissions: list[Submission], scheme: Scheme, one_student: bool) -> None:
+    """Refuse several submissions where one is expected, or one that has no part to check."""
+    if one_student and len(submissions) > 1:
         count = counted(len(submissions), "submission")
         raise InputError(f"--gradescope is for one student, but there are {count}. Use --csv.")
     for submission in submissions:
-        if not (scheme.our_parts(submission.due) or scheme.tests):
+        if not (scheme.rubric_parts(submission.due) or scheme.instructor_tests):
             files = listed(submission.due)
             raise InputError(f"--points makes every part of {files} worth 0. Give one some points.")
 
 
+def _make_reports(
+    submissions: list[Submission], scheme: Scheme, args: argparse.Namespace
+) -> list[Report]:
+    """Mark the submissions, and look for copying only if an instructor seems to be asking."""
+    # A student who could see a flag would edit a copy until the flag went.
+    has_instructor_option = any([args.csv, args.json, args.gradebook, args.gradescope])
+    with_flags = has_instructor_option or _is_class(submissions)
+    return [
+        Report(submission, marks, scheme.points, with_flags)
+        for submission, marks in zip(submissions, mark_all(submissions, scheme))
+    ]
+
+
 def _is_class(submissions: list[Submission]) -> bool:
-    """Return whether there are several students. One student may name each of their files."""
-    due = Counter(file for submission in submissions for file in submission.due)
-    return max(due.values()) > 1
+    """Return whether there are several students, which is so if any file is due twice.
+
+    One student who names each of their files makes several submissions too.
+    """
+    times_due: Counter[str] = Counter()
+    for submission in submissions:
+        times_due.update(submission.due)
+    return max(times_due.values()) > 1
 
 
-def _show(everyone: list[Marked], is_class: bool, args: argparse.Namespace) -> None:
-    if args.json:
-        for row in everyone:
-            print(json.dumps(row.record()), file=args.json, flush=True)
+def _print_reports(reports: list[Report], is_class: bool, args: argparse.Namespace) -> None:
+    """Print the marks as JSON, as a table for a class, or as one student's pages."""
+    if args.json:  # which by now is the stream for the JSON
+        for report in reports:
+            print(json.dumps(report.to_json()), file=args.json, flush=True)
     elif is_class:
-        print(table(everyone))
+        print(format_class_table(reports))
     else:
-        print("\n\n".join(row.page() for row in everyone))
-        for flag in (flag for row in everyone for flag in row.flags):
-            print(f"FLAG: {printable(flag)}")
+        print("\n\n".join(report.format_page() for report in reports))
+        for report in reports:
+            for flag in report.flags:
+                print(f"FLAG: {make_printable(flag)}")

@@ -15,9 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     written = write_starter(args.assignment, Path(args.folder))
-    if new := [name for name in written if written[name]]:
-        print(f"Wrote {listed(new)} in {args.folder}.")
-    if old := [name for name in written if not written[name]]:
-        print(f"Already there, and left alone: {listed(old)}.")
+    new_files = [name for name in written if written[name]]
+    old_files = [name for name in written if not written[name]]
+    if new_files:
+        print(f"Wrote {listed(new_files)} in {args.folder}.")
+    if old_files:
+        print(f"Already there, and left alone: {listed(old_files)}.")
     print("Start with ASSIGNMENT.md. To test your work:")
     print(f"  {command('check', args.folder)}")

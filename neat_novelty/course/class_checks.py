@@ -1,4 +1,4 @@
-"""The methods of a student's NoveltySearch, each on examples that run from the smallest up.
+"""The checks of the methods of a student's NoveltySearch, on examples from the smallest up.
 
 A helper method that failed is replaced by a right one, so that a mistake costs only its own part.
 That cannot help a method that repeats the helper's work, which may instead agree with the helper.
@@ -10,22 +10,23 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from neat_novelty.course.parts import SEARCH, Wrong, require
-from neat_novelty.course.student_code import (
-    class_in,
-    near,
-    same_points,
-    saved_points,
-    shown,
-    trying,
+from neat_novelty.course.rubric import SEARCH_FILE, PartFailed, require
+from neat_novelty.course.student_code import catch_student_errors, load_class
+from neat_novelty.course.student_values import (
+    are_same_points,
+    format_value,
+    is_close,
+    read_saved_points,
 )
 from neat_novelty.lab.own_class import Point, Search, archive_of, held_by, points_of, variables
 
 Points = Sequence[Point]
+NeighbourExample = tuple[int, Points, Point, str]  # k, the archive, the point to measure, a hint
+OfferExample = tuple[int, int, float, Points]  # k, limit, threshold, the points to offer in turn
 
-_MEASURES = {"distance", "distFromkNearest", "sparseness"}
-_FEWEST_VALUES = 10  # that a student's helper must give, as two stubs agree with each other too
-_DISTANCES = (
+_MEASURING_METHODS = {"distance", "distFromkNearest", "sparseness"}
+_MIN_HELPER_VALUES = 10  # different results from a helper, as two stubs agree with each other too
+_DISTANCE_EXAMPLES = (  # two points, and a hint
     ((0, 0), (3, 4), "The handout's distance has three steps: squares, a sum and one more."),
     ((1, 5), (4, 1), "What is squared is each difference between the two points' values."),
     ((2,), (7,), "Points may have any number of values, not only two."),
@@ -35,7 +36,7 @@ _DISTANCES = (
     ((0, 0), (0.003, 0.004), "Return the distance as it is, without rounding it."),
     ((2, 2), (2, 2), "A point is no distance from itself."),
 )
-_NEIGHBOURS: Sequence[tuple[int, Points, Point, str]] = (  # k, the archive, the point
+_NEIGHBOUR_EXAMPLES: Sequence[NeighbourExample] = (
     (1, [(3, 4)], (0, 0), "Measure from p to the points of the archive."),
     (1, [(5, 0), (1, 0)], (0, 0), "Which of the archive's points are the nearest, and how many?"),
     (2, [(1, 0), (5, 0), (3, 0)], (0, 0), "Just k distances count. How are they combined?"),
@@ -47,7 +48,7 @@ _NEIGHBOURS: Sequence[tuple[int, Points, Point, str]] = (  # k, the archive, the
     (1, [(0.003, 0.004)], (0, 0), "Return the value as it is, without rounding it."),
     (1, [(0, 0, 9), (1, 2, 2)], (0, 0, 0), "Points may have any number of values."),
 )
-_OFFERS: Sequence[tuple[int, int, float, Points]] = (  # k, limit, threshold, the points in turn
+_OFFER_EXAMPLES: Sequence[OfferExample] = (
     (1, 9, 1.0, [(0, 0), (5, 0), (5.5, 0)]),
     (2, 9, 50.0, [(0, 0), (1, 0), (2, 0)]),
     (1, 9, 2.0, [(0, 0), (2, 0)]),
@@ -56,7 +57,7 @@ _OFFERS: Sequence[tuple[int, int, float, Points]] = (  # k, limit, threshold, th
     (1, 2, 1.0, [(5, 0), (0, 0), (9, 0), (9.5, 0), (2, 0), (20, 0)]),
     (3, 9, 0.0, [(1, 1), (1, 1), (1, 1), (1, 1), (1, 1.012), (1, 1)]),
 )
-_SAVED: Sequence[Points] = (
+_ARCHIVES_TO_SAVE: Sequence[Points] = (
     [(1, 2)],
     [(0.5, 2.5), (3, 4)],
     [(1, 2, 3, 4.5)],
@@ -64,234 +65,300 @@ _SAVED: Sequence[Points] = (
 )
 
 
-def _nearest(archive: Points, p: Point, k: int) -> float:
-    return sum(sorted(math.dist(p, other) for other in archive)[:k])
+def _sum_nearest(archive: Points, p: Point, k: int) -> float:
+    """Return the sum of the distances from p to its k nearest points in the archive."""
+    distances = sorted(math.dist(p, other) for other in archive)
+    return sum(distances[:k])
 
 
-def _means(total: float, archive: Points, k: int) -> tuple[float, float]:
-    """The handout leaves open what to divide by when there are fewer than k neighbours."""
-    return total / k, total / max(1, min(k, len(archive)))
+def _accepted_means(total: float, archive: Points, k: int) -> list[float]:
+    """Return the total divided by k, and by the number of neighbours. The handout allows either."""
+    neighbours = min(k, len(archive))
+    return [total / k, total / max(1, neighbours)]
 
 
 def _random_points(count: int) -> list[Point]:
+    """Return `count` points, which are the same whenever the count is."""
     rng = random.Random(count)
-    return [tuple(rng.sample(range(-30, 30), 2 + count % 3)) for _ in range(count)]
+    dimensions = 2 + count % 3  # from 2 to 4
+    return [tuple(rng.sample(range(-30, 30), dimensions)) for _ in range(count)]
 
 
-def _neighbourhoods() -> Iterator[tuple[int, Points, Point, str]]:
-    yield from _NEIGHBOURS
+def _neighbour_examples() -> Iterator[NeighbourExample]:
+    """Yield the written examples, then small random ones, then some with a large archive."""
+    yield from _NEIGHBOUR_EXAMPLES
     for count in range(5, 24):
         p, *archive = _random_points(count)
         yield count // 2, archive, p, "Work this example by hand."
-    for p in (many := _random_points(161))[::32]:
-        yield 15, many, p, "Every point of a large archive counts."
+    large_archive = _random_points(161)
+    for p in large_archive[::32]:  # six points, from the first to the last
+        yield 15, large_archive, p, "Every point of a large archive counts."
 
 
-def _histories() -> Iterator[tuple[int, int, float, Points]]:
-    yield from _OFFERS
-    for k in range(1, 6):  # points come again, to an archive that has changed
-        yield k, 2 * k + 1, 9.13, random.Random(k).choices(_random_points(15 + k), k=50)
+def _offer_examples() -> Iterator[OfferExample]:
+    """Yield the written examples, then small random ones, then one with a large archive."""
+    yield from _OFFER_EXAMPLES
+    for k in range(1, 6):
+        limit = 2 * k + 1
+        # Drawn with replacement, so that a point comes again to an archive that has changed.
+        points = random.Random(k).choices(_random_points(15 + k), k=50)
+        yield k, limit, 9.13, points
     yield 10, 150, 3.3, _random_points(200)
 
 
+def _require_result(call: str, result: object, accepted: Sequence[float], hint: str) -> None:
+    """Fail the part unless the call's result is close to one of the accepted values."""
+    is_accepted = any(is_close(result, value) for value in accepted)
+    require(is_accepted, f"{call} gave {format_value(result)}, not {accepted[0]:.4g}.", hint)
+
+
+def _require_unchanged(call: str, search: Search, before: Points, hint: str) -> None:
+    """Fail the part unless the archive is as it was before the call."""
+    after = points_of(search)
+    require(after == before, f"{call} changed the archive to {format_value(after)}.", hint)
+
+
+def _require_archive(call: str, search: Search, expected: Points, hint: str) -> None:
+    """Fail the part unless the call left the expected points in the archive."""
+    points = held_by(search)
+    if points:  # an archive that cannot be read is judged by its size and its later answers
+        example = f"{call} left {format_value(points)}, not {format_value(expected)}."
+        require(are_same_points(points, expected), example, hint)
+    size = search.getArchiveSize()
+    example = f"{call} left getArchiveSize() at {size}, not {len(expected)}."
+    require(size == len(expected), example, hint)
+
+
+def _force_instance(search_class: type, k: int, limit: int, threshold: float) -> Search:
+    """Return an empty instance of a class whose __init__ is wrong, by setting its variables."""
+    search: Search = object.__new__(search_class)
+    with suppress(Exception):
+        search.__init__(k, limit, threshold)
+    search.k = k
+    search.limit = limit
+    search.threshold = threshold
+    archive = archive_of(search)
+    if archive is None:
+        search.archive = []
+    else:
+        archive.clear()
+    return search
+
+
 class ClassChecks:
-    def __init__(self, failed: Collection[str]) -> None:
-        self.own_class = class_in(SEARCH, "NoveltySearch")
-        self.failed = failed
-        self._by_offering = False
-        self._by_own_helpers = False
-        self._helpers_gave: set[float] = set()
+    """ClassChecks has a `check_` method for each method of the student's NoveltySearch."""
+
+    def __init__(self, failed_parts: Collection[str]) -> None:
+        self.student_class = load_class(SEARCH_FILE, "NoveltySearch")
+        self.failed_parts = failed_parts
+        self._fill_by_offering = False  # fill an archive with addToArchive, and not directly
+        self._trust_helpers = False  # take the student's measuring methods as right
+        self._helper_values: set[float] = set()  # what those methods returned while trusted
 
     def check(self, method: str) -> None:
+        """Check a method. It passes if it only repeats the mistake of a helper that failed."""
         try:
-            self._check(method)
-        except Wrong:
-            if _MEASURES.isdisjoint(self.failed) or not self._agrees_with_helpers(method):
+            self._run_check(method)
+        except PartFailed:
+            helper_failed = _MEASURING_METHODS.intersection(self.failed_parts)
+            if not (helper_failed and self._agrees_with_helpers(method)):
                 raise
 
     def _agrees_with_helpers(self, method: str) -> bool:
-        """Return whether the method is right, if the student's own measures are taken as right."""
-        self._by_own_helpers = True
-        self._helpers_gave.clear()
+        """Return whether the method is right, if the student's helpers are taken as right."""
+        self._trust_helpers = True
+        self._helper_values.clear()
         try:
-            with trying(method):
-                self._check(method)
-        except Wrong:
+            with catch_student_errors(method):
+                self._run_check(method)
+        except PartFailed:
             return False
         finally:
-            self._by_own_helpers = False
-        return len(self._helpers_gave) >= _FEWEST_VALUES
+            self._trust_helpers = False
+        return len(self._helper_values) >= _MIN_HELPER_VALUES
 
-    def _check(self, method: str) -> None:
-        """Points are put straight into the archive, as addToArchive may not be written yet. A class
-        that keeps more than a list of points fails that way, so it is then offered them instead.
+    def _run_check(self, method: str) -> None:
+        """Run the method's check, with a second try that fills the archives another way.
+
+        Points are first put straight into the archive, as addToArchive may not be written yet. A
+        class that keeps more than a list of points fails that way, so it is then offered them.
         """
-        check = getattr(self, method.strip("_"))
-        self._by_offering = False
+        check = getattr(self, "check_" + method.strip("_"))  # __init__ has check_init
+        self._fill_by_offering = False
         try:
             check()
-        except Wrong:
-            self._by_offering = True
+        except PartFailed:
+            self._fill_by_offering = True
             check()
 
-    def _new(self, k: int, limit: int, threshold: float) -> Search:
-        """An empty instance, with right methods in place of the helpers that have failed."""
-        helpers = {
+    def _make_search(self, k: int, limit: int, threshold: float) -> Search:
+        """Return an empty instance, with right methods in place of the helpers that have failed."""
+        right_methods = {
             "distance": lambda _, p1, p2: math.dist(p1, p2),
-            "distFromkNearest": lambda search, p: _nearest(points_of(search), p, k),
-            "sparseness": lambda search, p: _nearest(points_of(search), p, k) / k,
+            "distFromkNearest": lambda search, p: _sum_nearest(points_of(search), p, k),
+            "sparseness": lambda search, p: _sum_nearest(points_of(search), p, k) / k,
             "getArchiveSize": lambda search: len(points_of(search)),
         }
-        mended = type("NoveltySearch", (self.own_class,), {})
-        for name in helpers.keys() & self.failed:
-            if not (self._by_own_helpers and name in _MEASURES):
-                setattr(mended, name, helpers[name])
-        if "__init__" in self.failed:
-            search: Search = object.__new__(mended)
-            with suppress(Exception):
-                search.__init__(k, limit, threshold)
-            search.k, search.limit, search.threshold = k, limit, threshold
-            if (archive := archive_of(search)) is None:
-                archive = search.archive = []
-            archive.clear()
-        else:
-            with trying(f"NoveltySearch({k}, {limit}, {threshold})"):
-                search = mended(k, limit, threshold)
-        return search
+        to_replace = right_methods.keys() & self.failed_parts
+        if self._trust_helpers:
+            to_replace -= _MEASURING_METHODS
+        subclass = type("NoveltySearch", (self.student_class,), {})  # leaves the student's alone
+        for name in to_replace:
+            setattr(subclass, name, right_methods[name])
+        if "__init__" in self.failed_parts:
+            return _force_instance(subclass, k, limit, threshold)
+        with catch_student_errors(f"NoveltySearch({k}, {limit}, {threshold})"):
+            return subclass(k, limit, threshold)
 
-    def _holding(self, points: Points, k: int) -> Search:
-        """An instance whose archive is these points."""
-        search = self._new(k, 200, 0.0)
-        if self._by_offering:
+    def _make_filled_search(self, points: Points, k: int) -> Search:
+        """Return an instance whose archive holds these points."""
+        search = self._make_search(k, limit=200, threshold=0.0)
+        if self._fill_by_offering:
             with suppress(Exception):
                 for point in points:
                     search.addToArchive(point)
                 if search.getArchiveSize() == len(points):
                     return search
-        if (archive := archive_of(search)) is not None:
+        archive = archive_of(search)
+        if archive is not None:
             archive.clear()
             archive.extend(points)
         return search
 
-    def _rights(self, name: str, search: Search, archive: Points, p: Point, k: int) -> list[float]:
-        """Return each value that this method may give for the point."""
-        if not self._by_own_helpers:
-            total = _nearest(archive, p, k)
-            return [total] if name == "distFromkNearest" else [*_means(total, archive, k)]
-        if name == "distFromkNearest":
-            rights = [sum(sorted(search.distance(p, other) for other in archive)[:k])]
-        elif name == "sparseness":
-            rights = [*_means(search.distFromkNearest(p), archive, k)]
-        else:
-            rights = [search.sparseness(p)]
-        self._helpers_gave.add(rights[0])
-        return rights
+    def _accepted_results(
+        self, method: str, search: Search, archive: Points, p: Point, k: int
+    ) -> list[float]:
+        """Return each value that distFromkNearest, sparseness or addToArchive may give for p."""
+        if not self._trust_helpers:
+            total = _sum_nearest(archive, p, k)
+            if method == "distFromkNearest":
+                return [total]
+            return _accepted_means(total, archive, k)
 
-    def init(self) -> None:
-        search, made = self._new(13, 170, 0.625), "NoveltySearch(13, 170, 0.625)"
+        # Work the result out from the student's own version of the method's helper.
+        if method == "distFromkNearest":
+            distances = sorted(search.distance(p, other) for other in archive)
+            accepted = [sum(distances[:k])]
+        elif method == "sparseness":
+            accepted = _accepted_means(search.distFromkNearest(p), archive, k)
+        else:
+            accepted = [search.sparseness(p)]
+        self._helper_values.add(accepted[0])
+        return accepted
+
+    def check_init(self) -> None:
+        """Check that a new instance keeps its settings, and has an empty archive of its own."""
+        settings: dict = {"k": 13, "limit": 170, "threshold": 0.625}
+        call = "NoveltySearch(13, 170, 0.625)"
+        search = self._make_search(**settings)
         stored = variables(search)
-        for name, value in {"k": 13, "limit": 170, "threshold": 0.625}.items():
-            right = stored[name] == value if name in stored else str(value) in repr(stored)
-            require(right, f"{made} does not keep {value} as its {name}.", "Store all three.")
+        for name, value in settings.items():
+            # The student may keep it under another name, or inside another object.
+            is_kept = stored[name] == value if name in stored else str(value) in repr(stored)
+            require(is_kept, f"{call} does not keep {value} as its {name}.", "Store all three.")
+
         archive = archive_of(search)
         with suppress(Exception):
-            archive = [] if archive is None and search.getArchiveSize() == 0 else archive
-        empty = archive is not None and not archive
-        require(empty, f"{made} has no empty archive.", "The archive starts as an empty list.")
-        if archive is not None:
-            archive.append((1, 2))
+            if archive is None and search.getArchiveSize() == 0:  # it is empty, but not a list
+                archive = []
+        if archive is None or len(archive) > 0:
+            raise PartFailed(
+                f"{call} has no empty archive.", "The archive starts as an empty list."
+            )
+        archive.append((1, 2))
         require(
-            not archive_of(self._new(13, 170, 0.625)),
+            not archive_of(self._make_search(**settings)),
             "A second NoveltySearch starts with the points of the first.",
             "Each new instance needs a new list.",
         )
 
-    def distance(self) -> None:
-        for kind in tuple, list:
-            for p1, p2, hint in _DISTANCES:
-                search, right = self._new(1, 9, 0.0), math.dist(p1, p2)
-                with trying(call := f"distance({kind(p1)}, {kind(p2)})"):
-                    found = search.distance(kind(p1), kind(p2))
-                require(near(found, right), f"{call} gave {shown(found)}, not {right:.4g}.", hint)
+    def check_distance(self) -> None:
+        for point_type in tuple, list:
+            for p1, p2, hint in _DISTANCE_EXAMPLES:
+                search = self._make_search(k=1, limit=9, threshold=0.0)
+                call = f"distance({point_type(p1)}, {point_type(p2)})"
+                with catch_student_errors(call):
+                    result = search.distance(point_type(p1), point_type(p2))
+                _require_result(call, result, [math.dist(p1, p2)], hint)
 
-    def distFromkNearest(self) -> None:
-        for k, archive, p, hint in _neighbourhoods():
-            self._measure("distFromkNearest", k, archive, p, hint)
+    def check_distFromkNearest(self) -> None:
+        for k, archive, p, hint in _neighbour_examples():
+            self._check_measure("distFromkNearest", k, archive, p, hint)
 
-    def sparseness(self) -> None:
-        for k, archive, p, _ in _neighbourhoods():
-            hint = "Sparseness is the mean distance to the k nearest points."
-            self._measure("sparseness", k, archive, p, hint)
+    def check_sparseness(self) -> None:
+        hint = "Sparseness is the mean distance to the k nearest points."
+        for k, archive, p, _ in _neighbour_examples():
+            self._check_measure("sparseness", k, archive, p, hint)
 
-    def _measure(self, name: str, k: int, archive: Points, p: Point, hint: str) -> None:
-        search = self._holding(archive, k)
-        rights = self._rights(name, search, archive, p, k)
+    def _check_measure(self, method: str, k: int, archive: Points, p: Point, hint: str) -> None:
+        """Check that the method measures p rightly, and leaves the archive as it was."""
+        search = self._make_filled_search(archive, k)
+        accepted = self._accepted_results(method, search, archive, p, k)
         before = points_of(search)
-        with trying(call := f"with k {k} and the archive {shown(archive)}, {name}({p})"):
-            found = getattr(search, name)(p)
-        right = any(near(found, value) for value in rights)
-        require(right, f"{call} gave {shown(found)}, not {rights[0]:.4g}.", hint)
-        require(
-            points_of(search) == before,
-            f"{call} changed the archive to {shown(points_of(search))}.",
-            "Measuring must leave the archive as it is: its order says which point is oldest.",
-        )
+        call = f"with k {k} and the archive {format_value(archive)}, {method}({p})"
+        with catch_student_errors(call):
+            result = getattr(search, method)(p)
+        _require_result(call, result, accepted, hint)
+        hint = "Measuring must leave the archive as it is: its order says which point is oldest."
+        _require_unchanged(call, search, before, hint)
 
-    def getArchiveSize(self) -> None:
+    def check_getArchiveSize(self) -> None:
         for points in [], [(1, 2)], [(1, 2), (3, 4), (5, 9)]:
-            search = self._holding(points, k=5)
-            with trying(call := f"with the archive {points}, getArchiveSize()"):
-                found = search.getArchiveSize()
-            example = f"{call} gave {shown(found)}, not {len(points)}."
-            require(near(found, len(points)), example, "Count the points that are there now.")
+            search = self._make_filled_search(points, k=5)
+            call = f"with the archive {points}, getArchiveSize()"
+            with catch_student_errors(call):
+                size = search.getArchiveSize()
+            _require_result(call, size, [len(points)], "Count the points that are there now.")
 
-    def addToArchive(self) -> None:
-        for kind in tuple, list:
-            for k, limit, threshold, points in _histories():
-                search, archive = self._new(k, limit, threshold), list[Point]()
-                for p in points:
-                    call = (
-                        f"with k {k}, limit {limit}, threshold {threshold:g} and the archive "
-                        f"{shown(archive)}, addToArchive({kind(p)})"
-                    )
-                    means = self._rights("addToArchive", search, archive, p, k)
-                    with trying(call):
-                        found = search.addToArchive(kind(p))
-                    require(
-                        any(near(found, mean) for mean in means),
-                        f"{call} gave {shown(found)}, not {means[0]:.4g}.",
-                        "Always return the point's sparseness, as it was before any adding: "
-                        "a point is not its own neighbour.",
-                    )
-                    if len(archive) < k:
-                        hint = "What does the handout say of an archive of fewer than k points?"
-                    elif means[0] <= threshold:
-                        hint = "From k points on, is this sparseness greater than the threshold?"
-                    else:
-                        hint = "This point is novel enough. When must a point leave, and which?"
-                    if len(archive) < k or means[0] > threshold:
-                        archive = [*archive, p][-limit:]
-                    # An archive that cannot be read is judged by its size and its later answers.
-                    left = held_by(search) or archive
-                    example = f"{call} left {shown(left)}, not {shown(archive)}."
-                    require(same_points(left, archive), example, hint)
-                    size = search.getArchiveSize()
-                    example = f"{call} left getArchiveSize() at {size}, not {len(archive)}."
-                    require(size == len(archive), example, hint)
+    def check_addToArchive(self) -> None:
+        for point_type in tuple, list:
+            for example in _offer_examples():
+                self._check_offers(example, point_type)
 
-    def saveArchive(self) -> None:
+    def _check_offers(self, example: OfferExample, point_type: type) -> None:
+        """Offer the example's points in turn, and check the result and the archive after each."""
+        k, limit, threshold, points = example
+        search = self._make_search(k, limit, threshold)
+        archive: list[Point] = []  # what the student's archive should hold
+        for p in points:
+            call = (
+                f"with k {k}, limit {limit}, threshold {threshold:g} and the archive "
+                f"{format_value(archive)}, addToArchive({point_type(p)})"
+            )
+            accepted = self._accepted_results("addToArchive", search, archive, p, k)
+            with catch_student_errors(call):
+                result = search.addToArchive(point_type(p))
+            hint = (
+                "Always return the point's sparseness, as it was before any adding: "
+                "a point is not its own neighbour."
+            )
+            _require_result(call, result, accepted, hint)
+
+            sparseness = accepted[0]
+            if len(archive) < k:
+                archive.append(p)
+                hint = "What does the handout say of an archive of fewer than k points?"
+            elif sparseness > threshold:
+                archive.append(p)
+                hint = "This point is novel enough. When must a point leave, and which?"
+            else:
+                hint = "From k points on, is this sparseness greater than the threshold?"
+            archive = archive[-limit:]  # the oldest point leaves a full archive
+            _require_archive(call, search, archive, hint)
+
+    def check_saveArchive(self) -> None:
         Path("a.dat").unlink(missing_ok=True)
-        for points in _SAVED:
-            search = self._holding(points, k=5)
+        for points in _ARCHIVES_TO_SAVE:
+            search = self._make_filled_search(points, k=5)
             before = points_of(search)
-            with trying(call := f"with the archive {points}, saveArchive('a.dat')"):
+            call = f"with the archive {points}, saveArchive('a.dat')"
+            with catch_student_errors(call):
                 search.saveArchive("a.dat")
-            found = saved_points("a.dat", call)
-            example = f"{call} changed the archive to {shown(points_of(search))}."
-            require(points_of(search) == before, example, "Saving must leave the archive as it is.")
+            saved = read_saved_points("a.dat", call)
+            _require_unchanged(call, search, before, "Saving must leave the archive as it is.")
             require(
-                same_points(found, points),
-                f"{call} left a file of the points {shown(found)}.",
+                are_same_points(saved, points),
+                f"{call} left a file of the points {format_value(saved)}.",
                 "Write every value, to at least two decimal places, with a point on each line and "
                 "nothing that the file held before.",
             )

@@ -1,74 +1,96 @@
-"""All that a folder or a zip holds, with the zips inside it unpacked too."""
+"""Listing all the files in a folder or a zip, with the zips inside it unpacked too."""
 
 import re
 import unicodedata
 import zipfile
 from collections import deque
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path, PurePath
 from tempfile import mkdtemp
 
 from neat_novelty.base.files import MEGABYTE
-from neat_novelty.course.scratch import require_room
+from neat_novelty.course.scratch_folders import require_disk_space
 from neat_novelty.errors import FileError
 
-Files = dict[PurePath, Path]  # by the name that each had in the download, where it is now
+Files = dict[PurePath, Path]  # from each file's name in the download to its path on the disk
+TOP = PurePath()  # the name of the download itself
 
-_MOST_BYTES, _MOST_FILES, _DEEPEST = 2_000 * MEGABYTE, 100_000, 20
-LIMIT = f"the limit of {_MOST_BYTES // MEGABYTE:,} MB or {_MOST_FILES:,} files"
-_MOST_NEIGHBOURS = 2_000
+_MAX_BYTES = 2_000 * MEGABYTE
+_MAX_FILES = 100_000
+SIZE_LIMIT = f"the limit of {_MAX_BYTES // MEGABYTE:,} MB or {_MAX_FILES:,} files"
+_MAX_DEPTH = 20
+_MAX_NEARBY_FILES = 2_000
 # What computers leave in folders, and installed packages, which are not a student's work.
-_LITTER = r"\..*|__MACOSX|__pycache__|site-packages|neat_novelty"
+_JUNK = r"\..*|__MACOSX|__pycache__|site-packages|neat_novelty"
 _NEVER_UNPACKED = r"(^|/)(site-packages|\.git/objects)/"
 
 
-def is_litter(name: PurePath) -> bool:
-    return bool(re.fullmatch(_LITTER, name.name))
+def is_junk(name: PurePath) -> bool:
+    return bool(re.fullmatch(_JUNK, name.name))
 
 
-def contents(top: Path, scratch: Path | None) -> Files:
-    """Every file and folder, nearest first. An inner zip that cannot be unpacked stays a file.
+def is_zip(name: PurePath) -> bool:
+    return name.suffix.lower() == ".zip"
 
-    With no scratch folder, this is a file's surroundings: the nearest only, and no zip is opened.
+
+def list_files(top: Path, scratch: Path | None) -> Files:
+    """List the files and folders under `top`, shallowest first, unpacking zips into `scratch`.
+
+    With no scratch folder, only the nearest files are listed, and no zip is opened.
     """
     if not top.exists():
         raise FileError(f"{top}: no such file or folder. Check the path.")
-    found, waiting, size = Files(), deque([(PurePath(), top)]), 0
-    while waiting and (scratch or len(found) < _MOST_NEIGHBOURS):
-        name, path = waiting.popleft()
-        if len(name.parts) < _DEEPEST and not is_litter(name):
-            if scratch and path.suffix.lower() == ".zip" and path.is_file():
-                # One student's zip must not stop the class.
-                with suppress(FileError) if name.parts else nullcontext():
-                    path, unpacked = _unpack(path, scratch)
-                    size += unpacked
+    files: Files = {}
+    queue = deque([(TOP, top)])
+    unpacked_bytes = 0
+    while queue:
+        name, path = queue.popleft()
+        if len(name.parts) < _MAX_DEPTH and not is_junk(name):
+            if scratch and is_zip(path) and path.is_file():
+                try:
+                    path, size = _unpack(path, scratch)
+                    unpacked_bytes += size
+                except FileError:  # a student's bad zip stays a file, and does not stop the class
+                    if name == TOP:
+                        raise
             if path.is_dir():
-                waiting += [(name / inner.name, inner) for inner in sorted(path.iterdir())]
-        found[name] = path
-        if scratch and (size > _MOST_BYTES or len(found) + len(waiting) > _MOST_FILES):
-            raise FileError(f"{top}: with the zips in it, is past {LIMIT}. Check it in parts.")
-    return found
+                queue += [(name / child.name, child) for child in sorted(path.iterdir())]
+        files[name] = path
+
+        if scratch:
+            if unpacked_bytes > _MAX_BYTES or len(files) + len(queue) > _MAX_FILES:
+                raise FileError(
+                    f"{top}: with the zips in it, is past {SIZE_LIMIT}. Check it in parts."
+                )
+        elif len(files) >= _MAX_NEARBY_FILES:
+            break
+    return files
 
 
 def _unpack(path: Path, scratch: Path) -> tuple[Path, int]:
+    """Unpack a zip into a new folder in `scratch`. Return the folder and its size in bytes."""
     try:
         with zipfile.ZipFile(path) as archive:
+            members = []
             for member in archive.infolist():
-                member.filename = _name_of(member)
-            members = [m for m in archive.infolist() if not re.search(_NEVER_UNPACKED, m.filename)]
+                member.filename = _repair_name(member.filename)
+                if not re.search(_NEVER_UNPACKED, member.filename):
+                    members.append(member)
             size = sum(member.file_size for member in members)  # zipfile unpacks no more than this
-            if size <= _MOST_BYTES and len(members) <= _MOST_FILES:
-                # It makes no links, and takes any ".." or drive out of a name.
-                archive.extractall(folder := mkdtemp(dir=scratch), members)
-                return Path(folder), size
-    except Exception as error:  # each way of packing has errors of its own
-        require_room(scratch, error)
+            if size <= _MAX_BYTES and len(members) <= _MAX_FILES:
+                folder = Path(mkdtemp(dir=scratch))
+                # extractall makes no links, and takes any ".." or drive out of a name.
+                archive.extractall(folder, members)
+                return folder, size
+    except Exception as error:  # each kind of compression has errors of its own
+        require_disk_space(scratch, error)
         raise FileError(f"{path}: is damaged, or has a password. Download it again.") from None
-    raise FileError(f"{path}: holds more than {LIMIT}. Check it in parts.")
+    raise FileError(f"{path}: holds more than {SIZE_LIMIT}. Check it in parts.")
 
 
-def _name_of(member: zipfile.ZipInfo) -> str:
-    name = member.filename.replace("\\", "/")  # from Windows PowerShell
+def _repair_name(name: str) -> str:
+    """Undo what Windows and macOS do to the name of a file in a zip."""
+    name = name.replace("\\", "/")  # from Windows PowerShell
     # macOS writes UTF-8 without saying so, which zipfile then reads as code page 437.
     with suppress(UnicodeError):
         name = name.encode("cp437").decode("utf-8")

@@ -9,93 +9,100 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 from neat_novelty.base.files import Data
 from neat_novelty.course.class_checks import ClassChecks
+from neat_novelty.course.demo_checks import check_main
 from neat_novelty.course.instructor_checks import InstructorChecks
 from neat_novelty.course.learner_checks import LearnerChecks
-from neat_novelty.course.parts import LEARNER, SEARCH, XOR, Mark, Wrong
-from neat_novelty.course.script_checks import check_main
-from neat_novelty.course.student_code import OWN_NAMES, trying
+from neat_novelty.course.rubric import LEARNER_FILE, SEARCH_FILE, XOR_FILE, Mark, PartFailed
+from neat_novelty.course.student_code import STUDENT_FILENAMES, catch_student_errors
 from neat_novelty.course.xor_checks import XorChecks
 
-_MOST_BYTES = {"RLIMIT_DATA": 2 << 30, "RLIMIT_FSIZE": 64 << 20}
-_GRACE = 2  # seconds past a part's time, in which `check` would have stopped this process
+_MAX_MEMORY = 2 * 1024**3  # bytes
+_MAX_FILE_SIZE = 64 * 1024**2  # bytes
+_GRACE_SECONDS = 2  # past a part's timeout, by when `check` would have stopped this process
+_STDERR = 2  # the file descriptor
 
 if sys.platform != "win32":
     import resource
 
 
 def _limit_resources() -> None:
+    """Limit this process's memory and the size of its files, where the system allows that."""
     if sys.platform != "win32":
-        for name, most in _MOST_BYTES.items():
+        limits = {resource.RLIMIT_DATA: _MAX_MEMORY, resource.RLIMIT_FSIZE: _MAX_FILE_SIZE}
+        for kind, limit in limits.items():
             with suppress(ValueError, OSError):  # the limit is lower already
-                resource.setrlimit(getattr(resource, name), (most, most))
+                resource.setrlimit(kind, (limit, limit))
 
 
-def examine(job: Data, tell: Callable[[object], None]) -> None:
-    """Check each of the job's parts in turn, and tell its mark."""
-    failed = set(job["failed"])
-    made: dict[str, object] = {}
+def examine(job: Data) -> Iterator[str | Data]:
+    """Check the job's parts in turn. Yield each mark, and "loading" and "loaded" for each file."""
+    failed_parts = set(job["failed_parts"])
+    checks_by_file: dict[str, object] = {}
     for file, part in job["parts"]:
-        if file not in made:
-            tell("loading")
+        if file not in checks_by_file:
+            yield "loading"
             sys.argv = [file]
-            made[file] = _checks_of(file, job, failed)
-            tell("loaded")
+            checks_by_file[file] = _load_checks(file, job, failed_parts)
+            yield "loaded"
         try:
-            with trying(f"checking {part}"):
-                _check(made[file], part, failed)
-            mark = Mark(file, part, True)
-        except Wrong as wrong:
-            failed.add(part)
-            mark = wrong.mark(file, part)
-        tell(vars(mark))
+            with catch_student_errors(f"checking {part}"):
+                _check_part(checks_by_file[file], part, failed_parts)
+            mark = Mark(file, part, passed=True)
+        except PartFailed as failure:
+            failed_parts.add(part)
+            mark = failure.to_mark(file, part)
+        yield asdict(mark)
 
 
-def _checks_of(file: str, job: Data, failed: set[str]) -> object:
-    """Return the checks of this file's parts, or the failure that they all share."""
+def _load_checks(file: str, job: Data, failed_parts: set[str]) -> object:
+    """Return the checks of this file's parts, or the failure that kept the file from loading."""
     try:
-        with trying("loading the file"):
-            if file == SEARCH:
-                return ClassChecks(failed)
-            if file == XOR:
-                return XorChecks(failed)
-            if file == LEARNER:
+        with catch_student_errors("loading the file"):
+            if file == SEARCH_FILE:
+                return ClassChecks(failed_parts)
+            if file == XOR_FILE:
+                return XorChecks(failed_parts)
+            if file == LEARNER_FILE:
                 return LearnerChecks()
-            return InstructorChecks(Path(job["tests"]), job["remarks"])
-    except Wrong as wrong:
-        return wrong
+            return InstructorChecks(Path(job["tests_file"]), job["remarks"])
+    except PartFailed as failure:
+        return failure
 
 
-def _check(checks: object, part: str, failed: set[str]) -> None:
-    if isinstance(checks, Wrong):
+def _check_part(checks: object, part: str, failed_parts: set[str]) -> None:
+    """Run one part's check, which raises PartFailed if the part is wrong."""
+    if isinstance(checks, PartFailed):  # the file did not load
         raise checks
     if part == "main":
-        check_main(failed)
+        check_main(failed_parts)
     elif isinstance(checks, ClassChecks | InstructorChecks):
         checks.check(part)
     else:
-        getattr(checks, re.sub(r"\W", "_", part.lower()))()
+        # The part "best value" is checked by the method check_best_value, and so on.
+        method_name = "check_" + re.sub(r"\W", "_", part.lower())
+        getattr(checks, method_name)()
 
 
 def main(folder: Path) -> None:
+    """Do the job that is described in the folder, and write the marks there."""
     job = json.loads((folder / "job.json").read_bytes())
     _limit_resources()
-    os.chdir(job["home"])
-    OWN_NAMES.update(job["names"])
+    os.chdir(job["working_folder"])
+    STUDENT_FILENAMES.update(job["student_filenames"])
     sys.path.insert(0, os.getcwd())
-    with open(folder / "marks.jsonl", "w", encoding="ascii", buffering=1) as marks:
-
-        def tell(line: object) -> None:
-            print(json.dumps(line), file=marks)
-            # This ends an endless loop even if `check` itself has been killed.
-            faulthandler.dump_traceback_later(job["seconds"] + _GRACE, file=2, exit=True)
-
-        examine(job, tell)
+    with open(folder / "marks.jsonl", "w", encoding="ascii") as marks_file:
+        for message in examine(job):
+            print(json.dumps(message), file=marks_file, flush=True)
+            # Restart a timer that ends an endless loop, even if `check` itself has been killed.
+            seconds = job["timeout"] + _GRACE_SECONDS
+            faulthandler.dump_traceback_later(seconds, file=_STDERR, exit=True)
     os._exit(0)  # without waiting for any thread that the submission left running
 
 

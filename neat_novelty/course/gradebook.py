@@ -16,11 +16,11 @@ from pathlib import Path
 
 from neat_novelty.base.files import MEGABYTE, is_binary, read_bytes
 from neat_novelty.base.text import listed
-from neat_novelty.course.sites import BLACKBOARD, CANVAS, MOODLE
+from neat_novelty.course.site_filenames import BLACKBOARD, CANVAS, MOODLE
 from neat_novelty.errors import InputError
 
-_MOST_MEGABYTES = 64  # Moodle's worksheet can hold all that its students typed
-_MOST_TITLE_ROWS = 10
+_MAX_MEGABYTES = 64  # Moodle's worksheet can hold all that its students typed
+_MAX_TITLE_ROWS = 10
 _AWAITING_A_MARK = ("", "-", "needs grading", "needs marking")
 
 Row = list[str]
@@ -28,19 +28,23 @@ Row = list[str]
 
 @dataclass(eq=False)
 class Student:
-    """One student's row."""
+    """A Student is one row of a grade book."""
 
     cells: Row
     name: str
     site_id: str  # the id that the site puts in the names of a download
     ids: set[str]  # every id and login, in lower case
     group: str
-    maximum: float | None
+    maximum: float | None  # what the mark is out of, if the file says
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.name} ({self.site_id})".strip()
 
 
 @dataclass(frozen=True)
-class _Style:
-    """How the file was written, which its copy follows."""
+class _CsvStyle:
+    """A _CsvStyle records how the export was written, so that its copy can be written alike."""
 
     encoding: str
     separator: str
@@ -49,65 +53,80 @@ class _Style:
 
 
 class Gradebook(ABC):
-    """The table, with one column chosen to take the marks. Headings here are in lower case."""
+    """A Gradebook is an exported table, with one column chosen to take the marks."""
 
     site: str
-    site_id: str  # the heading of the id that a download's names hold
-    other_ids: tuple[str, ...]
-    names: tuple[str, ...]
-    _THOUSANDS = r"[.,\s](?=\d{3}(\D|$))"
+    # The headings of the columns that say who a student is, in lower case.
+    id_heading: str  # of the id that the names in a download hold
+    other_id_headings: tuple[str, ...]
+    name_headings: tuple[str, ...]
+    _THOUSANDS_SEPARATOR = r"[.,\s](?=\d{3}(\D|$))"  # a separator before three digits, as in 1,000
 
-    def __init__(self, path: Path, style: _Style, rows: list[Row], column: str) -> None:
+    def __init__(self, path: Path, style: _CsvStyle, rows: list[Row], column: str) -> None:
         self.path = path
         self.style = style
         self.headings = rows[0]
-        self.rows = [row + [""] * (len(self.headings) - len(row)) for row in rows[1:]]
-        self._indexes = {_plain(heading): index for index, heading in enumerate(self.headings)}
+        self.rows = rows[1:]
+        for row in self.rows:
+            missing_cells = len(self.headings) - len(row)
+            row += [""] * missing_cells
+        self._indexes = {_normalize(heading): index for index, heading in enumerate(self.headings)}
         self.column = self._find_column(column)
-        self.students = [self._student(row) for row in self.rows if self._cell(row, self.site_id)]
+        student_rows = [row for row in self.rows if self._cell(row, self.id_heading)]
+        self.students = [self._read_student(row) for row in student_rows]
 
     @abstractmethod
-    def _title(self, column: int) -> str:
-        """Return the name of this column's assignment, or nothing if it takes no marks."""
+    def _assignment_name(self, column: int) -> str:
+        """Return the name of this column's assignment, or "" if it takes no marks."""
 
     @abstractmethod
     def _stated_maximum(self, row: Row) -> str:
-        """Return the text that says what this row's mark is out of, or nothing."""
+        """Return the text that says what this row's mark is out of, or ""."""
 
     def _cell(self, row: Row, heading: str) -> str:
-        return row[self._indexes[heading]].strip() if heading in self._indexes else ""
+        """Return the row's text under this heading, or "" if there is no such column."""
+        if heading not in self._indexes:
+            return ""
+        return row[self._indexes[heading]].strip()
 
     def _find_column(self, name: str) -> int:
-        """Find it by its whole heading, or by the name of its assignment."""
-        columns = [column for column in range(len(self.headings)) if self._title(column)]
-        found = [
-            column
-            for column in columns
-            if _plain(name) in (_plain(self.headings[column]), _plain(self._title(column)))
-        ]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            choices = listed([repr(self.headings[column]) for column in found], "or")
+        """Return the index of the column that has this heading, or this assignment's name."""
+        columns = [column for column in range(len(self.headings)) if self._assignment_name(column)]
+        matches = [column for column in columns if self._is_called(column, name)]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            choices = listed([repr(self.headings[column]) for column in matches], "or")
             raise InputError(f"{self.path}: {name!r} could be {choices}. Give one as --column.")
         if not columns:
             raise InputError(f"{self.path}: has no assignment's column. Add one, and export again.")
-        choices = listed([repr(self._title(column)) for column in columns], "or")
+        choices = listed([repr(self._assignment_name(column)) for column in columns], "or")
         raise InputError(f"{self.path}: has no column {name!r} for marks. Give --column {choices}.")
 
-    def _student(self, row: Row) -> Student:
-        site_id = self._cell(row, self.site_id).removeprefix("Participant ")
-        ids = [site_id, *(self._cell(row, heading) for heading in self.other_ids)]
-        logins = [address.partition("@")[0] for address in ids]
-        name = " ".join(self._cell(row, heading) for heading in self.names).strip()
-        known_as = {word.lower() for word in ids + logins if word}
-        return Student(row, name, site_id, known_as, self._cell(row, "group"), self._maximum(row))
+    def _is_called(self, column: int, name: str) -> bool:
+        names = (_normalize(self.headings[column]), _normalize(self._assignment_name(column)))
+        return _normalize(name) in names
 
-    def _maximum(self, row: Row) -> float | None:
+    def _read_student(self, row: Row) -> Student:
+        site_id = self._cell(row, self.id_heading).removeprefix("Participant ")  # Moodle's word
+        ids = [site_id] + [self._cell(row, heading) for heading in self.other_id_headings]
+        logins = [address.split("@")[0] for address in ids]  # an id may be an email address
+        names = [self._cell(row, heading) for heading in self.name_headings]
+        return Student(
+            cells=row,
+            name=" ".join(names).strip(),
+            site_id=site_id,
+            ids={word.lower() for word in ids + logins if word},
+            group=self._cell(row, "group"),
+            maximum=self._read_maximum(row),
+        )
+
+    def _read_maximum(self, row: Row) -> float | None:
+        """Return the points that this row's mark is out of, or None if the file does not say."""
         text = self._stated_maximum(row)
         if not text:
             return None
-        maximum = self._number(text)
+        maximum = self._parse_number(text)
         if not maximum:
             raise InputError(
                 f"{self.path}: {self.headings[self.column]!r} is out of {text[:40]!r}, to which "
@@ -115,13 +134,13 @@ class Gradebook(ABC):
             )
         return maximum
 
-    def _number(self, text: str) -> float:
-        """Read 20, 20.00 or 1.000,00. Return 0 for what is no number."""
-        digits = re.sub(self._THOUSANDS, "", text).replace(",", ".")
+    def _parse_number(self, text: str) -> float:
+        """Read 20, 20.00 or 1.000,00. Return 0 if the text is not a number."""
+        digits = re.sub(self._THOUSANDS_SEPARATOR, "", text).replace(",", ".")
         return float(digits) if re.fullmatch(r"\d+(\.\d+)?", digits) else 0
 
-    def why_closed(self, student: Student) -> str:
-        """Return why this student's cell must be left alone, or nothing."""
+    def reason_closed(self, student: Student) -> str:
+        """Return why this student's cell must be left alone, or ""."""
         cell = student.cells[self.column].strip()
         if cell.lower() not in _AWAITING_A_MARK:
             return f"the cell already holds {cell!r}"
@@ -130,17 +149,19 @@ class Gradebook(ABC):
         return ""
 
     def enter_mark(self, student: Student, points: float, out_of: float) -> None:
-        mark = points * student.maximum / out_of if student.maximum else points
-        student.cells[self.column] = self._as_text(mark)
+        """Put the points in the student's cell, scaled to the column's maximum if it has one."""
+        if student.maximum:
+            points = points * student.maximum / out_of
+        student.cells[self.column] = self._format_mark(points)
 
-    def _as_text(self, mark: float) -> str:
+    def _format_mark(self, mark: float) -> str:
         return f"{mark:.2f}"
 
     def enter_feedback(self, student: Student, page: str) -> bool:
-        """Give the page to a site that takes one. Return False if a comment is in its way."""
-        return True
+        """Enter the page as the student's feedback. Return False if a comment is in its way."""
+        return True  # only Moodle's file has a column for feedback
 
-    def content(self) -> bytes:
+    def to_bytes(self) -> bytes:
         """Return the whole table, written as the export was."""
         text = io.StringIO()
         writer = csv.writer(
@@ -155,111 +176,127 @@ class Gradebook(ABC):
 
 class _Canvas(Gradebook):
     site = CANVAS
-    site_id = "id"
-    other_ids = ("sis user id", "sis login id", "integration id")
-    names = ("student", "firstname", "lastname")
+    id_heading = "id"
+    other_id_headings = ("sis user id", "sis login id", "integration id")
+    name_headings = ("student", "firstname", "lastname")
 
     @cached_property
-    def _possible(self) -> Row:
-        """The row of the points possible, which a spreadsheet may have sorted to anywhere."""
+    def _points_possible(self) -> Row:
+        """Return the row "Points Possible", which a spreadsheet may have sorted to anywhere."""
         for row in self.rows:
-            if "points possible" in map(_plain, row):
+            if "points possible" in map(_normalize, row):
                 return [cell.strip() for cell in row]
         return [""] * len(self.headings)
 
-    def _title(self, column: int) -> str:
-        about_students = (self.site_id, *self.other_ids, *self.names, "root account", "section")
+    def _assignment_name(self, column: int) -> str:
         heading = self.headings[column].strip()
-        if _plain(heading) in about_students or "read only" in _plain(self._possible[column]):
+        personal = (self.id_heading, *self.other_id_headings, *self.name_headings)
+        is_about_student = _normalize(heading) in (*personal, "root account", "section")
+        if is_about_student or "read only" in _normalize(self._points_possible[column]):
             return ""
-        return re.sub(r"\s\(\d+\)$", "", heading)
+        return re.sub(r"\s\(\d+\)$", "", heading)  # "Lab 3 (4567)" gives "Lab 3"
 
     def _stated_maximum(self, row: Row) -> str:
-        return self._possible[self.column]
+        return self._points_possible[self.column]
 
-    def _as_text(self, mark: float) -> str:
-        """Canvas reads either decimal mark, so use that of the other cells."""
-        has_comma = re.search(r",\d\d?$", self._possible[self.column])
-        return super()._as_text(mark).replace(".", "," if has_comma else ".")
+    def _format_mark(self, mark: float) -> str:
+        """Format the mark with the decimal sign that the file uses. Canvas reads either."""
+        text = super()._format_mark(mark)
+        has_decimal_comma = re.search(r",\d\d?$", self._points_possible[self.column])  # as 20,00
+        return text.replace(".", ",") if has_decimal_comma else text
 
 
 class _Moodle(Gradebook):
-    """Moodle reads a decimal point in every language, and a comma only in some."""
+    """Marks for Moodle keep a decimal point, which it reads in every language, unlike a comma."""
 
     site = MOODLE
-    site_id = "identifier"
-    other_ids = ("id number", "username", "email address")
-    names = ("full name",)
-    _THOUSANDS = r"\s"  # it groups no digits, so 20.000 is twenty
+    id_heading = "identifier"
+    other_id_headings = ("id number", "username", "email address")
+    name_headings = ("full name",)
+    _THOUSANDS_SEPARATOR = r"\s"  # it groups no digits, so 20.000 is twenty
 
-    def _title(self, column: int) -> str:
-        return "Grade" if _plain(self.headings[column]) == "grade" else ""
+    def _assignment_name(self, column: int) -> str:
+        return "Grade" if _normalize(self.headings[column]) == "grade" else ""
 
     def _stated_maximum(self, row: Row) -> str:
-        return "a scale" if "scale" in self._indexes else self._cell(row, "maximum grade")
+        if "scale" in self._indexes:  # the grades are words, and not points
+            return "a scale"
+        return self._cell(row, "maximum grade")
 
     def enter_feedback(self, student: Student, page: str) -> bool:
         if self._cell(student.cells, "feedback comments"):
             return False
-        if "feedback comments" in self._indexes:  # which Moodle shows as HTML
-            student.cells[self._indexes["feedback comments"]] = f"<pre>{html.escape(page)}</pre>"
+        column = self._indexes.get("feedback comments")
+        if column is not None:
+            student.cells[column] = f"<pre>{html.escape(page)}</pre>"  # Moodle shows it as HTML
         return True
 
 
 class _Blackboard(Gradebook):
-    """A heading is such as "Lab 3 [Total Pts: 20 Score] |4567". Other displays are not points."""
+    """Blackboard's headings are such as "Lab 3 [Total Pts: 20 Score] |4567".
+
+    A column that displays anything but a "Score" does not take points.
+    """
 
     site = BLACKBOARD
-    site_id = "username"
-    other_ids = ("student id",)
-    names = ("first name", "last name")
-    _HEADING = re.compile(r"(.*?)\s*(?:\[Total Pts: (.*?)(?: Score)?\])?\s*\|\s*\d+", re.IGNORECASE)
+    id_heading = "username"
+    other_id_headings = ("student id",)
+    name_headings = ("first name", "last name")
+    _HEADING = re.compile(
+        r"(?P<name>.*?)\s*(?:\[Total Pts: (?P<maximum>.*?)(?: Score)?\])?\s*\|\s*\d+", re.IGNORECASE
+    )
 
-    def _title(self, column: int) -> str:
-        heading = self._HEADING.fullmatch(self.headings[column].strip())
-        return heading[1] if heading else ""
+    def _assignment_name(self, column: int) -> str:
+        match = self._HEADING.fullmatch(self.headings[column].strip())
+        return match["name"] if match else ""
 
     def _stated_maximum(self, row: Row) -> str:
-        heading = self._HEADING.fullmatch(self.headings[self.column].strip())
-        return (heading[2] or "") if heading else ""
+        match = self._HEADING.fullmatch(self.headings[self.column].strip())
+        if match and match["maximum"]:
+            return match["maximum"]
+        return ""
 
 
 def read_gradebook(path: Path, column: str) -> Gradebook:
-    """Read any of the three, less its empty rows and any title, which no site would import."""
-    content = read_bytes(path, _MOST_MEGABYTES)
-    encoding = json.detect_encoding(content)
+    """Read a site's export, without its empty rows and any title, which no site would import."""
+    content = read_bytes(path, _MAX_MEGABYTES)
+    encoding = json.detect_encoding(content)  # tells UTF-8, -16 and -32 apart, in any text
     try:
         text = content.decode(encoding, "surrogateescape")  # any other byte is copied as it is
     except UnicodeError:
         raise InputError(f"{path}: is damaged. Export it again.") from None
     if is_binary(text):
         raise InputError(f"{path}: is a workbook, or not text. Export it as a CSV file.")
-    csv.field_size_limit(_MOST_MEGABYTES * MEGABYTE)
+    csv.field_size_limit(_MAX_MEGABYTES * MEGABYTE)
     lines = io.StringIO(text, newline="").readlines()
-    for start, line in enumerate(lines[:_MOST_TITLE_ROWS]):
+    # Look for the line of headings, with each separator that it might use.
+    for start, line in enumerate(lines[:_MAX_TITLE_ROWS]):
         for separator in ",;\t":
-            kind = _kind_of(next(csv.reader([line], delimiter=separator)))
-            if kind:
+            cells = next(csv.reader([line], delimiter=separator))
+            book_class = _detect_site(cells)
+            if book_class:
                 line_end = "\r\n" if line.endswith("\r\n") else "\n"
-                style = _Style(encoding, separator, line_end, all_quoted=line.startswith('"'))
-                return kind(path, style, _rows(lines, start, separator, path), column)
+                style = _CsvStyle(encoding, separator, line_end, all_quoted=line.startswith('"'))
+                return book_class(path, style, _parse_rows(lines, start, separator, path), column)
     raise InputError(
         f"{path}: lacks the headings of Canvas's grade book, Moodle's grading worksheet and "
         "Blackboard's offline file. Export one of those, with the site's language set to English."
     )
 
 
-def _kind_of(headings: Row) -> type[Gradebook] | None:
-    present = set(map(_plain, headings))
-    if {"identifier", "grade"} <= present:  # under blind marking it has no names
+def _detect_site(cells: Row) -> type[Gradebook] | None:
+    """Return the class for the site whose headings these cells are, or None."""
+    headings = {_normalize(cell) for cell in cells}
+    if "identifier" in headings and "grade" in headings:  # under blind marking it has no names
         return _Moodle
-    for kind in _Canvas, _Blackboard:
-        if kind.site_id in present and present.intersection(kind.names):
-            return kind
+    for book_class in _Canvas, _Blackboard:
+        if book_class.id_heading in headings and headings.intersection(book_class.name_headings):
+            return book_class
     return None
 
 
-def _rows(lines: list[str], start: int, separator: str, path: Path) -> list[Row]:
+def _parse_rows(lines: list[str], start: int, separator: str, path: Path) -> list[Row]:
+    """Parse the lines from `start` on as CSV, and drop the empty rows."""
     reader = csv.reader(lines[start:], delimiter=separator, strict=True)
     try:
         return [row for row in reader if any(cell.strip() for cell in row)]
@@ -268,5 +305,6 @@ def _rows(lines: list[str], start: int, separator: str, path: Path) -> list[Row]
         raise InputError(f"{where}: a quotation mark has no partner. Export it again.") from None
 
 
-def _plain(heading: str) -> str:
+def _normalize(heading: str) -> str:
+    """Return the heading in lower case, with single spaces between its words."""
     return " ".join(heading.lower().split())

@@ -1,4 +1,4 @@
-"""A student's Learner, in a real bunny in the real world, with all that it does written down.
+"""The checks of a student's Learner, which lives in a real bunny while all it does is logged.
 
 Each part is judged on a life that the other parts' mistakes cannot change.
 """
@@ -9,269 +9,358 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from neat_novelty.bunnies.critter import Network, Target
 from neat_novelty.bunnies.parameters import Parameters
 from neat_novelty.bunnies.world import Bunny, World
-from neat_novelty.course.forgiving import Forgiveness
-from neat_novelty.course.parts import LEARNER, Wrong, require
-from neat_novelty.course.student_code import class_in, load, near, shown, trying
+from neat_novelty.course.error_skipper import ErrorSkipper
+from neat_novelty.course.rubric import LEARNER_FILE, PartFailed, require
+from neat_novelty.course.student_code import catch_student_errors, load_class, require_importable
+from neat_novelty.course.student_values import format_items, format_value, is_close
 
-_STEPS, _DISCOUNT = 150, Parameters.DISCOUNT
-_LEARN_FIRST = "Write the step that learns, then look at this one again."
-_FORGIVENESS = Forgiveness()
-_IDLE = SimpleNamespace(step=lambda: None)
+_LIFE_STEPS = 150
+_FIXED_DISCOUNT = 0.5  # in a life whose Q-values are fixed
+_ERROR_SKIPPER = ErrorSkipper()
+_IDLE_LEARNER = SimpleNamespace(step=lambda: None)
+
+
+class _Run(NamedTuple):
+    """A _Run is one call of the network without a target."""
+
+    state: list[float]
+    outputs: list[float]
+
+
+class _Lesson(NamedTuple):
+    """A _Lesson is one call of the network with a target, which trains it."""
+
+    state: list[float]
+    targets: dict[int, float]  # by action, those that would change a weight
 
 
 @dataclass
 class _Step:
-    """One time step: how things stood as it began, and what the learner did."""
+    """A _Step logs one time step: the true state and Q-values, and what the learner did."""
 
     number: int
     state: list[int]
     q_values: list[float]
-    sensed: bool = False
-    runs: list[tuple[list[float], list[float]]] = field(default_factory=list)  # state, outputs
-    # For each lesson the state, and the targets that would change a weight, by their action.
-    lessons: list[tuple[list[float], dict[int, float]]] = field(default_factory=list)
-    decisions: list[tuple[list[float], int]] = field(default_factory=list)
-    acts: list[int] = field(default_factory=list)
+    sensed: bool = False  # it called sensory_state() before it acted
+    runs: list[_Run] = field(default_factory=list)
+    lessons: list[_Lesson] = field(default_factory=list)
+    decide_inputs: list[list[float]] = field(default_factory=list)  # for each call of decide
+    chosen_action: int | None = None  # what decide returned
+    actions: list[int] = field(default_factory=list)  # that were carried out
     reinforcement: float = 0.0
-    crash: Wrong | None = None
+    crash: PartFailed | None = None
 
-    def require(self, right: object, example: str, hint: str) -> None:
-        """If the step ended in an error, that is the likelier cause."""
-        if not right:
-            raise self.crash or Wrong(example, hint)
+    def require(self, condition: object, example: str, hint: str) -> None:
+        """Fail the part unless the condition is true. A crash in this step is blamed first."""
+        if not condition:
+            raise self.crash or PartFailed(example, hint)
 
 
-class _Observed:
-    """Stands between the world and a learner, whose bunny it listens to."""
+_Life = list[_Step]
 
-    def __init__(self, own: type, bunny: Any, q_value: float | None) -> None:
-        self.bunny, self.steps, self.now = bunny, list[_Step](), _Step(0, [], [])
-        bunny.q_limit, weights = math.inf, bunny.network.weights
+
+class _Update(NamedTuple):
+    """An _Update is the target that a step made for the action of the step before it."""
+
+    previous: _Step
+    step: _Step
+    target: float
+
+
+class _LoggedLearner:
+    """A _LoggedLearner runs a student's learner, and logs the calls that it makes to its bunny.
+
+    The bunny's Q-values all start at `q_value`. If that is None, its weights are random.
+    """
+
+    def __init__(self, learner_class: type, bunny: Any, q_value: float | None) -> None:
+        self.bunny = bunny
+        self.life: _Life = []
+        self.current = _Step(0, [], [])  # takes any calls that the learner's __init__ makes
+        bunny.q_limit = math.inf
+        weights = bunny.network.weights
         if q_value is None:
             weights += np.random.default_rng(0).normal(-0.5, 2, weights.shape)
         else:
-            weights[:, -1] = q_value
-        _listen(bunny, "sensory_state", self._sensed)
-        _listen(bunny, "act", self._acted)
-        _listen(bunny.memory, "decide", self._decided)
-        _listen(bunny.network, "run", self._ran)
-        with trying("Learner(critter)"):
-            self.learner = own(bunny)
+            weights[:, -1] = q_value  # the last column holds each output's bias
+        _add_listener(bunny, "sensory_state", self._log_sense)
+        _add_listener(bunny, "act", self._log_act)
+        _add_listener(bunny.memory, "decide", self._log_decide)
+        _add_listener(bunny.network, "run", self._log_run)
+        with catch_student_errors("Learner(critter)"):
+            self.learner = learner_class(bunny)
 
     def step(self) -> None:
+        """Run and log one step of the student's learner."""
+        # Calling through the classes bypasses the listeners, so these two calls are not logged.
         state = Bunny.sensory_state(self.bunny)
-        self.now = _Step(len(self.steps) + 1, state, Network.run(self.bunny.network, state))
-        self.steps.append(self.now)
+        q_values = Network.run(self.bunny.network, state)
+        number = len(self.life) + 1
+        self.current = _Step(number, state, q_values)
+        self.life.append(self.current)
         try:
-            with trying(f"step {self.now.number}"), _FORGIVENESS.granted(self.now.number == 1):
+            with catch_student_errors(f"step {number}"), _ERROR_SKIPPER.enabled_if(number == 1):
                 self.learner.step()
-        except Wrong as wrong:
-            self.now.crash = wrong
+        except PartFailed as failure:
+            self.current.crash = failure
 
-    def _sensed(self, _state: object) -> None:
-        self.now.sensed |= not self.now.acts
+    def _log_sense(self, _state: object) -> None:
+        if not self.current.actions:
+            self.current.sensed = True
 
-    def _acted(self, reinforcement: float, action: int) -> None:
-        self.now.acts.append(action)
-        self.now.reinforcement = reinforcement
+    def _log_act(self, reinforcement: float, action: int) -> None:
+        self.current.actions.append(action)
+        self.current.reinforcement = reinforcement
 
-    def _decided(self, action: int, q_values: Sequence[float]) -> None:
-        self.now.decisions.append((list(q_values), action))
+    def _log_decide(self, action: int, q_values: Sequence[float]) -> None:
+        self.current.decide_inputs.append(list(q_values))
+        self.current.chosen_action = action
 
-    def _ran(self, outputs: list[float], state: Sequence[float], target: Target = ()) -> None:
-        given = {unit: value for unit, value in enumerate(target) if value is not Network.NO_TARGET}
-        # A target that is the unit's own output leaves it alone, as NO_TARGET does.
-        changes = {unit: value for unit, value in given.items() if value != outputs[unit]}
-        if given:
-            self.now.lessons.append((list(state), changes or given))
-        else:
-            self.now.runs.append((list(state), list(outputs)))
+    def _log_run(self, outputs: list[float], state: Sequence[float], target: Target = ()) -> None:
+        """Log a call of the network: as a lesson if it has a target, or else as a run."""
+        targets = {i: value for i, value in enumerate(target) if value is not Network.NO_TARGET}
+        if not targets:
+            self.current.runs.append(_Run(list(state), list(outputs)))
+            return
+        # A target that equals its output changes no weight, just as NO_TARGET changes none.
+        effective = {i: value for i, value in targets.items() if value != outputs[i]}
+        self.current.lessons.append(_Lesson(list(state), effective or targets))
 
 
-def _listen(owner: object, name: str, listener: Callable[..., None]) -> None:
-    """The listener hears what the method returned, and then its arguments."""
-    real = getattr(owner, name)
+def _add_listener(owner: object, name: str, listener: Callable[..., None]) -> None:
+    """Make each call of the owner's method also call `listener(result, *arguments)`."""
+    method = getattr(owner, name)
 
-    def method(*given: object, **named: object) -> object:
-        result = real(*given, **named)
-        listener(result, *given, **named)
+    def wrapper(*args: object, **kwargs: object) -> object:
+        result = method(*args, **kwargs)
+        listener(result, *args, **kwargs)
         return result
 
-    setattr(owner, name, method)
+    setattr(owner, name, wrapper)
 
 
-def _learner_class() -> type:
-    return class_in(LEARNER, "Learner")
+def _load_learner(skipper: ErrorSkipper | None = None) -> type:
+    return load_class(LEARNER_FILE, "Learner", skipper)
 
 
-def _lives(
+def _simulate_lives(
     parameters: Parameters, q_value: float | None, classes: Sequence[type]
-) -> list[list[_Step]]:
-    """Simulate one bunny's life for each class, while the other bunnies sit still.
-
-    With no Q-value, the weights are random.
-    """
-    observed: list[_Observed] = []
+) -> list[_Life]:
+    """Simulate one bunny's life for each learner class, while the other bunnies sit still."""
+    learners = []
+    unused_classes = list(classes)
 
     def make_learner(bunny: Any) -> Any:
-        if len(observed) == len(classes):
-            return _IDLE
-        observed.append(_Observed(classes[len(observed)], bunny, q_value))
-        return observed[-1]
+        if not unused_classes:
+            return _IDLE_LEARNER
+        learner = _LoggedLearner(unused_classes.pop(0), bunny, q_value)
+        learners.append(learner)
+        return learner
 
-    world = World(parameters, 1, make_learner)
-    for _ in range(_STEPS):
+    seed = 1
+    world = World(parameters, seed, make_learner)
+    for _ in range(_LIFE_STEPS):
         world.step()
-    return [one.steps for one in observed]
+    return [learner.life for learner in learners]
 
 
-def _life(parameters: Parameters, q_value: float | None) -> list[_Step]:
+def _simulate_life(parameters: Parameters, q_value: float | None) -> _Life:
     """Simulate one life. If its first step fails, live it again, and skip what failed there."""
-    (life,) = _lives(parameters, q_value, [_learner_class()])
+    life = _simulate_lives(parameters, q_value, [_load_learner()])[0]
     crash = life[0].crash
     if crash:
-        (life,) = _lives(parameters, q_value, [class_in(LEARNER, "Learner", _FORGIVENESS)])
+        life = _simulate_lives(parameters, q_value, [_load_learner(_ERROR_SKIPPER)])[0]
         life[0].crash = crash
     return life
 
 
 @cache
-def _real_life() -> list[_Step]:
-    return _life(Parameters(), None)
+def _normal_life() -> _Life:
+    """Return a life with the default parameters, which starts from random weights."""
+    return _simulate_life(Parameters(), q_value=None)
 
 
 @cache
-def _fixed_life(q_value: float, discount: float = 0.5) -> list[_Step]:
-    """Every Q-value is this one, and never changes. A turn's reinforcement is 0."""
+def _fixed_life(q_value: float, discount: float = _FIXED_DISCOUNT) -> _Life:
+    """Return a life in which every Q-value stays at `q_value`, and moving costs nothing."""
     parameters = Parameters(DISCOUNT=discount, LR=0, STEP_COST=0, TURN_COST=0)
-    return _life(parameters, q_value)
+    return _simulate_life(parameters, q_value)
 
 
-def _targets(life: list[_Step]) -> list[tuple[_Step, _Step, float]]:
-    """For each lesson the last step, the present one and the target's value."""
-    life[1].require(any(step.lessons for step in life[1:]), "No step made a target.", _LEARN_FIRST)
-    return [
-        (last, step, changes.get(last.acts[-1] if last.acts else 0, next(iter(changes.values()))))
-        for last, step in pairwise(life)
-        for _, changes in step.lessons
-    ]
+def _require_lessons(life: _Life) -> None:
+    """Fail the part unless some step after the first trained the network."""
+    life[1].require(
+        any(step.lessons for step in life[1:]),
+        "No step made a target.",
+        "Write the step that learns, then look at this one again.",
+    )
+
+
+def _list_updates(life: _Life) -> list[_Update]:
+    """Return an update for each lesson after the first step. A life with none fails the part."""
+    _require_lessons(life)
+    updates = []
+    for previous, step in pairwise(life):
+        action = previous.actions[-1] if previous.actions else 0
+        for lesson in step.lessons:
+            # A target for the wrong action still counts here, as that mistake has its own check.
+            first_target = next(iter(lesson.targets.values()))
+            updates.append(_Update(previous, step, lesson.targets.get(action, first_target)))
+    return updates
+
+
+def _describe_wrong_target(life: _Life, discount: float) -> str:
+    """Describe the first target that breaks the Q-learning rule, or return "" if none does."""
+    for previous, step, target in _list_updates(life):
+        expected = previous.reinforcement + discount * max(step.q_values)
+        if not is_close(target, expected):
+            return (
+                f"After an action earned {previous.reinforcement:g}, with DISCOUNT {discount} and "
+                f"the Q-values {format_value(step.q_values)}, step {step.number} made the target "
+                f"{format_value(target)}, not {expected:.4g}."
+            )
+    return ""
+
+
+def _require_right_targets(life: _Life, discount: float, hint: str) -> None:
+    example = _describe_wrong_target(life, discount)
+    if example:
+        raise PartFailed(example, hint)
+
+
+def _early_lessons(life: _Life) -> list[list[_Lesson]]:
+    """Return the lessons of each of the first few steps."""
+    return [step.lessons for step in life[:9]]
 
 
 class LearnerChecks:
+    """LearnerChecks has a `check_` method for each part of learner.py."""
+
     def __init__(self) -> None:
-        _real_life()
+        _normal_life()  # a file that cannot even start a life fails here, once for all its parts
 
-    def sense(self) -> None:
-        for step in _real_life():
-            example = f"Step {step.number} did not call sensory_state() before it acted."
-            step.require(step.sensed, example, "The world moves between steps, so sense anew.")
-
-    def q_values(self) -> None:
-        for step in _real_life():
+    def check_sense(self) -> None:
+        for step in _normal_life():
             step.require(
-                step.state in [state for state, _ in step.runs],
+                step.sensed,
+                f"Step {step.number} did not call sensory_state() before it acted.",
+                "The world moves between steps, so sense anew.",
+            )
+
+    def check_q_values(self) -> None:
+        for step in _normal_life():
+            step.require(
+                any(run.state == step.state for run in step.runs),
                 f"Step {step.number} did not run the network on its state, without a target.",
                 "The Q-values are the network's outputs for the state that was just sensed.",
             )
 
-    def decide(self) -> None:
-        for step in _real_life():
-            given = [q_values for q_values, _ in step.decisions]
-            # If it never ran on the present state, that is the mark for the Q-values.
-            runs = [run for run in step.runs if run[0] == step.state] or step.runs
+    def check_decide(self) -> None:
+        """Check that each step decides once from its Q-values, and carries out that action."""
+        for step in _normal_life():
+            runs = [run for run in step.runs if run.state == step.state]
+            if not runs:  # running on the wrong state already costs the part "Q-values"
+                runs = step.runs
+            accepted = [step.q_values] + [run.outputs for run in runs]
             step.require(
-                len(given) == 1 and given[0] in [step.q_values, *(outputs for _, outputs in runs)],
-                f"In step {step.number} the Q-values are {shown(step.q_values)}, but the calls of "
-                f"decide were given {shown(given)}.",
+                len(step.decide_inputs) == 1 and step.decide_inputs[0] in accepted,
+                f"In step {step.number} the Q-values are {format_value(step.q_values)}, but the "
+                f"calls of decide were given {format_value(step.decide_inputs)}.",
                 "The critter's memory chooses, once a step, from the present state's Q-values.",
             )
             step.require(
-                step.acts == [action := step.decisions[0][1]],
-                f"In step {step.number} decide chose action {action}, but the actions carried out "
-                f"were {shown(step.acts)}.",
+                step.actions == [step.chosen_action],
+                f"In step {step.number} decide chose action {step.chosen_action}, but the actions "
+                f"carried out were {format_value(step.actions)}.",
                 "Carry out the chosen action, once.",
             )
 
-    def best_value(self) -> None:
-        (_, step, low), (*_, high) = (_targets(_fixed_life(q))[0] for q in (-2, 8))
+    def check_best_value(self) -> None:
+        """Check that the target is made from the highest Q-value of the present state."""
+        low = _list_updates(_fixed_life(q_value=-2))[0]
+        high = _list_updates(_fixed_life(q_value=8))[0]
         require(
-            not near(low, high),
-            f"Step {step.number} makes the same target whether its Q-values are all -2 or all 8.",
+            not is_close(low.target, high.target),
+            f"Step {low.step.number} makes the same target whether its Q-values are all -2 or "
+            "all 8.",
             "The best Q-value is that of the present state, and it goes into the target.",
         )
-        if not _wrong_target(_fixed_life(8), 0.5):  # or else that is the target's mark
-            example = _wrong_target(_fixed_life(-2), 0.5) or _wrong_target(_real_life(), _DISCOUNT)
-            hint = "Find the highest Q-value of the present state, whichever action is chosen."
-            require(not example, example, hint)
+        if _describe_wrong_target(_fixed_life(q_value=8), _FIXED_DISCOUNT):
+            return  # any Q-value is the best in that life, so the mistake is in the part "target"
+        hint = "Find the highest Q-value of the present state, whichever action is chosen."
+        _require_right_targets(_fixed_life(q_value=-2), _FIXED_DISCOUNT, hint)
+        _require_right_targets(_normal_life(), Parameters.DISCOUNT, hint)
 
-    def target(self) -> None:
-        for last, step, _ in _targets(_real_life()) + _targets(_fixed_life(8)):
-            last.require(last.acts, f"Step {last.number} did not act.", "Mend `decide` first.")
-            units = [unit for _, changes in step.lessons[:1] for unit in changes]
+    def check_target(self) -> None:
+        """Check that only the last action gets a target, and that it obeys the Q-learning rule."""
+        updates = _list_updates(_normal_life()) + _list_updates(_fixed_life(q_value=8))
+        for previous, step, _ in updates:
+            example = f"Step {previous.number} did not act."
+            previous.require(previous.actions, example, "Mend `decide` first.")
+            action = previous.actions[-1]
+            trained_actions = list(step.lessons[0].targets)
             require(
-                units == last.acts[-1:],
-                f"After action {last.acts[-1]}, step {step.number} made targets for {units}.",
+                trained_actions == [action],
+                f"After action {action}, step {step.number} made targets for {trained_actions}.",
                 "One output unit has a target: that of the action which was reinforced.",
             )
-        lives = {discount: _fixed_life(8, discount=discount) for discount in (0.25, 0.5, 0)}
-        values = [[value for *_, value in _targets(life)] for life in lives.values()]
+
+        lives = {discount: _fixed_life(q_value=8, discount=discount) for discount in (0.25, 0.5, 0)}
+        targets = {}
+        for discount, life in lives.items():
+            targets[discount] = [update.target for update in _list_updates(life)]
         hint = "Compare it with the Q-learning rule. Whose reinforcement is it?"
-        if values[0] == values[1]:
+        if targets[0.25] == targets[0.5]:
             hint = "The target stays the same when the critter's DISCOUNT changes."
         for discount, life in lives.items():
-            example = _wrong_target(life, discount)
-            require(not example, example, hint)
+            _require_right_targets(life, discount, hint)
 
-    def learn(self) -> None:
-        for life in _real_life(), _fixed_life(8):
-            for last, step in pairwise(life):
-                step.require(not step.crash, "", "")
-                example = (
-                    f"After action {shown(last.acts)[1:-1]} earned {last.reinforcement:g}, step "
-                    f"{step.number} trained the network"
+    def check_learn(self) -> None:
+        """Check that each step but the first trains the network once, on the previous state."""
+        for life in _normal_life(), _fixed_life(q_value=8):
+            for previous, step in pairwise(life):
+                if step.crash:
+                    raise step.crash
+                opening = (
+                    f"After action {format_items(previous.actions)} earned "
+                    f"{previous.reinforcement:g}, step {step.number} trained the network"
                 )
-                hint = "Each step but the first learns once, even after an action or a reward of 0."
-                require(len(step.lessons) == 1, f"{example} {len(step.lessons)} times.", hint)
-                hint = "In which state was the reinforced action chosen?"
                 require(
-                    step.lessons[0][0] == last.state,
-                    f"{example} on another state than step {last.number}'s.",
-                    hint,
+                    len(step.lessons) == 1,
+                    f"{opening} {len(step.lessons)} times.",
+                    "Each step but the first learns once, even after an action or a reward of 0.",
+                )
+                require(
+                    step.lessons[0].state == previous.state,
+                    f"{opening} on another state than step {previous.number}'s.",
+                    "In which state was the reinforced action chosen?",
                 )
 
-    def first_step(self) -> None:
-        if wrong := load(LEARNER)[1]:  # then no bunny would get as far as its first step
-            raise wrong
-        _targets(_real_life())
-        together = _lives(Parameters(), None, [_learner_class()] * 2)
-        apart = _lives(Parameters(), None, [_learner_class(), _learner_class()])  # loaded twice
-        first = together[0][0]
+    def check_first_step(self) -> None:
+        """Check that a first step learns nothing, not even from another bunny's last step."""
+        require_importable(LEARNER_FILE)  # or no bunny would get as far as its first step
+        _require_lessons(_normal_life())
+        # Two learners of one class share its variables. Loading the class twice keeps them apart.
+        shared = _simulate_lives(Parameters(), None, [_load_learner()] * 2)
+        separate = _simulate_lives(Parameters(), None, [_load_learner(), _load_learner()])
+
+        first_step = shared[0][0]  # of the first bunny
         hint = "On its first step, a critter has no last step to learn from."
-        if first.crash:
-            raise first.crash if _real_life()[1].crash else Wrong(first.crash.example, hint)
-        require(not first.lessons, "Step 1 trained the network.", hint)
-        require(
-            [[step.lessons for step in life[:9]] for life in together]
-            == [[step.lessons for step in life[:9]] for life in apart],
-            "With two bunnies in the world, one learned from the other's last step.",
-            "Each learner must remember its own last step, in variables of `self`.",
-        )
-
-
-def _wrong_target(life: list[_Step], discount: float) -> str:
-    """The first target that is not the rule's, as an example."""
-    for last, step, value in _targets(life):
-        if not near(value, right := last.reinforcement + discount * max(step.q_values)):
-            return (
-                f"After an action earned {last.reinforcement:g}, with DISCOUNT {discount} and the "
-                f"Q-values {shown(step.q_values)}, step {step.number} made the target "
-                f"{shown(value)}, not {right:.4g}."
+        if first_step.crash:
+            if _normal_life()[1].crash:  # the second step fails too, so the hint would mislead
+                raise first_step.crash
+            raise PartFailed(first_step.crash.example, hint)
+        require(not first_step.lessons, "Step 1 trained the network.", hint)
+        for shared_life, separate_life in zip(shared, separate):
+            require(
+                _early_lessons(shared_life) == _early_lessons(separate_life),
+                "With two bunnies in the world, one learned from the other's last step.",
+                "Each learner must remember its own last step, in variables of `self`.",
             )
-    return ""

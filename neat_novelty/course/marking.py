@@ -1,4 +1,4 @@
-"""Marking submissions, each in a process and a scratch folder of its own."""
+"""Marking submissions, each in a scratch folder and an `examiner` process of its own."""
 
 import json
 import os
@@ -12,42 +12,54 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from itertools import accumulate
 from pathlib import Path, PurePath
 from threading import Event
 
 from neat_novelty.base.files import MEGABYTE
-from neat_novelty.course.downloads import Files
-from neat_novelty.course.parts import LEARNER, METHODS, PARTS, SEARCH, XOR, Mark, Part, Wrong
-from neat_novelty.course.scheme import Scheme
-from neat_novelty.course.scratch import require_room, scratch_folder
+from neat_novelty.course.answer_files import UNTOUCHED
+from neat_novelty.course.downloads import TOP, Files
+from neat_novelty.course.marking_scheme import Scheme
+from neat_novelty.course.rubric import (
+    LEARNER_FILE,
+    METHOD_POINTS,
+    RUBRIC,
+    SEARCH_FILE,
+    XOR_FILE,
+    Mark,
+    Part,
+    PartFailed,
+)
+from neat_novelty.course.scratch_folders import require_disk_space, scratch_folder
 from neat_novelty.course.starter import starter_files
-from neat_novelty.course.submissions import UNTOUCHED, Submission
+from neat_novelty.course.submissions import Submission
 
-_START_UP = 60  # seconds that a process may take before it reaches the student's code
-_MOST_RESTARTS = 2  # for one of our files, after which its remaining parts fail too
-_MOST_COPIED = 100 * MEGABYTE  # of one student's files, the smallest first
-_PACKAGES = Path(__file__).resolve().parents[2]
+_START_UP_SECONDS = 60  # that a process may take before it reaches the student's code
+_POLL_SECONDS = 0.02
+_MAX_RESTARTS = 2  # for one of the rubric's files, after which its remaining parts fail too
+_MAX_COPIED_BYTES = 100 * MEGABYTE  # of one student's files
+_IMPORT_ROOT = Path(__file__).resolve().parents[2]  # the folder that holds neat_novelty
 _WHERE_TO_BEGIN = {
-    SEARCH: "Begin here, with step 1 of ASSIGNMENT.md: write __init__, and then check again.",
-    XOR: f"This is step 4 of ASSIGNMENT.md. Write it once {SEARCH} passes.",
-    LEARNER: "Begin here, with step 1 of ASSIGNMENT.md: write __init__, and then step.",
+    SEARCH_FILE: "Begin here, with step 1 of ASSIGNMENT.md: write __init__, and then check again.",
+    XOR_FILE: f"This is step 4 of ASSIGNMENT.md. Write it once {SEARCH_FILE} passes.",
+    LEARNER_FILE: "Begin here, with step 1 of ASSIGNMENT.md: write __init__, and then step.",
 }
 
 
 def mark_all(submissions: Sequence[Submission], scheme: Scheme) -> list[list[Mark]]:
     """Return the marks of each submission, using every core."""
+    # Where it exists, sched_getaffinity leaves out the cores that this process may not use.
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     stop = Event()
+    markers = [_Marker(submission, scheme, stop) for submission in submissions]
     with ThreadPoolExecutor(cores) as pool:
         try:
-            return list(pool.map(lambda one: _Marking(one, scheme, stop).all_marks(), submissions))
+            return list(pool.map(_Marker.mark_submission, markers))
         finally:
-            stop.set()
+            stop.set()  # after an error or Ctrl-C, the other threads give up
 
 
-class _Marking:
-    """The marking of one submission."""
+class _Marker:
+    """A _Marker collects the marks of one submission."""
 
     def __init__(self, submission: Submission, scheme: Scheme, stop: Event) -> None:
         self.submission = submission
@@ -55,152 +67,194 @@ class _Marking:
         self.stop = stop
         self.marks: dict[Part, Mark] = {}
 
-    def all_marks(self) -> list[Mark]:
-        due = self.submission.due
-        asked = self.scheme.our_parts(due)
-        methods = []
-        if XOR in due and SEARCH not in due:  # the script needs the class beside it to be tried
-            methods = [(SEARCH, method) for method in METHODS if self.scheme.points[method]]
-        for file in PARTS.keys() - self.submission.answers.keys():
-            self._fail([(file, part) for part in PARTS[file]], self._why_unanswered(file))
-        self._mark(methods + asked)
-        # The instructor's tests get a folder of their own, without the files that our parts wrote.
-        self._mark(self.scheme.tests)
-        parts = [part for part in asked + self.scheme.tests if part in self.marks]
-        return [self._with_instructors_hint(self.marks[part]) for part in parts]
+    def mark_submission(self) -> list[Mark]:
+        """Return a mark for each part that is due, and then for each of the instructor's tests."""
+        for file in RUBRIC.keys() - self.submission.answers.keys():
+            self._fail(self.scheme.rubric_parts([file]), self._explain_missing_answer(file))
+        rubric_parts = self.scheme.rubric_parts(self.submission.due)
+        self._mark_parts(self._prerequisite_parts() + rubric_parts)
+        # The instructor's tests get a new folder, without the files that the rubric's parts wrote.
+        self._mark_parts(self.scheme.instructor_tests)
 
-    def _why_unanswered(self, file: str) -> Wrong:
+        parts = rubric_parts + self.scheme.instructor_tests
+        marks = [self.marks[part] for part in parts if part in self.marks]  # all, unless stopped
+        return [self._add_instructor_hint(mark) for mark in marks]
+
+    def _prerequisite_parts(self) -> list[Part]:
+        """Return the parts that are not due, but must be checked before those that are."""
+        due = self.submission.due
+        if XOR_FILE in due and SEARCH_FILE not in due:  # its checks must know if the class works
+            return [Part(SEARCH_FILE, name) for name in METHOD_POINTS if self.scheme.points[name]]
+        return []
+
+    def _explain_missing_answer(self, file: str) -> PartFailed:
         remark = self.submission.remarks[file]
         if remark.endswith(UNTOUCHED):
-            return Wrong(remark, _WHERE_TO_BEGIN[file])
-        return Wrong(remark, f"Hand in your work as one file called {file}, written in Python 3.")
+            return PartFailed(remark, _WHERE_TO_BEGIN[file])
+        hint = f"Hand in your work as one file called {file}, written in Python 3."
+        return PartFailed(remark, hint)
 
-    def _with_instructors_hint(self, mark: Mark) -> Mark:
+    def _add_instructor_hint(self, mark: Mark) -> Mark:
+        """Return the mark, with a failed test's docstring at the start of its hint."""
         if mark.passed:
             return mark
-        hint = f"{self.scheme.hints.get(mark.part, '')} {mark.hint}".strip()
+        docstring = self.scheme.test_hints.get(mark.part, "")
+        hint = f"{docstring} {mark.hint}".strip()
         return replace(mark, hint=hint or "Compare your code with the assignment.")
 
-    def _fail(self, parts: Iterable[Part], wrong: Wrong) -> None:
+    def _fail(self, parts: Iterable[Part], failure: PartFailed) -> None:
+        """Fail each of the parts that has no mark yet."""
         for part in parts:
-            self.marks.setdefault(part, wrong.mark(*part))
+            self.marks.setdefault(part, failure.to_mark(part.file, part.name))
 
-    def _mark(self, parts: list[Part]) -> None:
-        """A part that hangs or kills its process fails, and a new process takes those after it."""
-        restarts: Counter[str] = Counter()
+    def _mark_parts(self, parts: list[Part]) -> None:
+        """Mark the parts. One that hangs or kills its process fails, and a new process goes on."""
+        restarts: Counter[str] = Counter()  # by file
         while not self.stop.is_set():
-            left = [part for part in parts if part not in self.marks]
-            if not left:
+            unmarked = [part for part in parts if part not in self.marks]
+            if not unmarked:
                 return
             try:
-                lines, hung = self._examine(left)
-            except Wrong as wrong:
-                self._fail(left, wrong)
+                messages, hung = self._examine(unmarked)
+            except PartFailed as failure:
+                self._fail(unmarked, failure)
                 return
-            done = [Mark(**line) for line in lines if isinstance(line, dict)]
-            self.marks |= {(mark.file, mark.part): mark for mark in done}
-            if len(done) == len(left):
+            new_marks = [Mark(**message) for message in messages if isinstance(message, dict)]
+            self.marks |= {Part(mark.file, mark.part): mark for mark in new_marks}
+            if len(new_marks) == len(unmarked):
                 return
-            culprit = left[len(done)]
-            file = culprit[0]
-            restarts[file] += 1
-            hopeless = lines[-1] == "loading" or (file in PARTS and restarts[file] > _MOST_RESTARTS)
-            lost = [part for part in left if part[0] == file] if hopeless else [culprit]
-            self._fail(lost, self._why_stopped(hung))
 
-    def _why_stopped(self, hung: bool) -> Wrong:
+            culprit = unmarked[len(new_marks)]  # the first part that got no mark
+            restarts[culprit.file] += 1
+            stopped_while_loading = messages[-1] == "loading"
+            stops_too_often = culprit.file in RUBRIC and restarts[culprit.file] > _MAX_RESTARTS
+            lost_parts = [culprit]
+            if stopped_while_loading or stops_too_often:
+                lost_parts = [part for part in unmarked if part.file == culprit.file]
+            self._fail(lost_parts, self._explain_stop(hung))
+
+    def _explain_stop(self, hung: bool) -> PartFailed:
+        """Return the failure of a part whose process hung, or else ended early."""
         if hung:
-            example = f"It was still running after {self.scheme.seconds:g} s."
-            return Wrong(example, "Look for a loop or a wait that never ends.")
-        return Wrong("It ended Python.", "Run it yourself.")
+            example = f"It was still running after {self.scheme.timeout:g} s."
+            return PartFailed(example, "Look for a loop or a wait that never ends.")
+        return PartFailed("It ended Python.", "Run it yourself.")
 
     def _examine(self, parts: list[Part]) -> tuple[list[object], bool]:
-        """Return what an examining process reported, and whether it had to be stopped."""
+        """Run an examiner on the parts. Return its messages, and whether it hung."""
         with scratch_folder() as folder:
-            report = folder / "marks.jsonl"
+            marks_file = folder / "marks.jsonl"
             try:
-                self._prepare(folder, parts)
-                report.touch()
-                hung = _run(folder, report, self.scheme.seconds, self.stop)
-                *lines, _unfinished = report.read_bytes().split(b"\n")
+                self._write_job(folder, parts)
+                marks_file.touch()
+                hung = _run_examiner(folder, marks_file, self.scheme.timeout, self.stop)
+                *lines, _unfinished_line = marks_file.read_bytes().split(b"\n")
             except OSError as error:
-                require_room(folder, error)
-                raise _not_run(f"{Path(error.filename or '').name}: {error.strerror}") from None
-            require_room(folder)
+                require_disk_space(folder, error)
+                filename = Path(error.filename or "").name
+                raise _explain_not_run(f"{filename}: {error.strerror}") from None
+            require_disk_space(folder)
         if not lines:
-            raise _not_run("its process did not start")
+            raise _explain_not_run("its process did not start")
         return [json.loads(line) for line in lines], hung
 
-    def _prepare(self, folder: Path, parts: list[Part]) -> None:
+    def _write_job(self, folder: Path, parts: list[Part]) -> None:
         """Write the student's files and the examiner's job into the folder."""
         submission = self.submission
-        wanted = [*(file for file, _ in parts), *submission.due, SEARCH]
-        answers = {file: submission.answers[file] for file in wanted if file in submission.answers}
-        home = _lay_out(submission.files, list(answers.values()), folder / "work")
-        failed = [mark.part for mark in self.marks.values() if not mark.passed]
+        needed = [part.file for part in parts] + [*submission.due, SEARCH_FILE]
+        answers = {file: submission.answers[file] for file in needed if file in submission.answers}
+        working_folder = _copy_work(submission.files, list(answers.values()), folder / "work")
+        failed_parts = [mark.part for mark in self.marks.values() if not mark.passed]
         job = {
-            "home": str(home),
-            "names": {file: name.name for file, name in answers.items()},
-            "remarks": {file: submission.remarks[file] or f"{file} is not due." for file in PARTS},
+            "working_folder": str(working_folder),
+            "student_filenames": {file: answer.name for file, answer in answers.items()},
+            "remarks": {file: submission.remarks[file] or f"{file} is not due." for file in RUBRIC},
             "parts": parts,
-            # Our method stands in for one that is not asked for, as the instructor may vary it.
-            "failed": failed + self.scheme.left_out,
-            "tests": str(self.scheme.tests_file),
-            "seconds": self.scheme.seconds,
+            # Our method also stands in for one that is not checked, as the instructor may vary it.
+            "failed_parts": failed_parts + self.scheme.unchecked_parts,
+            "tests_file": str(self.scheme.tests_file),
+            "timeout": self.scheme.timeout,
         }
         (folder / "job.json").write_text(json.dumps(job))
 
 
-def _not_run(why: str) -> Wrong:
-    note = f"The work could not be run here ({why})."
-    return Wrong(note, "Tell whoever marks it.", note, held=True)
+def _explain_not_run(cause: str) -> PartFailed:
+    """Return a failure that is not the student's, and so is held for a person to look at."""
+    note = f"The work could not be run here ({cause})."
+    return PartFailed(note, "Tell whoever marks it.", note, held=True)
 
 
-def _lay_out(files: Files, answers: list[PurePath], work: Path) -> Path:
+def _copy_work(files: Files, answers: list[PurePath], destination: Path) -> Path:
     """Copy the student's files, and return the folder in which their code is to run.
 
-    That is the first answer's. They may have run it from any folder above, so it also gets what
-    those hold, and the starter's files that they did not hand in.
+    That is the first answer's folder. It also gets the starter's files that were not handed in.
     """
-    home = answers[0].parent if answers else PurePath()
-    (work / home).mkdir(parents=True)
-    sizes = {name: path.stat().st_size for name, path in files.items()}
-    names = sorted(files, key=sizes.__getitem__)
-    totals = accumulate(sizes[name] for name in names)
-    names = [name for name, total in zip(names, totals) if total <= _MOST_COPIED]
-    copies = {name: name for name in names}
-    for above in sorted({above for answer in answers for above in answer.parents}):
-        copies |= {home / n.relative_to(above): n for n in names if above in n.parents}
-    copies |= {home / answer.name: answer for answer in answers}
-    for copy, name in copies.items():
+    answer_folder = answers[0].parent if answers else TOP
+    working_folder = destination / answer_folder
+    working_folder.mkdir(parents=True)
+    for new_name, name in _plan_copies(files, answers, answer_folder).items():
+        copy = destination / new_name
         with suppress(FileExistsError, IsADirectoryError):  # a file and a folder share a name
-            (work / copy).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(files[name], work / copy)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(files[name], copy)
     for file, text in starter_files().items():
-        if file not in PARTS and not (work / home / file).exists():
-            (work / home / file).write_text(text, encoding="utf-8")
-    return work / home
+        if file not in RUBRIC and not (working_folder / file).exists():
+            (working_folder / file).write_text(text, encoding="utf-8")
+    return working_folder
 
 
-def _run(folder: Path, report: Path, seconds: float, stop: Event) -> bool:
-    """Run the process for as long as its report keeps growing. Returns whether it hung."""
-    settings = {"PYTHONPATH": str(_PACKAGES), "MPLBACKEND": "Agg", "OPENBLAS_NUM_THREADS": "1"}
+def _plan_copies(
+    files: Files, answers: list[PurePath], answer_folder: PurePath
+) -> dict[PurePath, PurePath]:
+    """Return the name of each copy to make, with the name of the student's file that it copies."""
+    names = _select_smallest(files)
+    copies = {name: name for name in names}
+    # The student may have run their code from any folder above an answer, so the answer's folder
+    # also gets what those folders hold.
+    outer_folders: set[PurePath] = set()
+    for answer in answers:
+        outer_folders.update(answer.parents)
+    for folder in sorted(outer_folders):
+        for name in names:
+            if folder in name.parents:
+                copies[answer_folder / name.relative_to(folder)] = name
+    for answer in answers:
+        copies[answer_folder / answer.name] = answer
+    return copies
+
+
+def _select_smallest(files: Files) -> list[PurePath]:
+    """Return the names of as many files as may be copied, the smallest first."""
+    sizes = {name: path.stat().st_size for name, path in files.items()}
+    names = sorted(files, key=lambda name: sizes[name])
+    total = sum(sizes.values())
+    while total > _MAX_COPIED_BYTES:
+        total -= sizes[names.pop()]
+    return names
+
+
+def _run_examiner(folder: Path, marks_file: Path, timeout: float, stop: Event) -> bool:
+    """Run an examiner for as long as its file of marks keeps growing. Return whether it hung."""
+    variables = {"PYTHONPATH": str(_IMPORT_ROOT), "MPLBACKEND": "Agg", "OPENBLAS_NUM_THREADS": "1"}
     process = subprocess.Popen(
         [sys.executable, "-m", "neat_novelty.course.examiner", folder],
         cwd=folder,
-        env=os.environ | settings,
+        env=os.environ | variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
     try:
-        size, deadline = 0, time.monotonic() + _START_UP
-        while time.monotonic() < deadline and not stop.wait(0.02):
-            if process.poll() is not None:
+        last_size = 0
+        deadline = time.monotonic() + _START_UP_SECONDS
+        while time.monotonic() < deadline and not stop.wait(_POLL_SECONDS):
+            if process.poll() is not None:  # it has ended
                 return False
-            if size < (size := report.stat().st_size):
-                deadline = time.monotonic() + seconds
+            size = marks_file.stat().st_size
+            if size > last_size:
+                deadline = time.monotonic() + timeout
+            last_size = size
         return True
     finally:
         if sys.platform != "win32":

@@ -1,134 +1,178 @@
-"""Marks as a page for a student, as a table for a class, and as rows for a file."""
+"""Formatting marks: as a page for a student, as a table for a class, and as rows for a file."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.tables import as_text
-from neat_novelty.course.copying import flags
-from neat_novelty.course.parts import Mark
-from neat_novelty.course.points import Points
+from neat_novelty.course.marking_scheme import Points
+from neat_novelty.course.plagiarism import find_flags
+from neat_novelty.course.rubric import Mark
 from neat_novelty.course.submissions import Submission
 
-_LONGEST = 400  # characters of an example
-_LONGEST_HINT = 2_000
-_OF_A_PART = ("file", "part", "passed", "example", "hint")
+_MAX_EXAMPLE_LENGTH = 400
+_MAX_HINT_LENGTH = 2_000
+_MARK_FIELDS_IN_JSON = ("file", "part", "passed", "example", "hint")
 
 
-def printable(text: object, longest: int = _LONGEST) -> str:
-    """Text from a submission must not steer the terminal."""
-    return "".join(c if c.isprintable() else " " for c in str(text)[:longest])
+def make_printable(value: object, max_length: int = _MAX_EXAMPLE_LENGTH) -> str:
+    """Shorten a student's text and blank its control characters, which could steer a terminal."""
+    text = str(value)[:max_length]
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
-def _each_once(sentences: Iterable[str]) -> list[str]:
-    return [sentence for sentence in dict.fromkeys(sentences) if sentence]
+def _drop_repeats_and_blanks(sentences: Iterable[str]) -> list[str]:
+    unique = dict.fromkeys(sentences)  # unlike a set, a dict keeps their order
+    return [sentence for sentence in unique if sentence]
 
 
-class Marked:
-    """One student's row. `held` has the reasons why a person must give the mark."""
+class Report:
+    """A Report holds one student's marks, totals and notes, and formats them."""
 
     def __init__(
-        self, submission: Submission, marks: Sequence[Mark], worth: Points, flagging: bool
+        self, submission: Submission, marks: Sequence[Mark], worth: Points, with_flags: bool
     ) -> None:
-        self.who = submission
+        self.submission = submission
         self.marks = marks
-        self.worth = worth
-        self.passed = sum(mark.passed for mark in marks)
-        self.points = round(sum(self._earned(mark) for mark in marks), 2)
-        self.most = round(sum(worth[mark.part] for mark in marks), 2)
-        self.flags = flags(submission) if flagging else []
-        self.held = _each_once([*submission.ties, *(mark.note for mark in marks if mark.held)])
-        asked = [file for file in submission.due if any(mark.file == file for mark in marks)]
-        notes = submission.notes(asked or submission.due)
-        self.notes = _each_once([*notes, *self.held, *(mark.note for mark in marks)])
+        self.worth = worth  # the points of each part, by its name
+        self.marks_by_file = defaultdict(list)
+        for mark in marks:
+            self.marks_by_file[mark.file].append(mark)
+        self.passed_count = sum(mark.passed for mark in marks)
+        self.points = round(sum(self._points_earned(mark) for mark in marks), 2)
+        self.max_points = round(sum(worth[mark.part] for mark in marks), 2)
+        self.score = f"{self.points:g} of {self.max_points:g}"
+        self.flags = find_flags(submission) if with_flags else []
 
-    def _earned(self, mark: Mark) -> float:
+        # A mark is "held" if, for any of these reasons, a person must decide it.
+        held_notes = [mark.note for mark in marks if mark.held]
+        self.reasons_held = _drop_repeats_and_blanks(submission.tie_remarks + held_notes)
+        marked_files = [file for file in submission.due if file in self.marks_by_file]
+        notes = submission.list_notes(marked_files or submission.due)
+        notes += self.reasons_held
+        notes += [mark.note for mark in marks]
+        self.notes = _drop_repeats_and_blanks(notes)
+
+    def _points_earned(self, mark: Mark) -> float:
         return self.worth[mark.part] if mark.passed else 0
 
-    def page(self) -> str:
-        """What the student is told. Flags are for the instructor to look into, so it has none."""
-        lines = [*map(printable, self.notes), ""] if self.notes else []
-        for file, group in groupby(self.marks, lambda mark: mark.file):
+    def format_page(self) -> str:
+        """Return the student's page. It has no flags, which are for the instructor to look into."""
+        lines = [make_printable(note) for note in self.notes]
+        if lines:
+            lines.append("")
+        for file, marks in self.marks_by_file.items():
             lines.append(file)
-            said = None
-            for mark in group:
-                again = (mark.example, mark.hint) == said and not mark.passed
-                points = f"{self._earned(mark):4g} of {self.worth[mark.part]:g}"
-                verdict = (
-                    f"  {'pass' if mark.passed else 'FAIL'}  {mark.part}{', likewise' * again}"
-                )
-                lines.append(f"{verdict:36}{points}")
-                if not (mark.passed or again):
-                    lines += [f"        {line}" for line in _explanation(mark)]
-                said = mark.example, mark.hint
-        total = f"Parts passed: {self.passed} of {len(self.marks)}."
-        total += f" Points: {self.points:g} of {self.most:g}."
-        if self.held:
+            lines += self._format_marks(marks)
+        total = f"Parts passed: {self.passed_count} of {len(self.marks)}. Points: {self.score}."
+        if self.reasons_held:
             total += " This mark is held for a person to look at."
         return "\n".join([*lines, "", total])
 
-    def failures(self) -> str:
+    def _format_marks(self, marks: list[Mark]) -> list[str]:
+        """Return a line for each mark, and explain each failure that differs from the last."""
+        lines = []
+        last_failure = None
+        for mark in marks:
+            failure = (mark.example, mark.hint)
+            explanation = []
+            if mark.passed:
+                verdict = f"  pass  {mark.part}"
+            elif failure == last_failure:
+                verdict = f"  FAIL  {mark.part}, likewise"
+            else:
+                verdict = f"  FAIL  {mark.part}"
+                explanation = _explain_failure(mark)
+            lines.append(f"{verdict:36}{self._points_earned(mark):4g} of {self.worth[mark.part]:g}")
+            lines += [f"        {line}" for line in explanation]
+            last_failure = failure
+        return lines
+
+    def format_failed_parts(self) -> str:
+        """List the parts that failed, or their file where all of several failed."""
         names = []
-        for file, group in groupby(self.marks, lambda mark: mark.file):
-            marks = list(group)
-            parts = [mark.part for mark in marks if not mark.passed]
-            names += [f"all of {file}"] if len(parts) == len(marks) > 1 else parts
+        for file, marks in self.marks_by_file.items():
+            failed = [mark.part for mark in marks if not mark.passed]
+            if len(failed) > 1 and len(failed) == len(marks):
+                names.append(f"all of {file}")
+            else:
+                names += failed
         return ", ".join(names)
 
-    def record(self) -> Data:
-        parts = [{name: getattr(mark, name) for name in _OF_A_PART} for mark in self.marks]
-        return self._totals() | self._columns() | {"held": bool(self.held), "parts": parts}
+    def to_json(self) -> Data:
+        """Return the record that `check --json` prints."""
+        parts = []
+        for mark in self.marks:
+            parts.append({field: getattr(mark, field) for field in _MARK_FIELDS_IN_JSON})
+        held = bool(self.reasons_held)
+        return self._first_columns() | self._last_columns() | {"held": held, "parts": parts}
 
-    def csv_row(self) -> Data:
-        """The parts stay next to `total`, for a spreadsheet that finds them by their place."""
+    def to_csv_row(self) -> Data:
+        """Return the student's row for `check --csv`."""
+        # The parts stay next to `total`, for a spreadsheet that finds them by their position.
         parts = {f"{mark.file}: {mark.part}": int(mark.passed) for mark in self.marks}
-        texts = {"flags": " ".join(self.flags), "notes": " ".join(self.notes)}
-        row = self._totals() | parts | self._columns() | texts
-        if self.held:  # or whoever copies the column would give a mark that may be wrong
+        row = self._first_columns() | parts | self._last_columns()
+        row["flags"] = " ".join(self.flags)
+        row["notes"] = " ".join(self.notes)
+        if self.reasons_held:  # or whoever copies the column would give a mark that may be wrong
             row["points"] = ""
         return row
 
-    def _totals(self) -> Data:
-        return {"submission": self.who.name, "passed": self.passed, "total": len(self.marks)}
+    def _first_columns(self) -> Data:
+        return {
+            "submission": self.submission.source,
+            "passed": self.passed_count,
+            "total": len(self.marks),
+        }
 
-    def _columns(self) -> Data:
-        who = {"student": self.who.student, "id": self.who.id}
-        points = {"points": self.points, "max_points": self.most}
-        return who | points | {"flags": self.flags, "notes": self.notes}
+    def _last_columns(self) -> Data:
+        return {
+            "student": self.submission.student,
+            "id": self.submission.id,
+            "points": self.points,
+            "max_points": self.max_points,
+            "flags": self.flags,
+            "notes": self.notes,
+        }
 
-    def for_gradescope(self) -> Data:
-        """Its results.json. A student never sees `extra_data`."""
-        tests = [
-            {
-                "name": f"{mark.file}: {mark.part}",
-                "score": self._earned(mark),
-                "max_score": self.worth[mark.part],
-                "status": "passed" if mark.passed else "failed",
-                "output": "" if mark.passed else "\n".join(_explanation(mark)),
-            }
-            for mark in self.marks
-        ]
-        output = {"output": "\n".join(self.notes), "output_format": "text"}
-        tested = {"tests": tests, "test_output_format": "text"}
-        return {"score": self.points} | output | tested | {"extra_data": {"flags": self.flags}}
+    def to_gradescope(self) -> Data:
+        """Return the contents of Gradescope's results.json."""
+        return {
+            "score": self.points,
+            "output": "\n".join(self.notes),
+            "output_format": "text",
+            "tests": [self._to_gradescope_test(mark) for mark in self.marks],
+            "test_output_format": "text",
+            "extra_data": {"flags": self.flags},  # which a student never sees
+        }
+
+    def _to_gradescope_test(self, mark: Mark) -> Data:
+        return {
+            "name": f"{mark.file}: {mark.part}",
+            "score": self._points_earned(mark),
+            "max_score": self.worth[mark.part],
+            "status": "passed" if mark.passed else "failed",
+            "output": "" if mark.passed else "\n".join(_explain_failure(mark)),
+        }
 
 
-def _explanation(mark: Mark) -> list[str]:
-    return [printable(mark.example), f"Hint: {printable(mark.hint, _LONGEST_HINT)}"]
+def _explain_failure(mark: Mark) -> list[str]:
+    """Return a line with the failing example, and a line with the hint."""
+    return [make_printable(mark.example), f"Hint: {make_printable(mark.hint, _MAX_HINT_LENGTH)}"]
 
 
-def table(everyone: Sequence[Marked]) -> str:
+def format_class_table(reports: Sequence[Report]) -> str:
+    """Return a table with a row for each student, and their notes and flags beneath it."""
     rows = [["student", "id", "points", "passed"]]
-    for row in everyone:
-        points = f"{row.points:g} of {row.most:g}"
-        if row.held:
-            points = f"held at {points}"
-        passed = f"{row.passed} of {len(row.marks)}"
-        rows.append([printable(row.who.student), printable(row.who.id), points, passed])
-    heading, *aligned = as_text(rows).splitlines()
+    for report in reports:
+        student = make_printable(report.submission.student)
+        points = f"held at {report.score}" if report.reasons_held else report.score
+        passed = f"{report.passed_count} of {len(report.marks)}"
+        rows.append([student, make_printable(report.submission.id), points, passed])
+    heading, *aligned_rows = as_text(rows).splitlines()
     lines = [f"{heading}  failed"]
-    for line, row in zip(aligned, everyone):
-        lines.append(f"{line}  {row.failures()}".rstrip())
-        lines += [f"    {printable(note)}" for note in row.notes]
-        lines += [f"    FLAG: {printable(flag)}" for flag in row.flags]
+    for row, report in zip(aligned_rows, reports):
+        lines.append(f"{row}  {report.format_failed_parts()}".rstrip())
+        lines += [f"    {make_printable(note)}" for note in report.notes]
+        lines += [f"    FLAG: {make_printable(flag)}" for flag in report.flags]
     return "\n".join(lines)

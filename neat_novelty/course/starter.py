@@ -2,84 +2,107 @@
 
 import ast
 import re
-from collections.abc import Collection
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import TypeGuard
 
 from neat_novelty.bunnies import critter, learner, world
-from neat_novelty.course.parts import ANSWERS, LEARNER, SEARCH, XOR
+from neat_novelty.course.rubric import ANSWER_SHEET, LEARNER_FILE, SEARCH_FILE, XOR_FILE
 from neat_novelty.errors import FileError
 from neat_novelty.lab.xor_config import CONFIG_XOR, SCRIPTS
 
-SOLUTIONS = {SEARCH: SCRIPTS / SEARCH, XOR: SCRIPTS / XOR, LEARNER: Path(learner.__file__)}
-_ASSIGNMENTS = Path(__file__).with_name("assignments")
-_TO_READ = "# A copy to read. The bunnies run the package's own, so editing this changes nothing.\n"
+SOLUTIONS = {
+    SEARCH_FILE: SCRIPTS / SEARCH_FILE,
+    XOR_FILE: SCRIPTS / XOR_FILE,
+    LEARNER_FILE: Path(learner.__file__),
+}
+_HANDOUT_FOLDER = Path(__file__).with_name("assignments")
+_COPY_NOTICE = (
+    "# A copy to read. The bunnies run the package's own, so editing this changes nothing.\n"
+)
 
 
 def _read(path: str | Path) -> str:
     return Path(path).read_text(encoding="utf-8")
 
 
-def skeleton(solution: str, keep: Collection[str]) -> str:
-    """The top-level statements that bind these names, with each answer cut out.
+def _make_skeleton(summary: str, solution_file: Path, names_to_keep: str) -> str:
+    """Return a file for a student to fill in, which has `summary` as its docstring.
 
-    An answer is the body of a function, unless that holds another function.
+    It keeps the solution's `if __name__` block, and the top-level statements that define any of
+    the space-separated names. Each function's body becomes `raise NotImplementedError`.
     """
-    lines, kept = solution.splitlines(keepends=True), set[int]()
+    solution = _read(solution_file)
+    lines = dict(enumerate(solution.splitlines(keepends=True), start=1))  # by line number
+    kept = {number for number, line in lines.items() if not line.strip()}
     for statement in ast.parse(solution).body:
-        if isinstance(statement, ast.If) or not _bound_by(statement).isdisjoint(keep):
-            kept.update(range(statement.lineno - 1, statement.end_lineno or 0))
-            for function in filter(_is_function, ast.walk(statement)):
-                if not any(map(_is_function, function.body)):
-                    docstring, answer, *_ = function.body
-                    start = docstring.end_lineno or 0
-                    kept.difference_update(range(start + 1, function.end_lineno or 0))
-                    lines[start] = " " * answer.col_offset + "raise NotImplementedError\n"
-    text = "".join(line for at, line in enumerate(lines) if at in kept or not line.strip())
-    text = re.sub(r"\n{3,}( )", r"\n\n\1", text)
-    return re.sub(r"\n{4,}", "\n\n\n", text).lstrip()
+        is_wanted = _find_defined_names(statement).intersection(names_to_keep.split())
+        if not (is_wanted or isinstance(statement, ast.If)):
+            continue
+        kept.update(range(statement.lineno, _line_after(statement)))
+        for function in _find_innermost_functions(statement):
+            docstring, first_statement, *_ = function.body
+            start = _line_after(docstring)
+            lines[start] = " " * first_statement.col_offset + "raise NotImplementedError\n"
+            kept.difference_update(range(start + 1, _line_after(function)))
+
+    code = "".join(lines[number] for number in sorted(kept))
+    code = re.sub(r"\n{3,} ", "\n\n ", code)  # at most one blank line before an indented line
+    code = re.sub(r"\n{4,}", "\n\n\n", code)  # and at most two anywhere
+    return f'"""{summary} See ASSIGNMENT.md."""\n\n{code.lstrip()}'
 
 
-def _is_function(node: ast.AST) -> TypeGuard[ast.FunctionDef]:
-    return isinstance(node, ast.FunctionDef)
+def _line_after(statement: ast.stmt) -> int:
+    """Return the number of the line that follows the statement."""
+    return (statement.end_lineno or 0) + 1
 
 
-def _bound_by(statement: ast.stmt) -> set[str]:
+def _find_innermost_functions(statement: ast.stmt) -> Iterator[ast.FunctionDef]:
+    """Yield the functions in the statement whose bodies define no further function."""
+    for node in ast.walk(statement):
+        if not isinstance(node, ast.FunctionDef):
+            continue
+        if not any(isinstance(child, ast.FunctionDef) for child in node.body):
+            yield node
+
+
+def _find_defined_names(statement: ast.stmt) -> set[str]:
+    """Return the names that the statement imports, assigns or defines."""
     if isinstance(statement, ast.Import | ast.ImportFrom):
         return {alias.name for alias in statement.names}
     if isinstance(statement, ast.Assign):
-        return set(map(ast.unparse, statement.targets))
-    return {getattr(statement, "name", "")}
+        return {ast.unparse(target) for target in statement.targets}
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}
+    return set()
 
 
-def _to_fill_in(about: str, solution: str | Path, keep: str) -> str:
-    return f'"""{about} See ASSIGNMENT.md."""\n\n{skeleton(_read(solution), keep.split())}'
-
-
-def _handouts(assignment: str) -> dict[str, str]:
-    handout = _read(_ASSIGNMENTS / f"{assignment}.md")
+def _read_handouts(assignment: str) -> dict[str, str]:
+    """Return the text of the assignment's handout and answer sheet, by their names."""
+    handout = _read(_HANDOUT_FOLDER / f"{assignment}.md")
     return {
-        "ASSIGNMENT.md": handout.replace("{set-up}\n", _read(_ASSIGNMENTS / "set-up.md")),
-        ANSWERS: _read(_ASSIGNMENTS / f"{assignment}-answers.md"),
+        "ASSIGNMENT.md": handout.replace("{set-up}\n", _read(_HANDOUT_FOLDER / "set-up.md")),
+        ANSWER_SHEET: _read(_HANDOUT_FOLDER / f"{assignment}-answers.md"),
     }
 
 
 @cache
-def _lab() -> dict[str, str]:
-    search = _to_fill_in(
+def _lab_files() -> dict[str, str]:
+    """Return the text of each of the lab's starting files, by its name."""
+    search = _make_skeleton(
         "Novelty search, and a demo in the plane.",
-        SOLUTIONS[SEARCH],
-        "math random sys Sequence Point NoveltySearch main",
+        SOLUTIONS[SEARCH_FILE],
+        names_to_keep="math random sys Sequence Point NoveltySearch main",
     )
-    xor = _to_fill_in(
+    xor = _make_skeleton(
         "Evolve XOR by novelty alone.",
         SCRIPTS / "neatXOR.py",
-        "math sys find_spec exit_status Run LabNetwork neat INPUTS TARGETS main",
+        names_to_keep="math sys find_spec exit_status Run LabNetwork neat INPUTS TARGETS main",
     )
-    return _handouts("lab") | {
-        SEARCH: re.sub(r"main\(.+\)", "main()", search),  # which reads sys.argv
-        XOR: xor.replace('"neat_chromo"', '"novelty_chromo", archive_file="archive.dat"'),
+    return _read_handouts("lab") | {
+        # The student's main takes no arguments, and reads sys.argv.
+        SEARCH_FILE: re.sub(r"main\(.+\)", "main()", search),
+        XOR_FILE: xor.replace('"neat_chromo"', '"novelty_chromo", archive_file="archive.dat"'),
         "neatXOR.py": _read(SCRIPTS / "neatXOR.py"),
         "evaluateXOR.py": _read(SCRIPTS / "evaluateXOR.py"),
         "config-xor": _read(CONFIG_XOR),
@@ -87,30 +110,34 @@ def _lab() -> dict[str, str]:
 
 
 @cache
-def _bunnies() -> dict[str, str]:
-    return _handouts("bunnies") | {
-        LEARNER: _to_fill_in("Q-learning in a critter.", SOLUTIONS[LEARNER], "Critter Learner"),
-        "critter.py": _TO_READ + _read(critter.__file__),
-        "world.py": _TO_READ + _read(world.__file__),
+def _bunnies_files() -> dict[str, str]:
+    """Return the text of each of the homework's starting files, by its name."""
+    return _read_handouts("bunnies") | {
+        LEARNER_FILE: _make_skeleton(
+            "Q-learning in a critter.", SOLUTIONS[LEARNER_FILE], names_to_keep="Critter Learner"
+        ),
+        "critter.py": _COPY_NOTICE + _read(critter.__file__),
+        "world.py": _COPY_NOTICE + _read(world.__file__),
     }
 
 
-STARTERS = {"lab": _lab, "bunnies": _bunnies}
+STARTERS = {"lab": _lab_files, "bunnies": _bunnies_files}
 
 
 @cache
 def starter_files() -> dict[str, str]:
-    """Those of both assignments, whose handouts share their names."""
-    return _lab() | _bunnies()
+    """Return the starting files of both assignments. Where they share a name, the later wins."""
+    return _lab_files() | _bunnies_files()
 
 
 def write_starter(assignment: str, folder: Path) -> dict[str, bool]:
-    """Write the files that the folder lacks. Returns whether each file was written."""
+    """Write the starting files that the folder lacks. Return whether each file was written."""
     written = {}
-    for name, text in STARTERS[assignment]().items():
+    files = STARTERS[assignment]()
+    for name, text in files.items():
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            written[name] = _create(folder / name, text)
+            written[name] = _write_if_absent(folder / name, text)
         except OSError as error:
             raise FileError(
                 f"{folder / name}: cannot be written ({error.strerror}). Use another folder."
@@ -118,7 +145,8 @@ def write_starter(assignment: str, folder: Path) -> dict[str, bool]:
     return written
 
 
-def _create(path: Path, text: str) -> bool:
+def _write_if_absent(path: Path, text: str) -> bool:
+    """Write the file unless it exists, and return whether it was written."""
     try:
         path.touch(exist_ok=False)
     except FileExistsError:

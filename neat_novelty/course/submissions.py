@@ -1,35 +1,35 @@
-"""A student's submission: which of their files answers to each of the handout's names."""
+"""A student's submission, and the choice of which of its files to mark.
 
-import ast
-import re
-import warnings
+Here `file` is the handout's name for a file, such as "learner.py". The student's file that is
+marked as that one is its "answer".
+"""
+
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from neat_novelty.base.files import is_binary, read_text
 from neat_novelty.base.text import listed
-from neat_novelty.course.downloads import LIMIT, Files, is_litter
-from neat_novelty.course.parts import ANSWERS, LEARNER, PARTS, SEARCH, XOR
-from neat_novelty.course.starter import STARTERS, starter_files
-from neat_novelty.errors import FileError
-
-UNTOUCHED = "is empty, or just as it was handed out."
-# What a file holds if it is that answer, under whatever name.
-_SIGNS = {
-    SEARCH: [r"class NoveltySearch\b"],
-    XOR: ["Population", "novelty_chromo|addToArchive"],
-    LEARNER: [r"class Learner\b"],
-}
-_PYTHON_2 = r"""(?m)^\s*(print\s+[\w"'>]|except \w+, \w+:)"""
+from neat_novelty.course.answer_files import (
+    UNTOUCHED,
+    could_be,
+    describe_answer_sheet,
+    describe_missing,
+    describe_wrong_format,
+    find_roles,
+    is_named_for,
+    is_untouched,
+    rank_candidate,
+    read_or_empty,
+)
+from neat_novelty.course.downloads import Files
+from neat_novelty.course.rubric import RUBRIC
 
 
 @dataclass
 class Submission:
-    """One student's files. `found`, `answers` and `remarks` go by the handout's name for each."""
+    """A Submission holds one student's files."""
 
-    name: str  # where it was found
+    source: str  # the path at which it was found
     student: str
     id: str
     site: str = ""  # the course site that gave the id, if one did
@@ -38,176 +38,106 @@ class Submission:
 
     def __post_init__(self) -> None:
         self.files: Files = {}
-        self.attempts: dict[PurePath, str] = {}  # each file's date, which only Blackboard gives
-        self.again = False
-        self.whole = True  # or else one file was asked about
-        self.found: set[str] = set()  # it was handed in, even if it cannot be marked
-        self.tied: set[str] = set()  # two different files could be it
-        self.answers: dict[str, PurePath] = {}  # the file to mark
-        self.remarks: dict[str, str] = {}  # which file that is, or why there is none
+        self.attempt_dates: dict[PurePath, str] = {}  # for each name, but only from Blackboard
+        self.resubmitted = False
+        self.is_single_file = False  # `check` was asked about one file, and not a folder
+        # These four go by the handout's name for each file.
+        self.handed_in: set[str] = set()  # even if it cannot be marked
+        self.tied: set[str] = set()  # two different files could be its answer
+        self.answers: dict[str, PurePath] = {}
+        self.remarks: dict[str, str] = {}  # which file is the answer, or why there is none
 
     @property
     def full_name(self) -> str:
         return self.id if self.student == self.id else f"{self.student} {self.id}"
 
-    def add(self, files: Files, attempt: str) -> None:
-        """Take these files as later than any that were added before."""
-        self.again |= bool(self.files.keys() & files or {*self.attempts.values()} - {attempt})
+    def add_files(self, files: Files, attempt_date: str) -> None:
+        """Add files that were handed in later than any that were added before."""
+        replaces_a_file = self.files.keys() & files
+        is_new_attempt = any(date != attempt_date for date in self.attempt_dates.values())
+        if replaces_a_file or is_new_attempt:
+            self.resubmitted = True
         self.files |= files
-        self.attempts |= dict.fromkeys(files, attempt)
+        self.attempt_dates |= dict.fromkeys(files, attempt_date)
 
-    def choose_answers(self) -> None:
-        """Choose an answer for each file: the best of the latest attempt that has any."""
-        for file in PARTS:
-            ranks = {name: r for name in self.files if (r := rank(file, name, self.files[name]))}
-            latest = max((self.attempts[name] for name in ranks), default="")
-            versions: dict[str, PurePath] = {}  # by their text, as copies are no rivals
-            for name in sorted(ranks, key=ranks.__getitem__):
-                if self.attempts[name] == latest:
-                    versions.setdefault(text_in(self.files[name]), name)
-            self.remarks[file] = why_missing(file, self.files)
-            if versions:
-                best, *others = versions.values()
-                self._take(file, best, [str(name) for name in others[:3]])
-                if others and ranks[others[0]] == ranks[best]:
-                    self.answers.pop(file, None)
-                    self.tied.add(file)
-                    self.remarks[file] = f"{file} could be {best} or {others[0]}."
+    def choose_answer(self, file: str) -> None:
+        """Choose the likeliest answer for the handout's file. If two tie, choose neither."""
+        ranks = {}
+        for name in self._find_latest_candidates(file):
+            ranks[name] = rank_candidate(file, name, self.files[name])
+        if not ranks:
+            self.remarks[file] = describe_missing(file, self.files)
+            return
+        names_by_text: dict[str, PurePath] = {}  # so that copies of one file count once
+        for name in sorted(ranks, key=lambda name: ranks[name]):
+            names_by_text.setdefault(read_or_empty(self.files[name]), name)
+        best, *others = names_by_text.values()
+        self._set_answer(file, best, passed_over=[str(name) for name in others[:3]])
+        if others and ranks[others[0]] == ranks[best]:
+            self.answers.pop(file, None)
+            self.tied.add(file)
+            self.remarks[file] = f"{file} could be {best} or {others[0]}."
+
+    def _find_latest_candidates(self, file: str) -> list[PurePath]:
+        """Return the names that could be the file's answer, in the latest attempt that has any."""
+        names = [name for name, path in self.files.items() if could_be(file, name, path)]
+        latest = max((self.attempt_dates[name] for name in names), default="")
+        return [name for name in names if self.attempt_dates[name] == latest]
 
     def narrow_to(self, name: PurePath, path: Path) -> None:
         """Let only this file earn marks, as the answer that its name or else its text suggests."""
-        roles = [file for file in PARTS if named_for(file, name)] or roles_of(name, path)
-        self.name = str(path)
-        self.whole = False
+        roles = [file for file in RUBRIC if is_named_for(file, name)] or find_roles(name, path)
+        self.source = str(path)
+        self.is_single_file = True
         self.due = tuple(roles[:1])
         self.files[name] = path
         self.tied.clear()
         for file in self.due:
-            self._take(file, name, [])
+            self._set_answer(file, name, passed_over=[])
 
-    def _take(self, file: str, name: PurePath, others: list[str]) -> None:
-        """Let this be the student's answer for that file, in place of any other."""
-        self.found.add(file)
-        self.answers[file] = name
-        self.remarks[file] = ""
+    def _set_answer(self, file: str, name: PurePath, passed_over: list[str]) -> None:
+        """Make this the file's answer. If it cannot be marked, leave a remark and no answer."""
+        self.handed_in.add(file)
         path = self.files[name]
-        fault = _not_python_3(name, path)
-        if not fault and _is_untouched(file, path):
+        fault = describe_wrong_format(name, path)
+        if not fault and is_untouched(file, path):
             fault = f"{name} {UNTOUCHED}"
         if fault:
-            del self.answers[file]
+            self.answers.pop(file, None)
             self.remarks[file] = fault
-        elif others or name.name != file:
-            passed_over = f", and not {listed(others, 'or')}" if others else ""
-            self.remarks[file] = (
-                f"{name} was marked{f' as {file}' * (name.name != file)}{passed_over}."
-            )
+        else:
+            self.answers[file] = name
+            self.remarks[file] = _describe_choice(file, name, passed_over)
 
     @property
     def is_empty(self) -> bool:
-        """Whether there is no file, or just the starter, as in an absent student's repository."""
+        """Return whether there is no file, or just the starter, as from an absent student."""
         return not self.files or all(self.remarks[file].endswith(UNTOUCHED) for file in self.due)
 
     @property
-    def ties(self) -> list[str]:
-        """A sentence for each file that is due, and that two different files could be."""
+    def tie_remarks(self) -> list[str]:
+        """Return a sentence for each file that is due, and that two different files could be."""
         return [self.remarks[file] for file in self.due if file in self.tied]
 
-    def notes(self, asked: Iterable[str]) -> list[str]:
-        """Return what the instructor and the student should know about these files."""
+    def list_notes(self, marked_files: Iterable[str]) -> list[str]:
+        """Return what the instructor and the student should know. A note may be empty."""
         notes = []
         if self.late:
             notes.append("Late.")
-        if self.again:
+        if self.resubmitted:
             notes.append("Work was handed in more than once, and the latest of each file counts.")
-        notes += [self.remarks[file] for file in asked]
-        if self.found.isdisjoint(self.due):
-            notes += [f"{file} belongs to another assignment." for file in sorted(self.found)]
-        if self.whole:
-            notes.append(_about_written_answers(self.files))
-        return [note for note in notes if note]
+        notes += [self.remarks[file] for file in marked_files]
+        if self.handed_in.isdisjoint(self.due):
+            notes += [f"{file} belongs to another assignment." for file in sorted(self.handed_in)]
+        if not self.is_single_file:
+            notes.append(describe_answer_sheet(self.files))
+        return notes
 
 
-def _about_written_answers(files: Files) -> str:
-    """Return a note if the written answers are missing or untouched. Any kind of file will do."""
-    sheets = [name for name in files if named_for(ANSWERS, name) and name.suffix != ".py"]
-    if not sheets:
-        return f"There is no {ANSWERS}."
-    blanks = [[], *(_words_but_the_name(starter()[ANSWERS]) for starter in STARTERS.values())]
-    if all(_words_but_the_name(text_in(files[name])) in blanks for name in sheets):
-        return f"{ANSWERS} {UNTOUCHED}"
+def _describe_choice(file: str, name: PurePath, passed_over: list[str]) -> str:
+    """Say which of the student's files was marked, or return "" if the choice was obvious."""
+    new_name = f" as {file}" if name.name != file else ""
+    rivals = f", and not {listed(passed_over, 'or')}" if passed_over else ""
+    if new_name or rivals:
+        return f"{name} was marked{new_name}{rivals}."
     return ""
-
-
-def _words_but_the_name(sheet: str) -> list[str]:
-    return re.sub("(?m)^Name:.*", "", sheet).split()
-
-
-def text_in(path: Path) -> str:
-    with suppress(FileError):
-        return read_text(path, 16)
-    return ""
-
-
-def parsed(text: str) -> ast.Module:
-    """An empty module, if Python cannot read the text. Its warnings are for the student."""
-    with suppress(SyntaxError, ValueError, MemoryError, RecursionError), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return ast.parse(text)
-    return ast.Module([], [])
-
-
-def _letters(name: str | PurePath) -> str:
-    return re.sub("[^a-z]", "", PurePath(name).stem.lower())
-
-
-def named_for(file: str, name: PurePath) -> bool:
-    return _letters(file) in _letters(name)
-
-
-def rank(file: str, name: PurePath, path: Path) -> tuple[int, ...]:
-    """What speaks against its being that answer, the weightiest first. Nothing, if it is not."""
-    if name.suffix.lower() not in (".py", ".ipynb") or is_litter(name) or not path.is_file():
-        return ()
-    text, renamed = text_in(path), _letters(name) != _letters(file)
-    if renamed and not all(re.search(sign, text) for sign in _SIGNS[file]):
-        return ()
-    against = _is_untouched(file, path), name.suffix == ".ipynb", not named_for(file, name), renamed
-    return (*against, name.name != file, len(name.parts))
-
-
-def roles_of(name: PurePath, path: Path) -> list[str]:
-    """Return the handout's files that this one could be the answer for."""
-    return [file for file in PARTS if rank(file, name, path)]
-
-
-def is_written(name: PurePath, path: Path) -> bool:
-    """Return whether this could be an answer, and is more than the starter's file."""
-    return any(not _is_untouched(file, path) for file in roles_of(name, path))
-
-
-def _is_untouched(file: str, path: Path) -> bool:
-    return text_in(path).split() in ([], starter_files()[file].split())
-
-
-def _not_python_3(name: PurePath, path: Path) -> str:
-    """A sentence that says what the file is instead, or nothing."""
-    text = text_in(path)
-    if name.suffix.lower() == ".zip":
-        return f"{name} cannot be unpacked: it is damaged, has a password, or is past {LIMIT}."
-    if name.suffix == ".ipynb" or re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text):
-        return f"{name} is a notebook, and not a Python file."
-    if name.suffix.lower() != ".py" or is_binary(text) or text.startswith(("{\\rtf", "%PDF")):
-        return f"{name} is the wrong type of file: it must be plain text, and end in .py."
-    if re.search(_PYTHON_2, text) and not parsed(text).body:
-        return f"{name} is written in Python 2, and not Python 3."
-    return ""
-
-
-def why_missing(file: str, files: Files) -> str:
-    """Names what may have been meant for it: by its name, or else by being all that there is."""
-    meant = [name for name in files if named_for(file, name) or name.suffix == ".zip"]
-    if not any(name.suffix == ".py" for name in files):
-        meant = meant or [name for name in files if name.suffix != ".md"]
-    faults = (_not_python_3(name, files[name]) for name in meant[:3])
-    return " ".join([f"There is no {file}.", *faults]).strip()

@@ -1,153 +1,222 @@
-"""A student's noveltyXOR.py, on a short run with a solver planted among more novel networks."""
+"""The checks of a student's noveltyXOR.py, on a short run.
+
+A solver is planted among more novel networks, so that a script which saves its fittest network,
+and not the one with the least error, is caught.
+"""
 
 import math
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import permutations
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from neat_novelty.course.parts import SEARCH, XOR, Wrong, require
-from neat_novelty.course.student_code import (
-    load,
-    near,
-    run_as_script,
-    same_points,
-    saved_points,
-    shown,
+import numpy as np
+
+from neat_novelty.course.rubric import SEARCH_FILE, XOR_FILE, PartFailed, require
+from neat_novelty.course.search_spy import Offer, SearchSpy
+from neat_novelty.course.student_code import load_module, run_as_script
+from neat_novelty.course.student_values import (
+    are_same_points,
+    format_value,
+    is_close,
+    read_saved_points,
 )
-from neat_novelty.course.watching import Watcher
 from neat_novelty.errors import InputError
 from neat_novelty.lab import cases, xor
 from neat_novelty.lab.driver import FitnessNotSet, Genomes, Run
-from neat_novelty.lab.own_class import Point
 from neat_novelty.networks.network import Network
 
-_CHROMOSOME, _ARCHIVE = "novelty_chromo", "archive.dat"
-_COMMAND = f"`python {XOR}`"
-# The error of the network that is planted in each generation: a near miss, then a bare solution.
-_PLANTED = {2: 0.043, 3: 0.037}
-_MOST_CALLS = 1_000  # of Population.run, which a script may call for a generation at a time
+_CHROMOSOME_FILE = "novelty_chromo"
+_ARCHIVE_FILE = "archive.dat"
+_COMMAND = f"`python {XOR_FILE}`"
+_SOLVER_GENERATION = 3
+# By generation, the error of the network that is planted: a near miss, then a narrow solution.
+_PLANTED_ERRORS = {2: 0.043, _SOLVER_GENERATION: 0.037}
+_MAX_RUN_CALLS = 1_000  # of Population.run, which a script may call for a generation at a time
+_OUTPUT_NODE = 0  # neat-python's key for it
+_UNUSED_KEY = 10**6  # larger than any node's key or innovation number in a short run
 
 
 @dataclass(frozen=True)
 class _Generation:
+    """A _Generation holds the networks' true behaviours, and what the script made of them."""
+
     behaviors: list[list[float]]
-    fitness: list[float | None]
-    offers: list[tuple[Point, float]]
+    fitnesses: list[float | None]
+    offers: list[Offer]
 
     def require_fitness_set(self) -> None:
-        scored = sum(value is not None for value in self.fitness)
+        scored = sum(fitness is not None for fitness in self.fitnesses)
         require(
-            scored == len(self.fitness),
-            f"eval_fitness set the fitness of {scored} of the {len(self.fitness)} genomes.",
+            scored == len(self.fitnesses),
+            f"eval_fitness set the fitness of {scored} of the {len(self.fitnesses)} genomes.",
             "Set genome.fitness for every genome. Is that line indented to be inside the loop?",
         )
 
+    def behaviors_were_offered(self) -> bool:
+        """Return whether the offers are the behaviours, with XOR's cases in any one order."""
+        offered = [offer.point for offer in self.offers]
+        for order in permutations(range(len(xor.INPUTS))):
+            reordered = np.take(self.behaviors, order, axis=1)  # each row's values in that order
+            if are_same_points(offered, reordered.tolist()):
+                return True
+        return False
+
+    def pair_fitness_with_sparseness(self) -> Iterable[tuple[float | None, float]]:
+        """Pair each network's fitness with the result of addToArchive that it should equal."""
+        fitnesses = self.fitnesses
+        results = [offer.sparseness for offer in self.offers]
+        offered_in_order = all(
+            are_same_points([sorted(offer.point)], [sorted(behavior)])
+            for offer, behavior in zip(self.offers, self.behaviors)
+        )
+        if not offered_in_order:  # then pair them by rank
+            results = sorted(results)
+            fitnesses = sorted(fitnesses, key=lambda fitness: fitness or 0)
+        if len(results) != len(fitnesses):  # which already costs the part "behaviour"
+            results = [_find_nearest(results, fitness or 0) for fitness in fitnesses]
+        return zip(fitnesses, results)
+
+
+def _find_nearest(values: list[float], target: float) -> float:
+    return min(values, key=lambda value: abs(value - target))
+
 
 class _ShortRun:
-    """The script, run for a few generations, and all that it was seen to do."""
+    """A _ShortRun runs the student's script for a few generations, and records what it does."""
 
-    def __init__(self, failed: Collection[str], last: int) -> None:
-        import neat
-
-        self.watcher, self.generations = Watcher(failed), list[_Generation]()
-        self.errors: list[tuple[object, float]] = []  # as given to run.record, and as they are
-        self.crash: Wrong | None = None
-        self.begun = self._calls = 0
-        for name in _CHROMOSOME, _ARCHIVE:
+    def __init__(self, failed_parts: Collection[str], max_generations: int) -> None:
+        self.spy = SearchSpy(failed_parts)
+        self.generations: list[_Generation] = []
+        # For each call of run.record, the error that it was given and the network's true error.
+        self.errors: list[tuple[object, float]] = []
+        self.crash: PartFailed | None = None
+        self._generation_number = 0
+        self._run_calls = 0
+        for name in _CHROMOSOME_FILE, _ARCHIVE_FILE:
             Path(name).unlink(missing_ok=True)
-        self._offer_class()
-        make, evolve, record = neat.Population.__init__, neat.Population.run, Run.record
-
-        def seeded(population: Any, config: Any, *_given: object, **_named: object) -> None:
-            make(population, config, seed=1)
-
-        def shortened(population: Any, fitness_function: Callable, n: int | None = None) -> Any:
-            self._calls += 1
-            require(self._calls < _MOST_CALLS, f"{_COMMAND} never ends.", "Limit the run.")
-            left = min(n or last, last - self.begun)
-            return evolve(population, lambda *given: self._watch(fitness_function, *given), left)
-
-        def recorded(run: Run, network: Network, error: float) -> None:
-            if isinstance(network, Network):
-                self.errors.append((error, xor.error(xor.outputs(network))))
-                record(run, network, error)
-
+        self._install_search_class()
         try:
-            with (
-                patch.multiple(neat.Population, __init__=seeded, run=shortened),
-                patch.object(Run, "record", recorded),
-            ):
-                printed = run_as_script(XOR, [], self.watcher.in_module).strip()
+            output = self._run_script(max_generations).strip()
             require(
                 self.generations,
-                f"{_COMMAND} scored no generation. It printed {printed.splitlines()[-1:]}.",
+                f"{_COMMAND} scored no generation. It printed {output.splitlines()[-1:]}.",
                 "Evolve a population as neatXOR.py does, with your own eval_fitness.",
             )
-        except Wrong as wrong:
-            self.crash = wrong
+        except PartFailed as failure:
+            self.crash = failure
 
-    def _offer_class(self) -> None:
-        """Let `import noveltySearch` find the student's class, or ours if theirs is missing."""
-        module = sys.modules["noveltySearch"] = load(SEARCH)[0]
-        empty = {"__init__": lambda self, k, limit, threshold: None}
-        vars(module).setdefault("NoveltySearch", type("NoveltySearch", (), empty))
-        self.watcher.in_module(module)
+    def _install_search_class(self) -> None:
+        """Let `import noveltySearch` find the student's class, with the spy installed in it."""
+        module, _ = load_module(SEARCH_FILE)
+        sys.modules["noveltySearch"] = module
+        # In place of a missing class goes an empty one, whose work the spy gives to our solution.
+        methods = {"__init__": lambda self, k, limit, threshold: None}
+        vars(module).setdefault("NoveltySearch", type("NoveltySearch", (), methods))
+        self.spy.install(module)
 
-    def _watch(self, eval_fitness: Callable, genomes: Genomes, config: Any) -> None:
-        self.begun += 1
-        if self.begun in _PLANTED:
-            _plant([genome for _, genome in genomes], config, _PLANTED[self.begun])
-        networks = [xor.LabNetwork.from_genome(genome, config) for _, genome in genomes]
+    def _run_script(self, max_generations: int) -> str:
+        """Run the script with neat-python seeded, cut short and recorded. Return its output."""
+        import neat
+
+        real_init = neat.Population.__init__
+        real_run = neat.Population.run
+        real_record = Run.record
+
+        def seeded_init(population: Any, config: Any, *_args: object, **_kwargs: object) -> None:
+            real_init(population, config, seed=1)
+
+        def short_run(population: Any, fitness_function: Callable, n: int | None = None) -> Any:
+            self._run_calls += 1
+            require(self._run_calls < _MAX_RUN_CALLS, f"{_COMMAND} never ends.", "Limit the run.")
+            remaining = max_generations - self._generation_number
+            evaluate = partial(self._evaluate_generation, fitness_function)
+            return real_run(population, evaluate, min(n or remaining, remaining))
+
+        def logged_record(run: Run, network: Network, error: float) -> None:
+            if isinstance(network, Network):
+                true_error = xor.error(xor.outputs(network))
+                self.errors.append((error, true_error))
+                real_record(run, network, error)
+
+        with (
+            patch.multiple(neat.Population, __init__=seeded_init, run=short_run),
+            patch.object(Run, "record", logged_record),
+        ):
+            return run_as_script(XOR_FILE, [], self.spy.install)
+
+    def _evaluate_generation(self, eval_fitness: Callable, pairs: Genomes, config: Any) -> None:
+        """Call the student's eval_fitness on the (id, genome) pairs, and record the generation."""
+        self._generation_number += 1
+        genomes = [genome for _, genome in pairs]
+        if self._generation_number in _PLANTED_ERRORS:
+            _plant_network(genomes, config, _PLANTED_ERRORS[self._generation_number])
+        networks = [xor.LabNetwork.from_genome(genome, config) for genome in genomes]
         behaviors = [xor.outputs(network) for network in networks]
-        before = {key: len(made.offers) for key, made in self.watcher.made.items()}
-        must_be_whole = False  # once it has a solver, a script need not finish a generation
+        earlier_offers = {key: len(record.offers) for key, record in self.spy.records.items()}
+
+        should_be_complete = False  # once it has a solver, a script need not finish a generation
         try:
-            eval_fitness(genomes, config)
-            must_be_whole = self.begun < max(_PLANTED)
+            eval_fitness(pairs, config)
+            should_be_complete = self._generation_number < _SOLVER_GENERATION
         except FitnessNotSet:
-            must_be_whole = True
+            should_be_complete = True
         finally:  # `run.evolve` ends a run by raising
-            made = self.watcher.made
-            offers = [offer for key in made for offer in made[key].offers[before.get(key, 0) :]]
-            if must_be_whole or len(offers) == len(genomes):
-                fitness = [genome.fitness for _, genome in genomes]
-                self.generations.append(_Generation(behaviors, fitness, offers))
-        for _, genome in genomes:
+            offers = []
+            for key, record in self.spy.records.items():
+                start = earlier_offers.get(key, 0)
+                offers += record.offers[start:]
+            if should_be_complete or len(offers) == len(pairs):
+                fitnesses = [genome.fitness for _, genome in pairs]
+                self.generations.append(_Generation(behaviors, fitnesses, offers))
+
+        for _, genome in pairs:
             if genome.fitness is None:  # so that the run goes on, and the other parts are seen
                 genome.fitness = 0.0
 
 
 class XorChecks:
-    """An error in the script fails the parts that it kept from being done, and always the last."""
+    """XorChecks has a `check_` method for each part of noveltyXOR.py.
 
-    def __init__(self, failed: Collection[str]) -> None:
-        self.failed = failed
-        self.run = _ShortRun(failed, last=max(_PLANTED) + 1)
+    An error in the script fails the parts that it kept from being done, and always the last part.
+    """
 
-    def _require_done(self, done: object) -> None:
-        if self.run.crash and not done:
+    def __init__(self, failed_parts: Collection[str]) -> None:
+        self.failed_parts = failed_parts
+        self.run = _ShortRun(failed_parts, max_generations=_SOLVER_GENERATION + 1)
+
+    def _raise_any_crash(self, unless: object = False) -> None:
+        """Fail the part with the script's error, if it had one, unless the part's work got done."""
+        if self.run.crash and not unless:
             raise self.run.crash
 
-    def settings(self) -> None:
-        made, everyone = self.run.watcher.busiest, self.run.watcher.made.values()
-        self._require_done(made)
+    def check_settings(self) -> None:
+        """Check that the script uses one NoveltySearch, which has the handout's settings."""
+        record = self.run.spy.main_record
+        self._raise_any_crash(unless=record)
         hint = "Make one NoveltySearch, with the handout's settings, that lasts the whole run."
-        if not made:
-            raise Wrong(f"{_COMMAND} made no NoveltySearch.", hint)
-        example = f"{_COMMAND} has k, limit and threshold {shown(made.settings)}"
-        require(made.has(10, 150, 0.3), f"{example}, not (10, 150, 0.3).", hint)
-        used = sum(bool(one.offers) for one in everyone)
-        require(used < 2, f"{_COMMAND} used {used} archives.", hint)
-        made.require_same_size(_COMMAND)
+        if not record:
+            raise PartFailed(f"{_COMMAND} made no NoveltySearch.", hint)
+        require(
+            record.has_settings((10, 150, 0.3)),
+            f"{_COMMAND} has k, limit and threshold {format_value(record.settings)}, not "
+            "(10, 150, 0.3).",
+            hint,
+        )
+        archive_count = len(self.run.spy.used_records)
+        require(archive_count < 2, f"{_COMMAND} used {archive_count} archives.", hint)
+        record.require_not_resized(_COMMAND)
 
-    def behaviour(self) -> None:
-        self._require_done(self.run.generations)
+    def check_behaviour(self) -> None:
+        """Check that each network's four outputs are offered to the archive, once."""
+        self._raise_any_crash(unless=self.run.generations)
         for generation in self.run.generations:
-            offered, behaviors = [point for point, _ in generation.offers], generation.behaviors
+            offered = [offer.point for offer in generation.offers]
+            behaviors = generation.behaviors
             if len(offered) < len(behaviors):
                 generation.require_fitness_set()  # which is then the likelier cause
             require(
@@ -155,95 +224,115 @@ class XorChecks:
                 f"A generation of {len(behaviors)} offered {len(offered)} points to the archive.",
                 "Offer each network's behaviour to the archive once.",
             )
-            # The four cases may come in any order, if it is the same for every network.
-            orders = permutations(range(len(xor.INPUTS)))
             require(
-                any(same_points(offered, [[b[i] for i in o] for b in behaviors]) for o in orders),
-                f"The first two networks' outputs are {shown(behaviors[:2])}, and the first two "
-                f"points offered were {shown(offered[:2])}.",
+                generation.behaviors_were_offered(),
+                f"The first two networks' outputs are {format_value(behaviors[:2])}, and the first "
+                f"two points offered were {format_value(offered[:2])}.",
                 "Each network's behaviour is its four outputs, just as they are.",
             )
-        if self.run.watcher.busiest:
-            self.run.watcher.busiest.require_same_points(_COMMAND)
+        if self.run.spy.main_record:
+            self.run.spy.main_record.require_not_rewritten(_COMMAND)
 
-    def fitness(self) -> None:
-        self._require_done(self.run.generations)
+    def check_fitness(self) -> None:
+        """Check that each network's fitness is what addToArchive returned for it."""
+        self._raise_any_crash(unless=self.run.generations)
         hint = "A network's fitness is what offering its behaviour returned, and nothing else."
         for generation in self.run.generations:
             generation.require_fitness_set()
             require(generation.offers, "No behaviour was offered to the archive.", hint)
-            returned = [sparseness for _, sparseness in generation.offers]
-            given, points = generation.fitness, (point for point, _ in generation.offers)
-            if not all(map(_same_behavior, points, generation.behaviors)):  # then pair them by rank
-                returned, given = sorted(returned), sorted(given, key=lambda value: value or 0)
-            if len(returned) != len(given):  # that is the behaviour's mark
-                returned = [min(returned, key=lambda s: abs(s - (value or 0))) for value in given]
-            for fitness, sparseness in zip(given, returned):
+            for fitness, sparseness in generation.pair_fitness_with_sparseness():
                 require(
-                    near(fitness, sparseness),
-                    f"A network got the fitness {shown(fitness)}, where addToArchive had returned "
-                    f"{shown(sparseness)}.",
+                    is_close(fitness, sparseness),
+                    f"A network got the fitness {format_value(fitness)}, where addToArchive had "
+                    f"returned {format_value(sparseness)}.",
                     hint,
                 )
 
-    def novelty_chromo(self) -> None:
-        for given, error in self.run.errors:
+    def check_novelty_chromo(self) -> None:
+        """Check that the script works out each network's error, and saves the planted solver."""
+        for reported_error, true_error in self.run.errors:
             require(
-                near(given, error),
-                f"run.record was given the error {shown(given)} for a network whose error is "
-                f"{shown(error)}.",
+                is_close(reported_error, true_error),
+                f"run.record was given the error {format_value(reported_error)} for a network "
+                f"whose error is {format_value(true_error)}.",
                 "The error is the sum of the squared differences from XOR's four targets.",
             )
-        self._require_done(Path(_CHROMOSOME).is_file())
-        example = f"A network of generation 3 had the error {_PLANTED[3]}, but {_CHROMOSOME}"
+        is_saved = Path(_CHROMOSOME_FILE).is_file()
+        self._raise_any_crash(unless=is_saved)
+        opening = (
+            f"A network of generation {_SOLVER_GENERATION} had the error "
+            f"{_PLANTED_ERRORS[_SOLVER_GENERATION]}, but {_CHROMOSOME_FILE}"
+        )
         hint = (
             f"Give run.record each LabNetwork, not its genome, with its error. An error below "
             f"{xor.SOLVED_BELOW} makes a solution, whatever the fitness."
         )
-        require(Path(_CHROMOSOME).is_file(), f"{example} was not saved under that name.", hint)
+        require(is_saved, f"{opening} was not saved under that name.", hint)
         try:
-            network, _ = cases.load_with_cases(_CHROMOSOME)
+            network, _ = cases.load_with_cases(_CHROMOSOME_FILE)
         except InputError:
             hint = "Save the network as neatXOR.py does."
-            raise Wrong(f"evaluateXOR.py cannot read {_CHROMOSOME}.", hint) from None
+            raise PartFailed(f"evaluateXOR.py cannot read {_CHROMOSOME_FILE}.", hint) from None
         outputs = xor.outputs(network)
-        require(xor.is_solved(xor.error(outputs)), f"{example} gives {shown(outputs)}.", hint)
+        is_solver = xor.is_solved(xor.error(outputs))
+        require(is_solver, f"{opening} gives {format_value(outputs)}.", hint)
 
-    def archive_dat(self) -> None:
-        self._require_done(False)
-        _check_archive(self.run, _COMMAND)
-        unsolved = _ShortRun(self.failed, last=1)
-        if not unsolved.crash:  # a script that waits for a solution cannot be stopped short of one
-            _check_archive(unsolved, f"{_COMMAND}, in a run that found no solution,")
+    def check_archive_dat(self) -> None:
+        """Check that the script saves its final archive, whether or not it finds a solution."""
+        self._raise_any_crash()
+        _check_saved_archive(self.run, _COMMAND)
+        unsolved_run = _ShortRun(self.failed_parts, max_generations=1)
+        # A script that waits for a solution cannot be stopped short of one, and is excused.
+        if not unsolved_run.crash:
+            _check_saved_archive(unsolved_run, f"{_COMMAND}, in a run that found no solution,")
 
 
-def _check_archive(run: _ShortRun, command: str) -> None:
-    saved = saved_points(_ARCHIVE, command)
-    used = [made for made in run.watcher.made.values() if made.offers]
+def _check_saved_archive(run: _ShortRun, command: str) -> None:
+    saved = read_saved_points(_ARCHIVE_FILE, command)
+    records = run.spy.used_records
     require(
-        used and used[-1].holds(saved),
-        f"After {command} the {len(saved)} points in {_ARCHIVE} are not the final archive.",
+        records and records[-1].archive_equals(saved),
+        f"After {command} the {len(saved)} points in {_ARCHIVE_FILE} are not the final archive.",
         "Save the archive once evolution is over.",
     )
 
 
-def _same_behavior(point: Point, outputs: Point) -> bool:
-    return same_points([sorted(point)], [sorted(outputs)])
-
-
-def _plant(genomes: list[Any], config: Any, error: float) -> None:
+def _plant_network(genomes: list[Any], config: Any, error: float) -> None:
     """Give one genome this error, and make its two neighbours far more novel than it is."""
-    before, planted, after = genomes[len(genomes) // 2 :][:3]
+    middle = len(genomes) // 2
+    before, planted, after = genomes[middle : middle + 3]
+    # With no sigmoid and a large bias, a network's outputs lie far from all the others'.
     for genome, bias in (before, 9.0), (after, -9.0):
-        genome.nodes[0].activation, genome.nodes[0].bias = "identity", bias
-    # With s the sum of the two inputs, s - 2 relu(s - 1) is XOR. A share of that misses twice.
-    settings, hidden, share = config.genome_config, 10**6, 1 - math.sqrt(error / 2)
-    planted.nodes = {key: planted.create_node(settings, key) for key in (0, hidden)}
-    for node, activation, bias in zip(planted.nodes.values(), ("identity", "relu"), (0.0, -1.0)):
-        node.activation, node.aggregation, node.bias, node.response = activation, "sum", bias, 1.0
-    weights = {(-1, 0): share, (-2, 0): share, (hidden, 0): -2 * share}
-    weights |= {(-1, hidden): 1.0, (-2, hidden): 1.0}
-    planted.connections = {}
-    for innovation, (link, weight) in enumerate(weights.items(), start=hidden):
-        gene = planted.connections[link] = planted.create_connection(settings, *link, innovation)
-        gene.weight, gene.enabled = weight, True
+        genome.nodes[_OUTPUT_NODE].activation = "identity"
+        genome.nodes[_OUTPUT_NODE].bias = bias
+    _rewire_as_xor(planted, config.genome_config, error)
+
+
+def _rewire_as_xor(genome: Any, genome_config: Any, error: float) -> None:
+    """Replace the genome's genes with those of a network that has this error on XOR."""
+    # With s the sum of the two inputs, s - 2 * relu(s - 1) is XOR. Scaling that by `gain` misses
+    # the two cases whose target is 1, so the error is 2 * (1 - gain) ** 2.
+    gain = 1 - math.sqrt(error / 2)
+    hidden_node = _UNUSED_KEY
+    genome.nodes = {}
+    for key, activation, bias in (_OUTPUT_NODE, "identity", 0.0), (hidden_node, "relu", -1.0):
+        node = genome.create_node(genome_config, key)
+        node.activation = activation
+        node.aggregation = "sum"
+        node.bias = bias
+        node.response = 1.0
+        genome.nodes[key] = node
+
+    weights = {  # neat-python's keys for the two inputs are -1 and -2
+        (-1, _OUTPUT_NODE): gain,
+        (-2, _OUTPUT_NODE): gain,
+        (hidden_node, _OUTPUT_NODE): -2 * gain,
+        (-1, hidden_node): 1.0,
+        (-2, hidden_node): 1.0,
+    }
+    genome.connections = {}
+    for innovation, link in enumerate(weights, start=_UNUSED_KEY):
+        connection = genome.create_connection(genome_config, *link, innovation)
+        connection.weight = weights[link]
+        connection.enabled = True
+        genome.connections[link] = connection

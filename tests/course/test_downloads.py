@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neat_novelty.course.intake import find_submissions
-from neat_novelty.course.points import DEFAULTS, read_points
+from neat_novelty.course.marking_scheme import DEFAULT_POINTS, read_points
 from neat_novelty.course.starter import starter_files
+from neat_novelty.course.submission_finder import find_submissions
 from tests.course.classes import (
     ACCIDENTS,
     PLAIN,
@@ -261,7 +261,7 @@ def test_a_zip_past_the_limit_is_not_unpacked(refused):
 
 
 def test_zips_that_are_too_large_together_stop_the_class(refused, monkeypatch):
-    monkeypatch.setattr("neat_novelty.course.downloads._MOST_BYTES", 2_500)
+    monkeypatch.setattr("neat_novelty.course.downloads._MAX_BYTES", 2_500)
     files = {f"{name}.zip": zipped({"learner.py": "#" * 1_000}) for name in "abc"}
     assert "Check it in parts" in refused("check", write("class", files))
 
@@ -293,7 +293,7 @@ def test_no_page_replaces_another(cli):
 
 
 @given(
-    points=st.dictionaries(st.sampled_from(list(DEFAULTS)), st.integers(0, 400), min_size=1),
+    points=st.dictionaries(st.sampled_from(list(DEFAULT_POINTS)), st.integers(0, 400), min_size=1),
     joint=st.sampled_from([",", ";", "\t", " = ", ": ", " "]),
     top=st.sampled_from(["", "\ufeff", "Points for lab 3\r\n\r\npart,points\r\n", "# main, 1\n"]),
     case=st.sampled_from([str, str.upper]),
@@ -301,7 +301,7 @@ def test_no_page_replaces_another(cli):
 def test_points_are_read_as_people_write_them(tmp_path_factory, points, joint, top, case):
     rows = [f"{case(part)}{joint}{quarters / 4:g}" for part, quarters in points.items()]
     folder = write(tmp_path_factory.mktemp("points"), {"points": top + "\r\n".join(rows)})
-    assert read_points(folder / "points") == DEFAULTS | {p: q / 4 for p, q in points.items()}
+    assert read_points(folder / "points") == DEFAULT_POINTS | {p: q / 4 for p, q in points.items()}
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ def test_a_mark_is_scaled_only_if_the_file_states_a_maximum(heading, mark):
     write(".", {"g.csv": as_csv([["Last Name", "Username", heading], ["B", "b", ""]])})
     book = read_gradebook(Path("g.csv"), "A")
     book.enter_mark(book.students[0], 85, 100)
-    assert cells(book.content().decode(), ",")[1][2] == mark
+    assert cells(book.to_bytes().decode(), ",")[1][2] == mark
 
 
 @given(
@@ -192,7 +192,7 @@ def test_only_the_mark_changes_however_the_file_was_saved(
     book = read_gradebook(path, "lab")
     book.enter_mark(book.students[0], 1, 4)
     rows[2][3] = "2.50"
-    assert cells(book.content().decode(encoding), separator) == rows
+    assert cells(book.to_bytes().decode(encoding), separator) == rows
 
 
 @pytest.mark.parametrize(

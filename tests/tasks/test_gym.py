@@ -127,7 +127,7 @@ def inputs_for(task, observation, **settings):
 
 def action(space, outputs, activation="sigmoid", clipped=False):
     actions = Actions(space, "test")
-    return actions.chooser([activation] * actions.count, clipped)(list(outputs))
+    return actions.make_decoder([activation] * actions.count, clipped)(list(outputs))
 
 
 def outcome(task, activate, seed=0, **settings):
@@ -329,7 +329,7 @@ def test_each_group_of_outputs_makes_one_choice():
 def test_each_part_of_a_nested_action_takes_its_own_outputs_and_activations():
     arm = spaces.Tuple([spaces.Box(0, 8, (2,)), spaces.Discrete(2, start=4)])
     space = spaces.Dict(arm=arm, gear=spaces.Discrete(3), lamp=spaces.MultiBinary(1))
-    choose = Actions(space, "test").chooser(["sigmoid", "tanh", *["sigmoid"] * 5, "tanh"])
+    choose = Actions(space, "test").make_decoder(["sigmoid", "tanh", *["sigmoid"] * 5, "tanh"])
     chosen = choose([0.25, 0.5, 0.1, 0.9, 0.9, 0.2, 0.3, 0.1])
     assert chosen["arm"][0].tolist() == [2, 6]
     assert (chosen["arm"][1], chosen["gear"], chosen["lamp"].tolist()) == (5, 0, [1])

@@ -2,7 +2,7 @@ import pytest
 
 from neat_novelty import search
 from neat_novelty.tasks.gym import GymTask
-from neat_novelty.tasks.gym.spaces import names_of
+from neat_novelty.tasks.gym.spaces import find_names
 
 pytest.importorskip("gymnasium")
 
@@ -20,6 +20,6 @@ def test_each_number_of_a_control_task_has_a_name(name):
 
 
 def test_what_is_not_known_goes_unnamed():
-    assert names_of("mine:CartPoleEnv", 4, 2) == ((), ())
-    assert names_of("gymnasium.envs.box2d.lunar_lander:LunarLander", 8, 2).outputs == ()
+    assert find_names("mine:CartPoleEnv", 4, 2) == ((), ())
+    assert find_names("gymnasium.envs.box2d.lunar_lander:LunarLander", 8, 2).outputs == ()
     assert not GymTask("MountainCar-v0", behavior=lambda observations: observations[0]).behavior

@@ -4,9 +4,9 @@ import math
 import multiprocessing
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 from threading import get_ident
 from typing import TYPE_CHECKING, Any
@@ -23,15 +23,19 @@ from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Bounds, NetworkShape, Outcome
-from neat_novelty.tasks.gym.environments import first_environment, opened, repeats, time_limit
+from neat_novelty.tasks.gym.environments import (
+    find_time_limit,
+    is_repeatable,
+    open_checked_environment,
+    open_environment,
+)
 from neat_novelty.tasks.gym.episodes import (
     Episode,
     Policy,
+    find_extra_parameters,
+    make_policy,
     play,
-    policy_of,
-    random_play,
-    record,
-    wanted_by,
+    play_and_record,
 )
 from neat_novelty.tasks.gym.pictures import animate_episode, draw_episode, quiet_pygame
 
@@ -39,8 +43,9 @@ if TYPE_CHECKING:
     from gymnasium import Env
 
 _USUAL_STEPS = 1_000  # for an environment with no time limit of its own
-_MOST_FRAMES = 150
-_MOST_FPS = 25
+_MAX_FRAMES = 150
+_MIN_FPS = 10  # unless the environment's own rate is lower
+_MAX_FPS = 25
 
 
 @dataclass(frozen=True)
@@ -109,30 +114,35 @@ class GymTask(BaseTask[Network]):
         require_extra("gym", "GymTask")
         import gymnasium
 
-        from neat_novelty.tasks.gym.spaces import Actions, Senses, names_of
+        from neat_novelty.tasks.gym.spaces import Actions, Observations, find_names
 
-        self._describe, self._wanted = behavior, () if behavior is None else wanted_by(behavior)
-        self._options, self._named = options, isinstance(environment, str)
-        with seeded(0), first_environment(environment, options) as env:
+        self._behavior_function = behavior
+        self._extra_names = [] if behavior is None else find_extra_parameters(behavior)
+        self._options = options
+        self._made_by_name = isinstance(environment, str)
+        with seeded(0), open_checked_environment(environment, options) as env:
             spec: Any = env.unwrapped.spec  # None, unless `gymnasium.make` made it
-            # Not "gym:...", which a run folder would load without us.
-            self.name = self._title = spec.id if spec else type(env.unwrapped).__name__
+            self._title = spec.id if spec else type(env.unwrapped).__name__
+            # With "gym:" before the name, a run's folder would load without the user's own file.
+            self.name = self._title
             # A worker makes its own from the registered spec, as it may lack the registration.
-            self._source: Any = gymnasium.spec(spec.id) if self._named else environment
-            self._limit = time_limit(env)
+            self._source: Any = gymnasium.spec(spec.id) if self._made_by_name else environment
+            self._time_limit = find_time_limit(env)
             self.actions = Actions(env.action_space, self.name)
-            self.senses = Senses(env.observation_space, self.name, partial(random_play, env))
-            self._warn_about(env)
-        self._entry_point = str(spec and spec.entry_point)
+            self.observations = Observations(env, self.name)
+            self._print_warnings(env)
+        self._entry_point = str(spec.entry_point) if spec else ""
+
         kind = "recurrent" if recurrent else "feed-forward"
-        names = names_of(self._entry_point, self.senses.count, self.actions.count)
-        self.shape = NetworkShape(self.senses.count, self.actions.count, kind, names=names)
-        usual = [] if behavior else [f"last {name}" for name in names.inputs]
-        declared = usual if behavior_bounds is None else behavior_bounds
-        self.behavior = as_bounds(declared, "behavior_bounds")
-        threshold = spec and spec.reward_threshold
-        success = None if threshold is None else float(threshold)
-        self.settings = GymSettings(success, self._limit or _USUAL_STEPS)
+        names = find_names(self._entry_point, self.observations.count, self.actions.count)
+        self.shape = NetworkShape(self.observations.count, self.actions.count, kind, names=names)
+        default_bounds = [] if behavior else [f"last {name}" for name in names.inputs]
+        bounds = default_bounds if behavior_bounds is None else behavior_bounds
+        self.behavior = as_bounds(bounds, "behavior_bounds")
+        success = None
+        if spec and spec.reward_threshold is not None:
+            success = float(spec.reward_threshold)
+        self.settings = GymSettings(success, self._time_limit or _USUAL_STEPS)
 
     @property
     def has_goal(self) -> bool:  # type: ignore[override]
@@ -144,10 +154,11 @@ class GymTask(BaseTask[Network]):
 
     def with_settings(self, changes: Mapping[str, object]) -> BaseTask[Network]:
         task = super().with_settings(changes)
-        if not self._named and task.settings["steps"] > (self._limit or math.inf):
+        has_fixed_limit = self._time_limit and not self._made_by_name
+        if has_fixed_limit and task.settings["steps"] > self._time_limit:
             raise InputError(
-                f"steps cannot lengthen the time limit of {self._limit:,} in an environment that "
-                "you made. Make it with a larger max_episode_steps."
+                f"steps cannot lengthen the time limit of {self._time_limit:,} in an environment "
+                "that you made. Make it with a larger max_episode_steps."
             )
         return task
 
@@ -159,40 +170,47 @@ class GymTask(BaseTask[Network]):
 
         If it evolved with other settings, first apply them with `task.with_settings({...})`.
         """
-        return self._policy(network)(observation)
+        return self._make_policy(network)(observation)
 
     def evaluate_population(
         self, individuals: Sequence[Network], seeds: Sequence[int]
     ) -> list[Outcome]:
-        starts, flat, outcomes = cache(self._starts), self.senses.reader(), []
-        steps, previous = self.settings.steps, None
-        # Making one of these takes longer than many episodes, and `reset` leaves no trace in them.
-        tabular = self._named and self._entry_point.startswith("gymnasium.envs.toy_text.")
-        with nullcontext(_cached_env(self, get_ident())) if tabular else self._environment() as env:
+        episode_seeds = cache(self._draw_episode_seeds)  # many networks may share a seed
+        flatten = self.observations.make_encoder()
+        steps = self.settings.steps
+        outcomes = []
+        previous_network = None
+        with self._open_for_evaluation() as env:
             for network, seed in zip(individuals, seeds):
-                if network is not previous:
-                    policy, previous = self._policy(network), network
+                if network is not previous_network:  # its next trial can reuse its policy
+                    policy = self._make_policy(network)
+                    previous_network = network
                 episodes = []
                 behaviors: list[ArrayLike] = []
-                for start in starts(seed):
+                for episode_seed in episode_seeds(seed):
                     network.reset()
-                    if self._describe is None:
-                        episode = play(env, policy, start, steps)
-                        behaviors.append(np.array(flat(episode.last), dtype=float))
+                    if self._behavior_function is None:
+                        episode = play(env, policy, episode_seed, steps)
+                        behaviors.append(np.array(flatten(episode.last_observation), dtype=float))
                     else:
-                        episode, seen, more = record(env, policy, start, steps, flat, self._wanted)
-                        behaviors.append(self._describe(seen, **more))
+                        episode, observations, extras = play_and_record(
+                            env, policy, episode_seed, steps, flatten, self._extra_names
+                        )
+                        behaviors.append(self._behavior_function(observations, **extras))
                     episodes.append(episode)
-                outcomes.append(self._outcome(episodes, behaviors))
+                outcomes.append(self._make_outcome(episodes, behaviors))
         return outcomes
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        with seeded(result.champion_seed), self._environment() as env:
-            episode, observations, _ = record(env, *self._replay(result), self.senses.reader())
+        """Plot the observations of the champion's recorded episode."""
+        flatten = self.observations.make_encoder()
+        with seeded(result.champion_seed), self._open() as env:
+            episode, observations, _ = play_and_record(env, *self._prepare_replay(result), flatten)
         names = result.network.names.inputs
-        return [draw_episode(observations, episode.reward, names, folder / "episode.png")]
+        return [draw_episode(observations, episode.total_reward, names, folder / "episode.png")]
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
+        """Film the champion's recorded episode, or say why that cannot be done."""
         try:
             with quiet_pygame():
                 frames, fps, reward = self._film(result)
@@ -204,47 +222,66 @@ class GymTask(BaseTask[Network]):
         return [animate_episode(frames, fps, title, folder / "episode.gif")]
 
     def _film(self, result: Result) -> tuple[dict[int, np.ndarray], int, float]:
-        """The champion's frames, how many to show a second, and its return."""
-        with seeded(result.champion_seed), self._environment() as env:
-            episode = play(env, *self._replay(result))
+        """Return the champion's frames by their step, their rate a second, and its return."""
+        # A first replay finds the episode's length, and so how many steps to skip between frames.
+        with seeded(result.champion_seed), self._open() as env:
+            episode = play(env, *self._prepare_replay(result))
             if "rgb_array" not in env.metadata.get("render_modes", ()):
                 raise InputError("its render_modes do not include 'rgb_array'.")
-            rate = env.metadata.get("render_fps") or _MOST_FPS
-        stride = math.ceil(max(episode.steps / _MOST_FRAMES, rate / _MOST_FPS))
+            native_fps = env.metadata.get("render_fps") or _MAX_FPS
+        stride = math.ceil(max(episode.steps / _MAX_FRAMES, native_fps / _MAX_FPS))
+        fps = min(native_fps, max(native_fps / stride, _MIN_FPS))
+
         try:
-            filmed = self._environment(render_mode="rgb_array")
-        except TypeError:  # whatever makes it takes no such argument
-            filmed = self._environment()
+            rendering_env = self._open(render_mode="rgb_array")
+        except TypeError:  # the function that makes the environment takes no such argument
+            rendering_env = self._open()
         frames = {}
 
-        def shoot(step: int, *_: object, **__: object) -> None:
+        def capture_frame(step: int, *_: object, **__: object) -> None:
             if step % stride == 0 or step == episode.steps:
                 frames[step] = np.array(env.render())
 
-        with seeded(result.champion_seed), filmed as env, ExitStack() as afterwards:
-            afterwards.callback(setattr, env.unwrapped, "render_mode", env.unwrapped.render_mode)
+        with seeded(result.champion_seed), rendering_env as env:
+            original_mode = env.unwrapped.render_mode  # the environment may be the user's own
             env.unwrapped.render_mode = "rgb_array"
-            reward = play(env, *self._replay(result), shoot).reward
+            try:
+                reward = play(env, *self._prepare_replay(result), capture_frame).total_reward
+            finally:
+                env.unwrapped.render_mode = original_mode
         if not any(frame.any() for frame in frames.values()):
             raise InputError(
                 "its pictures are empty. Make it with render_mode='rgb_array', and do not set "
                 "SDL_VIDEODRIVER."
             )
-        return frames, math.ceil(min(rate, max(rate / stride, 10))), reward
+        return frames, math.ceil(fps), reward
 
-    def _environment(self, **options: Any) -> Any:
-        """A name's time limit may be lengthened. `play` shortens it, and so knows who did."""
-        if self._named and self._limit:
-            options["max_episode_steps"] = max(self._limit, self.settings.steps)
-        return opened(self._source, self._options | options)
+    def _open(self, **options: Any) -> Any:
+        """Return the environment, for a `with` block."""
+        # The time limit is only lengthened here. `play` applies a shorter one itself, so that it
+        # can tell an episode that was cut short from one that the environment ended.
+        if self._made_by_name and self._time_limit:
+            options["max_episode_steps"] = max(self._time_limit, self.settings.steps)
+        return open_environment(self._source, self._options | options)
 
-    def _warn_about(self, env: "Env") -> None:
+    def _open_for_evaluation(self) -> Any:
+        """Return the environment for a `with` block, and reuse it if it is a table of states."""
+        # Making one of these takes longer than many episodes, and `reset` leaves no trace in them.
+        if self._made_by_name and self._entry_point.startswith("gymnasium.envs.toy_text."):
+            return nullcontext(_open_cached(self, get_ident()))
+        return self._open()
+
+    def _print_warnings(self, env: "Env") -> None:
+        """Warn if parts of the observations are left out, or if episodes do not repeat."""
         if multiprocessing.parent_process():  # a worker would say it all again
             return
-        if parts := ", ".join(self.senses.left_out):
-            warning = f"leaving out {parts}, as a network takes only a fixed count of numbers."
-            print(f"{self.name}: {warning}", file=sys.stderr)
-        if not repeats(env, self.senses.reader()):
+        if self.observations.left_out:
+            print(
+                f"{self.name}: leaving out {', '.join(self.observations.left_out)}, as a network "
+                "takes only a fixed count of numbers.",
+                file=sys.stderr,
+            )
+        if not is_repeatable(env, self.observations.make_encoder()):
             print(
                 f"{self.name}: one seed gave two different episodes, so runs will not repeat. Draw "
                 "luck from self.np_random, and use no wrapper that learns as it goes, such as "
@@ -252,36 +289,41 @@ class GymTask(BaseTask[Network]):
                 file=sys.stderr,
             )
 
-    def _starts(self, seed: int) -> list[int]:
-        draw = np.random.default_rng(seed).integers
-        return [int(draw(2**31)) for _ in range(self.settings.episodes)]
+    def _draw_episode_seeds(self, seed: int) -> list[int]:
+        """Return a seed for each episode of the evaluation that has this seed."""
+        rng = np.random.default_rng(seed)
+        return [int(rng.integers(2**31)) for _ in range(self.settings.episodes)]
 
-    def _replay(self, result: Result) -> tuple[Policy, int, int]:
-        """What `play` needs for the champion's recorded episode."""
+    def _prepare_replay(self, result: Result) -> tuple[Policy, int, int]:
+        """Reset the champion, and return the policy, seed and step limit of its first episode."""
         result.network.reset()
-        start = self._starts(result.champion_seed)[0]
-        return self._policy(result.network), start, self.settings.steps
+        seed = self._draw_episode_seeds(result.champion_seed)[0]
+        return self._make_policy(result.network), seed, self.settings.steps
 
-    def _policy(self, network: Network) -> Policy:
-        settings, clipped = self.settings, self.settings.actions == "clipped"
-        return policy_of(network, self.senses, self.actions, settings.observations, clipped)
+    def _make_policy(self, network: Network) -> Policy:
+        scaling = self.settings.observations
+        clipped = self.settings.actions == "clipped"
+        return make_policy(network, self.observations, self.actions, scaling, clipped)
 
-    def _outcome(self, episodes: list[Episode], behaviors: list[Any]) -> Outcome:
-        reward = sum([episode.reward for episode in episodes]) / len(episodes)
+    def _make_outcome(self, episodes: list[Episode], behaviors: list[Any]) -> Outcome:
+        """Average the episodes' returns and behaviours, and judge whether they solve the task."""
+        reward = sum([episode.total_reward for episode in episodes]) / len(episodes)
         behavior = behaviors[0] if len(episodes) == 1 else np.array(behaviors).mean(axis=0)
-        success = self.settings.success
-        if success is None:
+        if self.settings.success is None:
             return Outcome(behavior, reward)
-        # Where each step costs, a short episode would pass the mark by doing nothing.
-        short = any([episode.cut_short for episode in episodes])
-        return Outcome(behavior, reward, reward >= success and not short, viable=not short)
+        # Where each step costs, an episode that was cut short would pass by doing nothing.
+        cut_short = any([episode.cut_short for episode in episodes])
+        solved = reward >= self.settings.success and not cut_short
+        return Outcome(behavior, reward, solved, viable=not cut_short)
 
 
 @lru_cache(maxsize=4)
-def _cached_env(task: GymTask, thread: int) -> Any:
-    return task._environment()
+def _open_cached(task: GymTask, thread_id: int) -> Any:
+    """Return a lasting environment. The thread's id is an argument so that each has its own."""
+    return task._open()
 
 
 def make(name: str) -> BaseTask:
+    """Return the task for a name such as "gym:CartPole-v1"."""
     with catch_user_errors(f"starting {name}", but=InputError):
-        return GymTask(name.partition(":")[2])
+        return GymTask(name.removeprefix("gym:"))

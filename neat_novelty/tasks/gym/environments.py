@@ -12,13 +12,13 @@ import numpy as np
 
 from neat_novelty.base.random_state import seeded
 from neat_novelty.errors import InputError
-from neat_novelty.tasks.gym.episodes import Flat, random_play
+from neat_novelty.tasks.gym.episodes import Flatten, play_randomly
 
 _REPEATED_STEPS = 10
 
 
-def opened(source: Any, options: dict[str, Any]) -> Any:
-    """An environment for a `with` block, which closes it unless it is the user's own."""
+def open_environment(source: Any, options: dict[str, Any]) -> Any:
+    """Return an environment for a `with` block, which closes it unless it is the user's own."""
     import gymnasium
 
     if isinstance(source, str | gymnasium.envs.registration.EnvSpec):
@@ -32,7 +32,8 @@ def opened(source: Any, options: dict[str, Any]) -> Any:
     return nullcontext(env) if env is source else env
 
 
-def first_environment(source: Any, options: dict[str, Any]) -> Any:
+def open_checked_environment(source: Any, options: dict[str, Any]) -> Any:
+    """Open an environment for the first time, and explain any mistake in its name or options."""
     import gymnasium
 
     if options and isinstance(source, gymnasium.Env):
@@ -40,31 +41,33 @@ def first_environment(source: Any, options: dict[str, Any]) -> Any:
             f"GymTask cannot give {min(options)}= to an environment. Make it with that."
         )
     if not isinstance(source, str):
-        return opened(source, options)
+        return open_environment(source, options)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # an old version warns, and then raises the same
-            return opened(source, options)
+            return open_environment(source, options)
     except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
         cause = " ".join(str(error).split())
-        cause += ". Install that package." if isinstance(error, ModuleNotFoundError) else ""
+        if isinstance(error, ModuleNotFoundError):
+            cause += ". Install that package."
         raise InputError(f"gym:{source}: Gymnasium cannot make it. {cause}") from None
 
 
-def time_limit(env: Any) -> int | None:
-    """An environment that is not registered has no spec, so its TimeLimit wrapper is asked."""
+def find_time_limit(env: Any) -> int | None:
+    """Return the most steps that the environment allows in an episode, or None for no limit."""
     if env.spec:
         return env.spec.max_episode_steps
-    try:
+    try:  # an environment that is not registered has no spec, so ask its TimeLimit wrapper
         return env.get_wrapper_attr("_max_episode_steps")
     except AttributeError:
         return None
 
 
-def repeats(env: Any, flat: Flat) -> bool:
-    """Whether a seed decides the first steps of an episode."""
-    plays = []
+def is_repeatable(env: Any, flatten: Flatten) -> bool:
+    """Return whether one seed gives the same first steps of an episode twice."""
+    traces = []
     for _ in range(2):
         with seeded(0):
-            plays.append(np.append(*random_play(env, flat, _REPEATED_STEPS)))
-    return np.allclose(plays[0], plays[1], equal_nan=True)
+            observations, total_reward = play_randomly(env, flatten, _REPEATED_STEPS)
+        traces.append(np.append(observations, total_reward))
+    return np.allclose(traces[0], traces[1], equal_nan=True)

@@ -1,4 +1,7 @@
-"""A network as a policy, and one episode of it. This is the loop whose every step counts."""
+"""Turning a network into a policy, and playing an episode with it.
+
+`play` and the policies run at every step of every evaluation, so they are written for speed.
+"""
 
 from __future__ import annotations
 
@@ -19,61 +22,74 @@ from neat_novelty.networks.network import Network
 if TYPE_CHECKING:
     from gymnasium import Env
 
-    from neat_novelty.tasks.gym.spaces import Actions, Senses
+    from neat_novelty.tasks.gym.spaces import Actions, Observations
 
 Policy = Callable[[Any], Any]  # from an observation to an action
-Flat = Callable[[Any], ArrayLike]  # from an observation to its numbers
-Watch = Callable[..., None]  # is told of the start and of each step
+Flatten = Callable[[Any], ArrayLike]  # from an observation to its numbers
 
 
 class Episode(NamedTuple):
-    reward: float  # the return
-    last: Any  # observation
+    total_reward: float  # the return
+    last_observation: Any
     steps: int
     cut_short: bool  # by the `steps` setting, before the environment itself ended it
 
 
-def play(env: Env, policy: Policy, start: int, steps: int, watch: Watch | None = None) -> Episode:
-    """An episode from the seed `start`, of at most `steps` steps."""
-    observation, total, step = env.reset(seed=start)[0], 0.0, env.step
-    if watch:
-        watch(0, observation)
-    for count in range(1, steps + 1):
-        observation, reward, terminated, truncated, info = step(action := policy(observation))
-        total += float(reward) if isinstance(reward, (float, int)) else _one_number(reward)
-        if watch:
-            watch(count, observation, actions=action, infos=info)
+def play(
+    env: Env, policy: Policy, seed: int, max_steps: int, on_step: Callable[..., None] | None = None
+) -> Episode:
+    """Play one episode. `on_step` is called after each step, and for the start as step 0."""
+    observation = env.reset(seed=seed)[0]
+    total_reward = 0.0
+    take_step = env.step  # looked up once, for speed
+    if on_step:
+        on_step(0, observation)
+    for step in range(1, max_steps + 1):
+        action = policy(observation)
+        observation, reward, terminated, truncated, info = take_step(action)
+        total_reward += float(reward) if isinstance(reward, (float, int)) else _to_float(reward)
+        if on_step:
+            on_step(step, observation, actions=action, infos=info)
         if terminated or truncated:
-            return Episode(total, observation, count, False)
-    return Episode(total, observation, steps, True)
+            return Episode(total_reward, observation, step, cut_short=False)
+    return Episode(total_reward, observation, max_steps, cut_short=True)
 
 
-def record(
-    env: Env, policy: Policy, start: int, steps: int, flat: Flat, wanted: Sequence[str] = ()
+def play_and_record(
+    env: Env,
+    policy: Policy,
+    seed: int,
+    max_steps: int,
+    flatten: Flatten,
+    extra_names: Sequence[str] = (),
 ) -> tuple[Episode, np.ndarray, dict[str, Any]]:
-    """As `play`, with a row for the first observation and for each step.
+    """Play one episode. Return it, a row for each observation (the first too), and the extras.
 
-    It also gives each step's "actions" and "infos", by those names, if they are `wanted`.
+    The extras are each step's "actions" and "infos", if those are among `extra_names`.
     """
-    rows, kept = [], dict[str, Any]({name: [] for name in wanted})
+    rows = []
+    extras: dict[str, Any] = {name: [] for name in extra_names}
 
-    def watch(count: int, observation: Any, **given: Any) -> None:
-        rows.append(flat(observation))
-        for name in wanted if count else ():
-            kept[name].append(deepcopy(given[name]))  # an environment may use its dict again
+    def record_step(step: int, observation: Any, **step_extras: Any) -> None:
+        rows.append(flatten(observation))
+        if step > 0:
+            for name in extra_names:
+                # Copied, as an environment may use its dict again.
+                extras[name].append(deepcopy(step_extras[name]))
 
-    episode = play(env, policy, start, steps, watch)
-    if "actions" in kept and env.action_space.shape is not None:
-        kept["actions"] = np.array(kept["actions"])
-    return episode, np.array(rows, dtype=float), kept
+    episode = play(env, policy, seed, max_steps, record_step)
+    if "actions" in extras and env.action_space.shape is not None:  # a Tuple or a Dict has none
+        extras["actions"] = np.array(extras["actions"])
+    return episode, np.array(rows, dtype=float), extras
 
 
-def wanted_by(behavior: Callable) -> list[str]:
-    """What a behaviour function names beside the observations."""
+def find_extra_parameters(behavior: Callable) -> list[str]:
+    """Return which of "actions" and "infos" the behaviour function takes."""
     try:
         signature = inspect.signature(behavior)
-        wanted = [name for name in ("actions", "infos") if name in signature.parameters]
-        signature.bind("observations", **dict.fromkeys(wanted))
+        names = [name for name in ("actions", "infos") if name in signature.parameters]
+        # This raises TypeError if the function cannot be called with just those arguments.
+        signature.bind("observations", **dict.fromkeys(names))
     except ValueError:  # some built-in functions have no signature
         return []
     except TypeError:
@@ -81,24 +97,27 @@ def wanted_by(behavior: Callable) -> list[str]:
             "GymTask's behavior must be a function of the observations, whose other parameters "
             "are named actions or infos. For its names and bounds, use behavior_bounds."
         ) from None
-    return wanted
+    return names
 
 
-def random_play(env: Env, flat: Flat, steps: int) -> tuple[np.ndarray, float]:
-    """A row for each observation under seeded random actions, and the sum of the rewards."""
-    actions = env.action_space  # some environments make a new one at each reset
-    actions.seed(0)
-    seen, total = [flat(env.reset(seed=0)[0])], 0.0
+def play_randomly(env: Env, flatten: Flatten, steps: int) -> tuple[np.ndarray, float]:
+    """Take seeded random actions. Return a row for each observation, and the total reward."""
+    action_space = env.action_space  # kept, as some environments make a new one at each reset
+    action_space.seed(0)
+    observation = env.reset(seed=0)[0]
+    rows = [flatten(observation)]
+    total_reward = 0.0
     for _ in range(steps):
-        observation, reward, terminated, truncated, _ = env.step(actions.sample())
-        seen.append(flat(observation))
-        total += _one_number(reward)
+        observation, reward, terminated, truncated, _ = env.step(action_space.sample())
+        rows.append(flatten(observation))
+        total_reward += _to_float(reward)
         if terminated or truncated:
             env.reset()
-    return np.nan_to_num(np.array(seen, dtype=float), posinf=0, neginf=0), total
+    return np.nan_to_num(np.array(rows, dtype=float), posinf=0, neginf=0), total_reward
 
 
-def _one_number(reward: Any) -> float:
+def _to_float(reward: Any) -> float:
+    """Convert a reward, which may be a NumPy scalar or an array of one number, to a float."""
     try:
         return float(np.asarray(reward).item())
     except (TypeError, ValueError):
@@ -108,44 +127,58 @@ def _one_number(reward: Any) -> float:
         ) from None
 
 
-def policy_of(
-    network: Network, senses: Senses, actions: Actions, scaling: str, clipped: bool
+def make_policy(
+    network: Network, observations: Observations, actions: Actions, scaling: str, clipped: bool
 ) -> Policy:
-    activations, remembers = ("sigmoid",) * actions.count, True
-    if topology := getattr(network, "topology", None):  # a hand-written rule has none
-        activations = tuple([node.activation for node in topology.nodes[: topology.outputs]])
-        remembers = topology.kind != "feed-forward"
-    read, choose = _converters(senses, scaling, actions, activations, clipped)
+    """Return the function from an observation to the network's action."""
+    topology = getattr(network, "topology", None)
+    if topology:
+        output_nodes = topology.nodes[: topology.outputs]
+        activations = tuple([node.activation for node in output_nodes])
+        has_memory = topology.kind != "feed-forward"
+    else:  # a hand-written rule stands in for the network
+        activations = ("sigmoid",) * actions.count
+        has_memory = True
+    encode, decode = _make_converters(observations, scaling, actions, activations, clipped)
     activate = network.activate
 
     def policy(observation: Any) -> Any:
-        return choose(activate(read(observation)))
+        return decode(activate(encode(observation)))
 
-    return _memoized(policy) if senses.discrete and not remembers else policy
+    if observations.is_discrete and not has_memory:
+        return _memoize(policy)
+    return policy
 
 
 @lru_cache(maxsize=32)
-def _converters(
-    senses: Senses, scaling: str, actions: Actions, activations: tuple[str, ...], clipped: bool
+def _make_converters(
+    observations: Observations,
+    scaling: str,
+    actions: Actions,
+    activations: tuple[str, ...],
+    clipped: bool,
 ) -> tuple[Callable, Callable]:
-    if senses.discrete and has_extra("experiments"):
-        import_module("numba")  # a table calls a network too seldom for it to turn to numba itself
-    return senses.reader(scaling), actions.chooser(activations, clipped)
+    """Return the functions from an observation to inputs, and from outputs to an action."""
+    if observations.is_discrete and has_extra("experiments"):
+        # Networks use numba once it is imported. They import it themselves only after many calls,
+        # which a memoized policy does not make.
+        import_module("numba")
+    return observations.make_encoder(scaling), actions.make_decoder(activations, clipped)
 
 
-def _memoized(policy: Policy) -> Policy:
-    """Without memory, a network's action in a discrete state need be worked out only once."""
-    table: dict[Any, Any] = {}
+def _memoize(policy: Policy) -> Policy:
+    """Return a policy that works out its action only once for each discrete state."""
+    actions_by_state: dict[Any, Any] = {}
 
     def look_up(observation: Any) -> Any:
         try:
-            return table[observation]
+            return actions_by_state[observation]
         except KeyError:
             action = policy(observation)
-            if type(action) is int:  # an environment may change an array that it is given
-                table[observation] = action
+            if type(action) is int:  # an array is not kept, as the environment may change it
+                actions_by_state[observation] = action
             return action
-        except TypeError:  # a state given as a list or an array
+        except TypeError:  # the state is a list or an array, which cannot be a key
             return policy(observation)
 
     return look_up

@@ -1,4 +1,4 @@
-"""An environment's observations as a network's inputs, and a network's outputs as its action.
+"""Turning an environment's observations into a network's inputs, and its outputs into actions.
 
 An observation is flattened, with each discrete part as one-hot inputs. A part that is no fixed
 count of numbers, such as MiniGrid's mission, is left out. By default a number is used as it is if
@@ -20,24 +20,27 @@ from gymnasium import spaces
 
 from neat_novelty.errors import InputError
 from neat_novelty.networks.topology import UNNAMED, Names
+from neat_novelty.tasks.gym.episodes import play_randomly
 
-MOST_NUMBERS = 1_000
-HUGE = 1e6  # under the `bounds` scaling, a bound beyond this counts as none
-_TRIAL_STEPS = 500
-_ORDINARY = 0.5, 8.0  # the sizes of numbers that a network can use as they are
-_FEW = 16  # numbers, which Python scales faster than NumPy does
+_MAX_NUMBERS = 1_000  # in an observation, or in the outputs for an action
+_HUGE = 1e6  # with the settings "bounds" and "clipped", a bound beyond this counts as none
+_MEASURING_STEPS = 500
+# A network can use numbers as they are if their size is between these.
+_MIN_USABLE_SIZE = 0.5
+_MAX_USABLE_SIZE = 8.0
+_FEW_NUMBERS = 16  # Python scales up to this many faster than NumPy does
 # These activations' outputs are read from 0 to 1, and any other's from -1 to 1.
 _NEVER_NEGATIVE = {"sigmoid", "gauss", "hat", "relu", "softplus", "abs", "square", "exp"}
-_SQUASHING = {"sigmoid", "gauss", "hat", "tanh", "sin", "clamped"}
-_EDGE = 1e-15  # how near to 0 or 1 a share may come, where its logarithm is taken
+_SQUASHING = {"sigmoid", "gauss", "hat", "tanh", "sin", "clamped"}  # their outputs are bounded
+_EPSILON = 1e-15  # how near to 0 or 1 a fraction may come, where its logarithm is taken
 # What the numbers of Gymnasium's control tasks mean, which a space does not say.
-_CAR = ("position", "velocity")
+_CAR_INPUTS = ("position", "velocity")
 _KNOWN_NAMES = {
     "CartPoleEnv": Names(
         ("cart position", "cart velocity", "pole angle", "pole velocity"), ("left", "right")
     ),
-    "MountainCarEnv": Names(_CAR, ("left", "coast", "right")),
-    "Continuous_MountainCarEnv": Names(_CAR, ("force",)),
+    "MountainCarEnv": Names(_CAR_INPUTS, ("left", "coast", "right")),
+    "Continuous_MountainCarEnv": Names(_CAR_INPUTS, ("force",)),
     "AcrobotEnv": Names(
         ("cos angle 1", "sin angle 1", "cos angle 2", "sin angle 2", "velocity 1", "velocity 2"),
         ("torque -1", "torque 0", "torque +1"),
@@ -49,208 +52,287 @@ _KNOWN_NAMES = {
     ),
 }
 
-Reader = Callable[[Any], list[float]]
-Chooser = Callable[[list[float]], Any]
+Flattener = Callable[[Any], list[float]]  # from an observation to its numbers
+Decoder = Callable[[list[float]], Any]  # from a network's outputs to an action
+Scaling = tuple[np.ndarray, np.ndarray]  # a centre to subtract from each number, and a divisor
 
 
-class Senses:
-    """Observations as a flat list of numbers, and each way to scale those.
+class Observations:
+    """Observations turns an environment's observations into a network's inputs."""
 
-    `random_play(flat, steps)` supplies the observations that they are measured on.
-    """
-
-    def __init__(self, space: Any, name: str, random_play: Callable[[Reader, int], tuple]) -> None:
-        self.space, leaves = space, dict(_leaves(space))
-        self.left_out = [f"observation{path}" for path, part in leaves.items() if not _size(part)]
-        kept = spaces.Tuple(part for part in leaves.values() if _size(part))
-        self.count = _size(kept)
+    def __init__(self, env: Any, name: str) -> None:
+        self.space = env.observation_space
+        self.left_out = []  # the parts that are no fixed count of numbers
+        parts = []
+        for path, part in _walk_leaves(self.space):
+            if _count_numbers(part):
+                parts.append(part)
+            else:
+                self.left_out.append(f"observation{path}")
+        usable_space = spaces.Tuple(parts)
+        self.count = _count_numbers(usable_space)
         if not self.count:
             raise InputError(
                 f"{name}: its observations ({type(self.space).__name__}) are not a vector of "
                 "fixed length, which a network needs. Make one with a TransformObservation wrapper."
             )
-        if self.count > MOST_NUMBERS:
+        if self.count > _MAX_NUMBERS:
             raise InputError(
                 f"{name}: an observation has {self.count:,} numbers, and the limit is "
-                f"{MOST_NUMBERS:,}. Leave out or shrink any image with a wrapper."
+                f"{_MAX_NUMBERS:,}. Leave out or shrink any image with a wrapper."
             )
-        self.discrete = all(isinstance(part, spaces.Discrete) for part in kept)
-        box: Any = spaces.flatten_space(kept)
-        low, high = box.low.astype(float), box.high.astype(float)
-        bounded = (np.abs(low) <= HUGE) & (np.abs(high) <= HUGE)
-        low, high = np.where(bounded, low, 0.0), np.where(bounded, high, 0.0)
-        seen, _ = random_play(_flattener(space), _TRIAL_STEPS)
-        half = np.where(high > low, (high - low) / 2, 1.0)
-        self._scalings = {  # a centre and a scale for each number
-            "measured": _measured(seen, np.maximum(-low, high)),
-            "bounds": ((low + high) / 2, np.where(bounded, half, _ceiling(abs(seen).max(axis=0)))),
-            "raw": (np.zeros(self.count), np.ones(self.count)),
-        }
+        self.is_discrete = all(isinstance(part, spaces.Discrete) for part in parts)
+        samples, _ = play_randomly(env, _make_flattener(self.space), _MEASURING_STEPS)
+        self._scalings = _find_scalings(spaces.flatten_space(usable_space), samples)
 
-    def reader(self, scaling: str = "raw") -> Callable[[Any], list[float] | np.ndarray]:
-        """A function from an observation to its numbers, which are always a copy."""
-        flat, (centre, scale) = _flattener(self.space), self._scalings[scaling]
-        changed = np.flatnonzero((centre != 0) | (scale != 1)).tolist()
-        if self.count > _FEW and isinstance(self.space, spaces.Box):
-            return lambda observation: (np.ravel(observation) - centre) / scale
-        changes = list(zip(changed, centre[changed].tolist(), scale[changed].tolist()))
+    def make_encoder(self, scaling: str = "raw") -> Callable[[Any], list[float] | np.ndarray]:
+        """Return a function from an observation to its scaled numbers, which are always a copy."""
+        centres, scales = self._scalings[scaling]
+        if self.count > _FEW_NUMBERS and isinstance(self.space, spaces.Box):
+            return lambda observation: (np.ravel(observation) - centres) / scales
+        flatten = _make_flattener(self.space)
+        changes = []  # only for the numbers that scaling alters
+        for index, (centre, scale) in enumerate(zip(centres.tolist(), scales.tolist())):
+            if centre != 0 or scale != 1:
+                changes.append((index, centre, scale))
 
-        def scaled(observation: Any) -> list[float]:
-            numbers = flat(observation)
-            for index, middle, size in changes:
-                numbers[index] = (numbers[index] - middle) / size
+        def flatten_and_scale(observation: Any) -> list[float]:
+            numbers = flatten(observation)
+            for index, centre, scale in changes:
+                numbers[index] = (numbers[index] - centre) / scale
             return numbers
 
-        return scaled if changes else flat
+        return flatten_and_scale if changes else flatten
 
 
-def _measured(seen: np.ndarray, declared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Declared bounds are often far wider than what happens, so they are the last resort."""
-    low, high = seen.min(axis=0), seen.max(axis=0)
-    middle, half = (low + high) / 2, (high - low) / 2
-    offset = (half > 0) & (abs(middle) > 8 * half)  # as a temperature in kelvin is
-    size = np.where(offset, half, np.maximum(-low, high))
-    size = np.where(size > 0, size, declared)
-    ordinary = (size > _ORDINARY[0]) & (size <= _ORDINARY[1])
-    scale = np.where(ordinary, 1.0, _ceiling(size))
-    return np.where(offset, np.round(middle / scale) * scale, 0.0), scale
+def _find_scalings(box: Any, samples: np.ndarray) -> dict[str, Scaling]:
+    """Return the scaling for each choice of the `observations` setting.
+
+    `box` has each number's declared bounds, and `samples` has a row for each observation seen.
+    """
+    low = box.low.astype(float)
+    high = box.high.astype(float)
+    is_bounded = (abs(low) <= _HUGE) & (abs(high) <= _HUGE)
+    low = np.where(is_bounded, low, 0.0)
+    high = np.where(is_bounded, high, 0.0)
+    half_range = np.where(high > low, (high - low) / 2, 1.0)
+    sampled_size = _round_up_to_power_of_two(abs(samples).max(axis=0))
+    return {
+        "measured": _measure_scaling(samples, declared_size=np.maximum(-low, high)),
+        "bounds": ((low + high) / 2, np.where(is_bounded, half_range, sampled_size)),
+        "raw": (np.zeros_like(low), np.ones_like(low)),
+    }
 
 
-def _ceiling(sizes: np.ndarray) -> np.ndarray:
-    """The next power of two, so that another machine's rounding gives the same inputs."""
-    return 2 ** np.ceil(np.log2(np.where(sizes > 1e-9, sizes, 1.0)))
+def _measure_scaling(samples: np.ndarray, declared_size: np.ndarray) -> Scaling:
+    """Return a centre and a scale that bring each column of the samples to a usable size."""
+    low = samples.min(axis=0)
+    high = samples.max(axis=0)
+    middle = (low + high) / 2
+    half_range = (high - low) / 2
+    # A number that varies little and stays far from zero, as a temperature in kelvin does.
+    needs_centring = (half_range > 0) & (abs(middle) > 8 * half_range)
+    size = np.where(needs_centring, half_range, np.maximum(-low, high))
+    # Declared bounds are often far wider than what happens, so they are the last resort.
+    size = np.where(size > 0, size, declared_size)
+    is_usable = (size > _MIN_USABLE_SIZE) & (size <= _MAX_USABLE_SIZE)
+    scale = np.where(is_usable, 1.0, _round_up_to_power_of_two(size))
+    centre = np.where(needs_centring, np.round(middle / scale) * scale, 0.0)
+    return centre, scale
 
 
-def _parts(space: spaces.Tuple | spaces.Dict) -> Iterable[tuple[Any, Any]]:
-    """Each part, after the index or the key that picks it out."""
+def _round_up_to_power_of_two(sizes: np.ndarray) -> np.ndarray:
+    """Round the sizes up, so that another machine's rounding errors give the same inputs."""
+    sizes = np.where(sizes > 1e-9, sizes, 1.0)  # a number that is always zero is left unscaled
+    return 2 ** np.ceil(np.log2(sizes))
+
+
+def _list_parts(space: spaces.Tuple | spaces.Dict) -> Iterable[tuple[Any, Any]]:
+    """Return a (key, part) pair for each part of a Dict, or (index, part) for a Tuple."""
     return space.items() if isinstance(space, spaces.Dict) else enumerate(space)
 
 
-def _leaves(space: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """The innermost parts, each after a path such as `['arm'][0]`."""
+def _walk_leaves(space: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield (path, part) for each innermost part of the space. A path is such as `['arm'][0]`."""
     if isinstance(space, spaces.Tuple | spaces.Dict):
-        for key, part in _parts(space):
-            yield from _leaves(part, f"{path}[{key!r}]")
+        for key, part in _list_parts(space):
+            yield from _walk_leaves(part, f"{path}[{key!r}]")
     else:
         yield path, space
 
 
-def _size(space: Any) -> int:
-    """How many numbers Gymnasium flattens it to, or 0 if there is no such fixed number."""
+def _count_numbers(space: Any) -> int:
+    """Return how many numbers Gymnasium flattens the space to, or 0 if that is not fixed."""
     try:
         return spaces.flatdim(space)
     except (ValueError, NotImplementedError):
         return 0
 
 
-def _flattener(space: Any) -> Reader:
-    """As `spaces.flatten`, but quicker for the usual spaces, and without parts of no fixed size."""
+def _make_flattener(space: Any) -> Flattener:
+    """Return a function like `spaces.flatten`, but quicker, which skips parts of no fixed size."""
     if isinstance(space, spaces.Box | spaces.MultiBinary):
         return lambda observation: np.asarray(observation).ravel().tolist()
     if isinstance(space, spaces.Tuple | spaces.Dict):
-        parts = [(key, _flattener(part)) for key, part in _parts(space)]
+        flatteners = [(key, _make_flattener(part)) for key, part in _list_parts(space)]
 
-        def joined(observation: Any) -> list[float]:
+        def flatten_parts(observation: Any) -> list[float]:
             numbers = []
-            for key, flat in parts:
-                numbers += flat(observation[key])
+            for key, flatten in flatteners:
+                numbers += flatten(observation[key])
             return numbers
 
-        return joined
-    if not _size(space):
+        return flatten_parts
+    if not _count_numbers(space):
         return lambda observation: []
     return lambda observation: np.asarray(spaces.flatten(space, observation)).tolist()
 
 
 class Actions:
-    """An action space, and how many outputs it needs."""
+    """Actions turns a network's outputs into an environment's action."""
 
     def __init__(self, space: Any, name: str) -> None:
-        kinds = (spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary, spaces.Box)
-        for path, part in _leaves(space):
-            if not isinstance(part, kinds):
+        supported = (spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary, spaces.Box)
+        for path, part in _walk_leaves(space):
+            if not isinstance(part, supported):
                 raise InputError(
                     f"{name}: its actions{path} are a {type(part).__name__}, which a network "
                     "cannot give. Offer a Discrete or a Box instead, with an ActionWrapper."
                 )
-        self.space, self.count = space, _size(space)
-        if not 1 <= self.count <= MOST_NUMBERS:
+        self.space = space
+        self.count = _count_numbers(space)  # of the outputs that a network needs
+        if not 1 <= self.count <= _MAX_NUMBERS:
             raise InputError(
                 f"{name}: an action needs {self.count:,} outputs, and a network has 1 to "
-                f"{MOST_NUMBERS:,}. Choose another environment."
+                f"{_MAX_NUMBERS:,}. Choose another environment."
             )
 
-    def chooser(self, activations: Sequence[str], clipped: bool = False) -> Chooser:
-        """A function from outputs to an action, given each output's activation function."""
-        return _chooser(self.space, ["sigmoid"] * self.count if clipped else activations, clipped)
+    def make_decoder(self, activations: Sequence[str], clipped: bool = False) -> Decoder:
+        """Return a function from outputs to an action, given each output's activation function."""
+        if clipped:  # then every output is read from 0 to 1, as a sigmoid's is
+            activations = ["sigmoid"] * self.count
+        return _make_decoder(self.space, activations, clipped)
 
 
-def _chooser(space: Any, activations: Sequence[str], clipped: bool) -> Chooser:
+def _make_decoder(space: Any, activations: Sequence[str], clipped: bool) -> Decoder:
+    """Return a function from outputs to an action of this space."""
     if isinstance(space, spaces.Discrete):
-        start = int(space.start)
-        return lambda outputs: start + outputs.index(max(outputs))
+        first_action = int(space.start)
+        return lambda outputs: first_action + outputs.index(max(outputs))
     if isinstance(space, spaces.Tuple | spaces.Dict):
-        parts, own = [], slice(0)
-        for key, part in _parts(space):  # each takes the next of the outputs
-            own = slice(own.stop, own.stop + _size(part))
-            parts.append((key, own, _chooser(part, activations[own], clipped)))
-        if isinstance(space, spaces.Dict):
-            return lambda outputs: {key: choose(outputs[own]) for key, own, choose in parts}
-        return lambda outputs: tuple([choose(outputs[own]) for _, own, choose in parts])
-    if isinstance(space, spaces.MultiDiscrete):
+        return _make_composite_decoder(space, activations, clipped)
+    return _make_array_decoder(space, activations, clipped)
+
+
+def _make_composite_decoder(space: Any, activations: Sequence[str], clipped: bool) -> Decoder:
+    """Return the decoder of a Tuple or a Dict, whose parts take their outputs in turn."""
+    parts = []
+    start = 0
+    for key, part in _list_parts(space):
+        span = slice(start, start + _count_numbers(part))
+        parts.append((key, span, _make_decoder(part, activations[span], clipped)))
+        start = span.stop
+    if isinstance(space, spaces.Dict):
+        return lambda outputs: {key: decode(outputs[span]) for key, span, decode in parts}
+    return lambda outputs: tuple([decode(outputs[span]) for _, span, decode in parts])
+
+
+def _make_array_decoder(space: Any, activations: Sequence[str], clipped: bool) -> Decoder:
+    """Return the decoder of a MultiDiscrete, a MultiBinary or a Box, whose actions are arrays."""
+    dtype = space.dtype
+    shape = space.shape
+    if isinstance(space, spaces.MultiDiscrete):  # which is decoded as a Tuple of Discretes
         choices = zip(space.nvec.ravel(), space.start.ravel())
-        each = spaces.Tuple(spaces.Discrete(n, start=start) for n, start in choices)
-        numbers = _chooser(each, activations, clipped)
+        discretes = [spaces.Discrete(count, start=start) for count, start in choices]
+        decode_flat = _make_decoder(spaces.Tuple(discretes), activations, clipped)
     else:
-        box: Any = spaces.flatten_space(space)  # of a MultiBinary, whole numbers from 0 to 1
-        bounds = zip(activations, box.low.tolist(), box.high.tolist())
-        dials = [_dial(*each, space.dtype, clipped) for each in bounds]
+        box: Any = spaces.flatten_space(space)  # a MultiBinary gives whole numbers from 0 to 1
+        converters = [
+            _make_converter(activation, low, high, dtype, clipped)
+            for activation, low, high in zip(activations, box.low.tolist(), box.high.tolist())
+        ]
 
-        def numbers(outputs: list[float]) -> list:
-            return [dial(output) for dial, output in zip(dials, outputs)]
+        def decode_flat(outputs: list[float]) -> list:
+            return [convert(output) for convert, output in zip(converters, outputs)]
 
-    dtype, shape = space.dtype, space.shape
-    if len(shape) == 1:
-        return lambda outputs: np.array(numbers(outputs), dtype)
-    return lambda outputs: np.array(numbers(outputs), dtype).reshape(shape)
+    if len(shape) == 1:  # the usual case, which saves a reshape at every step
+        return lambda outputs: np.array(decode_flat(outputs), dtype)
+    return lambda outputs: np.array(decode_flat(outputs), dtype).reshape(shape)
 
 
-def _dial(
+def _find_largest_value(dtype: np.dtype) -> float:
+    """Return the largest number of this type, or of its 32-bit form if that is smaller."""
+    if dtype.kind != "f":
+        return np.iinfo(np.int32).max
+    float_type = dtype if dtype.itemsize < 4 else np.float32
+    return float(np.finfo(float_type).max)
+
+
+def _make_converter(
     activation: str, low: float, high: float, dtype: np.dtype, clipped: bool
 ) -> Callable[[float], float]:
-    """A function from one output to one number of a `Box`."""
-    if dtype.kind == "f":  # environments write "no bound" as infinity, or as their largest number
-        endless = float(np.finfo(dtype if dtype.itemsize < 4 else np.float32).max)
+    """Return a function from one output to one number of a Box, which lies from low to high."""
+    # Environments write "no bound" as infinity, or as their largest number.
+    largest = _find_largest_value(dtype)
+    has_low = abs(low) <= _HUGE if clipped else abs(low) < largest
+    has_high = abs(high) <= _HUGE if clipped else abs(high) < largest
+    min_output = 0.0 if activation in _NEVER_NEGATIVE else -1.0
+    output_range = 1 - min_output
+    action_range = high - low
+    bound = low if has_low else high  # for an action that has only one
+    unit = 1 if clipped else max(1, abs(bound))  # a larger bound calls for larger distances from it
+
+    def interpolate(output: float) -> float:
+        """Map the output's range linearly onto the action's two bounds."""
+        value = low + (output - min_output) / output_range * action_range
+        if value > high:
+            return high
+        return value if value > low else low  # NaN gives low too
+
+    def unsquash(output: float) -> float:
+        """Stretch a bounded output over an endless range, by taking logarithms."""
+        fraction = (output - min_output) / output_range
+        fraction = min(1 - _EPSILON, max(_EPSILON, fraction))
+        upward = -math.log1p(-fraction)  # runs from 0 to infinity
+        downward = math.log(fraction)  # runs from minus infinity to 0
+        if has_low:
+            value = low + upward * unit
+        elif has_high:
+            value = high + downward * unit
+        else:
+            value = upward + downward  # the inverse of the sigmoid
+        return min(high, max(low, value))
+
+    def offset(output: float) -> float:
+        """Use an unbounded output as it is, measured from the action's bound if there is one."""
+        if has_low:
+            output = low + output
+        elif has_high:
+            output = high - output
+        return min(high, largest, max(low, -largest, output))
+
+    if has_low and has_high:
+        convert = interpolate
+    elif activation in _SQUASHING:
+        convert = unsquash
     else:
-        endless = np.iinfo(np.int32).max
-    has_low, has_high = (abs(end) <= HUGE if clipped else abs(end) < endless for end in (low, high))
-    least = 0.0 if activation in _NEVER_NEGATIVE else -1.0
-    width, span = 1 - least, high - low
-
-    def bounded(output: float) -> float:
-        value = low + (output - least) / width * span
-        return high if value > high else value if value > low else low  # which NaN gets too
-
-    def stretched(output: float) -> float:
-        """The sigmoid undone, and measured from the bound where there is one."""
-        share = min(1 - _EDGE, max(_EDGE, (output - least) / width))
-        up, down = -math.log1p(-share), math.log(share)
-        if not (has_low or has_high):
-            return min(high, max(low, up + down))
-        bound, away = (low, up) if has_low else (high, down)
-        return min(high, max(low, bound + away * (1 if clipped else max(1, abs(bound)))))
-
-    def direct(output: float) -> float:
-        """An activation without a limit needs no stretching."""
-        value = low + output if has_low else high - output if has_high else output
-        return min(high, endless, max(low, -endless, value))
-
-    dial = bounded if has_low and has_high else stretched if activation in _SQUASHING else direct
-    return dial if dtype.kind == "f" else lambda output: round(dial(output))
+        convert = offset
+    if dtype.kind == "f":
+        return convert
+    return lambda output: round(convert(output))
 
 
-def names_of(entry_point: object, inputs: int, outputs: int) -> Names:
-    """Those of one of Gymnasium's own environments, where its options have kept their number."""
-    module, _, name = str(entry_point).partition(":")
-    known = _KNOWN_NAMES.get(name, UNNAMED) if module.startswith("gymnasium.envs.") else UNNAMED
-    return Names(*(names * (len(names) == n) for names, n in zip(known, (inputs, outputs))))
+def find_names(entry_point: str, inputs: int, outputs: int) -> Names:
+    """Return the names of the inputs and outputs, if this is one of Gymnasium's control tasks.
+
+    An entry point is such as "gymnasium.envs.classic_control.cartpole:CartPoleEnv".
+    """
+    module, _, class_name = entry_point.partition(":")
+    if not module.startswith("gymnasium.envs."):
+        return UNNAMED
+    names = _KNOWN_NAMES.get(class_name, UNNAMED)
+    # An environment's options may change how many there are, and then the names no longer fit.
+    return Names(
+        names.inputs if len(names.inputs) == inputs else (),
+        names.outputs if len(names.outputs) == outputs else (),
+    )

@@ -1,4 +1,4 @@
-"""Scratch folders. A full disk is the marker's trouble, and must never cost a student marks."""
+"""Temporary folders. A full disk stops the marking, as it must never cost a student marks."""
 
 import errno
 import tempfile
@@ -16,23 +16,23 @@ def scratch_folder() -> Iterator[Path]:
     try:
         folder = tempfile.TemporaryDirectory(prefix="check-", ignore_cleanup_errors=True)
     except OSError as error:
-        raise _no_room(error) from None
+        raise _disk_full_error(error) from None
     with folder as name:
         yield Path(name)
 
 
-def require_room(folder: Path, error: Exception | None = None) -> None:
-    """Stop the marking if this error came from a full disk, or if the folder takes no more."""
+def require_disk_space(folder: Path, error: Exception | None = None) -> None:
+    """Stop the marking if this error came from a full disk, or if the folder is full now."""
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        raise _no_room(error) from None
+        raise _disk_full_error(error) from None
     try:
-        with tempfile.TemporaryFile(dir=folder) as probe:
-            probe.write(bytes(MEGABYTE))
-    except OSError as refusal:
-        raise _no_room(refusal) from None
+        with tempfile.TemporaryFile(dir=folder) as test_file:
+            test_file.write(bytes(MEGABYTE))
+    except OSError as write_error:
+        raise _disk_full_error(write_error) from None
 
 
-def _no_room(error: OSError) -> InputError:
+def _disk_full_error(error: OSError) -> InputError:
     return InputError(
         f"The folder for temporary files cannot be written ({error.strerror}), so no marks were "
         "given. Free some space there, or set TMPDIR to a folder on another disk."

@@ -6,11 +6,12 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from neat_novelty.base.user_code import to_task_error
-from neat_novelty.course.parts import PARTS, Wrong
+from neat_novelty.course.rubric import RUBRIC, PartFailed
 from neat_novelty.errors import InputError
 
-_PYTHON_2 = "Some of the code is written in Python 2, and not Python 3."
-# The first kind that an error is of gives its hint.
+_PYTHON_2_HINT = "Some of the code is written in Python 2, and not Python 3."
+_MIN_SIMILARITY = 0.8  # of a name to the one that the student may have meant
+# An error gets the hint of the first of these classes that it is an instance of.
 _HINTS: dict[type[BaseException], str] = {
     NotImplementedError: "This is not written yet.",
     EOFError: "The program waited for input, but nobody types during a check.",
@@ -30,40 +31,46 @@ _HINTS: dict[type[BaseException], str] = {
 }
 
 
-def failure(error: BaseException, what: str) -> Wrong:
-    """Return the failure for an error that the student's code raised while doing `what`."""
+def explain_error(error: BaseException, activity: str) -> PartFailed:
+    """Return the failure for an error that the student's code raised during the activity."""
     if isinstance(error, SyntaxError):
         file = str(error.filename).removeprefix(os.getcwd() + os.sep)
         example = f"{file}, line {error.lineno}: {error.msg}"
-        return Wrong(example, "Python cannot read the file. Mend that line first.", example)
-    example = str(to_task_error(error, what))
+        return PartFailed(
+            example, "Python cannot read the file. Mend that line first.", note=example
+        )
+    example = str(to_task_error(error, activity))
     if isinstance(error, ModuleNotFoundError):
-        return _missing_module(error.name or "", example)
+        return _explain_missing_module(error.name or "", example)
     if isinstance(error, NameError) and error.name in ("xrange", "raw_input"):
-        return Wrong(example, _PYTHON_2, _PYTHON_2)
-    hint = next(_HINTS[kind] for kind in _HINTS if isinstance(error, kind))
+        return PartFailed(example, hint=_PYTHON_2_HINT, note=_PYTHON_2_HINT)
+    hints = [hint for kind, hint in _HINTS.items() if isinstance(error, kind)]
+    hint = hints[0]
     if isinstance(error, AttributeError) and error.name:
-        hint = _misspelling(error.name, error.obj) or hint
-    return Wrong(example, hint)
+        hint = _suggest_spelling(error.name, error.obj) or hint
+    return PartFailed(example, hint)
 
 
-def _missing_module(name: str, example: str) -> Wrong:
-    """A module that is nowhere on this machine may be a package that the student had."""
-    known = [*(path.stem for path in Path().glob("*.py")), *sys.stdlib_module_names]
-    close = get_close_matches(name, known, n=1, cutoff=0.8)
+def _explain_missing_module(name: str, example: str) -> PartFailed:
+    """Return the failure for an import of a module that does not exist."""
+    modules = [path.stem for path in Path().glob("*.py")]
+    modules += sys.stdlib_module_names
+    matches = get_close_matches(name, modules, n=1, cutoff=_MIN_SIMILARITY)
     hint = "If it is your own file, hand it in. A package must be installed wherever this is run."
-    if close:
-        hint = f"Did you mean {close[0]!r}? {hint}"
-    if "." in name or f"{name}.py" in PARTS:
-        return Wrong(example, hint)
+    if matches:
+        hint = f"Did you mean {matches[0]!r}? {hint}"
+    if "." in name or f"{name}.py" in RUBRIC:  # a submodule, or one of the handout's files
+        return PartFailed(example, hint)
+    # Any other may be a package that the student had installed, so a person must look.
     note = f"The code imports {name}, which is neither handed in nor installed here."
-    return Wrong(example, hint, note, held=True)
+    return PartFailed(example, hint, note, held=True)
 
 
-def _misspelling(name: str, owner: object) -> str:
+def _suggest_spelling(name: str, owner: object) -> str:
     """Return a hint if the object has a name much like the one that it lacks."""
-    names = {known.lower(): known for known in dir(owner) if known != name}
-    close = get_close_matches(name.lower(), names, n=1, cutoff=0.8)
-    if not close:
+    names = {other.lower(): other for other in dir(owner) if other != name}  # by their lower case
+    matches = get_close_matches(name.lower(), names, n=1, cutoff=_MIN_SIMILARITY)
+    if not matches:
         return ""
-    return f"There is no {name}, but there is {names[close[0]]}. Spell both as the handout does."
+    similar = names[matches[0]]
+    return f"There is no {name}, but there is {similar}. Spell both as the handout does."
