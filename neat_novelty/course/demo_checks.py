@@ -129,6 +129,8 @@ def _cover_square(points: list[Point], side: float) -> bool:
 def _is_rounding_of(text: str, value: float) -> bool:
     """Return whether the text is this value, rounded to one decimal place or more."""
     decimals = -int(Decimal(text).as_tuple().exponent)  # "1.25" has the exponent -2
+    if decimals < 1:
+        return False
     # Rounding moves a value by up to half of the last digit. Digits past the ninth are ignored.
     tolerance = 0.51 * 10 ** -min(decimals, 9)
-    return decimals > 0 and abs(float(text) - value) <= tolerance
+    return abs(float(text) - value) <= tolerance

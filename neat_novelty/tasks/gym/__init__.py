@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from importlib import import_module
 from pathlib import Path
 from threading import get_ident
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neat_novelty.base.extras import require_extra
+from neat_novelty.base.extras import has_extra, require_extra
 from neat_novelty.base.names import as_bounds
 from neat_novelty.base.random_state import seeded
 from neat_novelty.base.settings import Settings, setting
@@ -33,7 +34,7 @@ from neat_novelty.tasks.gym.episodes import (
     Episode,
     Policy,
     find_extra_parameters,
-    make_policy,
+    memoize,
     play,
     play_and_record,
 )
@@ -41,6 +42,8 @@ from neat_novelty.tasks.gym.pictures import animate_episode, draw_episode, quiet
 
 if TYPE_CHECKING:
     from gymnasium import Env
+
+    from neat_novelty.tasks.gym.spaces import Actions, Observations
 
 _USUAL_STEPS = 1_000  # for an environment with no time limit of its own
 _MAX_FRAMES = 150
@@ -301,9 +304,30 @@ class GymTask(BaseTask[Network]):
         return self._make_policy(result.network), seed, self.settings.steps
 
     def _make_policy(self, network: Network) -> Policy:
-        scaling = self.settings.observations
-        clipped = self.settings.actions == "clipped"
-        return make_policy(network, self.observations, self.actions, scaling, clipped)
+        """Return the function from an observation to the network's action."""
+        topology = getattr(network, "topology", None)
+        if topology:
+            output_nodes = topology.nodes[: topology.outputs]
+            activations = tuple([node.activation for node in output_nodes])
+            has_memory = topology.kind != "feed-forward"
+        else:  # a hand-written rule stands in for the network
+            activations = ("sigmoid",) * self.actions.count
+            has_memory = True
+        encode, decode = _make_converters(
+            self.observations,
+            self.actions,
+            activations,
+            scaling=self.settings.observations,
+            clipped=self.settings.actions == "clipped",
+        )
+        activate = network.activate
+
+        def policy(observation: Any) -> Any:
+            return decode(activate(encode(observation)))
+
+        if self.observations.is_discrete and not has_memory:
+            return memoize(policy)
+        return policy
 
     def _make_outcome(self, episodes: list[Episode], behaviors: list[Any]) -> Outcome:
         """Average the episodes' returns and behaviours, and judge whether they solve the task."""
@@ -315,6 +339,22 @@ class GymTask(BaseTask[Network]):
         cut_short = any([episode.cut_short for episode in episodes])
         solved = reward >= self.settings.success and not cut_short
         return Outcome(behavior, reward, solved, viable=not cut_short)
+
+
+@lru_cache(maxsize=32)
+def _make_converters(
+    observations: "Observations",
+    actions: "Actions",
+    activations: tuple[str, ...],
+    scaling: str,
+    clipped: bool,
+) -> tuple[Callable, Callable]:
+    """Return the functions from an observation to inputs, and from outputs to an action."""
+    if observations.is_discrete and has_extra("experiments"):
+        # Networks use numba once it is imported. They import it themselves only after many calls,
+        # which a memoized policy does not make.
+        import_module("numba")
+    return observations.make_encoder(scaling), actions.make_decoder(activations, clipped)
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,6 @@
-"""Turning a network into a policy, and playing an episode with it.
+"""Playing an episode with a policy, or with random actions.
 
-`play` and the policies run at every step of every evaluation, so they are written for speed.
+`play` and a memoized policy run at every step of every evaluation, so they are written for speed.
 """
 
 from __future__ import annotations
@@ -8,21 +8,15 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from functools import lru_cache
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neat_novelty.base.extras import has_extra
 from neat_novelty.errors import InputError
-from neat_novelty.networks.network import Network
 
 if TYPE_CHECKING:
     from gymnasium import Env
-
-    from neat_novelty.tasks.gym.spaces import Actions, Observations
 
 Policy = Callable[[Any], Any]  # from an observation to an action
 Flatten = Callable[[Any], ArrayLike]  # from an observation to its numbers
@@ -127,46 +121,7 @@ def _to_float(reward: Any) -> float:
         ) from None
 
 
-def make_policy(
-    network: Network, observations: Observations, actions: Actions, scaling: str, clipped: bool
-) -> Policy:
-    """Return the function from an observation to the network's action."""
-    topology = getattr(network, "topology", None)
-    if topology:
-        output_nodes = topology.nodes[: topology.outputs]
-        activations = tuple([node.activation for node in output_nodes])
-        has_memory = topology.kind != "feed-forward"
-    else:  # a hand-written rule stands in for the network
-        activations = ("sigmoid",) * actions.count
-        has_memory = True
-    encode, decode = _make_converters(observations, scaling, actions, activations, clipped)
-    activate = network.activate
-
-    def policy(observation: Any) -> Any:
-        return decode(activate(encode(observation)))
-
-    if observations.is_discrete and not has_memory:
-        return _memoize(policy)
-    return policy
-
-
-@lru_cache(maxsize=32)
-def _make_converters(
-    observations: Observations,
-    scaling: str,
-    actions: Actions,
-    activations: tuple[str, ...],
-    clipped: bool,
-) -> tuple[Callable, Callable]:
-    """Return the functions from an observation to inputs, and from outputs to an action."""
-    if observations.is_discrete and has_extra("experiments"):
-        # Networks use numba once it is imported. They import it themselves only after many calls,
-        # which a memoized policy does not make.
-        import_module("numba")
-    return observations.make_encoder(scaling), actions.make_decoder(activations, clipped)
-
-
-def _memoize(policy: Policy) -> Policy:
+def memoize(policy: Policy) -> Policy:
     """Return a policy that works out its action only once for each discrete state."""
     actions_by_state: dict[Any, Any] = {}
 
