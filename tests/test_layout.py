@@ -1,7 +1,6 @@
 """The package's shape, and its public API as an editor sees it."""
 
 import ast
-import graphlib
 from pathlib import Path
 
 import grimp
@@ -20,9 +19,9 @@ def graph():
 
 
 def test_no_module_is_on_an_import_circle(graph):
-    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
-    del imports["neat_novelty"]  # its exports are imported on first use
-    assert len(list(graphlib.TopologicalSorter(imports).static_order())) > 100
+    for module in graph.modules - {"neat_novelty"}:  # whose exports are imported on first use
+        for imported in graph.find_modules_directly_imported_by(module):
+            assert module not in graph.find_upstream_modules(imported), (module, imported)
 
 
 def test_an_import_inside_a_function_keeps_out_a_heavy_library(graph):
