@@ -10,30 +10,36 @@ if sys.version_info < (3, 10) or not util.find_spec("numpy"):
     )
 
 # Each name is imported on first use, so the lab's scripts load nothing of the toolkit.
-_HOMES = {
-    "comparison": ("Comparison", "compare"),
-    "errors": ("InputError", "TaskError"),
-    "method": ("Method", "Outcomes", "Scorer"),
-    "networks.batch": ("NetworkBatch",),
-    "networks.network": ("Network",),
-    "networks.substrate": ("Substrate",),
-    "programs.primitives": ("Primitives",),
-    "programs.program": ("Program",),
-    "result": ("Elite", "Result"),
-    "runner.evolution": ("Evolution",),
-    "runner.searching": ("search",),
-    "scoring.novelty": ("Novelty",),
-    "task": ("Outcome",),
-    "user_task": ("Task",),
+_MODULE_BY_NAME = {
+    "Comparison": "comparison",
+    "Elite": "result",
+    "Evolution": "runner.evolution",
+    "InputError": "errors",
+    "Method": "method",
+    "Network": "networks.network",
+    "NetworkBatch": "networks.batch",
+    "Novelty": "scoring.novelty",
+    "Outcome": "task",
+    "Outcomes": "method",
+    "Primitives": "programs.primitives",
+    "Program": "programs.program",
+    "Result": "result",
+    "Scorer": "method",
+    "Substrate": "networks.substrate",
+    "Task": "user_task",
+    "TaskError": "errors",
+    "compare": "comparison",
+    "search": "runner.searching",
 }
-__all__ = sorted(name for names in _HOMES.values() for name in names)
+__all__ = sorted(_MODULE_BY_NAME)
 
 
 def __getattr__(name: str) -> object:
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{home}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    """Import and return one of the package's public names. Python calls this when one is used."""
+    if name not in _MODULE_BY_NAME:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = import_module(f"{__name__}.{_MODULE_BY_NAME[name]}")
+    return getattr(module, name)
 
 
 def __dir__() -> list[str]:

@@ -1,3 +1,5 @@
+"""The entry point of `python -m neat_novelty`."""
+
 import sys
 
 from neat_novelty.cli import main

@@ -1,4 +1,4 @@
-"""Errors that the user can mend. Each is shown as one line, with no traceback."""
+"""Errors that the user can correct. Each is shown as one line, with no traceback."""
 
 import difflib
 import io
@@ -11,7 +11,7 @@ _NEAT_PYTHON = '"neat-python>=2.0.0,<2.1"'
 
 
 class InputError(ValueError):
-    """Bad usage or input. The message says what, where and how to mend it."""
+    """The usage or the input is bad. The message says what is wrong, where, and how to fix it."""
 
 
 class FileError(InputError):
@@ -32,17 +32,19 @@ class TaskError(InputError):
     generation = 0
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
-    """Return " Did you mean 'x'?" for the closest known name, or nothing."""
-    names = {word.lower(): word for word in known}
-    close = difflib.get_close_matches(name.lower(), names, n=1)
-    return f" Did you mean {names[close[0]]!r}?" if close else ""
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """Return " Did you mean 'x'?" for the choice that is closest to the name, or "" if none is."""
+    by_lowercase = {choice.lower(): choice for choice in choices}
+    matches = difflib.get_close_matches(name.lower(), by_lowercase, n=1)
+    if not matches:
+        return ""
+    return f" Did you mean {by_lowercase[matches[0]]!r}?"
 
 
-def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a name that is not one of the known ones."""
-    names = list(known)
-    return InputError(f"unknown {what} {name!r}.{suggest(name, names)} Known: {', '.join(names)}")
+def unknown(noun: str, name: str, choices: Iterable[str]) -> InputError:
+    """Return the error for a name that is not among the choices. `noun` is "task", for example."""
+    names = list(choices)
+    return InputError(f"unknown {noun} {name!r}.{suggest(name, names)} Known: {', '.join(names)}")
 
 
 def require_neat() -> None:
@@ -50,6 +52,7 @@ def require_neat() -> None:
     spec = find_spec("neat")
     if spec is None:
         raise InputError(f"neat-python is not installed: pip install {_NEAT_PYTHON}")
+    # Only neat-python has a module `neat.population`.
     if not PathFinder.find_spec("population", spec.submodule_search_locations or []):
         raise InputError(
             f"the 'neat' at {spec.origin} is not neat-python: run 'pip uninstall neat' (or rename "

@@ -30,15 +30,16 @@ class Outcomes(NamedTuple):
     solved: np.ndarray
     viable: np.ndarray
 
-    def take(self, places: np.ndarray | slice | list[int]) -> "Outcomes":
-        """Those at these places."""
+    def take(self, indices: np.ndarray | slice | list[int]) -> "Outcomes":
+        """Return the outcomes that a list of indices, a slice or a boolean mask selects."""
         behaviors, objectives, solved, viable = self
-        if isinstance(places, slice):
-            return Outcomes(behaviors[places], objectives[places], solved[places], viable[places])
-        indices = np.asarray(places)
-        if indices.dtype == bool:
-            indices = indices.nonzero()[0]
-        rows = behaviors.take(indices, axis=0)  # several times as fast as indexing
+        if isinstance(indices, slice):
+            rows = behaviors[indices]
+        else:
+            indices = np.asarray(indices)
+            if indices.dtype == bool:
+                (indices,) = indices.nonzero()  # the indices at which the mask is true
+            rows = behaviors.take(indices, axis=0)  # several times as fast as indexing
         return Outcomes(rows, objectives[indices], solved[indices], viable[indices])
 
 
@@ -66,15 +67,15 @@ class Scorer(ABC):
 
     @property
     def archive(self) -> np.ndarray:
-        """The archived behaviours, a row each, oldest first."""
+        """Return the archived behaviours, a row each, oldest first. By default there are none."""
         return np.empty((0, 0))
 
     def summary(self) -> dict[str, float]:
-        """Figures about the generation that was scored last, for the run's history."""
+        """Return statistics about the generation that was scored last, for the run's history."""
         return {}
 
     def figures(self) -> dict[str, float]:
-        """What a result should record about the scoring."""
+        """Return the statistics about the whole run's scoring that its result should record."""
         return {}
 
     def state(self) -> Data:
@@ -86,7 +87,7 @@ class Scorer(ABC):
         return save_attributes(self)
 
     def restore(self, state: Data) -> None:
-        """Go on from a `state`, as a newly made scorer."""
+        """Make a new scorer continue from the data that `state` returned."""
         restore_attributes(self, state)
 
 
@@ -114,10 +115,12 @@ class Method:
     needs_viable: bool = False
 
     def make_scorer(self, config: Config, seed: int, distance: Distance | None) -> Scorer:
-        """A new scorer for one run."""
-        offered = {"seed": seed, "distance": distance}
-        offered.update(self.settings.read(config) if self.settings else {})
-        taken = inspect.signature(self.scorer).parameters
-        if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in taken.values()):
-            offered = {name: value for name, value in offered.items() if name in taken}
-        return self.scorer(**offered)
+        """Make a scorer for one run, passing only the arguments that its constructor accepts."""
+        arguments = {"seed": seed, "distance": distance}
+        if self.settings:
+            arguments.update(self.settings.read(config))
+        parameters = inspect.signature(self.scorer).parameters
+        has_kwargs = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+        if not has_kwargs:
+            arguments = {name: value for name, value in arguments.items() if name in parameters}
+        return self.scorer(**arguments)

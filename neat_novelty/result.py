@@ -1,4 +1,4 @@
-"""What a search found."""
+"""The Result of a search, and the types of the individuals that it holds."""
 
 from __future__ import annotations
 
@@ -22,20 +22,20 @@ if TYPE_CHECKING:
 
 
 class Individual(Protocol):
-    """What evolves, and a task is handed: a network, a program or a vector. It can be pickled."""
+    """An individual is what a task evaluates: a network, program or vector. It can be pickled."""
 
     @property
     def size(self) -> dict[str, int] | int:
-        """Counts by name, such as hidden nodes and connections. The last is the main one."""
+        """Return counts by name, such as hidden nodes and connections. The last is the main one."""
 
     def copy(self) -> Individual:
-        """One that a task may change, without reaching the genome."""
+        """Return a copy that a task may change without affecting the genome."""
 
     def reset(self) -> None:
         """Forget anything remembered from being run."""
 
     def to_data(self) -> Data:
-        """JSON that the evolver's `from_data` turns back into this individual."""
+        """Return JSON data that the evolver's `from_data` turns back into this individual."""
 
     def save(self, path: str | Path) -> None:
         """Write `to_data` as a versioned file, which the evolver's `load` reads."""
@@ -46,7 +46,7 @@ class Individual(Protocol):
 
 
 class Display(Protocol):
-    """Shows a result, which takes its task."""
+    """A display draws results. It holds the task, which drawing needs and a result lacks."""
 
     def plot(self, result: Result, out: str | Path | None) -> Figure: ...
 
@@ -54,10 +54,11 @@ class Display(Protocol):
 
 
 AnyIndividual = Network | Program | Vector | Creature
-BULKY = ("archive", "behaviors", "repertoire")  # what a result may fetch only when it is asked for
+_LAZY_FIELDS = ("archive", "behaviors", "repertoire")  # large, so a result may load them on demand
 
 
 def size_of(individual: Individual) -> dict[str, int]:
+    """Return an individual's size as counts by name. A vector's size is one number, its length."""
     size = individual.size
     return size if isinstance(size, dict) else {"parameters": size}
 
@@ -145,34 +146,43 @@ class Result:
         return self.display.plot(self, out)
 
     def _repr_html_(self) -> str | None:
+        """Return the HTML with which a notebook displays the result."""
         return self.display.html(self) if self.display else None
 
     def fetching(self, fetch: Callable[[str], object]) -> Result:
-        """A copy that holds none of its BULKY attributes, and calls `fetch(name)` for them."""
-        light = object.__new__(Result)
-        vars(light).update({k: v for k, v in vars(self).items() if k not in BULKY}, _fetch=fetch)
-        return light
+        """Return a copy without the large fields, which calls `fetch(name)` when one is needed."""
+        # The class is frozen and its constructor wants every field, so fill a blank one's dict.
+        lazy_copy = object.__new__(Result)
+        attributes = {name: value for name, value in vars(self).items() if name not in _LAZY_FIELDS}
+        vars(lazy_copy).update(attributes, _fetch=fetch)
+        return lazy_copy
 
     if not TYPE_CHECKING:  # or an editor would take any name for an attribute
 
         def __getattr__(self, name: str) -> object:
-            if name not in BULKY or "_fetch" not in vars(self):
+            """Fetch and keep a large field that `fetching` left out, when it is first used."""
+            if name not in _LAZY_FIELDS or "_fetch" not in vars(self):
                 raise AttributeError(f"a Result has no attribute {name!r}")
-            return vars(self).setdefault(name, self._fetch(name))
+            value = self._fetch(name)
+            vars(self)[name] = value  # the class is frozen, so setattr would be refused
+            return value
 
     def __getstate__(self) -> Data:
-        whole = vars(self) | {name: getattr(self, name) for name in BULKY}
-        # Both hold the task, which may not be fit to pickle.
-        return {name: value for name, value in whole.items() if name not in ("_fetch", "display")}
+        """Return the attributes to pickle or copy, fetching any that have not been loaded yet."""
+        state = vars(self) | {name: getattr(self, name) for name in _LAZY_FIELDS}
+        # These two hold the task, which may not be fit to pickle.
+        state.pop("_fetch", None)
+        state.pop("display", None)
+        return state
 
     @property
     def network(self) -> Network:
-        """The champion, under the name and type that suit a search for networks."""
+        """Return the champion, under the name and type that suit a search for networks."""
         return cast(Network, self.champion)
 
     @property
     def program(self) -> Program:
-        """The champion, under the name and type that suit genetic programming."""
+        """Return the champion, under the name and type that suit genetic programming."""
         return cast(Program, self.champion)
 
     @property
@@ -181,9 +191,22 @@ class Result:
         return size_of(self.champion)
 
     def record(self) -> Data:
-        """The run as one flat row, for JSON and CSV."""
-        names = ("task", "method", "encoding", "seed", "solved", "evaluations", "objective")
-        row = {name: getattr(self, name) for name in (*names, "generations")}
-        row |= {**self.size, **self.figures, "seconds": round(self.seconds, 3)}
-        texts = {"note": self.note, "remarks": " ".join(self.remarks or ())}
-        return row | {name: text for name, text in texts.items() if text}
+        """Return the run's summary as one flat row, for JSON and CSV."""
+        row = {
+            "task": self.task,
+            "method": self.method,
+            "encoding": self.encoding,
+            "seed": self.seed,
+            "solved": self.solved,
+            "evaluations": self.evaluations,
+            "objective": self.objective,
+            "generations": self.generations,
+            **self.size,
+            **self.figures,
+            "seconds": round(self.seconds, 3),
+        }
+        if self.note:
+            row["note"] = self.note
+        if self.remarks:
+            row["remarks"] = " ".join(self.remarks)
+        return row

@@ -51,7 +51,7 @@ class Outcome(NamedTuple):
 
 
 class NetworkShape(NamedTuple):
-    """The networks that a task takes."""
+    """A NetworkShape describes the networks that a task takes."""
 
     inputs: int
     outputs: int
@@ -61,14 +61,14 @@ class NetworkShape(NamedTuple):
 
 
 class VectorShape(NamedTuple):
-    """The plain vectors that a task takes."""
+    """A VectorShape describes the vectors of numbers that a task takes."""
 
     parameters: int
     ranges: Ranges = {}  # without them, each is in -1..1
 
 
 class Origin(NamedTuple):
-    """Where a task came from, which tells a worker or a run's folder how to get it again."""
+    """An origin says where a task came from, so that a worker or a resumed run can load it too."""
 
     built_in: bool = False  # its name alone loads it, and runs no code of the user's
     data: str | None = None  # the text of the user's maze or trail file
@@ -82,7 +82,7 @@ Bounds = tuple[float, float]
 
 
 class Pictured(Generic[Evolved]):
-    """A task's pictures. Each has a default, so a task overrides only those that it improves."""
+    """These are a task's drawing methods. Each has a default, which a task may override."""
 
     behavior: Mapping[str, Bounds | None]
     distance: Distance | None
@@ -90,28 +90,30 @@ class Pictured(Generic[Evolved]):
     objective_name: str
 
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
-        """Show where behaviours (a row each) went."""
+        """Plot the behaviours, which are the rows of an array."""
         from neat_novelty.plots.behaviors import draw_behaviors
 
         draw_behaviors(axes, behaviors, self.behavior, space_of(self))
 
-    def draw_recorded(self, axes: Axes, behaviors: np.ndarray, bare: bool) -> None:
-        """Draw a result's behaviours with a title. If it is `bare`, they are really objectives."""
+    def draw_recorded(self, axes: Axes, behaviors: np.ndarray, objectives_only: bool) -> None:
+        """Plot a result's behaviours with a title. If the task gave none, they hold objectives."""
         self.draw_behaviors(axes, behaviors)
-        axes.set_title(f"Where the {'objectives' if bare else 'behaviours'} went")
-        if bare:
+        if objectives_only:
+            axes.set_title("Where the objectives went")
             axes.set(xlabel="individuals, oldest first", ylabel=plain(self.objective_name))
+        else:
+            axes.set_title("Where the behaviours went")
 
     def draw_champion(self, axes: Axes, champion: Evolved) -> None:
-        """Picture a champion, or a member of the repertoire."""
+        """Draw a champion, or a member of the repertoire."""
         champion.draw(axes)
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        """Write the task's own quick pictures of a run, for `run` and `show`."""
+        """Write any quick pictures of a run, for `run` and `show`, and return their paths."""
         return []
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
-        """Write the task's animations, for `show`."""
+        """Write any animations of a run, for `show`, and return their paths."""
         return []
 
 
@@ -126,7 +128,7 @@ def space_of(task: Pictured) -> BehaviorSpace:
 
 
 class BaseTask(ABC, Pictured[Evolved]):
-    """A problem to search. It needs `evaluate_population`, and mostly a `shape`.
+    """A task is a problem to search. A subclass needs `evaluate_population`, and usually a `shape`.
 
     A task may also have `examine(individual)`, a test that is too expensive for everyone. At most
     one `solved` individual a generation takes it, and only a pass solves the task.
@@ -164,35 +166,41 @@ class BaseTask(ABC, Pictured[Evolved]):
 
     @property
     def takes_batches(self) -> bool:
-        """Whether a user's code sees many individuals at once, so a batch must be kept whole."""
-        home = str(type(self).evaluate_population.__module__)
-        return self.vectorized or not home.startswith("neat_novelty.")
+        """Return whether a user's code sees many individuals at once, so batches must be whole."""
+        defining_module = str(type(self).evaluate_population.__module__)
+        overridden_by_user = not defining_module.startswith("neat_novelty.")
+        return self.vectorized or overridden_by_user
 
     @property
     def may_be_self_play(self) -> bool:
-        """Whether its individuals may be rivals. A vectorized task takes batches only for speed."""
+        """Return whether the individuals of a batch may be playing against each other."""
+        # A vectorized task takes batches only for speed.
         return self.takes_batches and not self.vectorized
 
     def with_settings(self, changes: Mapping[str, object]) -> BaseTask[Evolved]:
-        """A copy with some settings changed, each given as text or as a value."""
-        task, old = copy.copy(self), self.settings
-        values = parsed(rules_of(old), changes, f"setting of {self.name}")
-        task.settings = replace(old, **values) if isinstance(old, Settings) else {**old, **values}
+        """Return a copy of the task with some settings changed, each given as text or a value."""
+        task = copy.copy(self)
+        values = parsed(rules_of(self.settings), changes, f"setting of {self.name}")
+        if isinstance(self.settings, Settings):
+            task.settings = replace(self.settings, **values)
+        else:
+            task.settings = {**self.settings, **values}
         return task
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
-        """The task's config files by name: "default", and perhaps "paper".
+        """Return the task's config files by name: "default", and perhaps "paper".
 
         Each states only what differs from the encoding's own defaults.
         """
         return {}
 
     def measure(self, champion: Evolved) -> dict[str, float]:
-        """Further figures about a champion, which a result records."""
+        """Return any further measurements of a champion, for the result to record."""
         return {}
 
     def call_with_settings(self, function: Callable, *arguments: object) -> object:
         """Call a user's function, with any of the task's settings that it has an argument for."""
-        named = list(inspect.signature(function).parameters)[len(arguments) :]
-        settings = {name: self.settings[name] for name in self.settings if name in named}
+        parameters = list(inspect.signature(function).parameters)
+        unfilled = parameters[len(arguments) :]
+        settings = {name: self.settings[name] for name in self.settings if name in unfilled}
         return function(*arguments, **settings)

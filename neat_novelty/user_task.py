@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from neat_novelty.base.names import as_bounds, as_labels, as_plain, as_ranges
+from neat_novelty.base.names import as_bounds, parse_labels, parse_ranges, to_builtin
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.user_code import catch_user_errors
 from neat_novelty.errors import InputError
@@ -31,16 +31,18 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _COUNT = Rule(int, 1, 10_000)
-_PLAIN = (bool, int, float, str)
+_SETTING_TYPES = (bool, int, float, str)
 
 
 def as_batch(individuals: Sequence[Any]) -> Any:
-    """Return individuals as a vectorized task takes them. Programs have no form but a list."""
+    """Pack individuals for a vectorized task: as a NetworkBatch, an array or a list of programs."""
     if isinstance(individuals, NetworkBatch | np.ndarray):
         return individuals
     if isinstance(individuals, PackedNetworks) or isinstance(individuals[0], Network):
         return NetworkBatch(individuals)
-    return np.array(individuals) if isinstance(individuals[0], np.ndarray) else list(individuals)
+    if isinstance(individuals[0], np.ndarray):
+        return np.array(individuals)
+    return list(individuals)
 
 
 class Task(BaseTask[Any]):
@@ -86,7 +88,8 @@ class Task(BaseTask[Any]):
     parameters: int | Ranges = 0
     picture: Callable[..., object] | None = None
     kind = "feed-forward"
-    ctrnn = recurrent = False
+    ctrnn = False
+    recurrent = False
     substrate: Substrate | None = None
     primitives: Primitives | None = None
 
@@ -109,68 +112,94 @@ class Task(BaseTask[Any]):
         substrate: Substrate | None = None,
         primitives: Primitives | None = None,
     ) -> None:
-        self.inputs = as_plain(inputs) or as_plain(self.inputs)
-        self.outputs = as_plain(outputs) or as_plain(self.outputs)
-        self.ctrnn, self.recurrent = ctrnn or self.ctrnn, recurrent or self.recurrent
-        self.kind = "ctrnn" if self.ctrnn else "recurrent" if self.recurrent else self.kind
-        self.parameters = as_plain(parameters) or as_plain(self.parameters)
+        # An argument that is left out falls back on the class attribute, which a subclass may set.
+        self.inputs = to_builtin(inputs) or to_builtin(self.inputs)
+        self.outputs = to_builtin(outputs) or to_builtin(self.outputs)
+        self.parameters = to_builtin(parameters) or to_builtin(self.parameters)
+        self.behavior = as_bounds(to_builtin(behavior) or self.behavior)
+        self.ctrnn = ctrnn or self.ctrnn
+        self.recurrent = recurrent or self.recurrent
         self.picture = draw or self.picture
-        self.behavior = as_bounds(as_plain(behavior) or self.behavior)
-        if not (self.picture is None or callable(self.picture)):
-            raise InputError(f"Task's draw must be a function, draw(axes, champion), not {draw!r}")
-        if not (measure is None or callable(measure)):
-            raise InputError(f"Task's measure must be a function of a champion, not {measure!r}")
-        if measure is not None:
-            self.measure = measure  # type: ignore[method-assign, assignment]
-        if self.parameters and (self.inputs or self.outputs or self.primitives):
-            raise InputError("Task evolves one thing: give parameters, or else a network's size")
         self.noisy = self.noisy if noisy is None else bool(noisy)
         self.vectorized = bool(vectorized or self.vectorized)
         self.has_goal = has_goal and self.has_goal
         self.distance = distance or self.distance
-        self.substrate = self.substrate if substrate is None else substrate
-        self.primitives = self.primitives if primitives is None else primitives
+
+        if self.picture is not None and not callable(self.picture):
+            raise InputError(f"Task's draw must be a function, draw(axes, champion), not {draw!r}")
+        if measure is not None:
+            if not callable(measure):
+                raise InputError(
+                    f"Task's measure must be a function of a champion, not {measure!r}"
+                )
+            self.measure = measure  # type: ignore[method-assign, assignment]
+        if self.parameters and (self.inputs or self.outputs or self.primitives):
+            raise InputError("Task evolves one thing: give parameters, or else a network's size")
+
+        if substrate is not None:
+            self.substrate = substrate
+        if primitives is not None:
+            self.primitives = primitives
+        self._choose_representation()
+        self._adopt_function(evaluate)
+        # Reading `shape` reports a bad one now. A subclass may still be setting its attributes.
+        if type(self) is Task:
+            _ = self.shape
+
+    def _choose_representation(self) -> None:
+        """Set the kind of network, and the encodings that can evolve the task's individuals."""
+        if self.ctrnn:
+            self.kind = "ctrnn"
+        elif self.recurrent:
+            self.kind = "recurrent"
+
         if self.primitives is not None:
             self.encodings = ("gp",)
         elif self.parameters:
             self.encodings = ("vector",)
         elif self.substrate is not None:
             self.encodings = ("hyperneat", "ft-neat", "neat")
+
+    def _adopt_function(self, evaluate: Callable[..., Outcome] | None) -> None:
+        """Keep the user's function, and add its keyword arguments to the task's settings."""
         if evaluate is not None:
             self.evaluate = evaluate
-        if type(self).evaluate_population is Task.evaluate_population or evaluate is not None:
-            keywords = keywords_of(getattr(self, "evaluate", None), bool(self.noisy))
-            self.settings = {**self.settings, **keywords}
-        if type(self) is Task:  # a subclass may still be setting its attributes
-            self.shape  # noqa: B018
+        elif type(self).evaluate_population is not Task.evaluate_population:
+            return  # a subclass that overrides `evaluate_population` needs no function
+        function = getattr(self, "evaluate", None)  # a subclass may have it as a method
+        self.settings = {**self.settings, **_find_settings(function, bool(self.noisy))}
 
     @cached_property
     def shape(self) -> Shape:  # type: ignore[override]
+        """Describe the task's individuals, which are programs, vectors or networks."""
         if self.primitives is not None:
             return self.primitives
         if self.parameters:
-            ranges = {} if isinstance(self.parameters, Number) else as_ranges(self.parameters)
+            ranges = {} if isinstance(self.parameters, Number) else parse_ranges(self.parameters)
             count = _COUNT.parse("Task's parameters", len(ranges) or self.parameters)
             return VectorShape(count, ranges)
-        # A subclass may have set these after `__init__`.
-        sides = {"Task's inputs": as_plain(self.inputs), "Task's outputs": as_plain(self.outputs)}
-        if not all(sides.values()):
+
+        # A subclass may have set these after `__init__`. Each is a count or a list of names.
+        inputs = to_builtin(self.inputs)
+        outputs = to_builtin(self.outputs)
+        if not (inputs and outputs):
             raise InputError(
                 "Task needs the network's size, as in Task(evaluate, inputs=3, outputs=2); or "
                 "parameters=N for a vector, or primitives=... for programs"
             )
-        names = [() if isinstance(n, Number) else as_labels(n, what) for what, n in sides.items()]
-        inputs, outputs = (
-            _COUNT.parse(what, len(named) or n) for (what, n), named in zip(sides.items(), names)
-        )
-        return NetworkShape(inputs, outputs, self.kind, self.substrate, Names(*names))
+        input_names = parse_labels(inputs, "Task's inputs")
+        output_names = parse_labels(outputs, "Task's outputs")
+        input_count = _COUNT.parse("Task's inputs", len(input_names) or inputs)
+        output_count = _COUNT.parse("Task's outputs", len(output_names) or outputs)
+        names = Names(input_names, output_names)
+        return NetworkShape(input_count, output_count, self.kind, self.substrate, names)
 
     def draw_champion(self, axes: Axes, champion: Individual) -> None:
-        """Picture a `champion` on these `axes`, with the task's own `draw` if it has one."""
+        """Draw a `champion` on these `axes`, with the task's own `draw` if it has one."""
         if self.picture is None:
             champion.draw(axes)
             return
-        folder = os.getcwd()
+        folder = os.getcwd()  # the user's function may change to another
         try:
             with catch_user_errors("the task's draw"):
                 self.call_with_settings(self.picture, axes, champion.copy())
@@ -198,33 +227,38 @@ class Task(BaseTask[Any]):
                 outcome = evaluate(individual, np.random.default_rng(seed), **settings)
             else:
                 outcome = evaluate(individual, **settings)
-            # A simulator may use the same list or array again.
+            # Copy the behaviour, since a simulator may write to the same list or array again.
             if isinstance(outcome, Outcome) and type(outcome.behavior) is not tuple:
                 behavior, objective, solved, viable = outcome
-                behavior = behavior[:] if type(behavior) is list else copy.copy(behavior)
+                # A list's own `copy` is the faster.
+                behavior = behavior.copy() if type(behavior) is list else copy.copy(behavior)
                 outcome = Outcome(behavior, objective, solved, viable)
             outcomes.append(outcome)
         return outcomes
 
 
-def keywords_of(evaluate: object, noisy: bool) -> dict[str, object]:
-    """The arguments with a plain default, after the individual and a noisy task's generator."""
+def _find_settings(evaluate: object, noisy: bool) -> dict[str, object]:
+    """Return the name and default of each of `evaluate`'s arguments that can be a setting.
+
+    Raise an InputError if it cannot be called with an individual and, if noisy, a generator.
+    """
     if not callable(evaluate):
         raise InputError(f"Task needs a function, evaluate(network), not {evaluate!r}")
     signature = inspect.signature(evaluate)
     try:
-        signature.bind(*range(1 + noisy))
+        placeholders = ["individual", "rng"] if noisy else ["individual"]
+        signature.bind(*placeholders)
     except TypeError:
         raise InputError(
             f"Task cannot call evaluate{signature}: write evaluate(network), or "
             "evaluate(network, rng) with noisy=True, and give any other argument a default"
         ) from None
-    later = list(signature.parameters.values())[1:]
-    if noisy and later and later[0].kind != later[0].KEYWORD_ONLY:
-        second = later.pop(0)
-        if type(second.default) in _PLAIN:
+    others = list(signature.parameters.values())[1:]  # all but the individual
+    if noisy and others and others[0].kind != inspect.Parameter.KEYWORD_ONLY:
+        rng_parameter = others.pop(0)
+        if type(rng_parameter.default) in _SETTING_TYPES:
             raise InputError(
                 f"with noisy=True, evaluate's second argument is given a generator, but it is "
-                f"{second}. Write evaluate(network, rng, {second})."
+                f"{rng_parameter}. Write evaluate(network, rng, {rng_parameter})."
             )
-    return {p.name: p.default for p in later if type(p.default) in _PLAIN}
+    return {each.name: each.default for each in others if type(each.default) in _SETTING_TYPES}

@@ -1,1 +1,1 @@
-"""What every part needs, and that knows no feature: files, settings, text and arguments."""
+"""Helpers that every part of the package uses: files, settings, text and arguments."""

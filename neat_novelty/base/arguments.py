@@ -1,4 +1,4 @@
-"""Reading a command line, with mistakes answered in one line."""
+"""Helpers for argparse that report a mistake on the command line in one line."""
 
 import argparse
 from collections.abc import Callable
@@ -9,14 +9,14 @@ from neat_novelty.errors import InputError
 
 
 class Parser(argparse.ArgumentParser):
-    """An argument parser whose errors are one line."""
+    """This parser raises a one-line InputError where argparse would print its usage and exit."""
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{self.prog}: {message}. See --help.")
 
 
 def checked(rule: Rule) -> Callable[[str], object]:
-    """An argparse `type` that holds an option to a rule."""
+    """Return a function, for argparse's `type=`, that parses an option's text by the rule."""
 
     def convert(text: str) -> object:
         try:

@@ -1,6 +1,7 @@
-"""Config files in neat-python's format, read forgivingly and checked strictly."""
+"""Reading, merging and writing config files, which have neat-python's INI format."""
 
 import configparser
+import re
 from collections.abc import Mapping
 
 from neat_novelty.base.files import Data, require_text
@@ -8,17 +9,44 @@ from neat_novelty.base.rules import Rule
 from neat_novelty.errors import InputError, suggest
 
 Config = dict[str, Data]  # section -> setting -> value, in its own type
-Schema = Mapping[str, Mapping[str, Rule]]
+Schema = Mapping[str, Mapping[str, Rule]]  # section -> setting -> the values that it may take
 
+_COMMENT = re.compile("[#;].*")  # from # or ; to the end of the line; no value holds either sign
 _SECTIONS_OF_2008 = {"[phenotype]", "[genetic]", "[genotype compatibility]"}
 
 
 def parse_config(text: str, source: str, schema: Schema) -> Config:
-    """The settings that a file states. Every section, name and value must fit the schema."""
+    """Return the settings in a config file's text. `source` names the file in any error.
+
+    Every section, name and value must fit the schema.
+    """
+    parser = _parse_ini(text, source)
+    sections = {name.lower(): name for name in schema}
+    config: Config = {}
+    for title in parser.sections():
+        section = sections.get(title.strip().lower())
+        if section is None:
+            hint = suggest(title, schema) or f" The sections are {', '.join(schema)}."
+            raise InputError(f"{source}: unknown section [{title}].{hint}")
+        for name, value_text in parser.items(title):
+            location = f"{source}, [{section}]:"
+            if name not in schema[section]:
+                hint = _suggest_setting(name, section, schema)
+                raise InputError(f"{location} unknown setting {name!r}.{hint}")
+            rule = schema[section][name]
+            value = rule.parse(f"{location} {name}", value_text.strip("\"'"))
+            config.setdefault(section, {})[name] = value
+    if not config:
+        raise InputError(f"{source}: holds no settings. Is it the right file?")
+    return config
+
+
+def _parse_ini(text: str, source: str) -> configparser.ConfigParser:
+    """Return a parser that has read the text's sections, ignoring comments and indentation."""
     require_text(text, source)
     parser = configparser.ConfigParser(interpolation=None, default_section="")
-    # Indentation would make a line continue the one above, and no value holds # or ;
-    lines = [line.partition("#")[0].partition(";")[0].strip() for line in text.splitlines()]
+    # configparser would take an indented line to continue the one above.
+    lines = [_COMMENT.sub("", line).strip() for line in text.splitlines()]
     if _SECTIONS_OF_2008 & {line.lower() for line in lines}:
         raise InputError(
             f"{source}: this is the config format of neat-python from 2008, with sections such as "
@@ -28,40 +56,32 @@ def parse_config(text: str, source: str, schema: Schema) -> Config:
     try:
         parser.read_file(lines, source)
     except configparser.Error as error:
-        raise _syntax_error(error, source) from None
-    sections = {name.lower(): name for name in schema}
-    config: Config = {}
-    for title in parser.sections():
-        section = sections.get(title.strip().lower())
-        if section is None:
-            hint = suggest(title, schema) or f" The sections are {', '.join(schema)}."
-            raise InputError(f"{source}: unknown section [{title}].{hint}")
-        for name, value in parser.items(title):
-            where = f"{source}, [{section}]:"
-            if name not in schema[section]:
-                homes = [f" It belongs in [{s}]." for s in schema if name in schema[s]]
-                hint = homes[0] if homes else suggest(name, schema[section]) or " Remove it."
-                raise InputError(f"{where} unknown setting {name!r}.{hint}")
-            rule = schema[section][name]
-            config.setdefault(section, {})[name] = rule.parse(f"{where} {name}", value.strip("\"'"))
-    if not config:
-        raise InputError(f"{source}: holds no settings. Is it the right file?")
-    return config
+        raise InputError(f"{source}, {_describe_syntax_error(error)}.") from None
+    return parser
 
 
-def _syntax_error(error: configparser.Error, source: str) -> InputError:
+def _describe_syntax_error(error: configparser.Error) -> str:
+    """Return the number of the line that configparser refused, and how to correct that line."""
     if isinstance(error, configparser.MissingSectionHeaderError):
-        line, cause = error.lineno, "comes before any [section]. Start a comment with #"
-    elif isinstance(error, configparser.ParsingError):
-        line, cause = error.errors[0][0], "is not 'name = value'. Start a comment with #"
-    else:
-        name = getattr(error, "option", None) or getattr(error, "section", "")
-        line, cause = getattr(error, "lineno", 0), f"repeats {name!r}. Keep one"
-    return InputError(f"{source}, line {line}: {cause}.")
+        return f"line {error.lineno}: comes before any [section]. Start a comment with #"
+    if isinstance(error, configparser.ParsingError):
+        line_number, _ = error.errors[0]
+        return f"line {line_number}: is not 'name = value'. Start a comment with #"
+    # The errors that remain are for a repeated option and a repeated section.
+    name = getattr(error, "option", None) or getattr(error, "section", "")
+    return f"line {getattr(error, 'lineno', 0)}: repeats {name!r}. Keep one"
+
+
+def _suggest_setting(name: str, section: str, schema: Schema) -> str:
+    """Return a sentence of advice about a setting that the section does not have."""
+    for other_section, rules in schema.items():
+        if name in rules:
+            return f" It belongs in [{other_section}]."
+    return suggest(name, schema[section]) or " Remove it."
 
 
 def layered(*configs: Mapping[str, Mapping[str, object]]) -> Config:
-    """The configs merged, later ones winning."""
+    """Merge the configs into a new one. Where they disagree, the later config wins."""
     merged: Config = {}
     for config in configs:
         for section, values in config.items():
@@ -70,11 +90,12 @@ def layered(*configs: Mapping[str, Mapping[str, object]]) -> Config:
 
 
 def format_config(config: Config) -> str:
-    """The text that `parse_config` reads back to the same config."""
+    """Return the config as text that `parse_config` can read back."""
     lines = []
     for section, values in config.items():
         lines.append(f"[{section}]")
         for name, value in values.items():
-            lines.append(f"{name} = {' '.join(value) if isinstance(value, list) else value}")
+            text = " ".join(value) if isinstance(value, list) else value
+            lines.append(f"{name} = {text}")
         lines.append("")
     return "\n".join(lines)

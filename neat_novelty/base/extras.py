@@ -1,4 +1,4 @@
-"""The package's extras: whether one is installed, and how to get it."""
+"""Checks for the package's optional dependencies (pip's "extras"), and advice on installing."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -6,28 +6,31 @@ from pathlib import Path
 from neat_novelty.base.shell import python
 from neat_novelty.errors import InputError
 
-_EXTRAS = {
+_MODULES_BY_EXTRA = {
     "experiments": ("numba", "scipy", "tqdm", "deap", "cloudpickle"),
     "robots": ("mujoco", "numba", "scipy"),
     "gym": ("gymnasium", "scipy"),
     "cluster": ("distributed", "cloudpickle"),
 }
-_LIMITS = {"robots": " (not for Python 3.10, Intel Macs or ARM Windows)"}
+_PLATFORM_NOTES = {"robots": " (not for Python 3.10, Intel Macs or ARM Windows)"}
 
 
 def has_extra(extra: str) -> bool:
-    return all(find_spec(module) for module in _EXTRAS[extra])
+    """Return whether every module of the extra is installed, without importing any."""
+    return all(find_spec(module) for module in _MODULES_BY_EXTRA[extra])
 
 
-def require_extra(extra: str, what: str) -> None:
+def require_extra(extra: str, feature: str) -> None:
+    """Raise an InputError that says how to install the extra, if it is missing."""
     if not has_extra(extra):
-        needs = f"{what} needs the [{extra}] extra{_LIMITS.get(extra, '')}"
-        raise InputError(f"{needs}: {install_command(extra)}")
+        note = _PLATFORM_NOTES.get(extra, "")
+        raise InputError(f"{feature} needs the [{extra}] extra{note}: {install_command(extra)}")
 
 
 def install_command(extra: str) -> str:
-    """Return the command that adds this extra. Whoever has only the wheel has no clone to name."""
-    if (Path(__file__).parents[2] / "pyproject.toml").exists():
+    """Return the pip command that adds the extra, to a git clone or to an installed wheel."""
+    project_root = Path(__file__).parents[2]
+    if (project_root / "pyproject.toml").exists():
         return f'{python()} -m pip install ".[{extra}]", in the clone'
     # pip finds the package itself installed, and fetches only what the extra adds.
     return f'{python()} -m pip install "neat-novelty[{extra}]"'

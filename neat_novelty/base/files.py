@@ -14,38 +14,47 @@ from neat_novelty.errors import FileError, FileInUse
 
 MEGABYTE = 1 << 20
 _PAUSES = (0.05, 0.1, 0.25, 0.6, 1.0, 0)  # seconds between tries of a file that is in use
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08]")  # those below the tab, which no text file holds
 
 Data = dict[str, Any]  # a JSON object; in a checkpoint, its values may be arrays too
 
 
 def read_bytes(path: str | Path, megabytes: int) -> bytes:
+    """Return a file's bytes. Raise a FileError if it is unreadable, or larger than `megabytes`."""
+    limit = megabytes * MEGABYTE
     try:
         with open(path, "rb") as file:
-            content = file.read(megabytes * MEGABYTE + 1)
+            content = file.read(limit + 1)  # one byte more shows that the file is too large
     except OSError as error:
         raise unreadable(path, error) from None
-    if len(content) > megabytes * MEGABYTE:
+    if len(content) > limit:
         raise FileError(f"{path}: larger than the limit of {megabytes} MB. Is it the right file?")
     return content
 
 
 def read_text(path: str | Path, megabytes: int = 1) -> str:
-    """A file's text. Split it with `splitlines`."""
+    """Return a file's text. Its line endings are left as they are, so use `splitlines`."""
     return decode(read_bytes(path, megabytes))
 
 
 def decode(content: bytes) -> str:
-    return text_of(io.BufferedReader(io.BytesIO(content))).read()
+    """Return bytes as text, in whichever Unicode encoding they have."""
+    file = io.BufferedReader(io.BytesIO(content))
+    return text_of(file).read()
 
 
 def text_of(file: io.BufferedReader) -> TextIO:
-    """UTF-8, UTF-16 or UTF-32, less any byte-order mark. Any other byte becomes U+FFFD."""
-    return io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), "replace", newline="")
+    """Wrap a binary file so that it reads as UTF-8, UTF-16 or UTF-32 text, whichever it holds.
+
+    A byte-order mark is dropped, and an invalid byte becomes the replacement character U+FFFD.
+    """
+    encoding = json.detect_encoding(file.peek(4))  # this works on any text, and not only on JSON
+    return io.TextIOWrapper(file, encoding, errors="replace", newline="")
 
 
 def is_binary(text: str) -> bool:
-    """Whether it starts as a picture, a workbook or a program does, and no text."""
-    return bool(re.search(r"[\x00-\x08]", text[:1000]))
+    """Return whether the text's start shows that it came from a picture, workbook or program."""
+    return bool(_CONTROL_CHARACTER.search(text[:1000]))
 
 
 def require_text(text: str, source: str | Path) -> None:
@@ -72,14 +81,25 @@ def check_writable(path: str | Path) -> None:
 
 
 def try_writing(folder: Path) -> None:
-    """Raises OSError at once. On Windows, `tempfile` would try other names for minutes."""
-    trial = folder / f".{os.urandom(8).hex()}.part"
-    trial.touch(exist_ok=False)
-    trial.unlink()
+    """Create and delete a file in the folder, so as to raise OSError if it is not writable.
+
+    `tempfile` is no use here: on Windows it would go on trying other names for minutes.
+    """
+    probe = folder / _temporary_name()
+    probe.touch(exist_ok=False)
+    probe.unlink()
+
+
+def _temporary_name() -> str:
+    """Return a hidden file name that is random, so that nobody can have left a link under it."""
+    return f".{os.urandom(8).hex()}.part"
 
 
 def patiently(action: Callable[[], object], path: str | Path) -> Any:
-    """Wait a moment for a program that has the file open. A virus scanner soon lets go."""
+    """Return `action()`, retrying for two seconds while another program has the file open.
+
+    That is long enough for a virus scanner to let go.
+    """
     for pause in _PAUSES:
         with suppress(PermissionError):
             return action()
@@ -92,10 +112,12 @@ def patiently(action: Callable[[], object], path: str | Path) -> Any:
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
-    """Yield a temporary name with the same suffix, and rename it to `path` on success."""
+    """Yield a temporary path to write to, and rename that file to `path` on success.
+
+    If `path` is a link, the link is replaced, and the file that it points to is left alone.
+    """
     target = Path(path)
-    # Nobody can have left a link under this name. The rename replaces a link, and not its file.
-    temporary = target.parent / f".{os.urandom(8).hex()}.part{target.suffix}"
+    temporary = target.parent / (_temporary_name() + target.suffix)
     try:
         yield temporary
         patiently(lambda: temporary.replace(target), path)
@@ -112,8 +134,11 @@ def write_text(path: str | Path, text: str) -> None:
 
 
 def stamped(kind: str, version: int, content: Data) -> Data:
+    """Return the content with the two keys that say which of our file formats it is in."""
     return {"format": f"neat-novelty {kind}", "version": version, **content}
 
 
 def write_json(path: str | Path, kind: str, version: int, content: Data) -> None:
-    write_text(path, json.dumps(stamped(kind, version, content), indent=1, allow_nan=False) + "\n")
+    """Write the content as a JSON file that records its kind and its format's version."""
+    text = json.dumps(stamped(kind, version, content), indent=1, allow_nan=False)
+    write_text(path, text + "\n")

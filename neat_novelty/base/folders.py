@@ -14,15 +14,18 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-_LOCK = ".lock"
+_LOCK_FILE = ".lock"
+_MAX_NAME_LENGTH = 80
 
 
-def check_inside(folder: Path, part: Path) -> Path:
-    """Return the sub-folder `folder / part`, unless a link would take our writes elsewhere."""
+def check_inside(folder: Path, subfolder: Path) -> Path:
+    """Return `folder / subfolder`. Raise a FileError if a link would take our writes elsewhere."""
     path = folder
-    for name in part.parts:
-        real, path = path.resolve() / name, path / name
-        if path.is_symlink() or path.resolve() != real:  # the second finds Windows's junctions
+    for name in subfolder.parts:
+        expected = path.resolve() / name
+        path = path / name
+        # A junction on Windows is not a symlink, but it too resolves to somewhere unexpected.
+        if path.is_symlink() or path.resolve() != expected:
             raise FileError(f"{path}: is a link, which is never followed. Put a copy in its place.")
         if path.exists() and not path.is_dir():
             raise FileError(f"{path}: should be a folder of runs. Move it away.")
@@ -33,40 +36,45 @@ def check_inside(folder: Path, part: Path) -> Path:
 def locked(folder: Path) -> Iterator[None]:
     """Keep other processes out of a folder. The system lets go of the lock when ours ends."""
     try:
-        if sys.platform == "win32":  # which cannot lock the folder itself
-            handle = os.open(folder / _LOCK, os.O_CREAT | os.O_RDWR | os.O_TEMPORARY)
+        if sys.platform == "win32":  # Windows cannot lock a folder, so lock a file inside it
+            handle = os.open(folder / _LOCK_FILE, os.O_CREAT | os.O_RDWR | os.O_TEMPORARY)
         else:
             handle = os.open(folder, os.O_RDONLY)
     except OSError as error:
         raise FileError(f"{folder}: cannot be used ({error.strerror}). Check the path.") from None
     try:
-        try:
-            if sys.platform == "win32":
-                msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
-            else:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise FileError(
-                f"{folder}: another process is working in it. Wait for that one, or stop it."
-            ) from None
-        except OSError:
-            pass  # some network disks have no locks, and must still be usable
+        _take_lock(handle, folder)
         yield
     finally:
         os.close(handle)
 
 
+def _take_lock(handle: int, folder: Path) -> None:
+    """Lock an open file or folder without waiting. Raise a FileError if it is locked already."""
+    try:
+        if sys.platform == "win32":
+            msvcrt.locking(handle, msvcrt.LK_NBLCK, 1)
+        else:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        raise FileError(
+            f"{folder}: another process is working in it. Wait for that one, or stop it."
+        ) from None
+    except OSError:
+        pass  # some network disks have no locks, and must still be usable
+
+
 @contextmanager
 def new_folder(path: str | Path | None, name: str) -> Iterator[Path]:
-    """An empty, locked folder for results: `path`, or the first free of runs/name, name-2, ..."""
+    """Yield an empty, locked folder for results: `path`, or else a new one called runs/NAME."""
     try:
-        folder = _free_folder(name) if path is None else Path(path)
+        folder = _make_numbered_folder(name) if path is None else Path(path)
         folder.mkdir(parents=True, exist_ok=True)
         try_writing(folder)
     except OSError as error:
         raise unwritable(path or "runs", error) from None
     with locked(folder):
-        if set(os.listdir(folder)) - {_LOCK}:
+        if any(entry != _LOCK_FILE for entry in os.listdir(folder)):
             raise FileError(
                 f"{folder}: already holds files, and results are never overwritten. "
                 "Name a new or empty folder."
@@ -74,13 +82,17 @@ def new_folder(path: str | Path | None, name: str) -> Iterator[Path]:
         yield folder
 
 
-def _free_folder(name: str) -> Path:
-    stem = "".join(c if c.isalnum() else "-" for c in name)[-80:].strip("-")
+def _make_numbered_folder(name: str) -> Path:
+    """Create and return the first of runs/NAME, runs/NAME-2, ... that does not exist yet."""
+    safe_name = "".join(letter if letter.isalnum() else "-" for letter in name)
+    stem = safe_name[-_MAX_NAME_LENGTH:].strip("-")
     Path("runs").mkdir(exist_ok=True)
+    folder = Path("runs", stem)
     number = 1
     while True:
-        folder = Path("runs", stem if number == 1 else f"{stem}-{number}")
-        with suppress(FileExistsError):
+        try:
             folder.mkdir()
             return folder
-        number += 1
+        except FileExistsError:
+            number += 1
+            folder = Path("runs", f"{stem}-{number}")

@@ -1,4 +1,4 @@
-"""Compiling with numba, so that no compiled code outlives its sources.
+"""Decorators that compile a function with numba, and cache it until its source code changes.
 
 numba checks only the file of the function that it caches, though it builds in whatever that calls
 or reads from other files. So each module gets a cache folder of its own, named by a hash of that
@@ -28,21 +28,28 @@ from neat_novelty.base.files import try_writing
 _PACKAGE = Path(__file__).parents[1]
 # A path on Windows may have 259 characters, and numba adds up to 125 to our folder's.
 _LONGEST_FOLDER = 259 - 125
+# In "from neat_novelty.a import b, c", this finds "neat_novelty.a" and "b, c". Names that are in
+# brackets may run over several lines.
+_IMPORT = re.compile(r"^from (neat_novelty\S*) import (\([^)]*|.*)", re.MULTILINE)
+_NUMBA_CONFIG: Any = numba.config  # type checkers cannot see the settings, which numba adds late
 
 
 def jit(**options: Any) -> Callable[[Callable], Callable]:
-    """`numba.njit` with these options, and a cache wherever one can be written."""
+    """Return `numba.njit` with these options, and with a cache if one can be written."""
     options["no_cfunc_wrapper"] = True  # nothing calls ours from C, and it takes long to compile
 
     def decorate(function: Callable) -> Callable:
-        folder, users = _cache_folder(function.__module__), vars(numba.config)["CACHE_DIR"]
-        vars(numba.config)["CACHE_DIR"] = str(folder or "")  # read only while decorating
+        folder = _cache_folder(function.__module__)
+        # numba reads CACHE_DIR only while it decorates, so the user's value can go back at once.
+        previous_folder = _NUMBA_CONFIG.CACHE_DIR
+        _NUMBA_CONFIG.CACHE_DIR = str(folder or "")
         try:
             compiled = numba.njit(function, cache=folder is not None, **options)
         finally:
-            vars(numba.config)["CACHE_DIR"] = users
-        if saver := getattr(compiled, "_cache", None):  # the disk may fill, or the folder go, later
-            saver._guard_against_spurious_io_errors = lambda: suppress(OSError)
+            _NUMBA_CONFIG.CACHE_DIR = previous_folder
+        # The disk may fill, or the folder be deleted, later: have the cache ignore every OSError.
+        if hasattr(compiled, "_cache"):
+            compiled._cache._guard_against_spurious_io_errors = lambda: suppress(OSError)
         return compiled
 
     return decorate
@@ -51,18 +58,22 @@ def jit(**options: Any) -> Callable[[Callable], Callable]:
 def jit_once(**options: Any) -> Callable[[Callable], Callable]:
     """Compile as `jit` does, but only for the first call's types, which every call must keep to.
 
-    Later calls check no types. numba takes longer to work out that of a generator or a
-    tuple of arrays than a small generation takes to speciate.
+    Later calls check no types. That saves time: numba takes longer to work out the type of a
+    generator or of a tuple of arrays than a small generation takes to speciate.
     """
 
     def decorate(function: Callable) -> Callable:
         dispatcher: Any = jit(**options)(function)
-        compiled = function if dispatcher is function else None  # numba may be switched off
+        compiled = None
+        if dispatcher is function:  # numba is switched off, so there is nothing to compile
+            compiled = function
 
         @wraps(function)
         def call(*arguments: object) -> object:
             nonlocal compiled
-            compiled = compiled or dispatcher.compile(tuple(map(numba.typeof, arguments)))
+            if compiled is None:
+                argument_types = tuple(map(numba.typeof, arguments))
+                compiled = dispatcher.compile(argument_types)
             return compiled(*arguments)
 
         return call
@@ -70,64 +81,79 @@ def jit_once(**options: Any) -> Callable[[Callable], Callable]:
     return decorate
 
 
-def _source(module: str) -> Path | None:
+@cache
+def _read_source(module: str) -> str:
+    """Return the source code of one of our modules, or "" if no module has that name."""
     stem = _PACKAGE.parent / module.replace(".", "/")
-    return next((p for p in (stem.with_suffix(".py"), stem / "__init__.py") if p.is_file()), None)
+    for path in (stem.with_suffix(".py"), stem / "__init__.py"):
+        if path.is_file():
+            return path.read_text(encoding="utf-8")
+    return ""
 
 
 @cache
-def _read(module: str) -> tuple[str, list[str]]:
-    """A module's text, and what it imports from this package, which may be modules."""
-    path = _source(module)
-    text = path.read_text(encoding="utf-8") if path else ""
-    found = re.findall(r"^from (neat_novelty\S*) import (\([^)]*|.*)", text, re.MULTILINE)
-    names = [f"{home}.{name}" for home, names in found for name in re.findall(r"\w+", names)]
-    return text, [home for home, _ in found] + names
+def _find_imports(module: str) -> list[str]:
+    """Return the dotted names that a module imports from this package. Some may be modules."""
+    imports = []
+    for parent, names in _IMPORT.findall(_read_source(module)):
+        imports.append(parent)
+        imports += [f"{parent}.{name}" for name in re.findall(r"\w+", names)]
+    return imports
 
 
-def _hashed(text: str, length: int) -> str:
+def _read_all_sources(module: str) -> str:
+    """Return the source code of a module and of all of ours that it imports, however indirectly."""
+    modules = [module]
+    for importer in modules:  # the list grows as we go, which makes this a breadth-first search
+        for imported in _find_imports(importer):
+            if imported not in modules:
+                modules.append(imported)
+    return "".join(map(_read_source, modules))
+
+
+def _short_hash(text: str, length: int) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
-
-
-def _sources(module: str) -> str:
-    seen = [module]
-    for name in seen:
-        seen += [other for other in dict.fromkeys(_read(name)[1]) if other not in seen]
-    return "".join(_read(name)[0] for name in seen)
 
 
 @cache
 def _cache_folder(module: str) -> Path | None:
-    """In the first place that fits and can be written, with those of other sources removed."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-    users = Path(home or os.path.expanduser("~/.cache"), "neat-novelty")
-    stem = _hashed(f"{_PACKAGE} {module}", 6)  # several installs may share the user's cache
-    name = f"{stem}-{_hashed(_sources(module), 8)}"
-    for root in os.environ.get("NUMBA_CACHE_DIR"), _PACKAGE / "__pycache__", users:
-        folder = Path(root or "", name)
-        if folder.is_absolute() and len(str(folder)) <= _LONGEST_FOLDER:
-            with suppress(OSError):
-                folder.mkdir(parents=True, exist_ok=True)
-                try_writing(folder)
-                for stale in set(folder.parent.glob(f"{stem}-*")) - {folder}:
-                    shutil.rmtree(stale, ignore_errors=True)
-                return folder
+    """Create and return the folder for a module's compiled code, or None if nowhere is writable.
+
+    Folders that were made for earlier versions of the module's source code are deleted.
+    """
+    system_cache = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    user_cache = Path(system_cache or os.path.expanduser("~/.cache"), "neat-novelty")
+    module_hash = _short_hash(f"{_PACKAGE} {module}", 6)  # several installs may share one cache
+    source_hash = _short_hash(_read_all_sources(module), 8)
+    for root in (os.environ.get("NUMBA_CACHE_DIR", ""), _PACKAGE / "__pycache__", user_cache):
+        folder = Path(root, f"{module_hash}-{source_hash}")
+        if not folder.is_absolute() or len(str(folder)) > _LONGEST_FOLDER:
+            continue
+        with suppress(OSError):  # then try the next root
+            folder.mkdir(parents=True, exist_ok=True)
+            try_writing(folder)
+            for version in folder.parent.glob(f"{module_hash}-*"):
+                if version != folder:
+                    shutil.rmtree(version, ignore_errors=True)
+            return folder
     return None
 
 
-class _Notice(event.Listener):
-    """Says once why nothing seems to happen. Loading from a cache is not compiling."""
+class _CompilingNotice(event.Listener):
+    """This tells the user, once, that the pause is for compiling. A cached function is silent."""
 
     said = False
 
-    def on_start(self, compiling: event.Event) -> None:
-        if not self.said and compiling.data["dispatcher"].__module__.startswith("neat_novelty"):
+    def on_start(self, compilation: event.Event) -> None:
+        """Print the notice, the first time that numba compiles a function of this package."""
+        module = compilation.data["dispatcher"].__module__
+        if not self.said and module.startswith("neat_novelty"):
             self.said = True
             print("First use: compiling, which takes some seconds.", file=sys.stderr)
 
-    def on_end(self, compiling: event.Event) -> None:
-        pass
+    def on_end(self, compilation: event.Event) -> None:
+        """Do nothing. numba requires every listener to have this method."""
 
 
-NOTICE = _Notice()
+NOTICE = _CompilingNotice()
 event.register("numba:compile", NOTICE)

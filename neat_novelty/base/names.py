@@ -1,6 +1,11 @@
-"""The names and bounds that a user gives to inputs, outputs, parameters and behaviours."""
+"""Checks for the names and bounds that a user gives to inputs, outputs, parameters and behaviours.
+
+In each function, `subject` says which argument is being checked, to begin an error's message.
+"""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from numbers import Number
 from typing import Any
 
 from neat_novelty.base.numbers import LARGEST
@@ -8,68 +13,86 @@ from neat_novelty.base.rules import is_listing
 from neat_novelty.errors import InputError
 
 
-def as_plain(given: Any) -> Any:
-    """Return a count or some names as Python's own number or list. Anything else stays as it is."""
-    if isinstance(given, range):
-        return [str(label) for label in given]
-    if hasattr(given, "tolist"):  # an array, or one of NumPy's numbers
-        return given.tolist()
-    return list(given) if is_listing(given) else given
+def to_builtin(value: Any) -> Any:
+    """Convert a count or a sequence of names to a built-in number or list. Leave anything else."""
+    if isinstance(value, range):
+        return [str(label) for label in value]
+    if hasattr(value, "tolist"):  # an array, or one of NumPy's numbers
+        return value.tolist()
+    return list(value) if is_listing(value) else value
 
 
-def as_labels(given: Any, what: str) -> tuple[str, ...]:
-    """Return the names of a network's inputs or outputs, which may be classes 0, 1, 2 and so on."""
-    # Other numbers are refused, as a shape such as (4,) would silently give one input.
-    if isinstance(given, list) and list(map(str, given)) == as_plain(range(len(given))):
-        given = range(len(given))
-    return as_names(given, what, ", or a count")
+def parse_labels(value: Any, subject: str) -> tuple[str, ...]:
+    """Return the names of a network's inputs or outputs, or () if the value is just a count."""
+    if isinstance(value, Number):
+        return ()
+    # The classes 0, 1, 2, ... may serve as names. Other numbers are refused, as a shape such as
+    # (4,) would silently give one input.
+    if isinstance(value, list):
+        class_numbers = [str(number) for number in range(len(value))]
+        if [str(label) for label in value] == class_numbers:
+            value = class_numbers
+    return _parse_names(value, subject, ", or a count")
 
 
-def as_names(given: object, what: str, otherwise: str = "") -> tuple[str, ...]:
-    given = as_plain(given)
-    if isinstance(given, set | frozenset):
-        raise InputError(f"{what} is a set, which has no order. Give the names as a list: [...]")
-    names = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (None,)
-    if not all(isinstance(name, str) and name.strip() and name.isprintable() for name in names):
-        raise InputError(f"{what} must be a list of names{otherwise}, not {given!r:.60}")
+def _parse_names(value: Any, subject: str, alternative: str = "") -> tuple[str, ...]:
+    """Return a sequence of distinct names as a tuple, or raise an InputError.
+
+    `alternative` tells the user what else they may give in place of names.
+    """
+    value = to_builtin(value)
+    if isinstance(value, set | frozenset):
+        raise InputError(f"{subject} is a set, which has no order. Give the names as a list: [...]")
+    is_sequence = isinstance(value, Iterable) and not isinstance(value, str)
+    names = tuple(value) if is_sequence else ()
+    if not is_sequence or not all(map(_is_name, names)):
+        raise InputError(f"{subject} must be a list of names{alternative}, not {value!r:.60}")
     if len(set(names)) < len(names):
-        raise InputError(f"{what} has a name twice. Give each its own.")
+        raise InputError(f"{subject} has a name twice. Give each its own.")
     return tuple(map(str, names))
 
 
-def as_range(given: Any, what: str) -> tuple[float, float]:
-    if isinstance(given, range) and given:
-        given = (given[0], given[-1])
-    try:
-        low, high = (0, 0) if isinstance(given, str | set) else map(float, given)
-    except (TypeError, ValueError, OverflowError):
-        low = high = 0
-    if not 0 < high - low < LARGEST:
-        raise InputError(
-            f"{what} needs two finite bounds (below 1e150), the lower first, as in (-10, 10), "
-            f"not {given!r:.60}"
-        )
-    return low, high
+def _is_name(value: object) -> bool:
+    return isinstance(value, str) and value.strip() != "" and value.isprintable()
+
+
+def _parse_range(value: Any, subject: str) -> tuple[float, float]:
+    """Return a pair of numbers, or the ends of a `range`, as (low, high). Refuse anything else."""
+    if isinstance(value, range) and value:
+        value = (value[0], value[-1])
+    if not isinstance(value, str | set):
+        with suppress(TypeError, ValueError, OverflowError):  # the error below explains these
+            low, high = map(float, value)
+            if 0 < high - low < LARGEST:
+                return low, high
+    raise InputError(
+        f"{subject} needs two finite bounds (below 1e150), the lower first, as in (-10, 10), "
+        f"not {value!r:.60}"
+    )
 
 
 def as_bounds(
-    behavior: object, what: str = "Task's behavior"
+    behavior: object, subject: str = "Task's behavior"
 ) -> dict[str, tuple[float, float] | None]:
-    """From a list of names, or a dict of each name's (low, high)."""
-    otherwise = ', or a dict with bounds such as {"x": (-5, 5)}'
-    bounds = dict.fromkeys(as_names(behavior, what, otherwise))
-    for name, given in behavior.items() if isinstance(behavior, Mapping) else ():
-        if given is not None:
-            bounds[name] = as_range(given, f"{what} {name!r}")
+    """Return the (low, high) of each of a behaviour's numbers by name, or None where it has none.
+
+    `behavior` is either a list of names, or a dict from each name to its bounds.
+    """
+    names = _parse_names(behavior, subject, ', or a dict with bounds such as {"x": (-5, 5)}')
+    bounds: dict = dict.fromkeys(names, None)
+    if isinstance(behavior, Mapping):
+        for name, pair in behavior.items():
+            if pair is not None:
+                bounds[name] = _parse_range(pair, f"{subject} {name!r}")
     return bounds
 
 
-def as_ranges(parameters: object) -> dict[str, tuple[float, float]]:
-    """From a dict of each parameter's (low, high)."""
+def parse_ranges(parameters: object) -> dict[str, tuple[float, float]]:
+    """Check and return a dict from each parameter's name to its (low, high)."""
     if not (isinstance(parameters, Mapping) and all(isinstance(key, str) for key in parameters)):
         raise InputError(
             'parameters must be a count, or a dict of names and ranges such as {"kp": (0, 10)}, '
             f"not {parameters!r:.60}"
         )
-    names = as_names(list(parameters), "The keys of parameters")
-    return {name: as_range(parameters[name], f"The parameter {name!r}") for name in names}
+    names = _parse_names(list(parameters), "The keys of parameters")
+    return {name: _parse_range(parameters[name], f"The parameter {name!r}") for name in names}

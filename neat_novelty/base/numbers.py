@@ -1,4 +1,4 @@
-"""Numbers that come from users' code: as checked arrays, and as ranks, which have no scale."""
+"""Turning the numbers that users' code returns into checked arrays, and ranking numbers."""
 
 import reprlib
 from collections.abc import Sequence
@@ -10,82 +10,99 @@ from neat_novelty.errors import TaskError
 
 LONGEST_BEHAVIOR = 10_000
 LARGEST = 1e150  # so that squares stay finite
+_NUMERIC_KINDS = "biuf"  # NumPy's letters for bool, int, unsigned int and float
 
 
-def check_length(length: int, before: int, where: str = "") -> None:
-    if length != before:
+def check_length(length: int, previous_length: int, location: str = "") -> None:
+    """Raise a TaskError, which starts with `location`, if a behaviour's length has changed."""
+    if length != previous_length:
         raise TaskError(
-            f"{where}the behavior's length changed from {before} to {length}. Every behavior must "
-            "have the same length: pad the short ones, or start a new run if you meant to change "
-            "it."
+            f"{location}the behavior's length changed from {previous_length} to {length}. Every "
+            "behavior must have the same length: pad the short ones, or start a new run if you "
+            "meant to change it."
         )
 
 
-def _numbers(values: object, may_fail: bool = False) -> np.ndarray | None:
-    """The values as an array of floats, if that is what they are."""
+def _to_floats(values: object, allow_minus_inf: bool = False) -> np.ndarray | None:
+    """Return the values as an array of floats, or None unless they are all finite numbers."""
     try:
         array = np.array(values)
     except (ValueError, TypeError, RuntimeError):
         return None
-    if array.dtype.kind not in "biuf":
+    if array.dtype.kind not in _NUMERIC_KINDS:
         return None
     array = array.astype(float, copy=False)
     if not array.size:
         return array
     finite = np.abs(array) <= LARGEST
-    if np.count_nonzero(finite) == array.size:  # a third of the time of `all`, on few numbers
+    if np.count_nonzero(finite) == array.size:  # on few numbers, three times as fast as `all`
         return array
-    return array if may_fail and (finite | (array == -np.inf)).all() else None
+    if allow_minus_inf and (finite | (array == -np.inf)).all():
+        return array
+    return None
 
 
 def as_behaviors(behaviors: Sequence[object] | np.ndarray, shortest: int = 1) -> np.ndarray:
-    """One row for each behaviour."""
+    """Return the behaviours as a float array with one row each, or raise a TaskError."""
     if not len(behaviors):
         raise TaskError("there are no behaviors to score")
-    array = _numbers(behaviors)
-    if array is None:  # find the culprit
-        rows: list[np.ndarray] = []
-        for behavior in behaviors:
-            row = _numbers(behavior)
-            if row is None:
-                raise TaskError(
-                    f"a behavior must be finite numbers (below 1e150), not {reprlib.repr(behavior)}"
-                )
-            rows.append(row.ravel())
-            check_length(row.size, rows[0].size)
-        array = np.array(rows)
-    array = array.reshape(len(behaviors), array[0].size)
-    if not shortest <= array.shape[1] <= LONGEST_BEHAVIOR:
-        raise TaskError(
-            f"a behavior must have 1 to {LONGEST_BEHAVIOR:,} numbers, not {array.shape[1]:,}"
-        )
-    return array
+    array = _to_floats(behaviors)
+    if array is None:
+        array = _convert_one_by_one(behaviors)
+    length = array[0].size
+    if not shortest <= length <= LONGEST_BEHAVIOR:
+        raise TaskError(f"a behavior must have 1 to {LONGEST_BEHAVIOR:,} numbers, not {length:,}")
+    return array.reshape(len(behaviors), length)
 
 
-def _column(values: Sequence[object], field: str, expected: str, may_fail: bool) -> np.ndarray:
-    array = _numbers(values, may_fail)
-    if array is None or array.ndim != 1:
-        culprit = next(v for v in values if (one := _numbers(v, may_fail)) is None or one.ndim)
-        raise TaskError(f"{field} must be {expected}, not {reprlib.repr(culprit)}")
-    return array
+def _convert_one_by_one(behaviors: Sequence[object] | np.ndarray) -> np.ndarray:
+    """Flatten each behaviour into a row of an array. This is slow, but can name a bad behaviour."""
+    rows = []
+    for behavior in behaviors:
+        row = _to_floats(behavior)
+        if row is None:
+            raise TaskError(
+                f"a behavior must be finite numbers (below 1e150), not {reprlib.repr(behavior)}"
+            )
+        rows.append(row.ravel())
+        check_length(row.size, rows[0].size)
+    return np.array(rows)
+
+
+def _to_column(
+    values: Sequence[object], field: str, expected: str, allow_minus_inf: bool = False
+) -> np.ndarray:
+    """Return the values as a flat array of floats, or raise a TaskError for the first bad one."""
+    array = _to_floats(values, allow_minus_inf)
+    if array is not None and array.ndim == 1:
+        return array
+    for value in values:
+        number = _to_floats(value, allow_minus_inf)
+        if number is None or number.ndim > 0:
+            break  # this value is the culprit
+    raise TaskError(f"{field} must be {expected}, not {reprlib.repr(value)}")
 
 
 def as_objectives(values: Sequence[object]) -> np.ndarray:
-    return _column(values, "objective", "one finite number (or -inf, for a failed trial)", True)
+    """Return a generation's objectives as an array of floats, or raise a TaskError."""
+    expected = "one finite number (or -inf, for a failed trial)"
+    return _to_column(values, "objective", expected, allow_minus_inf=True)
 
 
 def as_flags(values: Sequence[object], field: str) -> np.ndarray:
-    with suppress(ValueError, TypeError, RuntimeError):  # these are explained below
+    """Return truth values, or zeros and ones, as a boolean array. `field` names them in errors."""
+    with suppress(ValueError, TypeError, RuntimeError):  # the checks below explain these
         flags = np.array(values)
         if flags.dtype == bool and flags.ndim == 1:
             return flags
-    array = _column(values, field, "True or False", False)
-    odd = array[(array != 0) & (array != 1)]
-    if len(odd):
-        raise TaskError(f"{field} must be True or False, not {odd[0]}")
+    array = _to_column(values, field, "True or False")
+    invalid = array[(array != 0) & (array != 1)]
+    if len(invalid):
+        raise TaskError(f"{field} must be True or False, not {invalid[0]}")
     return array == 1
 
 
 def ranks(values: np.ndarray) -> np.ndarray:
-    """The share of the values that each beats, so that equals get the same."""
-    return np.sort(values).searchsorted(values) / len(values)
+    """Return, for each value, the share of the values that are smaller. Equal values tie."""
+    smaller_counts = np.sort(values).searchsorted(values)
+    return smaller_counts / len(values)

@@ -1,98 +1,114 @@
-"""The generators of random numbers that users' code shares with the rest of a program."""
+"""Seeding the random generators that users' code draws on, and restoring them afterwards."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-_NUMPY: Any = np.random  # its type stubs lack get_bit_generator and set_bit_generator
-_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+_NUMPY_RANDOM: Any = np.random  # its type stubs lack get_bit_generator and set_bit_generator
+_GENERATOR_TYPES = (random.Random, np.random.Generator, np.random.RandomState)
+_LEGACY_SEED_LIMIT = 2**32 - 5  # a prime; NumPy's RandomState takes only seeds of 32 bits
 
 
-class Source(NamedTuple):
-    """A generator, whichever library's."""
+class _Adapter(NamedTuple):
+    """An adapter gives one interface to the random generators of Python and of NumPy."""
 
     seed: Callable[[int], object]
     draw: Callable[[], float]
-    state: Callable[[], Any]
-    restore: Callable[[Any], object]
+    get_state: Callable[[], Any]
+    set_state: Callable[[Any], object]
 
     def drawn_on_since(self, seed: int) -> bool:
-        """Since it was given this seed. Reading its state would take ten times as long."""
-        following = self.draw()
+        """Return whether a number has been drawn since the generator was given this seed."""
+        # If none has, its next number is the seed's first. Comparing states is ten times as slow.
+        next_number = self.draw()
         self.seed(seed)
-        return following != self.draw()
+        first_number = self.draw()
+        return next_number != first_number
 
 
-def _source(generator: Any) -> Source:
+def _adapt(generator: Any) -> _Adapter:
+    """Return an adapter for a random generator, or for the module `random` or `numpy.random`."""
     if isinstance(generator, np.random.Generator):
-        bits = generator.bit_generator
-        restore = partial(setattr, bits, "state")
-        return Source(
-            lambda seed: restore(type(bits)(seed).state),
-            generator.random,
-            lambda: bits.state,
-            restore,
+        bit_generator = generator.bit_generator
+
+        def set_state(state: Any) -> None:
+            bit_generator.state = state
+
+        def reseed(seed: int) -> None:
+            # A Generator has no `seed` method, so copy the state of a new one of the same class.
+            bit_generator.state = type(bit_generator)(seed).state
+
+        return _Adapter(reseed, generator.random, lambda: bit_generator.state, set_state)
+    if hasattr(generator, "get_state"):  # NumPy's older interface, RandomState
+        return _Adapter(
+            seed=lambda seed: generator.seed(seed % _LEGACY_SEED_LIMIT),
+            draw=generator.random,
+            get_state=lambda: generator.get_state(legacy=False),
+            set_state=generator.set_state,
         )
-    if hasattr(generator, "get_state"):
-        state = partial(generator.get_state, legacy=False)
-        return Source(
-            lambda seed: generator.seed(seed % (2**32 - 5)),
-            generator.random,
-            state,
-            generator.set_state,
-        )
-    return Source(generator.seed, generator.random, generator.getstate, generator.setstate)
+    return _Adapter(generator.seed, generator.random, generator.getstate, generator.setstate)
 
 
-def _set_numpy_aside() -> np.random.BitGenerator:
-    """Copying the global generator's state takes as long as several evaluations of a small task."""
-    callers = _NUMPY.get_bit_generator()
-    _NUMPY.set_bit_generator(_STAND_IN)
-    return callers
+def _swap_out_numpy_generator() -> np.random.BitGenerator:
+    """Replace NumPy's global generator with a stand-in, and return the original, untouched.
+
+    Copying its state instead would take as long as several evaluations of a small task.
+    """
+    original = _NUMPY_RANDOM.get_bit_generator()
+    _NUMPY_RANDOM.set_bit_generator(_STAND_IN)
+    return original
 
 
 _STAND_IN = np.random.MT19937(0)
-_GLOBAL_SOURCES = (
-    _source(random),
-    _source(np.random)._replace(state=_set_numpy_aside, restore=_NUMPY.set_bit_generator),
+_GLOBAL_GENERATORS = (
+    _adapt(random),
+    _adapt(np.random)._replace(
+        get_state=_swap_out_numpy_generator, set_state=_NUMPY_RANDOM.set_bit_generator
+    ),
 )
 
 
-def _shared_sources(owner: object, function: object) -> list[Source]:
-    """The two global generators, and any that an object or a function keeps for itself."""
-    names = getattr(function, "__globals__", {})
-    kept = [value for value in names.values() if isinstance(value, _GENERATORS)]
-    for holder in owner, getattr(function, "__self__", function):
-        kept += getattr(holder, "__dict__", {}).values()
-    kept += getattr(function, "__defaults__", None) or ()
-    for cell in getattr(function, "__closure__", None) or ():
-        with suppress(ValueError):  # an empty cell
-            kept.append(cell.cell_contents)
-    own = {id(value): value for value in kept if isinstance(value, _GENERATORS)}.values()
-    return [*_GLOBAL_SOURCES, *(_source(g) for g in own if not isinstance(g, random.SystemRandom))]
+def _find_generators(owner: object, function: object) -> list[_Adapter]:
+    """Return the two global generators, and any that the owner or the function has of its own."""
+    # `function` may be any callable, so each of its attributes here may be missing.
+    module_variables = getattr(function, "__globals__", {}).values()
+    candidates = [value for value in module_variables if isinstance(value, _GENERATOR_TYPES)]
+    instance = getattr(function, "__self__", function)  # a method's object, or a callable object
+    for holder in (owner, instance):
+        candidates += getattr(holder, "__dict__", {}).values()
+    candidates += getattr(function, "__defaults__", None) or ()
+    for cell in getattr(function, "__closure__", None) or ():  # an enclosing function's variables
+        with suppress(ValueError):  # the variable has no value yet
+            candidates.append(cell.cell_contents)
+
+    adapters = {}  # by id, so that a generator that was found twice counts once
+    for value in candidates:
+        # A SystemRandom cannot be seeded.
+        if isinstance(value, _GENERATOR_TYPES) and not isinstance(value, random.SystemRandom):
+            adapters[id(value)] = _adapt(value)
+    return [*_GLOBAL_GENERATORS, *adapters.values()]
 
 
 @contextmanager
-def _put_back(sources: Sequence[Source]) -> Iterator[None]:
-    """Afterwards, each source is as it was."""
-    states = [source.state() for source in sources]
+def _restoring(generators: Sequence[_Adapter]) -> Iterator[None]:
+    """Save each generator's state, and restore it when the `with` block ends."""
+    states = [generator.get_state() for generator in generators]
     try:
         yield
     finally:
-        for source, state in zip(sources, states):
-            source.restore(state)
+        for generator, state in zip(generators, states):
+            generator.set_state(state)
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Within this, the two global generators start from the seed."""
-    with _put_back(_GLOBAL_SOURCES):
-        for source in _GLOBAL_SOURCES:
-            source.seed(seed)
+    """Seed the global generators of Python and NumPy for a `with` block, and then restore them."""
+    with _restoring(_GLOBAL_GENERATORS):
+        for generator in _GLOBAL_GENERATORS:
+            generator.seed(seed)
         yield
 
 
@@ -100,18 +116,20 @@ class SharedGenerators:
     """These are the generators that a user's function can reach. Use them within `set_aside`."""
 
     def __init__(self, owner: object, function: object) -> None:
-        self._find = partial(_shared_sources, owner, function)
-        self._sources: list[Source] = []
+        self._owner = owner
+        self._function = function
+        self._generators: list[_Adapter] = []
 
     def set_aside(self) -> AbstractContextManager[None]:
-        """Afterwards, each generator is as it was."""
-        self._sources = self._find()  # a function may have made another since
-        return _put_back(self._sources)
+        """Return a context manager that restores every generator's state when its block ends."""
+        # Look again each time, since the function may have made another generator.
+        self._generators = _find_generators(self._owner, self._function)
+        return _restoring(self._generators)
 
     def seed(self, seed: int) -> None:
-        for source in self._sources:
-            source.seed(seed)
+        for generator in self._generators:
+            generator.seed(seed)
 
     def drawn_on_since(self, seed: int) -> bool:
-        """Return whether any has been drawn on since they were all given this seed."""
-        return any(source.drawn_on_since(seed) for source in self._sources)
+        """Return whether any generator has been drawn on since they were all given this seed."""
+        return any(generator.drawn_on_since(seed) for generator in self._generators)

@@ -1,25 +1,26 @@
-"""The values that a setting or an option may take, given as text or as themselves."""
+"""Rules that say which values a setting or an option may take, and parse a value to fit."""
 
 import math
 from collections.abc import Collection, Mapping
+from configparser import ConfigParser
 from dataclasses import dataclass
 from typing import Any
 
 from neat_novelty.errors import InputError
 
-_TRUTH = {"true": True, "yes": True, "on": True, "1": True}
-_TRUTH |= {"false": False, "no": False, "off": False, "0": False}
+_BOOLEANS = ConfigParser.BOOLEAN_STATES  # "true", "yes", "on" and "1", and their opposites
 
 
 def is_listing(value: object) -> bool:
-    """Return whether it holds items in order, as a list, an array or a dict's keys do."""
+    """Return whether the value holds items in order, as a list, an array or a dict's keys do."""
     if isinstance(value, str | bytes | Mapping | set | frozenset):
         return False
+    # A NumPy array with no dimensions passes for a collection, but is a single number.
     return isinstance(value, Collection) and getattr(value, "ndim", 1) > 0
 
 
-def _whole_number(text: str) -> int:
-    """Read "1000", and also "1e3" or "1000.0". Raises ValueError for any other number."""
+def _parse_whole_number(text: str) -> int:
+    """Parse "1000", and also "1e3" or "1000.0". Raise ValueError for any other number."""
     try:
         return int(text)  # first, since a float would round a long seed
     except ValueError:
@@ -31,7 +32,7 @@ def _whole_number(text: str) -> int:
 
 @dataclass(frozen=True)
 class Rule:
-    """The values that a setting may take."""
+    """A rule says which values a setting may take."""
 
     kind: type  # bool, int, float, str, or list (of words)
     low: float = -math.inf
@@ -41,7 +42,7 @@ class Rule:
     help: str = ""
 
     def parse(self, name: str, value: Any) -> Any:
-        """The value, given as text or as itself, in its own type. Raises InputError."""
+        """Convert a value, or its text, to the rule's type. Raise InputError if it does not fit."""
         text = " ".join(map(str, value)) if is_listing(value) else str(value).strip()
         if self.optional and text.lower() == "none":
             return None
@@ -51,34 +52,44 @@ class Rule:
             raise InputError(f"{name} {self.complaint(text)}") from None
 
     def complaint(self, text: str) -> str:
+        """Return the reason for refusing the text, as in "must be a number, not 'x'"."""
         return f"must be {self.expected()}, not {text[:60]!r}"
 
     def _convert(self, text: str) -> object:
+        """Return the value that the text stands for, or raise a built-in error if there is none."""
         if self.kind is bool:
-            return _TRUTH[text.lower()]
+            return _BOOLEANS[text.lower()]
         if self.kind in (int, float):
-            number = _whole_number(text) if self.kind is int else float(text)
+            number = _parse_whole_number(text) if self.kind is int else float(text)
             if not (math.isfinite(number) and self.low <= number <= self.high):
                 raise ValueError
             return number
         if not self.choices:
             return text
-        words = text.lower().replace(",", " ").split() if self.kind is list else [text.lower()]
-        if not words or not set(words) <= set(self.choices):
-            raise ValueError
-        return words if self.kind is list else words[0]
+        text = text.lower()
+        if self.kind is list:
+            words = text.replace(",", " ").split()
+            if words and set(words).issubset(self.choices):
+                return words
+        elif text in self.choices:
+            return text
+        raise ValueError
 
     def expected(self) -> str:
+        """Describe the allowed values, as in "a whole number from 1 to 10"."""
         if self.kind is bool:
             return "true or false"
         if self.choices:
-            return f"{'some' if self.kind is list else 'one'} of {', '.join(self.choices)}"
-        noun = "a whole number" if self.kind is int else "a number"
+            how_many = "some" if self.kind is list else "one"
+            return f"{how_many} of {', '.join(self.choices)}"
+        phrase = "a whole number" if self.kind is int else "a number"
         if self.high < math.inf:
-            noun += f" from {self.low:,} to {self.high:,}"
+            phrase += f" from {self.low:,} to {self.high:,}"
         elif self.low > -math.inf:
-            noun += f" of at least {self.low:,}"
-        return noun + (" or none" if self.optional else "")
+            phrase += f" of at least {self.low:,}"
+        if self.optional:
+            phrase += " or none"
+        return phrase
 
 
 SHARE = Rule(float, 0, 1)

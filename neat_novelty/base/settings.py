@@ -13,7 +13,7 @@ from neat_novelty.base.rules import Rule
 from neat_novelty.errors import InputError, unknown
 
 _Value = TypeVar("_Value")
-_Part = TypeVar("_Part", bound="Settings")
+_Subclass = TypeVar("_Subclass", bound="Settings")
 
 
 def setting(
@@ -23,35 +23,43 @@ def setting(
     high: float = math.inf,
     choices: tuple[str, ...] = (),
 ) -> _Value:
-    """A field of a `Settings` dataclass. Its type comes from its annotation."""
-    limits = {"low": low, "high": high, "choices": choices, "help": help}
-    return field(default=default, metadata=limits)
+    """Declare a field of a `Settings` dataclass. Its type comes from its annotation."""
+    rule_arguments = {"low": low, "high": high, "choices": choices, "help": help}
+    return field(default=default, metadata=rule_arguments)
 
 
 @dataclass(frozen=True)
 class Settings(Mapping[str, Any]):
-    """One part's settings, which config files, `--set`, `--help` and the reference all draw on."""
+    """Subclass this to declare a group of settings. An instance also works as a read-only dict.
+
+    Config files, `--set`, `--help` and the reference all draw on these declarations.
+    """
 
     section: ClassVar[str] = ""  # of a config file; a task's settings have none
 
     @classmethod
     @cache
     def rules(cls) -> dict[str, Rule]:
-        rules, hints = {}, get_type_hints(cls)
+        """Return each setting's rule, made from its annotation and its `setting(...)` call."""
+        annotations = get_type_hints(cls)
+        rules = {}
         for entry in fields(cls):
-            kind, *or_none = get_args(hints[entry.name]) or [hints[entry.name]]
-            rules[entry.name] = Rule(kind, optional=bool(or_none), **entry.metadata)
+            annotation = annotations[entry.name]
+            union_members = get_args(annotation)  # (int, NoneType) for `int | None`; () for `int`
+            kind = union_members[0] if union_members else annotation
+            rules[entry.name] = Rule(kind, optional=len(union_members) > 1, **entry.metadata)
         return rules
 
     @classmethod
-    def read(cls: type[_Part], config: Mapping[str, Data]) -> _Part:
-        """This part's settings in a checked config."""
-        stated = config.get(cls.section, {})
-        return cls(**{name: stated[name] for name in cls.rules() if name in stated})
+    def read(cls: type[_Subclass], config: Mapping[str, Data]) -> _Subclass:
+        """Take these settings from a checked config. Those that it lacks keep their defaults."""
+        section = config.get(cls.section, {})
+        values = {name: section[name] for name in cls.rules() if name in section}
+        return cls(**values)
 
     @classmethod
-    def with_implied(cls, usual: Data, stated: Data) -> Data:
-        """The settings that a user stated, and any others that those call for."""
+    def with_implied(cls, defaults: Data, stated: Data) -> Data:
+        """Return the settings that a user stated. A subclass may add others that those imply."""
         return stated
 
     def __getitem__(self, name: str) -> Any:
@@ -65,24 +73,25 @@ class Settings(Mapping[str, Any]):
 
 
 def rules_of(settings: Mapping[str, object]) -> dict[str, Rule]:
-    """In a plain dict, each setting keeps the type that it has."""
+    """Return each setting's rule. In an ordinary dict, a setting must keep its value's type."""
     if isinstance(settings, Settings):
         return settings.rules()
     return {name: Rule(type(value)) for name, value in settings.items()}
 
 
-def parsed(rules: Mapping[str, Rule], stated: Mapping[str, object], what: str = "setting") -> Data:
-    """Each value, given as text or as itself, held to its rule."""
+def parsed(rules: Mapping[str, Rule], stated: Mapping[str, object], noun: str = "setting") -> Data:
+    """Parse each stated value by its rule. Raise an InputError for a name that has no rule."""
     for name in stated:
         if name not in rules:
-            raise unknown(what, name, rules)
+            raise unknown(noun, name, rules)
     return {name: rules[name].parse(name, value) for name, value in stated.items()}
 
 
 def setting_entry(name: str, value: object, rule: Rule) -> str:
-    """A setting as --help shows it, with its sentence below."""
-    about = textwrap.wrap(rule.help, 78, initial_indent=" " * 6, subsequent_indent=" " * 6)
-    return "\n".join([f"  {name} = {value}", *about])
+    """Format a setting for --help: its name and value, with its description indented below."""
+    indent = " " * 6
+    help_lines = textwrap.wrap(rule.help, width=78, initial_indent=indent, subsequent_indent=indent)
+    return "\n".join([f"  {name} = {value}", *help_lines])
 
 
 def parse_assignments(texts: Iterable[str]) -> dict[str, str]:
@@ -96,9 +105,13 @@ def parse_assignments(texts: Iterable[str]) -> dict[str, str]:
     return assignments
 
 
-def schema_of(*parts: type[Settings]) -> Schema:
-    return layered(*({part.section: part.rules()} for part in parts))
+def schema_of(*groups: type[Settings]) -> Schema:
+    """Return the rules of all these groups of settings, by config section."""
+    schemas = [{group.section: group.rules()} for group in groups]
+    return layered(*schemas)
 
 
-def defaults_of(*parts: type[Settings]) -> Config:
-    return layered(*({part.section: dict(part())} for part in parts))
+def defaults_of(*groups: type[Settings]) -> Config:
+    """Return a config that holds the defaults of all these groups of settings."""
+    configs = [{group.section: dict(group())} for group in groups]
+    return layered(*configs)

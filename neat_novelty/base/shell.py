@@ -1,37 +1,45 @@
-"""The user's shell: whether it is a notebook, and how to write a command for it."""
+"""Detecting a notebook, and writing commands that the user can paste into their shell."""
 
 import re
 import shlex
 import sys
 from pathlib import Path
 
+_SAFE_ON_WINDOWS = re.compile(r"[\w.:/\\-]+")  # a word that needs no quotes, such as runs\xor-1
+
 
 def in_notebook() -> bool:
-    """Whether this runs in a kernel, as under Jupyter, Colab or an editor's notebooks."""
-    ipython = sys.modules.get("IPython")  # a kernel has loaded it, and nothing else need
+    """Return whether we are running in a notebook's kernel, as under Jupyter or Colab."""
+    ipython = sys.modules.get("IPython")  # a kernel has imported it already, so we never need to
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
-def command(*words: object) -> str:
-    """The toolkit's command with these arguments, quoted for the user's shell."""
-    return " ".join([_program(), *(_quoted(str(word)) for word in words)])
+def command(*arguments: object) -> str:
+    """Return the toolkit's command with these arguments, quoted for the user's shell."""
+    words = [_quote(str(argument)) for argument in arguments]
+    return " ".join([_toolkit_command(), *words])
 
 
 def python() -> str:
-    """Windows users do not activate their environment, so there `python` may be another."""
-    program = Path(sys.executable)
-    if sys.platform == "win32" and program.is_relative_to(Path.cwd()):
-        return _quoted(f".\\{program.relative_to(Path.cwd())}")
+    """Return the command that starts this Python.
+
+    Windows users do not activate their environment, so there `python` may start another one.
+    """
+    executable = Path(sys.executable)
+    if sys.platform == "win32" and executable.is_relative_to(Path.cwd()):
+        return _quote(f".\\{executable.relative_to(Path.cwd())}")
     return "python"
 
 
-def _program() -> str:
+def _toolkit_command() -> str:
+    """Return the command that starts the toolkit, in its short form if the user typed that."""
     if python() == "python" and Path(sys.argv[0]).stem == "neat-novelty":
         return "neat-novelty"
     return f"{python()} -m neat_novelty"
 
 
-def _quoted(word: str) -> str:
+def _quote(word: str) -> str:
+    """Quote a word, if it needs it, for a POSIX shell or for both cmd and PowerShell."""
     if sys.platform != "win32":
         return shlex.quote(word)
-    return word if re.fullmatch(r"[\w.:/\\-]+", word) else f'"{word}"'  # for cmd and PowerShell
+    return word if _SAFE_ON_WINDOWS.fullmatch(word) else f'"{word}"'

@@ -6,7 +6,7 @@ import numpy as np
 
 
 class BehaviorSpace:
-    """This holds behaviours within their bounds, and makes the bounded numbers weigh alike.
+    """A space clips behaviours to their bounds, and scales the bounded numbers to weigh alike.
 
     It is given a (low, high) for each number, or None for one that is to be left as it is.
     """
@@ -32,7 +32,7 @@ class BehaviorSpace:
         return behaviors.clip(self.low, self.high)
 
     def transform(self, behaviors: np.ndarray) -> np.ndarray:
-        """Return the points between which the behaviours' distances are measured."""
+        """Clip and scale the behaviours, giving the points between which distances are measured."""
         if not (self.has_bounds and behaviors.size):
             return behaviors
         return self.clip(behaviors) * self.weights

@@ -1,4 +1,4 @@
-"""An object's attributes as a checkpoint holds them, for parts that write no `state` themselves."""
+"""Saving an object's attributes as data for a checkpoint, and restoring them from that data."""
 
 import random
 from collections import deque
@@ -13,44 +13,51 @@ _CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, deq
 
 
 def save_attributes(owner: object) -> Data:
-    """Functions are left out: they are the same when the owner is made again."""
-    return {name: _saved(value) for name, value in vars(owner).items() if not callable(value)}
+    """Return the owner's attributes as data, except for functions, which its constructor sets."""
+    return {name: _encode(value) for name, value in vars(owner).items() if not callable(value)}
 
 
 def restore_attributes(owner: object, state: Data) -> None:
-    """What the owner's constructor made is refilled, so a Counter stays one."""
-    for name, saved in state.items():
-        made = getattr(owner, name, None)
-        if isinstance(made, np.random.Generator):
-            made.bit_generator.state = saved
+    """Set a newly made object's attributes from the data that `save_attributes` returned."""
+    for name, encoded in state.items():
+        current = getattr(owner, name, None)
+        if isinstance(current, np.random.Generator):
+            current.bit_generator.state = encoded
             continue
-        value = _restored(saved)
-        if isinstance(made, random.Random):
-            made.setstate(value)
-        elif isinstance(made, dict) and isinstance(value, dict):
-            made.clear()
-            dict.update(made, value)
-        elif isinstance(made, deque):
-            setattr(owner, name, deque(value, made.maxlen))
+        value = _decode(encoded)
+        if isinstance(current, random.Random):
+            current.setstate(value)
+        elif isinstance(current, dict) and isinstance(value, dict):
+            # Refill it, so that a Counter stays a Counter. A Counter's own `update` would add.
+            current.clear()
+            dict.update(current, value)
+        elif isinstance(current, deque):
+            setattr(owner, name, deque(value, current.maxlen))
         else:
             setattr(owner, name, value)
 
 
-def _saved(value: object) -> object:
+def _encode(value: object) -> object:
+    """Return a value as data. A container becomes a list such as ["tuple", 1, 2]."""
     if isinstance(value, np.random.Generator):
         return value.bit_generator.state
     if isinstance(value, random.Random):
-        return _saved(value.getstate())
+        return _encode(value.getstate())
     if value is None or isinstance(value, int | float | str | np.generic | np.ndarray):
         return value
     for name, kind in _CONTAINERS.items():
         if isinstance(value, kind):
-            return [name, *map(_saved, value.items() if isinstance(value, dict) else value)]
+            items = value.items() if isinstance(value, dict) else value
+            return [name, *map(_encode, items)]
     raise InputError(
         f"a scorer's {type(value).__name__} cannot be saved as data. Keep to numbers, text, "
         "arrays and containers of those, or give the scorer its own state() and restore(state)."
     )
 
 
-def _restored(saved: Any) -> Any:
-    return _CONTAINERS[saved[0]](map(_restored, saved[1:])) if isinstance(saved, list) else saved
+def _decode(encoded: Any) -> Any:
+    """Rebuild a value that `_encode` turned into data."""
+    if not isinstance(encoded, list):
+        return encoded
+    container_type = _CONTAINERS[encoded[0]]  # the list starts with the name of its type
+    return container_type(map(_decode, encoded[1:]))

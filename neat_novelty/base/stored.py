@@ -9,42 +9,50 @@ from neat_novelty.base.files import Data, decode, read_bytes
 from neat_novelty.errors import FileError, InputError
 
 GZIP = b"\x1f\x8b"  # how a compressed file starts, such as a checkpoint of neat-python
+_PICKLE_STARTS = (b"\x80", b"ccopy_reg", b"(i", b"(dp", b"(lp", GZIP)  # in its various protocols
 
 
 def check_stamp(data: object, path: str | Path, kind: str, version: int) -> Data:
-    """Refuse data of another kind, or from a newer release."""
+    """Return a file's data, or raise a FileError if it is of another kind or a newer version."""
     if not isinstance(data, dict) or not str(data.get("format")).startswith("neat-novelty "):
         raise FileError(f"{path}: not a neat-novelty {kind} file. Check the path.")
-    if (other := data["format"].removeprefix("neat-novelty ")) != kind:
+    file_kind = data["format"].removeprefix("neat-novelty ")
+    if file_kind != kind:
         raise FileError(
-            f"{path}: holds a {other!r:.40}, so it is not a neat-novelty {kind} file. "
+            f"{path}: holds a {file_kind!r:.40}, so it is not a neat-novelty {kind} file. "
             f"Give a {kind} here."
         )
-    found = data.get("version")
-    if type(found) is not int or found < 1:
-        raise FileError(f"{path}: damaged, its format version is {found!r}. Use another copy.")
-    if found > version:
+    file_version = data.get("version")
+    if type(file_version) is not int or file_version < 1:
         raise FileError(
-            f"{path}: format version {found} is newer than this release reads ({version}). "
+            f"{path}: damaged, its format version is {file_version!r}. Use another copy."
+        )
+    if file_version > version:
+        raise FileError(
+            f"{path}: format version {file_version} is newer than this release reads ({version}). "
             "Upgrade neat-novelty."
         )
     return data
 
 
 def read_json(path: str | Path, kind: str, version: int, megabytes: int = 16) -> Data:
+    """Return the data in one of our JSON files, after checking its kind and its version."""
     return check_stamp(read_any_json(path, kind, megabytes), path, kind, version)
 
 
 def read_any_json(
-    path: str | Path, kind: str, megabytes: int, way_in: Callable[[bytes], str] | None = None
+    path: str | Path, kind: str, megabytes: int, pickle_advice: Callable[[bytes], str] | None = None
 ) -> object:
-    """Return a file's JSON. Given a pickle's bytes, `way_in` says how to convert it oneself."""
+    """Return whatever JSON a file holds, or raise a FileError.
+
+    If the file is a pickle, `pickle_advice(content)` tells the user how to convert it.
+    """
     content = read_bytes(path, megabytes)
     text = decode(content)
     if not text.strip():
         raise FileError(f"{path}: the file is empty. Make it again, or use another copy.")
-    if content.startswith((b"\x80", b"ccopy_reg", b"(i", b"(dp", b"(lp", GZIP)):
-        advice = way_in(content) if way_in else "make it again with this release"
+    if content.startswith(_PICKLE_STARTS):
+        advice = pickle_advice(content) if pickle_advice else "make it again with this release"
         raise FileError(
             f"{path}: looks like a pickle, which is never opened because loading one can run any "
             f"code. A {kind} file is JSON: {advice}."
@@ -59,7 +67,7 @@ def read_any_json(
 
 @contextmanager
 def reading(path: str | Path) -> Iterator[None]:
-    """Around code that rebuilds objects from a file's data: what does not fit is damage."""
+    """Report the file as damaged if the `with` block fails to rebuild objects from its data."""
     try:
         yield
     except InputError:

@@ -1,4 +1,4 @@
-"""Tables as text, for the terminal and for spreadsheets."""
+"""Writing tables as aligned text for the terminal, and as CSV for spreadsheets."""
 
 import csv
 import io
@@ -13,32 +13,42 @@ Rows = Sequence[Mapping[str, object]]
 
 
 def as_text(table: Table) -> str:
-    """Columns aligned with spaces. A heading may have several lines."""
-    headings = zip_longest(*(cell.split("\n") for cell in table[0]), fillvalue="")
-    table = [*map(list, headings), *table[1:]]
-    widths = [max(map(len, column)) for column in zip(*table)]
+    """Format a table as columns that are aligned with spaces. A heading may have several lines."""
+    headings = [cell.split("\n") for cell in table[0]]
+    # A row holds the first line of every heading, the next row their second lines, and so on.
+    heading_rows = zip_longest(*headings, fillvalue="")
+    rows = [*heading_rows, *table[1:]]
+    columns = zip(*rows)
+    label_width, *cell_widths = [max(map(len, column)) for column in columns]
     lines = []
-    for label, *cells in table:
-        aligned = [cell.rjust(width) for cell, width in zip(cells, widths[1:])]
-        lines.append("  ".join([label.ljust(widths[0]), *aligned]).rstrip())
+    for label, *cells in rows:
+        line = label.ljust(label_width)
+        for cell, width in zip(cells, cell_widths):
+            line += "  " + cell.rjust(width)
+        lines.append(line.rstrip())
     return "\n".join(lines)
 
 
 def columns_of(rows: Rows) -> list[str]:
-    return list(dict.fromkeys(name for row in rows for name in row))
+    """Return every key that any row has, once each, in the order of first appearance."""
+    merged: dict[str, object] = {}
+    for row in rows:
+        merged.update(row)
+    return list(merged)
 
 
 def write_csv(path: str | Path, rows: Rows) -> None:
-    columns, text = columns_of(rows), io.StringIO()
-    lines: list[Sequence[object]] = [
-        columns,
-        *([row.get(name, "") for name in columns] for row in rows),
-    ]
-    csv.writer(text).writerows(map(_inert, line) for line in lines)
+    """Write a CSV file with a column for each key. A row that lacks a key has an empty cell."""
+    columns = columns_of(rows)
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_escape_formula, columns))
+    for row in rows:
+        writer.writerow(_escape_formula(row.get(name, "")) for name in columns)
     write_text(path, text.getvalue())
 
 
-def _inert(cell: object) -> object:
-    """Text that a spreadsheet will not run as a formula."""
-    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if risky else cell
+def _escape_formula(cell: object) -> object:
+    """Put an apostrophe before any text that a spreadsheet would otherwise run as a formula."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell

@@ -18,47 +18,74 @@ from types import CodeType, ModuleType
 from neat_novelty.base.files import decode, read_bytes, require_text
 from neat_novelty.errors import InputError, TaskError
 
-_LIBRARIES = (
+# A file whose path starts with one of these is ours, Python's or a library's, and not the user's.
+_LIBRARY_PREFIXES = (
     str(Path(__file__).parents[1]),
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    sysconfig.get_path("stdlib"),
+    sysconfig.get_path("purelib"),
+    sysconfig.get_path("platlib"),
     "<frozen",
 )
+_NEVER_USER_MODULES = ("neat_novelty", "__main__", "__mp_main__")
+# A comment such as "# coding: latin-1", in the first or the second line of a file.
+_ENCODING_COMMENT = re.compile(rb"(.*\n)?[ \t]*#.*coding[:=]")
 
-Texts = dict[str, tuple[Path, str | bytes]]  # each module's file and source, by its name
-_FILES: Texts = {}  # those that `run_file` has run
+Texts = dict[str, tuple[Path, str | bytes]]  # each module's file and source code, by its name
+_LOADED_FILES: Texts = {}  # the modules that `run_file` has made
 
 
 def names_code(name: str) -> bool:
-    """Whether this is FILE.py or FILE.py:NAME."""
+    """Return whether a name has the form FILE.py or FILE.py:NAME."""
     return name.endswith(".py") or ".py:" in name
 
 
 def split_name(name: str, default: str) -> tuple[str, str]:
-    """The file and the name in FILE.py:NAME."""
+    """Split FILE.py:NAME into the file and the name. For FILE.py alone, the name is `default`."""
+    if name.endswith(".py"):
+        return name, default
     file, _, attribute = name.rpartition(":")
-    return (name, default) if name.endswith(".py") else (file, attribute)
+    return file, attribute
 
 
-def run_file(path: Path, what: str) -> ModuleType:
-    """Run the file as a module that can import its neighbours, as a script can."""
-    source, file, name = _source(path), path.resolve(), f"_task_file_{path.stem.replace('.', '_')}"
-    while name in _FILES and _FILES[name][0] != file:  # another folder's file has that name
-        name += "_"
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__, _FILES[name] = str(file), (file, source)
+def run_file(path: Path, role: str) -> ModuleType:
+    """Run a file as a module that can import its neighbours, as a script can, and return it.
+
+    `role` says what the file holds, such as "task", for an error's message.
+    """
+    source = _read_source(path)
+    file = path.resolve()
+    name = _choose_module_name(path)
+    module = ModuleType(name)
+    module.__file__ = str(file)
+    sys.modules[name] = module
+    _LOADED_FILES[name] = (file, source)
     try:
         with _importing_from(str(file.parent)):
             exec(compile(source, str(path), "exec"), vars(module))
     except SyntaxError as error:
         raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
     except (Exception, SystemExit) as error:
-        raise to_task_error(error, f"loading the {what}") from error
+        raise to_task_error(error, f"loading the {role}") from error
     return module
+
+
+def _choose_module_name(path: Path) -> str:
+    """Return a module name for a user's file that no file in another folder has taken."""
+    name = f"_task_file_{path.stem.replace('.', '_')}"
+    while name in _LOADED_FILES:
+        loaded_file, _ = _LOADED_FILES[name]
+        if loaded_file == path.resolve():
+            break
+        name += "_"
+    return name
 
 
 @contextmanager
 def _importing_from(folder: str) -> Iterator[None]:
-    """The folder comes first meanwhile. Then it comes last, so that it hides no module of ours."""
+    """Put the folder first on the import path for a `with` block, and last afterwards.
+
+    Left in first place, it could hide a module that we import later.
+    """
     sys.path.insert(0, folder)
     try:
         yield
@@ -69,9 +96,10 @@ def _importing_from(folder: str) -> Iterator[None]:
             sys.path.append(folder)
 
 
-def _source(path: Path) -> str | bytes:
-    content = read_bytes(path, 16)
-    if re.match(rb"(.*\n)?[ \t]*#.*coding[:=]", content):  # it names its encoding, for Python
+def _read_source(path: Path) -> str | bytes:
+    """Return a file's source code: as bytes if it names its own encoding, for Python to decode."""
+    content = read_bytes(path, megabytes=16)
+    if _ENCODING_COMMENT.match(content):
         return content
     text = decode(content)
     require_text(text, path)
@@ -79,84 +107,115 @@ def _source(path: Path) -> str | bytes:
 
 
 def users_texts() -> Texts:
-    """The files that `run_file` has run, and the modules beside them that were imported."""
-    texts, folders = dict(_FILES), {file.parent for file, _ in _FILES.values()}
-    for name, module in list(sys.modules.items()) if folders else ():
-        file, parts = Path(str(getattr(module, "__file__", ""))), name.split(".")
-        depth = len(parts) - (file.name != "__init__.py")
-        beside = file.suffix == ".py" and not folders.isdisjoint(file.parents[depth : depth + 1])
-        if (
-            beside
-            and parts[0] not in ("neat_novelty", "__main__", "__mp_main__")
-            and file.is_file()
-        ):
-            texts.setdefault(name, (file, file.read_bytes()))
-    return texts
+    """Return the source of each file that `run_file` has run, and of imported modules beside it."""
+    sources = dict(_LOADED_FILES)
+    folders = {file.parent for file, _ in _LOADED_FILES.values()}
+    if not folders:
+        return sources
+    for name, module in list(sys.modules.items()):
+        file = Path(str(getattr(module, "__file__", "")))  # a built-in module has no file
+        if _is_user_module(name, file, folders):
+            sources.setdefault(name, (file, file.read_bytes()))
+    return sources
 
 
-class _FromTexts(MetaPathFinder, Loader):
-    """Imports modules from the texts that a worker was sent."""
+def _is_user_module(name: str, file: Path, folders: set[Path]) -> bool:
+    """Return whether the module with this name and file was imported from one of the folders."""
+    parts = name.split(".")
+    if file.suffix != ".py" or parts[0] in _NEVER_USER_MODULES:
+        return False
+    # The module a.b is FOLDER/a/b.py or FOLDER/a/b/__init__.py, so go up once for each part.
+    folder = file.parent if file.name == "__init__.py" else file
+    for _ in parts:
+        folder = folder.parent
+    return folder in folders and file.is_file()
 
-    texts: Texts = {}
+
+class _SourceImporter(MetaPathFinder, Loader):
+    """This hook lets a worker process import modules from source code that it was sent."""
+
+    sources: Texts = {}
 
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
-        if name not in self.texts:
+        """Tell Python's import system that we load this module, if we have its source code."""
+        if name not in self.sources:
             return None
-        file = self.texts[name][0]
-        inside = [str(file.parent)] if file.name == "__init__.py" else None
-        return spec_from_file_location(name, file, loader=self, submodule_search_locations=inside)
+        file, _source = self.sources[name]
+        package_path = [str(file.parent)] if file.name == "__init__.py" else None
+        return spec_from_file_location(
+            name, file, loader=self, submodule_search_locations=package_path
+        )
 
     def exec_module(self, module: ModuleType) -> None:
-        file, text = self.texts[module.__name__]
-        exec(compile(text, str(file), "exec"), vars(module))
+        """Run the module's source code, to fill the empty module that Python has made."""
+        file, source = self.sources[module.__name__]
+        exec(compile(source, str(file), "exec"), vars(module))
 
 
-def import_from_texts(texts: Texts) -> None:
-    """From now on, these names import those texts, in place of any that were sent before."""
-    for name in {*_FromTexts.texts, *texts}:
+def import_from_texts(sources: Texts) -> None:
+    """Make later imports of these modules use these sources, and forget any earlier sources."""
+    for name in [*_SourceImporter.sources, *sources]:
         sys.modules.pop(name, None)
-    if not any(isinstance(finder, _FromTexts) for finder in sys.meta_path):
-        sys.meta_path.insert(0, _FromTexts())
-    _FromTexts.texts = texts
+    if not any(isinstance(finder, _SourceImporter) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _SourceImporter())
+    _SourceImporter.sources = sources
 
 
 @contextmanager
-def catch_user_errors(what: str, *, but: type[Exception] | tuple = ()) -> Iterator[None]:
-    """Around a call of users' code: whatever it raises becomes a TaskError, at their own line."""
+def catch_user_errors(culprit: str, *, but: type[Exception] | tuple = ()) -> Iterator[None]:
+    """Turn whatever users' code raises in a `with` block into a TaskError that gives their line.
+
+    `culprit` names the code, as in "the scorer". Errors of the type `but` pass through unchanged.
+    """
     try:
         yield
     except but:
         raise
     except (Exception, SystemExit) as error:
-        raise to_task_error(error, what) from error
+        raise to_task_error(error, culprit) from error
 
 
-def to_task_error(error: BaseException, what: str) -> TaskError:
-    """The error for an exception in users' code, at their own innermost line."""
-    cause = f"{what} raised {type(error).__name__}: {error}".rstrip(": ")
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        file = _users_file(frame.f_code, frame.f_globals)
+def to_task_error(error: BaseException, culprit: str) -> TaskError:
+    """Return a TaskError that quotes the innermost line of users' code in the error's traceback."""
+    cause = f"{culprit} raised {type(error).__name__}: {error}".rstrip(": ")
+    frames = list(traceback.walk_tb(error.__traceback__))
+    for frame, line_number in reversed(frames):
+        file = _find_user_file(frame.f_code, frame.f_globals)
         if file:
-            source = linecache.getline(file, line).strip()
-            return TaskError(
-                f"{file}, line {line}: {cause}" + (f" (in `{source}`)" if source else "")
-            )
+            line = linecache.getline(file, line_number).strip()
+            if line:
+                cause += f" (in `{line}`)"
+            return TaskError(f"{file}, line {line_number}: {cause}")
     return TaskError(cause)
 
 
-def _users_file(code: CodeType, names: dict[str, object]) -> str | None:
-    """Code sent to a worker has lost its file's name, but its globals still hold it."""
-    file = str(names.get("__file__") or code.co_filename)
-    return None if file.startswith(_LIBRARIES) else file.removeprefix(os.getcwd() + os.sep)
+def _find_user_file(code: CodeType, module_globals: dict[str, object]) -> str | None:
+    """Return the name of the file that the code came from, or None if that is not the user's."""
+    # Code that was sent to a worker has lost its file's name, but its globals still hold it.
+    file = str(module_globals.get("__file__") or code.co_filename)
+    if file.startswith(_LIBRARY_PREFIXES):
+        return None
+    return file.removeprefix(os.getcwd() + os.sep)
 
 
 def returned_at(function: object) -> str:
-    """Where a user's function returns, as "file, line 7: "."""
-    code = getattr(function, "__code__", None)
-    file = code and _users_file(code, getattr(function, "__globals__", {}))
-    if not (code and file):
+    """Say where a user's function returns, as in "task.py, line 7: ". Return "" for other code."""
+    code = getattr(function, "__code__", None)  # not every callable is a Python function
+    if code is None:
         return ""
-    returns = [i.offset for i in dis.get_instructions(code) if i.opname.startswith("RETURN_")]
-    lines = {n for start, end, n in code.co_lines() if n and any(start <= r < end for r in returns)}
-    places = " or ".join(map(str, sorted(lines or [code.co_firstlineno])))
-    return f"{file}, line {places}: "
+    file = _find_user_file(code, getattr(function, "__globals__", {}))
+    if not file:
+        return ""
+    line_numbers = _find_return_lines(code) or [code.co_firstlineno]
+    return f"{file}, line {' or '.join(map(str, line_numbers))}: "
+
+
+def _find_return_lines(code: CodeType) -> list[int]:
+    """Return the numbers of the lines at which a function returns, by reading its bytecode."""
+    instructions = dis.get_instructions(code)
+    return_offsets = [step.offset for step in instructions if step.opname.startswith("RETURN_")]
+    line_numbers = set()
+    for start, end, line_number in code.co_lines():  # the offsets that each line compiled to
+        if line_number and any(start <= offset < end for offset in return_offsets):
+            line_numbers.add(line_number)
+    return sorted(line_numbers)
