@@ -14,10 +14,12 @@ from ribs.archives import ProximityArchive
 
 from neat_novelty import Novelty
 
-K, POPULATION = 15, 250
+K = 15
+POPULATION = 250
 
 
 def milliseconds(function: Callable[[np.ndarray], object], batches: np.ndarray) -> float:
+    """Return the mean time of a call on a batch, leaving out the first, which warms up."""
     times = []
     for batch in batches:
         started = time.process_time()
@@ -26,26 +28,31 @@ def milliseconds(function: Callable[[np.ndarray], object], batches: np.ndarray) 
     return 1000 * statistics.mean(times[1:])
 
 
+def make_pyribs_archive(points: np.ndarray, threshold: float) -> ProximityArchive:
+    archive = ProximityArchive(
+        solution_dim=1, measure_dim=points.shape[1], k_neighbors=K, novelty_threshold=threshold
+    )
+    archive.add(np.zeros((len(points), 1)), None, points)
+    return archive
+
+
 def measure(dimensions: int, size: int) -> None:
+    """Print one row of the table, for an archive of `size` random behaviours."""
     rng = np.random.default_rng(0)
     points = rng.random((size, dimensions))
-    batches = rng.random((31 if dimensions == 2 else 3, POPULATION, dimensions))
-    theirs = ProximityArchive(
-        solution_dim=1, measure_dim=dimensions, k_neighbors=K, novelty_threshold=0.0
-    )
-    theirs.add(np.zeros((size, 1)), None, points)
+    batch_count = 31 if dimensions == 2 else 3
+    batches = rng.random((batch_count, POPULATION, dimensions))
     # Both admit by the same threshold, which about one in fifty passes.
-    threshold = float(np.quantile(theirs.compute_novelty(batches[0]), 0.98))
-    theirs = ProximityArchive(
-        solution_dim=1, measure_dim=dimensions, k_neighbors=K, novelty_threshold=threshold
-    )
-    theirs.add(np.zeros((size, 1)), None, points)
-    ours = Novelty(K, threshold=threshold)
+    novelty = make_pyribs_archive(points, threshold=0.0).compute_novelty(batches[0])
+    threshold = float(np.quantile(novelty, 0.98))
+    pyribs = make_pyribs_archive(points, threshold)
+    scorer = Novelty(K, threshold=threshold)
     archive = {"points": points, "objectives": np.zeros(size), "added": size}
-    ours.restore(ours.state() | {"archive": archive})
-    query = milliseconds(theirs.compute_novelty, batches)
-    add = milliseconds(lambda batch: theirs.add(np.zeros((POPULATION, 1)), None, batch), batches)
-    score = milliseconds(ours.score, batches)
+    scorer.restore(scorer.state() | {"archive": archive})
+
+    query = milliseconds(pyribs.compute_novelty, batches)
+    add = milliseconds(lambda batch: pyribs.add(np.zeros((POPULATION, 1)), None, batch), batches)
+    score = milliseconds(scorer.score, batches)
     print(f"{dimensions:10}{size:9,}{score:10.2f}{add:12.2f}{query:17.2f}")
 
 

@@ -36,13 +36,14 @@ def test_no_page_continues_a_command_with_a_backslash():
 @pytest.mark.parametrize("line", [RUN, ("sweep", "k", "-o", "k.png")])
 def test_a_folder_that_cannot_be_written_is_tried_once(refused, monkeypatch, line):
     """On Windows, `tempfile` takes such a refusal for a clash of names, and tries another."""
-    tries, real = [], os.open
+    tries = []
+    real_open = os.open
 
     def protected(path, flags, *more):
         if flags & (os.O_WRONLY | os.O_RDWR):
             tries.append(path)
             raise PermissionError(13, "Permission denied", path)
-        return real(path, flags, *more)
+        return real_open(path, flags, *more)
 
     monkeypatch.setattr(os, "open", protected)
     monkeypatch.delattr(tempfile, "TemporaryFile")
@@ -51,14 +52,15 @@ def test_a_folder_that_cannot_be_written_is_tried_once(refused, monkeypatch, lin
 
 @pytest.fixture
 def held(monkeypatch):
-    """held[name] = n has another program hold that file for the next n tries."""
-    holds, real = {}, Path.replace
+    """Return a dict in which `held[name] = n` makes that file seem in use for the next n tries."""
+    holds = {}
+    real_replace = Path.replace
 
     def replace(source, target):
         if holds.get(Path(target).name):
             holds[Path(target).name] -= 1
             raise PermissionError(13, "Access is denied")
-        return real(source, target)
+        return real_replace(source, target)
 
     monkeypatch.setattr(Path, "replace", replace)
     monkeypatch.setattr(files, "_PAUSES", (0,) * 6)

@@ -1,3 +1,5 @@
+"""The ways in which a user may describe a task, and the mistakes that are refused."""
+
 import numpy as np
 import pytest
 
@@ -15,7 +17,8 @@ class Batched(Task):
 
 
 class WithAttributes(Batched):
-    inputs, outputs = 1, 2
+    inputs = 1
+    outputs = 2
 
 
 class WithConstructor(Batched):
@@ -24,7 +27,8 @@ class WithConstructor(Batched):
 
 
 class WithMethod(Task):
-    inputs, outputs = 1, 2
+    inputs = 1
+    outputs = 2
 
     def evaluate(self, network, gain=1.0):
         return evaluate(network, gain)
@@ -34,7 +38,8 @@ class WithMethod(Task):
     "make", [lambda: Batched(inputs=1, outputs=2), WithAttributes, WithConstructor, WithMethod]
 )
 def test_a_subclass_searches_as_its_function_would(make):
-    own, plain = (search(task, seed=1, evaluations=300) for task in (make(), Task(evaluate, 1, 2)))
+    own = search(make(), seed=1, evaluations=300)
+    plain = search(Task(evaluate, 1, 2), seed=1, evaluations=300)
     # A task with its own batches first spends some of the budget to show that it is not self-play.
     assert len(own.behaviors) > 100
     assert np.array_equal(own.behaviors, plain.behaviors[: len(own.behaviors)])

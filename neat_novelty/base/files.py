@@ -39,8 +39,7 @@ def read_text(path: str | Path, megabytes: int = 1) -> str:
 
 def decode(content: bytes) -> str:
     """Return bytes as text, in whichever Unicode encoding they have."""
-    file = io.BufferedReader(io.BytesIO(content))
-    return text_of(file).read()
+    return text_of(io.BufferedReader(io.BytesIO(content))).read()
 
 
 def text_of(file: io.BufferedReader) -> TextIO:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,34 +19,36 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-IMAGE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
+_IMAGE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _PROJECTOR = np.array([1280, 720])  # pixels: an animation is enlarged to fill this screen
 
 
 def plain(text: str) -> str:
-    """Users' text for a title or label: matplotlib would read what is between $ signs as TeX."""
+    """Escape a user's text for a label, as matplotlib would read what is between $ signs as TeX."""
     return text.replace("$", r"\$")
 
 
 def new_figure(width: float, height: float, dpi: int = 110) -> Figure:
+    """Return an empty figure of this size in inches, which is drawn off screen."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(width, height), dpi=dpi, layout="constrained")
-    FigureCanvasAgg(figure)
+    FigureCanvasAgg(figure)  # the canvas attaches itself to the figure
     return figure
 
 
 def panel_grid(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
-    """A figure of that many panels, each of that size."""
+    """Return a figure and its `count` panels, each of which has this size in inches."""
     columns = min(count, columns)
-    rows = -(-count // columns)
+    rows = math.ceil(count / columns)
     figure = new_figure(max(width * columns, 5), height * rows + 0.3, dpi=100)
-    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
 def save_figure(figure: Figure, path: str | Path) -> Path:
-    if Path(path).suffix.lower()[1:] not in IMAGE_FORMATS:
+    """Write the figure in the format that the path's suffix names, and return the path."""
+    if Path(path).suffix.lower() not in _IMAGE_SUFFIXES:
         raise InputError(f"{path}: a picture's name must end in .png, .svg, .pdf or .jpg")
     with replacing(path) as temporary:
         figure.savefig(temporary)
@@ -53,7 +56,7 @@ def save_figure(figure: Figure, path: str | Path) -> Path:
 
 
 def pixels(figure: Figure) -> np.ndarray:
-    """The figure as an RGB image."""
+    """Draw the figure, and return it as an RGB image, without the fourth channel (alpha)."""
     figure.canvas.draw()
     return np.array(figure.canvas.buffer_rgba())[:, :, :3]  # type: ignore[attr-defined]
 
@@ -70,24 +73,26 @@ def save_animation(
 
 
 class Film:
-    """The frames of a GIF, taken from a figure as it changes."""
+    """A film collects the frames of a GIF from a figure as that changes."""
 
     def __init__(self, figure: Figure) -> None:
         self.figure = figure
         self.frames: list[Image] = []
         if not figure.images:  # a rendered image has its size in pixels already
-            figure.set_dpi(max(figure.dpi, int(min(_PROJECTOR / figure.get_size_inches()))))
+            dpi_to_fill = int(min(_PROJECTOR / figure.get_size_inches()))
+            figure.set_dpi(max(figure.dpi, dpi_to_fill))
 
     def shoot(self, seconds: float) -> None:
-        """Add the figure as it is now, to be shown for this long."""
+        """Add a frame of the figure as it is now, to be shown for this many seconds."""
         from PIL.Image import Quantize, fromarray  # comes with matplotlib
 
-        frame = fromarray(pixels(self.figure)).quantize(128, Quantize.FASTOCTREE)
+        frame = fromarray(pixels(self.figure)).quantize(colors=128, method=Quantize.FASTOCTREE)
         self.figure.set_layout_engine("none")  # lay out once: it is slow, and makes frames jitter
         frame.info["duration"] = 1000 * seconds
         self.frames.append(frame)
 
     def save(self, path: str | Path) -> Path:
+        """Write the frames as a GIF that loops for ever, and return its path."""
         with replacing(path) as temporary:
             first, *rest = self.frames
             first.save(temporary, "GIF", save_all=True, append_images=rest, loop=0)

@@ -14,26 +14,33 @@ def note(text: str) -> str:
 
 
 def details(title: str, content: str) -> str:
-    """HTML `content` that is folded away under a title."""
+    """Return HTML that folds `content`, which is HTML already, away under a title."""
     return f"<details><summary>{escape(title)}</summary>\n{content}\n</details>"
 
 
 def png(figure: Figure) -> bytes:
-    figure.savefig(data := io.BytesIO(), format="png")
-    return data.getvalue()
+    """Return the figure as the bytes of a PNG file."""
+    file = io.BytesIO()
+    figure.savefig(file, format="png")
+    return file.getvalue()
 
 
-def image(png: bytes, about: str) -> str:
-    data = base64.b64encode(png).decode()
-    return f'<p><img alt="{escape(about)}" src="data:image/png;base64,{data}"></p>'
+def image(png_bytes: bytes, description: str) -> str:
+    """Return HTML that holds the picture itself, and so needs no other file."""
+    encoded = base64.b64encode(png_bytes).decode()
+    return f'<p><img alt="{escape(description)}" src="data:image/png;base64,{encoded}"></p>'
 
 
-def table(table: Table) -> str:
-    head = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in table[0])
-    # The two other classes keep a notebook from reading what is between $ signs as TeX.
-    lines = ['<div class="wide tex2jax_ignore mathjax_ignore">']
-    lines.append(f"<table><thead><tr>{head}</tr></thead><tbody>")
-    for label, *cells in table[1:]:
+def table(rows: Table) -> str:
+    """Return an HTML table whose first row and first column are headings."""
+    headings = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in rows[0])
+    lines = [
+        # The two "ignore" classes keep a notebook from reading what is between $ signs as TeX.
+        '<div class="wide tex2jax_ignore mathjax_ignore">',
+        f"<table><thead><tr>{headings}</tr></thead><tbody>",
+    ]
+    for label, *cells in rows[1:]:
         row = "".join(f"<td>{escape(cell)}</td>" for cell in cells)
         lines.append(f'<tr><th scope="row">{escape(label)}</th>{row}</tr>')
-    return "\n".join([*lines, "</tbody></table></div>"])
+    lines.append("</tbody></table></div>")
+    return "\n".join(lines)

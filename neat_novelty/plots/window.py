@@ -2,7 +2,6 @@
 
 import signal
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 
 from matplotlib.backend_bases import KeyEvent
@@ -10,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.widgets import Button
 
 from neat_novelty.base.shell import in_notebook
-from neat_novelty.plots import new_figure, save_figure
+from neat_novelty.plots import html, new_figure, save_figure
 
 Action = Callable[[], object]
 
@@ -18,29 +17,51 @@ Action = Callable[[], object]
 def show_or_save(
     draw: Callable[[Figure], object], size: tuple[float, float], out: str | Path | None, name: str
 ) -> Figure:
-    """Call `draw(figure)`. With neither `out` nor a display, write name.png, or name-2.png, ..."""
-    if out is None and in_notebook():
-        from neat_novelty.plots.notebook import show_in_cell
+    """Fill a figure by calling `draw(figure)`, and show it, or write it to `out` if that is given.
 
-        return show_in_cell(draw, size)
-    if out is None and has_window():
+    Where it cannot be shown, write it to NAME.png, or to NAME-2.png if that exists, and so on.
+    """
+    if out is None and in_notebook():
+        from IPython.display import display
+
+        figure: Figure = _NotebookFigure(size, dpi=100, layout="constrained")
+        draw(figure)
+        display(figure)
+    elif out is None and has_window():
         from matplotlib import pyplot
 
         figure = pyplot.figure(name, figsize=size, layout="constrained")
         draw(figure)
-        keep_open(figure)
-        return figure
-    figure = new_figure(*size)
-    draw(figure)
-    if out is None:
-        print(f"No window can be opened here. Wrote {save_figure(figure, free_name(name, 'png'))}")
+        _show_until_closed(figure)
     else:
-        print(f"Wrote {save_figure(figure, out)}")
+        figure = new_figure(*size)
+        draw(figure)
+        if out is None:
+            path = save_figure(figure, free_name(name, "png"))
+            print(f"No window can be opened here. Wrote {path}")
+        else:
+            print(f"Wrote {save_figure(figure, out)}")
     return figure
 
 
+class _NotebookFigure(Figure):
+    """This figure appears once in a cell, even if we display it and it is also the cell's value."""
+
+    shown_in_cell = -1
+
+    def _ipython_display_(self) -> None:
+        """Display the figure, unless this cell has done so. IPython calls this to show it."""
+        from IPython import get_ipython
+        from IPython.display import Image, display
+
+        cell_number = getattr(get_ipython(), "execution_count", 0)
+        if cell_number != self.shown_in_cell:
+            self.shown_in_cell = cell_number
+            display(Image(html.png(self)))
+
+
 def new_window(title: str, size: tuple[float, float]) -> Figure:
-    """A figure for a `Player`, without matplotlib's own toolbar and keys."""
+    """Return a figure for a `Player`, in a window without matplotlib's own toolbar and keys."""
     from matplotlib import pyplot
 
     with pyplot.rc_context({"toolbar": "none"}):
@@ -52,24 +73,27 @@ def new_window(title: str, size: tuple[float, float]) -> Figure:
 
 
 class Player:
-    """Runs something in a window, with buttons and keys to pause it and to step it.
+    """A player runs an animation in a window, with buttons and keys to pause it and to step it.
 
     Args:
-        figure: From `new_window`. The buttons take its lowest tenth.
-        draw: Brings the figure up to date.
-        step: Takes one step.
-        tick: Called every `interval` seconds unless paused.
+        figure: A figure from `new_window`. The buttons take its lowest tenth.
+        draw: A function that brings the figure up to date.
+        step: A function that takes one step.
+        tick: A function to call every `interval` seconds, unless the player is paused.
     """
 
     def __init__(
         self, figure: Figure, draw: Action, step: Action, tick: Action, interval: float
     ) -> None:
-        self.figure, self.paused = figure, False
+        self.figure = figure
+        self.paused = False
         self.buttons: list[Button] = []
-        self._draw, self._step, self._tick = draw, step, tick
-        self._keys: dict[str | None, Action] = {}
+        self._draw = draw
+        self._step = step
+        self._tick = tick
+        self._action_by_key: dict[str | None, Action] = {}
         self._failure: Exception | None = None
-        self.add_button("Pause (space)", " ", self._toggle)
+        self.add_button("Pause (space)", " ", self._toggle_pause)
         self.add_button("Step (→)", "right", self._step_once)
         self._timer = figure.canvas.new_timer(interval=round(1000 * interval))
         self._timer.add_callback(self._on_timer)
@@ -77,29 +101,32 @@ class Player:
         figure.canvas.mpl_connect("close_event", lambda _: self._timer.stop())
 
     def add_button(self, label: str, key: str, action: Action) -> None:
-        place = 0.05 + 0.16 * len(self.buttons), 0.02, 0.14, 0.06
-        # A blitted hover would paint over a label that has changed since.
-        button = Button(self.figure.add_axes(place), label, useblit=False)
+        """Add a button to the right of the others. A click on it, or the key, runs the action."""
+        left = 0.05 + 0.16 * len(self.buttons)
+        axes = self.figure.add_axes((left, 0.02, 0.14, 0.06))  # left, bottom, width, height
+        # With blitting, hovering would paint a saved image over a label that has changed since.
+        button = Button(axes, label, useblit=False)
         button.on_clicked(lambda _: self.act(action))
         self.buttons.append(button)
-        self._keys[key] = action
+        self._action_by_key[key] = action
 
     def show(self) -> None:
         """Run until the window is closed. An action's error closes it, and is raised here."""
         self._draw()
         self._timer.start()
-        keep_open(self.figure)
+        _show_until_closed(self.figure)
         if self._failure:
             raise self._failure
 
     def act(self, action: Action) -> None:
-        """Do something, and redraw."""
+        """Run an action, and redraw. If that fails, close the window and keep the error."""
         try:
             action()
             self._draw()
-            self.buttons[0].label.set_text("Run (space)" if self.paused else "Pause (space)")
+            pause_button = self.buttons[0]
+            pause_button.label.set_text("Run (space)" if self.paused else "Pause (space)")
             self.figure.canvas.draw_idle()
-        except Exception as error:  # the toolkit would print a traceback, and carry on
+        except Exception as error:  # left alone, Tk would print a traceback and carry on
             self._failure = error
             self._close()
 
@@ -109,7 +136,7 @@ class Player:
         self.paused = True
         pyplot.close(self.figure)
 
-    def _toggle(self) -> None:
+    def _toggle_pause(self) -> None:
         self.paused = not self.paused
 
     def _step_once(self) -> None:
@@ -123,34 +150,40 @@ class Player:
     def _on_key(self, event: KeyEvent) -> None:
         if event.key == "q":
             self._close()
-        elif event.key in self._keys:
-            self.act(self._keys[event.key])
+        elif event.key in self._action_by_key:
+            self.act(self._action_by_key[event.key])
 
 
-def keep_open(figure: Figure) -> None:
+def _show_until_closed(figure: Figure) -> None:
     """Show a pyplot figure until it is closed, or Ctrl-C is pressed."""
     from matplotlib import pyplot
 
-    # Raised inside one of Tk's callbacks, Ctrl-C would print a traceback and stop nothing.
+    # Raised inside one of Tk's callbacks, Ctrl-C would print a traceback and stop nothing. So our
+    # handler only records it, and a timer then closes the window.
     interrupts: list[int] = []
-    usual = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+    previous_handler = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
     timer = figure.canvas.new_timer(interval=100)
     timer.add_callback(lambda: pyplot.close(figure) if interrupts else None)
     figure.canvas.mpl_connect("close_event", lambda _: timer.stop())
     timer.start()
     pyplot.show()
-    signal.signal(signal.SIGINT, usual)
+    signal.signal(signal.SIGINT, previous_handler)
     if interrupts:
         raise KeyboardInterrupt
 
 
 def free_name(name: str, suffix: str) -> Path:
-    paths = (Path(f"{name}{f'-{n}' * (n > 1)}.{suffix}") for n in count(1))
-    return next(path for path in paths if not path.exists())
+    """Return the first of NAME.SUFFIX, NAME-2.SUFFIX, ... that does not exist yet."""
+    path = Path(f"{name}.{suffix}")
+    number = 1
+    while path.exists():
+        number += 1
+        path = Path(f"{name}-{number}.{suffix}")
+    return path
 
 
 def has_window() -> bool:
-    """Whether matplotlib can open one: that takes a display, and a toolkit such as Tk."""
+    """Return whether a window can be opened, which takes a display and a toolkit such as Tk."""
     from matplotlib import pyplot  # which picks a toolkit for windows, or else draws off screen
 
     try:

@@ -1,1 +1,1 @@
-"""The methods: what each rewards. methods.py lists them."""
+"""The methods, which turn outcomes into fitness. Start with methods.py, which lists them."""

@@ -1,54 +1,60 @@
-"""Which newcomers enter the archive."""
+"""The rules that choose which of a generation's new behaviours enter the archive."""
 
 import numpy as np
 
 from neat_novelty.errors import InputError
 from neat_novelty.scoring.settings import NoveltySettings
 
-PERIOD = 250  # evaluations
+_PERIOD = 250  # evaluations between changes to an adaptive threshold
 
 
 class Admission:
+    """This applies the rule that the settings name. A checkpoint stores its attributes by name."""
+
     def __init__(self, settings: NoveltySettings, seed: int) -> None:
         self.rule = settings.admission
-        self.chance, self.most_novel = settings.chance, settings.most_novel
-        self.first_threshold = self.threshold = settings.threshold
+        self.chance = settings.chance
+        self.most_novel = settings.most_novel
+        self.first_threshold = settings.threshold
+        self.threshold = settings.threshold
         if self.rule == "threshold" and self.threshold is None:
             raise InputError("admission by threshold needs one: set threshold as well")
         if self.rule == "adaptive" and self.threshold == 0:
             raise InputError("an adaptive threshold moves by percentages: start it above 0")
         self.rng = np.random.default_rng(seed)
-        self.seen = self.admitted = self.idle_periods = 0
+        self.seen = 0  # evaluations in the current period
+        self.admitted = 0  # in the current period
+        self.idle_periods = 0  # in a row, which admitted nobody
 
-    def choose(self, scores: np.ndarray, evaluations: int) -> np.ndarray:
-        """The places of those admitted, given the scores of the generation's candidates."""
+    def choose(self, novelty: np.ndarray, evaluations: int) -> np.ndarray:
+        """Return the indices of the candidates to admit, given the novelty of each."""
         if self.rule == "chance":
-            return np.flatnonzero(self.rng.random(len(scores)) < self.chance)
+            return np.flatnonzero(self.rng.random(len(novelty)) < self.chance)
         if self.rule == "most-novel":
-            best = np.argsort(-scores, kind="stable")[: self.most_novel]
-            return best[scores[best] > 0]
-        if self.threshold is None:  # adaptive, and of unknown scale: start where a few pass
-            leading = np.sort(scores[scores > 0])[-5:]
-            if not len(leading):
+            most_novel = np.argsort(-novelty, kind="stable")[: self.most_novel]
+            return most_novel[novelty[most_novel] > 0]
+        if self.threshold is None:  # it is adaptive, and of unknown scale: start where a few pass
+            top_five = np.sort(novelty[novelty > 0])[-5:]
+            if not len(top_five):
                 return np.arange(0)
-            self.first_threshold = self.threshold = float(leading[0])
-        chosen = np.flatnonzero(scores > self.threshold)
+            self.threshold = float(top_five[0])
+            self.first_threshold = self.threshold
+        chosen = np.flatnonzero(novelty > self.threshold)
         if self.rule == "adaptive":
             self._adapt(len(chosen), evaluations)
         return chosen
 
     def _adapt(self, admitted: int, evaluations: int) -> None:
-        """Up 20% when a period admits more than four; down 5% after ten periods admit none."""
-        self.seen += evaluations
+        """Raise the threshold 20% if a period admits over four; lower it 5% if ten admit none."""
         self.admitted += admitted
-        periods, self.seen = divmod(self.seen, PERIOD)
+        periods, self.seen = divmod(self.seen + evaluations, _PERIOD)
         if not periods:
             return
         assert self.threshold is not None and self.first_threshold is not None
         if self.admitted > 4 * periods:
             self.threshold *= 1.2
         self.idle_periods = 0 if self.admitted else self.idle_periods + periods
-        falls, self.idle_periods = divmod(self.idle_periods, 10)
-        # The papers' floor is 0.25 for a start of 6.
-        self.threshold = max(self.threshold * 0.95**falls, self.first_threshold / 24)
+        decreases, self.idle_periods = divmod(self.idle_periods, 10)
+        floor = self.first_threshold / 24  # the papers' floor is 0.25 for a start of 6
+        self.threshold = max(self.threshold * 0.95**decreases, floor)
         self.admitted = 0

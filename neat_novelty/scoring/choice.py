@@ -4,6 +4,7 @@ import copy
 import math
 import reprlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,9 +24,10 @@ from neat_novelty.base.user_code import (
     split_name,
 )
 from neat_novelty.errors import InputError, TaskError, unknown
+from neat_novelty.lab.settings import LabSettings
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.scoring.founders import Founders
-from neat_novelty.scoring.lab_rule import is_lab_class, lab_method
+from neat_novelty.scoring.lab_rule import LabNovelty
 from neat_novelty.scoring.methods import METHODS, NOVELTY
 from neat_novelty.scoring.settings import FounderSettings
 from neat_novelty.task import BaseTask, space_of
@@ -34,34 +36,42 @@ MethodLike = str | Method | Scorer | type[Scorer] | Callable[[Outcomes], ArrayLi
 
 
 def methods_of(task: BaseTask) -> dict[str, Method]:
+    """Return the methods that the task takes, by name."""
     return {method.name: method for method in task.methods or METHODS}
 
 
 def find_method(task: BaseTask, name: str) -> Method:
+    """Return the task's method of this name, or raise an InputError."""
     methods = methods_of(task)
-    if name not in methods:
-        if any(name == method.name for method in METHODS):
-            raise InputError(
-                f"{task.name} does not take the method {name}. It takes {listed(list(methods))}."
-            )
-        raise unknown("method", name, methods)
-    return methods[name]
+    if name in methods:
+        return methods[name]
+    if any(name == method.name for method in METHODS):
+        raise InputError(
+            f"{task.name} does not take the method {name}. It takes {listed(list(methods))}."
+        )
+    raise unknown("method", name, methods)
 
 
 def method_settings(task: BaseTask) -> list[type[Settings]]:
-    """Those of all the task's methods, so that the arms of a comparison can share one config."""
+    """Return the settings of all the task's methods, so that a comparison can share one config."""
     methods = methods_of(task).values()
-    parts = [method.settings for method in methods if method.settings]
-    return list(dict.fromkeys([*parts, FounderSettings] if NOVELTY in methods else parts))
+    groups = [method.settings for method in methods if method.settings]
+    if NOVELTY in methods:
+        groups.append(FounderSettings)
+    return list(dict.fromkeys(groups))  # in order, without repeats
 
 
 def methods_using(task: BaseTask, setting: str) -> list[str]:
-    """The methods whose own setting this is. Those of the task or the evolver have none."""
-    methods = methods_of(task).values()
-    return [m.name for m in methods if m.settings and setting in m.settings.rules()]
+    """Return the names of the methods that have this setting. None has a task's or an evolver's."""
+    return [
+        name
+        for name, method in methods_of(task).items()
+        if method.settings and setting in method.settings.rules()
+    ]
 
 
 def make_scorer(task: BaseTask, name: str, config: Config, seed: int) -> Scorer:
+    """Make one run's scorer for the named method, with any founders and the task's bounds."""
     method = find_method(task, name)
     if method.extra:
         require_extra(method.extra, name)
@@ -78,33 +88,39 @@ def make_scorer(task: BaseTask, name: str, config: Config, seed: int) -> Scorer:
 
 
 def needs_behaviors(method: Method, config: Config) -> bool:
-    """Founders are found by novelty, under any method."""
+    """Return whether the run needs behaviours: for its method, or to find founders by novelty."""
     return method.needs_behavior or FounderSettings.read(config).founders > 0
 
 
 def score(scorer: Scorer, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
-    """A generation's fitness, held to the contract. The scorer gets copies, and may change them."""
+    """Return a generation's fitness, or raise a TaskError if the scorer breaks its contract."""
+    copies = Outcomes(*map(np.ndarray.copy, outcomes))  # so that the scorer may change them
     with catch_user_errors("the scorer", but=InputError):
-        returned = scorer.fitness(Outcomes(*map(np.ndarray.copy, outcomes)), new.copy())
-    try:
+        returned = scorer.fitness(copies, new.copy())
+    with suppress(TypeError, ValueError):  # the error below explains these
         fitness = np.asarray(returned, dtype=float)
-    except (TypeError, ValueError):
-        fitness = np.empty(0)
-    if fitness.shape != new.shape or not math.isfinite(fitness[fitness.argmax()]):
-        raise TaskError(
-            f"{returned_at(getattr(scorer, 'function', scorer.fitness))}a scorer must return a "
-            f"finite number for each of the {len(new)} individuals (or -inf to bar some), not "
-            f"{reprlib.repr(returned)}"
-        )
-    return fitness
+        # The largest is finite unless one is +inf or NaN, or all are -inf. `max` would be slower.
+        if fitness.shape == new.shape and math.isfinite(fitness[fitness.argmax()]):
+            return fitness
+    users_function = getattr(scorer, "function", scorer.fitness)  # see _FunctionScorer
+    raise TaskError(
+        f"{returned_at(users_function)}a scorer must return a finite number for each of the "
+        f"{len(new)} individuals (or -inf to bar some), not {reprlib.repr(returned)}"
+    )
 
 
-def with_method(task: BaseTask, given: MethodLike, called: str = "") -> tuple[BaseTask, str]:
-    """The task, now taking the method if that is the user's own, and the method's name."""
+def with_method(task: BaseTask, choice: MethodLike, called: str = "") -> tuple[BaseTask, str]:
+    """Return a task that takes the chosen method, and the method's name.
+
+    A method of the user's own is added to a copy of the task, under the name `called` if given.
+    """
     methods = methods_of(task)
-    if isinstance(given, str) and (given in methods or not names_code(given)):
-        return task, find_method(task, given).name
-    method = _from_file(task, given) if isinstance(given, str) else _as_method(task, given)
+    if not isinstance(choice, str):
+        method = _to_method(task, choice)
+    elif names_code(choice) and choice not in methods:
+        method = _load_method(task, choice)
+    else:
+        return task, find_method(task, choice).name
     method = replace(method, name=called or method.name)
     if method not in methods.values():
         while method.name in methods:
@@ -114,7 +130,9 @@ def with_method(task: BaseTask, given: MethodLike, called: str = "") -> tuple[Ba
     return task, method.name
 
 
-class _ByFunction(Scorer):
+class _FunctionScorer(Scorer):
+    """This scorer calls a user's function of the outcomes."""
+
     def __init__(self, function: Callable[[Outcomes], np.ndarray]) -> None:
         self.function = function
 
@@ -122,28 +140,34 @@ class _ByFunction(Scorer):
         return self.function(outcomes)
 
 
-def _as_method(task: BaseTask, given: object) -> Method:
-    if isinstance(given, Method):
-        return given
-    if isinstance(given, Scorer):  # each run starts from a copy, so that runs share no archive
-        return Method(type(given).__name__, partial(copy.deepcopy, given))
-    if isinstance(given, type) and issubclass(given, Scorer):
-        return Method(given.__name__, given)
-    if isinstance(given, type) and is_lab_class(given):
-        return lab_method(given, methods_of(task).get("novelty", NOVELTY).settings)
-    if callable(given) and not isinstance(given, type):
-        return Method(getattr(given, "__name__", "own").strip("<>"), partial(_ByFunction, given))
+def _to_method(task: BaseTask, choice: object) -> Method:
+    """Make a Method from a user's scorer, subclass of Scorer, lab class or function."""
+    if isinstance(choice, Method):
+        return choice
+    if isinstance(choice, Scorer):  # each run starts from a copy, so that runs share no archive
+        return Method(type(choice).__name__, partial(copy.deepcopy, choice))
+    if isinstance(choice, type):
+        if issubclass(choice, Scorer):
+            return Method(choice.__name__, choice)
+        if hasattr(choice, "addToArchive"):
+            # A student's lab class takes the k, limit and threshold of the task's own novelty.
+            settings = methods_of(task).get("novelty", NOVELTY).settings or LabSettings
+            return Method(choice.__name__, partial(LabNovelty, choice), settings)
+    elif callable(choice):
+        name = getattr(choice, "__name__", "own").strip("<>")  # a lambda's is "<lambda>"
+        return Method(name, partial(_FunctionScorer, choice))
     raise InputError(
         "a method is a name, a function of the outcomes, or a subclass of neat_novelty.Scorer, "
-        f"not {reprlib.repr(given)}"
+        f"not {reprlib.repr(choice)}"
     )
 
 
-def _from_file(task: BaseTask, name: str) -> Method:
-    file, attribute = split_name(name, "method")
-    found = vars(run_file(Path(file), "method"))
-    if name == file and attribute not in found and "NoveltySearch" in found:
+def _load_method(task: BaseTask, name: str) -> Method:
+    """Load the method FILE.py:NAME. For FILE.py alone, take its `method` or its `NoveltySearch`."""
+    file, attribute = split_name(name, default="method")
+    namespace = vars(run_file(Path(file), "method"))
+    if name == file and attribute not in namespace and "NoveltySearch" in namespace:
         attribute = "NoveltySearch"
-    if attribute not in found:
+    if attribute not in namespace:
         raise InputError(f"{file}: has nothing named {attribute!r}. Name your scorer: {file}:NAME")
-    return replace(_as_method(task, found[attribute]), name=name)
+    return replace(_to_method(task, namespace[attribute]), name=name)

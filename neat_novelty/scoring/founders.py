@@ -1,4 +1,4 @@
-"""A viable start that every method shares."""
+"""The `founders` setting: finding viable individuals for any method to start from."""
 
 import numpy as np
 
@@ -8,39 +8,44 @@ from neat_novelty.method import Outcomes, Scorer
 
 
 class Founders(Scorer):
-    """Gives every method the same viable start.
+    """This scorer gives every method the same viable start.
 
     It is a novelty search until the population holds `count` viable individuals. Those alone
     breed, and from then on the method scores, until a restart leaves nobody viable.
     """
 
     def __init__(self, count: int, novelty: Scorer, method: Scorer) -> None:
-        self.count, self.novelty, self.method = count, novelty, method
+        self.count = count
+        self.novelty = novelty
+        self.method = method
         self.found = False
-        self._scoring: Scorer | None = None  # which of the two scored last
+        self._last_scorer: Scorer | None = None
 
     def use_space(self, space: BehaviorSpace) -> None:
         self.novelty.use_space(space)
         self.method.use_space(space)
 
     def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
+        """Score by the method if the founders have been found, and otherwise look for them."""
         if new.all() and not outcomes.viable.any():  # the evolver has started afresh
             self.found = False
-        self._scoring = self.method if self.found else self.novelty
         if self.found:
+            self._last_scorer = self.method
             return self.method.fitness(outcomes, new)
-        if outcomes.viable.sum() >= min(self.count, len(new)):
-            self.found, self._scoring = True, None
+        if outcomes.viable.sum() >= min(self.count, len(new)):  # these are the founders
+            self.found = True
+            self._last_scorer = None
             return np.where(outcomes.viable, 1.0, -np.inf)
+        self._last_scorer = self.novelty
         scores = self.novelty.fitness(outcomes, new)
         return np.where(outcomes.viable, scores.max(), scores)  # keep those found so far
 
     @property
     def archive(self) -> np.ndarray:
-        return (self.method if self.found else self.novelty).archive
+        return self.method.archive if self.found else self.novelty.archive
 
     def summary(self) -> dict[str, float]:
-        return self._scoring.summary() if self._scoring else {}
+        return self._last_scorer.summary() if self._last_scorer else {}
 
     def figures(self) -> dict[str, float]:
         return {"founders_found": float(self.found)}  # if not, the method never had a say

@@ -1,13 +1,11 @@
-"""The lab's rule: one individual at a time, against the archive alone."""
+"""Novelty by the lab's class, which scores one individual at a time against the archive alone."""
 
 from collections.abc import Callable
-from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.settings import Settings
 from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
 from neat_novelty.base.state import restore_attributes, save_attributes
 from neat_novelty.base.user_code import returned_at
@@ -19,11 +17,11 @@ from neat_novelty.plots import PALETTE
 from neat_novelty.scoring.novelty import novelty_summary
 
 _HANDOUT = LabSettings()
-_RAW = "raw behaviors"  # in a state; no variable of a student's class can have this name
+_RAW_KEY = "raw behaviors"  # in a saved state, where no student's variable can have this name
 
 
 class LabNovelty(Scorer):
-    """Fitness is what `addToArchive` returns. A setting left open is the handout's.
+    """Fitness is what `addToArchive` returns. A setting of None takes the handout's value.
 
     The class measures its own distances, so under bounds it is given transformed points. The raw
     behaviour behind each point that it keeps is remembered here, for the run's result.
@@ -36,64 +34,64 @@ class LabNovelty(Scorer):
         limit: int | None = None,
         threshold: float | None = None,
     ) -> None:
-        threshold = _HANDOUT.threshold if threshold is None else threshold
-        self.search = (own_class or lab_class())(k, limit or _HANDOUT.limit, threshold)
+        if threshold is None:
+            threshold = _HANDOUT.threshold
+        search_class = own_class or lab_class()
+        self.search = search_class(k, limit or _HANDOUT.limit, threshold)
         self._space = UNBOUNDED
-        self._raw: dict[tuple[float, ...], list[float]] = {}  # by the point that it became
+        self._raw_by_point: dict[tuple[float, ...], list[float]] = {}
 
     def use_space(self, space: BehaviorSpace) -> None:
         self._space = space
 
     def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
+        """Give each behaviour in turn to `addToArchive`, and return the sparseness of each."""
         add = self.search.addToArchive
         points = self._space.transform(outcomes.behaviors)
         scores = np.array([add(point) for point in points.tolist()])
-        if scores.dtype.kind not in "fi" or np.isnan(scores).any():
+        if scores.dtype.kind not in "fi" or np.isnan(scores).any():  # "fi" is float or int
             raise TaskError(f"{returned_at(add)}addToArchive must return the point's sparseness")
         if self._space.has_bounds:
-            self._remember(outcomes.behaviors)
+            self._remember_raw(outcomes.behaviors)
         # The first point has no neighbours, and some classes call it infinitely novel.
-        self._latest = np.minimum(scores, scores[np.isfinite(scores)].max(initial=0))
-        return self._latest
+        largest_finite = scores[np.isfinite(scores)].max(initial=0)
+        self._latest_novelty = np.minimum(scores, largest_finite)
+        return self._latest_novelty
 
-    def _remember(self, behaviors: np.ndarray) -> None:
-        """Keep the raw behaviours of the archive's points. Of several at one point, the first."""
+    def _remember_raw(self, behaviors: np.ndarray) -> None:
+        """Keep the first raw behaviour that led to each archived point, and forget the rest."""
         points = self._space.transform(behaviors)
         for point, behavior in zip(points.tolist(), behaviors.tolist()):
-            self._raw.setdefault(tuple(point), behavior)
+            self._raw_by_point.setdefault(tuple(point), behavior)
         archived = set(points_of(self.search))
-        self._raw = {point: raw for point, raw in self._raw.items() if point in archived}
+        self._raw_by_point = {
+            point: raw for point, raw in self._raw_by_point.items() if point in archived
+        }
 
     def summary(self) -> dict[str, float]:
-        return novelty_summary(self._latest, len(points_of(self.search)))
+        return novelty_summary(self._latest_novelty, len(points_of(self.search)))
 
     @property
     def archive(self) -> np.ndarray:
-        behaviors = [self._raw.get(point, point) for point in points_of(self.search)]
+        behaviors = [self._raw_by_point.get(point, point) for point in points_of(self.search)]
         return np.array(behaviors) if behaviors else np.empty((0, 0))
 
     def state(self) -> Data:
+        """Return the variables of the lab's object as data, with any raw behaviours."""
         state = save_attributes(SimpleNamespace(**variables(self.search)))
-        if self._raw:
-            state[_RAW] = np.array(list(self._raw.values()))
+        if self._raw_by_point:
+            state[_RAW_KEY] = np.array(list(self._raw_by_point.values()))
         return state
 
     def restore(self, state: Data) -> None:
-        saved = SimpleNamespace(**variables(self.search))
-        restore_attributes(saved, {name: state[name] for name in state if name != _RAW})
-        for name, value in vars(saved).items():
+        """Set the variables of the lab's object, and any raw behaviours, from a saved state."""
+        # Its variables may be in slots or in its class, so restore them to a plain stand-in first.
+        stand_in = SimpleNamespace(**variables(self.search))
+        restore_attributes(stand_in, {name: state[name] for name in state if name != _RAW_KEY})
+        for name, value in vars(stand_in).items():
             set_variable(self.search, name, value)
-        if _RAW in state:
-            self._remember(state[_RAW])
+        if _RAW_KEY in state:
+            self._remember_raw(state[_RAW_KEY])
 
 
 LAB_NOVELTY = Method("novelty", LabNovelty, LabSettings, PALETTE[0])
-
-
-def is_lab_class(given: object) -> bool:
-    return isinstance(given, type) and hasattr(given, "addToArchive")
-
-
-def lab_method(own_class: type, settings: type[Settings] | None) -> Method:
-    """A student's class as a method, with the k, limit and threshold of the task's own novelty."""
-    return Method(own_class.__name__, partial(LabNovelty, own_class), settings or LabSettings)

@@ -30,7 +30,7 @@ class ByObjective(Scorer):
 
 
 class RandomSelection(Scorer):
-    """The control: fitness is noise."""
+    """Fitness is random, which makes this the control in a comparison."""
 
     def __init__(self, seed: int) -> None:
         self.rng = np.random.default_rng(seed)
@@ -51,18 +51,25 @@ class Blend(Novelty):
     """
 
     def _reward(self, novelty: np.ndarray, neighbors: np.ndarray, outcomes: Outcomes) -> np.ndarray:
-        count, by_novelty = len(novelty), ranks(novelty)
+        """Return the higher of each individual's two ranks. A rank runs from 0 (worst) to 1."""
+        count = len(novelty)
+        novelty_ranks = ranks(novelty)
         # Of two that are equally good, the more novel leads, so that plateaus are explored.
-        by_objective = ranks(ranks(outcomes.objectives) + by_novelty / count)
+        objective_ranks = ranks(ranks(outcomes.objectives) + novelty_ranks / count)
+        steep_ranks = 1 - _STEEPNESS * (1 - novelty_ranks)
         # Half a place keeps the two scales from tying, which an evolver would take for a copy.
-        return np.maximum(1 - _STEEPNESS * (1 - by_novelty) + 0.5 / count, by_objective)
+        return np.maximum(steep_ranks + 0.5 / count, objective_ranks)
 
+
+NOVELTY = Method("novelty", Novelty, NoveltySettings, PALETTE[0], "experiments")
+OBJECTIVE = Method("objective", ByObjective, color=PALETTE[1], needs_behavior=False)
+RANDOM = Method("random", RandomSelection, color="#777777", needs_behavior=False)
 
 # To add a method, write its scorer, and list it here and in the docstring above.
 METHODS = (
-    NOVELTY := Method("novelty", Novelty, NoveltySettings, PALETTE[0], "experiments"),
-    OBJECTIVE := Method("objective", ByObjective, color=PALETTE[1], needs_behavior=False),
-    RANDOM := Method("random", RandomSelection, color="#777777", needs_behavior=False),
+    NOVELTY,
+    OBJECTIVE,
+    RANDOM,
     Method("local-competition", LocalCompetition, NoveltySettings, PALETTE[2], "experiments"),
     Method(
         "minimal-criteria",

@@ -34,22 +34,24 @@ class Novelty(Scorer):
         seed: The seed for admission by chance.
     """
 
-    _needs_neighbors = False  # whether `_reward` looks at who they are
+    _needs_neighbors = False  # whether `_reward` uses the neighbours' indices
 
     def __init__(
         self, k: int = 15, *, distance: Distance | None = None, seed: int = 0, **settings: object
     ) -> None:
         require_extra("experiments", "Novelty")
         stated = parsed(NoveltySettings.rules(), {"k": k, **settings})
-        chosen = NoveltySettings(**NoveltySettings.with_implied(dict(NoveltySettings()), stated))
-        self.k, self.rescale = chosen.k, chosen.rescale
-        self.distance = _guarded(distance) if distance else None
-        self.admission = Admission(chosen, seed)
-        self._archive = Archive(chosen.limit, chosen.sample)
+        defaults = dict(NoveltySettings())
+        all_settings = NoveltySettings(**NoveltySettings.with_implied(defaults, stated))
+        self.k = all_settings.k
+        self._archive = Archive(all_settings, _with_checks(distance) if distance else None)
+        self.admission = Admission(all_settings, seed)
 
     def use_space(self, space: BehaviorSpace) -> None:
-        if self.distance is None:  # a distance of one's own is given raw behaviours
-            transform = space.clip if self.rescale else space.transform  # rescale has its weights
+        """Measure distances within the task's bounds, unless the user has their own distance."""
+        if self._archive.distance is None:
+            # `rescale` weighs the numbers in its own way, so it needs them only to be clipped.
+            transform = space.clip if self._archive.settings.rescale else space.transform
             self._archive = TransformedArchive(self._archive, transform)
 
     def score(self, behaviors: Iterable[ArrayLike]) -> list[float]:
@@ -58,29 +60,39 @@ class Novelty(Scorer):
         if len(self._archive):
             check_length(points.shape[1], self.archive.shape[1])
         everyone = np.ones(len(points), dtype=bool)
-        outcomes = Outcomes(points, np.zeros(len(points)), ~everyone, everyone)
-        return self.fitness(outcomes, everyone).tolist()
+        outcomes = Outcomes(points, np.zeros(len(points)), solved=~everyone, viable=everyone)
+        return self.fitness(outcomes, new=everyone).tolist()
 
     def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
-        # Sorted first, so that ties and chance fall the same way whatever the order.
+        """Score a generation by novelty, and then archive some of its new behaviours."""
+        # Sort first, so that ties and chance fall the same way whatever the generation's order.
         order = np.lexsort((outcomes.viable, new, outcomes.objectives, *outcomes.behaviors.T))
-        outcomes, new = outcomes.take(order), new[order]
-        distances, places = self._archive.nearest(
-            outcomes.behaviors, self.k + 1, self.distance, self.rescale, self._needs_neighbors
+        outcomes = outcomes.take(order)
+        new = new[order]
+
+        # Each behaviour finds itself too, at distance 0, so ask for one more and do not count it.
+        distances, indices = self._archive.nearest(
+            outcomes.behaviors, self.k + 1, with_indices=self._needs_neighbors
         )
-        novelty = distances.sum(axis=1) / max(1, distances.shape[1] - 1)  # one is itself
-        self._latest = novelty
+        novelty = distances.sum(axis=1) / max(1, distances.shape[1] - 1)
+        self._latest_novelty = novelty
         scores = np.empty(len(order))
-        scores[order] = self._reward(novelty, places, outcomes)
+        scores[order] = self._reward(novelty, indices, outcomes)  # back in the original order
+
         candidates = np.flatnonzero(new & self._admissible(outcomes))
         chosen = candidates[self.admission.choose(novelty[candidates], int(new.sum()))]
         self._archive.add(outcomes.behaviors[chosen], outcomes.objectives[chosen])
         return scores
 
     def _reward(self, novelty: np.ndarray, neighbors: np.ndarray, outcomes: Outcomes) -> np.ndarray:
+        """Return each individual's fitness. The methods that build on novelty override this.
+
+        `neighbors` has a row of indices for each, into the archive followed by the generation.
+        """
         return novelty
 
     def _admissible(self, outcomes: Outcomes) -> np.ndarray | bool:
+        """Return a mask of the individuals that may enter the archive, or True if all may."""
         return True
 
     @property
@@ -88,7 +100,7 @@ class Novelty(Scorer):
         return self._archive.points
 
     def summary(self) -> dict[str, float]:
-        return novelty_summary(self._latest, len(self._archive))
+        return novelty_summary(self._latest_novelty, len(self._archive))
 
     def state(self) -> Data:
         return {"archive": self._archive.state(), "admission": save_attributes(self.admission)}
@@ -109,37 +121,53 @@ class MinimalCriteria(Novelty):
 
 
 class LocalCompetition(Novelty):
-    """Ranks by Pareto front on novelty and on how many of its k nearest an individual beats."""
+    """This ranks by Pareto front, on novelty and on how many of its k nearest each one beats."""
 
     _needs_neighbors = True
 
     def _reward(self, novelty: np.ndarray, neighbors: np.ndarray, outcomes: Outcomes) -> np.ndarray:
         objectives = np.concatenate((self._archive.objectives, outcomes.objectives))
-        wins = (objectives[neighbors] < outcomes.objectives[:, None]).sum(axis=1)
-        fronts = pareto_fronts(novelty, np.minimum(wins, self.k))
-        return fronts.max() + 1.0 - fronts
+        beaten = objectives[neighbors] < outcomes.objectives[:, None]  # a row for each individual
+        wins = np.minimum(beaten.sum(axis=1), self.k)
+        fronts = pareto_fronts(novelty, wins)
+        return fronts.max() + 1.0 - fronts  # the best front scores most, and the worst scores 1
 
 
-def novelty_summary(novelty: np.ndarray, archived: int) -> dict[str, float]:
-    mean, best = float(novelty.sum()) / len(novelty), float(novelty.max())
-    return {"mean_novelty": mean, "best_novelty": best, "archive_size": archived}
+def novelty_summary(novelty: np.ndarray, archive_size: int) -> dict[str, float]:
+    """Return the statistics of one generation's novelty, for the run's history."""
+    return {
+        "mean_novelty": float(novelty.sum()) / len(novelty),
+        "best_novelty": float(novelty.max()),
+        "archive_size": archive_size,
+    }
 
 
 def pareto_fronts(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Each point's front, 0 being the undominated, where larger is better on both counts."""
+    """Return each point's Pareto front, given its two scores. Larger scores are better.
+
+    Front 0 has the points that no other dominates, front 1 those that only front 0 does, and so on.
+    """
     fronts = np.empty(len(first), dtype=int)
-    bests: list[float] = []  # minus each front's largest `second` so far, so ascending
-    previous, front = None, 0
+    # Take the points from the best `first` down. Each joins the earliest front whose points all
+    # have a worse `second` than it has. Scores are negated, as `bisect` needs an ascending list.
+    best_seconds: list[float] = []  # by front
+    previous_point = None
     for index in np.lexsort((-second, -first)).tolist():
-        point = first[index], second[index]
-        if point != previous:  # equal points share a front
-            front = bisect_right(bests, -point[1])
-            bests[front : front + 1] = [-point[1]]
-        fronts[index], previous = front, point
+        point = (first[index], second[index])
+        if point != previous_point:  # equal points share a front
+            negated = -point[1]
+            front = bisect_right(best_seconds, negated)
+            if front == len(best_seconds):
+                best_seconds.append(negated)
+            else:
+                best_seconds[front] = negated
+        fronts[index] = front
+        previous_point = point
     return fronts
 
 
-def _guarded(distance: Distance) -> Distance:
+def _with_checks(distance: Distance) -> Distance:
+    """Wrap a user's distance function, so that an error or a bad result raises a TaskError."""
     if not callable(distance):
         raise InputError(f"distance must be a function of two behaviours, not {distance!r}")
 

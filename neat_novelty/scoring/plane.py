@@ -10,15 +10,23 @@ import numpy as np
 from neat_novelty.base.jit import jit
 
 
-def nearest_in_plane(points: np.ndarray, first: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The distances (ascending) and places of the `count` nearest to each of `points[first:]`."""
-    xs, ys = points.T if np.ptp(points[:, 0]) >= np.ptp(points[:, 1]) else points.T[::-1]
+def search_plane(points: np.ndarray, first: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distances and indices of the `count` nearest points to each of `points[first:]`.
+
+    Both arrays have a row for each of those, with its nearest point first.
+    """
+    xs, ys = points.T
+    if np.ptp(xs) < np.ptp(ys):  # sweep along the longer side
+        xs, ys = ys, xs
     order = np.argsort(xs)
-    shape = len(points) - first, min(count, len(points))
-    distances, places = np.full(shape, np.inf), np.empty(shape, np.int64)
-    scratch = np.empty(len(points) + 1), np.empty(len(points) + 1, np.int64)
-    _sweep(xs[order], ys[order], order, distances, places, *scratch)
-    return np.sqrt(distances), places
+    shape = (len(points) - first, min(count, len(points)))
+    squares = np.full(shape, np.inf)
+    indices = np.empty(shape, np.int64)
+    # The compiled code allocates nothing, so it is given its working space.
+    candidates = np.empty(len(points) + 1, np.int64)
+    candidate_squares = np.empty(len(candidates))
+    _sweep(xs[order], ys[order], order, first, squares, indices, candidates, candidate_squares)
+    return np.sqrt(squares), indices
 
 
 @jit(error_model="numpy", _nrt=False)
@@ -26,44 +34,71 @@ def _sweep(
     xs: np.ndarray,
     ys: np.ndarray,
     order: np.ndarray,
-    distances: np.ndarray,
-    places: np.ndarray,
+    first: int,
     squares: np.ndarray,
-    found: np.ndarray,
+    indices: np.ndarray,
+    candidates: np.ndarray,
+    candidate_squares: np.ndarray,
 ) -> None:
-    """Gather the points within a guessed radius, which lie in one strip of xs, and sort those."""
-    size = len(xs)
-    first, count = size - distances.shape[0], distances.shape[1]
-    low = high = 0  # the strip, which moves little from one point to the next
-    reach = np.inf  # the radius, squared
-    for query in range(size):
-        if order[query] < first:
+    """Fill in the squared distances and the indices of each queried point's nearest points.
+
+    The points are sorted by x, and `order` has their original indices. Those from `first` up are
+    queried. For each, we guess a radius, gather the points within it, and keep the nearest. The
+    guesses affect only the speed. This is one function because more would take longer to compile.
+    """
+    count = squares.shape[1]
+    # The strip `low:high` holds the points whose x is in range. It moves little between queries.
+    low = 0
+    high = 0
+    radius_squared = np.inf
+    for query in range(len(xs)):
+        row = order[query] - first
+        if row < 0:
             continue
-        x, y, row = xs[query], ys[query], order[query] - first
+        x = xs[query]
+        y = ys[query]
         while True:
-            radius = 1.001 * math.sqrt(reach)
+            # Move the strip's two ends. It is a little too wide, to allow for rounding.
+            radius = 1.001 * math.sqrt(radius_squared)
             while low > 0 and xs[low - 1] >= x - radius:
                 low -= 1
             while xs[low] < x - radius:
                 low += 1
-            while high < size and xs[high] <= x + radius:
+            while high < len(xs) and xs[high] <= x + radius:
                 high += 1
             while xs[high - 1] > x + radius:
                 high -= 1
+
+            # Write each point as the next candidate, but count it only if it is within the radius.
+            # Adding the comparison, as 0 or 1, is faster than an `if` that is hard to predict.
             gathered = 0
             for other in range(low, high):
-                square = (xs[other] - x) * (xs[other] - x) + (ys[other] - y) * (ys[other] - y)
-                squares[gathered], found[gathered] = square, other
-                gathered += square <= reach  # no branch to mispredict
+                dx = xs[other] - x
+                dy = ys[other] - y
+                square = dx * dx + dy * dy
+                candidates[gathered] = other
+                candidate_squares[gathered] = square
+                gathered += square <= radius_squared
             if gathered >= count:
                 break
-            reach = 2.5 * reach if 4 * gathered > count and reach > 0 else 30 * reach or np.inf
-        for index in range(gathered):
-            square, place, slot = squares[index], order[found[index]], min(index, count - 1)
-            if square < distances[row, slot]:
-                while slot and square < distances[row, slot - 1]:
-                    distances[row, slot] = distances[row, slot - 1]
-                    places[row, slot] = places[row, slot - 1]
+
+            # There were too few, so widen the radius: by a little if we had over a quarter of them.
+            if radius_squared == 0:
+                radius_squared = np.inf
+            elif 4 * gathered > count:
+                radius_squared *= 2.5
+            else:
+                radius_squared *= 30
+
+        # Put the candidates in the query's row by insertion sort. The furthest drop off its end.
+        for candidate in range(gathered):
+            square = candidate_squares[candidate]
+            slot = min(candidate, count - 1)
+            if square < squares[row, slot]:
+                while slot > 0 and square < squares[row, slot - 1]:
+                    squares[row, slot] = squares[row, slot - 1]
+                    indices[row, slot] = indices[row, slot - 1]
                     slot -= 1
-                distances[row, slot], places[row, slot] = square, place
-        reach = 1.3 * distances[row, count - 1]
+                squares[row, slot] = square
+                indices[row, slot] = order[candidates[candidate]]
+        radius_squared = 1.3 * squares[row, count - 1]  # the next query will need much the same

@@ -1,4 +1,4 @@
-"""A config's [Novelty] section."""
+"""The settings in a config's [Novelty] section."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,6 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 
-ADMISSIONS = ("most-novel", "threshold", "adaptive", "chance")
 # The rules of admission that each of these settings belongs to.
 _USED_BY = {
     "threshold": ("threshold", "adaptive"),
@@ -24,8 +23,8 @@ class NoveltySettings(Settings):
     k: int = setting(
         15,
         "Novelty is a behaviour's mean distance from this many of its nearest neighbours.",
-        1,
-        10_000,
+        low=1,
+        high=10_000,
     )
     # Unlike a threshold, the default suits behaviours of any scale.
     admission: str = setting(
@@ -33,31 +32,34 @@ class NoveltySettings(Settings):
         "This chooses who enters the archive: the 'most-novel', some by 'chance', or those above "
         "a fixed 'threshold' or an 'adaptive' one that starts there. Changing a rule's own "
         "setting also chooses it.",
-        choices=ADMISSIONS,
+        choices=("most-novel", "threshold", "adaptive", "chance"),
     )
     threshold: float | None = setting(
         None,
         "If you set this, a behaviour enters the archive when its novelty is above it. Otherwise "
         "each generation's most novel few enter.",
-        0,
+        low=0,
     )
     chance: float = setting(
         0.001,
         "Under 'chance', each new behaviour has this chance of entering the archive.",
-        0,
-        1,
+        low=0,
+        high=1,
     )
     most_novel: int = setting(
-        3, "Under 'most-novel', this many of each generation enter the archive.", 0, 100_000
+        3,
+        "Under 'most-novel', this many of each generation enter the archive.",
+        low=0,
+        high=100_000,
     )
     limit: int | None = setting(
-        None, "The archive holds at most this many behaviours. The oldest leave first.", 1
+        None, "The archive holds at most this many behaviours. The oldest leave first.", low=1
     )
     sample: int | None = setting(
         None,
         "When distances are slow to compute, at most this many of the archive are used, or all "
         "with none. They are slow with your own distance, or a behaviour of over eight numbers.",
-        1,
+        low=1,
     )
     rescale: bool = setting(
         False,
@@ -66,20 +68,26 @@ class NoveltySettings(Settings):
     )
 
     @classmethod
-    def with_implied(cls, usual: Data, stated: Data) -> Data:
-        """Whoever sets a threshold, a chance or most_novel means it to be used."""
+    def with_implied(cls, defaults: Data, stated: Data) -> Data:
+        """Return the stated settings, with the rule of admission that they imply.
+
+        Whoever sets `threshold`, `chance` or `most_novel` means it to be used. So raise an
+        InputError if the rule of admission would ignore it.
+        """
         names = [name for name in _USED_BY if stated.get(name) is not None]
         if "admission" in stated:
             admission = stated["admission"]
         elif len(names) > 1:
             raise InputError(f"{' and '.join(names)} belong to different rules: set admission too")
-        elif not names or (names == ["threshold"] and usual["admission"] == "adaptive"):
+        elif not names:
             return stated
-        else:
+        elif names == ["threshold"] and defaults["admission"] == "adaptive":
+            return stated  # the threshold is where the adaptive rule starts
+        else:  # the rule that is named after the setting
             admission = names[0].replace("_", "-")
         for name in names:
             # A run's config.ini states them all, so one that was left as it was does not count.
-            changed = name == "threshold" or stated[name] != usual[name]
+            changed = name == "threshold" or stated[name] != defaults[name]
             if changed and admission not in _USED_BY[name]:
                 raise InputError(
                     f"admission is {admission}, which would ignore the {name} setting. Set "
@@ -98,6 +106,6 @@ class FounderSettings(Settings):
         0,
         "If above 0, a novelty search first finds this many individuals that meet the minimal "
         "criterion, and every method starts from them.",
-        0,
-        100_000,
+        low=0,
+        high=100_000,
     )

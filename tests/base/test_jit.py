@@ -1,3 +1,5 @@
+"""numba's cache: when it is renewed, and what happens when it cannot be written."""
+
 import shutil
 from pathlib import Path
 
@@ -18,10 +20,11 @@ CALL = "from neat_novelty.kernel import radius; print(radius())"
 
 @pytest.fixture
 def package(monkeypatch):
-    """A copy in the working folder, which `python -c` imports first."""
+    """Copy the package to the working folder, which `python -c` imports first."""
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    source, ignore = Path(neat_novelty.__file__).parent, shutil.ignore_patterns("__pycache__")
+    source = Path(neat_novelty.__file__).parent
+    ignore = shutil.ignore_patterns("__pycache__")
     copy = Path(shutil.copytree(source, "neat_novelty", ignore=ignore))
     (copy / "kernel.py").write_text(KERNEL)
     (copy / "constants.py").write_text("RADIUS = 8")
@@ -29,7 +32,8 @@ def package(monkeypatch):
 
 
 def test_an_edit_to_an_imported_file_is_compiled_in(package, python):
-    first, cached = python("-c", CALL), python("-c", CALL)
+    first = python("-c", CALL)
+    cached = python("-c", CALL)
     assert (first.stdout, cached.stdout) == ("8\n", "8\n")
     assert "compiling" in first.stderr and not cached.stderr
     (package / "constants.py").write_text("RADIUS = 9")
@@ -57,7 +61,8 @@ def test_from_a_deep_folder_no_path_in_the_cache_is_too_long_for_windows(
     deep.mkdir()
     package.rename(deep / "neat_novelty")
     monkeypatch.chdir(deep)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(users := tmp_path_factory.mktemp("cache")))
+    user_cache = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(user_cache))
     assert python("-c", CALL).stdout == "8\n"
-    (saved,) = [*Path().absolute().rglob("*.nbc"), *users.rglob("*.nbc")]
+    (saved,) = [*Path().absolute().rglob("*.nbc"), *user_cache.rglob("*.nbc")]
     assert len(f"{saved}.tmp.0123456789abcdef") < 260

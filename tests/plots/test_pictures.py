@@ -53,7 +53,8 @@ def test_equal_samples_span_each_run_and_repeat_nothing(lengths):
 
 def test_a_comparison_draws_as_many_points_of_a_short_run_as_of_a_long_one():
     def evaluate(network, goal=2.0):
-        return Outcome(outputs := network.activate([1]), 0, outputs[0] > goal)
+        outputs = network.activate([1])
+        return Outcome(outputs, 0, outputs[0] > goal)
 
     variants = {"short": {"goal": 0.9}, "long": {}}
     comparison = compare(Task(evaluate, 1, 2, noisy=False), "random", 1, 1, 400, variants=variants)
@@ -88,8 +89,9 @@ def test_xors_behaviours_are_labelled_and_counted():
     assert list(lines.lines[0].get_ydata()) == [0, 1, 1, 0]
     cells = [text.get_text().strip(": ") for text in tables.texts]
     counts = dict(zip(cells[::2], map(int, cells[1::2])))
-    assert len(counts) == 16 and {t: n for t, n in counts.items() if n} == {"0110": 2, "0001": 1}
-    assert tables.patches[0].get_xy()[:4].mean(axis=0).tolist() == [2, 1]  # the seventh cell
+    assert len(counts) == 16
+    assert {table: count for table, count in counts.items() if count} == {"0110": 2, "0001": 1}
+    assert tuple(tables.patches[0].get_center()) == (2, 1)  # the seventh cell
     assert "2 of the 16" in axes.texts[0].get_text()
 
 

@@ -1,3 +1,5 @@
+"""How the method `blend` ranks a generation."""
+
 import numpy as np
 
 from neat_novelty.method import Outcomes

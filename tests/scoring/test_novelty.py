@@ -39,7 +39,7 @@ def everyone(count):
 
 @st.composite
 def generations(draw):
-    """Small whole numbers, so that duplicates and ties are common."""
+    """Draw generations of small whole numbers, so that duplicates and ties are common."""
     size = draw(st.sampled_from([1, 2, 12]))
     point = st.lists(st.integers(-3, 3), min_size=size, max_size=size)
     return draw(st.lists(st.lists(point, min_size=1, max_size=12), min_size=1, max_size=4))
@@ -62,7 +62,8 @@ def test_agrees_with_brute_force(history, k, admission):
 
 @pytest.mark.parametrize("limit", [None, 2500])
 def test_a_large_archive_agrees_with_brute_force(limit):
-    rng, novelty = np.random.default_rng(0), Novelty(5, threshold=0, limit=limit)
+    rng = np.random.default_rng(0)
+    novelty = Novelty(5, threshold=0, limit=limit)
     for size in 2300, 10, 400, 10, 10:
         population = rng.random((size, 2)).tolist()
         archive = novelty.archive.tolist()
@@ -75,7 +76,8 @@ def test_a_large_archive_agrees_with_brute_force(limit):
 @given(generations(), st.sampled_from(ADMISSIONS), st.randoms())
 def test_order_changes_neither_scores_nor_archive(history, admission, random):
     for kind in Novelty, LocalCompetition:
-        plain, shuffled = kind(2, **admission), kind(2, **admission)
+        plain = kind(2, **admission)
+        shuffled = kind(2, **admission)
         for population in history:
             batch = outcomes(population, [random.randrange(3) for _ in population])
             order = random.sample(range(len(population)), len(population))
@@ -97,9 +99,11 @@ def test_own_distance(history):
 
 @pytest.mark.parametrize("admission", ["most-novel", "adaptive", "chance"])
 def test_admission_without_a_threshold_ignores_scale(admission):
-    rng, scale = np.random.default_rng(1), 2.0**-40
+    rng = np.random.default_rng(1)
+    scale = 2.0**-40
     settings = {"chance": 0.1} if admission == "chance" else {}
-    small, large = (Novelty(admission=admission, **settings) for _ in range(2))
+    small = Novelty(admission=admission, **settings)
+    large = Novelty(admission=admission, **settings)
     for _ in range(8):
         population = rng.normal(size=(100, 3))
         assert small.score(population * scale) == [s * scale for s in large.score(population)]
@@ -155,21 +159,25 @@ def test_local_competition():
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=20))
 def test_pareto_fronts_against_peeling(points):
-    expected, left, front = {}, set(points), 0
-    while left:
-        best = {p for p in left if not any(q != p and q[0] >= p[0] and q[1] >= p[1] for q in left)}
+    def dominates(a, b):
+        return a != b and a[0] >= b[0] and a[1] >= b[1]
+
+    expected = {}
+    remaining = set(points)
+    front = 0
+    while remaining:
+        best = {b for b in remaining if not any(dominates(a, b) for a in remaining)}
         expected |= dict.fromkeys(best, front)
-        left, front = left - best, front + 1
+        remaining -= best
+        front += 1
     assert pareto_fronts(*np.array(points).T).tolist() == [expected[p] for p in points]
 
 
 def test_founders_alone_breed_and_then_the_method_scores():
-    scorer, new = Founders(2, Novelty(1), ByObjective()), everyone(3)
-    assert scorer.fitness(outcomes([0, 1, 5], viable=[True, False, False]), new).tolist() == [
-        4,
-        1,
-        4,
-    ]
+    scorer = Founders(2, Novelty(1), ByObjective())
+    new = everyone(3)
+    one_viable = outcomes([0, 1, 5], viable=[True, False, False])
+    assert scorer.fitness(one_viable, new).tolist() == [4, 1, 4]
     assert scorer.figures() == {"founders_found": 0}
     batch = outcomes([0, 1, 5], [7, 8, 9], [True, False, True])
     assert scorer.fitness(batch, new).tolist() == [1, -math.inf, 1]
@@ -194,7 +202,8 @@ def test_bad_settings(settings):
 def test_a_sample_spans_the_archive_and_leaves_short_behaviours_alone():
     rng = np.random.default_rng(0)
     for length, used in (12, slice(9, None, 10)), (2, slice(None)):
-        old, new = rng.random((200, length)), rng.random((5, length))
+        old = rng.random((200, length))
+        new = rng.random((5, length))
         novelty = Novelty(3, threshold=0, sample=20)
         novelty.score(old)
         others = np.concatenate((novelty.archive[used], new))

@@ -1,3 +1,5 @@
+"""Methods of a user's own: functions, scorers and files."""
+
 import json
 import random
 from collections import Counter, deque
@@ -17,13 +19,16 @@ def evaluate(network):
     return Outcome((x, y), -abs(x - 0.3) - abs(y - 0.6))
 
 
-TASK, SMALL = Task(evaluate, 2, 2), {"seed": 1, "evaluations": 100, "pop_size": 20}
+TASK = Task(evaluate, 2, 2)
+SMALL = {"seed": 1, "evaluations": 100, "pop_size": 20}
 
 
 class Rare(Scorer):
     def __init__(self, seed):
-        self.visits, self.recent = Counter(), deque(maxlen=2)
-        self.rng, self.random = np.random.default_rng(seed), random.Random(seed)
+        self.visits = Counter()
+        self.recent = deque(maxlen=2)
+        self.rng = np.random.default_rng(seed)
+        self.random = random.Random(seed)
 
     def fitness(self, outcomes, new):
         cells = [tuple(row) for row in outcomes.behaviors.round(1).tolist()]

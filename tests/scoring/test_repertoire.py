@@ -1,3 +1,5 @@
+"""Which individuals a repertoire keeps, and how a user gets at them."""
+
 import pickle
 from itertools import combinations
 from pathlib import Path
@@ -32,13 +34,15 @@ generations = st.lists(st.lists(points, min_size=1, max_size=12), min_size=1, ma
 
 @pytest.fixture
 def arm():
-    exec(ARM, names := {})
-    return names["task"]
+    namespace = {}
+    exec(ARM, namespace)
+    return namespace["task"]
 
 
 def offer(repertoire, batches):
     for batch in batches:
-        rows, flags = np.array(batch, dtype=float), np.ones(len(batch), dtype=bool)
+        rows = np.array(batch, dtype=float)
+        flags = np.ones(len(batch), dtype=bool)
         repertoire.offer(
             list(rows), [0] * len(rows), Outcomes(rows[:, :2], rows[:, 2], flags, flags)
         )
@@ -67,7 +71,7 @@ def test_a_spread_is_bounded_apart_and_keeps_the_best(batches, size):
     assert 1 <= len(rows) <= size
     assert max(row[2] for row in rows) == max(point[2] for batch in batches for point in batch)
     for a, b in combinations(rows, 2):
-        assert (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 > spread.reach - 1e-6
+        assert (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 > spread.radius_squared - 1e-6
 
 
 def test_every_member_does_what_its_entry_says(arm):
@@ -102,7 +106,8 @@ def test_show_draws_the_repertoire_and_exports_a_member(cli, refused, arm):
 def test_the_objective_finds_a_vector():
     def evaluate(vector):
         assert type(vector) is np.ndarray and np.abs(vector).max() <= 1
-        return Outcome(vector[0], -(miss := np.abs(vector - 0.4).max()), miss < 0.01)
+        miss = np.abs(vector - 0.4).max()
+        return Outcome(vector[0], -miss, miss < 0.01)
 
     result = search(Task(evaluate, parameters=8), "objective", 1)
     assert result.solved and np.allclose(result.champion, 0.4, atol=0.01)

@@ -1,0 +1,33 @@
+"""Choosing a few of a repertoire's members that differ from each other, to show or to test."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from neat_novelty.result import Elite
+
+
+def unlike(behaviors: np.ndarray, count: int) -> list[int]:
+    """Return the sorted indices of `count` behaviours that are far apart.
+
+    Start with the first, and keep adding the one that is furthest from those already chosen.
+    """
+    ranges = np.ptp(behaviors, axis=0).clip(min=1e-9)
+    points = behaviors / ranges
+    chosen = [0]
+    gaps = np.full(len(points), np.inf)  # from each point to the nearest chosen one
+    while len(chosen) < min(count, len(points)):
+        latest = chosen[-1]
+        gaps = np.minimum(gaps, np.linalg.norm(points - points[latest], axis=1))
+        gaps[latest] = -1  # so that it is never chosen again
+        chosen.append(int(gaps.argmax()))
+    return sorted(chosen)
+
+
+def gallery(members: Sequence[Elite], count: int) -> list[int]:
+    """Return the indices of `count` good members that are far apart. Give them best first."""
+    objectives = np.array([elite.objective for elite in members])
+    midrange = (objectives[0] + objectives[-1]) / 2
+    is_good = objectives >= max(np.median(objectives), midrange)
+    candidates = members[: max(is_good.sum(), count)]
+    return unlike(np.array([elite.behavior for elite in candidates]), count)
