@@ -142,13 +142,13 @@ def _cache_folder(module: str) -> Path | None:
 class _CompilingNotice(event.Listener):
     """This tells the user, once, that the pause is for compiling. A cached function is silent."""
 
-    printed = False
+    said = False
 
     def on_start(self, compilation: event.Event) -> None:
         """Print the notice, the first time that numba compiles a function of this package."""
         module = compilation.data["dispatcher"].__module__
-        if not self.printed and module.startswith("neat_novelty"):
-            self.printed = True
+        if not self.said and module.startswith("neat_novelty"):
+            self.said = True
             print("First use: compiling, which takes some seconds.", file=sys.stderr)
 
     def on_end(self, compilation: event.Event) -> None:

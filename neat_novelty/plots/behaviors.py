@@ -99,7 +99,7 @@ def _draw_lines(axes: Axes, rows: np.ndarray, named_bounds: NamedBounds, mark_bo
     names = list(map(plain, named_bounds))
     if bounds and all(bounds):
         # Each number may have a unit of its own, so scale them all to run from 0 to 1.
-        low, high = np.transpose(bounds)
+        low, high = np.array(bounds).T
         _draw_sample_on_band(axes, (rows - low) / (high - low), names)
         axes.set_ylabel("from the lower bound (0) to the upper (1)")
         axes.update_datalim([(0, 0), (0, 1)])
