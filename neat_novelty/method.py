@@ -67,7 +67,7 @@ class Scorer(ABC):
 
     @property
     def archive(self) -> np.ndarray:
-        """Return the archived behaviours, a row each, oldest first. By default there are none."""
+        """The archived behaviours, a row each, oldest first."""
         return np.empty((0, 0))
 
     def summary(self) -> dict[str, float]:
