@@ -12,22 +12,22 @@ def load_with_cases(path: str | Path) -> tuple[LabNetwork, Cases]:
     """Return a file's network and the cases that it records, which are XOR's if it records none."""
     require_neat()
     network = LabNetwork.load(path)
-    stored = read_chromosome(path).get("cases")
-    if stored is None:
+    stored_cases = read_chromosome(path).get("cases")
+    if stored_cases is None:
         cases = XOR
-        subject = "XOR"
+        subject = "XOR"  # of the error message below
     else:
         subject = "each of its cases"
         with reading(path):  # which reports a ValueError as a fault in that file
             try:
-                cases = Cases.checked(stored["inputs"], stored["targets"])
+                cases = Cases.from_lists(stored_cases["inputs"], stored_cases["targets"])
             except InputError:
                 raise ValueError("its cases are not rows of numbers with a target each") from None
-    shape = network.topology
-    if shape.inputs != cases.width or shape.outputs != 1:
+    topology = network.topology
+    if topology.inputs != cases.width or topology.outputs != 1:
         raise InputError(
             f"{path}: {subject} has {cases.width} inputs "
-            f"and 1 output, but this network has {shape.inputs} and {shape.outputs}. "
+            f"and 1 output, but this network has {topology.inputs} and {topology.outputs}. "
             "Give a file saved by neatXOR.py or noveltyXOR.py."
         )
     return network, cases

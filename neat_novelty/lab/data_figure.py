@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -22,15 +23,17 @@ from neat_novelty.plots.window import show_or_save
 _MOST_IN_LEGEND = 14  # sets
 _MOST_AXES_DRAWN = 30  # in parallel coordinates
 _MOST_CASES = 16  # whose labels fit side by side
-_LONGEST_STROKE = 200  # points. Agg's memory grows with one stroke's ink, until it overflows
+_LONGEST_STROKE = 200  # points. matplotlib runs out of memory on one very long stroke
+
+Limits = tuple[float, float] | None  # the low and high ends of an axis, or None to fit the data
 
 
 @dataclass(frozen=True)
 class Style:
     """A Style holds what xgraph's flags ask of a picture."""
 
-    x_limits: tuple[float, float] | None
-    y_limits: tuple[float, float] | None
+    x_limits: Limits
+    y_limits: Limits
     large_points: bool
     small_points: bool
     no_lines: bool
@@ -51,17 +54,15 @@ def show_data(files: Sequence[DataFile], style: Style, out: str | None) -> None:
     first = files[0]
     name = Path(first.path).stem
     custom_axes = style.y_limits or style.log_y or style.x_label or style.y_label
-    cases = None
-    if len(files) == 1 and not custom_axes:
-        cases = _archive_cases(first)
-    if cases:
+    cases = _find_archive_cases(first)
+    if cases and len(files) == 1 and not custom_axes:
         show_or_save(lambda figure: _draw_archive(figure, first, cases, style), (6, 5), out, name)
     else:
         size = (8, 5) if first.columns > 2 else (6.5, 6)
         show_or_save(lambda figure: _draw_data(figure, files, style), size, out, name)
 
 
-def _archive_cases(file: DataFile) -> Cases | None:
+def _find_archive_cases(file: DataFile) -> Cases | None:
     """Return the cases of an archive that noveltyXOR.py saved, or None for any other data.
 
     An archive that records no cases is taken to be XOR's.
@@ -71,7 +72,7 @@ def _archive_cases(file: DataFile) -> Cases | None:
     if path.name != "archive.dat" or in_a_run_folder or any(file.labels) or len(file.sets) > 1:
         return None
     try:
-        cases = Cases.checked(**json.loads(file.cases)) if file.cases else XOR
+        cases = Cases.from_lists(**json.loads(file.cases)) if file.cases else XOR
     except (ValueError, TypeError, RecursionError):  # the line was somebody's own comment
         return None
     if file.columns != len(cases.targets) or not 2 < file.columns <= _MOST_CASES:
@@ -86,11 +87,11 @@ def _draw_archive(figure: Figure, file: DataFile, cases: Cases, style: Style) ->
     points = file.sets[0].points
     title = f"archive.dat: {counted(len(points), 'behaviour')}"
     # An archive with no cases may be from a student's own script, so XOR is not called its target.
-    starred = "XOR"
+    star_label = "XOR"
     if file.cases:
-        starred = "the target"
+        star_label = "the target"
         title += f", and the target of {cases.name}"
-    draw_xor_behaviors(axes, points, cases.inputs, cases.targets, starred)
+    draw_xor_behaviors(axes, points, cases.inputs, cases.targets, star_label)
     axes.set_title(plain(style.title or title))
 
 
@@ -104,12 +105,12 @@ def _draw_data(figure: Figure, files: Sequence[DataFile], style: Style) -> None:
         axes.set_yscale("log", nonpositive="mask")
     if len(labels) > 2:
         _draw_parallel(axes, files, labels, style)
-        labels = ["", "value"]
+        x_label = ""
+        y_label = "value"
     else:
         _draw_plane(axes, files, style)
-    if len(labels) == 1:  # a single column is drawn against its position
-        labels = ["point", *labels]
-    x_label, y_label = labels
+        x_label = labels[0] if len(labels) == 2 else "point"  # a single column is all y
+        y_label = labels[-1]
 
     axes.set_title(_shorten(style.title or _default_title(files)))
     axes.set(xlabel=_shorten(style.x_label or x_label), ylabel=_shorten(style.y_label or y_label))
@@ -147,7 +148,7 @@ def _draw_legend(axes: Axes, files: Sequence[DataFile]) -> None:
             if len(file.sets) > 1:
                 parts.append(f"set {number}")
             names.append(_shorten(data_set.name or ", ".join(parts), 30))
-    dots = [Line2D([], [], color=color, marker="o", ls="") for color in _set_colors(sets)]
+    dots = [Line2D([], [], color=color, marker="o", ls="") for color in _choose_colors(sets)]
     axes.legend(dots, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
@@ -159,15 +160,15 @@ def _shorten(text: str, length: int = 70) -> str:
     return plain(text)
 
 
-def _set_colors(sets: list[DataSet]) -> list[str]:
+def _choose_colors(sets: list[DataSet]) -> list[str]:
     """Return a colour for each set. The palette starts again when it runs out."""
-    return [PALETTE[index % len(PALETTE)] for index in range(len(sets))]
+    return list(islice(cycle(PALETTE), len(sets)))
 
 
 def _point_colors(sets: list[DataSet]) -> np.ndarray:
     """Return a row of RGBA for each point, in the colour of its set."""
     sizes = [len(data_set.points) for data_set in sets]
-    return np.repeat(to_rgba_array(_set_colors(sets)), sizes, axis=0)
+    return to_rgba_array(_choose_colors(sets)).repeat(sizes, axis=0)
 
 
 def _all_points(files: Sequence[DataFile]) -> np.ndarray:
@@ -199,9 +200,7 @@ def count_hidden_points(files: Sequence[DataFile], style: Style) -> int:
     return int(is_hidden.sum())
 
 
-def _is_outside(
-    values: np.ndarray, limits: tuple[float, float] | None, logarithmic: bool
-) -> np.ndarray:
+def _is_outside(values: np.ndarray, limits: Limits, logarithmic: bool) -> np.ndarray:
     """Return whether each value lies off an axis. A logarithmic axis has only values above 0."""
     low, high = limits or (-np.inf, np.inf)
     is_outside = (values < low) | (values > high)
@@ -255,7 +254,7 @@ def _draw_plane(axes: Axes, files: Sequence[DataFile], style: Style) -> None:
         axes.grid(alpha=0.3)
     if style.x_limits:
         axes.set_xlim(style.x_limits)
-    width = np.ptp(axes.get_xlim())  # ptp is the largest value less the smallest
+    width = np.ptp(axes.get_xlim())  # ptp is the largest value minus the smallest
     height = np.ptp(style.y_limits or axes.get_ylim())
     roughly_square = width / 2 < height < width * 2
     if roughly_square and not (joined or style.log_x or style.log_y):
@@ -266,9 +265,8 @@ def _join_points(axes: Axes, sets: list[DataSet], arrays: list[np.ndarray]) -> N
     """Draw lines through each set's (x, y) points, with a break wherever the pen moves."""
     strokes = []
     colors = []
-    for data_set, points, color in zip(sets, arrays, _set_colors(sets)):
-        lines = np.split(points, data_set.moves)
-        for stroke in _cut_into_strokes(lines):
+    for data_set, points, color in zip(sets, arrays, _choose_colors(sets)):
+        for stroke in _cut_into_strokes(lines=np.split(points, data_set.moves)):
             strokes.append(stroke)
             colors.append(color)
     axes.add_collection(LineCollection(strokes, colors=colors, linewidths=1.2))
@@ -278,7 +276,7 @@ def _draw_parallel(axes: Axes, files: Sequence[DataFile], labels: list[str], sty
     """Draw parallel coordinates: an upright axis for each column, and a line for each point."""
     sets = all_sets(files)
     points = _all_points(files)
-    columns = np.arange(len(labels)) + 1
+    columns = np.arange(len(labels)) + 1  # numbered from 1
     lines = parallel_lines(columns, points)
     strokes = _cut_into_strokes(lines)
     strokes_per_line = len(strokes) // len(points)
@@ -288,14 +286,14 @@ def _draw_parallel(axes: Axes, files: Sequence[DataFile], labels: list[str], sty
 
     if len(sets) == 1 and len(points) > 1:  # colour each line by its position in the file
         positions = np.arange(len(points)) * files[0].stride + 1
-        collection.set_array(np.repeat(positions, strokes_per_line))
+        collection.set_array(positions.repeat(strokes_per_line))
         colorbar = axes.figure.colorbar(
             collection, ax=axes, label="place in the file (an archive's oldest is 1)"
         )
         if colorbar.solids:
             colorbar.solids.set_alpha(1)  # or the bar would be as faint as the lines
     else:
-        colors = np.repeat(_point_colors(sets), strokes_per_line, axis=0)
+        colors = _point_colors(sets).repeat(strokes_per_line, axis=0)
         collection.set_color(colors.tolist())
 
     # Gaps call for dots too, as no line reaches a value that lies between two gaps.

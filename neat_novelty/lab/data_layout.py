@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+from itertools import chain
 
 from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
@@ -41,7 +42,7 @@ class Layout:
         table = [self._split_row(line) for line in lines]
         if self.by_tabs:
             names = _split(header, "\t")
-            # An editor may have cut the tabs from the end of a line, so take the longest.
+            # An editor may have cut the tabs from the end of a line, so take the longest row.
             width = max(len(row) for row in (names, *table))
         else:
             names = self._split_row(header)
@@ -108,21 +109,24 @@ class Layout:
         return value
 
     def _use_decimal_point(self, cell: str) -> str:
-        """Rewrite a number as Python writes it. The file's decimal mark decides what 1,375 is."""
+        """Rewrite a number as Python writes it, with a decimal point and no thousands marks.
+
+        "1,375" can be read in two ways. The file's decimal mark decides, if it has shown just one.
+        """
         point_may_group_thousands = self.by_semicolons and self.decimal_marks != {"."}
-        in_doubt = "," in cell or point_may_group_thousands
-        if not in_doubt and "," not in self.decimal_marks:
+        may_be_ambiguous = "," in cell or point_may_group_thousands
+        if not may_be_ambiguous and "," not in self.decimal_marks:
             return cell
         readings = _possible_readings(cell)
         if len(readings) == 2 and len(self.decimal_marks) == 1:
             (mark,) = self.decimal_marks
             return readings[mark]
         texts = list(readings.values())
-        if len(set(texts)) == 2 and in_doubt:
+        if may_be_ambiguous and len(set(texts)) == 2:
             whole, decimal = sorted(texts, key=len)
             # The advice adds a 0: with a fourth decimal place, a number can be read only one way.
             raise InputError(f"{cell!r} could mean {whole} or {decimal}0. Write one of those.")
-        return texts[0] if texts else cell
+        return texts[0] if texts else cell  # what is no number is left for the caller to refuse
 
 
 def parse_number(cell: str) -> float | None:
@@ -153,11 +157,10 @@ def _possible_readings(cell: str) -> dict[str, str]:
 def _decimal_marks(table: list[list[str]]) -> set[str]:
     """Return the decimal marks of those numbers in the table that can be read only one way."""
     marks: set[str] = set()
-    for row in table:
-        for cell in row:
-            readings = _possible_readings(cell)
-            if len(readings) == 1:
-                marks.update(readings)  # its only key
+    for cell in chain.from_iterable(table):
+        readings = _possible_readings(cell)
+        if len(readings) == 1:
+            marks.update(readings.keys())
     return marks
 
 
@@ -199,6 +202,7 @@ def _is_one_column(lines: list[str], header: str) -> bool:
     header_words = header.split()
     if not header_words:
         return False
+    # Two columns would have two names, and a comma in every row.
     if len(header_words) == 1 or not all(has_comma):
         return True
     x, y = cells[0].split(",")
@@ -209,7 +213,10 @@ def _is_one_column(lines: list[str], header: str) -> bool:
 
 
 def _is_tab_table(lines: list[str], header: str) -> bool:
-    """Return whether each tab starts a cell, which may be empty. Tabs may just line values up."""
+    """Return whether each tab starts a new cell, so that two in a row mark a gap.
+
+    In other files, tabs only line the values up.
+    """
     if not any("\t" in line for line in lines):
         return False
     cells = "\t".join(lines).split("\t")
@@ -229,4 +236,5 @@ def _is_tab_table(lines: list[str], header: str) -> bool:
 
 
 def _word_starts(line: str) -> tuple[int, ...]:
+    """Return the index at which each word of the line starts."""
     return tuple(word.start() for word in re.finditer(r"\S+", line))

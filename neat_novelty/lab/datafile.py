@@ -14,7 +14,7 @@ from neat_novelty.base.files import MEGABYTE, require_text, text_of, unreadable
 from neat_novelty.errors import FileError, InputError
 from neat_novelty.lab.data_layout import SIMPLE_ROW, Layout, parse_number
 
-MAX_VALUES = 500_000  # that are kept. Of a longer file, the points are an even sample
+MAX_VALUES = 500_000  # a file with more values is thinned out to an even sample of its points
 _MOST_HEADINGS = 5  # lines of text above the first point
 _SAMPLE_CHARACTERS = 200_000  # in the first rows, from which the layout is inferred
 
@@ -24,7 +24,7 @@ _COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _PEN = re.compile(r"\s*(move|draw)\s+", re.IGNORECASE)  # xgraph's, as in "move 0 1"
 _QUOTED_CELLS = re.compile(r'"[^"]*"(\s*[,;]|\s+\S)')  # a quoted cell and more, as in "x","y"
 _WORD = re.compile(r'[^\s,;"]+')  # a cell's text, whichever the separator is
-_MISTYPED_VALUE = re.compile(r"#|[-+]?(\d+|\w)?\.\d")  # starts as one does: #DIV/0!, 0.5x or O.5
+_MISTYPED = re.compile(r"#|[-+]?(\d+|\w)?\.\d")  # a faulty value, such as #DIV/0!, 0.5x or O.5
 
 
 @dataclass
@@ -45,9 +45,9 @@ class DataFile:
     title: str
     labels: list[str]  # one for each column, empty where the file gives none
     has_pen: bool  # it says `move` or `draw`, so it is meant to be drawn with lines
-    rows: int  # in the file
-    stride: int  # the sets hold one row in so many
-    cases: str = ""  # as JSON, in the archive of a script that was edited for other cases
+    rows: int  # the number of points in the file
+    stride: int  # the sets hold every row if this is 1, every second row if it is 2, and so on
+    cases: str  # as JSON, in the archive of a script that was edited for other cases; or else ""
 
     @property
     def columns(self) -> int:
@@ -56,10 +56,7 @@ class DataFile:
 
 def all_sets(files: Iterable[DataFile]) -> list[DataSet]:
     """Return the sets of all the files, in order."""
-    sets = []
-    for file in files:
-        sets += file.sets
-    return sets
+    return [data_set for file in files for data_set in file.sets]
 
 
 class _Row(NamedTuple):
@@ -68,10 +65,12 @@ class _Row(NamedTuple):
     line_number: int
     text: str
     set_index: int
-    stroke: int  # goes up with each `move`
+    stroke: int  # goes up with each `move`, which lifts the pen and so starts a new line
 
 
 class _Point(NamedTuple):
+    """A _Point is a _Row once it has been parsed."""
+
     set_index: int
     stroke: int
     values: tuple[float, ...]
@@ -81,7 +80,7 @@ def read_data(path: str | Path) -> DataFile:
     """Read a data file. Ragged or non-numeric data raises InputError, with the line's number."""
     scanner = _Scanner()
     rows = scanner.find_rows(read_lines(path))
-    sample = _take_sample(rows) or scanner.quoted_column()
+    sample = _take_sample(rows) or scanner.reread_quoted_lines()
     if not sample:
         complaint = f"{path}:"
         if scanner.headings:
@@ -100,10 +99,10 @@ def read_data(path: str | Path) -> DataFile:
                 points.append(_Point(row.set_index, row.stroke, layout.parse_row(row.text)))
             elif not SIMPLE_ROW.fullmatch(row.text):  # parsing is slow, so trust a simple row
                 layout.parse_row(row.text)  # only to check it
-            if len(points) * len(layout.columns) > MAX_VALUES:
+            if len(points) * len(layout.columns) > MAX_VALUES:  # keep half as many from here on
                 points = points[::2]
                 stride *= 2
-    except FileError:  # it says where already
+    except FileError:  # its message already names the file and the line
         raise
     except (InputError, csv.Error) as error:
         raise InputError(f"{path}, line {row.line_number}: {error}") from None
@@ -120,7 +119,7 @@ def read_data(path: str | Path) -> DataFile:
         title=options.get("titletext", ""),
         labels=labels,
         has_pen=scanner.has_pen,
-        rows=index + 1,
+        rows=index + 1,  # the loop above ended at the last row
         stride=stride,
         cases=options.get("# cases", ""),
     )
@@ -146,8 +145,7 @@ def _group_into_sets(points: list[_Point], set_names: dict[int, str]) -> list[Da
     sets: dict[int, DataSet] = {}
     last_stroke = 0
     for set_index, stroke, values in points:
-        name = set_names.get(set_index, "")
-        data_set = sets.setdefault(set_index, DataSet(name))
+        data_set = sets.setdefault(set_index, DataSet(name=set_names.get(set_index, "")))
         if data_set.points and stroke != last_stroke:
             data_set.moves.append(len(data_set.points))
         data_set.points.append(values)
@@ -175,7 +173,7 @@ class _Scanner:
             option = _OPTION.match(stripped)
             at_top = set_count == 0
             if not stripped:
-                set_index = set_count
+                set_index = set_count  # the next set, however many blank lines there are
             elif stripped.startswith('"') and not _QUOTED_CELLS.match(stripped):
                 self.set_names[set_index] = stripped.strip('"')
                 if at_top:
@@ -203,8 +201,11 @@ class _Scanner:
         _, header = self.headings[-1]
         return text == header  # it may come again lower down, as where two files were joined
 
-    def quoted_column(self) -> list[_Row]:
-        """Return the quoted lines as rows: in a file with no others, they are not sets' names."""
+    def reread_quoted_lines(self) -> list[_Row]:
+        """Return the quoted lines as rows, for a file that has no other rows.
+
+        They were taken for the names of sets, but must be a column of quoted numbers.
+        """
         self.set_names.clear()
         rows: list[_Row] = []
         for row in self._quoted_lines:
@@ -225,11 +226,8 @@ def _split_pen(line: str) -> tuple[str, str]:
 def _is_mostly_text(line: str) -> bool:
     """Return whether a line is a title or a header, and not a point with a mistake or a gap."""
     words = _WORD.findall(line)
-    values = 0
-    for word in words:
-        if parse_number(word) is not None or _MISTYPED_VALUE.match(word):
-            values += 1
-    return values < len(words) / 2
+    values = [word for word in words if parse_number(word) is not None or _MISTYPED.match(word)]
+    return len(values) < len(words) / 2
 
 
 def read_lines(path: str | Path) -> Iterator[str]:

@@ -43,6 +43,7 @@ class Run:
         self._reset(xor.XOR)
 
     def _reset(self, cases: xor.Cases) -> None:
+        """Forget any earlier results, and start a run on these cases."""
         self.cases = cases
         self.evaluations = 0  # stops counting at the first solution
         self.best: Network | None = None  # the first solution, or else the lowest error so far
@@ -62,7 +63,7 @@ class Run:
         argv: Sequence[str] | None = None,
     ) -> Any:
         """Read the command line and the config file, and return a `neat.Config` for these cases."""
-        self._reset(xor.Cases.checked(inputs, targets))
+        self._reset(xor.Cases.from_lists(inputs, targets))
         options = read_options(argv, self.chromosome_file)
         check_imported_class(sys.argv[0])
         self.config_file = options.config
@@ -82,9 +83,9 @@ class Run:
                 check_writable(file)  # now, and not after all the work
         return build_config(settings)
 
-    def novelty_settings(self, usual: Data) -> Data:
-        """Return the script's k, limit and threshold, as the config's [Novelty] changes them."""
-        settings = usual | self._unused_novelty_settings
+    def novelty_settings(self, defaults: Data) -> Data:
+        """Return k, limit and threshold: those in the config's [Novelty], or else `defaults`."""
+        settings = defaults | self._unused_novelty_settings
         self._unused_novelty_settings = {}  # so that the report knows they were used
         return settings
 
@@ -144,7 +145,7 @@ class Run:
         self._print_report()
         try:
             if self.best and self.solved:
-                self.cases.save_with(self.best, self.chromosome_file)
+                self.cases.save_chromosome(self.best, self.chromosome_file)
                 print(f"Saved the network in {self.chromosome_file}.")
             elif Path(self.chromosome_file).exists():
                 print(f"{self.chromosome_file} is from an earlier run, and was left as it is.")
@@ -152,7 +153,7 @@ class Run:
             if save_archive and self.archive_file:
                 with replacing(self.archive_file) as draft:
                     save_archive(str(draft))
-                    self.cases.note_in(draft)
+                    self.cases.prepend_to_archive(draft)
                 print(f"Saved the archive in {self.archive_file}.")
         if self.solved:
             return 0

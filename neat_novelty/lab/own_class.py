@@ -30,7 +30,7 @@ def _is_our_script(file: str | Path) -> bool:
 
 
 def _require_student_file(folder: Path) -> None:
-    """Refuse the folder of the lab's assignment, if it lacks the student's noveltySearch.py."""
+    """Raise InputError if this folder holds the lab's assignment but no noveltySearch.py."""
     is_assignment = (folder / "ASSIGNMENT.md").exists() and (folder / "neatXOR.py").exists()
     if not is_assignment:
         return
@@ -77,9 +77,9 @@ def describe_lab_class() -> str:
 
 
 def lab_class_text() -> Texts:
-    """Return the path and the source of noveltySearch.py by its module's name, without running it.
+    """Return {"noveltySearch": (path, source)} without running that file, or {} if it is missing.
 
-    A worker is sent these, as its own import might find another file of that name.
+    A worker is sent this, as its own import might find another file of that name.
     """
     spec = find_spec("noveltySearch")
     if not (spec and spec.origin):
@@ -91,10 +91,10 @@ def lab_class_text() -> Texts:
 def variables(search: Search) -> Data:
     """Return a search's variables by name: those of the instance, its slots and its class.
 
-    The class's count too, because the handout speaks of class variables.
+    Class variables are included because the handout speaks of them.
     """
     values = {}
-    for cls in type(search).__mro__:  # its class, and each class that that inherits from
+    for cls in type(search).__mro__:  # its class and all its base classes
         for name, attribute in vars(cls).items():
             is_internal = name.startswith(("__", "_abc"))
             is_slot = inspect.ismemberdescriptor(attribute)
@@ -118,6 +118,7 @@ def set_variable(search: Search, name: str, value: object) -> None:
 def archive_of(search: Search) -> MutableSequence[Point] | None:
     """Return the list or deque that seems to be the search's archive, or None if it has none."""
     values = variables(search)
+    # Prefer the name "archive", then a name with that word in it, and then the first list.
     names = [name for name in values if isinstance(values[name], list | deque)]
     if "archive" in names:
         return values["archive"]

@@ -24,9 +24,9 @@ DEMO_SETTINGS = LabSettings(limit=100)  # the handout's, for this study
 class Demo:
     """A Demo records what `python noveltySearch.py k limit threshold --seed N` does."""
 
-    offered: list[Point]  # the first loop's, then the second's
-    first_size: int  # of the archive, after the first loop
-    archive: list[Point]  # after the second
+    offered: list[Point]  # the first loop's points, then the second's
+    first_size: int  # the archive's size after the first loop
+    archive: list[Point]  # its points after the second loop
 
     @property
     def size(self) -> int:
@@ -86,12 +86,17 @@ class Sweep:
             [self.varied, "after loop 1", "after loop 2", "from loop 2", "in lower-left quarter"]
         ]
         for settings, demos in self.demos.items():
-            value = str(settings[self.varied])
-            first_sizes = _format_sizes([demo.first_size for demo in demos])
-            final_sizes = _format_sizes([demo.size for demo in demos])
             newcomers = fmean(len(demo.newcomers) for demo in demos)
             share = fmean(demo.share_in_quarter for demo in demos)
-            rows.append([value, first_sizes, final_sizes, f"{newcomers:.1f}", f"{share:.0%}"])
+            rows.append(
+                [
+                    str(settings[self.varied]),
+                    _format_sizes([demo.first_size for demo in demos]),
+                    _format_sizes([demo.size for demo in demos]),
+                    f"{newcomers:.1f}",
+                    f"{share:.0%}",
+                ]
+            )
         return (
             f"Points in the archive, mean (range) over seeds {self.seeds[0]} to {self.seeds[-1]}; "
             f"{self.format_fixed_settings()}\n{as_text(rows)}"

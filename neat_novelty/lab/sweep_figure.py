@@ -31,7 +31,7 @@ def _draw_sweep(figure: Figure, sweep: Sweep) -> None:
         _draw_sizes(below, [demo.size for demo in demos], largest)
     bottom_row[0].set_ylabel(f"runs, of {len(sweep.seeds)}")
     figure.suptitle(f"The same 200 points (seed {sweep.seeds[0]}); {sweep.format_fixed_settings()}")
-    groups = top_row[0].collections  # every panel has the same three
+    groups = top_row[0].collections  # every panel has the same three groups of points
     figure.legend(handles=groups, loc="outside lower center", ncols=3, frameon=False)
 
 

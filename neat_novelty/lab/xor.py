@@ -12,8 +12,8 @@ import numpy as np
 
 from neat_novelty.base.files import write_json
 from neat_novelty.errors import InputError
-from neat_novelty.networks.chromosome import VERSION
 from neat_novelty.networks.network import Network
+from neat_novelty.networks.topology import CHROMOSOME_VERSION
 
 SOLVED_BELOW = 0.04  # a solution's error
 GENERATIONS = 150  # the default budget
@@ -33,11 +33,10 @@ class Cases:
     targets: tuple[float, ...]
 
     @classmethod
-    def checked(cls, inputs: Iterable[Sequence[float]], targets: Iterable[float]) -> "Cases":
+    def from_lists(cls, inputs: Iterable[Sequence[float]], targets: Iterable[float]) -> "Cases":
         """Make Cases from a script's INPUTS and TARGETS, or raise InputError if they are unfit."""
         try:
-            rows = tuple(map(_to_floats, inputs))
-            cases = cls(rows, _to_floats(targets))
+            cases = cls(inputs=tuple(map(_to_floats, inputs)), targets=_to_floats(targets))
         except (TypeError, OverflowError):
             raise InputError(
                 "INPUTS must hold a tuple of numbers for each case, and TARGETS one number for "
@@ -73,12 +72,12 @@ class Cases:
                 return f"{self.width}-bit parity"
         return "these cases"
 
-    def save_with(self, network: Network, path: str | Path) -> None:
-        """Write a chromosome file that records these cases."""
+    def save_chromosome(self, network: Network, path: str | Path) -> None:
+        """Write a chromosome file that holds the network and these cases."""
         content = network.to_data() | {"cases": asdict(self)}
-        write_json(path, "chromosome", VERSION, content)
+        write_json(path, "chromosome", CHROMOSOME_VERSION, content)
 
-    def note_in(self, archive: Path) -> None:
+    def prepend_to_archive(self, archive: Path) -> None:
         """Write these cases above an archive's points. XOR's are left out, as in the handout."""
         if self != XOR:
             comment = f"{CASES_COMMENT} {json.dumps(asdict(self))}\n"
@@ -124,7 +123,7 @@ class LabNetwork(Network):
 
 def outputs(network: Network, inputs: Iterable[Sequence[float]] = INPUTS) -> list[float]:
     """Return the network's output for each case: its behaviour, for XOR a point in 4-d."""
-    network = LabNetwork(network.topology, network.values)
+    network = LabNetwork(network.topology, network.values)  # so that it answers each case afresh
     return [network.activate(case)[0] for case in inputs]
 
 
@@ -139,7 +138,7 @@ def error_on(network: Network, cases: Cases) -> float:
 
 
 def objective(error: float) -> float:
-    """Return 1 less the root of the mean squared error: 1 is perfect, and above 0.9 is solved."""
+    """Return 1 minus the root mean square error on XOR: 1 is perfect, and above 0.9 is solved."""
     return 1 - math.sqrt(error / len(TARGETS))
 
 

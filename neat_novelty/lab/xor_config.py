@@ -36,8 +36,7 @@ def find_config(script: str | None) -> Path:
 def load_xor_config(path: str | Path = CONFIG_XOR, inputs: int = 2) -> Config:
     """Read and check a config file. It may have a [Novelty] section, as `run xor` writes one."""
     text = _TOOLKIT_SECTION.sub(_blank_lines, read_text(path))
-    schema = layered(SCHEMA, {"Novelty": _NOVELTY_RULES})
-    config = parse_config(text, str(path), schema)
+    config = parse_config(text, str(path), schema=layered(SCHEMA, {"Novelty": _NOVELTY_RULES}))
     genome = config.get("DefaultGenome", {})
     if genome.get("num_inputs") == 2:  # a config for XOR serves a script with wider cases too
         genome["num_inputs"] = inputs

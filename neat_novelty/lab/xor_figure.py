@@ -37,13 +37,13 @@ def draw_xor_behaviors(
     behaviors: ArrayLike,
     inputs: Sequence[Sequence[float]],
     targets: Sequence[float],
-    starred: str = "the target",
+    star_label: str = "the target",
 ) -> None:
     """Draw a line across the cases for each behaviour, above the truth tables that they round to.
 
-    The targets are drawn as stars, and `starred` is what the caption calls them.
+    The targets are drawn as stars, and `star_label` is what the caption calls them.
     """
-    rows = np.asarray(behaviors, dtype=float).reshape(-1, len(targets))  # a row a behaviour
+    rows = np.asarray(behaviors, dtype=float).reshape(-1, len(targets))  # one for each behaviour
     rounded = (rows > 0.5).tolist()
     counts = Counter(map(tuple, rounded))  # by truth table, such as XOR's (0, 1, 1, 0)
     axes.set_axis_off()
@@ -57,7 +57,7 @@ def draw_xor_behaviors(
         line_axes = axes.inset_axes((0.08, 0.2, 0.9, 0.79))
         caption_y = 0
     _draw_lines(line_axes, rows, inputs, targets)
-    line_axes.set_xlabel(f"inputs (stars are {starred})", size=9, labelpad=2)
+    line_axes.set_xlabel(f"inputs (stars are {star_label})", size=9, labelpad=2)
     caption = f"Rounded: {len(counts):,} of the {2 ** len(targets):,} truth tables"
     axes.text(0.53, caption_y, caption, ha="center", size=9, transform=axes.transAxes)
 
@@ -98,10 +98,10 @@ def _draw_tables(axes: Axes, counts: Counter, target: str) -> None:
         axes.text(x + 0.05, y, f"{digits}: ", c=color, size=size, va="center", ha="right")
         axes.text(x + 0.05, y, f"{counts[table]:,}", c=color, size=size, va="center", weight="bold")
         if digits == target:
-            corner = (x - 0.5, y - 0.5)
             frame = Rectangle(
-                corner, 1, 1, fill=False, edgecolor=_TARGET_COLOR, lw=2.2, zorder=3, clip_on=False
-            )
+                (x - 0.5, y - 0.5), width=1, height=1,
+                fill=False, edgecolor=_TARGET_COLOR, lw=2.2, zorder=3, clip_on=False,
+            )  # fmt: skip
             axes.add_patch(frame)
     axes.vlines(np.arange(columns) + 0.5, -0.5, rows - 0.5, color="#777777", lw=0.6)
     axes.hlines(np.arange(rows) + 0.5, -0.5, columns - 0.5, color="#777777", lw=0.6)

@@ -11,10 +11,11 @@ import math
 import operator
 import sys
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
+from neat_novelty.errors import require_neat
 from neat_novelty.networks.opcodes import LARGEST
 from neat_novelty.networks.topology import Functions
 
@@ -23,8 +24,10 @@ from neat_novelty.networks.topology import Functions
 _BOUNDED = ("sigmoid", "tanh", "sin", "gauss")  # these never leave -1..1
 
 
+@cache
 def load_scalar_functions() -> tuple[Functions, Functions]:
     """Return neat-python's activations and aggregations by name, made to match compiled.py."""
+    require_neat()
     from neat.activations import ActivationFunctionSet
     from neat.aggregations import AggregationFunctionSet
 
@@ -99,12 +102,12 @@ ARRAY_ACTIVATIONS: dict[str, ArrayFunction] = {
     "square": lambda z: _clip(np.square(z), LARGEST),
     "cube": lambda z: _clip(z * z * z, LARGEST),
 }
-# `terms` has a row for each incoming link.
+# Each takes a row of terms for each incoming link, and reduces each column to one number.
 ARRAY_AGGREGATIONS: dict[str, ArrayFunction] = {
-    "sum": lambda terms: terms.sum(axis=0),
-    "product": lambda terms: terms.prod(axis=0),
-    "max": lambda terms: terms.max(axis=0),
-    "min": lambda terms: terms.min(axis=0),
+    "sum": np.add.reduce,
+    "product": np.multiply.reduce,
+    "max": np.maximum.reduce,
+    "min": np.minimum.reduce,
     "maxabs": _maxabs,
     "median": lambda terms: np.median(terms, axis=0),
     "mean": lambda terms: terms.mean(axis=0),

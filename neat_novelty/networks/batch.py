@@ -31,9 +31,10 @@ class NetworkBatch(Sequence[Network]):
     def __init__(self, networks: Iterable[Network]) -> None:
         self._networks: Sequence[Network]
         self._packed: Packed | None = None  # stays None if the networks cannot be compiled
-        if type(networks) is PackedNetworks:  # read the sizes from the code, to make no Network
+        if type(networks) is PackedNetworks:
             self._networks = networks
             self._packed = networks.packed
+            # Read the sizes from the first network's code, which is faster than making a Network.
             first_code = networks.packed.code[networks.packed.code_starts.item(0) :]
             self._inputs = first_code.item(op.INPUT_COUNT)
             self._outputs = first_code.item(op.OUTPUT_COUNT)
@@ -104,7 +105,7 @@ class NetworkBatch(Sequence[Network]):
 
 
 class _OneByOne:
-    """This executor runs each network in turn, if they cannot be compiled or numba is missing."""
+    """This executor runs each network in turn. It serves when they cannot be compiled."""
 
     def __init__(self, networks: Sequence[Network]) -> None:
         self._networks = [network.copy() for network in networks]

@@ -65,7 +65,7 @@ class CompiledBatch:
 
     @cached_property
     def _levels(self) -> Levels | None:
-        """Sort the nodes into levels. Return None for CTRNNs, or if any node takes no sum."""
+        """Sort the nodes into levels. Return None for CTRNNs, or any aggregation but the sum."""
         packed = self._packed
         step_counts = packed.headers(op.STEP_COUNT)
         levels = Levels(
@@ -119,10 +119,11 @@ def _fill_levels(
     links: np.ndarray,
     level_ends: np.ndarray,
 ) -> bool:
-    """Copy packed networks into the last three arrays. Return False for a CTRNN or a non-sum.
+    """Copy packed networks into `nodes`, `links` and `level_ends`, the arrays of a `Levels`.
 
-    `next_steps` holds each network's first step that has not been copied yet. `row_length` is the
-    number of slots that each network has in the batch's state.
+    Return False at a CTRNN, or at any aggregation but the sum. `next_steps` holds each network's
+    first step that has not been copied yet. `row_length` is the number of slots that each network
+    has in the batch's state.
     """
     node_count = 0
     link_count = 0
@@ -209,8 +210,9 @@ def _run_node_by_node(
     signals: np.ndarray,
     outputs: np.ndarray,
 ) -> bool:
-    """Fill `outputs[network, row]` for all rows. Return False unless all are feed-forward sums.
+    """Fill `outputs[network, row]` for every network and row of inputs.
 
+    Return False unless every network is feed-forward, and every aggregation is the sum.
     The rows are taken in chunks. `signals[slot, row]` is a node's value for a row of the chunk.
     """
     input_count = rows.shape[1]

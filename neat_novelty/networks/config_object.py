@@ -17,8 +17,8 @@ from neat_novelty.networks.topology import CustomFunctions, Functions, Link, Nod
 if TYPE_CHECKING:
     import neat
 
-# For each of neat-python's replaceable classes, which is also a section of a config file, the
-# start of the attribute names under which a `neat.Config` keeps it: genome_type, genome_config, ...
+# Each section of a config file is named after a class. For each, a `neat.Config` has two attributes
+# with this prefix: the class is `genome_type`, and its settings are `genome_config`.
 _PREFIXES = {
     "DefaultGenome": "genome",
     "DefaultReproduction": "reproduction",
@@ -30,7 +30,7 @@ _PREFIXES = {
 def convert_genome(
     genome: neat.DefaultGenome, config: neat.Config, ctrnn: bool | None = None
 ) -> tuple[Topology, np.ndarray]:
-    """Return a genome's topology and numbers. The genes' order is kept, as seeded runs need."""
+    """Return a genome's topology and values. Its links keep their order, as seeded runs need."""
     settings = config.genome_config
     if ctrnn is None:
         ctrnn = _has_time_constants(genome, config)
@@ -117,15 +117,12 @@ def _find_custom_functions(names: Iterable[str], registry: Any, role: str) -> Fu
 def config_as_text(config: neat.Config) -> str:
     """Return a `neat.Config`'s settings as the text of a config file."""
     _check_is_stock_config(config)
-    holders = {"NEAT": config}  # by section, the object whose attributes are its settings
+    attributes = {"NEAT": vars(config)}  # by section. Only some of them are settings
     for section, prefix in _PREFIXES.items():
-        holders[section] = getattr(config, f"{prefix}_config")
+        attributes[section] = vars(getattr(config, f"{prefix}_config"))
     sections = {}
-    for section, holder in holders.items():
-        attributes = vars(holder)
-        sections[section] = {
-            name: attributes[name] for name in attributes if name in SCHEMA[section]
-        }
+    for section, values in attributes.items():
+        sections[section] = {name: values[name] for name in values if name in SCHEMA[section]}
     genome = config.genome_config
     if genome.initial_connection.startswith("partial"):  # neat-python keeps the fraction apart
         sections["DefaultGenome"]["initial_connection"] += f" {genome.connection_fraction}"

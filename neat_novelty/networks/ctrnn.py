@@ -41,7 +41,7 @@ class Ctrnns(NamedTuple):
 
     packed: Packed
     state: np.ndarray
-    fractions: np.ndarray  # of the way to its goal that each node moves in a step
+    fractions: np.ndarray  # in a step, each node moves this fraction of the way to its goal
     scratch: np.ndarray  # one row, which the networks take turns to use
 
     @classmethod
@@ -60,7 +60,7 @@ class Ctrnn:
     def __init__(self, network: Blueprint, step: float = STEP) -> None:
         self._topology = network.topology
         self._arrays = Ctrnns.at_rest(pack([network]), step)  # each has one row
-        self.calls = 0  # counted by its Network
+        self.calls = 0  # a Network counts its calls of `activate` here
 
     def activate(self, inputs: Sequence[float]) -> list[float]:
         """Advance the network by one step, and return its outputs."""

@@ -54,7 +54,7 @@ def draw_network(axes: Axes, network: Blueprint) -> None:
     largest = np.clip(0.55 * width / len(columns), 2, 36)
     diameters = [np.clip(0.75 * height / len(keys), 2, largest) for keys in columns]
 
-    points_per_unit = None
+    points_per_unit = None  # the scale of x and y, given only if there is room to write weights
     if network.size["connections"] <= min(width * height / _AREA_PER_WEIGHT, _MOST_WEIGHTS):
         points_per_unit = np.array([0.8 * width / (last_x + 2 * margin), height])
     _draw_links(axes, network, positions, max(diameters), points_per_unit)
@@ -93,7 +93,10 @@ def _draw_links(
     diameter: float,
     points_per_unit: np.ndarray | None,
 ) -> None:
-    """Draw the links in use. Given the x and y scale, `points_per_unit`, write their weights."""
+    """Draw the links in use, between nodes of this diameter.
+
+    `points_per_unit` is the scale of x and of y. If it is None, no weights are written.
+    """
     indices = network.topology.used_links
     if not indices:
         return
@@ -166,7 +169,7 @@ def _draw_column(
 ) -> None:
     """Draw a column of nodes. Each holds its short name and bias, with its meaning beside it."""
     topology = network.topology
-    if keys[0] < 0:
+    if keys[0] < 0:  # a column's nodes all have the same role
         role = "input"
     elif keys[0] < topology.outputs:
         role = "output"
@@ -204,10 +207,9 @@ def _write_caption(axes: Axes, caption: str, center: Point, diameter: float, on_
     text = textwrap.fill(caption, width=20, max_lines=max_lines, placeholder="…")
     distance = diameter / 2 + 3
     offset = -distance if on_left else distance
-    alignment = "right" if on_left else "left"
     axes.annotate(
         plain(text), center, (offset, 0), textcoords="offset points",
-        size=np.clip(0.6 * diameter, 7, 9), ha=alignment, va="center",
+        size=np.clip(0.6 * diameter, 7, 9), ha="right" if on_left else "left", va="center",
     )  # fmt: skip
 
 

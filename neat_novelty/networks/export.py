@@ -56,7 +56,7 @@ def network_to_python(network: Blueprint) -> str:
 def _write_activate_body(network: Blueprint) -> Iterator[str]:
     """Yield the lines of the exported `activate`, which has a statement for each node."""
     topology = network.topology
-    weights = network.weights.tolist()
+    weights = network.weights.tolist()  # Python's floats, whose text is exact
     node_values = network.node_values.tolist()
 
     inputs = [node_name(key, topology.outputs) for key in topology.input_keys]

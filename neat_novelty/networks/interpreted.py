@@ -1,23 +1,10 @@
 """Running a network with neat-python's own classes, which need no compiler and start at once."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 
-from neat_novelty.errors import require_neat
 from neat_novelty.networks.activations import load_scalar_functions
 from neat_novelty.networks.opcodes import NODE_NUMBERS
-from neat_novelty.networks.topology import Blueprint, Functions
-
-
-@cache
-def _load_neat_python() -> tuple[Functions, Functions, dict[str, type]]:
-    """Return neat-python's activations, aggregations and network classes, each by name."""
-    require_neat()
-    from neat import nn
-
-    activations, aggregations = load_scalar_functions()
-    classes = {"feed-forward": nn.FeedForwardNetwork, "recurrent": nn.RecurrentNetwork}
-    return activations, aggregations, classes
+from neat_novelty.networks.topology import Blueprint
 
 
 class Interpreted:
@@ -26,8 +13,11 @@ class Interpreted:
     __slots__ = ("_neat_network", "_topology", "activate", "calls")
 
     def __init__(self, network: Blueprint) -> None:
+        activations, aggregations = load_scalar_functions()  # which explains a missing neat-python
+        import neat
+
         topology = network.topology
-        activations, aggregations, classes = _load_neat_python()
+        is_recurrent = topology.kind == "recurrent"
         if topology.custom_functions:
             activations = activations | topology.custom_functions.activations
             aggregations = aggregations | topology.custom_functions.aggregations
@@ -36,7 +26,7 @@ class Interpreted:
         values = network.values.tolist()  # the links' weights, and then the nodes' numbers
         node_evals = []  # neat-python's name for what it needs to compute each node
         for node_index, incoming in topology.steps:
-            if not incoming and topology.kind == "recurrent":
+            if is_recurrent and not incoming:
                 continue  # neat-python leaves such a node at 0
             key, activation, aggregation = topology.nodes[node_index]
             numbers_at = len(links) + NODE_NUMBERS * node_index
@@ -47,12 +37,13 @@ class Interpreted:
                 (key, activations[activation], aggregations[aggregation], bias, response, sources)
             )
 
-        input_keys = list(range(-1, -1 - topology.inputs, -1))  # -1, -2, ...
-        output_keys = list(range(topology.outputs))
-        self._neat_network = classes[topology.kind](input_keys, output_keys, node_evals)
+        network_class = neat.nn.RecurrentNetwork if is_recurrent else neat.nn.FeedForwardNetwork
+        self._neat_network = network_class(
+            list(topology.input_keys), list(range(topology.outputs)), node_evals
+        )
         self._topology = topology
         self.activate: Callable[[Sequence[float]], list[float]] = self._neat_network.activate
-        self.calls = 0  # counted by its Network
+        self.calls = 0  # of `activate`. Its Network counts them, to decide when to compile
 
     def get_memory(self) -> list[float]:
         """Return a recurrent network's node values, in the order of the compiled slots."""

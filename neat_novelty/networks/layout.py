@@ -34,7 +34,8 @@ def arrange_columns(topology: Topology) -> list[list[int]]:
 
 def position_nodes(topology: Topology, columns: list[list[int]]) -> Positions:
     """Spread each column from top to bottom, with hidden nodes near the nodes that feed them."""
-    links = [topology.links[index].ends for index in topology.used_links]
+    used_links = [topology.links[index].ends for index in topology.used_links]
+    links = [(source, target) for source, target in used_links if source != target]  # no loops
     sources = defaultdict(list)
     for source, target in links:
         sources[target].append(source)
@@ -58,7 +59,6 @@ def position_nodes(topology: Topology, columns: list[list[int]]) -> Positions:
         for row, key in enumerate(keys):
             positions[key] = (x, 1 - (row + 0.5) / len(keys))
 
-    links = [(source, target) for source, target in links if source != target]
     if len(links) <= MOST_ARROWS:
         hidden_columns = columns[1:-1]
         for keys in hidden_columns + hidden_columns:  # twice, since each move affects the others
@@ -79,7 +79,7 @@ def _move_to_clearest_height(
         positions[key] = (x, height)
         x0, y0 = np.array([positions[source] for source, _ in links]).T
         x1, y1 = np.array([positions[target] for _, target in links]).T
-        # These two are columns, so what is computed from them has shape (nodes, links).
+        # node_x and node_y are columns, so what is computed from them has shape (nodes, links).
         node_x, node_y = np.hsplit(np.array(list(positions.values())), 2)
         is_between_ends = (node_x - x0) * (node_x - x1) < 0
         link_width = np.where(x0 == x1, 1, x1 - x0)  # never 0, as it is a divisor
@@ -110,7 +110,8 @@ def position_labels(curves: np.ndarray, nodes: np.ndarray, radius: float) -> np.
 
     The curves, the nodes' centres and their radius are all in typographic points.
     """
-    along = np.linspace(3, 17, 57)  # where to try: each quarter step from a curve's point 3 to 17
+    # The candidate spots lie at every quarter step from a curve's point 3 to its point 17.
+    along = np.linspace(3, 17, 57)
     candidates = np.empty((len(curves), len(along), 2))
     for index, curve in enumerate(curves):
         for axis in (0, 1):
@@ -121,9 +122,9 @@ def position_labels(curves: np.ndarray, nodes: np.ndarray, radius: float) -> np.
         other_curves = np.delete(candidates, index, axis=0).reshape(-1, 2)
         cost = 0.3 * np.abs(along - 8) / 10  # the best spot is a little before the middle
         cost[np.abs(along - ARROW_POINT) < 1.5] += 20  # these would hide the arrowhead
-        cost += 30 * _count_nearby(spots, labels, (32, 13))
-        cost += 30 * _count_nearby(spots, nodes, (radius + 16, radius + 7))
-        cost += 0.2 * _count_nearby(spots, other_curves, (15, 7))
+        cost += 30 * _count_nearby(spots, labels, reach=(32, 13))  # about a label's size
+        cost += 30 * _count_nearby(spots, nodes, reach=(radius + 16, radius + 7))
+        cost += 0.2 * _count_nearby(spots, other_curves, reach=(15, 7))
         labels = np.vstack([labels, spots[cost.argmin()]])
     return labels
 

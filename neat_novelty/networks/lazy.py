@@ -47,7 +47,7 @@ class PackedNetworks(Sequence[Network]):
         return PackedNetworks(self.packed.concatenate(pack(others)))
 
     def __reduce__(self) -> tuple[type, tuple]:
-        """Send a worker only these networks, and not the rest of their generation."""
+        """Pickle as a plain list, so that a worker is not sent the rest of the generation."""
         return list, (list(self),)
 
     def _read_topology(self, code_start: int) -> CodedTopology:

@@ -75,7 +75,7 @@ def tabulate_links(network: Blueprint) -> Table:
 
 def describe_network(network: Blueprint) -> str:
     """Return a line for every node and connection, marking those that affect no output."""
-    name_lengths = [len(name) for name in (*network.names.inputs, *network.names.outputs)]
+    name_lengths = map(len, (*network.names.inputs, *network.names.outputs))
     width = max([7, *name_lengths])  # of a column of labels
     lines = [format_heading(network), "", "Nodes"]
     for label, bias, details in tabulate_nodes(network):

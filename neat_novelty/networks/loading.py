@@ -1,21 +1,29 @@
-"""Reading a chromosome file, or neat-python's own export, and checking its network."""
+"""Reading a chromosome file, or neat-python's own export, and checking its network.
+
+`Network` imports this module only when it needs it, so that the lab starts sooner.
+"""
 
 import graphlib
 import sys
-from collections.abc import Callable, Iterable, Mapping, MappingView, Sequence
+from collections.abc import Iterable, Mapping, MappingView, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
-from neat_novelty.base.files import Data, write_json
-from neat_novelty.base.stored import GZIP, check_stamp, read_any_json, reading
+from neat_novelty.base.files import Data
+from neat_novelty.base.stored import GZIP, check_stamp, read_any_json
 from neat_novelty.errors import FileError, InputError
-from neat_novelty.networks.chromosome import NODE_VALUES, VERSION
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS
-from neat_novelty.networks.topology import Link, Names, Node, Topology
+from neat_novelty.networks.topology import (
+    CHROMOSOME_VERSION,
+    NODE_VALUES,
+    Link,
+    Names,
+    Node,
+    Topology,
+)
 
-_SomeNetwork = TypeVar("_SomeNetwork")
 MAX_INPUTS = 10_000  # and outputs
 MAX_NODES = 50_000
 MAX_LINKS = 250_000
@@ -25,10 +33,6 @@ _MAX_KEY = 2**63 - 1
 _EXPORTED_KINDS = {"feedforward": "feed-forward", "recurrent": "recurrent"}
 # neat-python lists only the nodes that it computes. Any other stays at 0, as this one does.
 _SILENT_NODE = {"activation": "identity", "aggregation": "sum", "bias": 0.0, "response": 1.0}
-_PICKLE_ADVICE = (
-    "if this is a neat-python winner that you trust, load it yourself with pickle.load, and "
-    "convert it with neat_novelty.Network.from_genome(winner, config).save('winner.json')"
-)
 _START_FROM_GENOMES = (
     "start=[neat_novelty.Network.from_genome(genome, population.config) "
     "for genome in population.population.values()]"
@@ -60,34 +64,24 @@ def _holds_genomes(value: object) -> bool:
 def _advise_on_pickle(pickled: bytes) -> str:
     """Say how to convert a pickle, which neat-python compresses if it is a checkpoint."""
     if not pickled.startswith(GZIP):
-        return _PICKLE_ADVICE
+        return (
+            "if this is a neat-python winner that you trust, load it yourself with pickle.load, "
+            "and convert it with neat_novelty.Network.from_genome(winner, config)"
+            ".save('winner.json')"
+        )
     return (
         "if this is a neat-python checkpoint that you trust, load it yourself in Python with "
         f"population = neat.Checkpointer.restore_checkpoint(FILE), and give {_START_FROM_GENOMES}"
     )
 
 
-def save_network(data: Data, path: str | Path) -> None:
-    """Write a chromosome file. Raise InputError instead if it could not be loaded again."""
-    try:
-        network_from_data(data)
-    except ValueError as error:
-        raise InputError(f"{path}: not written, as it could not be loaded ({error}).") from None
-    write_json(path, "chromosome", VERSION, data)
-
-
-def load_network(path: str | Path, from_data: Callable[[Data], _SomeNetwork]) -> _SomeNetwork:
-    """Read a file and build its network with `from_data`. Invalid data raises FileError."""
-    with reading(path):
-        return from_data(read_chromosome(path))
-
-
 def read_chromosome(path: str | Path) -> Data:
     """Return the data in a chromosome file, or in a neat-python export converted to that form."""
-    data = read_any_json(path, "chromosome", _MAX_MEGABYTES, _advise_on_pickle)
-    if isinstance(data, dict) and _is_neat_python_export(data):
+    data: Any = read_any_json(path, "chromosome", _MAX_MEGABYTES, _advise_on_pickle)
+    lacks_our_stamp = isinstance(data, dict) and "format" not in data
+    if lacks_our_stamp and "network_type" in data and "format_version" in data:
         return _convert_export(data, str(path))
-    return check_stamp(data, path, "chromosome", VERSION)
+    return check_stamp(data, path, "chromosome", CHROMOSOME_VERSION)
 
 
 def network_from_data(data: Data) -> tuple[Topology, np.ndarray, Names]:
@@ -121,9 +115,10 @@ def network_from_data(data: Data) -> tuple[Topology, np.ndarray, Names]:
         raise ValueError("a CTRNN's time constants must be above 0")
     topology = Topology(kind, inputs, outputs, nodes, links)
     _check_wiring(topology)
-    input_names = _read_names(data, "input_names", inputs)
-    output_names = _read_names(data, "output_names", outputs)
-    return topology, np.array(values, dtype=float), Names(input_names, output_names)
+    names = Names(
+        _read_names(data, "input_names", inputs), _read_names(data, "output_names", outputs)
+    )
+    return topology, np.array(values, dtype=float), names
 
 
 def _check_wiring(topology: Topology) -> None:
@@ -200,15 +195,11 @@ def _read_list(row: Data, name: str, limit: int) -> list:
 
 
 def _read_names(row: Data, name: str, count: int) -> tuple[str, ...]:
-    """Return the `count` strings in an optional field, or none if it is absent or empty."""
+    """Return the `count` strings in an optional field, or () if it is absent or empty."""
     labels = _read_list(row, name, count) if name in row else []
     if len(labels) not in (0, count) or not all(isinstance(label, str) for label in labels):
         raise _make_field_error(row, name, f"{count} names")
     return tuple(map(str, labels))
-
-
-def _is_neat_python_export(data: Data) -> bool:
-    return "format" not in data and "network_type" in data and "format_version" in data
 
 
 def _convert_export(data: Data, path: str) -> Data:
@@ -217,8 +208,7 @@ def _convert_export(data: Data, path: str) -> Data:
     Raises FileError for a network that we would compute differently.
     """
     version = str(data["format_version"])
-    major_version, _, _ = version.partition(".")
-    if major_version != "1":
+    if version.split(".")[0] != "1":  # the major version
         raise FileError(
             f"{path}: a neat-python export of version {version:.20}, and this release reads "
             "version 1. Upgrade neat-novelty."
@@ -234,8 +224,8 @@ def _convert_export(data: Data, path: str) -> Data:
     links = data["connections"]
     input_keys = topology["input_keys"]
     output_keys = topology["output_keys"]
-    usual_inputs = [-1 - i for i in range(len(input_keys))]
-    if input_keys != usual_inputs or output_keys != list(range(len(output_keys))):
+    expected_input_keys = [-1 - i for i in range(len(input_keys))]
+    if input_keys != expected_input_keys or output_keys != list(range(len(output_keys))):
         raise ValueError("the inputs' keys must be -1, -2, ... and the outputs' 0, 1, ...")
 
     nodes = [_convert_exported_node(row, path) for row in data["nodes"] if row["type"] != "input"]

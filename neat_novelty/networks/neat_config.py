@@ -34,18 +34,8 @@ _FLOAT_RULES = {
     "min_value": Rule(float, -1e9, 1e9),
 }
 _YES_OR_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
-_AVERAGES = ("max", "min", "mean", "median", "median2")
 
-
-def _make_float_gene_rules() -> dict[str, Rule]:
-    """Return a rule for each setting of each gene that is a float, such as bias_mutate_rate."""
-    rules = {}
-    for gene in _FLOAT_GENES:
-        for suffix, rule in _FLOAT_RULES.items():
-            rules[f"{gene}_{suffix}"] = rule
-    return rules
-
-
+# The rule for each setting, by section.
 SCHEMA: Schema = {
     "NEAT": {
         "pop_size": Rule(int, 2, 100_000, help="Each generation has this many individuals."),
@@ -79,7 +69,11 @@ SCHEMA: Schema = {
         "enabled_mutate_rate": SHARE,
         "enabled_rate_to_true_add": SHARE,
         "enabled_rate_to_false_add": SHARE,
-        **_make_float_gene_rules(),
+        **{
+            f"{gene}_{suffix}": rule
+            for gene in _FLOAT_GENES
+            for suffix, rule in _FLOAT_RULES.items()
+        },
         "weight_mutate_power": Rule(
             float, 0, 1e6, help="A mutation moves a weight about this far."
         ),
@@ -93,7 +87,7 @@ SCHEMA: Schema = {
     },
     "DefaultSpeciesSet": {"compatibility_threshold": NOT_NEGATIVE},
     "DefaultStagnation": {
-        "species_fitness_func": Rule(str, choices=_AVERAGES),
+        "species_fitness_func": Rule(str, choices=("max", "min", "mean", "median", "median2")),
         "max_stagnation": Rule(int, 1),
         "species_elitism": Rule(int, 0),
     },
@@ -199,12 +193,12 @@ def build_config(config: Config) -> Any:
     general.pop("seed", None)
     sections = {"NEAT": general}
     for section in SECTIONS:
-        sections[section] = dict(config[section])
+        sections[section] = dict(config[section])  # a copy, as one setting is changed below
     genome = sections["DefaultGenome"]
     wiring, space, share = genome["initial_connection"].partition(" ")
     genome["initial_connection"] = _OLD_WIRINGS.get(wiring, wiring) + space + share
 
-    classes = [getattr(neat, section) for section in SECTIONS]  # each section is named after one
+    classes = [getattr(neat, section) for section in SECTIONS]  # a section has its class's name
     with tempfile.TemporaryDirectory() as folder:  # neat.Config takes only a file name
         path = Path(folder, "config")
         path.write_text(format_config(sections), encoding="ascii")
@@ -220,8 +214,8 @@ def cause_of_death(error: Exception) -> str:
             "every species was removed as stagnant, so the population died out. "
             "Raise max_stagnation or species_elitism in [DefaultStagnation]."
         )
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    raising_module = frames[-1].f_globals.get("__name__")
+    last_frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
+    raising_module = last_frame.f_globals.get("__name__")
     if isinstance(error, RuntimeError) and raising_module == "neat.reproduction":
         return (
             "there are too many species for pop_size to hold. Raise compatibility_threshold in "

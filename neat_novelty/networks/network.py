@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from neat_novelty.base.files import Data
-from neat_novelty.networks.chromosome import network_to_data
+from neat_novelty.base.files import Data, write_json
+from neat_novelty.base.stored import reading
+from neat_novelty.errors import InputError
 from neat_novelty.networks.config_object import convert_genome
 from neat_novelty.networks.interpreted import Interpreted
-from neat_novelty.networks.topology import UNNAMED, Blueprint, Names, Topology
+from neat_novelty.networks.topology import CHROMOSOME_VERSION, UNNAMED, Blueprint, Names, Topology
 
 if TYPE_CHECKING:
     import neat
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 
 _SomeNetwork = TypeVar("_SomeNetwork", bound="Network")
+_CompiledActivate = partial[list[float]]  # what direct.make_activate returns: inputs to outputs
 _NDARRAY = np.ndarray  # saves looking it up in every call of `activate`
 
 
@@ -46,7 +48,7 @@ class _CompilePolicy:
         """Count a call of a network that has had `earlier_calls`, and say whether to compile it."""
         if earlier_calls >= self.free_calls:
             self.calls_left -= 1
-        numba_is_loaded = sys.modules.get("numba") is not None
+        numba_is_loaded = sys.modules.get("numba") is not None  # then compiling costs little more
         return self.calls_left < 0 or numba_is_loaded
 
 
@@ -90,7 +92,7 @@ class Network(Blueprint):
         self.topology = topology
         self.values = values  # each link's weight, then each node's bias, response, time constant
         self.names = names
-        self._compiled: partial[list[float]] | None = None  # from direct.make_activate
+        self._compiled: _CompiledActivate | None = None
         self._executor: Any = None  # an Interpreted or a Ctrnn, made when first needed
 
     def __reduce__(self) -> tuple[type, tuple]:
@@ -152,7 +154,7 @@ class Network(Blueprint):
             _code, _values, state = self._compiled.args
             state.fill(0)
 
-    def _compile(self) -> partial[list[float]] | None:
+    def _compile(self) -> _CompiledActivate | None:
         """Change to the compiled executor and return it, or None if it cannot run this network."""
         if "ctrnn" in self.topology.kind or self.topology.custom_functions:
             return None
@@ -209,20 +211,20 @@ class Network(Blueprint):
 
     def save(self, path: str | Path) -> None:
         """Writes the network to a JSON file, which we call a chromosome file."""
-        from neat_novelty.networks.loading import save_network
-
-        save_network(self.to_data(), path)
+        data = self.to_data()
+        try:
+            Network.from_data(data)
+        except ValueError as error:
+            raise InputError(f"{path}: not written, as it could not be loaded ({error}).") from None
+        write_json(path, "chromosome", CHROMOSOME_VERSION, data)
 
     @classmethod
     def load(cls: type[_SomeNetwork], path: str | Path) -> _SomeNetwork:
         """Reads a chromosome file."""
-        from neat_novelty.networks.loading import load_network
+        from neat_novelty.networks.loading import read_chromosome
 
-        return load_network(path, cls.from_data)
-
-    def to_data(self) -> Data:
-        """Return the dict that a chromosome file holds."""
-        return network_to_data(self)
+        with reading(path):  # which reports invalid data as a fault in that file
+            return cls.from_data(read_chromosome(path))
 
     @classmethod
     def from_data(cls: type[_SomeNetwork], data: Data) -> _SomeNetwork:

@@ -1,6 +1,7 @@
 """Many networks in a few flat arrays, which is how NEAT breeds them and simulators run them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -21,15 +22,18 @@ class Packed(NamedTuple):
     value_starts: np.ndarray
 
     def headers(self, field: int) -> np.ndarray:
-        """Return this field of each network's header, such as its number of inputs."""
+        """Return one field of every network's header, such as `opcodes.INPUT_COUNT`."""
         shifted_code = self.code[field:]  # a view, which is cheaper than adding to every start
         return shifted_code[self.code_starts]
 
     def take(self, indices: np.ndarray | slice) -> "Packed":
-        """Return the networks at these indices, which share their arrays with all the rest."""
-        code_starts = self.code_starts[indices].copy()
-        value_starts = self.value_starts[indices].copy()
-        return Packed(self.code, code_starts, self.values, value_starts)
+        """Return the networks at these indices. Their `code` and `values` are not copied."""
+        return Packed(
+            self.code,
+            self.code_starts[indices].copy(),
+            self.values,
+            self.value_starts[indices].copy(),
+        )
 
     def concatenate(self, other: "Packed") -> "Packed":
         """Return these networks followed by the other's."""
@@ -68,9 +72,7 @@ def get_checked_values(network: Blueprint) -> np.ndarray:
     return values
 
 
-def _find_starts(arrays: Iterable[np.ndarray]) -> list[int]:
+def _find_starts(arrays: list[np.ndarray]) -> list[int]:
     """Return where each array would start, if they were laid end to end."""
-    starts = [0]
-    for array in arrays:
-        starts.append(starts[-1] + len(array))
-    return starts[:-1]
+    ends = accumulate(map(len, arrays[:-1]))
+    return [0, *ends]  # each starts where the one before it ends

@@ -101,7 +101,7 @@ class Substrate:
         return Names((*inputs, "always 1"), tuple(outputs))
 
     def __reduce__(self) -> tuple[object, tuple]:
-        """Send workers the description, without all that is cached from it."""
+        """Pickle only the constructor's arguments, and nothing that is cached from them."""
         return Substrate.from_data, (self.to_data(),)
 
     def __eq__(self, other: object) -> bool:
@@ -156,11 +156,10 @@ class Substrate:
         # These have shape (dimensions, links), with all of the first source's links first.
         starts = np.repeat(sources.T, len(targets), axis=1)
         ends = np.tile(targets.T, len(sources))
-        rows = [starts, ends]
-        if self.differences:
-            rows.append(ends - starts)
         always_one = np.ones(starts.shape[1])
-        return np.vstack([*rows, always_one])
+        if self.differences:
+            return np.vstack([starts, ends, ends - starts, always_one])
+        return np.vstack([starts, ends, always_one])
 
     def _scale_to_weights(self, answers: np.ndarray) -> np.ndarray:
         """Turn a CPPN's outputs into weights: clip to ±1, apply the threshold, and stretch."""
@@ -188,9 +187,9 @@ class Substrate:
             )
         points, answer_indices = self._queries
         values = self._scale_to_weights(query(cppn, points).take(answer_indices))
-        weights = values[: self.connections]
-        biases = values[self.connections :]
-        return self.network(weights, biases, cppn)
+        return self.network(
+            weights=values[: self.connections], biases=values[self.connections :], cppn=cppn
+        )
 
     def network(
         self, weights: np.ndarray, biases: np.ndarray, cppn: Network | None = None
@@ -203,7 +202,7 @@ class Substrate:
         return SubstrateNetwork(self, np.concatenate([weights, node_values.ravel()]), cppn)
 
     def to_data(self) -> Data:
-        """Return the constructor's arguments as JSON data. The last two are left out if unused."""
+        """Return the constructor's arguments as JSON data."""
         data: Data = {
             "sheets": [sheet.tolist() for sheet in self.sheets],
             "activation": self.activation,
@@ -219,6 +218,7 @@ class Substrate:
 
     @classmethod
     def from_data(cls, data: Data) -> Substrate:
+        """Rebuild a substrate from what `to_data` returned."""
         sheets = data["sheets"]
         options = {name: data[name] for name in data if name != "sheets"}
         return cls(*sheets, **options)
@@ -276,6 +276,7 @@ class SubstrateNetwork(Network):
         return [part.reshape(shape) for part, shape in zip(parts, shapes)]
 
     def weight_maps(self) -> WeightMaps:
+        """Return what substrate_drawing.py needs in order to draw this network's weights."""
         return WeightMaps(self.substrate.sheets, self.matrices, self.substrate.max_weight)
 
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
@@ -304,7 +305,7 @@ class SubstrateNetwork(Network):
     def _forward(self, signal: np.ndarray) -> np.ndarray:
         """Pass a row of inputs, or a table of rows, through each sheet in turn."""
         substrate = self.substrate
-        if self._executor is None:  # this class keeps each sheet's weights and biases there
+        if self._executor is None:  # here, it is a list of (weights, biases), one for each sheet
             # The nodes list the outputs first, but the signal reaches them last.
             all_biases = np.roll(self.node_values[:, NODE_BIAS], -substrate.outputs)
             sheet_ends = np.cumsum([len(sheet) for sheet in substrate.sheets[1:]])
@@ -329,13 +330,12 @@ class SubstrateNetwork(Network):
             raise ValueError(str(error)) from None
         actual = network.topology
         needed = substrate.topology
-        same_wiring = (
-            actual.kind == needed.kind
-            and actual.nodes == needed.nodes
-            and actual.links == needed.links
-        )
-        responses = network.node_values[:, NODE_RESPONSE]
-        if not same_wiring or (responses != substrate.response).any():
+        if (
+            actual.kind != needed.kind
+            or actual.nodes != needed.nodes
+            or actual.links != needed.links
+            or any(network.node_values[:, NODE_RESPONSE] != substrate.response)
+        ):
             raise ValueError("its nodes and connections are not those of its substrate")
         cppn = None if data["cppn"] is None else Network.from_data(data["cppn"])
         return cls(substrate, network.values, cppn, network.names)

@@ -20,19 +20,18 @@ _COLORS = LinearSegmentedColormap.from_list("weights", [NEGATIVE_COLOR, "#f7f7f7
 
 def save_weights(maps: WeightMaps, cppn: Blueprint | None, path: Path) -> Path:
     """Save a picture of the CPPN, if there is one, and the weights between each pair of sheets."""
-    pair_count = len(maps.matrices)
-    widths = [4.2] * pair_count  # of the panels, in inches
+    widths = [4.2] * len(maps.matrices)  # of the panels, in inches
     if cppn is None:
         figure = new_figure(sum(widths) + 0.6, 4, dpi=90)
+        panels = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths).ravel()
     else:
         widths.insert(0, 6.2)  # a CPPN needs room to name its nodes
         figure = new_figure(sum(widths) + 2 + 0.6, 5, dpi=90)
-    panels = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths).ravel()
-    if cppn is not None:
-        _draw_cppn(panels[0], cppn)
-    for pair, axes in enumerate(panels[-pair_count:]):
+        cppn_panel, *panels = figure.subplots(1, len(widths), width_ratios=widths)
+        _draw_cppn(cppn_panel, cppn)
+    for pair, axes in enumerate(panels):
         image = draw_weights(axes, maps, pair)
-    figure.colorbar(image, ax=panels[-1], label="weight", shrink=0.7)
+    figure.colorbar(image, ax=axes, label="weight", shrink=0.7)  # beside the last panel
     return save_figure(figure, path)
 
 
@@ -101,6 +100,6 @@ def _find_grid_shape(sheet: np.ndarray) -> tuple[int, int] | None:
     if rows * columns != len(sheet) or min(rows, columns) < 2:
         return None
     xs, ys = sheet.T.reshape(2, rows, columns)
-    same_x_in_each_column = (xs == xs[0]).all()
-    same_y_in_each_row = (ys == ys[:, :1]).all()
+    same_x_in_each_column = (xs == xs[0]).all()  # as in the first row
+    same_y_in_each_row = (ys == ys[:, :1]).all()  # as in the first column
     return (rows, columns) if same_x_in_each_column and same_y_in_each_row else None

@@ -1,4 +1,7 @@
-"""A network's wiring, kept apart from its numbers so that parents and children can share it."""
+"""A network as data: its wiring (`Topology`), and its wiring with numbers (`Blueprint`).
+
+The wiring is kept apart from the numbers, so that parents and children can share it.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -8,10 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neat_novelty.base.files import Data
 from neat_novelty.base.text import counted
 from neat_novelty.errors import InputError
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS, NODE_NUMBERS
+
+CHROMOSOME_VERSION = 1  # a chromosome file is the JSON of `Blueprint.to_data`, with this version
+NODE_VALUES = ("bias", "response", "time_constant")  # a node's numbers, as that file names them
 
 # A step computes one node. It is the node's index in `nodes`, and the indices in `links` of the
 # enabled links that lead into the node.
@@ -59,7 +66,7 @@ class Topology:
     custom_functions: CustomFunctions | None = None
 
     def __reduce__(self) -> tuple[type, tuple]:
-        """Send workers the fields, without all that is cached from them."""
+        """Pickle only the fields, and none of the properties that are cached from them."""
         fields = self.kind, self.inputs, self.outputs, self.nodes, self.links, self.custom_functions
         return Topology, fields
 
@@ -133,11 +140,10 @@ class Topology:
     @property
     def slots(self) -> dict[int, int]:
         """Map the key of each node in `steps` to its index in a compiled network's state."""
-        nodes = self.nodes
         inputs = self.inputs
         slots = {key: inputs + key for key in range(self.outputs)}
         for node_index, _ in self.steps:  # each hidden node takes the next free slot
-            slots.setdefault(nodes[node_index].key, inputs + len(slots))
+            slots.setdefault(self.nodes[node_index].key, inputs + len(slots))
         return slots
 
     @property
@@ -281,3 +287,35 @@ class Blueprint:
     def node_values(self) -> np.ndarray:
         """Return a row of bias, response and time constant for each of `topology.nodes`."""
         return self.values[self.topology.link_count :].reshape(-1, NODE_NUMBERS)
+
+    def to_data(self) -> Data:
+        """Return the dict that a chromosome file holds, which is enough to rebuild the network."""
+        topology = self.topology
+        topology.require_stock_functions("a chromosome file")
+        nodes = []
+        for node, values in zip(topology.nodes, self.node_values.tolist()):
+            key, activation, aggregation = node
+            row = {"key": int(key), "activation": activation, "aggregation": aggregation}
+            row.update(zip(NODE_VALUES, values))
+            nodes.append(row)
+        data = {
+            "kind": topology.kind,
+            "inputs": topology.inputs,
+            "outputs": topology.outputs,
+            "nodes": nodes,
+            "connections": [
+                {
+                    "from": int(link.source),
+                    "to": int(link.target),
+                    "weight": weight,
+                    "enabled": bool(link.enabled),
+                    "innovation": int(link.innovation),
+                }
+                for link, weight in zip(topology.links, self.weights.tolist())
+            ],
+        }
+        if self.names.inputs:
+            data["input_names"] = list(self.names.inputs)
+        if self.names.outputs:
+            data["output_names"] = list(self.names.outputs)
+        return data
