@@ -48,9 +48,12 @@ class Creature:
         """Do nothing, since a creature has no memory to clear."""
 
     def to_data(self) -> Data:
-        parts = [part._asdict() for part in self.parts]
-        limbs = [limb._asdict() for limb in self.limbs]
-        return {"frequency": self.frequency, "parts": parts, "limbs": limbs}
+        """Return the dict that a creature file holds."""
+        return {
+            "frequency": self.frequency,
+            "parts": [part._asdict() for part in self.parts],
+            "limbs": [limb._asdict() for limb in self.limbs],
+        }
 
     @classmethod
     def from_data(cls, data: Data) -> Creature:
@@ -107,7 +110,7 @@ def _read_gene(row: Data, name: str) -> float:
     """Return `row[name]`. Raise ValueError unless it is of the gene's type and within its range."""
     low, high = RANGES[name]
     value = row[name]
-    is_whole = isinstance(low, int)
+    is_whole = isinstance(low, int)  # RANGES marks a gene of whole numbers in this way
     allowed_types = (int,) if is_whole else (int, float)
     if type(value) not in allowed_types or not low <= value <= high:
         kind = "a whole number" if is_whole else "a number"

@@ -51,11 +51,13 @@ def draw_boxes(axes: Axes, boxes: list[Box]) -> None:
     # The viewer looks down the x axis. So paint in order of x, from the back, and plot y and z.
     points = np.array(faces)  # of shape (faces, 4 corners, 3 coordinates)
     order = np.argsort(points.mean(axis=1)[:, 0])
-    polygons = list(points[order, :, 1:])
-    face_colors = np.array(colors)[order]
-    axes.add_collection(
-        PolyCollection(polygons, facecolors=face_colors, edgecolors="0.15", linewidths=0.5)
+    polygons = PolyCollection(
+        list(points[order, :, 1:]),
+        facecolors=np.array(colors)[order],
+        edgecolors="0.15",
+        linewidths=0.5,
     )
+    axes.add_collection(polygons)
     axes.autoscale_view()
     axes.set_aspect("equal", "datalim")
     axes.set_axis_off()

@@ -66,8 +66,8 @@ class Box(NamedTuple):
 
     part: int
     parent: int  # its index among the boxes; -1 for the root
-    half: Triple  # of its length, width and thickness
-    place: Triple = (0.0, 0.0, 0.0)  # of its joint, in its parent's frame
+    half: Triple  # half of its length, width and thickness
+    place: Triple = (0.0, 0.0, 0.0)  # the position of its joint, in its parent's frame
     yaw: float = 0.0
     pitch: float = 0.0  # about the y axis, after the yaw
     side: int = 1  # -1 in a mirror image
@@ -83,7 +83,7 @@ class Box(NamedTuple):
 
     @property
     def volume(self) -> float:
-        return 8 * math.prod(self.half)
+        return 8 * math.prod(self.half)  # each of the three sides is twice its half
 
 
 def grow(parts: tuple[Part, ...], limbs: tuple[Limb, ...]) -> list[Box]:
@@ -98,7 +98,7 @@ def grow(parts: tuple[Part, ...], limbs: tuple[Limb, ...]) -> list[Box]:
             part = parts[limb.child]
             if limb.parent != path[-1] or path.count(limb.child) >= part.repeats:
                 continue
-            images = (1,) if limb.mirror == SINGLE else (1, -1)
+            images = (1,) if limb.mirror == SINGLE else (1, -1)  # -1 is the mirror image
             new_indices = range(len(boxes), len(boxes) + len(group) * len(images))
             if new_indices.stop > MOST_BOXES:
                 continue
@@ -126,7 +126,7 @@ def _grow_box(parent: Box, parent_index: int, limb: Limb, half: Triple, image: i
     """Return the box that a limb grows on `parent`. `image` is 1, or -1 for its mirror image."""
     side = parent.side * image
     # Except on the root, halve the angle, so that nothing grows back over the parent's own joint.
-    around = limb.around if parent.parent < 0 else limb.around / 2
+    around = limb.around if parent_index == 0 else limb.around / 2
 
     # The joint lies where a ray from the parent's centre meets the parent's surface.
     horizontal = math.cos(limb.up)
@@ -137,9 +137,16 @@ def _grow_box(parent: Box, parent_index: int, limb: Limb, half: Triple, image: i
         for center, half_side, direction in zip(parent.center, parent.half, ray)
     )
 
-    yaw = side * (around + limb.turn)
-    pitch = -limb.up - limb.tilt
     delay = parent.delay + limb.delay
     if image < 0 and limb.mirror == ALTERNATING:
         delay += math.pi  # half a cycle
-    return Box(limb.child, parent_index, half, (x, y, z), yaw, pitch, side, delay)
+    return Box(
+        part=limb.child,
+        parent=parent_index,
+        half=half,
+        place=(x, y, z),
+        yaw=side * (around + limb.turn),
+        pitch=-limb.up - limb.tilt,
+        side=side,
+        delay=delay,
+    )

@@ -87,8 +87,7 @@ class Critter(ABC):
         if len(target):
             self.target = target
             return q_values
-        # max can miss a NaN, but the sum is then NaN too, which is not below infinity.
-        overflowed = not sum(q_values) < math.inf
+        overflowed = not math.isfinite(sum(q_values))  # max alone could miss a NaN
         if overflowed or max(map(abs, q_values)) > self.q_limit:
             raise Diverged(f"a Q-value passed ±{self.q_limit:,.0f}")
         return q_values

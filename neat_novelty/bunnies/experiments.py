@@ -7,6 +7,7 @@ that outlives the run counts as the run's length.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -82,7 +83,7 @@ def simulate(
     except Diverged:
         return Run(parameters, seed, steps, diverged=True)
 
-    # What each period added to the totals, as an array over the periods for each name.
+    # Subtract each row from the next, to get what each period added. Then split into columns.
     steps_lived, *counts = np.diff(tallies, axis=0, prepend=0).T
     measures = {}
     curves = {}
@@ -91,7 +92,7 @@ def simulate(
         measures[measure] = world.tally[name] / world.tally["steps"]
         curves[measure] = count / steps_lived
     lifetimes = [bunny.steps_lived for bunny in founders]
-    measures["lifetime"] = sum(lifetimes) / len(lifetimes)
+    measures["lifetime"] = fmean(lifetimes)
     return Run(
         parameters,
         seed,
@@ -116,7 +117,7 @@ def measure_values(runs: Sequence[Run], measure: str) -> list[float]:
 def describe_divergence(runs: Sequence[Run]) -> str:
     """Return a phrase such as "diverged in 1 of 12 runs", or "" if no run diverged.
 
-    If any did, the others are not averaged either: they are only the lucky ones.
+    If any run diverged, callers show no mean, as the runs that remain would be a biased sample.
     """
     count = sum(run.diverged for run in runs)
     return f"diverged in {count} of {len(runs)} runs" if count else ""
@@ -133,7 +134,7 @@ def confidence_interval(values: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.n
     margin: ArrayLike = 0
     if runs > 1:
         margin = _students_t(runs - 1) * values.std(axis=0, ddof=1) / np.sqrt(runs)
-    runs_differ = np.ptp(values, axis=0) > 0  # ptp is the largest value less the smallest
+    runs_differ = np.ptp(values, axis=0) > 0  # ptp is the largest value minus the smallest
     margin = np.where(runs_differ, margin, np.nan)
     return mean, mean - margin, mean + margin
 

@@ -19,7 +19,8 @@ from neat_novelty.bunnies.experiments import (
 from neat_novelty.bunnies.world import ACTIONS, SENSORS, TEXTURES
 from neat_novelty.plots import PALETTE, new_figure
 
-_LEARNER_STYLE: dict[str, Any] = {"color": PALETTE[0], "label": "learners"}
+_Style = dict[str, Any]  # keyword arguments for matplotlib
+_LEARNER_STYLE: _Style = {"color": PALETTE[0], "label": "learners"}
 _CONTROL_STYLE = {"color": "#777777", "label": "control (LR 0)"}
 
 
@@ -40,7 +41,7 @@ def comparison_figure(learners: Sequence[Run], controls: Sequence[Run]) -> Figur
     return figure
 
 
-def _draw_curves(panels: dict[str, Axes], runs: Sequence[Run], style: dict[str, str]) -> None:
+def _draw_curves(panels: dict[str, Axes], runs: Sequence[Run], style: _Style) -> None:
     """Draw the runs' mean of each measure over time, in its panel, unless any run diverged."""
     if describe_divergence(runs):
         return
@@ -75,7 +76,7 @@ def sweep_figure(
         axes.set_xticks(range(len(labels)), labels)
         axes.set_xlim(-0.5, len(labels) - 0.5)
         _finish_panel(axes, measure, name)
-    lines, line_labels = axes.get_legend_handles_labels()
+    lines, line_labels = axes.get_legend_handles_labels()  # of the last panel, as all are alike
     line_by_label = dict(zip(line_labels, lines))  # every dot has the same label: keep only one
     figure.legend(handles=list(line_by_label.values()), loc="outside lower center", ncols=2)
     figure.suptitle(f"The effect of {name} ({_describe_runs(controls[0])})")
@@ -146,10 +147,10 @@ def draw_inputs(axes: Axes, values: ArrayLike, scale: float, digits: int) -> Non
     axes.tick_params(length=0, labelsize=9)
 
 
-def _draw_band(axes: Axes, x: ArrayLike, rows: ArrayLike, style: dict[str, str]) -> None:
+def _draw_band(axes: Axes, x: ArrayLike, rows: ArrayLike, style: _Style) -> None:
     """Draw the mean of the rows, one for each run, inside a band that shows its 95% interval."""
     mean, low, high = confidence_interval(rows)
-    axes.plot(x, mean, color=style["color"], label=style["label"])
+    axes.plot(x, mean, **style)
     axes.fill_between(x, low, high, color=style["color"], alpha=0.2, linewidth=0)
 
 

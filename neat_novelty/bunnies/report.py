@@ -3,6 +3,9 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from neat_novelty.base.tables import as_text
 from neat_novelty.bunnies.experiments import (
     MEASURES,
@@ -22,11 +25,10 @@ def comparison_report(learners: Sequence[Run], controls: Sequence[Run]) -> str:
         rows.append([label, _format_cell(learners, measure), _format_cell(controls, measure)])
     lines = [as_text(rows), _format_footnote(controls)]
     if not describe_divergence(learners):
-        gains = [
-            learner.measures["reward_per_step"] - control.measures["reward_per_step"]
-            for learner, control in zip(learners, controls)
-        ]
-        wins = sum(gain > 0 for gain in gains)
+        gains = np.subtract(  # one for each seed
+            measure_values(learners, "reward_per_step"), measure_values(controls, "reward_per_step")
+        )
+        wins = np.count_nonzero(gains > 0)
         learner_lifetime = sum(measure_values(learners, "lifetime"))
         control_lifetime = sum(measure_values(controls, "lifetime"))
         lines += [
@@ -63,7 +65,7 @@ def _format_cell(runs: Sequence[Run], measure: str) -> str:
 
 
 def _format_estimate(
-    values: Sequence[float], spec: str, least: float = -math.inf, most: float = math.inf
+    values: ArrayLike, spec: str, least: float = -math.inf, most: float = math.inf
 ) -> str:
     """Return "mean [low, high]" in the format `spec`, or only the mean if it has no interval."""
     mean, low, high = map(float, confidence_interval(values))
@@ -75,6 +77,7 @@ def _format_estimate(
 
 
 def _format_footnote(runs: Sequence[Run]) -> str:
+    """Return a line for under a table, which gives the runs' seeds and length."""
     first = runs[0]
     if len(runs) == 1:
         seeds = f"Seed {first.seed} alone, so no intervals."

@@ -46,8 +46,8 @@ class View:
     def _make_map(self) -> None:
         """Draw the walls and the roots, and make an empty layer for each thing that changes."""
         axes = self.map
-        signs = np.array([list(row) for row in reversed(MAP)])
-        axes.imshow(signs == "#", cmap="Greys", vmax=1.5, origin="lower")
+        symbols = np.array([list(row) for row in reversed(MAP)])
+        axes.imshow(symbols == "#", cmap="Greys", vmax=1.5, origin="lower")
         axes.set_axis_off()
         x, y = _to_xy(self.world.veggies).T
         axes.scatter(x, y, s=6, color=GREEN, label="root")
@@ -107,8 +107,8 @@ class View:
         """Draw a bunny's caption, its inputs, the chosen unit's weights and its outputs."""
         health = f"strength {bunny.strength:.0f}" if bunny.strength > 0 else "now dead"
         history = "untrained"
-        if bunny.last_deed:
-            action, reinforcement = bunny.last_deed
+        if bunny.last_outcome:
+            action, reinforcement = bunny.last_outcome
             history = f"last action: {action}, reinforcement {reinforcement:+g}"
         self.caption.set_text(f"A bunny of {bunny.steps_lived:,} steps, {health}\n{history}")
 
@@ -134,17 +134,16 @@ class View:
         for action, q_value, chance, target in zip(ACTIONS, q_values, chances, targets):
             target_text = "–" if target is Network.NO_TARGET else f"{target:.2f}"
             rows.append((action, f"{q_value:.2f}", f"{chance:.0%}", target_text))
-        for y, row in enumerate(rows, start=-1):  # so that a unit's row is at y = its index
+        for y, row in enumerate(rows, start=-1):  # the headings are at y = -1, and unit 0 at y = 0
             weight = "bold" if row is COLUMNS else None
             for x, text in enumerate(row):
                 axes.text(x, y, text, ha="center", va="center", weight=weight)
 
         units = range(len(ACTIONS))
         edges = [GOLD if unit == self.unit else "black" for unit in units]
-        dots_x = [-0.65] * len(units)  # to the left of the first column
         axes.scatter(
-            dots_x,
-            units,
+            x=[-0.65] * len(units),  # to the left of the first column
+            y=units,
             s=260,
             c=q_values,
             cmap="RdBu",

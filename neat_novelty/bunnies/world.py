@@ -39,12 +39,12 @@ MAP = """\
 ###########################""".splitlines()
 
 
-def _find_cells(wanted: str) -> list[complex]:
-    """Return the cells that have this sign on the MAP, whose bottom row is y = 0."""
+def _find_cells(symbol: str) -> list[complex]:
+    """Return the cells that have this symbol on the MAP, whose bottom row is y = 0."""
     cells = []
     for y, row in enumerate(reversed(MAP)):
-        for x, sign in enumerate(row):
-            if sign == wanted:
+        for x, character in enumerate(row):
+            if character == symbol:
                 cells.append(complex(x, y))
     return cells
 
@@ -123,7 +123,7 @@ class Bunny(Critter):
         self.steps_lived = 0  # for the record only: bunnies do not age
         self.hidden = False
         # The name of its last action and the reinforcement for it, which the window shows.
-        self.last_deed: tuple[str, float] | None = None
+        self.last_outcome: tuple[str, float] | None = None
         self.learner = world.make_learner(self)
 
     def feeler_ends(self) -> list[complex]:
@@ -184,7 +184,7 @@ class Bunny(Critter):
 
         self.strength = min(max(self.strength + reinforcement, 0), MOST_STRENGTH)
         self.steps_lived += 1
-        self.last_deed = (name, reinforcement)
+        self.last_outcome = (name, reinforcement)
         world.tally["reward"] += reinforcement
         world.tally["steps"] += 1
         return reinforcement

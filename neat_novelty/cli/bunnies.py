@@ -49,11 +49,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             epilog="\n".join(["Parameters, for --set:", *entries]),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-        subparser.set_defaults(function=function)
+        subparser.set_defaults(function=function)  # `main` calls it
         _add_options(subparser, function.__name__)
 
 
 def _add_options(parser: argparse.ArgumentParser, subcommand: str) -> None:
+    """Add the options of the subcommand "watch", "compare" or "sweep"."""
     parser.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="change a parameter"
     )
@@ -224,8 +225,8 @@ def _run_all(
                 print(json.dumps(records[-1], allow_nan=False), file=args.json, flush=True)
     except KeyboardInterrupt:
         if records:
-            kept = counted(len(records), "finished run")
-            print(f"Kept {kept} of {len(jobs)} in {folder / 'results.json'}", file=sys.stderr)
+            count = counted(len(records), "finished run")
+            print(f"Kept {count} of {len(jobs)} in {folder / 'results.json'}", file=sys.stderr)
         raise
     finally:
         if records:
@@ -243,6 +244,7 @@ def _run_all(
 
 
 def _save_records(records: list[files.Data], learner_file: str | None, folder: Path) -> None:
+    """Write results.json, which holds the runs' records and the versions that made them."""
     content: files.Data = {
         "versions": {"python": platform.python_version(), "numpy": version("numpy")}
     }

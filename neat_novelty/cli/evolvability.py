@@ -34,7 +34,5 @@ def main(args: argparse.Namespace) -> None:
     settings = ProbeSettings(**values)
     arms = compare.parse_arms(args)
     if args.evaluations is None and arms[0].plan.evaluations > _MOST_EVALUATIONS:
-        for index, arm in enumerate(arms):
-            shorter_plan = replace(arm.plan, evaluations=_MOST_EVALUATIONS)
-            arms[index] = arm._replace(plan=shorter_plan)
+        arms = [arm._replace(plan=replace(arm.plan, evaluations=_MOST_EVALUATIONS)) for arm in arms]
     compare.run_new_comparison(evolvability_design(arms, args.runs, settings), args)

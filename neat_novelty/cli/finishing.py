@@ -63,8 +63,7 @@ def report_comparison(comparison: Comparison, json_output: TextIO | None) -> Non
     comparison = as_study(comparison)
     try:
         if json_output:
-            lines = [json.dumps(record) for record in comparison.records()]
-            print("\n".join(lines), file=json_output)
+            print("\n".join(map(json.dumps, comparison.records())), file=json_output)
         else:
             print(comparison)
     finally:  # also when the reader has gone, as in `... | head`
@@ -82,11 +81,9 @@ def describe_result(task: BaseTask, result: Result) -> str:
     ]
 
     figures = {task.objective_name: result.objective, **result.size, **result.figures}
-    grid_figures = {}
-    for name in GRID_FIGURES:
-        if name in figures:
-            grid_figures[name] = figures.pop(name)
-    for heading, group in ("Champion", figures), ("Repertoire", grid_figures):
+    # Move the figures of the repertoire's grid to a line of their own.
+    grid_figures = {name: figures.pop(name) for name in GRID_FIGURES if name in figures}
+    for heading, group in [("Champion", figures), ("Repertoire", grid_figures)]:
         if group:
             entries = [f"{name} {value:.6g}" for name, value in group.items()]
             lines.append(f"{heading}: {', '.join(entries)}.")
@@ -100,6 +97,7 @@ def describe_result(task: BaseTask, result: Result) -> str:
 
 
 def _describe_ending(task: BaseTask, result: Result) -> str:
+    """Return a phrase such as "solved at evaluation 1,200"."""
     if result.solved:
         ending = f"solved at evaluation {result.evaluations:,}"
         if result.solved_in == 1:

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from neat_novelty.base.arguments import checked
@@ -25,7 +26,7 @@ OFTEN_CHANGED = (
 
 
 class _StoreOnce(argparse.Action):
-    """Stores an option's value, and refuses the option if it comes a second time."""
+    """This action stores an option's value, and refuses the option if it comes a second time."""
 
     def __call__(
         self,
@@ -40,7 +41,7 @@ class _StoreOnce(argparse.Action):
 
 
 class _HelpWithSettings(argparse.Action):
-    """Prints --help, followed by the settings of the task that was named before it."""
+    """This action prints --help, and then the settings of the task that was named before it."""
 
     def __call__(
         self, parser: argparse.ArgumentParser, args: argparse.Namespace, *_: object
@@ -49,8 +50,8 @@ class _HelpWithSettings(argparse.Action):
         if args.task is None:
             print("\nGive a task before --help to list its settings.")
         else:
-            method = getattr(args, "method", None)  # only `run` has --method
-            settings = _format_settings(args.task, method)
+            # Only `run` has --method.
+            settings = _format_settings(args.task, method=getattr(args, "method", None))
             print(f"\nSettings of {args.task}, for --set:\n{settings}")
         parser.exit()
 
@@ -60,25 +61,27 @@ def _format_settings(task_name: str, method: str | None) -> str:
     task, plan = make_plan(task_name, method)
     rules = layered({"task": rules_of(task.settings)}, settings_schema(task, plan.encoding))
     values = layered({"task": task.settings}, plan.config)
-    groups: dict[str, list[str]] = {"": []}  # by heading. The first group has none
+    often_changed = []
+    by_methods = defaultdict(list)  # by the methods that use them, as in "novelty and blend"
     seldom_changed = []
     for section in rules:
         for setting, rule in rules[section].items():
             if setting not in values[section] or setting in STOPPING:
                 continue
             entry = setting_entry(setting, values[section][setting], rule)
-            methods = [] if section == "task" else methods_using(task, setting)
-            if methods:
-                heading = f"\nOnly for {listed(methods)}:\n"
-                groups.setdefault(heading, []).append(entry)
+            methods = methods_using(task, setting)
+            if methods and section != "task":
+                by_methods[listed(methods)].append(entry)
             elif section == "task" or setting in OFTEN_CHANGED:
-                groups[""].append(entry)
+                often_changed.append(entry)
             else:
                 seldom_changed.append(entry)
-    groups["\nSeldom changed. Those with no sentence are in neat-python's manual:\n"] = (
-        seldom_changed
-    )
-    return "\n".join(heading + "\n".join(entries) for heading, entries in groups.items())
+    lines = ["\n".join(often_changed)]
+    for method_names, entries in by_methods.items():
+        lines += [f"\nOnly for {method_names}:", *entries]
+    lines.append("\nSeldom changed. Those with no sentence are in neat-python's manual:")
+    lines.append("\n".join(seldom_changed))
+    return "\n".join(lines)
 
 
 def say_local_files(task: BaseTask, plans: list[Plan], config: object) -> None:

@@ -108,7 +108,7 @@ def _write_module(champion: Individual, file: Path, module: Path) -> None:
 
 
 def _is_free_for(path: Path, content: bytes) -> bool:
-    """Return whether writing the content to this path would lose nothing."""
+    """Return whether this path is unused, or is a file that already holds just this content."""
     if path.is_file():
         return path.read_bytes() == content
     return not path.exists()
@@ -154,12 +154,11 @@ def _save_member(individual: Individual, member: int, folder: Path) -> Path:
         draft = Path(scratch, runs.CHAMPION)
         individual.save(draft)
         content = draft.read_bytes()
-    name = f"member-{member}"
-    for next_suffix in count(2):
-        file = check_inside(folder, Path(name)) / runs.CHAMPION
+    for attempt in count(1):
+        suffix = "" if attempt == 1 else f"-{attempt}"
+        file = check_inside(folder, Path(f"member-{member}{suffix}")) / runs.CHAMPION
         if _is_free_for(file, content):
             break
-        name = f"member-{member}-{next_suffix}"
     file.parent.mkdir(exist_ok=True)
     individual.save(file)
     return file
@@ -182,6 +181,7 @@ def _evaluate_afresh(search: Search, recorded: Result) -> tuple[Result, Data]:
     solved = bool(search.engine.wins(outcome)[0])
     if hasattr(task, "examine"):  # an unsolved run's champion may never have been given the test
         solved = solved and recorded.solved and task.examine(champion)
+    # Keep the recorded objective, unless the new one differs by more than rounding.
     recorded_outcome = outcome._replace(objectives=np.array([recorded.objective]))
     if search.engine.difference(recorded_outcome, outcome):
         result = replace(result, objective=float(outcome.objectives[0]))
@@ -252,6 +252,7 @@ def _print_agreement(
 
 
 def _print_new_trials(trials: Data) -> None:
+    """Print the summary that `_run_new_trials` returned."""
     mean = trials["new_trials_mean"]
     failed = trials["new_trials_failed"]
     summary = "all failed" if mean is None else f"mean {mean:.6g}"

@@ -1,6 +1,7 @@
 """Drawing a program's tree, with the root on the left and children from top to bottom.
 
-A tree is given as each node's name and the indices of its children. Parents come before children.
+A tree is given as two lists: each node's name, and the indices of each node's children. A parent
+always comes before its children.
 """
 
 from html import escape
@@ -25,7 +26,7 @@ Children = list[list[int]]  # for each node, the indices of its children
 
 def _lay_out(names: list[str], children: Children) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each node's column, each node's row, and the tree's width and height in inches."""
-    x = np.zeros(len(children))
+    x = np.zeros(len(children))  # a node's column is its depth
     for node, child_nodes in enumerate(children):
         x[child_nodes] = x[node] + 1
     # Each leaf takes the next row, and each parent is then centred on its children.
@@ -52,7 +53,7 @@ def draw_program(axes: Axes, names: list[str], children: Children) -> None:
             )
     axes.add_collection(LineCollection(elbows, colors="#888888", linewidths=0.8))
     if len(names) <= _MOST_LABELS:
-        inches_available = np.array(axes.bbox.size) / axes.figure.dpi
+        inches_available = np.array(axes.bbox.size) / axes.figure.dpi  # width and height
         zoom = min(inches_available / inches_needed)
         size = _FONT_SIZE * min(zoom, 1.3)
         for node, name in enumerate(names):
@@ -83,6 +84,7 @@ def _make_figure(names: list[str], children: Children) -> Figure:
 
 
 def save_tree(names: list[str], children: Children, path: Path) -> Path:
+    """Save a picture of the tree, and return its path."""
     return save_figure(_make_figure(names, children), path)
 
 

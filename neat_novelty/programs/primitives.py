@@ -1,9 +1,9 @@
 """What programs are made of: terminals at the leaves, and functions above them."""
 
-import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from inspect import Parameter, signature
 from numbers import Real
 from typing import Any
 
@@ -47,7 +47,8 @@ class Primitives:
         self.actions = actions
         self._leaf_count = len(inputs) + len(terminals)
 
-        # A primitive's number is its index in `names`, `arities` and `_meanings`.
+        # A primitive's number is its index in `names`, `arities` and `_meanings`. Its arity is its
+        # number of children, and its meaning is the value or the function that its name stands for.
         self.names = (*inputs, *terminals, *functions)
         self.arities: tuple[int, ...] = (0,) * self._leaf_count
         self._meanings: tuple[Any, ...] = (*inputs, *terminals.values())
@@ -109,7 +110,7 @@ class Primitives:
         terminals = meanings[len(self.inputs) : leaf_count]
         leaves = [*terminals, *constants]
         steps = (functions, firsts, seconds)
-        root = subtrees[0]
+        root = subtrees[0]  # the only one that has no parent
         if self.actions:
             return partial(_run_actions, leaves, steps, root)
         return partial(_compute_value, self.inputs, leaves, steps, root)
@@ -234,17 +235,10 @@ def _count_required_arguments(function: Callable) -> int:
     if hasattr(function, "nin"):  # a NumPy ufunc's number of inputs
         return function.nin
     try:
-        parameters = inspect.signature(function).parameters.values()
+        parameters = signature(function).parameters.values()
     except ValueError:
         return 0
-    count = 0
-    for parameter in parameters:
-        if parameter.kind is parameter.VAR_POSITIONAL:
-            return 0
-        is_positional = parameter.kind in (
-            parameter.POSITIONAL_ONLY,
-            parameter.POSITIONAL_OR_KEYWORD,
-        )
-        if is_positional and parameter.default is parameter.empty:
-            count += 1
-    return count
+    kinds = [parameter.kind for parameter in parameters if parameter.default is Parameter.empty]
+    if Parameter.VAR_POSITIONAL in kinds:  # *args
+        return 0
+    return kinds.count(Parameter.POSITIONAL_ONLY) + kinds.count(Parameter.POSITIONAL_OR_KEYWORD)

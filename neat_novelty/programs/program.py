@@ -165,7 +165,7 @@ class Program:
 def _parse(primitives: Primitives, text: str) -> tuple[bytes, tuple[float, ...]]:
     """Return the code and the constants of a program's text, or raise InputError."""
     number_by_name = {name: number for number, name in enumerate(primitives.names)}
-    tokens = (match.group() for match in _TOKEN.finditer(text))
+    tokens = (match.group() for match in _TOKEN.finditer(text))  # one at a time, as it may be huge
     code = bytearray()
     constants = []
 

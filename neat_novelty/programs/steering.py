@@ -53,9 +53,12 @@ def walker_primitives(conditions: dict[str, str], longest_sequence: int) -> Prim
 
 
 def pack(programs: Sequence[Program], primitives: Primitives) -> tuple[np.ndarray, ...]:
-    """Return the arrays (codes, starts, arities). Program i is `codes[starts[i]:starts[i + 1]]`."""
-    for used in {program.primitives for program in programs}:
-        if used.names != primitives.names or used.arities != primitives.arities:
+    """Return the programs as the arrays (codes, starts, arities), for compiled code to run.
+
+    Program i is `codes[starts[i]:starts[i + 1]]`. All must be made of these primitives.
+    """
+    for actual in {program.primitives for program in programs}:
+        if actual.names != primitives.names or actual.arities != primitives.arities:
             raise InputError(f"this task runs programs of {', '.join(primitives.names)} only")
     codes = [program.code for program in programs]
     starts = np.cumsum([0, *map(len, codes)])
@@ -66,8 +69,9 @@ def pack(programs: Sequence[Program], primitives: Primitives) -> tuple[np.ndarra
 def compile_moves(code: np.ndarray, arities: np.ndarray, sensors: int) -> np.ndarray:
     """Return a table in which `table[node, readings]` is the terminal that runs after `node`.
 
-    A node is an index in `code`, where each parent comes just before its first child. Bit i of
-    `readings` is the answer to condition i. After its last terminal, the program starts again.
+    A node is an index in `code`, where each parent comes just before its first child. `sensors` is
+    the number of conditions, and bit i of `readings` is the answer to condition i. After its last
+    terminal, the program starts again.
     """
     size = len(code)
     reading_count = 1 << sensors  # 2 to the power of `sensors`
@@ -91,10 +95,10 @@ def compile_moves(code: np.ndarray, arities: np.ndarray, sensors: int) -> np.nda
                 first_terminal[node, readings] = first_terminal[node + 1, readings]
 
     # From the root down, find the subtree that runs when each one is done.
-    successor = np.zeros(size, np.int32)
+    successor = np.zeros(size, np.int32)  # the root's stays 0, which is the root itself
     table = np.empty_like(first_terminal)
     for node in range(size):
-        is_sequence = code[node] > MOVE + sensors
+        is_sequence = code[node] > MOVE + sensors  # they are numbered after the conditions
         child = node + 1
         while child < subtree_end[node]:
             sibling = subtree_end[child]

@@ -51,6 +51,7 @@ class Vector(np.ndarray):
         """Do nothing, since a vector has no memory to clear."""
 
     def to_data(self) -> Data:
+        """Return the dict that a vector file holds."""
         data = {"values": self.tolist()}
         if self.ranges:
             data["ranges"] = {name: list(ends) for name, ends in self.ranges.items()}
@@ -58,6 +59,7 @@ class Vector(np.ndarray):
 
     @classmethod
     def from_data(cls, data: Data) -> Vector:
+        """Rebuild a vector from `to_data`'s dict. Raise ValueError if a value is out of range."""
         stored_ranges = data.get("ranges", {})
         ranges = {name: (float(low), float(high)) for name, (low, high) in stored_ranges.items()}
         return checked(data["values"], ranges)
@@ -77,11 +79,11 @@ class Vector(np.ndarray):
         values = self.tolist()
         if not self.ranges:
             return "\n".join(f"[{index}] {value:+.6f}" for index, value in enumerate(values))
-        lines = []
-        for name, value in zip(self.ranges, values):
-            low, high = self.ranges[name]
-            lines.append(f"{name} = {value:.6g}  (from {low:g} to {high:g})")
-        return "\n".join(lines)
+        lows, highs = limits(self.ranges)
+        return "\n".join(
+            f"{name} = {value:.6g}  (from {low:g} to {high:g})"
+            for name, value, low, high in zip(self.ranges, values, lows, highs)
+        )
 
     def draw(self, axes: Axes) -> None:
         """Draw named numbers as sliders, and unnamed ones as a stem plot."""
@@ -94,19 +96,15 @@ class Vector(np.ndarray):
 
     def _draw_sliders(self, axes: Axes) -> None:
         """Draw each parameter as a dot on its own line from low to high, since units differ."""
-        low, high = limits(self.ranges)
+        lows, highs = limits(self.ranges)
         rows = range(len(self))
         axes.hlines(rows, 0, 1, color="#cccccc")
-        axes.plot((self - low) / (high - low), rows, "o", color=PALETTE[0], clip_on=False)
+        axes.plot((self - lows) / (highs - lows), rows, "o", color=PALETTE[0], clip_on=False)
         axes.set(xlim=(0, 1), ylim=(len(self) - 0.5, -0.5))
         axes.set_xticks([0, 1], ["low", "high"])
-        left_labels = []
-        right_labels = []
-        for name, value in zip(self.ranges, self.tolist()):
-            lowest, highest = self.ranges[name]
-            left_labels.append(plain(f"{name} = {number(value)}"))
-            right_labels.append(f"{number(lowest)} to {number(highest)}")
-        stride = math.ceil(len(self) / _MOST_LABELS)
+        left_labels = [plain(f"{name} = {number(value)}") for name, value in zip(self.ranges, self)]
+        right_labels = [f"{number(low)} to {number(high)}" for low, high in self.ranges.values()]
+        stride = math.ceil(len(self) / _MOST_LABELS)  # label one row in so many
         axes.set_yticks(rows[::stride], left_labels[::stride])
         axes.secondary_yaxis("right").set_yticks(rows[::stride], right_labels[::stride])
 
@@ -149,8 +147,8 @@ def checked(numbers: ArrayLike | Mapping[str, float], ranges: Ranges) -> Vector:
             raise ValueError(f"it names {list(numbers)!s:.60}, but the task names {expected}")
         numbers = [numbers[name] for name in ranges]
     values = np.array(numbers, dtype=float)
-    is_unit_list = values.ndim == 1 and (np.abs(values) <= 1).all()
-    if not ranges and not is_unit_list:
+    is_flat_and_within_one = values.ndim == 1 and (np.abs(values) <= 1).all()
+    if not ranges and not is_flat_and_within_one:
         raise ValueError("its values must be a list of numbers from -1 to 1")
     if ranges and values.shape != (len(ranges),):
         raise ValueError(f"its values must be a list with a number for each of {names}")
