@@ -73,8 +73,9 @@ def test_a_cost_is_swept_for_the_control_too(cli):
     _, output, _ = cli("bunnies", "sweep", "TURN_COST", "--runs", 1, "--steps", 20, "--json")
     controls = [run for run in rows(output) if not run["learning"]]
     assert [run["TURN_COST"] for run in controls] == [0, 0.5, 1, 2, 5]
-    free, dear = controls[0], controls[-1]
-    assert free["reward_per_step"] - dear["reward_per_step"] == pytest.approx(
+    free = controls[0]
+    costly = controls[-1]
+    assert free["reward_per_step"] - costly["reward_per_step"] == pytest.approx(
         5 * free["turns_per_step"]
     )
 

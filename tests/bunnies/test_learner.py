@@ -17,7 +17,8 @@ class Scripted(Critter):
 
     def __init__(self, states, reinforcements, actions=2, **parameters):
         super().__init__(len(states[0]), actions, Parameters(**parameters), random.Random(0), 1e9)
-        self.states, self.reinforcements = iter(states), iter(reinforcements)
+        self.states = iter(states)
+        self.reinforcements = iter(reinforcements)
 
     def sensory_state(self):
         return next(self.states)

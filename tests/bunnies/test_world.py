@@ -35,11 +35,13 @@ PRICES = Parameters(
 
 def alone(cell, heading, veggies=(), kitties=()):
     world = World(PRICES, 0)
-    world.veggies, world.grown = list(veggies), set(veggies)
+    world.veggies = list(veggies)
+    world.grown = set(veggies)
     world.kitties = [Kitty(place, 1) for place in kitties]
     del world.bunnies[1:]
     bunny = world.bunnies[0]
-    bunny.cell, bunny.heading = cell, heading
+    bunny.cell = cell
+    bunny.heading = heading
     return bunny
 
 
@@ -52,7 +54,8 @@ def felt(bunny):
 
 def test_feelers_feel_only_their_ends_and_turn_with_the_bunny():
     bunny = alone(5 + 5j, 1j, veggies=[5 + 7j, 6 + 5j], kitties=[3 + 5j])
-    bunny.world.bunnies.append(other := Bunny(bunny.world))
+    other = Bunny(bunny.world)
+    bunny.world.bunnies.append(other)
     other.cell = 5 + 3j
     assert felt(bunny) == {"ahead veggie", "touch veggie", "left kitty", "behind bunny"}
     bunny.act(ACTIONS.index("turn left"))

@@ -63,7 +63,8 @@ def test_a_case_worked_by_hand():
     st.sampled_from([0, 0.31, 1.07, 2.53]),
 )
 def test_agrees_with_a_brute_force_oracle(points, k, limit, threshold):
-    novelty, ever_added = NoveltySearch(k, limit, threshold), []
+    novelty = NoveltySearch(k, limit, threshold)
+    ever_added = []
     for point in points:
         others = ever_added[-limit:]
         left = [sum((a - b) ** 2 for a, b in zip(point, other)) ** 0.5 for other in others]

@@ -93,7 +93,9 @@ def test_a_run_without_a_seed_names_one_that_repeats_it(script):
 
 @pytest.mark.parametrize("name", ["neatXOR", "noveltyXOR"])
 def test_each_fitness_is_what_the_lab_says_on_neat_pythons_own_networks(script, monkeypatch, name):
-    oracle, evolve, checked = NoveltySearch(10, 150, 0.3), neat.Population.run, []
+    oracle = NoveltySearch(10, 150, 0.3)
+    evolve = neat.Population.run
+    checked = []
 
     def check(eval_fitness, genomes, config):
         networks = [neat.nn.FeedForwardNetwork.create(genome, config) for _, genome in genomes]

@@ -38,9 +38,10 @@ def test_a_winner_of_an_earlier_neat_python_runs_is_saved_and_starts_a_search(fe
         gene.__dict__ = {name: value for name, value in vars(gene).items() if name in had}
     stock = neat.nn.FeedForwardNetwork if feed_forward else neat.nn.RecurrentNetwork
     Network.from_genome(winner, config).save("winner.json")
-    network, theirs = Network.load("winner.json"), stock.create(winner, config)
+    network = Network.load("winner.json")
+    stock_network = stock.create(winner, config)
     for case in (0, 1), (1, 1), (0.1, 0):
-        assert network.activate(case) == pytest.approx(theirs.activate(case), rel=1e-12)
+        assert network.activate(case) == pytest.approx(stock_network.activate(case), rel=1e-12)
     assert len({link.innovation for link in network.topology.links}) == len(winner.connections)
     assert search("xor", "objective", 1, 300, config=config, start=network).generations == 2
 

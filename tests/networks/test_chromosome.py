@@ -29,7 +29,9 @@ SAMPLE = Path(__file__).parents[1] / "samples" / "chromosome-v1.json"
 
 @st.composite
 def networks(draw):
-    kind, inputs, outputs = draw(st.sampled_from(KINDS)), *draw(st.tuples(*[st.integers(1, 3)] * 2))
+    kind = draw(st.sampled_from(KINDS))
+    inputs = draw(st.integers(1, 3))
+    outputs = draw(st.integers(1, 3))
     keys = [*range(outputs), *draw(st.lists(st.integers(3, 99), unique=True, max_size=4))]
     functions = st.tuples(st.sampled_from(ACTIVATIONS), st.sampled_from(AGGREGATIONS))
     nodes = tuple(Node(key, *draw(functions)) for key in keys)

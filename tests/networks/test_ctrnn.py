@@ -39,7 +39,9 @@ def test_one_node_follows_the_closed_form_at_any_step(time_constant, step, weigh
 
 
 def test_a_linear_oscillator_converges_on_the_matrix_exponential():
-    weights, gains, lags = np.array([[0.9, -2], [2, 0.9]]), np.array([1, 0]), np.array([0.3, 0.5])
+    weights = np.array([[0.9, -2], [2, 0.9]])
+    gains = np.array([1, 0])
+    lags = np.array([0.3, 0.5])
     system = (weights - np.eye(2)) / lags[:, None]
     exact = np.linalg.solve(system, (expm(2 * system) - np.eye(2)) @ (gains / lags))[0]
     network = dense(weights, gains, [0, 0], lags)
@@ -51,7 +53,9 @@ def test_a_linear_oscillator_converges_on_the_matrix_exponential():
 @given(st.integers(0, 1000))
 def test_a_recurrent_network_agrees_with_scipy(seed):
     rng = np.random.default_rng(seed)
-    weights, gains, biases = rng.normal(0, 0.4, (3, 3)), rng.normal(size=3), rng.normal(size=3)
+    weights = rng.normal(0, 0.4, (3, 3))
+    gains = rng.normal(size=3)
+    biases = rng.normal(size=3)
     lags = rng.uniform(0.2, 1, 3)
 
     def slope(_, y):

@@ -26,7 +26,8 @@ def stock_genomes(recurrent, activations, aggregations):
     changes = {"num_hidden": 2, "pop_size": 20, "weight_init_stdev": 0.3}
     changes |= {"activation_options": list(activations), "activation_default": "random"}
     changes |= {"aggregation_options": list(aggregations), "aggregation_default": "random"}
-    full, known = make_plan(task, "objective", settings=changes)[1].config, neat_config.SCHEMA
+    full = make_plan(task, "objective", settings=changes)[1].config
+    known = neat_config.SCHEMA
     config = neat_config.build_config(
         {s: {k: v for k, v in full[s].items() if k in known[s]} for s in known}
     )
@@ -47,9 +48,10 @@ def test_the_numbers_are_neat_pythons(recurrent, aggregations):
     config, genomes = stock_genomes(recurrent, [a for a in ACTIVATIONS if a != "exp"], aggregations)
     for genome in genomes:
         stock = neat.nn.RecurrentNetwork if recurrent else neat.nn.FeedForwardNetwork
-        theirs, ours = stock.create(genome, config), Network.from_genome(genome, config)
+        stock_network = stock.create(genome, config)
+        ours = Network.from_genome(genome, config)
         rows = ROWS[:3] if recurrent else ROWS  # too few for a loop of cubes to run away
-        expected = same([theirs.activate(row) for row in rows])
+        expected = same([stock_network.activate(row) for row in rows])
         for run in Interpreted(ours).activate, direct.make_activate(ours), ours.copy().activate:
             assert [run(row) for row in rows] == expected
         for given_rows in rows, np.array(rows), list(np.array(rows)), map(tuple, rows):
@@ -117,7 +119,8 @@ def test_faulty_inputs_are_refused_and_do_no_harm(inputs):
 
 
 def test_no_reference_is_leaked():
-    network, number = one_node("identity"), random.random()
+    network = one_node("identity")
+    number = random.random()
     row = [number]
     before = sys.getrefcount(number), sys.getrefcount(row)
     for _ in range(10):

@@ -91,7 +91,8 @@ def test_a_genome_gives_neat_pythons_numbers(bare, feed_forward, seed):
     genes |= {"weight_max_value": 1, "weight_min_value": -1}
     genes |= {"activation_options": list(ACTIVATIONS), "activation_default": "random"}
     genes |= {"aggregation_options": list(AGGREGATIONS), "aggregation_default": "random"}
-    config, rows = build_config(stated), ROWS[:2]  # too few for a loop of cubes to run away
+    config = build_config(stated)
+    rows = ROWS[:2]  # too few for a loop of cubes to run away
     stock = neat.nn.FeedForwardNetwork if feed_forward else neat.nn.RecurrentNetwork
     for genome in neat.Population(config, seed=seed).population.values():
         for _ in range(10):

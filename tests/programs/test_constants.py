@@ -71,7 +71,8 @@ def test_a_saved_search_goes_on_with_its_constants():
     task, plan = make_plan(
         Task(evaluate, primitives=REAL), "objective", 2, settings={"pop_size": 40}
     )
-    first, second = Search(task, plan), Search(task, plan)
+    first = Search(task, plan)
+    second = Search(task, plan)
     first.step()
     second.restore(first.state())
     for _ in range(3):

@@ -1,5 +1,6 @@
 import json
 import operator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,19 +19,25 @@ ARITHMETIC = Primitives(
     terminals={"two": 2},
     inputs=["x", "y"],
 )
+
+
+def call(name, function, *children):
+    """Return the text and the value of a call, given the text and the value of each child."""
+    texts, values = zip(*children)
+    return f"{name}({', '.join(texts)})", function(*values)
+
+
+def calls_on(subtrees):
+    """Return a strategy for a call of any of ARITHMETIC's functions on such subtrees."""
+    return st.one_of(
+        st.builds(partial(call, "neg", operator.neg), subtrees),
+        st.builds(partial(call, "-", operator.sub), subtrees, subtrees),
+        st.builds(partial(call, "max", max), subtrees, subtrees, subtrees),
+    )
+
+
 # Pairs of a program's text and its value at x = 7, y = -3.
-SUMS = st.recursive(
-    st.sampled_from([("x", 7), ("y", -3), ("two", 2)]),
-    lambda tree: (
-        st.builds(lambda a: (f"neg({a[0]})", -a[1]), tree)
-        | st.builds(lambda a, b: (f"-({a[0]}, {b[0]})", a[1] - b[1]), tree, tree)
-        | st.builds(
-            lambda *all: (f"max({', '.join(a[0] for a in all)})", max(a[1] for a in all)),
-            *[tree] * 3,
-        )
-    ),
-    max_leaves=30,
-)
+SUMS = st.recursive(st.sampled_from([("x", 7), ("y", -3), ("two", 2)]), calls_on, max_leaves=30)
 
 
 def nested(depth):
@@ -87,7 +94,8 @@ def test_the_deepest_program_allowed_runs_prints_and_draws():
 
         left = move
 
-    program, counter = Program.load(ANT, write_program(nested(MAX_DEPTH))), Counter()
+    program = Program.load(ANT, write_program(nested(MAX_DEPTH)))
+    counter = Counter()
     program.run(counter)
     assert counter.moves == MAX_DEPTH + 1
     assert program.describe().count("Move") == MAX_DEPTH
