@@ -1,4 +1,8 @@
-"""Comparing methods, encodings or settings on the same seeds."""
+"""Comparing methods, encodings or settings on the same seeds.
+
+`compare` plans the arms (arms.py), lays out their runs (design.py) and carries them out. The
+`Comparison` that it returns tests them (summary.py, stats.py) and reports (verdict.py, report.py).
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,20 +26,19 @@ from neat_novelty.comparison.arms import (
     checked_vary,
     comparison_budget,
     make_arms,
-    settings_in,
+    parse_variant,
 )
 from neat_novelty.comparison.design import CannotJudge, Design
 from neat_novelty.comparison.folder import read_manifest, write_manifest
-from neat_novelty.comparison.measures import measure_name, own_figures
+from neat_novelty.comparison.measures import Sample, champion_figure_names, parse_measure_name
 from neat_novelty.comparison.pairs import too_few_runs
 from neat_novelty.comparison.repertoires import match_figures
-from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.errors import FileError
 from neat_novelty.result import Result
 from neat_novelty.runner.loop import Observer
 from neat_novelty.runner.planning import ConfigLike
-from neat_novelty.runner.storage.folder import is_finished
+from neat_novelty.runner.storage.folder import Job, is_finished
 from neat_novelty.runner.workers.jobs import Jobs
 from neat_novelty.runner.workers.pool import WORKERS
 from neat_novelty.scoring.choice import MethodLike
@@ -70,83 +73,105 @@ class Comparison(Summary):
 
     @property
     def heading(self) -> str:
-        """The task, the seeds and the budget, in one line."""
-        return tables.heading(self)
+        return tables.format_heading(self)
 
     @property
     def verdict(self) -> list[str]:
         """A list of sentences that say what the runs show."""
-        if not self.tested:
+        if not self.has_scipy:
             extra = f"the [experiments] extra: {install_command('experiments')}"
             return [f"Intervals, tests and the verdict need {extra}"]
-        from neat_novelty.comparison.verdict import verdict
+        from neat_novelty.comparison.verdict import all_findings, format_verdict
 
-        return verdict(self)
+        return format_verdict(self, all_findings(self))
 
     def text(self) -> Iterator[str]:
-        """The paragraphs that are printed between the heading and the verdict."""
-        table = tables.fitted_text(tables.summary_table(self))
+        """Yield the paragraphs that are printed between the heading and the verdict."""
+        table = tables.format_table(tables.summary_table(self))
         yield f"{table}\n{tables.repertoire_note(self)}".rstrip()
         yield from self.tests_text()
 
     def tests_text(self) -> Iterator[str]:
+        """Yield the paragraph that holds the table of tests, if there are any."""
         if self.differences:
-            tests = tables.fitted_text(tables.tests_table(self.differences))
-            yield "\n".join([tables.TESTS_TITLE, tests, tables.EFFECT_NOTE])
+            table = tables.format_table(tables.tests_table(self.differences))
+            yield "\n".join([tables.TESTS_TITLE, table, tables.TESTS_NOTE])
 
     def sections(self) -> Iterator[Section]:
-        """The report's tables and pictures."""
+        """Yield the report's sections, which hold its tables and pictures."""
         from neat_novelty.comparison.report import comparison_sections
 
         return comparison_sections(self)
 
     def records(self) -> list[Data]:
         """Returns a dict for each run, like the rows of runs.csv."""
-        design = self.design
-        jobs = list(design.jobs(self.folder))
-        varied = [*design.levels[0], *design.seeded]
-        taken = {"arm", "variant", "folder", "format_version", *varied, *design.vary}
+        jobs = list(self.design.jobs(self.folder))
         rows = []
         for index, sample in enumerate(self.samples):
-            for job, run in zip(jobs[index :: len(self.samples)], sample.runs):
-                row = {"arm": sample.name, **{name: job.plan.settings[name] for name in varied}}
-                if design.vary:
-                    row |= settings_in(sample.variant)
-                for name, value in run.record().items():
-                    # A user's figure may have the name of one of the comparison's own columns.
-                    clashes = name in taken and name in own_figures(run)
-                    row[f"{name} (figure)" if clashes else name] = value
-                if any(other.variant for other in self.samples):
-                    row["variant"] = sample.variant
-                rows.append(row | {"folder": str(job.folder)} if job.folder else row)
+            arm_jobs = jobs[index :: len(self.samples)]  # the jobs take the arms in turn
+            for job, run in zip(arm_jobs, sample.runs):
+                rows.append(self._make_row(sample, job, run))
         return rows
+
+    def _make_row(self, sample: Sample, job: Job, run: Result) -> Data:
+        """Return one row of runs.csv: the run's arm, the settings that vary, and its results."""
+        row: Data = {"arm": sample.name}
+        for name in [*self.design.levels[0], *self.design.seeded]:
+            row[name] = job.plan.settings[name]
+        reserved = {*row, *self.vary, "variant", "folder", "format_version"}
+        if self.vary:
+            row |= parse_variant(sample.variant)
+        for name, value in run.record().items():
+            # A user's figure may have the name of one of the comparison's own columns.
+            if name in reserved and name in champion_figure_names(run):
+                name = f"{name} (figure)"
+            row[name] = value
+        if any(arm.variant for arm in self.samples):
+            row["variant"] = sample.variant
+        if job.folder:
+            row["folder"] = str(job.folder)
+        return row
 
     def write_report(self, out: str | Path | None = None) -> Path:
         """Writes report.html, runs.csv and the pictures, and returns the report's path.
 
         They go in the comparison's own folder, unless `out` names a new or empty one.
         """
+        if self.folder and (out is None or Path(out).resolve() == self.folder.resolve()):
+            return self._write_report_in(self.folder)
+        with new_folder(out, _folder_name(self.design)) as folder:
+            return self._write_report_in(folder)
+
+    def _write_report_in(self, folder: Path) -> Path:
         from neat_novelty.comparison.report import write_report
 
-        content = self.records(), self.heading, self.verdict, self.sections()
-        if self.folder and (out is None or Path(out).resolve() == self.folder.resolve()):
-            return write_report(self.folder, self, *content)
-        with new_folder(out, _folder_name(self.design)) as folder:
-            return write_report(folder, self, *content)
+        rows = self.records()
+        return write_report(folder, self, rows, self.heading, self.verdict, self.sections())
 
     def _repr_html_(self) -> str:
-        from neat_novelty.comparison.report import notebook_html
+        """Return the report for a notebook's cell, without writing any file."""
+        from neat_novelty.comparison.report import render_body
 
-        return notebook_html(self.heading, self.verdict, self.sections())
+        return render_body(self.heading, self.verdict, self.sections())
 
     def __repr__(self) -> str:
-        sentences = ["Verdict", *(f"- {line}" for line in self.verdict)]
-        ending = "\n".join(sentences if self.tested else self.verdict)
-        runs = [run for sample in self.samples for run in sample.runs]
-        said = Counter(text for run in runs for text in (run.note, *run.remarks) if text)
-        remarks = said.most_common(_MOST_REMARKS)
-        remarked = [f"In {count} of {len(runs)} runs: {text}" for text, count in remarks]
-        return "\n\n".join([self.heading, *self.text(), *remarked, *[ending] * bool(self.verdict)])
+        paragraphs = [self.heading, *self.text(), *self._format_remarks()]
+        verdict = self.verdict
+        if not self.has_scipy:
+            paragraphs += verdict  # which says only what to install
+        elif verdict:
+            bullets = [f"- {sentence}" for sentence in verdict]
+            paragraphs.append("\n".join(["Verdict", *bullets]))
+        return "\n\n".join(paragraphs)
+
+    def _format_remarks(self) -> list[str]:
+        """Return the commonest of the runs' notes and remarks, each with its count."""
+        runs = self.all_runs
+        counts: Counter[str] = Counter()
+        for run in runs:
+            counts.update(text for text in (run.note, *run.remarks) if text)
+        commonest = counts.most_common(_MOST_REMARKS)
+        return [f"In {count} of {len(runs)} runs: {text}" for text, count in commonest]
 
 
 def compare(
@@ -187,7 +212,8 @@ def compare(
             smaller one than in `search`.
         task, config, keep_going, workers, cluster, out, **settings: These work as for `search`.
     """
-    vary, by = checked_vary(vary or {}), str(by or "")
+    vary = checked_vary(vary or {})
+    by = str(by or "")
     task = load_task(task)
     arms = make_arms(
         task,
@@ -201,10 +227,11 @@ def compare(
         settings=settings,
         vary=vary,
     )
-    WORKERS.parse("workers", workers)
+    WORKERS.parse("workers", workers)  # refuse a bad value before any folder is made
     design = new_design(arms, runs, vary, by)
-    if hopeless := too_few_runs(arms, design.runs):
-        print(hopeless, file=sys.stderr)
+    warning = too_few_runs(arms, design.runs)
+    if warning:
+        print(warning, file=sys.stderr)
     if out is None:
         return run_design(design, None, workers, cluster)
     with new_comparison(design, out, cluster) as folder:
@@ -214,21 +241,26 @@ def compare(
 
 
 def new_design(arms: list[Arm], runs: int | None, vary: dict[str, list[str]], by: str) -> Design:
-    by = measure_name(by)
-    if by not in ("", "evaluations", "solved", "size"):  # the rest need equal evaluations
-        arms = [arm._replace(plan=replace(arm.plan, keep_going=True)) for arm in arms]
-    runs = usual_comparison(arms[0].task).runs if runs is None else runs
+    """Return the design of a new comparison. `runs` defaults to the task's usual number."""
+    by = parse_measure_name(by)
+    # Any other measure is fair only if every run uses its whole budget.
+    if by not in ("", "evaluations", "solved", "size"):
+        arms = [arm.with_plan(keep_going=True) for arm in arms]
+    if runs is None:
+        runs = usual_comparison(arms[0].task).runs
     return Design(arms, runs, vary=vary, by=by)
 
 
 def _folder_name(design: Design) -> str:
-    parts = [Path(part).stem for part in design.arms[0].task.name.split(":")[-2:]]
-    return "-".join([design.study or "compare", *parts])
+    """Return a name such as "compare-xor", or "compare-mine-task" for the task "a/mine.py:task"."""
+    task_parts = design.arms[0].task.name.split(":")[-2:]  # a Windows path has a colon too
+    stems = [Path(part).stem for part in task_parts]
+    return "-".join([design.study or "compare", *stems])
 
 
 @contextmanager
 def new_comparison(design: Design, out: str | Path | None, cluster: str | None) -> Iterator[Path]:
-    """A folder from which the comparison can be resumed. It is locked meanwhile."""
+    """Make a folder from which the comparison can be resumed, and keep it locked meanwhile."""
     if cluster:
         require_extra("cluster", "--cluster")
     with new_folder(out, _folder_name(design)) as folder:
@@ -244,36 +276,43 @@ def run_design(
     probes: Sequence[Observer] = (),
 ) -> Comparison:
     """Finish every run, keeping those that the folder already holds."""
-    arms = design.arms
     jobs = Jobs(list(design.jobs(folder)), design.check_run, probes)
-
-    def by_arm() -> dict[str, list[Result]]:
-        shares = (jobs.results[place :: len(arms)] for place in range(len(arms)))
-        return {arm.name: list(filter(None, share)) for arm, share in zip(arms, shares)}
-
     try:
         jobs.finish(workers, cluster)
     except BaseException as error:
-        error.results = by_arm()  # type: ignore[attr-defined]
+        partial = Summary(_collect_samples(design.arms, jobs))
+        error.results = partial.results  # type: ignore[attr-defined]
         if folder and isinstance(error, CannotJudge):
             error.args = (f"{error} Use a new folder, as {folder} holds the runs so far.",)
         raise
+    runs = [run for run in jobs.results if run]
     if design.old_floor:
-        design = migrations.rescored(design, list(filter(None, jobs.results)))
-    samples = [Sample(*arm, runs) for arm, runs in zip(design.arms, by_arm().values())]
-    match_figures(samples, design.by)
+        design = migrations.rescore_runs(design, runs)
+    samples = _collect_samples(design.arms, jobs)
+    match_figures(samples, runs, design.by)
     return Comparison(samples, design, folder)
+
+
+def _collect_samples(arms: list[Arm], jobs: Jobs) -> list[Sample]:
+    """Return each arm together with the runs that it has finished."""
+    samples = []
+    for index, arm in enumerate(arms):
+        results = jobs.results[index :: len(arms)]  # the jobs take the arms in turn
+        finished = [run for run in results if run]
+        samples.append(Sample(arm.name, arm.variant, arm.task, arm.plan, finished))
+    return samples
 
 
 def load_comparison(
     folder: str | Path, task: BaseTask | str | None = None, methods: Sequence[MethodLike] = ()
 ) -> Comparison:
     """This reads a finished comparison's folder. Give again any task or methods of your own."""
-    design = read_manifest(Path(folder), task, list(methods))
-    finished = [is_finished(job.folder) for job in design.jobs(Path(folder)) if job.folder]
+    path = Path(folder)
+    design = read_manifest(path, task, list(methods))
+    finished = [is_finished(job.folder) for job in design.jobs(path) if job.folder]
     if not all(finished):
         raise FileError(
             f"{folder}: only {sum(finished)} of its {len(finished)} runs are finished. "
             "Use 'resume' first."
         )
-    return run_design(design, Path(folder))
+    return run_design(design, path)

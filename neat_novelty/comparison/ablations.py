@@ -1,6 +1,6 @@
-"""NEAT with one idea taken out at a time, as settings that fit any task evolved by NEAT.
+"""The built-in variants of a comparison: NEAT with one idea taken out at a time.
 
-These reconstruct the ablations of Stanley and Miikkulainen (2002).
+These reconstruct the ablations of Stanley and Miikkulainen (2002), for any task evolved by NEAT.
 """
 
 _RANDOM_START = {"num_hidden": 1, "num_hidden_max": 10, "initial_connection": "partial_direct 0.5"}

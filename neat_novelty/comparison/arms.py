@@ -1,11 +1,15 @@
-"""The arms of a comparison: each a method, an encoding and a variant, under one name."""
+"""Planning the arms of a comparison: each is a method, an encoding and a variant, with a name.
+
+A variant is a named set of changes to the settings. A sweep makes one for each combination of
+its values.
+"""
 
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from neat_novelty.base.text import listed
 from neat_novelty.base.user_code import names_code
@@ -20,21 +24,34 @@ from neat_novelty.tasks import load_task, usual_comparison
 USUAL_METHODS = ("novelty", "objective", "random")
 MOST_ARMS = 64
 _LONGEST_NAME = 80
-_SHARED = ("seed", "evaluations", "runs", "keep_going")
+_SHARED_OPTIONS = ("seed", "evaluations", "runs", "keep_going")  # the same for every arm
+_VARY_EXAMPLE = 'as in vary={"k": [1, 5, 15]}, or --vary k=1,5,15'
+# One name=value of "k=5 label=two words". A value runs up to the next " name=", or to the end.
+_ASSIGNMENT = re.compile(r"([\w.]+)=(.*?)(?= [\w.]+=|$)")
 
 Names = str | Iterable[str]  # "a,b" or ["a", "b"]
 Methods = MethodLike | Iterable[MethodLike]
-Variants = Names | Mapping[str, Mapping[str, Any]]
+Changes = Mapping[str, Any]  # a variant's settings
+Variants = Names | Mapping[str, Changes]
+_Item = TypeVar("_Item")
 
 
 class Arm(NamedTuple):
+    """An Arm is one of the things that a comparison sets side by side, ready to run."""
+
     name: str
     variant: str  # or ""
     task: BaseTask  # with this arm's settings
     plan: Plan  # of its first run
 
+    def with_plan(self, **changes: Any) -> "Arm":
+        """Return a copy of the arm, with these fields of its plan changed."""
+        return self._replace(plan=replace(self.plan, **changes))
 
-class _Choice(NamedTuple):
+
+class _ArmSpec(NamedTuple):
+    """An _ArmSpec names the parts of an arm, before they are checked and made into a plan."""
+
     name: str
     variant: str
     method: str
@@ -54,46 +71,65 @@ def make_arms(
     settings: Mapping[str, object],
     vary: Mapping[str, list[str]] | None = None,
 ) -> list[Arm]:
-    """Every arm, checked, all with the same first seed and budget."""
+    """Check and plan every arm, all with the same first seed and budget."""
     task = load_task(task)
-    for name in set(_SHARED) & set(settings) - set(task.settings):
-        raise InputError(f"{name} is not a setting: give it as --{name.replace('_', '-')}")
-    named = {} if variants is None else named_variants(variants)
-    if len(named) == 1 and any(named.values()) and "default" not in named:
-        named = {"default": {}} | named  # a lone variant is set beside what it changes
-    usual = usual_comparison(task)
-    if vary and named:
+    option = _find_shared_option(task, settings)
+    if option:
+        raise InputError(f"{option} is not a setting: give it as --{option.replace('_', '-')}")
+    changes_by_variant = _variants_to_run(variants)
+    if vary and changes_by_variant:
         raise InputError("vary makes variants of its own. Give it or variants, and not both.")
-    if methods is None and encodings is None and not named:
-        methods, encodings = (None, None) if vary else (usual.methods, usual.encodings)
-    task, method_names = _with_methods(task, methods)
+    if methods is None and encodings is None and not (changes_by_variant or vary):
+        usual = usual_comparison(task)
+        methods = usual.methods
+        encodings = usual.encodings
+    task, method_names = _add_methods(task, methods)
+    encoding_names = _parse_names(encodings, "encodings")
+
     if vary:
-        choices = _sweep(task, method_names, _names(encodings, "encodings"), vary)
-        named = {choice.variant: settings_in(choice.variant) for choice in choices}
+        specs = _sweep_specs(task, method_names, encoding_names, vary)
+        changes_by_variant = {spec.variant: parse_variant(spec.variant) for spec in specs}
     else:
-        choices = _choices(task, method_names, _names(encodings, "encodings"), named)
-    check_names([choice.name for choice in choices])
+        specs = _combination_specs(task, method_names, encoding_names, changes_by_variant)
+    check_names([spec.name for spec in specs])
+
     arms = []
-    for name, variant, method, encoding in choices:
-        own = dict(named.get(variant, {}))
-        for key in "method", "encoding":
-            own.pop(key, None)
+    for spec in specs:
         try:
-            for key in set(_SHARED) & set(own) - set(task.settings):
-                raise InputError(f"{key} cannot differ, or the comparison would be unfair")
-            if (
-                own
-                and named[variant] is ABLATIONS.get(variant)
-                and encoding in ("gp", "stock-neat")
-            ):
-                raise InputError(f"it changes the toolkit's NEAT, which {task.name} does not use")
-            file, changes = own.pop("config", config), {**settings, **own}
-            made = make_plan(task, method, seed, evaluations, file, encoding, keep_going, changes)
+            changes = _variant_settings(task, spec, changes_by_variant.get(spec.variant, {}))
+            arm_config = changes.pop("config", config)
+            changes = {**settings, **changes}
+            arm_task, plan = make_plan(
+                task, spec.method, seed, evaluations, arm_config, spec.encoding, keep_going, changes
+            )
         except InputError as error:
-            raise InputError(f"variant {variant!r}: {error}" if variant else str(error)) from None
-        arms.append(Arm(name, variant, *made))
+            prefix = f"variant {spec.variant!r}: " if spec.variant else ""
+            raise InputError(f"{prefix}{error}") from None
+        arms.append(Arm(spec.name, spec.variant, arm_task, plan))
     budget = max(arm.plan.evaluations for arm in arms)  # a default may depend on the settings
-    return [arm._replace(plan=replace(arm.plan, evaluations=budget)) for arm in arms]
+    return [arm.with_plan(evaluations=budget) for arm in arms]
+
+
+def _find_shared_option(task: BaseTask, settings: Changes) -> str | None:
+    """Return an option of the whole comparison, such as "seed", that was given as a setting."""
+    for name in _SHARED_OPTIONS:
+        if name in settings and name not in task.settings:
+            return name
+    return None
+
+
+def _variant_settings(task: BaseTask, spec: _ArmSpec, changes: Changes) -> dict[str, Any]:
+    """Check a variant's changes, and return them without the method and encoding of the spec."""
+    settings = dict(changes)
+    settings.pop("method", None)
+    settings.pop("encoding", None)
+    option = _find_shared_option(task, settings)
+    if option:
+        raise InputError(f"{option} cannot differ, or the comparison would be unfair")
+    is_ablation = changes is ABLATIONS.get(spec.variant)
+    if settings and is_ablation and spec.encoding in ("gp", "stock-neat"):
+        raise InputError(f"it changes the toolkit's NEAT, which {task.name} does not use")
+    return settings
 
 
 def comparison_budget(task: BaseTask, evaluations: int | None, config: ConfigLike) -> int | None:
@@ -106,137 +142,188 @@ def comparison_budget(task: BaseTask, evaluations: int | None, config: ConfigLik
     return usual_comparison(task).evaluations
 
 
-def named_variants(variants: Variants) -> dict[str, Mapping[str, Any]]:
-    """Settings by name, from a user's own or from the names of built-in variants."""
+def _variants_to_run(variants: Variants | None) -> dict[str, Changes]:
+    """Return each variant's changes. A lone variant gets the unchanged settings for company."""
+    if variants is None:
+        return {}
+    changes_by_variant = named_variants(variants)
+    changes_something = any(changes_by_variant.values())
+    if len(changes_by_variant) == 1 and changes_something and "default" not in changes_by_variant:
+        return {"default": {}} | changes_by_variant
+    return changes_by_variant
+
+
+def named_variants(variants: Variants) -> dict[str, Changes]:
+    """Return each variant's changes, from a user's dict or from the names of built-in ablations."""
     if isinstance(variants, Mapping):
         for name, changes in variants.items():
             _check_name(name)
             if not isinstance(changes, Mapping):
                 raise InputError(f"variant {name!r} must be a dict of settings, not {changes!r}")
         return dict(variants)
-    names = _names(variants, "variants")
+    names = _parse_names(variants, "variants")
     for name in names:
         if name not in ABLATIONS:
             raise unknown("variant", name, ABLATIONS)
     return {name: ABLATIONS[name] for name in names}
 
 
-def _with_methods(task: BaseTask, methods: Methods | None) -> tuple[BaseTask, list[str]]:
-    """The task, now taking any methods of the user's own, and the names of all those given."""
+def _add_methods(task: BaseTask, methods: Methods | None) -> tuple[BaseTask, list[str]]:
+    """Return the task with any of the user's own methods added, and the names of all `methods`."""
     if methods is None:
         return task, []
+    if isinstance(methods, str):
+        methods = methods.split(",")
+    elif not isinstance(methods, Iterable):
+        methods = [methods]
     names = []
-    given = methods.split(",") if isinstance(methods, str) else methods
-    for method in given if isinstance(given, Iterable) else [given]:
-        if isinstance(method, str) and not names_code(method):
+    for method in methods:
+        if isinstance(method, str) and not names_code(method):  # a name, and not "file.py:thing"
             names.append(method)
         else:
             task, name = with_method(task, method)
             names.append(name)
-    own = {name.lower(): name for name in methods_of(task)}
-    return task, [own.get(name, name) for name in _names(names, "methods")]
+    # Parsing puts names in lower case, but a user's own method keeps its capitals.
+    spellings = {name.lower(): name for name in methods_of(task)}
+    return task, [spellings.get(name, name) for name in _parse_names(names, "methods")]
 
 
-def _names(given: Names | None, what: str) -> list[str]:
-    if given is None:
+def _parse_names(words: Names | None, option: str) -> list[str]:
+    """Return the names in "a,b" or ["a", "b"], in lower case. Errors mention the `option`."""
+    if words is None:
         return []
-    words = given.split(",") if isinstance(given, str) else given
+    if isinstance(words, str):
+        words = words.split(",")
     if not isinstance(words, Iterable):
-        raise InputError(f"{what} must be a list of names, not {given!r}")
-    names = [name for word in words if (name := str(word).strip().lower())]
+        raise InputError(f"{option} must be a list of names, not {words!r}")
+    names = [str(word).strip().lower() for word in words]
+    names = [name for name in names if name]
     if not names:
-        raise InputError(f"the list of {what} is empty. Name some, or leave it out.")
+        raise InputError(f"the list of {option} is empty. Name some, or leave it out.")
     if len(set(names)) < len(names):
-        raise InputError(f"the list of {what} names one twice. Name each once.")
+        raise InputError(f"the list of {option} names one twice. Name each once.")
     return names
 
 
-def _choices(
-    task: BaseTask, methods: list[str], encodings: list[str], variants: dict[str, Mapping[str, Any]]
-) -> list[_Choice]:
-    """Each combination, named by the parts that tell it from the others."""
+def _combination_specs(
+    task: BaseTask, methods: list[str], encodings: list[str], variants: dict[str, Changes]
+) -> list[_ArmSpec]:
+    """Return each combination, named by the parts that tell it from the others.
+
+    Unless the user named the methods, random selection is added as a control.
+    """
     if not (methods or encodings or variants):
         methods = list(USUAL_METHODS)
-    name_encodings = len(encodings) > 1 or not (methods or variants)
+    show_encoding = len(encodings) > 1 or not (methods or variants)
+    show_method = len(methods) > 1
     encodings = encodings or [task.encodings[0]]
-    choices = []
+    specs = []
     for variant, encoding, method in product(variants or [""], encodings, methods or [task.method]):
-        own = variants.get(variant, {})
-        parts = [variant] if variant else []
-        if name_encodings and "encoding" not in own:
-            parts.append(encoding)
-        if (len(methods) > 1 and "method" not in own) or not parts:
-            parts.append(method)
-        method, encoding = own.get("method", method), own.get("encoding", encoding)
-        choices.append(_Choice("/".join(parts), variant, str(method), str(encoding)))
-    if not methods and all(choice.method != "random" for choice in choices):
-        choices.append(_Choice("random", "", "random", encodings[0]))
-    return list(dict.fromkeys(choices))  # a variant with its own method is run once
+        changes = variants.get(variant, {})
+        name_parts = [variant] if variant else []
+        if "encoding" in changes:
+            encoding = str(changes["encoding"])
+        elif show_encoding:
+            name_parts.append(encoding)
+        if "method" in changes:
+            method = str(changes["method"])
+        elif show_method or not name_parts:
+            name_parts.append(method)
+        specs.append(_ArmSpec("/".join(name_parts), variant, method, encoding))
+    has_control = any(spec.method == "random" for spec in specs)
+    if not (methods or has_control):
+        specs.append(_ArmSpec("random", "", "random", encodings[0]))
+    return without_repeats(specs)  # a variant with its own method is run only once
+
+
+def without_repeats(items: Iterable[_Item]) -> list[_Item]:
+    return list(dict.fromkeys(items))  # unlike a set, a dict keeps the order
 
 
 def checked_vary(vary: object) -> dict[str, list[str]]:
-    """Each setting's values, as the text that names the arms."""
-    example = 'as in vary={"k": [1, 5, 15]}, or --vary k=1,5,15'
+    """Check a sweep, and return each setting's values as the text that will name the arms."""
     if not isinstance(vary, Mapping):
-        raise InputError(f"vary must give each setting's values, {example}")
-    checked = {}
+        raise InputError(f"vary must give each setting's values, {_VARY_EXAMPLE}")
+    texts_by_name = {}
     for name, values in vary.items():
         if name in ("method", "encoding"):
             raise InputError(f"vary is for settings. Give the {name}s as {name}s=, or --{name}s.")
-        values = values.split(",") if isinstance(values, str) else values
-        texts = [_as_text(value) for value in values] if isinstance(values, Iterable) else []
-        if not (len(set(texts)) == len(texts) > 1 and all(texts)):
-            raise InputError(f"vary: {name} needs two or more different values, {example}")
-        checked[str(name)] = texts
-    if math.prod(map(len, checked.values())) > MOST_ARMS:
+        texts = _format_values(values)
+        has_repeats = len(set(texts)) < len(texts)
+        if len(texts) < 2 or has_repeats or "" in texts:
+            raise InputError(f"vary: {name} needs two or more different values, {_VARY_EXAMPLE}")
+        texts_by_name[str(name)] = texts
+    combinations = math.prod(len(texts) for texts in texts_by_name.values())
+    if combinations > MOST_ARMS:
         raise InputError(f"vary makes more than the limit of {MOST_ARMS} arms. Try fewer values.")
-    return checked
+    return texts_by_name
 
 
-def _as_text(value: object) -> str:
-    return "x".join(map(str, value)) if isinstance(value, tuple) else str(value).strip()
+def _format_values(values: object) -> list[str]:
+    """Return the text of each value in "1,5" or [1, 5]. A tuple such as (3, 4) becomes "3x4"."""
+    if isinstance(values, str):
+        values = values.split(",")
+    if not isinstance(values, Iterable):
+        return []
+    texts = []
+    for value in values:
+        if isinstance(value, tuple):
+            texts.append("x".join(str(part) for part in value))
+        else:
+            texts.append(str(value).strip())
+    return texts
 
 
-def settings_in(variant: str) -> dict[str, str]:
-    """Those that a sweep's variant is named for, as in "k=5 limit=20"."""
-    return dict(re.findall(r"([\w.]+)=(.*?)(?= [\w.]+=|$)", variant))
+def parse_variant(variant: str) -> dict[str, str]:
+    """Return the settings that a sweep's variant is named for, as in "k=5 limit=20"."""
+    return dict(_ASSIGNMENT.findall(variant))
 
 
-def _sweep(
+def _sweep_specs(
     task: BaseTask, methods: list[str], encodings: list[str], vary: Mapping[str, list[str]]
-) -> list[_Choice]:
-    """Each combination, under each method and the control, of the settings that it uses."""
-    choices, shown = [], len(methods) > 1
-    for encoding, method in product(
-        encodings or task.encodings[:1], methods or [task.method, "random"]
-    ):
-        names = [name for name in vary if _heeds(task, method, name)]
-        for values in product(*(vary[name] for name in names)):
-            variant = " ".join(map("=".join, zip(names, values)))
-            parts = [variant, encoding * (len(encodings) > 1)]
-            parts.append(method * (shown or method == "random" or not variant))
-            choices.append(_Choice("/".join(filter(None, parts)), variant, method, encoding))
+) -> list[_ArmSpec]:
+    """Return an arm for each method and each combination of the varied settings that it uses."""
+    show_encoding = len(encodings) > 1
+    show_method = len(methods) > 1
+    encodings = encodings or [task.encodings[0]]
+    methods = methods or [task.method, "random"]
+    specs = []
+    for encoding, method in product(encodings, methods):
+        for variant in _sweep_variants(task, method, vary):
+            name_parts = [variant] if variant else []
+            if show_encoding:
+                name_parts.append(encoding)
+            if show_method or method == "random" or not variant:
+                name_parts.append(method)
+            specs.append(_ArmSpec("/".join(name_parts), variant, method, encoding))
     for name in vary:
-        if not any(name in settings_in(choice.variant) for choice in choices):
+        if not any(name in parse_variant(spec.variant) for spec in specs):
             users = listed(methods_using(task, name.removeprefix("search.")), "or")
             raise InputError(f"vary: no arm's method uses {name}. Add the method {users}.")
-    return list(dict.fromkeys(choices))
+    return without_repeats(specs)
 
 
-def _heeds(task: BaseTask, method: str, setting: str) -> bool:
-    users = methods_using(task, setting.removeprefix("search."))
-    return not users or method in users or setting in task.settings
+def _sweep_variants(task: BaseTask, method: str, vary: Mapping[str, list[str]]) -> list[str]:
+    """Name each combination of the settings that affect this method. With none, return [""]."""
+    assignments = []  # a list for each setting, such as ["k=1", "k=5"]
+    for name, values in vary.items():
+        users = methods_using(task, name.removeprefix("search."))
+        affects_every_method = not users or name in task.settings
+        if affects_every_method or method in users:
+            assignments.append([f"{name}={value}" for value in values])
+    return [" ".join(combination) for combination in product(*assignments)]
 
 
 def _check_name(name: object) -> None:
-    text = name if isinstance(name, str) else ""
-    if not (text.strip() and len(text) <= _LONGEST_NAME and text.isprintable()):
+    is_text = isinstance(name, str) and name.strip() != "" and name.isprintable()
+    if not is_text or len(str(name)) > _LONGEST_NAME:
         raise InputError(
             f"a name must be 1 to {_LONGEST_NAME} printable characters, not {repr(name)[:60]}"
         )
 
 
 def check_names(names: Sequence[object]) -> None:
+    """Refuse too few or too many arms, and any name that is unprintable or repeated."""
     if not 1 <= len(names) <= MOST_ARMS:
         raise InputError(f"a comparison sets 1 to {MOST_ARMS} arms side by side, not {len(names)}")
     for name in names:

@@ -3,13 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.folders import check_inside
 from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.comparison.arms import Arm
-from neat_novelty.comparison.measures import BY, REPERTOIRE_FIGURES, measure_name, own_figures
+from neat_novelty.comparison.measures import (
+    BY,
+    REPERTOIRE_FIGURES,
+    champion_figure_names,
+    parse_measure_name,
+)
 from neat_novelty.comparison.repertoires import lacks_a_floor, share_a_floor, share_a_grid
 from neat_novelty.errors import InputError, TaskError, suggest, unknown
 from neat_novelty.result import Result
@@ -25,31 +31,45 @@ class CannotJudge(TaskError):
 
 @dataclass(frozen=True)
 class Design:
-    """Each arm runs once for each level and seed. A plain comparison has one level, of nothing."""
+    """A Design lays out a comparison's runs: one for each level, seed and arm.
 
+    A level is a set of the task's settings, such as one length of maze in the scaling study. An
+    ordinary comparison has a single level, which sets nothing.
+    """
+
+    # These names are also the keys of comparison.json.
     arms: list[Arm]
-    runs: int  # seeds
+    runs: int  # the number of seeds
     study: str = ""  # the name of the study that this is, if any
-    levels: list[Data] = field(default_factory=lambda: [{}])  # settings of the task
+    levels: list[Data] = field(default_factory=lambda: [{}])
     seeded: list[str] = field(default_factory=list)  # settings of the task that take a run's seed
     vary: dict[str, list[str]] = field(default_factory=dict)  # a sweep's values of each setting
     by: str = ""  # the measure that decides, if not the usual one
     old_floor: bool = False  # whether it is old enough to have a QD floor from its runs
 
     def __post_init__(self) -> None:
+        """Refuse a design that cannot work, before any run starts."""
+        # A frozen dataclass can set its own field only in this way.
         object.__setattr__(self, "runs", RUNS.parse("runs", self.runs))
-        last = SEED.parse("the last seed", self.arms[0].plan.seed + self.runs - 1)
+        first_arm = self.arms[0]
+        last_seed = SEED.parse("the last seed", first_arm.plan.seed + self.runs - 1)
         for level in self.levels:
-            self.arms[0].task.with_settings(level | dict.fromkeys(self.seeded, last))
+            first_arm.task.with_settings(self._task_settings(level, last_seed))  # raises if bad
         if self.by:
             self._check_measure()
 
+    def _task_settings(self, level: Data, seed: int) -> Data:
+        """Return the settings of the task that depend on a run's level and seed."""
+        return level | {name: seed for name in self.seeded}
+
     def _check_measure(self) -> None:
+        """Refuse a `by` that is unknown, or that these arms cannot be judged by."""
+        task = self.arms[0].task
         if not isinstance(self.by, str):
             raise InputError(f"by must be a measure's name, not {self.by!r:.60}")
-        if self.by not in BY and not _has_measure(self.arms[0].task):
+        if self.by not in BY and not _has_own_figures(task):
             raise unknown("measure", self.by, BY)
-        if self.by in ("evaluations", "solved") and not self.arms[0].task.has_goal:
+        if self.by in ("evaluations", "solved") and not task.has_goal:
             raise InputError(f"the task has no goal, so cannot be judged by {self.by}.")
         if self.by in REPERTOIRE_FIGURES and not share_a_grid(self.arms):
             raise InputError(
@@ -61,50 +81,61 @@ class Design:
 
     def check_run(self, run: Result) -> None:
         """Raise CannotJudge if this finished run cannot be ranked by the measure that decides."""
-        which = f"The run of {run.method} with seed {run.seed}"
+        subject = f"The run of {run.method} with seed {run.seed}"
         if self.by == "qd_score" and lacks_a_floor(run) and not self.old_floor:
             lowest = run.history[-1]["lowest_member"]
             raise CannotJudge(
-                f"{which} has members as low as {lowest:.6g}, so QD-score needs a floor. Start "
+                f"{subject} has members as low as {lowest:.6g}, so QD-score needs a floor. Start "
                 "again with qd_floor=N, or --set qd_floor=N, where N is the lowest objective "
                 "worth counting."
             )
-        own = own_figures(run)
-        if self.by and self.by not in (*BY, *own):
-            known = [*own, *BY]
+        figure_names = champion_figure_names(run)
+        choices = [*figure_names, *BY]
+        if self.by and self.by not in choices:
             raise CannotJudge(
-                f"{which} has no figure {self.by!r}.{suggest(self.by, known)} Start again with "
-                f"one of these: {', '.join(known)}."
+                f"{subject} has no figure {self.by!r}.{suggest(self.by, choices)} Start again with "
+                f"one of these: {', '.join(choices)}."
             )
-        for name in own:
-            if self.by in BY and measure_name(name) == self.by:
+        for name in figure_names:
+            if self.by in BY and parse_measure_name(name) == self.by:
                 raise CannotJudge(
                     f"The task's figure {name!r} cannot be told from the built-in measure "
                     f"{self.by}. Give it another name, and start again."
                 )
 
     def jobs(self, folder: Path | None) -> Iterator[Job]:
-        """Seed by seed, so that a fault in any arm shows early and the time left is fair."""
-        first = self.arms[0].plan.seed
-        for level in self.levels:
-            for seed in range(first, first + self.runs):
-                varied = level | dict.fromkeys(self.seeded, seed)
-                for place, (name, _, task, plan) in enumerate(self.arms):
-                    yield Job(
-                        task.with_settings(varied) if varied else task,
-                        replace(plan, seed=seed, settings=plan.settings | varied),
-                        folder and check_inside(folder, _subfolder(level, place, name, seed)),
-                    )
+        """Yield a job for each run, with its own subfolder if there is a `folder`.
+
+        The arms take turns, so that a fault in any arm shows early and the time left is fair.
+        """
+        first_seed = self.arms[0].plan.seed
+        seeds = range(first_seed, first_seed + self.runs)
+        for level, seed in product(self.levels, seeds):
+            settings = self._task_settings(level, seed)
+            for number, arm in enumerate(self.arms, start=1):
+                task = arm.task.with_settings(settings) if settings else arm.task
+                plan = replace(arm.plan, seed=seed, settings=arm.plan.settings | settings)
+                run_folder = None
+                if folder:
+                    run_folder = check_inside(folder, _subfolder(level, number, arm.name, seed))
+                yield Job(task, plan, run_folder)
 
 
-def _has_measure(task: BaseTask) -> bool:
-    """Return whether the task has figures of its own, whose names only a finished run shows."""
-    return getattr(task.measure, "__func__", None) is not BaseTask.measure
+def _has_own_figures(task: BaseTask) -> bool:
+    """Return whether the task overrides `measure`. Only a finished run shows the figures' names."""
+    # A method keeps its function in __func__. A plain function that a user passed in has none.
+    function = getattr(task.measure, "__func__", None)
+    return function is not BaseTask.measure
 
 
-def _subfolder(level: Data, place: int, name: str, seed: int) -> Path:
-    """Only a name's letters and digits reach the path, and the number keeps arms apart."""
-    parts = (f"{place + 1} {name}", f"seed {seed}")
+def _subfolder(level: Data, arm_number: int, arm_name: str, seed: int) -> Path:
+    """Return a run's path, such as 1-novelty/seed-7, or length-40/novelty-7 if it has a level."""
     if level:
-        parts = (str(level), f"{name} {seed}")
-    return Path(*(re.sub("[^a-z0-9]+", "-", part.lower()).strip("-") for part in parts))
+        return Path(_slugify(str(level)), _slugify(f"{arm_name} {seed}"))
+    # The number keeps apart two arms whose names differ only in their punctuation.
+    return Path(_slugify(f"{arm_number} {arm_name}"), f"seed-{seed}")
+
+
+def _slugify(text: str) -> str:
+    """Keep only letters and digits, joined by hyphens, so that any name is safe in a path."""
+    return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")

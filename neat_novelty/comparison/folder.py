@@ -4,12 +4,16 @@ from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from neat_novelty.base.files import write_json
+from neat_novelty.base.files import Data, write_json
 from neat_novelty.base.folders import locked
 from neat_novelty.base.stored import read_json, reading
 from neat_novelty.comparison.arms import Arm, check_names
 from neat_novelty.comparison.design import Design
-from neat_novelty.comparison.migrations import has_old_floor, scaling_manifest, with_stored_floor
+from neat_novelty.comparison.migrations import (
+    convert_scaling_manifest,
+    has_old_floor,
+    with_stored_floor,
+)
 from neat_novelty.errors import FileError, InputError
 from neat_novelty.runner.storage.changes import extend_run
 from neat_novelty.runner.storage.folder import versions
@@ -19,7 +23,9 @@ from neat_novelty.scoring.methods import METHODS
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import load_task, runs_users_code
 
-MANIFEST, SCALING_MANIFEST = "comparison.json", "scaling.json"
+MANIFEST = "comparison.json"
+SCALING_MANIFEST = "scaling.json"  # what a scaling study had instead, in version 1
+_OPTIONAL_KEYS = ("study", "levels", "seeded", "vary", "by")  # which older manifests lack
 
 
 def is_comparison(folder: str | Path) -> bool:
@@ -27,26 +33,35 @@ def is_comparison(folder: str | Path) -> bool:
 
 
 def write_manifest(folder: Path, design: Design) -> None:
-    arms = [{"name": a.name, "variant": a.variant, "plan": asdict(a.plan)} for a in design.arms]
+    """Write comparison.json, which has a key for each field of the design."""
+    arms = []
+    for arm in design.arms:
+        arms.append({"name": arm.name, "variant": arm.variant, "plan": asdict(arm.plan)})
     content = vars(design) | {"arms": arms, "versions": versions()}
     write_json(folder / MANIFEST, "comparison", VERSION, content)
 
 
 def extend_comparison(folder: Path, design: Design, evaluations: int) -> Design:
-    """Raise every run's budget."""
-    if design.old_floor:  # or the longer runs would move it
+    """Raise every run's budget, in the folder and in the design that is returned."""
+    if design.old_floor:  # fix the floor now, or the longer runs would move it
         design = with_stored_floor(design, folder)
-    for task, plan, run in design.jobs(folder):
-        assert run
-        with locked(run) if run.is_dir() else nullcontext():
-            extend_run(run, task, plan, evaluations)
-    arms = [arm._replace(plan=replace(arm.plan, evaluations=evaluations)) for arm in design.arms]
-    write_manifest(folder, longer := replace(design, arms=arms))
-    return longer
+    for job in design.jobs(folder):
+        assert job.folder
+        # A run that has not started has no folder to lock.
+        lock = locked(job.folder) if job.folder.is_dir() else nullcontext()
+        with lock:
+            extend_run(job.folder, job.task, job.plan, evaluations)
+    arms = [arm.with_plan(evaluations=evaluations) for arm in design.arms]
+    design = replace(design, arms=arms)
+    write_manifest(folder, design)
+    return design
 
 
 def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[MethodLike]) -> Design:
-    """A user's own task must be given again, and their own methods in the order of the arms."""
+    """Read the design of the comparison in this folder.
+
+    A user's own task must be given again, and so must their own methods, in the order of the arms.
+    """
     path = folder / MANIFEST
     if not path.is_file() and (folder / SCALING_MANIFEST).is_file():
         path = folder / SCALING_MANIFEST
@@ -54,25 +69,38 @@ def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[Metho
         task = load_task(task)  # once, rather than for each arm
     try:
         with reading(path):
-            data = read_json(path, path.stem, VERSION, megabytes=64)
-            data = scaling_manifest(data) if path.name == SCALING_MANIFEST else data
-            check_names([arm["name"] for arm in data["arms"]])
-            arms, left, given = [], iter(methods), {}
-            for arm in data["arms"]:
-                name = arm["plan"]["method"]
-                if name not in given and name not in {method.name for method in METHODS}:
-                    given[name] = next(left, None)
-                made = plan_from_data(
-                    arm["plan"], str(path), task, given.get(name), data["version"]
-                )
-                arms.append(Arm(arm["name"], str(arm["variant"]), *made))
-            if len({(p.task, p.seed, p.evaluations, p.keep_going) for *_, p in arms}) > 1:
-                raise ValueError("its arms do not share one task, first seed and budget")
-            study = {
-                key: data[key] for key in ("study", "levels", "seeded", "vary", "by") if key in data
-            }
-            return Design(arms, data["runs"], **study, old_floor=has_old_floor(data))
-    except FileError:
+            manifest = read_json(path, path.stem, VERSION, megabytes=64)
+            if path.name == SCALING_MANIFEST:
+                manifest = convert_scaling_manifest(manifest)
+            arms = _read_arms(manifest, path, task, methods)
+            options = {key: manifest[key] for key in _OPTIONAL_KEYS if key in manifest}
+            return Design(arms, manifest["runs"], **options, old_floor=has_old_floor(manifest))
+    except FileError:  # which already names its file
         raise
     except InputError as error:
         raise FileError(f"{path}: {error}") from None
+
+
+def _read_arms(
+    manifest: Data, path: Path, task: BaseTask | str | None, methods: list[MethodLike]
+) -> list[Arm]:
+    """Rebuild the manifest's arms. Each method that is not built in is the next of `methods`."""
+    check_names([entry["name"] for entry in manifest["arms"]])
+    built_in = {method.name for method in METHODS}
+    unused_methods = iter(methods)
+    user_methods = {}  # by their stored names
+    arms = []
+    for entry in manifest["arms"]:
+        name = entry["plan"]["method"]
+        if name not in built_in and name not in user_methods:
+            user_methods[name] = next(unused_methods, None)
+        arm_task, plan = plan_from_data(
+            entry["plan"], str(path), task, user_methods.get(name), manifest["version"]
+        )
+        arms.append(Arm(entry["name"], str(entry["variant"]), arm_task, plan))
+
+    plans = [arm.plan for arm in arms]
+    conditions = {(plan.task, plan.seed, plan.evaluations, plan.keep_going) for plan in plans}
+    if len(conditions) > 1:
+        raise ValueError("its arms do not share one task, first seed and budget")
+    return arms

@@ -1,128 +1,226 @@
-"""What a comparison tests: one number from each run, and the words for leading in it."""
+"""What a comparison measures: the finished runs of each arm, and one number from each run.
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+Nothing here needs SciPy.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from neat_novelty.base.text import listed, number
-from neat_novelty.comparison.sample import Sample
+from neat_novelty.engine.plan import Plan
 from neat_novelty.result import Result
+from neat_novelty.scoring.choice import find_method
+from neat_novelty.task import BaseTask
 
+# The keys of `result.figures` that describe a run's repertoire, and the words for each.
 REPERTOIRE_FIGURES = {
     "coverage": "coverage",
     "qd_score": "QD-score",
     "mean_member": "members' mean",
 }
-# What may decide on any task. So may a figure from the task's own `measure`.
+# The measures that may decide on any task. So may a figure from the task's own `measure`.
 BY = ("evaluations", "solved", "objective", *REPERTOIRE_FIGURES, "size")
-_MOST_LISTED = 3
-
-Arms = Sequence[Sample]
+MOST_LISTED = 3  # a sentence sums up more arms than this, and does not list them
 
 
-class Measure(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A Sample is one arm of a comparison, together with its finished runs."""
+
+    name: str
+    variant: str  # or ""
+    task: BaseTask  # with this arm's settings
+    plan: Plan  # of its first run
+    runs: list[Result]  # in the order of their seeds; in a study, level by level
+
+    @property
+    def method(self) -> str:
+        return self.plan.method
+
+    @property
+    def color(self) -> str:
+        return find_method(self.task, self.method).color
+
+    @property
+    def encoding(self) -> str:
+        return self.plan.encoding
+
+    @property
+    def solved(self) -> list[Result]:
+        return [run for run in self.runs if run.solved]
+
+    @property
+    def solved_at_once(self) -> int:
+        """Count the runs that were solved in their first generation."""
+        return sum(run.solved_in == 1 for run in self.runs)
+
+    @property
+    def evaluations_to_solve(self) -> np.ndarray:
+        """Return the evaluations that each run took to find a solution, or infinity if unsolved."""
+        return np.array([run.evaluations if run.solved else np.inf for run in self.runs])
+
+    @property
+    def objectives(self) -> np.ndarray:
+        return np.array([run.objective for run in self.runs])
+
+    def figures(self, name: str) -> np.ndarray:
+        """Return one named number, such as "coverage", from each run that recorded it."""
+        return np.array([run.figures[name] for run in self.runs if name in run.figures])
+
+    @property
+    def size_name(self) -> str:
+        """Return the name of the main count of an individual's size, such as "connections"."""
+        return list(self.runs[0].size)[-1]  # every encoding lists its main count last
+
+    def sizes(self, solved_only: bool, name: str = "") -> np.ndarray:
+        """Return one count of each champion's size, which by default is the main count."""
+        name = name or self.size_name
+        runs = self.solved if solved_only else self.runs
+        return np.array([run.size[name] for run in runs if name in run.size])
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A Measure takes one number from each run, by which two arms can be tested.
+
+    This class reads the number from `run.figures`. Its subclasses find their numbers elsewhere.
+    """
+
     name: str  # as in `Difference.measure`
-    scope: str  # "By distance": opens a sentence
-    did: str  # "reached a higher distance": what an arm that clearly leads did
-    values: Callable[[Sample], np.ndarray]  # higher is better
-    figures: Callable[[Arms, Arms], str]  # "median: 7 against 3", or "" if they agree
-    fair: Callable[[Sample, Sample], bool] = lambda a, b: True  # whether to test this pair
+    words: str  # what the verdict calls it
+
+    def values(self, sample: Sample) -> np.ndarray:
+        """Return a number for each run, where higher is always better."""
+        return sample.figures(self.name)
+
+    def can_test(self, first: Sample, second: Sample) -> bool:
+        """Return whether a secondary test of these two arms would be fair."""
+        return True
+
+    def score(self, sample: Sample) -> float:
+        """Return the one number that the verdict quotes for an arm."""
+        return float(np.median(self.values(sample)))
+
+    def format_score(self, sample: Sample) -> str:
+        return number(self.score(sample))
+
+    def format_gap(self, leaders: Sequence[Sample], others: Sequence[Sample]) -> str:
+        """Return the evidence for a lead, as in "median: 7 against 3", or "" if there is none."""
+        return self._contrast("median", leaders, others)
+
+    def _contrast(self, label: str, leaders: Sequence[Sample], others: Sequence[Sample]) -> str:
+        """Return the leaders' scores against the others', or "" if all the scores read alike."""
+        scores = {self.format_score(arm) for arm in (*leaders, *others)}
+        if len(scores) == 1:
+            return ""
+        return f"{label}: {self._format_scores(leaders)} against {self._format_scores(others)}"
+
+    def _format_scores(self, arms: Sequence[Sample]) -> str:
+        """List the scores of a few arms, or give the range of the scores of many."""
+        if len(arms) <= MOST_LISTED:
+            return listed([self.format_score(arm) for arm in arms])
+        ranked = sorted(arms, key=self.score)
+        lowest = self.format_score(ranked[0])
+        highest = self.format_score(ranked[-1])
+        return lowest if lowest == highest else f"{lowest} to {highest}"
 
 
-def measure_name(text: str) -> str:
-    """Return the name in BY that the text spells, as "QD-score" does, or else the text itself."""
+class Solved(Measure):
+    """This measure is whether each run found a solution."""
+
+    def values(self, sample: Sample) -> np.ndarray:
+        return np.isfinite(sample.evaluations_to_solve)
+
+    def score(self, sample: Sample) -> float:
+        return len(sample.solved)
+
+    def format_gap(self, leaders: Sequence[Sample], others: Sequence[Sample]) -> str:
+        return self._contrast(f"solved, of {len(leaders[0].runs)}", leaders, others)
+
+
+class Evaluations(Measure):
+    """This measure is how soon each run found a solution.
+
+    Unsolved runs tie for last place, so it weighs both how often and how soon an arm solves.
+    """
+
+    def values(self, sample: Sample) -> np.ndarray:
+        return -sample.evaluations_to_solve  # negated, because fewer is better
+
+    def score(self, sample: Sample) -> float:
+        return float(np.median(sample.evaluations_to_solve))
+
+    def format_score(self, sample: Sample) -> str:
+        """Format the median of all runs, which is only a lower bound unless most were solved."""
+        median = np.median(sample.evaluations_to_solve.clip(max=sample.plan.evaluations))
+        return f"{median:,.0f}" if _is_mostly_solved(sample) else f"over {median:,.0f}"
+
+    def format_gap(self, leaders: Sequence[Sample], others: Sequence[Sample]) -> str:
+        """Return the counts of solved runs, and the median evaluations if they add anything."""
+        gaps = [SOLVED.format_gap(leaders, others)]
+        has_exact_median = any(_is_mostly_solved(arm) for arm in (*leaders, *others))
+        if has_exact_median and any(arm.solved for arm in others):
+            gaps.append(self._contrast("median evaluations", leaders, others))
+        return "; ".join(gap for gap in gaps if gap)
+
+
+SOLVED = Solved("solved", "runs solved")
+EVALUATIONS = Evaluations("evaluations", "solving the task")
+
+
+def _is_mostly_solved(sample: Sample) -> bool:
+    return len(sample.solved) > len(sample.runs) / 2
+
+
+class Objective(Measure):
+    """This measure is the best objective that each run reached."""
+
+    def values(self, sample: Sample) -> np.ndarray:
+        return sample.objectives
+
+    def can_test(self, first: Sample, second: Sample) -> bool:
+        # A run that stopped at its first solution says nothing of how high it could have gone.
+        solved = len(first.solved + second.solved)
+        total = len(first.runs + second.runs)
+        return first.plan.keep_going or solved < total / 2
+
+
+@dataclass(frozen=True)
+class Size(Measure):
+    """This measure is how small each run's champion is."""
+
+    solved_only: bool  # whether to leave out the champions that are not solutions
+
+    def values(self, sample: Sample) -> np.ndarray:
+        return -sample.sizes(self.solved_only)  # negated, because smaller is better
+
+    def can_test(self, first: Sample, second: Sample) -> bool:
+        same_unit = first.size_name == second.size_name
+        return same_unit and self._has_sizes(first) and self._has_sizes(second)
+
+    def score(self, sample: Sample) -> float:
+        return float(np.median(sample.sizes(self.solved_only)))
+
+    def format_gap(self, leaders: Sequence[Sample], others: Sequence[Sample]) -> str:
+        unit = leaders[0].size_name.replace("_", " ")
+        leaders = [arm for arm in leaders if self._has_sizes(arm)]
+        others = [arm for arm in others if self._has_sizes(arm)]
+        if not (leaders and others):
+            return ""
+        return self._contrast(f"median {unit}", leaders, others)
+
+    def _has_sizes(self, sample: Sample) -> bool:
+        return len(self.values(sample)) > 0
+
+
+def parse_measure_name(text: str) -> str:
+    """Return the built-in measure that the text spells, as "QD-score" does, or else the text."""
     name = text.lower().replace("-", "_")
     return name if name in BY else text
 
 
-def own_figures(run: Result) -> list[str]:
+def champion_figure_names(run: Result) -> list[str]:
     """Return the names of the run's figures that describe its champion, and not its repertoire."""
     return [name for name in run.figures if name not in (*REPERTOIRE_FIGURES, "qd_floor")]
-
-
-def against(label: str, figure: Callable[[Sample], str], values: Callable) -> Callable:
-    """The leaders' figures against the others'. Those of many arms are given as a range."""
-
-    def side(arms: Arms) -> str:
-        if len(arms) <= _MOST_LISTED:
-            return listed([figure(arm) for arm in arms])
-        ranked = sorted(arms, key=lambda arm: np.median(values(arm)))
-        return " to ".join(dict.fromkeys([figure(ranked[0]), figure(ranked[-1])]))
-
-    def figures(leaders: Arms, others: Arms) -> str:
-        differ = len({figure(arm) for arm in (*leaders, *others)}) > 1
-        return f"{label}: {side(leaders)} against {side(others)}" if differ else ""
-
-    return figures
-
-
-def medians(values: Callable[[Sample], np.ndarray], label: str = "median") -> Callable:
-    return against(label, lambda arm: number(np.median(values(arm))), values)
-
-
-def higher(name: str, words: str, values: Callable[[Sample], np.ndarray]) -> Measure:
-    """A measure in which more is better."""
-    return Measure(name, f"By {words}", f"reached a higher {words}", values, medians(values))
-
-
-def median_wait(sample: Sample) -> str:
-    """The median over all runs, which is only a bound unless more than half were solved."""
-    median = np.median(sample.waits.clip(max=sample.plan.evaluations))
-    return f"{'' if 2 * len(sample.solved) > len(sample.runs) else 'over '}{median:,.0f}"
-
-
-def _counts(leaders: Arms, others: Arms) -> str:
-    label = f"solved, of {len(leaders[0].runs)}"
-    return against(label, lambda a: str(len(a.solved)), lambda a: len(a.solved))(leaders, others)
-
-
-def _counts_and_waits(leaders: Arms, others: Arms) -> str:
-    waits = against("median evaluations", median_wait, lambda arm: arm.waits)(leaders, others)
-    bounds = all(median_wait(arm).startswith("over") for arm in (*leaders, *others))
-    known = any(arm.solved for arm in others) and not bounds
-    return "; ".join(filter(None, [_counts(leaders, others), waits * known]))
-
-
-# Unsolved runs tie for last place, so this one measure weighs both how often and how soon.
-EVALUATIONS = Measure(
-    "evaluations",
-    "At solving the task",
-    "did better at solving the task",
-    lambda sample: -sample.waits,
-    _counts_and_waits,
-)
-SOLVED = Measure(
-    "solved", "By runs solved", "solved more runs", lambda s: np.isfinite(s.waits), _counts
-)
-
-
-def objective(name: str) -> Measure:
-    def fair(a: Sample, b: Sample) -> bool:
-        """A run that stops just past the mark says nothing of how high it could have gone."""
-        return a.plan.keep_going or 2 * len(a.solved + b.solved) < len(a.runs + b.runs)
-
-    measure = higher("objective", name, lambda sample: sample.objectives)._replace(fair=fair)
-    # "objective" is also an arm's name.
-    return measure._replace(scope="By the best objective") if name == "objective" else measure
-
-
-def size(by_solutions: bool) -> Measure:
-    def figures(leaders: Arms, others: Arms) -> str:
-        label = f"median {leaders[0].size_name.replace('_', ' ')}"
-        sized = [
-            [arm for arm in arms if arm.sizes(by_solutions).size] for arms in (leaders, others)
-        ]
-        return medians(lambda arm: arm.sizes(by_solutions), label)(*sized) if all(sized) else ""
-
-    def fair(a: Sample, b: Sample) -> bool:
-        return a.size_name == b.size_name and all(arm.sizes(by_solutions).size for arm in (a, b))
-
-    did = f"gave smaller {'solutions' if by_solutions else 'champions'}"
-    return Measure("size", "By size", did, lambda s: -s.sizes(by_solutions), figures, fair)
-
-
-def of_figure(name: str) -> Measure:
-    """Return the measure for one of `result.figures`: the repertoire's, or the task's own."""
-    words = REPERTOIRE_FIGURES.get(name, name)
-    return higher(name, words, lambda sample: sample.figures(name))

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from neat_novelty.base.config import layered
 from neat_novelty.base.files import Data
+from neat_novelty.comparison.arms import without_repeats
 from neat_novelty.comparison.design import Design
-from neat_novelty.comparison.repertoires import floor_of
+from neat_novelty.comparison.repertoires import qd_floor
 from neat_novelty.result import Result
 from neat_novelty.runner.storage.folder import is_finished, load_result
 from neat_novelty.scoring.repertoire import RepertoireSettings
@@ -24,7 +25,7 @@ def has_old_floor(manifest: Data) -> bool:
 
 
 def with_stored_floor(design: Design, folder: Path) -> Design:
-    """Return the design with the floor of its stored runs. It has none until all are finished."""
+    """Return the design with the floor that its stored runs give, once they are all finished."""
     runs = []
     for task, plan, run_folder in design.jobs(folder):
         if not (run_folder and is_finished(run_folder)):
@@ -33,49 +34,55 @@ def with_stored_floor(design: Design, folder: Path) -> Design:
     return _with_floor(design, runs)
 
 
-def rescored(design: Design, runs: Sequence[Result]) -> Design:
+def rescore_runs(design: Design, runs: Sequence[Result]) -> Design:
     """Count the runs' QD-scores from their floor, and return the design with that floor."""
     design = _with_floor(design, runs)
     for run in runs:
-        _rescore(run, floor_of(design.arms[0]))
+        _rescore_run(run, qd_floor(design.arms[0]))
     return design
 
 
 def _with_floor(design: Design, runs: Sequence[Result]) -> Design:
     """Return the design with the floor as every arm's `qd_floor`.
 
-    It is the one that all the arms were given, or else 0 or the lowest final member of any run.
+    A floor that all the arms were given stays. Otherwise it is 0, or the lowest final member of
+    any run if that is lower.
     """
-    given = {RepertoireSettings.read(arm.plan.config).qd_floor for arm in design.arms}
-    lowest = [run.history[-1]["lowest_member"] for run in runs if "filled_cells" in run.history[-1]]
-    if not lowest or (len(given) == 1 and None not in given):
+    floors = {RepertoireSettings.read(arm.plan.config).qd_floor for arm in design.arms}
+    has_shared_floor = len(floors) == 1 and None not in floors
+    last_entries = [run.history[-1] for run in runs]
+    lowest_members = [entry["lowest_member"] for entry in last_entries if "filled_cells" in entry]
+    if has_shared_floor or not lowest_members:
         return design
-    setting: Data = {RepertoireSettings.section: {"qd_floor": min(0.0, *lowest)}}
-    arms = []
-    for arm in design.arms:
-        plan = replace(arm.plan, config=layered(arm.plan.config, setting))
-        arms.append(arm._replace(plan=plan))
+    floor = min(0.0, *lowest_members)
+    change: Data = {RepertoireSettings.section: {"qd_floor": floor}}
+    arms = [arm.with_plan(config=layered(arm.plan.config, change)) for arm in design.arms]
     return replace(design, arms=arms)
 
 
-def _rescore(run: Result, floor: float) -> None:
+def _rescore_run(run: Result, floor: float) -> None:
+    """Count the run's QD-score from this floor, in its history and its figures."""
     for entry in run.history:
         if "filled_cells" not in entry:
             continue
         # With a member below the floor the sums give too little, so a recorded score is better.
         if entry["lowest_member"] >= floor or "qd_score" not in entry:
-            entry["qd_score"] = max(0.0, entry["objective_sum"] - floor * entry["filled_cells"])
+            above_floor = entry["objective_sum"] - floor * entry["filled_cells"]
+            entry["qd_score"] = max(0.0, above_floor)
         entry.pop("mean_member", None)
     if "filled_cells" in run.history[-1]:
         run.figures.pop("mean_member", None)
         run.figures["qd_score"] = run.history[-1]["qd_score"]
 
 
-def scaling_manifest(data: Data) -> Data:
-    """From scaling.json, which a scaling study had in place of comparison.json in version 1."""
-    plans = {method: data["plan"] | {"method": method} for method in data["methods"]}
+def convert_scaling_manifest(data: Data) -> Data:
+    """Convert scaling.json, which a scaling study had in version 1, to a comparison.json."""
+    arms = []
+    for method in without_repeats(data["methods"]):
+        plan = data["plan"] | {"method": method}
+        arms.append({"name": method, "variant": "", "plan": plan})
     return {
-        "arms": [{"name": name, "variant": "", "plan": plan} for name, plan in plans.items()],
+        "arms": arms,
         "version": 1,
         "runs": data["mazes"],
         "study": "scaling",

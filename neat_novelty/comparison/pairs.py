@@ -5,76 +5,100 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeVar
 
-from neat_novelty.comparison.arms import Arm, settings_in
-from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.arms import Arm, parse_variant
+from neat_novelty.comparison.measures import Sample
 
 LEVEL = 0.05  # the chance, over a whole comparison, of claiming a difference that is not there
 MAIN_SHARE = 0.8  # of that chance, for the main tests. The secondary tests share the rest
 FEW_ARMS = 6  # up to this many, every pair is tested
 
-_Arm = TypeVar("_Arm", Arm, Sample)
+_Arm = TypeVar("_Arm", Arm, Sample)  # an arm before or after its runs
 
 
 class Family(NamedTuple):
-    """Tests that are corrected together."""
+    """A Family is a group of tests whose p-values are corrected together."""
 
-    pairs: list[tuple]
-    share: float
+    pairs: list[tuple]  # of arms
+    share: float  # of LEVEL
     size: int  # the tests that might have been made, had another arm looked best
 
 
-def control_of(arm: _Arm, arms: Sequence[_Arm]) -> _Arm | None:
-    """The random selection that is most like it. A control has none."""
-
-    def likeness(control: _Arm) -> tuple[bool, bool, int]:
-        shared = settings_in(control.variant).items() & settings_in(arm.variant).items()
-        return (
-            control.plan.encoding == arm.plan.encoding,
-            control.variant == arm.variant,
-            len(shared),
-        )
-
-    controls = [other for other in arms if other.plan.method == "random" != arm.plan.method]
-    return max(controls, key=likeness, default=None)
-
-
-def with_controls(arms: Sequence[_Arm]) -> list[tuple[_Arm, _Arm]]:
-    """Each arm that has a control, with it."""
-    return [(arm, control) for arm in arms if (control := control_of(arm, arms))]
+def is_control(arm: Arm | Sample) -> bool:
+    return arm.plan.method == "random"
 
 
 def contenders(arms: Sequence[_Arm]) -> list[_Arm]:
-    """All but the controls, unless there is nothing else."""
-    return [arm for arm in arms if arm.plan.method != "random"] or list(arms)
+    """Return the arms that are not controls, or all the arms if there are only controls."""
+    return [arm for arm in arms if not is_control(arm)] or list(arms)
+
+
+def find_control(arm: _Arm, arms: Sequence[_Arm]) -> _Arm | None:
+    """Return the arm of random selection that is most like `arm`. A control itself has none."""
+    if is_control(arm):
+        return None
+
+    def likeness(control: _Arm) -> tuple[bool, bool, int]:
+        same_encoding = control.plan.encoding == arm.plan.encoding
+        same_variant = control.variant == arm.variant
+        same_settings = parse_variant(control.variant).items() & parse_variant(arm.variant).items()
+        return same_encoding, same_variant, len(same_settings)  # in order of importance
+
+    controls = [other for other in arms if is_control(other)]
+    return max(controls, key=likeness, default=None)
+
+
+def match_controls(arms: Sequence[_Arm]) -> list[tuple[_Arm, _Arm]]:
+    """Return an (arm, control) pair for each arm that has a control."""
+    pairs = []
+    for arm in arms:
+        control = find_control(arm, arms)
+        if control:
+            pairs.append((arm, control))
+    return pairs
 
 
 def main_families(arms: Sequence[_Arm], best: _Arm) -> list[Family]:
-    """Every pair of few arms. Of many, each against its control, and against the best.
-
-    The runs themselves picked the best, so its tests are corrected as if every pair had been made.
-    """
+    """Return the main tests: every pair of few arms, or each of many against control and best."""
     if len(arms) <= FEW_ARMS:
         pairs = list(combinations(arms, 2))
         return [Family(pairs, MAIN_SHARE, len(pairs))] if pairs else []
-    controlled = with_controls(arms)
-    rivals = [(best, arm) for arm in contenders(arms) if arm is not best]
-    sizes = len(controlled), math.comb(len(rivals) + 1, 2)
-    families = [(pairs, size) for pairs, size in zip((controlled, rivals), sizes) if pairs]
-    return [Family(pairs, MAIN_SHARE / len(families), size) for pairs, size in families]
+    against_control = match_controls(arms)
+    against_best = [(best, arm) for arm in contenders(arms) if arm is not best]
+    share = MAIN_SHARE / 2 if against_control and against_best else MAIN_SHARE
+    # The runs themselves picked the best arm, so correct its tests as if every pair were tested.
+    possible_pairs = math.comb(len(contenders(arms)), 2)
+    families = [
+        Family(against_control, share, len(against_control)),
+        Family(against_best, share, possible_pairs),
+    ]
+    return [family for family in families if family.pairs]
 
 
 def secondary_pairs(arms: Sequence[_Arm]) -> list[tuple]:
-    """Those that are known before any run."""
+    """Return the pairs for the secondary tests, which do not depend on which arm did best."""
     if len(arms) <= FEW_ARMS:
         return list(combinations(arms, 2))
-    return with_controls(arms)
+    return match_controls(arms)
+
+
+def smallest_p(first_runs: int, second_runs: int) -> float:
+    """Return the uncorrected p when every run of one arm is ahead of every run of the other."""
+    # Of all the ways to deal the runs into two arms, two are that lopsided.
+    return 2 / math.comb(first_runs + second_runs, first_runs)
 
 
 def too_few_runs(arms: Sequence[_Arm], runs: int) -> str:
-    """A sentence, if no main test could be clear even with every run of one arm ahead."""
-    levels = [LEVEL * f.share / f.size for f in main_families(arms, contenders(arms)[0])]
-    fewest = runs
-    while levels and 2 / math.comb(2 * fewest, fewest) >= max(levels):
-        fewest += 1
-    needed = f"No difference between {len(arms)} arms can be clear with fewer than {fewest} runs"
-    return f"{needed} each, and these have {runs}." if fewest > runs else ""
+    """Return a warning if no main test could be clear with this many runs each, or else ""."""
+    families = main_families(arms, best=contenders(arms)[0])  # any best gives the same sizes
+    if not families:
+        return ""
+    easiest_level = max(LEVEL * family.share / family.size for family in families)
+    needed = runs
+    while smallest_p(needed, needed) >= easiest_level:
+        needed += 1
+    if needed == runs:
+        return ""
+    return (
+        f"No difference between {len(arms)} arms can be clear with fewer than {needed} runs "
+        f"each, and these have {runs}."
+    )

@@ -1,53 +1,56 @@
-"""The runs' repertoires on one scale: one grid, one floor and equal evaluations."""
+"""Putting the runs' repertoires on one scale: one grid, and one floor for their QD-scores.
+
+A repertoire keeps the best individual of each cell in a grid of behaviours. Its QD-score adds up
+how far each member's objective is above the floor.
+"""
 
 from collections.abc import Sequence
 
 from neat_novelty.comparison.arms import Arm
-from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.measures import Sample
 from neat_novelty.result import Result
 from neat_novelty.scoring.repertoire import Grid, RepertoireSettings, make_repertoire
 
 
 def share_a_grid(arms: Sequence[Arm] | Sequence[Sample]) -> bool:
-    grids = [make_repertoire(arm.task, RepertoireSettings.read(arm.plan.config)) for arm in arms]
-    shapes = {tuple(grid.cells) if isinstance(grid, Grid) else () for grid in grids}
-    return len(shapes) == 1 and all(shapes)
+    """Return whether every arm's repertoire is a grid, and all the grids have the same cells."""
+    shapes = set()
+    for arm in arms:
+        repertoire = make_repertoire(arm.task, RepertoireSettings.read(arm.plan.config))
+        if not isinstance(repertoire, Grid):
+            return False
+        shapes.add(tuple(repertoire.cells))
+    return len(shapes) == 1
 
 
-def floor_of(arm: Arm | Sample) -> float:
+def qd_floor(arm: Arm | Sample) -> float:
     """Return the objective from which the arm's QD-scores count."""
     return RepertoireSettings.read(arm.plan.config).qd_floor or 0.0
 
 
 def share_a_floor(arms: Sequence[Arm] | Sequence[Sample]) -> bool:
-    return len({floor_of(arm) for arm in arms}) == 1
-
-
-def comparable(samples: Sequence[Sample]) -> bool:
-    """Whether every run has a coverage of the same grid, and none stopped early at a solution."""
-    measured = all("coverage" in run.figures for sample in samples for run in sample.runs)
-    whole = samples[0].plan.keep_going or not any(sample.solved for sample in samples)
-    return measured and whole and share_a_grid(samples)
+    return len({qd_floor(arm) for arm in arms}) == 1
 
 
 def lacks_a_floor(run: Result) -> bool:
     """Return whether the run has negative members and no `qd_floor`, and so no QD-score."""
-    return "mean_member" in run.figures
+    return "mean_member" in run.figures  # which such a run records in place of a QD-score
 
 
-def match_figures(samples: Sequence[Sample], by: str) -> None:
-    """Give all runs the same kind of figure: a QD-score with its floor, or the members' mean."""
-    runs = [run for sample in samples for run in sample.runs]
+def match_figures(samples: Sequence[Sample], runs: Sequence[Result], by: str) -> None:
+    """Give all the runs the same kind of figure: a QD-score with its floor, or the members' mean."""
     if by == "mean_member" or any(lacks_a_floor(run) for run in runs):
         for run in runs:
             _use_members_mean(run)
+        return
     for sample in samples:
         for run in sample.runs:
             if "qd_score" in run.figures:
-                run.figures["qd_floor"] = floor_of(sample)
+                run.figures["qd_floor"] = qd_floor(sample)
 
 
 def _use_members_mean(run: Result) -> None:
+    """Replace the run's QD-score by its members' mean objective, in its history and figures."""
     for entry in run.history:
         entry.pop("qd_score", None)
         if "filled_cells" in entry:

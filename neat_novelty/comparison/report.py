@@ -11,7 +11,7 @@ from neat_novelty.base.files import Data, write_text
 from neat_novelty.base.tables import Table, columns_of, write_csv
 from neat_novelty.base.text import number
 from neat_novelty.comparison import figures, tables
-from neat_novelty.comparison.scores import run_score
+from neat_novelty.comparison.captions import format_run_score
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.plots import html, save_figure
 from neat_novelty.runner.figures import gallery_figure
@@ -40,53 +40,73 @@ thead th { border-bottom: 2px solid #888 }
 
 class Picture(NamedTuple):
     figure: Figure
-    about: str
-    file: str = ""  # if it is also to be a file of its own
-    for_print: bool = False  # whether also as SVG and PDF
+    description: str  # the image's alt text
+    file: str = ""  # its name, if it is also to be a file of its own
+    for_print: bool = False  # whether that file is also written as SVG and PDF
+
+
+Part = str | Table | Picture  # a string is shown as a note
 
 
 class Section(NamedTuple):
     title: str
-    parts: Sequence[str | Table | Picture]  # text is a note
+    parts: Sequence[Part]
 
 
 def comparison_sections(summary: Summary) -> Iterator[Section]:
-    about = "The measure that decides, and each run's objective and size"
-    progress = Picture(figures.summary_figure(summary), about, "comparison.png")
+    """Yield the sections of an ordinary comparison's report."""
+    yield Section("Results", list(_results_parts(summary)))
+    if summary.differences:
+        yield tests_section(summary)
+    if summary.repertoire_figures:
+        yield Section("Repertoires", list(_repertoire_parts(summary)))
+
+    noun = figures.recorded_noun(summary)
+    description = f"Where each arm's {noun} went"
+    behaviors = Picture(figures.behaviors_figure(summary), description, "behaviors.png")
+    yield Section(noun.capitalize(), [behaviors])
+
+    champions = Picture(figures.champions_figure(summary), "The champion of each arm's best run")
+    yield Section("Champions", [champions])
+
+
+def _results_parts(summary: Summary) -> Iterator[Part]:
+    """Yield the table of results and the pictures of the main measure, with their notes."""
+    yield tables.summary_table(summary)
+    note = tables.repertoire_note(summary)
+    if note:
+        yield note
+    if summary.vary and summary.has_scipy:
+        from neat_novelty.comparison.sweep_figure import sweep_figure
+
+        description = "The measure that decides, against the setting"
+        yield Picture(sweep_figure(summary), description, "sweep.png", for_print=True)
+
+    description = "The measure that decides, and each run's objective and size"
+    yield Picture(figures.summary_figure(summary), description, "comparison.png")
     note = "A dot is a run, and a black bar is the median."
     if summary.pictured_note:
         note += " Only the best arms, the worst and a control have curves and further pictures."
-    results: list[str | Table | Picture] = [tables.summary_table(summary)]
-    results += filter(None, [tables.repertoire_note(summary)])
-    if summary.vary and summary.tested:
-        from neat_novelty.comparison.sweep_figure import sweep_figure
-
-        about = "The measure that decides, against the setting"
-        results.append(Picture(sweep_figure(summary), about, "sweep.png", for_print=True))
-    yield Section("Results", [*results, progress, note])
-    if summary.differences:
-        note = f"{tables.TESTS_TITLE}. {tables.EFFECT_NOTE}"
-        yield Section("Tests", [tables.tests_table(summary.differences), note])
-    if summary.repertoire_figures:
-        yield Section("Repertoires", list(_repertoire_parts(summary)))
-    recorded = figures.what_was_recorded(summary)
-    about = f"Where each arm's {recorded} went"
-    picture = Picture(figures.behaviors_figure(summary), about, "behaviors.png")
-    yield Section(recorded.capitalize(), [picture])
-    about = "The champion of each arm's best run"
-    yield Section("Champions", [Picture(figures.champions_figure(summary), about)])
+    yield note
 
 
-def _repertoire_parts(summary: Summary) -> Iterator[str | Picture]:
-    if summary.tested and figures.has_history(summary, "coverage"):
-        about = "The repertoires' figures against evaluations"
-        yield Picture(figures.repertoire_figure(summary), about, "coverage.png", for_print=True)
-    best = summary.best(summary.deciding)
+def tests_section(summary: Summary) -> Section:
+    note = f"{tables.TESTS_TITLE}. {tables.TESTS_NOTE}"
+    return Section("Tests", [tables.tests_table(summary.differences), note])
+
+
+def _repertoire_parts(summary: Summary) -> Iterator[Part]:
+    """Yield the repertoires' curves, if they were recorded, and a gallery from the best arm."""
+    if summary.has_scipy and figures.has_history(summary, "coverage"):
+        curves = figures.repertoire_figure(summary)
+        description = "The repertoires' figures against evaluations"
+        yield Picture(curves, description, "coverage.png", for_print=True)
+    best = summary.best(summary.main_measure)
     run = best.runs[0]
-    about = f"Some members of the repertoire of the first run of {best.name}."
-    yield about
-    arm = f"{best.name} ({run_score(summary, run)})"
-    yield Picture(gallery_figure(best.task, run, arm), about, "gallery.png")
+    description = f"Some members of the repertoire of the first run of {best.name}."
+    yield description
+    title = f"{best.name} ({format_run_score(summary, run)})"
+    yield Picture(gallery_figure(best.task, run, title), description, "gallery.png")
 
 
 def write_report(
@@ -100,43 +120,59 @@ def write_report(
     """Write runs.csv, the pictures and report.html, and return the page's path."""
     write_csv(folder / "runs.csv", [row | {"format_version": CSV_VERSION} for row in records])
     title = escape(f"Comparison on {summary.task.name}")
-    page = [_HEAD, f"<title>{title}</title>", f"<h1>{title}</h1>", html.note(heading)]
-    page += _findings(verdict, sections, folder)
-    page += [
+    page = [
+        _HEAD,
+        f"<title>{title}</title>",
+        f"<h1>{title}</h1>",
+        render_body(heading, verdict, sections, folder),
         "<h2>Details</h2>",
         html.details("Settings", html.table(tables.settings_table(summary))),
+        html.details("Every run", html.table(_runs_table(records))),
+        "</html>\n",
     ]
-    columns = [name for name in columns_of(records) if name not in ("task", "folder")]
-    runs = [[_cell(record.get(name, "")) for name in columns] for record in records]
-    page += [html.details("Every run", html.table([columns, *runs])), "</html>\n"]
-    write_text(folder / "report.html", "\n".join(page))
-    return folder / "report.html"
+    path = folder / "report.html"
+    write_text(path, "\n".join(page))
+    return path
 
 
-def _findings(
-    verdict: Sequence[str], sections: Iterator[Section], folder: Path | None
-) -> list[str]:
-    lines = [f"<li>{escape(line)}</li>" for line in verdict]
-    page = ['<ul class="verdict">', *lines, "</ul>"] if verdict else []
+def render_body(
+    heading: str, verdict: Sequence[str], sections: Iterator[Section], folder: Path | None = None
+) -> str:
+    """Return the verdict, tables and pictures as HTML. Given a folder, save the pictures there."""
+    lines = [html.note(heading)]
+    if verdict:
+        items = [f"<li>{escape(sentence)}</li>" for sentence in verdict]
+        lines += ['<ul class="verdict">', *items, "</ul>"]
     for section in sections:
-        page += [f"<h2>{section.title}</h2>", *(_html(part, folder) for part in section.parts)]
-    return page
+        lines.append(f"<h2>{section.title}</h2>")
+        lines += [_render_part(part, folder) for part in section.parts]
+    return "\n".join(lines)
 
 
-def notebook_html(heading: str, verdict: Sequence[str], sections: Iterator[Section]) -> str:
-    """The report's verdict, tables and pictures, for a notebook's cell. Nothing is written."""
-    return "\n".join([html.note(heading), *_findings(verdict, sections, None)])
-
-
-def _html(part: str | Table | Picture, folder: Path | None) -> str:
+def _render_part(part: Part, folder: Path | None) -> str:
+    """Return a note, table or picture as HTML. A picture with a file name is also saved."""
+    if isinstance(part, str):
+        return html.note(part)
     if not isinstance(part, Picture):
-        return html.note(part) if isinstance(part, str) else html.table(part)
-    if part.file and folder:
-        for suffix in (".svg", ".pdf") if part.for_print else ():
-            save_figure(part.figure, (folder / part.file).with_suffix(suffix))
-        return html.image(save_figure(part.figure, folder / part.file).read_bytes(), part.about)
-    return html.image(html.png(part.figure), part.about)
+        return html.table(part)
+    if not (part.file and folder):
+        return html.image(html.png(part.figure), part.description)
+    path = folder / part.file
+    if part.for_print:
+        save_figure(part.figure, path.with_suffix(".svg"))
+        save_figure(part.figure, path.with_suffix(".pdf"))
+    png = save_figure(part.figure, path).read_bytes()
+    return html.image(png, part.description)
 
 
-def _cell(value: object) -> str:
+def _runs_table(records: list[Data]) -> Table:
+    """Return a row for each run, as in runs.csv but without the task and the folder."""
+    columns = [name for name in columns_of(records) if name not in ("task", "folder")]
+    table = [columns]
+    for record in records:
+        table.append([_format_cell(record.get(name, "")) for name in columns])
+    return table
+
+
+def _format_cell(value: object) -> str:
     return number(value) if isinstance(value, float) else str(value)

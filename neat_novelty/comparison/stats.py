@@ -7,25 +7,30 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import stats
 
-from neat_novelty.comparison.measures import SOLVED, Measure
-from neat_novelty.comparison.pairs import LEVEL, MAIN_SHARE, main_families, secondary_pairs
-from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.measures import SOLVED, Measure, Sample
+from neat_novelty.comparison.pairs import (
+    LEVEL,
+    MAIN_SHARE,
+    main_families,
+    secondary_pairs,
+    smallest_p,
+)
 
 POWER = 0.8  # how likely the advised number of runs is to show a gap
-_FEW_ORDERS = 5_000  # up to seven runs each, every way to deal them out is tried
+_MOST_DEALS = 5_000  # up to seven runs each, every way to deal them into two arms is tried
 
 
 @dataclass(frozen=True)
 class Difference:
-    """One test of two arms."""
+    """A Difference is the outcome of testing two arms in one measure."""
 
     first: str
     second: str
     measure: str  # "solved", "evaluations", "objective", "size", "coverage" or "qd_score"
-    p: float  # two-sided
+    p: float  # two-sided, and not corrected
     first_leads: bool  # it solves more or sooner, reaches higher, or is smaller
     effect: float | None = None  # the chance that a run of `first` beats one of `second`
-    corrected_p: float = 1.0
+    corrected_p: float = 1.0  # p, raised to allow for the number of tests
     main: bool = False  # whether this is the test that decides the pair
     level: float = 0.0  # the uncorrected p that makes it clear, whatever the other tests give
 
@@ -43,95 +48,132 @@ class Difference:
 
 
 def solved_interval(solved: int, runs: int) -> tuple[float, float]:
-    """The exact (Clopper-Pearson) 95% interval for the share of runs solved."""
+    """Return the exact (Clopper-Pearson) 95% interval for the share of runs solved."""
     low, high = stats.binomtest(solved, runs).proportion_ci(1 - LEVEL)
     return float(low), float(high)
 
 
 def median_interval(values: np.ndarray) -> tuple:
-    """Along the first axis: the median between its 95% interval's ends, which are runs' values.
+    """Return (low, median, high): the median of the runs, which are axis 0, and its 95% interval.
 
-    It assumes nothing of their distribution. Fewer than six runs give their whole range.
+    The ends are two of the runs' own values, so nothing is assumed of their distribution. Fewer
+    than six runs give their whole range.
     """
     ordered = np.sort(values, axis=0)
-    outside = max(0, int(stats.binom.ppf(LEVEL / 2, len(values), 0.5)) - 1)
-    return ordered[outside], np.median(values, axis=0), ordered[-1 - outside]
+    # Each run falls below the true median with a chance of 0.5, so their count is binomial.
+    fewest_below = int(stats.binom.ppf(LEVEL / 2, len(values), 0.5))
+    skipped = max(0, fewest_below - 1)  # at each end
+    low = ordered[skipped]
+    high = ordered[-1 - skipped]
+    return low, np.median(values, axis=0), high
 
 
 def interval_name(runs: int) -> str:
-    return "95% interval" if 2 / 2**runs <= LEVEL else "range"
+    """Return what `median_interval` gives for this many runs: a 95% interval, or only a range."""
+    chance_all_on_one_side = 2 / 2**runs  # of the true median
+    return "95% interval" if chance_all_on_one_side <= LEVEL else "range"
 
 
 def fisher(solved_a: int, runs_a: int, solved_b: int, runs_b: int) -> float:
+    """Return the uncorrected p of Fisher's exact test on two arms' counts of solved runs."""
     table = [[solved_a, runs_a - solved_a], [solved_b, runs_b - solved_b]]
     return float(stats.fisher_exact(table).pvalue)
 
 
 def mann_whitney(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
-    """The p-value, and Vargha and Delaney's A = P(a > b) + P(a = b) / 2."""
-    distinct, orders = len(np.unique([*a, *b])), math.comb(len(a) + len(b), len(a))
-    if distinct == 1:
-        return 1.0, 0.5
+    """Return the test's uncorrected p, and Vargha and Delaney's A = P(a > b) + P(a = b) / 2."""
+    pooled = [*a, *b]
+    distinct_count = len(np.unique(pooled))
+    smaller_size = min(len(a), len(b))
+    if smaller_size == 0 or distinct_count == 1:
+        return 1.0, 0.5  # nothing tells the two apart
     test = stats.mannwhitneyu(a, b)
     p = test.pvalue
-    # With ties SciPy approximates, which is too sure of few runs.
-    if distinct < len(a) + len(b) and orders <= _FEW_ORDERS and min(len(a), len(b)) > 1:
-        ranks = np.split(stats.rankdata([*a, *b]), [len(a)])
-        p = stats.permutation_test(ranks, lambda first, _, axis: first.sum(axis)).pvalue
-    return max(float(p), 2 / orders), float(test.statistic / (len(a) * len(b)))
+    # With ties SciPy approximates, which is too sure of few runs. So try every deal instead.
+    has_ties = distinct_count < len(pooled)
+    deals = math.comb(len(pooled), len(a))
+    if has_ties and deals <= _MOST_DEALS and smaller_size > 1:
+        ranks_by_arm = np.split(stats.rankdata(pooled), [len(a)])
+        p = stats.permutation_test(ranks_by_arm, _rank_sum).pvalue
+    effect = test.statistic / (len(a) * len(b))
+    return max(float(p), smallest_p(len(a), len(b))), float(effect)
+
+
+def _rank_sum(first_ranks: np.ndarray, second_ranks: np.ndarray, axis: int) -> np.ndarray:
+    """Return the statistic for SciPy's permutation test, which needs only the first arm's ranks."""
+    return first_ranks.sum(axis)
 
 
 def runs_needed(a: np.ndarray, b: np.ndarray, level: float) -> float:
-    """About how many runs each would bring Mann-Whitney's p below `level`, if the gap is as seen.
+    """Estimate the runs each that would bring Mann-Whitney's p below `level`, if the gap is real.
 
-    The test's z is the correlation of rank with arm, times the root of the number of runs.
+    The test's z is the correlation of rank with arm, times the root of the number of all runs.
+    This solves that equation for the number of runs.
     """
     ranks = stats.rankdata([*a, *b])
-    if ranks[: len(a)].mean() == ranks[len(a) :].mean():
+    is_from_a = np.arange(len(ranks)) < len(a)
+    if ranks[is_from_a].mean() == ranks[~is_from_a].mean():
         return math.inf
-    correlation = np.corrcoef(ranks, np.arange(len(ranks)) < len(a))[0, 1]
+    correlation = np.corrcoef(ranks, is_from_a)[0, 1]  # from a 2 x 2 matrix
     z = stats.norm.isf(level / 2) + stats.norm.ppf(POWER)
-    return math.ceil((z / correlation) ** 2 / 2)
+    total_runs = (z / correlation) ** 2
+    return math.ceil(total_runs / 2)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's correction: the i-th smallest of m is multiplied by m - i + 1, keeping their order."""
-    order = np.argsort(p_values, kind="stable")
-    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
-    corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(scaled).clip(max=1)
-    return corrected.tolist()
+    """Return the p-values after Holm's correction, in the order in which they were given.
+
+    Of m values, the smallest is multiplied by m, the next by m - 1, and so on. None may end up
+    below one that was smaller.
+    """
+    corrected = [1.0] * len(p_values)
+    highest = 0.0
+    for rank, index in enumerate(np.argsort(p_values, kind="stable")):
+        multiplier = len(p_values) - rank
+        highest = max(highest, float(p_values[index]) * multiplier)
+        corrected[index] = min(highest, 1.0)
+    return corrected
 
 
-def differences(
+def run_tests(
     samples: Sequence[Sample], measures: Sequence[Measure], best: Sample
 ) -> list[Difference]:
-    """The main tests, which are of the first measure, and then the secondary tests.
+    """Return the main tests, which are of the first measure, and then the secondary tests.
 
     Each family is corrected by itself, within its share of the chance of a false alarm.
     """
-    main, *others = measures
-    found = []
-    for pairs, share, size in main_families(samples, best):
-        tests = [replace(_test(main, a, b), main=True) for a, b in pairs]
-        found += _corrected(tests, share, size)
-    tests = [_test(m, a, b) for a, b in secondary_pairs(samples) for m in others if m.fair(a, b)]
-    return found + _corrected(tests, 1 - MAIN_SHARE, len(tests))
+    main_measure, *secondary_measures = measures
+    main_tests = []
+    for family in main_families(samples, best):
+        tests = [_test_pair(main_measure, first, second) for first, second in family.pairs]
+        main_tests += _correct(tests, family.share, family.size, main=True)
+
+    tests = []
+    for first, second in secondary_pairs(samples):
+        for measure in secondary_measures:
+            if measure.can_test(first, second):
+                tests.append(_test_pair(measure, first, second))
+    return main_tests + _correct(tests, 1 - MAIN_SHARE, len(tests), main=False)
 
 
-def _corrected(tests: list[Difference], share: float, size: int) -> list[Difference]:
-    """A test that might have been made, and was not, counts as one that found nothing."""
-    p_values = holm([test.p for test in tests] + [1.0] * (size - len(tests)))
+def _correct(tests: list[Difference], share: float, size: int, main: bool) -> list[Difference]:
+    """Fill in each corrected p, for a family of `size` tests that has this share of LEVEL."""
+    # A test that might have been made, and was not, counts as one that found nothing.
+    unmade = [1.0] * (size - len(tests))
+    p_values = holm([test.p for test in tests] + unmade)
     return [
-        replace(test, corrected_p=min(p / share, 1.0), level=LEVEL * share / size)
+        replace(test, corrected_p=min(p / share, 1.0), main=main, level=LEVEL * share / size)
         for test, p in zip(tests, p_values)
     ]
 
 
-def _test(measure: Measure, first: Sample, second: Sample) -> Difference:
-    a, b, names = measure.values(first), measure.values(second), (first.name, second.name)
+def _test_pair(measure: Measure, first: Sample, second: Sample) -> Difference:
+    """Test two arms in one measure, with no correction yet."""
+    a = measure.values(first)
+    b = measure.values(second)
     if measure is SOLVED:
         p = fisher(a.sum(), len(a), b.sum(), len(b))
-        return Difference(*names, measure.name, p, bool(a.mean() > b.mean()))
-    p, effect = mann_whitney(a, b) if len(a) and len(b) else (1.0, 0.5)
-    return Difference(*names, measure.name, p, effect > 0.5, effect)
+        first_leads = bool(a.mean() > b.mean())
+        return Difference(first.name, second.name, measure.name, p, first_leads)
+    p, effect = mann_whitney(a, b)
+    return Difference(first.name, second.name, measure.name, p, effect > 0.5, effect)

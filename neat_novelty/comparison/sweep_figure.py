@@ -1,6 +1,8 @@
-"""A sweep's figure: the measure that decides, against the setting that was varied."""
+"""A sweep's figure: the main measure, against the setting that was varied."""
 
-from contextlib import suppress
+# The lab and the bunnies have sweeps of their own, which repeat a small simulation and need no
+# SciPy. This one runs nothing itself: `--vary` makes each value an arm of an ordinary comparison,
+# so its searches are saved, resumed and tested like any others, and only the picture is special.
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,89 +11,136 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 from matplotlib.transforms import offset_copy
 
 from neat_novelty.base.text import counted, listed
-from neat_novelty.comparison.arms import settings_in
-from neat_novelty.comparison.legends import (
+from neat_novelty.comparison.arms import parse_variant, without_repeats
+from neat_novelty.comparison.captions import (
+    add_legend_beside,
     arm_styles,
     caption,
-    legend_beside,
     legend_height,
     names_width,
 )
-from neat_novelty.comparison.measures import EVALUATIONS, SOLVED
+from neat_novelty.comparison.measures import EVALUATIONS, SOLVED, Sample
 from neat_novelty.comparison.pairs import contenders
-from neat_novelty.comparison.sample import Sample
 from neat_novelty.comparison.stats import interval_name, median_interval, solved_interval
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.plots import new_figure, plain
 
 _MARKERS = "osD^vP"
-_APART = 5  # points between two lines' bars, so that none hides another
+_BAR_GAP = 5  # points between two lines' bars, so that none hides another
+_LOG_RATIO = 10  # values that differ by this factor go on a logarithmic axis
+_CHARACTERS_ACROSS = 64  # shared between the labels of the ticks
+
+Lines = dict[str, list[Sample]]  # each line's label, and the arms along it
 
 
 def sweep_figure(summary: Summary) -> Figure:
-    """The first setting runs along the axis, and there is a line for each choice of the rest."""
-    setting, values = next(iter(summary.vary.items()))
-    measure = summary.deciding
-    lines: dict[str, list[Sample]] = {}
-    for sample in summary.samples:
-        rest = sample.name.replace(f"{setting}={settings_in(sample.variant).get(setting)}", "", 1)
-        lines.setdefault(rest.strip("/ ") or sample.method, []).append(sample)
-    labels = [*lines, "the budget: unsolved"] if measure is EVALUATIONS else list(lines)
+    """Draw the main measure against the first setting, with a line for each choice of the rest."""
+    setting = next(iter(summary.vary))
+    measure = summary.main_measure
+    lines = _group_into_lines(summary.samples, setting)
+    labels = list(lines)
+    if measure is EVALUATIONS:
+        labels.append("the budget: unsolved")
     figure = new_figure(6.8 + names_width(labels), max(4.6, legend_height(labels)))
     axes = figure.subplots()
-    places = _set_axis(axes, values)
-    styles = arm_styles([arms[0] for arms in lines.values()])
-    sloping = sum(setting in settings_in(arms[0].variant) for arms in lines.values())
-    for number, ((name, arms), style) in enumerate(zip(lines.items(), styles)):
-        if setting not in settings_in(arms[0].variant):  # it does not use the setting
-            low, middle, high = _estimate(summary, arms[0])
-            axes.axhline(middle, color=style["color"], ls="--", label=name)
-            axes.axhspan(low, high, color=style["color"], alpha=0.15, lw=0)
-            continue
-        x, low, middle, high = np.transpose(
-            sorted((places[settings_in(a.variant)[setting]], *_estimate(summary, a)) for a in arms)
-        )
-        axes.update_datalim(np.c_[[*x, *x], [*low, *high]])
-        shift = _APART * (min(number, sloping - 1) - (sloping - 1) / 2)
-        aside = offset_copy(axes.transData, figure, shift, 0, "points")
-        marker = _MARKERS[number % len(_MARKERS)]
-        axes.plot(x, middle, marker=marker, label=name, transform=aside, **style)
-        axes.vlines(x, low, high, color=style["color"], transform=aside)
+
+    _draw_lines(figure, axes, summary, setting, lines)
     if measure is EVALUATIONS:
         axes.axhline(summary.budget, color="black", ls=":", lw=1)
-    if measure is SOLVED or measure.name == "coverage":
+    if measure.name in ("solved", "coverage"):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.margins(x=0.08)
     axes.autoscale_view()
-    runs = len(summary.samples[0].runs)
-    shown = "share and 95% interval" if measure is SOLVED else f"median and {interval_name(runs)}"
-    methods = listed(list(dict.fromkeys(arm.method for arm in contenders(summary.samples))))
-    each = f"{counted(runs, 'run')} of {counted(summary.budget, 'evaluation')}"
-    title = f"{summary.task.name}, {methods}\n{shown}, from {each}"
-    axes.set_title(caption(title, 70), fontsize=11)
-    axes.set(xlabel=plain(setting), ylabel=caption(summary.label(measure), 40))
+    axes.set_title(caption(_format_title(summary), width=70), fontsize=11)
+    axes.set(xlabel=plain(setting), ylabel=caption(summary.axis_label(measure.name), width=40))
     axes.grid(axis="y", alpha=0.25)
-    legend_beside(axes, axes.lines, labels)
+    add_legend_beside(axes, labels)
     return figure
 
 
-def _set_axis(axes: Axes, values: list[str]) -> dict[str, float]:
-    """Numbers go on a scale, which is logarithmic if they span a wide range. Words go in turn."""
-    places = [float(place) for place in range(len(values))]
-    with suppress(ValueError):
+def _group_into_lines(samples: list[Sample], setting: str) -> Lines:
+    """Group the arms that differ only in this setting, under the rest of their name."""
+    lines: Lines = {}
+    for sample in samples:
+        value = parse_variant(sample.variant).get(setting)
+        rest_of_name = sample.name.replace(f"{setting}={value}", "", 1).strip("/ ")
+        label = rest_of_name or sample.method
+        lines.setdefault(label, []).append(sample)
+    return lines
+
+
+def _draw_lines(figure: Figure, axes: Axes, summary: Summary, setting: str, lines: Lines) -> None:
+    """Draw each line with a bar for each interval. An arm that ignores the setting is a band."""
+    x_by_value = _set_up_x_axis(axes, summary.vary[setting])
+    first_arms = [arms[0] for arms in lines.values()]
+    styles = arm_styles(first_arms)
+    sloping = [arm for arm in first_arms if setting in parse_variant(arm.variant)]
+    last_slot = len(sloping) - 1
+    for index, (label, arms) in enumerate(lines.items()):
+        style = styles[index]
+        if arms[0] not in sloping:
+            low, middle, high = _estimate(summary, arms[0])
+            axes.axhline(middle, color=style["color"], ls="--", label=label)
+            axes.axhspan(low, high, color=style["color"], alpha=0.15, lw=0)
+            continue
+
+        points = []
+        for arm in arms:
+            x = x_by_value[parse_variant(arm.variant)[setting]]
+            low, middle, high = _estimate(summary, arm)
+            points.append((x, low, middle, high))
+            # The axes do not fit their limits to lines that are shifted, as below.
+            axes.update_datalim([(x, low), (x, high)])
+        xs, lows, middles, highs = np.transpose(sorted(points))
+
+        slot = min(index, last_slot)
+        shift = _BAR_GAP * (slot - last_slot / 2)  # the slots are centred on the true x
+        shifted = offset_copy(axes.transData, figure, x=shift, units="points")
+        marker = _MARKERS[index % len(_MARKERS)]
+        axes.plot(xs, middles, marker=marker, label=label, transform=shifted, **style)
+        axes.vlines(xs, lows, highs, color=style["color"], transform=shifted)
+
+
+def _set_up_x_axis(axes: Axes, values: list[str]) -> dict[str, float]:
+    """Put a tick on the x axis for each value of the setting, and return each value's x.
+
+    Numbers go on a scale, which is logarithmic if they span a wide range. Words are evenly spaced.
+    """
+    positions = [float(index) for index in range(len(values))]
+    try:
         numbers = [float(value) for value in values]
-        places = numbers if np.isfinite(numbers).all() else places
-        axes.set_xscale("log" if 0 < 10 * min(places) <= max(places) else "linear")
-    axes.set_xticks(places, [caption(value, max(8, 64 // len(values))) for value in values])
+    except ValueError:
+        pass  # they are words
+    else:
+        if np.isfinite(numbers).all():
+            positions = numbers
+        is_wide = min(positions) > 0 and max(positions) >= _LOG_RATIO * min(positions)
+        axes.set_xscale("log" if is_wide else "linear")
+    width = max(8, _CHARACTERS_ACROSS // len(values))
+    axes.set_xticks(positions, [caption(value, width) for value in values])
     axes.xaxis.set_minor_locator(NullLocator())
-    return dict(zip(values, places))
+    return dict(zip(values, positions))
 
 
 def _estimate(summary: Summary, sample: Sample) -> tuple[float, float, float]:
-    """The low end, the middle and the high end, in the measure's own units."""
-    if summary.deciding is SOLVED:
+    """Return (low, middle, high): the arm's median or share solved, inside its interval."""
+    if summary.main_measure is SOLVED:
+        solved = len(sample.solved)
         runs = len(sample.runs)
-        low, high = solved_interval(len(sample.solved), runs)
-        return low, len(sample.solved) / runs, high
-    values = summary.values(sample)
-    return median_interval(values) if len(values) else (np.nan, np.nan, np.nan)
+        low, high = solved_interval(solved, runs)
+        return low, solved / runs, high
+    values = summary.plotted_values(sample)
+    if not len(values):
+        return np.nan, np.nan, np.nan
+    return median_interval(values)
+
+
+def _format_title(summary: Summary) -> str:
+    runs = len(summary.samples[0].runs)
+    methods = without_repeats(arm.method for arm in contenders(summary.samples))
+    if summary.main_measure is SOLVED:
+        shown = "share and 95% interval"
+    else:
+        shown = f"median and {interval_name(runs)}"
+    source = f"{counted(runs, 'run')} of {counted(summary.budget, 'evaluation')}"
+    return f"{summary.task.name}, {listed(methods)}\n{shown}, from {source}"

@@ -1,191 +1,323 @@
-"""What a comparison shows, in a few plain sentences. It claims only what a corrected test does."""
+"""The verdict: what a comparison shows, in a few sentences.
+
+First the runs and their tests are read into Findings. Then each Finding fills in one whole
+sentence from `Kind`. An arm is said to beat another only if a corrected test shows it.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from typing import NamedTuple
 
 from neat_novelty.base.text import counted, listed
 from neat_novelty.comparison import stats
-from neat_novelty.comparison.measures import EVALUATIONS, SOLVED, Measure, own_figures
-from neat_novelty.comparison.pairs import contenders, too_few_runs, with_controls
-from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.arms import without_repeats
+from neat_novelty.comparison.measures import (
+    EVALUATIONS,
+    MOST_LISTED,
+    SOLVED,
+    Measure,
+    Sample,
+    champion_figure_names,
+)
+from neat_novelty.comparison.pairs import contenders, is_control, match_controls, too_few_runs
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.scoring.choice import methods_of
 
-_MOST_SENTENCES, _MOST_WORDS, _MOST_NAMES = 5, 150, 3
-_MOST_RUNS = 500  # a lead that would take more runs than this to settle is not called one
-_SLIGHT = 0.25  # nor is one with a higher uncorrected p, as any lead by a single solved run has
-_CONTROL = "random selection"
+_MOST_SENTENCES = 5
+_MOST_WORDS = 150
+# A lead that is not clear is mentioned only within both of these limits.
+_MOST_RUNS_TO_SETTLE = 500
+_HIGHEST_UNCORRECTED_P = 0.25  # any lead by a single solved run has a higher one
 
 
-def verdict(summary: Summary) -> list[str]:
-    return shortened([*_about_the_task(summary), *findings(summary), *_advice(summary)])
+class Kind(Enum):
+    """Each kind of finding has one sentence, whose blanks `format_finding` fills in."""
+
+    # A corrected test shows each of these.
+    BETTER_AT_SOLVING = "{arms} did better at solving the task than {others}{evidence}."
+    SOLVED_MORE = "{arms} solved more runs than {others}{evidence}."
+    SOLVED_SOONER = "{arms} found solutions sooner than {others}{evidence}."
+    HIGHER = "{arms} reached a higher {measure} than {others}{evidence}."
+    SMALLER = "{arms} reached a smaller {measure} than {others}{evidence}."
+
+    # The tests leave these open.
+    UNCLEAR_LEAD = (
+        "In {measure}, {arms} is ahead of {others}{evidence}, but not clearly: about {runs} each "
+        "would settle a real gap of that size."
+    )
+    NO_CLEAR_DIFFERENCE = "In {measure}, {arms} is not clearly different from {others}."
+    MAY_NOT_BEAT_RANDOM = "It remains open whether {arms} can beat random selection in {measure}."
+
+    # These are warnings and advice.
+    ONLY_ARM = "Only {arms} ran, so there is nothing to compare it with."
+    TOO_FEW_RUNS = "{text}"  # worded by `too_few_runs`, as it is also printed before the runs
+    NO_CONTROL = "Random selection was not run, so nothing here shows that selection helped."
+    ENDED_EARLY = "{runs} ended early, unsolved."
+    CANNOT_JUDGE = "These runs cannot be judged by {text}, so the test of {measure} decides."
+    NONE_SOLVED = "No run solved the task, so the {measure} decides."
+    MAYBE_SELF_PLAY = (
+        "If this is self-play, each run met other rivals, and the objective cannot rank the "
+        "arms: ignore what follows, and compare by {text}."
+    )
+    TOO_EASY = (
+        "The first generation solved {runs} of {total_runs}, before any selection: the task is "
+        "too easy to say much about selection."
+    )
+    TRY_BLEND = "Novelty alone ignores the objective, so try the method blend, which uses both."
 
 
-def shortened(sentences: Iterable[str]) -> list[str]:
-    """They come with the most important first. The tables hold all the rest."""
-    kept: list[str] = []
-    for sentence in sentences:
-        if len(kept) < _MOST_SENTENCES and len(" ".join([*kept, sentence]).split()) <= _MOST_WORDS:
-            kept.append(sentence)
-    return kept
+class Finding(NamedTuple):
+    """A Finding is one thing that the verdict says, before it is put into words."""
+
+    kind: Kind
+    measure: Measure
+    arms: Sequence[Sample] = ()  # the arms that it is about; in a lead, the leaders
+    others: Sequence[Sample] = ()  # the arms that they are set against
+    runs: int = 0  # a number of runs, if the sentence has one
+    text: str = ""
 
 
-def findings(summary: Summary) -> Iterator[str]:
-    """What the main tests show and leave open, and then what the others add."""
-    samples, (main, *secondary) = summary.samples, summary.measures
-    if len(samples) == 1:
-        yield f"Only {samples[0].name} ran, so there is nothing to compare it with."
-        return
-    if hopeless := too_few_runs(samples, len(samples[0].runs)):
-        yield hopeless
-    else:
-        yield from _claims(summary, main)
-        yield from _open_questions(summary, main)
-    if all(sample.method != "random" for sample in samples):
-        yield "Random selection was not run, so nothing here shows that selection helped."
-    if early := [run for sample in samples for run in sample.runs if run.note and not run.solved]:
-        yield f"{counted(len(early), 'run')} ended early, unsolved."
-    for measure in secondary:
-        yield from _claims(summary, measure)
+def all_findings(summary: Summary) -> list[Finding]:
+    """Return everything that the verdict could say, with the most important first."""
+    return [*_task_warnings(summary), *arm_findings(summary), *_advice(summary)]
 
 
-def _about_the_task(summary: Summary) -> Iterator[str]:
-    runs = [run for sample in summary.samples for run in sample.runs]
-    main = summary.deciding
-    if summary.by and main.name != summary.by:
-        yield f"These runs cannot be judged by {summary.by}, so the test of {main.name} decides."
-    elif summary.has_goal and not (summary.by or summary.by_solutions):
-        yield f"No run solved the task, so the {summary.task.objective_name} decides."
+def _task_warnings(summary: Summary) -> Iterator[Finding]:
+    """Yield the warnings about the task that a reader needs before any result."""
+    runs = summary.all_runs
+    measure = summary.main_measure
+    if summary.by and measure.name != summary.by:
+        yield Finding(Kind.CANNOT_JUDGE, measure, text=summary.by)
+    if not summary.by and summary.has_goal and not summary.has_solutions:
+        yield Finding(Kind.NONE_SOLVED, measure)
+
     noisy = any(run.noisy for run in runs)
-    if main.name == "objective" and summary.task.may_be_self_play and noisy:
-        figure = next(iter(own_figures(runs[0])), "a figure from Task's measure")
-        yield (
-            "If this is self-play, each run met other rivals, and the objective cannot rank the "
-            f"arms: ignore what follows, and compare by {figure}."
-        )
-    if 2 * (at_once := sum(sample.solved_at_once for sample in summary.samples)) >= len(runs):
-        yield (
-            f"{at_once} of the {counted(len(runs), 'run')} {'was' if at_once == 1 else 'were'} "
-            "solved in the first generation, before any selection: the task is too easy to say "
-            "much about selection."
-        )
+    if measure.name == "objective" and summary.task.may_be_self_play and noisy:
+        alternatives = champion_figure_names(runs[0]) or ["a figure from Task's measure"]
+        yield Finding(Kind.MAYBE_SELF_PLAY, measure, text=alternatives[0])
+
+    solved_at_once = sum(sample.solved_at_once for sample in summary.samples)
+    if solved_at_once >= len(runs) / 2:
+        yield Finding(Kind.TOO_EASY, measure, runs=solved_at_once)
 
 
-def _beats(summary: Summary, measure: Measure, one: Sample | None, other: Sample | None) -> bool:
-    names = (measure.name, one and one.name, other and other.name)
-    return any(d.clear and (d.measure, d.leader, d.trailer) == names for d in summary.differences)
+def arm_findings(summary: Summary) -> Iterator[Finding]:
+    """Yield what the main tests show and leave open, and then what the secondary tests add."""
+    samples = summary.samples
+    main_measure, *secondary_measures = summary.measures
+    if len(samples) == 1:
+        yield Finding(Kind.ONLY_ARM, main_measure, samples)
+        return
+
+    warning = too_few_runs(samples, len(samples[0].runs))
+    if warning:
+        yield Finding(Kind.TOO_FEW_RUNS, main_measure, text=warning)
+    else:
+        yield from _clear_leads(summary, main_measure)
+        yield from _open_questions(summary)
+
+    if not any(is_control(sample) for sample in samples):
+        yield Finding(Kind.NO_CONTROL, main_measure)
+    ended_early = [run for run in summary.all_runs if run.note and not run.solved]
+    if ended_early:
+        yield Finding(Kind.ENDED_EARLY, main_measure, runs=len(ended_early))
+    for measure in secondary_measures:
+        yield from _clear_leads(summary, measure)
 
 
-def _claims(summary: Summary, measure: Measure) -> Iterator[str]:
-    """Which arms clearly beat their control, which the best beats, and which the control beats."""
-    arms, best, main = contenders(summary.samples), summary.best(measure), summary.deciding
-
-    def news(one: Sample | None, other: Sample | None) -> bool:
-        """To have led at solving the task has said it already."""
-        implied = measure is SOLVED or (measure.name == "objective" and not summary.keep_going)
-        said = implied and main is EVALUATIONS and _beats(summary, main, one, other)
-        return _beats(summary, measure, one, other) and not said
-
-    controls = dict(with_controls(summary.samples))
-    winners = [arm for arm in controls if news(arm, controls[arm])]
-    beaten = [arm for arm in arms if news(best, arm)]
-    if winners == [best]:
-        beaten.append(controls[best])
-    elif winners:
-        yield _claim(summary, measure, [(arm, controls[arm]) for arm in winners])
-    if beaten:
-        yield _claim(summary, measure, [(best, arm) for arm in beaten])
-    if losers := [arm for arm in controls if news(controls[arm], arm)]:
-        yield _claim(summary, measure, [(controls[arm], arm) for arm in losers])
+def _beats(summary: Summary, measure: Measure, leader: Sample, trailer: Sample) -> bool:
+    """Return whether a corrected test shows that `leader` is ahead of `trailer` in the measure."""
+    for test in summary.differences:
+        if (test.measure, test.leader, test.trailer) == (measure.name, leader.name, trailer.name):
+            return test.clear
+    return False
 
 
-def _claim(summary: Summary, measure: Measure, pairs: list[tuple[Sample, Sample]]) -> str:
-    did = measure.did
+def _is_new_lead(summary: Summary, measure: Measure, leader: Sample, trailer: Sample) -> bool:
+    """Return whether a lead is clear, and does more than repeat a lead at solving the task."""
+    # If runs stop at a solution, an arm that solves more often also has a higher objective.
+    follows_solving = measure is SOLVED or (measure.name == "objective" and not summary.keep_going)
+    repeats_main_test = follows_solving and summary.main_measure is EVALUATIONS
+    if repeats_main_test and _beats(summary, EVALUATIONS, leader, trailer):
+        return False
+    return _beats(summary, measure, leader, trailer)
+
+
+def _clear_leads(summary: Summary, measure: Measure) -> Iterator[Finding]:
+    """Yield which arms beat their control, which the best arm beats, and which a control beats."""
+    best = summary.best(measure)
+    # Each of these lists holds (leader, trailer) pairs.
+    over_control = []
+    by_control = []
+    by_best = []
+    for arm, control in match_controls(summary.samples):
+        if _is_new_lead(summary, measure, arm, control):
+            over_control.append((arm, control))
+        if _is_new_lead(summary, measure, control, arm):
+            by_control.append((control, arm))
+    for arm in contenders(summary.samples):
+        if _is_new_lead(summary, measure, best, arm):
+            by_best.append((best, arm))
+
+    # If only the best arm beat its control, one sentence can hold all its leads.
+    if [arm for arm, _ in over_control] == [best]:
+        by_best.append(over_control.pop())
+    for pairs in over_control, by_best, by_control:
+        if pairs:
+            leaders = without_repeats(leader for leader, _ in pairs)
+            trailers = without_repeats(trailer for _, trailer in pairs)
+            yield Finding(_kind_of_lead(summary, measure, pairs), measure, leaders, trailers)
+
+
+def _kind_of_lead(summary: Summary, measure: Measure, pairs: list[tuple[Sample, Sample]]) -> Kind:
+    """Choose the most exact claim that is true of every (leader, trailer) pair."""
+    if measure is SOLVED:
+        return Kind.SOLVED_MORE
+    if measure.name == "size":
+        return Kind.SMALLER
+    if measure is not EVALUATIONS:
+        return Kind.HIGHER
     # A lead in evaluations may come from solving more often or sooner. Say which, if we know.
-    if measure is EVALUATIONS and all(_beats(summary, SOLVED, *pair) for pair in pairs):
-        did = SOLVED.did
-    elif measure is EVALUATIONS and all(len(a.solved) <= len(b.solved) for a, b in pairs):
-        did = "found solutions sooner"
-    leaders, trailers = (list(dict.fromkeys(side)) for side in zip(*pairs))
-    who, figures = _names(summary, leaders), _figures(measure, leaders, trailers)
-    whom = _names(summary, trailers, other=leaders[0].method != "random")
-    who = who if len(leaders) <= _MOST_NAMES else who[0].upper() + who[1:]
-    # Each arm met only its own control, which a list of names and figures would not show.
-    if len(trailers) > 1 and all(arm.method == "random" for arm in trailers):
-        whom, figures = f"{_CONTROL} with the same settings", ""
-    elif len(leaders) > 1 and all(arm.method == "random" for arm in leaders):
-        who, figures = f"With the same settings, {_CONTROL}", ""
-    return f"{who} {did} than {whom}{figures}."
+    if all(_beats(summary, SOLVED, leader, trailer) for leader, trailer in pairs):
+        return Kind.SOLVED_MORE
+    if all(len(leader.solved) <= len(trailer.solved) for leader, trailer in pairs):
+        return Kind.SOLVED_SOONER
+    return Kind.BETTER_AT_SOLVING
 
 
-def _open_questions(summary: Summary, measure: Measure) -> Iterator[str]:
-    """The arms that the best does not clearly lead, and those that are level with their control."""
-    arms, best = contenders(summary.samples), summary.best(measure)
+def _open_questions(summary: Summary) -> Iterator[Finding]:
+    """Yield the arms that the main tests cannot tell from the best arm, or from their control."""
+    measure = summary.main_measure
+    best = summary.best(measure)
+    controls = dict(match_controls(summary.samples))
+    like_control = [arm for arm in controls if _is_undecided(summary, arm, controls[arm])]
+    rivals = [arm for arm in contenders(summary.samples) if arm is not best]
+    like_best = [arm for arm in rivals if _is_undecided(summary, best, arm)]
+    if not like_best and like_control == [best]:
+        # The only open gap is between the best arm and its control, so put a number on that one.
+        like_best = [controls[best]]
+        like_control = []
 
-    def undecided(a: Sample, b: Sample | None) -> bool:
-        deciding = [measure, SOLVED] if measure is EVALUATIONS else [measure]
-        return not any(_beats(summary, m, a, b) or _beats(summary, m, b, a) for m in deciding)
-
-    controls = dict(with_controls(summary.samples))
-    doubtful = [arm for arm in controls if undecided(arm, controls[arm])]
-    level = [arm for arm in arms if arm is not best and undecided(best, arm)]
-    if not level and doubtful == [best]:  # then that gap is the one to put a number on
-        level, doubtful = [controls[best]], []
-    needed = {arm: _runs_needed(summary, measure, best, arm) for arm in level}
-    start = f"{measure.scope}, {best.name} is"
-    if behind := [arm for arm in level if needed[arm] <= _MOST_RUNS]:
-        runs = _rounded(max(needed[arm] for arm in behind))
-        yield (
-            f"{start} ahead of {_names(summary, behind, other=True)}"
-            f"{_figures(measure, [best], behind)}, but not clearly: about {runs} "
-            "runs each would settle a real gap of that size."
-        )
-    if close := [arm for arm in level if arm not in behind]:
-        yield f"{start} not clearly different from {_names(summary, close, 'or', other=True)}."
-    if doubtful:
-        who, scope = _names(summary, doubtful, "or"), measure.scope[0].lower() + measure.scope[1:]
-        yield f"It remains open whether {who} can beat {_CONTROL} {scope}."
+    runs_to_settle = {arm: _runs_to_settle(summary, best, arm) for arm in like_best}
+    behind = [arm for arm in like_best if runs_to_settle[arm] <= _MOST_RUNS_TO_SETTLE]
+    close = [arm for arm in like_best if arm not in behind]
+    if behind:
+        runs = max(runs_to_settle[arm] for arm in behind)
+        yield Finding(Kind.UNCLEAR_LEAD, measure, [best], behind, _round_up(runs))
+    if close:
+        yield Finding(Kind.NO_CLEAR_DIFFERENCE, measure, [best], close)
+    if like_control:
+        yield Finding(Kind.MAY_NOT_BEAT_RANDOM, measure, like_control)
 
 
-def _runs_needed(summary: Summary, measure: Measure, one: Sample, other: Sample) -> float:
-    """To make the lead of `one` clear, or infinity if it has none to speak of."""
-    for d in summary.differences:
-        if d.main and (d.leader, d.trailer) == (one.name, other.name) and d.p <= _SLIGHT:
-            runs = stats.runs_needed(measure.values(one), measure.values(other), d.level)
-            return max(runs, len(one.runs) + 1)
+def _is_undecided(summary: Summary, first: Sample, second: Sample) -> bool:
+    """Return whether neither arm clearly beats the other in the main measure."""
+    measures = [summary.main_measure]
+    if summary.main_measure is EVALUATIONS:
+        measures.append(SOLVED)  # to solve clearly more runs also settles the matter
+    for measure in measures:
+        if _beats(summary, measure, first, second) or _beats(summary, measure, second, first):
+            return False
+    return True
+
+
+def _runs_to_settle(summary: Summary, leader: Sample, trailer: Sample) -> float:
+    """Estimate the runs each that would make a lead clear, or infinity if the lead is slight."""
+    measure = summary.main_measure
+    for test in summary.differences:
+        is_this_lead = test.main and (test.leader, test.trailer) == (leader.name, trailer.name)
+        if is_this_lead and test.p <= _HIGHEST_UNCORRECTED_P:
+            runs = stats.runs_needed(measure.values(leader), measure.values(trailer), test.level)
+            return max(runs, len(leader.runs) + 1)  # the present runs were not enough
     return math.inf
 
 
-def _advice(summary: Summary) -> Iterator[str]:
-    main, samples = summary.deciding, summary.samples
-    if summary.by or "blend" not in methods_of(summary.task).keys() - {s.method for s in samples}:
+def _round_up(runs: float) -> int:
+    """Round an estimate up, so that it looks no more exact than it is."""
+    if runs <= 10:
+        step = 1
+    elif runs <= 50:
+        step = 5
+    elif runs <= 100:
+        step = 10
+    else:
+        step = 50
+    return math.ceil(runs / step) * step
+
+
+def _advice(summary: Summary) -> Iterator[Finding]:
+    """Suggest the method blend, if the task offers it, it was not run, and novelty fell behind."""
+    was_run = any(sample.method == "blend" for sample in summary.samples)
+    if summary.by or was_run or "blend" not in methods_of(summary.task):
         return
-    novel, best = [s for s in samples if s.method == "novelty"], summary.best(main)
-    if any(_beats(summary, main, s, n) for s in samples if s not in novel for n in novel) or any(
-        best.method == "objective" and _runs_needed(summary, main, best, n) <= _MOST_RUNS
-        for n in novel
-    ):
-        yield "Novelty alone ignores the objective, so try the method blend, which uses both."
+    novelty_arms = [sample for sample in summary.samples if sample.method == "novelty"]
+    if any(_falls_behind(summary, arm) for arm in novelty_arms):
+        yield Finding(Kind.TRY_BLEND, summary.main_measure)
 
 
-def _rounded(runs: float) -> int:
-    """Up, and no more exact than a guess should look."""
-    step = 1 if runs <= 10 else 5 if runs <= 50 else 10 if runs <= 100 else 50
-    return int(-(-runs // step) * step)
+def _falls_behind(summary: Summary, arm: Sample) -> bool:
+    """Return whether another method clearly beats the arm, or the objective leads it unclearly."""
+    measure = summary.main_measure
+    for other in summary.samples:
+        if other.method != arm.method and _beats(summary, measure, other, arm):
+            return True
+    best = summary.best(measure)
+    if best.method != "objective":
+        return False
+    return _runs_to_settle(summary, best, arm) <= _MOST_RUNS_TO_SETTLE
 
 
-def _names(summary: Summary, arms: Sequence[Sample], last: str = "and", other: bool = False) -> str:
-    """A few by name, and many by their number among all the arms, or among the `other` ones."""
-    if len(arms) <= _MOST_NAMES:
-        return listed([arm.name for arm in arms], last)
-    selective = [arm for arm in arms if arm.method != "random"]
-    total = len(contenders(summary.samples)) - other
-    every = "any of the" if last == "or" else "all"
-    share = f"{len(selective)} of the" if len(selective) < total else every
-    some = [f"{share} {total} {'other ' * other}arms"] * bool(selective)
-    return listed(some + [_CONTROL] * (len(selective) < len(arms)), last)
+def format_verdict(summary: Summary, findings: Iterable[Finding]) -> list[str]:
+    """Return a sentence for each of the first findings that fit. The tables hold all the rest."""
+    sentences: list[str] = []
+    words_left = _MOST_WORDS
+    for finding in findings:
+        sentence = format_finding(summary, finding)
+        words = len(sentence.split())
+        if len(sentences) < _MOST_SENTENCES and words <= words_left:
+            sentences.append(sentence)
+            words_left -= words
+    return sentences
 
 
-def _figures(measure: Measure, leaders: Sequence[Sample], trailers: Sequence[Sample]) -> str:
-    figures = measure.figures(leaders, trailers)
-    return f" ({figures})" if figures else ""
+def format_finding(summary: Summary, finding: Finding) -> str:
+    """Fill in the blanks of the finding's sentence."""
+    return finding.kind.value.format(
+        measure=finding.measure.words,
+        arms=_format_names(summary, finding.arms),
+        others=_format_names(summary, finding.others),
+        evidence=_format_evidence(summary, finding),
+        runs=counted(finding.runs, "run"),
+        total_runs=len(summary.all_runs),
+        text=finding.text,
+    )
+
+
+def _format_names(summary: Summary, arms: Sequence[Sample]) -> str:
+    """Name a few arms, or count many, as in "5 of the 12 arms and random selection"."""
+    if not arms:
+        return ""
+    if _are_several_controls(summary, arms):
+        return "random selection with the same settings"
+    if len(arms) <= MOST_LISTED:
+        return listed([arm.name for arm in arms])
+    all_contenders = contenders(summary.samples)
+    count = sum(arm in all_contenders for arm in arms)
+    share = f"{count} of the {len(all_contenders)} arms"
+    return share if count == len(arms) else f"{share} and random selection"
+
+
+def _format_evidence(summary: Summary, finding: Finding) -> str:
+    """Return the scores of the two sides, in brackets, or "" if they would not help."""
+    if not finding.others:
+        return ""
+    # Each arm met only its own control, which two lists of scores would not show.
+    if any(_are_several_controls(summary, side) for side in (finding.arms, finding.others)):
+        return ""
+    gap = finding.measure.format_gap(finding.arms, finding.others)
+    return f" ({gap})" if gap else ""
+
+
+def _are_several_controls(summary: Summary, arms: Sequence[Sample]) -> bool:
+    return len(arms) > 1 and set(arms).isdisjoint(contenders(summary.samples))

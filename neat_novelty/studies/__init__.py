@@ -15,27 +15,30 @@ from neat_novelty.errors import FileError, unknown
 from neat_novelty.runner.loop import Observer
 from neat_novelty.studies.evolvability_probe import EvolvabilityProbe
 
-STUDIES = {"scaling": "Scaling", "evolvability": "Evolvability"}  # each module's own Comparison
+# Each study's module in this package, and the name of the subclass of Comparison that it holds.
+STUDIES = {"scaling": "Scaling", "evolvability": "Evolvability"}
 PROBES = {"evolvability": EvolvabilityProbe}  # each is made from its settings
 
 
 def probes_of(plan: Plan) -> list[Observer]:
-    """What measures a run as it goes, if its plan names anything."""
+    """Make the probe that the plan names, which will measure the run as it goes, if it names one."""
+    if not plan.probe:
+        return []
+    # The plan may have come from a file, so check the shape of what it holds.
     match plan.probe:
         case {"name": str(name), "settings": dict(settings)} if name in PROBES:
             return [PROBES[name](settings)]
-    if plan.probe:
-        raise FileError("the plan names a probe that this version lacks. Use the one that made it.")
-    return []
+    raise FileError("the plan names a probe that this version lacks. Use the one that made it.")
 
 
 def as_study(comparison: Comparison) -> Comparison:
-    """The comparison as the study that its design names, if it names one."""
+    """Convert the comparison to the study that its design names, if it names one."""
     name = comparison.design.study
     if not name:
         return comparison
     if name not in STUDIES:
         raise unknown("study", name, STUDIES)
     require_extra("experiments", name)
-    study = getattr(import_module(f"{__name__}.{name}"), STUDIES[name])
-    return study(comparison.samples, comparison.design, comparison.folder)
+    module = import_module(f"{__name__}.{name}")  # only now, as a study imports SciPy
+    study_class = getattr(module, STUDIES[name])
+    return study_class(comparison.samples, comparison.design, comparison.folder)

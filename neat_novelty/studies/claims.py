@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,27 +12,54 @@ from tqdm import tqdm
 from neat_novelty.base.text import number, p_value
 from neat_novelty.comparison import Comparison, load_comparison, stats, tables
 from neat_novelty.comparison.folder import is_comparison
-from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.measures import Sample
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.errors import InputError
 from neat_novelty.result import Result
-from neat_novelty.studies.offspring import Offspring, like_offspring, trace
+from neat_novelty.studies.offspring import Offspring, breed_matched_offspring, repeat_run
 
 MUCH_WORSE = 0.5  # of the parent's distance
 _COMMAND = "compare quadruped --encodings hyperneat,ft-neat --methods objective"
 
-Evidence = tuple[Result, Offspring]  # of one run
+
+class Evidence(NamedTuple):
+    """The Evidence from one run is its result, and the children that were bred from it."""
+
+    run: Result
+    offspring: Offspring
 
 
-class Measure(NamedTuple):
-    claim: int
+class ClaimMeasure(NamedTuple):
+    """A ClaimMeasure is one number for each run, by which a claim is tested."""
+
+    claim: int  # a key of CLAIMS
     name: str
-    of: Callable[[Result, Offspring], Sequence[float] | np.ndarray]  # a run's value is their mean
-    higher: bool = True  # under HyperNEAT, if the claim is right
+    observe: Callable[[Evidence], Sequence[float] | np.ndarray]  # a run's value is their mean
+    claimed_higher: bool = True  # whether the claim is that HyperNEAT's values are higher
 
     def values(self, arm: Sequence[Evidence]) -> np.ndarray:
-        """One for each run that has any."""
-        return np.array([np.mean(found) for run in arm if len(found := self.of(*run))])
+        """Return the mean observation of each of the arm's runs that has any."""
+        means = []
+        for evidence in arm:
+            observations = self.observe(evidence)
+            if len(observations):
+                means.append(np.mean(observations))
+        return np.array(means)
+
+
+def _better_mutants(evidence: Evidence) -> np.ndarray:
+    """Return 100 for each mutant that beat its parent and 0 for the rest, to average to a %."""
+    return np.where(evidence.offspring.mutant_ratios > 1, 100, 0)
+
+
+def _much_worse_mutants(evidence: Evidence) -> np.ndarray:
+    """Return 100 for each mutant that did much worse than its parent, and 0 for the rest."""
+    return np.where(evidence.offspring.mutant_ratios < MUCH_WORSE, 100, 0)
+
+
+def _crossover_gaps(evidence: Evidence) -> np.ndarray:
+    """Return by what percentage each child's distance differs from the mean of its parents'."""
+    return 100 * np.abs(evidence.offspring.crossover_ratios - 1)
 
 
 CLAIMS = {
@@ -41,82 +69,98 @@ CLAIMS = {
     4: "Its crossover children are more like their parents",
 }
 MEASURES = (
-    Measure(1, "distance (m)", lambda run, _: [run.objective]),
-    Measure(2, "leg likeness", lambda run, _: [run.figures["leg_likeness"]]),
-    Measure(2, "repetition", lambda run, _: [run.figures["repetition"]]),
-    Measure(3, "mutants that beat the parent (%)", lambda _, b: 100 * (b.mutant_ratios > 1)),
-    Measure(
-        3, "mutants under half the parent (%)", lambda _, b: 100 * (b.mutant_ratios < MUCH_WORSE)
-    ),
-    Measure(
-        4,
-        "child's gap from its parents (%)",
-        lambda _, b: 100 * np.abs(b.cross_ratios - 1),
-        higher=False,
-    ),
+    ClaimMeasure(1, "distance (m)", lambda evidence: [evidence.run.objective]),
+    ClaimMeasure(2, "leg likeness", lambda evidence: [evidence.run.figures["leg_likeness"]]),
+    ClaimMeasure(2, "repetition", lambda evidence: [evidence.run.figures["repetition"]]),
+    ClaimMeasure(3, "mutants that beat the parent (%)", _better_mutants),
+    ClaimMeasure(3, "mutants under half the parent (%)", _much_worse_mutants),
+    ClaimMeasure(4, "child's gap from its parents (%)", _crossover_gaps, claimed_higher=False),
 )
-_PARENTS = Measure(3, "the mutants' parents (m)", lambda _, b: b.mutations[:, 0])
+# This one is not tested. It shows that the two arms' parents were of like quality.
+_PARENTS = ClaimMeasure(
+    3, "the mutants' parents (m)", lambda evidence: evidence.offspring.mutant_parents
+)
 
 
 class Finding(NamedTuple):
-    measure: Measure
-    values: list[np.ndarray]  # for HyperNEAT and for the control, a value a run
-    p: float  # after Holm's correction
-    effect: float  # the chance that a hyperneat run has the higher value
+    """A Finding is the outcome of testing HyperNEAT against one control in one measure."""
+
+    measure: ClaimMeasure
+    values: list[np.ndarray]  # HyperNEAT's and then the control's, with a value for each run
+    corrected_p: float  # after Holm's correction
+    effect: float  # the chance that a run of HyperNEAT has the higher value
 
     @property
     def verdict(self) -> str:
-        if not all(map(len, self.values)):
+        if any(len(arm_values) == 0 for arm_values in self.values):
             return "no parents of like quality"
-        if self.p >= stats.LEVEL:
+        if self.corrected_p >= stats.LEVEL:
             return "no clear difference"
-        return "as claimed" if (self.effect > 0.5) == self.measure.higher else "the opposite"
+        is_higher = self.effect > 0.5
+        return "as claimed" if is_higher == self.measure.claimed_higher else "the opposite"
 
 
-def judge(arms: Sequence[Sequence[Evidence]]) -> list[Finding]:
+def judge(hyperneat: Sequence[Evidence], control: Sequence[Evidence]) -> list[Finding]:
     """Test each measure. A run gives one value, as the children of one run are not independent."""
-    values = [[measure.values(arm) for arm in arms] for measure in MEASURES]
-    tests = (stats.mann_whitney(*pair) if all(map(len, pair)) else (1.0, 0.5) for pair in values)
-    ps, effects = zip(*tests)
-    return list(map(Finding, MEASURES, values, stats.holm(ps), effects))
+    findings = []
+    p_values = []
+    for measure in MEASURES:
+        hyperneat_values = measure.values(hyperneat)
+        control_values = measure.values(control)
+        p, effect = stats.mann_whitney(hyperneat_values, control_values)
+        p_values.append(p)
+        # The corrected p can be filled in only once every test has been made.
+        findings.append(Finding(measure, [hyperneat_values, control_values], np.nan, effect))
+    return [finding._replace(corrected_p=p) for finding, p in zip(findings, stats.holm(p_values))]
 
 
-class Contest(NamedTuple):
-    """HyperNEAT against one control. Each list has HyperNEAT first."""
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """A Contest sets HyperNEAT against one control. Print it to see its table."""
 
-    samples: list[Sample]
-    evidence: list[list[Evidence]]
-    findings: list[Finding]
+    evidence: dict[Sample, list[Evidence]]  # HyperNEAT's, and then the control's
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        hyperneat, control = self.evidence.values()
+        return judge(hyperneat, control)
 
     def __str__(self) -> str:
-        rows = [["median of the runs", *(sample.name for sample in self.samples), "p", ""]]
+        arm_names = [sample.name for sample in self.evidence]
+        table = [["median of the runs", *arm_names, "corrected p", ""]]
         for finding in self.findings:
             label = f"{finding.measure.claim}. {finding.measure.name}"
-            rows.append([label, *map(_median, finding.values), p_value(finding.p), finding.verdict])
-        parents = [_median(_PARENTS.values(arm)) for arm in self.evidence]
-        return tables.fitted_text([*rows, [_PARENTS.name, *parents, "", ""]])
+            medians = [_format_median(values) for values in finding.values]
+            table.append([label, *medians, p_value(finding.corrected_p), finding.verdict])
+        medians = [_format_median(_PARENTS.values(arm)) for arm in self.evidence.values()]
+        table.append([_PARENTS.name, *medians, "", ""])
+        return tables.format_table(table)
 
 
-def _median(values: np.ndarray) -> str:
-    return number(float(np.median(values)), 3) if len(values) else "none"
+def _format_median(values: np.ndarray) -> str:
+    if not len(values):
+        return "none"
+    return number(float(np.median(values)), digits=3)
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """A Study holds a contest for each control. Print it to see the claims and the tables."""
+
     samples: list[Sample]  # HyperNEAT, then each control
     contests: list[Contest]
-    children: int
+    children: int  # of each kind, bred from each run
 
     def __str__(self) -> str:
         lines = [
-            tables.heading(Summary(self.samples)),
+            tables.format_heading(Summary(self.samples)),
             f"From parents of like quality throughout each run, {self.children} children by "
             f"mutation and {self.children} by crossover",
             "",
-            *(f"{place}. {claim}" for place, claim in CLAIMS.items()),
-            *(f"\n{contest}" for contest in self.contests),
-            "p: Mann-Whitney, after Holm's correction within each table",
         ]
+        lines += [f"{key}. {claim}" for key, claim in CLAIMS.items()]
+        lines += [f"\n{contest}" for contest in self.contests]
+        lines.append("corrected p: Mann-Whitney's p, after Holm's correction within each table")
         return "\n".join(lines)
 
 
@@ -128,37 +172,37 @@ def study(folder: Path, children: int) -> Study:
     if not is_comparison(folder):
         raise InputError(f"{folder}: not the folder of a comparison. Make one with '{_COMMAND}'.")
     comparison = load_comparison(folder)
-    samples = _arms(comparison, folder)
-    records = comparison.records()
-    folders = [[Path(row["folder"]) for row in records if row["arm"] == s.name] for s in samples]
-    bred = []  # by seed, then by control, then HyperNEAT's and that control's
-    for ours, *controls in tqdm(list(zip(*folders)), "seeds", leave=False, disable=None):
-        ancestry = trace(ours)
-        bred.append([like_offspring(ancestry, trace(control), children) for control in controls])
-    contests = []
-    for control, by_seed in zip(samples[1:], zip(*bred)):
-        pair = [samples[0], control]
-        evidence = [list(zip(sample.runs, own)) for sample, own in zip(pair, zip(*by_seed))]
-        contests.append(Contest(pair, evidence, judge(evidence)))
-    return Study(samples, contests, children)
+    hyperneat, controls = _choose_arms(comparison, folder)
+    run_folders: dict[str, list[Path]] = {}  # by the arm's name, in the order of the seeds
+    for row in comparison.records():
+        run_folders.setdefault(row["arm"], []).append(Path(row["folder"]))
+
+    contests = [Contest({hyperneat: [], control: []}) for control in controls]
+    for index in tqdm(range(len(hyperneat.runs)), "seeds", leave=False, disable=None):
+        hyperneat_run = repeat_run(run_folders[hyperneat.name][index])
+        for control, contest in zip(controls, contests):
+            control_run = repeat_run(run_folders[control.name][index])
+            offspring_by_arm = breed_matched_offspring(hyperneat_run, control_run, children)
+            for sample, offspring in zip((hyperneat, control), offspring_by_arm):
+                contest.evidence[sample].append(Evidence(sample.runs[index], offspring))
+    return Study([hyperneat, *controls], contests, children)
 
 
-def _arms(comparison: Comparison, folder: Path) -> list[Sample]:
-    """An arm of HyperNEAT, by the objective if there is one, then its controls.
-
-    Those are the arms of FT-NEAT with the same method and body.
-    """
-    samples = [s for s in comparison.samples if s.method != "random"]
-    for ours in sorted(samples, key=lambda sample: sample.method != "objective"):
-        controls = [
-            s
-            for s in samples
-            if (s.encoding, s.method, s.plan.settings)
-            == ("ft-neat", ours.method, ours.plan.settings)
-        ]
-        if comparison.task.name == "quadruped" and ours.encoding == "hyperneat" and controls:
-            return [ours, *controls]
+def _choose_arms(comparison: Comparison, folder: Path) -> tuple[Sample, list[Sample]]:
+    """Return an arm of HyperNEAT, and as its controls the arms of FT-NEAT that are like it."""
+    samples = [sample for sample in comparison.samples if sample.method != "random"]
+    candidates = [sample for sample in samples if sample.encoding == "hyperneat"]
+    candidates.sort(key=lambda sample: sample.method == "objective", reverse=True)  # these first
+    for hyperneat in candidates:
+        controls = [sample for sample in samples if _is_control_for(sample, hyperneat)]
+        if controls and comparison.task.name == "quadruped":
+            return hyperneat, controls
     raise InputError(
         f"{folder}: does not compare both encodings on the quadruped, under selection. "
         f"Give the folder of '{_COMMAND}'."
     )
+
+
+def _is_control_for(sample: Sample, hyperneat: Sample) -> bool:
+    same_body = sample.plan.settings == hyperneat.plan.settings
+    return sample.encoding == "ft-neat" and sample.method == hyperneat.method and same_body

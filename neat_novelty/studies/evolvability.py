@@ -1,7 +1,6 @@
 """The evolvability study: how many distinct behaviours are one mutation away, under each method."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,108 +10,130 @@ from neat_novelty.base.text import counted, number
 from neat_novelty.comparison import Comparison, tables
 from neat_novelty.comparison.arms import Arm
 from neat_novelty.comparison.design import Design
-from neat_novelty.comparison.measures import Measure, against, higher
-from neat_novelty.comparison.report import Picture, Section
-from neat_novelty.comparison.sample import Sample
-from neat_novelty.comparison.verdict import findings, shortened
+from neat_novelty.comparison.measures import Measure, Sample
+from neat_novelty.comparison.report import Picture, Section, tests_section
+from neat_novelty.comparison.verdict import arm_findings, format_verdict
 from neat_novelty.errors import InputError
 from neat_novelty.result import Result
-from neat_novelty.studies.evolvability_figure import evolvability_figure, interval
+from neat_novelty.studies.evolvability_figure import evolvability_figure, mean_interval
 from neat_novelty.studies.evolvability_probe import (
     EvolvabilityProbe,
     ProbeSettings,
-    completed,
-    ranges,
+    behavior_ranges,
+    fill_defaults,
 )
 
 _MOST_INTERVALS = 1_000
 
 
 def evolvability_design(arms: list[Arm], runs: int, settings: ProbeSettings) -> Design:
-    """Every run uses its whole budget, so that all are measured at the same points."""
-    settings, budget = completed(settings, arms[0].task, arms[0].plan), arms[0].plan.evaluations
+    """Return the study's design, in which the evolvability probe measures every run."""
+    budget = arms[0].plan.evaluations
+    settings = fill_defaults(settings, arms[0].task, arms[0].plan)
     if budget > _MOST_INTERVALS * settings["every"]:
         raise InputError(f"a run can be measured at most {_MOST_INTERVALS:,} times. Raise --every.")
     probe = {"name": "evolvability", "settings": dict(settings)}
-    plans = [replace(arm.plan, keep_going=True, probe=probe) for arm in arms]
-    return Design([arm._replace(plan=p) for arm, p in zip(arms, plans)], runs, "evolvability")
+    # Every run uses its whole budget, so that all are measured at the same points.
+    arms = [arm.with_plan(keep_going=True, probe=probe) for arm in arms]
+    return Design(arms, runs, study="evolvability")
 
 
-def _evolvability(sample: Sample) -> np.ndarray:
-    return sample.figures("evolvability")
+class _EvolvabilityMeasure(Measure):
+    def format_score(self, sample: Sample) -> str:
+        return f"{self.score(sample):.1f}"  # as the table rounds it
+
+
+_MEASURE = _EvolvabilityMeasure(name="evolvability", words="evolvability")
 
 
 class Evolvability(Comparison):
-    """A run's evolvability is the mean of its measurements after the first generation's."""
+    """This comparison tests each run's mean evolvability, leaving out its first generation's."""
 
     @property
     def settings(self) -> ProbeSettings:
-        return EvolvabilityProbe(self.samples[0].plan.probe["settings"]).settings
+        stored = self.samples[0].plan.probe["settings"]
+        return EvolvabilityProbe(stored).settings
 
     @property
-    def marks(self) -> list[int]:
-        """The evaluations at which runs are measured, or as soon after as a generation ends."""
+    def probe_points(self) -> list[int]:
+        """Return the evaluations at which runs are measured, as soon as a generation ends."""
         return [*range(0, self.budget, self.settings["every"]), self.budget]
 
     @property
     def measures(self) -> list[Measure]:
-        measure = higher("evolvability", "evolvability", _evolvability)
-        medians = against("median", lambda s: f"{np.median(_evolvability(s)):.1f}", _evolvability)
-        return [measure._replace(did="proved more evolvable", figures=medians)]
+        return [_MEASURE]
 
     @property
     def verdict(self) -> list[str]:
-        return shortened(findings(self))
+        return format_verdict(self, arm_findings(self))
 
     def curve(self, run: Result) -> list[float]:
-        """A run's measurement for each mark. One that ended early keeps its last."""
-        taken = [entry["evaluations"] for entry in run.probed]
-        places = np.searchsorted(taken, self.marks).clip(max=len(taken) - 1)
-        return [run.probed[place]["evolvability"] for place in places]
+        """Return the run's measurement at each probe point. One that ended early keeps its last."""
+        measured_at = [entry["evaluations"] for entry in run.probed]
+        # For each point, find the first measurement that was taken at it or after it.
+        indexes = np.searchsorted(measured_at, self.probe_points)
+        indexes = indexes.clip(max=len(measured_at) - 1)
+        return [run.probed[index]["evolvability"] for index in indexes]
 
     def curves(self, sample: Sample) -> np.ndarray:
-        """[run, mark]"""
+        """Return the arm's measurements, as an array indexed by [run, probe point]."""
         return np.array([self.curve(run) for run in sample.runs])
 
     def records(self) -> list[Data]:
-        runs = [run for sample in self.samples for run in sample.runs]
-        names = [f"evolvability_at_{mark}" for mark in self.marks]
-        return [
-            row | dict(zip(names, self.curve(run))) for row, run in zip(super().records(), runs)
-        ]
+        """Return the rows of runs.csv, with a further column for each probe point."""
+        rows = super().records()
+        for row, run in zip(rows, self.all_runs):
+            for point, value in zip(self.probe_points, self.curve(run)):
+                row[f"evolvability_at_{point}"] = value
+        return rows
 
     def text(self) -> Iterator[str]:
-        yield f"{tables.fitted_text(self.table())}\n{self.definition()}"
+        yield f"{tables.format_table(self.results_table())}\n{self.definition()}"
         yield from self.tests_text()
 
     def sections(self) -> Iterator[Section]:
-        figure = evolvability_figure(self, self.marks, list(map(self.curves, self.samples)))
-        about = "Evolvability by evaluations, and a typical individual of each arm with its mutants"
-        picture = Picture(figure, about, "evolvability.png")
-        yield Section("Results", [self.table(), self.definition(), picture])
+        curves_by_arm = [self.curves(sample) for sample in self.samples]
+        picture = Picture(
+            evolvability_figure(self, self.probe_points, curves_by_arm),
+            "Evolvability by evaluations, and a typical individual of each arm with its mutants",
+            "evolvability.png",
+        )
+        yield Section("Results", [self.results_table(), self.definition(), picture])
         if self.differences:
-            note = f"{tables.TESTS_TITLE}. {tables.EFFECT_NOTE}"
-            yield Section("Tests", [tables.tests_table(self.differences), note])
+            yield tests_section(self)
 
     def definition(self) -> str:
-        settings = self.settings
-        scaled = "" if ranges(self.task) is None else ", with their bounds scaled to 0..1"
-        mutants, radius = counted(settings.mutants, "mutant"), number(settings["radius"], 3)
+        """Return a sentence that says what evolvability counts, with this study's settings."""
+        mutants = counted(self.settings.mutants, "mutant")
+        radius = number(self.settings["radius"], digits=3)
+        is_scaled = behavior_ranges(self.task) is not None
+        scaling = ", with their bounds scaled to 0..1" if is_scaled else ""
         return (
             f"Evolvability counts the behaviours of an individual and its {mutants}\n"
-            f"that are at least {radius} apart{scaled}."
+            f"that are at least {radius} apart{scaling}."
         )
 
-    def table(self) -> Table:
-        labels = ["", "evolvability, mean", "  95% interval", "  median"]
-        labels += ["  in the first generation", "  in the last generation"]
-        labels += ["runs solved"] * self.has_goal + [f"best {self.task.objective_name}, median"]
-        columns = []
-        for sample in self.samples:
-            values, means = _evolvability(sample), self.curves(sample).mean(axis=0)
-            ends = " to ".join(f"{end:.1f}" for end in interval(values)) if len(values) > 1 else "-"
-            column = [sample.name, f"{values.mean():.1f}", ends]
-            column += [f"{value:.1f}" for value in (np.median(values), means[0], means[-1])]
-            column += [f"{len(sample.solved)} of {len(sample.runs)}"] * self.has_goal
-            columns.append([*column, number(np.median(sample.objectives))])
-        return [list(row) for row in zip(labels, *columns)]
+    def results_table(self) -> Table:
+        return tables.join_columns([self._results_column(sample) for sample in self.samples])
+
+    def _results_column(self, sample: Sample) -> tables.Column:
+        """Return one arm's cells of the table of results, each with the label of its row."""
+        values = _MEASURE.values(sample)
+        mean_curve = self.curves(sample).mean(axis=0)
+        interval = "-"
+        if len(values) > 1:
+            low, high = mean_interval(values)
+            interval = f"{low:.1f} to {high:.1f}"
+        cells = [
+            ("", sample.name),
+            ("evolvability, mean", f"{values.mean():.1f}"),
+            ("  95% interval", interval),
+            ("  median", f"{np.median(values):.1f}"),
+            ("  in the first generation", f"{mean_curve[0]:.1f}"),
+            ("  in the last generation", f"{mean_curve[-1]:.1f}"),
+        ]
+        if self.has_goal:
+            cells.append(("runs solved", f"{len(sample.solved)} of {len(sample.runs)}"))
+        median_objective = number(np.median(sample.objectives))
+        cells.append((f"best {self.task.objective_name}, median", median_objective))
+        return cells

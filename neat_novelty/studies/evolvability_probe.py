@@ -1,7 +1,9 @@
 """Evolvability, after Lehman and Stanley (2011): how many distinct behaviours mutants reach."""
 
 import copy
+import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +19,9 @@ from neat_novelty.result import Individual
 from neat_novelty.runner.loop import Observer, Search
 from neat_novelty.task import BaseTask, space_of
 
-_USUAL_INTERVALS = 4
+_USUAL_INTERVALS = 4  # between measurements, in a whole run
 _USUAL_RADIUS = 0.1  # of the behaviour's range
-_MOST_PILOTS = 100
+_MOST_PILOTS = 100  # individuals that are evaluated to choose a radius
 
 
 @dataclass(frozen=True)
@@ -41,68 +43,89 @@ class ProbeSettings(Settings):
     )
 
 
-def distinct(behaviors: np.ndarray, radius: float, distance: Distance | None = None) -> list[int]:
-    """Going down the rows, keep each that is at least `radius` from all those kept."""
-    kept, left = [], np.arange(len(behaviors))
-    while len(left):
-        kept.append(first := int(left[0]))
-        gaps = _distances(behaviors[first], behaviors[left[1:]], distance)
-        left = left[1:][(gaps >= radius) & (gaps > 0)]
+class _Family(NamedTuple):
+    """A _Family records what one individual and its mutants did."""
+
+    behaviors: np.ndarray  # a row for each trial that did not fail
+    distinct_rows: list[int]
+
+
+def find_distinct(
+    behaviors: np.ndarray, radius: float, distance: Distance | None = None
+) -> list[int]:
+    """Go down the rows, and return the index of each that is at least `radius` from those kept."""
+    kept = []
+    candidates = np.arange(len(behaviors))
+    while len(candidates):
+        row = int(candidates[0])
+        kept.append(row)
+        later_rows = candidates[1:]
+        gaps = _distances(behaviors[row], behaviors[later_rows], distance)
+        is_far = (gaps >= radius) & (gaps > 0)  # even with a radius of 0, a copy is not distinct
+        candidates = later_rows[is_far]
     return kept
 
 
 def _distances(point: np.ndarray, others: np.ndarray, distance: Distance | None) -> np.ndarray:
+    """Return the distance from the point to each of the others, which by default is Euclidean."""
     if distance is None:
         return np.linalg.norm(others - point, axis=1)
     with catch_user_errors("the task's distance"):
         return np.array([float(distance(point, other)) for other in others])
 
 
-def ranges(task: BaseTask) -> np.ndarray | None:
-    """What scales each number of the behaviour to 0..1, if the task says."""
+def behavior_ranges(task: BaseTask) -> np.ndarray | None:
+    """Return the width of the bounds of each number in a behaviour, by which to scale it.
+
+    Return None if any number lacks bounds, or if the task has a distance of its own.
+    """
     bounds = list(task.behavior.values())
     if task.distance or not bounds or None in bounds:
         return None
-    return np.ptp(np.array(bounds, dtype=float), axis=1)
+    return np.ptp(np.array(bounds, dtype=float), axis=1)  # high minus low
 
 
-def _points(task: BaseTask, behaviors: np.ndarray) -> np.ndarray:
+def _scale_behaviors(task: BaseTask, behaviors: np.ndarray) -> np.ndarray:
     """Return the behaviours in the units of the radius."""
     space = space_of(task)
-    widths = ranges(task)
+    widths = behavior_ranges(task)
     if widths is None or not len(behaviors):
         return space.transform(behaviors)
     return space.clip(behaviors) / widths
 
 
-def completed(settings: ProbeSettings, task: BaseTask, plan: Plan) -> ProbeSettings:
-    """With the defaults that depend on the task. They are chosen once, so all runs share them."""
+def fill_defaults(settings: ProbeSettings, task: BaseTask, plan: Plan) -> ProbeSettings:
+    """Fill in the defaults that depend on the task. They are chosen once, so all runs share them."""
     radius = settings.radius
     if radius is None:
-        radius = _USUAL_RADIUS * (_first_spread(task, plan) if ranges(task) is None else 1)
-    every = settings.every or -(-plan.evaluations // _USUAL_INTERVALS)
+        radius = _USUAL_RADIUS
+        if behavior_ranges(task) is None:
+            radius *= _first_generation_spread(task, plan)
+    every = settings.every or math.ceil(plan.evaluations / _USUAL_INTERVALS)
     return replace(settings, every=every, radius=radius)
 
 
-def _first_spread(task: BaseTask, plan: Plan) -> float:
-    """The greatest distance between two behaviours of a first generation."""
+def _first_generation_spread(task: BaseTask, plan: Plan) -> float:
+    """Return the greatest distance between two behaviours of a first generation."""
     search = Search(task, plan)
-    pilots = list(search.engine.ask().values())[:_MOST_PILOTS]
-    points = _points(task, _behaviors(search, pilots, plan.seed))
-    spreads = (float(_distances(row, points, task.distance).max()) for row in points)
-    return max(spreads, default=0.0)
+    population = list(search.engine.ask().values())
+    behaviors = _evaluate_behaviors(search, population[:_MOST_PILOTS], plan.seed)
+    points = _scale_behaviors(task, behaviors)
+    farthest = [_distances(point, points, task.distance).max() for point in points]
+    return float(max(farthest, default=0.0))
 
 
-def _behaviors(search: Search, individuals: list[Individual], seed: int) -> np.ndarray:
-    """Those of the trials that did not fail."""
+def _evaluate_behaviors(search: Search, individuals: list[Individual], seed: int) -> np.ndarray:
+    """Evaluate the individuals on one seed, and return the behaviours of those that did not fail."""
     outcomes = search.evaluator.evaluate(individuals, [seed] * len(individuals))
-    if succeeded(outcomes).any() and not outcomes.behaviors.size:
+    has_succeeded = succeeded(outcomes)
+    if has_succeeded.any() and not outcomes.behaviors.size:
         raise TaskError("evolvability counts behaviours. Return Outcome(behavior, objective).")
-    return outcomes.behaviors[succeeded(outcomes)]
+    return outcomes.behaviors[has_succeeded]
 
 
 class EvolvabilityProbe(Observer):
-    """Measures the first generation, one after every interval, and the last."""
+    """This observer measures the first generation, one after every interval, and the last."""
 
     def __init__(self, stored: Data) -> None:
         self.settings = ProbeSettings(**parsed(ProbeSettings.rules(), stored))
@@ -111,39 +134,60 @@ class EvolvabilityProbe(Observer):
         self.after_generation(search)
 
     def after_generation(self, search: Search) -> None:
-        record, every = search.record, self.settings.every or 1
-        last = record.probed[-1] if record.probed else None
-        if last and record.done:
-            due = "behaviors" not in last and not record.note  # a dead population has no mutants
-        else:
-            due = not last or record.used // every > last["evaluations"] // every
-        if due:
+        """Take a measurement if one is due, and at the end of the run record their mean."""
+        record = search.record
+        if self._is_due(search):
             record.probed = [*record.probed, self._measure(search)]
         if record.done:
-            later = record.probed[1:] or record.probed
-            mean = float(np.mean([entry["evolvability"] for entry in later]))
+            # The first measurement came before any selection, so it counts only if it is alone.
+            entries = record.probed[1:] or record.probed
+            mean = float(np.mean([entry["evolvability"] for entry in entries]))
             record.figures = record.figures | {"evolvability": mean}
 
+    def _is_due(self, search: Search) -> bool:
+        """Return whether the run has just begun, entered a new interval, or ended."""
+        record = search.record
+        if not record.probed:
+            return True
+        last_entry = record.probed[-1]
+        if record.done:
+            has_final_entry = "behaviors" in last_entry
+            # A note means that the population died, which leaves nothing to mutate.
+            return not (has_final_entry or record.note)
+        every = self.settings.every or 1
+        return record.used // every > last_entry["evaluations"] // every
+
     def _measure(self, search: Search) -> Data:
-        """A second evolver breeds the mutants, so that the run's own draws no number for them."""
-        task, plan, used = search.task, search.plan, search.record.used
-        twin = evolver_class(plan.encoding)(task, plan.config, plan.seed)
-        twin.restore(copy.deepcopy(search.engine.evolver.state()))
-        population, generator = list(twin.ask().values()), np.random.default_rng([plan.seed, used])
+        """Return an entry for `record.probed`, with the mean count of distinct behaviours."""
+        families = self._evaluate_families(search)
+        mean = float(np.mean([len(family.distinct_rows) for family in families]))
+        entry: Data = {"evaluations": search.record.used, "evolvability": mean}
+        if search.done:  # keep the family that is nearest to the mean, for the picture
+            typical = min(families, key=lambda family: abs(len(family.distinct_rows) - mean))
+            entry["behaviors"] = typical.behaviors.tolist()
+            entry["distinct"] = typical.distinct_rows
+        return entry
+
+    def _evaluate_families(self, search: Search) -> list[_Family]:
+        """Pick some of the population at random, and evaluate each together with its mutants."""
+        task = search.task
+        plan = search.plan
+        # A copy of the evolver breeds the mutants, so that the run's random numbers are untouched.
+        evolver = evolver_class(plan.encoding)(task, plan.config, plan.seed)
+        evolver.restore(copy.deepcopy(search.engine.evolver.state()))
+        population = list(evolver.ask().values())
+
+        rng = np.random.default_rng([plan.seed, search.record.used])
+        chosen = rng.permutation(len(population))[: self.settings.individuals]
         radius = self.settings.radius or 0.0
         families = []
-        for place in generator.permutation(len(population))[: self.settings.individuals].tolist():
-            family = [
-                population[place],
-                *twin.children([[population[place]]] * self.settings.mutants),
-            ]
-            # They all face one trial, or a noisy task's luck would count as evolvability.
-            behaviors = _behaviors(search, family, int(generator.integers(2**31)))
-            kept = distinct(_points(task, behaviors), radius, task.distance)
-            families.append((kept, behaviors))
-        mean = float(np.mean([len(kept) for kept, _ in families]))
-        entry: Data = {"evaluations": used, "evolvability": mean}
-        if search.done:  # for the picture: the individual nearest to the mean
-            kept, behaviors = min(families, key=lambda family: abs(len(family[0]) - mean))
-            entry |= {"behaviors": behaviors.tolist(), "distinct": kept}
-        return entry
+        for index in chosen:
+            parent = population[index]
+            parents_of_each_child = [[parent]] * self.settings.mutants
+            mutants = evolver.children(parents_of_each_child)
+            # They all face one trial, or a task's noise would count as evolvability.
+            seed = int(rng.integers(2**31))
+            behaviors = _evaluate_behaviors(search, [parent, *mutants], seed)
+            distinct_rows = find_distinct(_scale_behaviors(task, behaviors), radius, task.distance)
+            families.append(_Family(behaviors, distinct_rows))
+        return families

@@ -1,4 +1,4 @@
-"""Children for the claims: bred throughout two runs, from parents that walk equally far."""
+"""Breeding children for claims.py: throughout two runs, from parents that walk equally far."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,118 +12,176 @@ from neat_novelty.runner.loop import Search
 from neat_novelty.runner.storage import folder as runs
 
 STAGES = 20  # evenly spaced generations of a run, from which parents are taken
-PER_STAGE = 60  # parents, at most
-LIKE = 1.1  # the largest ratio of two parents' distances that counts as like quality
-SHORTEST = 0.1  # metres: a robot that goes less far is no parent, as its ratios mean nothing
-_TRIES = 20  # at a mutation that changes a weight
+PARENTS_PER_STAGE = 60  # at most
+LIKE_RATIO = 1.1  # the largest ratio of two parents' distances that counts as like quality
+SHORTEST_WALK = 0.1  # metres: a robot that goes less far is no parent, as its ratios mean nothing
+_MUTATION_TRIES = 20  # to find a mutation that changes a weight
 
 
 class Family(NamedTuple):
-    """One parent, or two of one species with the fitter first."""
+    """A Family is one parent, or two of one species with the fitter first."""
 
     parents: tuple[Network, ...]
-    distances: tuple[float, ...]
+    distances: tuple[float, ...]  # how far each walked
 
 
-class Ancestry(NamedTuple):
-    """A repeated run, and who might have bred in the course of it."""
+class RepeatedRun(NamedTuple):
+    """A RepeatedRun holds a finished search, and parents that were picked in the course of it."""
 
     search: Search
-    singles: list[Family]
-    couples: list[Family]
+    singles: list[Family]  # for mutation
+    couples: list[Family]  # for crossover
 
 
 class Offspring(NamedTuple):
-    """Distances, with a row for each child."""
+    """Offspring records how far children and their parents walked, with a row for each child."""
 
-    mutations: np.ndarray  # the parent's, and the child's
-    crossings: np.ndarray  # the fitter parent's, the other's, and the child's
+    mutations: np.ndarray  # columns: the parent, the child
+    crossovers: np.ndarray  # columns: the fitter parent, the other parent, the child
+
+    @property
+    def mutant_parents(self) -> np.ndarray:
+        """Return the distance of each mutant's parent."""
+        parent, _ = self.mutations.T
+        return parent
 
     @property
     def mutant_ratios(self) -> np.ndarray:
-        return self.mutations[:, 1] / self.mutations[:, 0]
+        """Return each mutant's distance over its parent's."""
+        parent, child = self.mutations.T
+        return child / parent
 
     @property
-    def cross_ratios(self) -> np.ndarray:
-        """Each child's distance over the mean of its parents'."""
-        return self.crossings[:, 2] / self.crossings[:, :2].mean(axis=1)
+    def crossover_ratios(self) -> np.ndarray:
+        """Return each crossover child's distance over the mean of its parents'."""
+        fitter, other, child = self.crossovers.T
+        parents_mean = (fitter + other) / 2
+        return child / parents_mean
 
 
-def trace(folder: Path) -> Ancestry:
-    """Repeat a run from its seed, as its folder keeps only the last generation."""
+def repeat_run(folder: Path) -> RepeatedRun:
+    """Repeat a run from its seed and pick parents, as its folder keeps only the last generation."""
     task, plan = runs.open_run(folder)
-    search, rng = Search(task, plan), np.random.default_rng(plan.seed)
-    ancestry, stage, evolver = Ancestry(search, [], []), 0, search.engine.evolver
-    assert isinstance(evolver, NeatBased)
+    search = Search(task, plan)
+    repeated = RepeatedRun(search, singles=[], couples=[])
+    rng = np.random.default_rng(plan.seed)
+    stage = 0
     while not search.done:
-        if search.record.used * STAGES < stage * plan.evaluations:
+        has_reached_stage = search.record.used * STAGES >= stage * plan.evaluations
+        if has_reached_stage:
+            _step_and_pick_parents(repeated, rng)
+            stage += 1
+        else:
             search.step()
-            continue
-        stage += 1
-        population = evolver.ask()
-        species = dict(zip(population, evolver.species()))
-        search.step()
-        assert search.generation
-        distances = dict(
-            zip(search.generation.keys, search.generation.outcomes.objectives.tolist())
-        )
-        distances = dict.fromkeys(population, 0.0) | distances  # the budget may have cut it short
-        floor = max(SHORTEST, float(np.median(list(distances.values()))))
-        better = [key for key in population if distances[key] >= floor]
-        for key in rng.permutation(better)[:PER_STAGE].tolist():
-            ancestry.singles.append(Family((population[key],), (distances[key],)))
-            kin = [k for k in better if species[k] == species[key]]
-            mates = [k for k in kin if distances[k] != distances[key]]  # a clone is no mate
-            if mates:
-                pair = sorted((key, int(rng.choice(mates))), key=lambda k: -distances[k])
-                parents = tuple(population[k] for k in pair)
-                ancestry.couples.append(Family(parents, tuple(distances[k] for k in pair)))
-    return ancestry
+    return repeated
 
 
-def matched(
+def _step_and_pick_parents(repeated: RepeatedRun, rng: np.random.Generator) -> None:
+    """Run one generation, and add some of its better half to the singles and the couples."""
+    search = repeated.search
+    evolver = search.engine.evolver
+    assert isinstance(evolver, NeatBased)
+    population = evolver.ask()
+    species = dict(zip(population, evolver.species()))
+    search.step()
+
+    generation = search.generation
+    assert generation
+    distances = {key: 0.0 for key in population}  # the budget may leave some unevaluated
+    distances.update(zip(generation.keys, generation.outcomes.objectives.tolist()))
+    median = float(np.median(list(distances.values())))
+    cutoff = max(SHORTEST_WALK, median)
+    better_half = [key for key in population if distances[key] >= cutoff]
+
+    def make_family(keys: list[int]) -> Family:
+        keys = sorted(keys, key=lambda key: distances[key], reverse=True)
+        parents = tuple(population[key] for key in keys)
+        return Family(parents, tuple(distances[key] for key in keys))
+
+    chosen = rng.permutation(better_half)[:PARENTS_PER_STAGE]
+    for key in chosen.tolist():
+        repeated.singles.append(make_family([key]))
+        same_species = [other for other in better_half if species[other] == species[key]]
+        # A robot that walked exactly as far is a clone, and no mate.
+        mates = [other for other in same_species if distances[other] != distances[key]]
+        if mates:
+            mate = int(rng.choice(mates))
+            repeated.couples.append(make_family([key, mate]))
+
+
+def match_families(
     first: Sequence[Family], second: Sequence[Family], count: int, rng: np.random.Generator
 ) -> tuple[list[Family], list[Family]]:
-    """`count` families from each side, of like quality pair by pair; none if no two are alike.
+    """Return `count` families from each side, alike in quality pair by pair, or none if none are.
 
-    Half are drawn evenly from each side, and given a like family of the other at random.
+    The sides take turns to have a family drawn at random, which gets a like family of the other.
     """
     if not (first and second):
         return [], []
-    ours, theirs = (np.log([family.distances for family in side]) for side in (first, second))
-    alike = np.abs(ours[:, None] - theirs).max(axis=2) <= np.log(LIKE)
-    pairs = []
-    for turn in range(count if alike.any() else 0):
-        table = alike.T if turn % 2 else alike
-        drawn = rng.choice(np.flatnonzero(table.any(axis=1)))
-        pair = drawn, rng.choice(np.flatnonzero(table[drawn]))
-        pairs.append(pair[::-1] if turn % 2 else pair)
-    return [first[row] for row, _ in pairs], [second[column] for _, column in pairs]
+    first_logs = np.log([family.distances for family in first])  # [family, parent]
+    second_logs = np.log([family.distances for family in second])
+    # A gap between logarithms stands for a ratio. The shape is [first, second, parent].
+    gaps = np.abs(first_logs[:, np.newaxis] - second_logs)
+    alike = gaps.max(axis=2) <= np.log(LIKE_RATIO)  # [first, second]
+    if not alike.any():
+        return [], []
+
+    first_matches = []
+    second_matches = []
+    for turn in range(count):
+        if turn % 2 == 0:
+            first_index, second_index = _draw_true_cell(alike, rng)
+        else:
+            second_index, first_index = _draw_true_cell(alike.T, rng)
+        first_matches.append(first[first_index])
+        second_matches.append(second[second_index])
+    return first_matches, second_matches
 
 
-def like_offspring(first: Ancestry, second: Ancestry, children: int) -> list[Offspring]:
-    """Offspring of each run, bred by its own settings."""
+def _draw_true_cell(table: np.ndarray, rng: np.random.Generator) -> tuple[int, int]:
+    """Draw at random a row that holds a True, and then a column in which that row is True."""
+    row = rng.choice(np.flatnonzero(table.any(axis=1)))
+    column = rng.choice(np.flatnonzero(table[row]))
+    return row, column
+
+
+def breed_matched_offspring(
+    first: RepeatedRun, second: RepeatedRun, children: int
+) -> tuple[Offspring, Offspring]:
+    """Breed that many children of each kind from both runs, from parents of like quality."""
     rng = np.random.default_rng(first.search.plan.seed)
-    singles = matched(first.singles, second.singles, children, rng)
-    couples = matched(first.couples, second.couples, children, rng)
-    return [
-        Offspring(_bred(run.search, alone).reshape(-1, 2), _bred(run.search, paired).reshape(-1, 3))
-        for run, alone, paired in zip((first, second), singles, couples)
-    ]
+    first_singles, second_singles = match_families(first.singles, second.singles, children, rng)
+    first_couples, second_couples = match_families(first.couples, second.couples, children, rng)
+    return (
+        _breed(first.search, first_singles, first_couples),
+        _breed(second.search, second_singles, second_couples),
+    )
 
 
-def _bred(search: Search, families: list[Family]) -> np.ndarray:
+def _breed(search: Search, singles: list[Family], couples: list[Family]) -> Offspring:
+    """Breed and evaluate a child of each family, by the search's own settings."""
+    # Reshaping gives an empty array its columns too.
+    mutations = _evaluate_children(search, singles).reshape(-1, 2)
+    crossovers = _evaluate_children(search, couples).reshape(-1, 3)
+    return Offspring(mutations, crossovers)
+
+
+def _evaluate_children(search: Search, families: list[Family]) -> np.ndarray:
+    """Return a row for each family: its parents' distances, and then that of a new child."""
     if not families:
         return np.empty(0)
-    children = [_child(search, *family.parents) for family in families]
-    distances = search.evaluator.evaluate(children, range(len(children))).objectives
-    return np.column_stack([[family.distances for family in families], distances])
+    children = [_make_child(search, *family.parents) for family in families]
+    seeds = range(len(children))
+    child_distances = search.evaluator.evaluate(children, seeds).objectives
+    parent_distances = [family.distances for family in families]
+    return np.column_stack([parent_distances, child_distances])
 
 
-def _child(search: Search, parent: Network, mate: Network | None = None) -> Network:
+def _make_child(search: Search, parent: Network, mate: Network | None = None) -> Network:
+    """Cross the parent with its mate, or mutate the parent if it has none."""
     if mate is not None:
         return search.engine.evolver.cross(parent, mate)
-    for _ in range(_TRIES):  # at low rates, many mutants would be copies
+    for _ in range(_MUTATION_TRIES):  # at low rates, many mutants would be copies
         child = search.engine.evolver.mutant(parent)
         if not np.array_equal(child.weights, parent.weights):
             break

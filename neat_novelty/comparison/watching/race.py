@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from neat_novelty.comparison.arms import Arm
 from neat_novelty.runner.loop import Search
 
-_SLOWLY = 30  # generations that get a frame each
+_SLOW_STEPS = 30  # the first generations get a frame each
 _GROWTH = 0.15  # after those, a frame adds this share to the generations so far
 
 
 class Race:
-    """Each search is exactly the one that `run` makes with that method and seed."""
+    """A Race runs a search for each arm, exactly as `run` would with that method and seed."""
 
     def __init__(self, arms: Sequence[Arm]) -> None:
         self.arms = arms
@@ -24,33 +24,39 @@ class Race:
         return all(search.done for search in self.searches)
 
     @property
-    def solved(self) -> int:
-        """How many have found a solution."""
+    def solved_count(self) -> int:
         return sum(search.record.solved_at is not None for search in self.searches)
 
     @property
-    def slow(self) -> bool:
-        """Whether a frame is still one generation."""
-        return self.steps < _SLOWLY
+    def is_slow(self) -> bool:
+        """Return whether each frame still shows a single generation."""
+        return self.steps < _SLOW_STEPS
 
     def step(self) -> None:
-        """A generation of the search that is behind, and of each that this leaves behind."""
-        running = sorted((s for s in self.searches if not s.done), key=lambda s: s.record.used)
+        """Run a generation of the search that is furthest behind, and of each that it overtakes."""
+        running = [search for search in self.searches if not search.done]
         if not running:
             return
         self.steps += 1
-        last, *others = running
-        before = last.record.used
-        last.step()
-        for search in others:  # generations differ in size, as elites are not evaluated again
-            if search.record.used <= (before + last.record.used) / 2:
+        slowest, *others = sorted(running, key=lambda search: search.record.used)
+        used_before = slowest.record.used
+        slowest.step()
+        # Generations differ in size, as elites are not evaluated again. So a search that is more
+        # than half of this generation ahead waits.
+        halfway = (used_before + slowest.record.used) / 2
+        for search in others:
+            if search.record.used <= halfway:
                 search.step()
 
     def advance(self, seconds: float = math.inf) -> bool:
-        """Go on by one frame, or for about `seconds`. Returns True at a new solution."""
-        solved, deadline = self.solved, time.monotonic() + seconds
-        for _ in range(1 if self.slow else int(_GROWTH * self.steps)):
+        """Go on by one frame, or for about `seconds`. Stop and return True at a new solution."""
+        solved_before = self.solved_count
+        deadline = time.monotonic() + seconds
+        steps = 1 if self.is_slow else int(_GROWTH * self.steps)
+        for _ in range(steps):
             self.step()
-            if self.solved > solved or time.monotonic() > deadline:
+            if self.solved_count > solved_before:
+                return True
+            if time.monotonic() > deadline:
                 break
-        return self.solved > solved
+        return False

@@ -1,4 +1,4 @@
-"""The picture of a race: where each search's behaviours went, over its best objective so far."""
+"""The picture of a race: where each search's behaviours went, and its best objective so far."""
 
 import math
 
@@ -12,65 +12,86 @@ from neat_novelty.comparison.watching.race import Race
 from neat_novelty.plots import PALETTE, plain
 from neat_novelty.plots.behaviors import equal_samples, share_limits
 from neat_novelty.result import Result
+from neat_novelty.runner.loop import Search
 from neat_novelty.scoring.choice import find_method
 
 SIZE = (12.8, 7.2)  # inches
 _MOST_IN_A_ROW = 3
-_NEWEST = PALETTE[4]
+_NEWEST_COLOR = PALETTE[4]  # orange
+_TASK_NAME_LENGTH = 60  # a longer name is cut to its last characters
+_ARM_NAME_LENGTH = 30  # likewise
 
 
 class View:
+    """A View draws a race: a panel of behaviours for each search, and one of their progress."""
+
     def __init__(self, figure: Figure, race: Race) -> None:
-        self.figure, self.race = figure, race
+        self.figure = figure
+        self.race = race
         figure.set_layout_engine("none")  # the panels keep their places as the pictures change
         count = len(race.arms)
         rows = math.ceil(count / _MOST_IN_A_ROW)
         self.columns = math.ceil(count / rows)
+        # Positions are shares of the figure's width and height.
         grid = figure.add_gridspec(
             rows, self.columns, left=0.06, right=0.73, bottom=0.21, top=0.82,
             wspace=0.18, hspace=0.6,
         )  # fmt: skip
-        self.panels = [figure.add_subplot(grid[place]) for place in range(count)]
-        self.progress = figure.add_axes((0.785, 0.3, 0.2, 0.45))
+        self.panels = [figure.add_subplot(grid[index]) for index in range(count)]
+        self.progress = figure.add_axes((0.785, 0.3, 0.2, 0.45))  # left, bottom, width, height
         plan = race.arms[0].plan
-        figure.suptitle(plain(f"{plan.task[-60:]}, seed {plan.seed}"), size=16)
+        figure.suptitle(plain(f"{plan.task[-_TASK_NAME_LENGTH:]}, seed {plan.seed}"), size=16)
         self.caption = figure.text(0.39, 0.105, "", ha="center", size=11)
 
     def draw(self) -> None:
+        """Redraw every panel from the searches as they now stand."""
         results = [search.result() for search in self.race.searches]
-        shown = equal_samples([result.behaviors for result in results])
-        marked = False
-        noun = "objective" if results[0].bare else "behaviour"
-        for place, (arm, result) in enumerate(zip(self.race.arms, results)):
-            axes = self.panels[place]
-            axes.clear()
-            arm.task.draw_recorded(axes, shown[place], result.bare)
-            parts = self.race.searches[place].record.behaviors  # joined when they are thinned out
-            newest = len(parts[-1]) if len(parts) > 1 or result.generations == 1 else 1
-            marked |= _mark_newest(axes, len(shown[place]), newest / len(result.behaviors))
-            if place % self.columns:
-                axes.set_ylabel("")
-            if place + self.columns < len(results):
-                axes.set_xlabel("")
-            size = 14 if len(results) < 3 else 10
-            title = f"{arm.name[-30:]}\n{status(result, arm)}"
-            axes.set_title(plain(title), size=size, color=_color(arm), weight="bold")
+        behaviors_by_arm = equal_samples([result.behaviors for result in results])
+        any_marked = False
+        for index, result in enumerate(results):
+            behaviors = behaviors_by_arm[index]
+            self._draw_panel(index, result, behaviors)
+            share = _newest_share(self.race.searches[index], result)
+            if _mark_newest(self.panels[index], len(behaviors), share):
+                any_marked = True
         share_limits(self.panels)
-        caption = f"Each picture shows {counted(len(shown[0]), noun)}, evenly spread over its run."
-        self.caption.set_text(caption + " The newest generation is orange." * marked)
+
+        noun = "objective" if results[0].bare else "behaviour"
+        shown = counted(len(behaviors_by_arm[0]), noun)
+        caption = f"Each picture shows {shown}, evenly spread over its run."
+        if any_marked:
+            caption += " The newest generation is orange."
+        self.caption.set_text(caption)
         self._draw_progress(results)
 
+    def _draw_panel(self, index: int, result: Result, behaviors: np.ndarray) -> None:
+        """Draw one search's behaviours, under its name and its status."""
+        arm = self.race.arms[index]
+        axes = self.panels[index]
+        axes.clear()
+        arm.task.draw_recorded(axes, behaviors, result.bare)
+        has_panel_to_left = index % self.columns > 0
+        if has_panel_to_left:
+            axes.set_ylabel("")
+        has_panel_below = index + self.columns < len(self.panels)
+        if has_panel_below:
+            axes.set_xlabel("")
+        font_size = 14 if len(self.panels) < 3 else 10
+        title = f"{arm.name[-_ARM_NAME_LENGTH:]}\n{_format_status(result, arm)}"
+        axes.set_title(plain(title), size=font_size, color=_arm_color(arm), weight="bold")
+
     def _draw_progress(self, results: list[Result]) -> None:
+        """Draw each search's best objective against evaluations. A star marks a solution."""
         axes = self.progress
         axes.clear()
         for arm, result in zip(self.race.arms, results):
-            x, y = (
-                [entry[key] for entry in result.history] for key in ("evaluations", "objective")
-            )
-            end = {"marker": "*", "ms": 16} if result.solved else {"marker": "o"}
-            axes.step(x, y, where="post", color=_color(arm), lw=2, markevery=[-1], **end)
+            x = [entry["evaluations"] for entry in result.history]
+            y = [entry["objective"] for entry in result.history]
+            marker = {"marker": "*", "ms": 16} if result.solved else {"marker": "o"}
+            axes.step(x, y, where="post", color=_arm_color(arm), lw=2, markevery=[-1], **marker)
         first = min(result.history[0]["evaluations"] for result in results)
-        last = max(12 * first, *(result.used for result in results))
+        most_used = max(result.used for result in results)
+        last = max(12 * first, most_used)  # the axis spans over a power of ten from the start
         axes.set(xlabel="evaluations (log scale)", xscale="log", xlim=(0.8 * first, 1.4 * last))
         axes.set_title(plain(f"Best {self.race.arms[0].task.objective_name} so far"))
         axes.xaxis.set_minor_formatter("")
@@ -80,28 +101,39 @@ class View:
         axes.grid(alpha=0.25)
 
 
-def status(result: Result, arm: Arm) -> str:
-    """Two lines: how far the search has come, and what it has found."""
-    found = f"best {number(result.objective)}"
+def _format_status(result: Result, arm: Arm) -> str:
+    """Return two lines: how far the search has come, and what it has found."""
+    has_ended = result.used == arm.plan.evaluations or result.note  # a note says why it ended early
+    outcome = f"best {number(result.objective)}"
     if result.solved:
-        found = f"solved at evaluation {result.evaluations:,}"
-    elif arm.task.has_goal and (result.used == arm.plan.evaluations or result.note):
-        found = f"not solved, {found}"
-    return f"generation {result.generations:,}, {counted(result.used, 'evaluation')}\n{found}"
+        outcome = f"solved at evaluation {result.evaluations:,}"
+    elif arm.task.has_goal and has_ended:
+        outcome = f"not solved, {outcome}"
+    return f"generation {result.generations:,}, {counted(result.used, 'evaluation')}\n{outcome}"
 
 
-def _color(arm: Arm) -> str:
+def _arm_color(arm: Arm) -> str:
     return find_method(arm.task, arm.plan.method).color
 
 
-def _mark_newest(axes: Axes, shown: int, share: float) -> bool:
-    """Colour the last `share` of the dots, if the task's picture has a dot for each behaviour."""
-    dots = [line for line in axes.lines if line.get_linestyle() == "None"]
-    dots = [line for line in dots if np.size(line.get_xdata()) == shown]
-    if not dots:
-        return False
-    count = max(1, round(shown * share))
-    x, y = np.asarray(dots[0].get_xydata())[-count:].T
-    dots[0].set_markersize(max(dots[0].get_markersize(), 3))  # to be seen from the back of a room
-    axes.plot(x, y, "o", color=_NEWEST, ms=5, mec="#333333", mew=0.3, zorder=2.5)
-    return True
+def _newest_share(search: Search, result: Result) -> float:
+    """Return the share of the search's recorded behaviours that its newest generation gave."""
+    batches = search.record.behaviors  # an array for each generation, until they are thinned out
+    # Thinning joins them into one array, of which only the last row is surely new.
+    just_thinned = len(batches) == 1 and result.generations != 1
+    newest_count = 1 if just_thinned else len(batches[-1])
+    return newest_count / len(result.behaviors)
+
+
+def _mark_newest(axes: Axes, behavior_count: int, share: float) -> bool:
+    """Colour the last `share` of the dots. Return False if there is not a dot for each behaviour."""
+    for line in axes.lines:
+        is_dots = line.get_linestyle() == "None"
+        if is_dots and np.size(line.get_xdata()) == behavior_count:
+            newest_count = max(1, round(behavior_count * share))
+            points = np.asarray(line.get_xydata())  # a row of (x, y) for each dot
+            x, y = points[-newest_count:].T
+            line.set_markersize(max(line.get_markersize(), 3))  # to be seen from the back of a room
+            axes.plot(x, y, "o", color=_NEWEST_COLOR, ms=5, mec="#333333", mew=0.3, zorder=2.5)
+            return True
+    return False

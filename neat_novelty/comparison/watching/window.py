@@ -9,14 +9,16 @@ from neat_novelty.plots import Film, new_figure
 from neat_novelty.plots.window import Player, new_window
 from neat_novelty.runner.loop.observers import Progress
 
-_FRAME = 0.6  # seconds, a pace that a class can follow
-_HOLD = 3.0  # seconds that an animation rests at a solution, and at its end
+_FRAME_SECONDS = 0.6  # a pace that a class can follow
+_HOLD_SECONDS = 3.0  # how long an animation rests at a solution, and at its end
 
 
 class Window(View):
+    """A Window shows a race as it runs, with buttons to pause it and to step it."""
+
     def __init__(self, race: Race) -> None:
         super().__init__(new_window("Watch", (12, 6.4)), race)  # it fits a small laptop
-        self.player = Player(self.figure, self.draw, race.step, self.tick, _FRAME)
+        self.player = Player(self.figure, self.draw, race.step, self.tick, _FRAME_SECONDS)
         self.notice = self.figure.text(0.38, 0.05, "", va="center", size=12)
 
     def show(self) -> None:
@@ -24,33 +26,48 @@ class Window(View):
         self.player.show()
 
     def tick(self) -> None:
-        """Pauses at a solution, when the pictures are of equal evaluations, and at the end."""
-        self.player.paused = self.race.advance(_FRAME / 2) or self.race.done
+        """Go on by one frame. Pause at a solution, to compare equal evaluations, and at the end."""
+        newly_solved = self.race.advance(_FRAME_SECONDS / 2)
+        self.player.paused = newly_solved or self.race.done
 
     def draw(self) -> None:
         super().draw()
-        waiting = "Paused. Run goes on with the others." * (
-            self.player.paused and self.race.solved > 0
-        )
-        self.notice.set_text("Finished. Press q to close." if self.race.done else waiting)
+        if self.race.done:
+            notice = "Finished. Press q to close."
+        elif self.player.paused and self.race.solved_count > 0:
+            notice = "Paused. Run goes on with the others."
+        else:
+            notice = ""
+        self.notice.set_text(notice)
 
 
 def animate(race: Race, path: Path) -> None:
     """Write a GIF of the race. After Ctrl-C or a task's failure, it holds the frames so far."""
     view = View(new_figure(*SIZE, dpi=100), race)
-    film, found = Film(view.figure), False
+    film = Film(view.figure)
     try:
         with ExitStack() as stack:
             progress = Progress([arm.plan.evaluations for arm in race.arms])
             stack.callback(progress.close)
             for search in race.searches:
                 stack.enter_context(search.observed_by(progress))
+            newly_solved = False
             while True:
                 view.draw()
-                film.shoot(_HOLD if found or race.done else _FRAME if race.slow else _FRAME / 3)
+                film.shoot(_frame_seconds(race, newly_solved))
                 if race.done:
                     break
-                found = race.advance()
+                newly_solved = race.advance()
     finally:
         if film.frames:
-            print(f"Wrote {film.save(path)}")
+            saved_path = film.save(path)
+            print(f"Wrote {saved_path}")
+
+
+def _frame_seconds(race: Race, newly_solved: bool) -> float:
+    """Return how long the animation shows the race as it now stands."""
+    if newly_solved or race.done:
+        return _HOLD_SECONDS
+    if race.is_slow:
+        return _FRAME_SECONDS
+    return _FRAME_SECONDS / 3
