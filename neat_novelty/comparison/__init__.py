@@ -79,8 +79,8 @@ class Comparison(Summary):
     def verdict(self) -> list[str]:
         """A list of sentences that say what the runs show."""
         if not self.has_scipy:
-            extra = f"the [experiments] extra: {install_command('experiments')}"
-            return [f"Intervals, tests and the verdict need {extra}"]
+            command = install_command("experiments")
+            return [f"Intervals, tests and the verdict need the [experiments] extra: {command}"]
         from neat_novelty.comparison.verdict import all_findings, format_verdict
 
         return format_verdict(self, all_findings(self))
@@ -137,16 +137,13 @@ class Comparison(Summary):
 
         They go in the comparison's own folder, unless `out` names a new or empty one.
         """
-        if self.folder and (out is None or Path(out).resolve() == self.folder.resolve()):
-            return self._write_report_in(self.folder)
-        with new_folder(out, _folder_name(self.design)) as folder:
-            return self._write_report_in(folder)
-
-    def _write_report_in(self, folder: Path) -> Path:
         from neat_novelty.comparison.report import write_report
 
-        rows = self.records()
-        return write_report(folder, self, rows, self.heading, self.verdict, self.sections())
+        content = (self.records(), self.heading, self.verdict, self.sections())
+        if self.folder and (out is None or Path(out).resolve() == self.folder.resolve()):
+            return write_report(self.folder, self, *content)
+        with new_folder(out, _folder_name(self.design)) as folder:
+            return write_report(folder, self, *content)
 
     def _repr_html_(self) -> str:
         """Return the report for a notebook's cell, without writing any file."""
@@ -167,10 +164,8 @@ class Comparison(Summary):
     def _format_remarks(self) -> list[str]:
         """Return the commonest of the runs' notes and remarks, each with its count."""
         runs = self.all_runs
-        counts: Counter[str] = Counter()
-        for run in runs:
-            counts.update(text for text in (run.note, *run.remarks) if text)
-        commonest = counts.most_common(_MOST_REMARKS)
+        texts = [text for run in runs for text in (run.note, *run.remarks)]
+        commonest = Counter(text for text in texts if text).most_common(_MOST_REMARKS)
         return [f"In {count} of {len(runs)} runs: {text}" for text, count in commonest]
 
 
@@ -285,11 +280,10 @@ def run_design(
         if folder and isinstance(error, CannotJudge):
             error.args = (f"{error} Use a new folder, as {folder} holds the runs so far.",)
         raise
-    runs = [run for run in jobs.results if run]
     if design.old_floor:
-        design = migrations.rescore_runs(design, runs)
+        design = migrations.rescore_runs(design, [run for run in jobs.results if run])
     samples = _collect_samples(design.arms, jobs)
-    match_figures(samples, runs, design.by)
+    match_figures(samples, design.by)
     return Comparison(samples, design, folder)
 
 
@@ -299,7 +293,7 @@ def _collect_samples(arms: list[Arm], jobs: Jobs) -> list[Sample]:
     for index, arm in enumerate(arms):
         results = jobs.results[index :: len(arms)]  # the jobs take the arms in turn
         finished = [run for run in results if run]
-        samples.append(Sample(arm.name, arm.variant, arm.task, arm.plan, finished))
+        samples.append(Sample(*arm, finished))
     return samples
 
 
@@ -308,7 +302,7 @@ def load_comparison(
 ) -> Comparison:
     """This reads a finished comparison's folder. Give again any task or methods of your own."""
     path = Path(folder)
-    design = read_manifest(path, task, list(methods))
+    design = read_manifest(path, task, methods)
     finished = [is_finished(job.folder) for job in design.jobs(path) if job.folder]
     if not all(finished):
         raise FileError(

@@ -76,7 +76,10 @@ def make_arms(
     option = _find_shared_option(task, settings)
     if option:
         raise InputError(f"{option} is not a setting: give it as --{option.replace('_', '-')}")
-    changes_by_variant = _variants_to_run(variants)
+    changes_by_variant = {} if variants is None else named_variants(variants)
+    if len(changes_by_variant) == 1 and any(changes_by_variant.values()):
+        # A lone variant is set beside the unchanged settings, unless it is itself named "default".
+        changes_by_variant = {"default": {}} | changes_by_variant
     if vary and changes_by_variant:
         raise InputError("vary makes variants of its own. Give it or variants, and not both.")
     if methods is None and encodings is None and not (changes_by_variant or vary):
@@ -134,23 +137,10 @@ def _variant_settings(task: BaseTask, spec: _ArmSpec, changes: Changes) -> dict[
 
 def comparison_budget(task: BaseTask, evaluations: int | None, config: ConfigLike) -> int | None:
     """Return each run's budget, whatever the arms are. None stands for the task's full budget."""
-    if evaluations is not None:
-        return evaluations
     # Another config may need longer to get anywhere than the one that the short budget suits.
-    if config not in (None, "default"):
-        return None
-    return usual_comparison(task).evaluations
-
-
-def _variants_to_run(variants: Variants | None) -> dict[str, Changes]:
-    """Return each variant's changes. A lone variant gets the unchanged settings for company."""
-    if variants is None:
-        return {}
-    changes_by_variant = named_variants(variants)
-    changes_something = any(changes_by_variant.values())
-    if len(changes_by_variant) == 1 and changes_something and "default" not in changes_by_variant:
-        return {"default": {}} | changes_by_variant
-    return changes_by_variant
+    if evaluations is None and config in (None, "default"):
+        return usual_comparison(task).evaluations
+    return evaluations
 
 
 def named_variants(variants: Variants) -> dict[str, Changes]:
@@ -215,7 +205,6 @@ def _combination_specs(
     if not (methods or encodings or variants):
         methods = list(USUAL_METHODS)
     show_encoding = len(encodings) > 1 or not (methods or variants)
-    show_method = len(methods) > 1
     encodings = encodings or [task.encodings[0]]
     specs = []
     for variant, encoding, method in product(variants or [""], encodings, methods or [task.method]):
@@ -227,7 +216,7 @@ def _combination_specs(
             name_parts.append(encoding)
         if "method" in changes:
             method = str(changes["method"])
-        elif show_method or not name_parts:
+        elif len(methods) > 1 or not name_parts:
             name_parts.append(method)
         specs.append(_ArmSpec("/".join(name_parts), variant, method, encoding))
     has_control = any(spec.method == "random" for spec in specs)
@@ -248,30 +237,23 @@ def checked_vary(vary: object) -> dict[str, list[str]]:
     for name, values in vary.items():
         if name in ("method", "encoding"):
             raise InputError(f"vary is for settings. Give the {name}s as {name}s=, or --{name}s.")
-        texts = _format_values(values)
+        if isinstance(values, str):
+            values = values.split(",")
+        texts = [_format_value(value) for value in values] if isinstance(values, Iterable) else []
         has_repeats = len(set(texts)) < len(texts)
         if len(texts) < 2 or has_repeats or "" in texts:
             raise InputError(f"vary: {name} needs two or more different values, {_VARY_EXAMPLE}")
         texts_by_name[str(name)] = texts
-    combinations = math.prod(len(texts) for texts in texts_by_name.values())
-    if combinations > MOST_ARMS:
+    if math.prod(len(texts) for texts in texts_by_name.values()) > MOST_ARMS:
         raise InputError(f"vary makes more than the limit of {MOST_ARMS} arms. Try fewer values.")
     return texts_by_name
 
 
-def _format_values(values: object) -> list[str]:
-    """Return the text of each value in "1,5" or [1, 5]. A tuple such as (3, 4) becomes "3x4"."""
-    if isinstance(values, str):
-        values = values.split(",")
-    if not isinstance(values, Iterable):
-        return []
-    texts = []
-    for value in values:
-        if isinstance(value, tuple):
-            texts.append("x".join(str(part) for part in value))
-        else:
-            texts.append(str(value).strip())
-    return texts
+def _format_value(value: object) -> str:
+    """Return a setting's value as text. A tuple such as (3, 4) becomes "3x4"."""
+    if isinstance(value, tuple):
+        return "x".join(map(str, value))
+    return str(value).strip()
 
 
 def parse_variant(variant: str) -> dict[str, str]:
@@ -283,7 +265,6 @@ def _sweep_specs(
     task: BaseTask, methods: list[str], encodings: list[str], vary: Mapping[str, list[str]]
 ) -> list[_ArmSpec]:
     """Return an arm for each method and each combination of the varied settings that it uses."""
-    show_encoding = len(encodings) > 1
     show_method = len(methods) > 1
     encodings = encodings or [task.encodings[0]]
     methods = methods or [task.method, "random"]
@@ -291,7 +272,7 @@ def _sweep_specs(
     for encoding, method in product(encodings, methods):
         for variant in _sweep_variants(task, method, vary):
             name_parts = [variant] if variant else []
-            if show_encoding:
+            if len(encodings) > 1:
                 name_parts.append(encoding)
             if show_method or method == "random" or not variant:
                 name_parts.append(method)
@@ -315,11 +296,9 @@ def _sweep_variants(task: BaseTask, method: str, vary: Mapping[str, list[str]]) 
 
 
 def _check_name(name: object) -> None:
-    is_text = isinstance(name, str) and name.strip() != "" and name.isprintable()
-    if not is_text or len(str(name)) > _LONGEST_NAME:
-        raise InputError(
-            f"a name must be 1 to {_LONGEST_NAME} printable characters, not {repr(name)[:60]}"
-        )
+    if isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= _LONGEST_NAME:
+        return
+    raise InputError(f"a name must be 1 to {_LONGEST_NAME} printable characters, not {name!r:.60}")
 
 
 def check_names(names: Sequence[object]) -> None:

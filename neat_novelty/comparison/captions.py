@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.text import counted, number
-from neat_novelty.comparison.measures import EVALUATIONS, REPERTOIRE_FIGURES, SOLVED, Sample
+from neat_novelty.comparison.measures import (
+    EVALUATIONS,
+    REPERTOIRE_FIGURES,
+    SOLVED,
+    Measure,
+    Sample,
+)
 from neat_novelty.comparison.pairs import is_control
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.comparison.tables import wrap_text
@@ -55,21 +60,20 @@ def count_lines(text: str) -> int:
     return text.count("\n") + 1
 
 
-def format_arm_score(summary: Summary, sample: Sample) -> str:
-    """Format the arm's median of the main measure, or its count of solved runs."""
-    if summary.main_measure is SOLVED:
-        return f"{len(sample.solved)} of {len(sample.runs)}"
-    if summary.main_measure is EVALUATIONS:
-        return EVALUATIONS.format_score(sample)
-    values = summary.plotted_values(sample)
-    if not len(values):
+def format_arm_score(measure: Measure, sample: Sample) -> str:
+    """Format the arm's median of the measure, or its count of solved runs."""
+    if measure is SOLVED:
+        return sample.solved_tally
+    if measure is EVALUATIONS:
+        return measure.format_score(sample)
+    if not len(measure.values(sample)):
         return "none solved"
-    return _format_value(summary.main_measure.name, float(np.median(values)))
+    return _format_value(measure.name, measure.score(sample))
 
 
 def format_run_score(summary: Summary, run: Result) -> str:
     """Say in a few words how a run did by the main measure."""
-    if summary.main_measure in (EVALUATIONS, SOLVED):
+    if summary.solving_decides:
         return format_ending(summary, run)
     name = summary.main_measure.name
     if name == "objective":

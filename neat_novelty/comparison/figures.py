@@ -52,11 +52,9 @@ def summary_figure(summary: Summary) -> Figure:
     The upper panel has curves if the runs recorded that measure as they went, and otherwise dots.
     """
     samples = summary.samples
-    measure = summary.main_measure
-    has_curves = (
-        measure in (EVALUATIONS, SOLVED)
-        or measure.name == "objective"
-        or has_history(summary, measure.name)
+    main_name = summary.main_measure.name
+    has_curves = main_name in ("evaluations", "solved", "objective") or has_history(
+        summary, main_name
     )
     names = [caption(sample.name) for sample in samples]
     row_height = 0.14 + _text_height(names)
@@ -67,9 +65,12 @@ def summary_figure(summary: Summary) -> Figure:
     grid = figure.add_gridspec(2, height_ratios=[top_height, dots_height])
 
     top = figure.add_subfigure(grid[0]).subplots()
-    title = f"{summary.task.name}: {counted(len(samples[0].runs), 'run')} each"
+    title = f"{summary.task.name}: {counted(summary.runs_per_arm, 'run')} each"
     if has_curves:
-        _draw_curves(top, summary)
+        draw_curves = _draw_solved_curves if summary.solving_decides else _draw_progress_curves
+        draw_curves(top, summary)
+        top.xaxis.set_major_formatter("{x:,.0f}")
+        top.grid(alpha=0.25)
         add_legend_beside(top, labels)
         title += summary.pictured_note
     else:
@@ -88,19 +89,9 @@ def _text_height(texts: Sequence[str]) -> float:
 
 
 def _curve_labels(summary: Summary) -> list[str]:
-    if summary.main_measure in (EVALUATIONS, SOLVED):
+    if summary.solving_decides:
         return [f"{sample.name} ({len(sample.solved)} solved)" for sample in summary.pictured]
     return [sample.name for sample in summary.pictured]
-
-
-def _draw_curves(axes: Axes, summary: Summary) -> None:
-    """Draw the main measure against evaluations, with a curve for each pictured arm."""
-    if summary.main_measure in (EVALUATIONS, SOLVED):
-        _draw_solved_curves(axes, summary)
-    else:
-        _draw_progress_curves(axes, summary)
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.grid(alpha=0.25)
 
 
 def _draw_solved_curves(axes: Axes, summary: Summary) -> None:
@@ -128,17 +119,15 @@ def _draw_progress_curves(axes: Axes, summary: Summary) -> None:
     """Draw each arm's median of the main measure as it grew, in a band between the quartiles."""
     samples = summary.pictured
     name = summary.main_measure.name
-    noisy = False
     for sample, style in zip(samples, arm_styles(samples)):
         x = _curve_points(sample, name, summary.budget)
         curves = [_values_at(run, name, x) for run in sample.runs]
         low, middle, high = np.percentile(curves, [25, 50, 75], axis=0)
         axes.plot(x, middle, lw=2, marker="o", markevery=[-1], **style)
         axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
-        if any(run.noisy for run in sample.runs):
-            noisy = True
     label = summary.axis_label(name)
     if name == "objective":
+        noisy = any(run.noisy for sample in samples for run in sample.runs)
         label += ",\nprovisional until the end" if noisy else " so far"
     axes.set_xlabel("evaluations (the median run, and the middle half of the runs)")
     axes.set_ylabel(caption(label))
@@ -151,18 +140,16 @@ def has_history(summary: Summary, name: str) -> bool:
 
     A noisy run has these figures only at its end, as has one that an earlier release saved.
     """
-    if name not in REPERTOIRE_FIGURES:
-        return False
     # A generation that records coverage records the repertoire's other figures too.
-    return all("coverage" in run.history[0] for run in summary.all_runs)
+    return name in REPERTOIRE_FIGURES and all(
+        "coverage" in run.history[0] for run in summary.all_runs
+    )
 
 
-def _history(run: Result, name: str) -> tuple[np.ndarray, np.ndarray]:
+def _history(run: Result, name: str) -> tuple[list[int], list[float]]:
     """Return the evaluations used, and the value of `name`, at each generation that recorded it."""
     entries = [entry for entry in run.history if name in entry]
-    evaluations = np.array([entry["evaluations"] for entry in entries])
-    values = np.array([entry[name] for entry in entries])
-    return evaluations, values
+    return [entry["evaluations"] for entry in entries], [entry[name] for entry in entries]
 
 
 def _curve_points(sample: Sample, name: str, budget: int) -> np.ndarray:
@@ -179,7 +166,7 @@ def _values_at(run: Result, name: str, points: np.ndarray) -> np.ndarray:
     evaluations, values = _history(run, name)
     # For each point, find the last generation that had ended by then.
     generations = np.searchsorted(evaluations, points, side="right") - 1
-    return values[generations]
+    return np.take(values, generations)
 
 
 def _draw_dot_panels(
@@ -218,7 +205,7 @@ def _secondary_values(summary: Summary) -> dict[str, list[np.ndarray]]:
 
 def _row_colors(summary: Summary) -> list[str]:
     """Return a colour for every arm: that of its curve, or grey if it is not pictured."""
-    colors = {sample: _GREY for sample in summary.samples}
+    colors = dict.fromkeys(summary.samples, _GREY)
     for sample, style in zip(summary.pictured, arm_styles(summary.pictured)):
         colors[sample] = style["color"]
     return list(colors.values())
@@ -227,7 +214,7 @@ def _row_colors(summary: Summary) -> list[str]:
 def _draw_main_dots(axes: Axes, summary: Summary) -> None:
     """Draw every run's value of the main measure, with a row for each arm."""
     measure = summary.main_measure
-    values_by_arm = [summary.plotted_values(sample) for sample in summary.samples]
+    values_by_arm = [measure.raw_values(sample) for sample in summary.samples]
     colors = _row_colors(summary)
     if measure is SOLVED:  # a run's dot could only be at 0 or 1, so draw bars
         shares = [values.mean() for values in values_by_arm]
@@ -254,7 +241,7 @@ def _draw_dots(axes: Axes, values_by_arm: Sequence[np.ndarray], colors: list[str
             y = row + dot_offsets(len(values), 0.25)
             axes.plot(values, y, "o", ms=4.5, mew=0, alpha=0.6, color=color)
             axes.vlines(np.median(values), row - 0.38, row + 0.38, color="black", lw=1.2, zorder=1)
-    are_counts = bool(np.all(np.concatenate(values_by_arm) % 1 == 0))
+    are_counts = all(np.concatenate(values_by_arm) % 1 == 0)
     fewest_ticks = 1 if are_counts else 2  # so that a count never gets a fraction for a tick
     axes.xaxis.set_major_locator(
         MaxNLocator(8, steps=[1, 2, 5, 10], integer=are_counts, min_n_ticks=fewest_ticks)
@@ -278,19 +265,19 @@ def repertoire_figure(summary: Summary) -> Figure:
     """Draw coverage, and QD-score or the members' mean, against evaluations."""
     from neat_novelty.comparison.stats import interval_name
 
-    samples = summary.pictured
+    measure = summary.main_measure
     names = summary.repertoire_figures
     figure = new_figure(9.5, 3.9)
     panels = figure.subplots(1, len(names), squeeze=False).flatten()
     for axes, name in zip(panels, names):
         _draw_repertoire_curves(axes, summary, name)
 
-    labels = [f"{sample.name} ({format_arm_score(summary, sample)})" for sample in samples]
-    score_name = summary.axis_label(summary.main_measure.name)
-    if summary.main_measure is not SOLVED:
+    labels = [f"{sample.name} ({format_arm_score(measure, sample)})" for sample in summary.pictured]
+    score_name = summary.axis_label(measure.name)
+    if measure is not SOLVED:
         score_name = f"median {score_name}"
     add_legend_below(figure, panels[-1].lines, labels, f"In brackets, what decides: {score_name}")
-    runs = len(samples[0].runs)
+    runs = summary.runs_per_arm
     title = f"{summary.task.name}: median and {interval_name(runs)} of {counted(runs, 'run')}"
     figure.suptitle(caption(title + summary.pictured_note, width=90))
     return figure
@@ -302,10 +289,7 @@ def _draw_repertoire_curves(axes: Axes, summary: Summary, name: str) -> None:
 
     for sample, style in zip(summary.pictured, arm_styles(summary.pictured)):
         x = _curve_points(sample, name, summary.budget)
-        curves = []
-        for run in sample.runs:
-            evaluations, values = _history(run, name)
-            curves.append(np.interp(x, evaluations, values))
+        curves = [np.interp(x, *_history(run, name)) for run in sample.runs]
         low, middle, high = median_interval(np.array(curves))
         axes.plot(x, middle, lw=2, marker="o", ms=4, markevery=[-1], **style)
         axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
@@ -340,10 +324,9 @@ def behaviors_figure(summary: Summary) -> Figure:
         axes.set_title(title, fontsize=11)
         axes.set_xlabel(wrap_text(axes.get_xlabel(), width=40))
     share_limits(panels)
-    seed = samples[0].runs[0].seed
     count = len(behaviors_by_arm[0])
     figure.suptitle(
-        f"Where the {recorded_noun(summary)} went, with seed {seed}\n"
+        f"Where the {recorded_noun(summary)} went, with seed {samples[0].runs[0].seed}\n"
         f"Each picture shows {count:,}, evenly spread over its run{summary.pictured_note}"
     )
     return figure
@@ -353,7 +336,7 @@ def _first_run_title(summary: Summary, sample: Sample) -> str:
     """Return the arm's name, how its first run ended, and that run's score."""
     run = sample.runs[0]
     lines = [sample.name, format_ending(summary, run)]
-    if summary.main_measure not in (EVALUATIONS, SOLVED):  # for these, the ending is the score
+    if not summary.solving_decides:  # for these, the ending is the score
         lines.append(format_run_score(summary, run))
     return caption("\n".join(lines), width=38)
 
@@ -371,11 +354,10 @@ def champions_figure(summary: Summary) -> Figure:
     titles = []
     for sample, run in zip(samples, runs):
         title = f"{sample.name}\nseed {run.seed}, {format_run_score(summary, run)}"
-        if summary.has_goal and summary.main_measure not in (EVALUATIONS, SOLVED):
+        if summary.has_goal and not summary.solving_decides:
             title += ", solved" if run.solved else ", unsolved"
         titles.append(caption(title, width=50))
-    columns = 2
-    figure, panels = panel_grid(len(titles), columns, 4.9, 4.0 + _text_height(titles))
+    figure, panels = panel_grid(len(titles), columns=2, width=4.9, height=4 + _text_height(titles))
     for axes, sample, run, title in zip(panels, samples, runs, titles):
         sample.task.draw_champion(axes, run.champion)
         axes.set_title(title, fontsize=11)

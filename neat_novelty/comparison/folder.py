@@ -1,5 +1,6 @@
 """A comparison's folder: comparison.json, and an ordinary run folder for each run."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -34,9 +35,9 @@ def is_comparison(folder: str | Path) -> bool:
 
 def write_manifest(folder: Path, design: Design) -> None:
     """Write comparison.json, which has a key for each field of the design."""
-    arms = []
-    for arm in design.arms:
-        arms.append({"name": arm.name, "variant": arm.variant, "plan": asdict(arm.plan)})
+    arms = [
+        {"name": arm.name, "variant": arm.variant, "plan": asdict(arm.plan)} for arm in design.arms
+    ]
     content = vars(design) | {"arms": arms, "versions": versions()}
     write_json(folder / MANIFEST, "comparison", VERSION, content)
 
@@ -45,19 +46,21 @@ def extend_comparison(folder: Path, design: Design, evaluations: int) -> Design:
     """Raise every run's budget, in the folder and in the design that is returned."""
     if design.old_floor:  # fix the floor now, or the longer runs would move it
         design = with_stored_floor(design, folder)
-    for job in design.jobs(folder):
-        assert job.folder
+    for task, plan, run_folder in design.jobs(folder):
+        assert run_folder
         # A run that has not started has no folder to lock.
-        lock = locked(job.folder) if job.folder.is_dir() else nullcontext()
+        lock = locked(run_folder) if run_folder.is_dir() else nullcontext()
         with lock:
-            extend_run(job.folder, job.task, job.plan, evaluations)
+            extend_run(run_folder, task, plan, evaluations)
     arms = [arm.with_plan(evaluations=evaluations) for arm in design.arms]
     design = replace(design, arms=arms)
     write_manifest(folder, design)
     return design
 
 
-def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[MethodLike]) -> Design:
+def read_manifest(
+    folder: Path, task: BaseTask | str | None, methods: Sequence[MethodLike]
+) -> Design:
     """Read the design of the comparison in this folder.
 
     A user's own task must be given again, and so must their own methods, in the order of the arms.
@@ -82,13 +85,14 @@ def read_manifest(folder: Path, task: BaseTask | str | None, methods: list[Metho
 
 
 def _read_arms(
-    manifest: Data, path: Path, task: BaseTask | str | None, methods: list[MethodLike]
+    manifest: Data, path: Path, task: BaseTask | str | None, methods: Sequence[MethodLike]
 ) -> list[Arm]:
     """Rebuild the manifest's arms. Each method that is not built in is the next of `methods`."""
     check_names([entry["name"] for entry in manifest["arms"]])
     built_in = {method.name for method in METHODS}
     unused_methods = iter(methods)
     user_methods = {}  # by their stored names
+    conditions = set()
     arms = []
     for entry in manifest["arms"]:
         name = entry["plan"]["method"]
@@ -98,9 +102,7 @@ def _read_arms(
             entry["plan"], str(path), task, user_methods.get(name), manifest["version"]
         )
         arms.append(Arm(entry["name"], str(entry["variant"]), arm_task, plan))
-
-    plans = [arm.plan for arm in arms]
-    conditions = {(plan.task, plan.seed, plan.evaluations, plan.keep_going) for plan in plans}
+        conditions.add((plan.task, plan.seed, plan.evaluations, plan.keep_going))
     if len(conditions) > 1:
         raise ValueError("its arms do not share one task, first seed and budget")
     return arms

@@ -52,6 +52,11 @@ class Sample:
         return [run for run in self.runs if run.solved]
 
     @property
+    def solved_tally(self) -> str:
+        """Return how many of the runs were solved, as in "3 of 5"."""
+        return f"{len(self.solved)} of {len(self.runs)}"
+
+    @property
     def solved_at_once(self) -> int:
         """Count the runs that were solved in their first generation."""
         return sum(run.solved_in == 1 for run in self.runs)
@@ -91,9 +96,13 @@ class Measure:
     name: str  # as in `Difference.measure`
     words: str  # what the verdict calls it
 
-    def values(self, sample: Sample) -> np.ndarray:
-        """Return a number for each run, where higher is always better."""
+    def raw_values(self, sample: Sample) -> np.ndarray:
+        """Return a number for each run, in the units that pictures show."""
         return sample.figures(self.name)
+
+    def values(self, sample: Sample) -> np.ndarray:
+        """Return a number for each run to test and rank by, where higher is always better."""
+        return self.raw_values(sample)
 
     def can_test(self, first: Sample, second: Sample) -> bool:
         """Return whether a secondary test of these two arms would be fair."""
@@ -101,7 +110,7 @@ class Measure:
 
     def score(self, sample: Sample) -> float:
         """Return the one number that the verdict quotes for an arm."""
-        return float(np.median(self.values(sample)))
+        return float(np.median(self.raw_values(sample)))
 
     def format_score(self, sample: Sample) -> str:
         return number(self.score(sample))
@@ -130,7 +139,7 @@ class Measure:
 class Solved(Measure):
     """This measure is whether each run found a solution."""
 
-    def values(self, sample: Sample) -> np.ndarray:
+    def raw_values(self, sample: Sample) -> np.ndarray:
         return np.isfinite(sample.evaluations_to_solve)
 
     def score(self, sample: Sample) -> float:
@@ -146,6 +155,9 @@ class Evaluations(Measure):
     Unsolved runs tie for last place, so it weighs both how often and how soon an arm solves.
     """
 
+    def raw_values(self, sample: Sample) -> np.ndarray:
+        return sample.evaluations_to_solve.clip(max=sample.plan.evaluations)
+
     def values(self, sample: Sample) -> np.ndarray:
         return -sample.evaluations_to_solve  # negated, because fewer is better
 
@@ -154,7 +166,7 @@ class Evaluations(Measure):
 
     def format_score(self, sample: Sample) -> str:
         """Format the median of all runs, which is only a lower bound unless most were solved."""
-        median = np.median(sample.evaluations_to_solve.clip(max=sample.plan.evaluations))
+        median = np.median(self.raw_values(sample))
         return f"{median:,.0f}" if _is_mostly_solved(sample) else f"over {median:,.0f}"
 
     def format_gap(self, leaders: Sequence[Sample], others: Sequence[Sample]) -> str:
@@ -177,14 +189,13 @@ def _is_mostly_solved(sample: Sample) -> bool:
 class Objective(Measure):
     """This measure is the best objective that each run reached."""
 
-    def values(self, sample: Sample) -> np.ndarray:
+    def raw_values(self, sample: Sample) -> np.ndarray:
         return sample.objectives
 
     def can_test(self, first: Sample, second: Sample) -> bool:
         # A run that stopped at its first solution says nothing of how high it could have gone.
-        solved = len(first.solved + second.solved)
-        total = len(first.runs + second.runs)
-        return first.plan.keep_going or solved < total / 2
+        few_solved = len(first.solved + second.solved) < len(first.runs + second.runs) / 2
+        return first.plan.keep_going or few_solved
 
 
 @dataclass(frozen=True)
@@ -193,26 +204,22 @@ class Size(Measure):
 
     solved_only: bool  # whether to leave out the champions that are not solutions
 
+    def raw_values(self, sample: Sample) -> np.ndarray:
+        return sample.sizes(self.solved_only)
+
     def values(self, sample: Sample) -> np.ndarray:
-        return -sample.sizes(self.solved_only)  # negated, because smaller is better
+        return -self.raw_values(sample)  # negated, because smaller is better
 
     def can_test(self, first: Sample, second: Sample) -> bool:
-        same_unit = first.size_name == second.size_name
-        return same_unit and self._has_sizes(first) and self._has_sizes(second)
-
-    def score(self, sample: Sample) -> float:
-        return float(np.median(sample.sizes(self.solved_only)))
+        both_have_sizes = all(len(self.values(arm)) for arm in (first, second))
+        return both_have_sizes and first.size_name == second.size_name
 
     def format_gap(self, leaders: Sequence[Sample], others: Sequence[Sample]) -> str:
         unit = leaders[0].size_name.replace("_", " ")
-        leaders = [arm for arm in leaders if self._has_sizes(arm)]
-        others = [arm for arm in others if self._has_sizes(arm)]
-        if not (leaders and others):
-            return ""
-        return self._contrast(f"median {unit}", leaders, others)
-
-    def _has_sizes(self, sample: Sample) -> bool:
-        return len(self.values(sample)) > 0
+        # An arm that solved nothing may have no sizes.
+        leaders = [arm for arm in leaders if len(self.values(arm))]
+        others = [arm for arm in others if len(self.values(arm))]
+        return self._contrast(f"median {unit}", leaders, others) if leaders and others else ""
 
 
 def parse_measure_name(text: str) -> str:

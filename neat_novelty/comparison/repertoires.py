@@ -37,15 +37,14 @@ def lacks_a_floor(run: Result) -> bool:
     return "mean_member" in run.figures  # which such a run records in place of a QD-score
 
 
-def match_figures(samples: Sequence[Sample], runs: Sequence[Result], by: str) -> None:
-    """Give all the runs the same kind of figure: a QD-score with its floor, or the members' mean."""
-    if by == "mean_member" or any(lacks_a_floor(run) for run in runs):
-        for run in runs:
-            _use_members_mean(run)
-        return
+def match_figures(samples: Sequence[Sample], by: str) -> None:
+    """Give every run the same kind of figure: a QD-score with its floor, or the members' mean."""
+    any_lacks_a_floor = any(lacks_a_floor(run) for sample in samples for run in sample.runs)
     for sample in samples:
         for run in sample.runs:
-            if "qd_score" in run.figures:
+            if by == "mean_member" or any_lacks_a_floor:
+                _use_members_mean(run)
+            elif "qd_score" in run.figures:
                 run.figures["qd_floor"] = qd_floor(sample)
 
 

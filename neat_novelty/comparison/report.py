@@ -170,9 +170,8 @@ def _runs_table(records: list[Data]) -> Table:
     columns = [name for name in columns_of(records) if name not in ("task", "folder")]
     table = [columns]
     for record in records:
-        table.append([_format_cell(record.get(name, "")) for name in columns])
+        values = [record.get(name, "") for name in columns]
+        table.append(
+            [number(value) if isinstance(value, float) else str(value) for value in values]
+        )
     return table
-
-
-def _format_cell(value: object) -> str:
-    return number(value) if isinstance(value, float) else str(value)

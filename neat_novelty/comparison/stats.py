@@ -49,8 +49,7 @@ class Difference:
 
 def solved_interval(solved: int, runs: int) -> tuple[float, float]:
     """Return the exact (Clopper-Pearson) 95% interval for the share of runs solved."""
-    low, high = stats.binomtest(solved, runs).proportion_ci(1 - LEVEL)
-    return float(low), float(high)
+    return stats.binomtest(solved, runs).proportion_ci(1 - LEVEL)
 
 
 def median_interval(values: np.ndarray) -> tuple:
@@ -63,9 +62,7 @@ def median_interval(values: np.ndarray) -> tuple:
     # Each run falls below the true median with a chance of 0.5, so their count is binomial.
     fewest_below = int(stats.binom.ppf(LEVEL / 2, len(values), 0.5))
     skipped = max(0, fewest_below - 1)  # at each end
-    low = ordered[skipped]
-    high = ordered[-1 - skipped]
-    return low, np.median(values, axis=0), high
+    return ordered[skipped], np.median(values, axis=0), ordered[-1 - skipped]
 
 
 def interval_name(runs: int) -> str:
@@ -91,17 +88,12 @@ def mann_whitney(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     p = test.pvalue
     # With ties SciPy approximates, which is too sure of few runs. So try every deal instead.
     has_ties = distinct_count < len(pooled)
-    deals = math.comb(len(pooled), len(a))
-    if has_ties and deals <= _MOST_DEALS and smaller_size > 1:
+    if has_ties and smaller_size > 1 and math.comb(len(pooled), len(a)) <= _MOST_DEALS:
         ranks_by_arm = np.split(stats.rankdata(pooled), [len(a)])
-        p = stats.permutation_test(ranks_by_arm, _rank_sum).pvalue
+        # The statistic is the sum of the first arm's ranks.
+        p = stats.permutation_test(ranks_by_arm, lambda first, second, axis: first.sum(axis)).pvalue
     effect = test.statistic / (len(a) * len(b))
     return max(float(p), smallest_p(len(a), len(b))), float(effect)
-
-
-def _rank_sum(first_ranks: np.ndarray, second_ranks: np.ndarray, axis: int) -> np.ndarray:
-    """Return the statistic for SciPy's permutation test, which needs only the first arm's ranks."""
-    return first_ranks.sum(axis)
 
 
 def runs_needed(a: np.ndarray, b: np.ndarray, level: float) -> float:

@@ -11,7 +11,6 @@ import numpy as np
 
 from neat_novelty.base.tables import columns_of
 from neat_novelty.base.text import number
-from neat_novelty.comparison.arms import without_repeats
 from neat_novelty.comparison.measures import (
     BY,
     EVALUATIONS,
@@ -21,7 +20,6 @@ from neat_novelty.comparison.measures import (
     Objective,
     Sample,
     Size,
-    champion_figure_names,
 )
 from neat_novelty.comparison.pairs import FEW_ARMS, contenders, find_control
 from neat_novelty.comparison.repertoires import qd_floor, share_a_floor, share_a_grid
@@ -45,10 +43,11 @@ class Summary:
 
     @property
     def all_runs(self) -> list[Result]:
-        runs = []
-        for sample in self.samples:
-            runs += sample.runs
-        return runs
+        return [run for sample in self.samples for run in sample.runs]
+
+    @property
+    def runs_per_arm(self) -> int:
+        return len(self.samples[0].runs)
 
     @property
     def task(self) -> BaseTask:
@@ -89,24 +88,14 @@ class Summary:
     @cached_property
     def repertoire_figures(self) -> list[str]:
         """Return the names of the repertoire's figures by which the runs can be fairly compared."""
-        stopped_early = not self.keep_going and any(sample.solved for sample in self.samples)
-        if stopped_early or not self._all_runs_have("coverage") or not share_a_grid(self.samples):
+        runs = self.all_runs
+        names = [name for name in REPERTOIRE_FIGURES if all(name in run.figures for run in runs)]
+        stopped_early = not self.keep_going and any(run.solved for run in runs)
+        if stopped_early or "coverage" not in names or not share_a_grid(self.samples):
             return []
-        names = [name for name in REPERTOIRE_FIGURES if self._all_runs_have(name)]
         if "qd_score" in names and not share_a_floor(self.samples):
             names.remove("qd_score")
         return names
-
-    def _all_runs_have(self, figure_name: str) -> bool:
-        return all(figure_name in run.figures for run in self.all_runs)
-
-    @cached_property
-    def champion_figures(self) -> list[str]:
-        """Return the names of the numbers that the task measured on any run's champion."""
-        names = []
-        for run in self.all_runs:
-            names += champion_figure_names(run)
-        return without_repeats(names)
 
     @cached_property
     def size_names(self) -> list[str]:
@@ -122,49 +111,33 @@ class Summary:
     @property
     def measures(self) -> list[Measure]:
         """Return the measures to test. The first decides, and the rest are secondary."""
-        candidates = self._candidate_measures()
-        chosen = [measure for measure in candidates if measure.name == self.by]
-        main = chosen[0] if chosen else candidates[0]
-        candidates.remove(main)
-        return [main] + [measure for measure in candidates if self._varies(measure)]
-
-    def _candidate_measures(self) -> list[Measure]:
-        """Return every measure that these runs have, starting with the one that usually decides."""
-        measures: list[Measure] = []
         # Solving comes first, as on a deceptive task a higher objective is no step towards it.
-        if self.has_solutions:
-            measures += [EVALUATIONS, SOLVED]
-
-        objective_words = self.task.objective_name
-        if objective_words == "objective":  # which is also the name of an arm
-            objective_words = "best objective"
-        measures.append(Objective("objective", objective_words))
+        measures = [EVALUATIONS, SOLVED] if self.has_solutions else []
+        measures.append(Objective("objective", self.task.objective_name))
         measures += [Measure(name, REPERTOIRE_FIGURES[name]) for name in self.repertoire_figures]
         size_words = "solution size" if self.has_solutions else "champion size"
         measures.append(Size("size", size_words, solved_only=self.has_solutions))
-
         # Nothing says whether more of a task's own figure is better, until it is named to decide.
         if self.by and self.by not in BY:
             measures.append(Measure(self.by, self.by))
-        return measures
+
+        # Move the user's choice to the front. The others keep their order.
+        main, *others = sorted(measures, key=lambda measure: measure.name == self.by, reverse=True)
+        return [main] + [measure for measure in others if self._varies(measure)]
 
     def _varies(self, measure: Measure) -> bool:
         """Return whether any two runs differ in the measure. If not, a test would say nothing."""
-        values = np.concatenate([measure.values(sample) for sample in self.samples])
-        return len(set(values)) > 1
+        distinct_values = {value for sample in self.samples for value in measure.values(sample)}
+        return len(distinct_values) > 1
 
     @cached_property
     def main_measure(self) -> Measure:
         """Return the measure that decides, which the main tests use and every picture shows."""
         return self.measures[0]
 
-    def plotted_values(self, sample: Sample) -> np.ndarray:
-        """Return the runs' values of the main measure, in the units that pictures show."""
-        if self.main_measure is EVALUATIONS:
-            return sample.evaluations_to_solve.clip(max=self.budget)
-        if self.main_measure.name == "size":
-            return sample.sizes(self.has_solutions)
-        return self.main_measure.values(sample)
+    @property
+    def solving_decides(self) -> bool:
+        return self.main_measure in (EVALUATIONS, SOLVED)
 
     def best_run(self, sample: Sample) -> Result:
         """Return the arm's best run by the main measure. The objective settles a tie."""
@@ -173,8 +146,7 @@ class Summary:
             only_this_run = replace(sample, runs=[run])
             values = self.main_measure.values(only_this_run)
             # Where solutions are compared by size, an unsolved run has no value.
-            value = values[0] if len(values) else -np.inf
-            return value, run.objective
+            return max(values, default=-np.inf), run.objective
 
         return max(sample.runs, key=merit)
 
@@ -193,16 +165,15 @@ class Summary:
     def ranking(self, measure: Measure) -> list[Sample]:
         """Return the arms, without the controls, from best to worst by their runs' mean rank."""
         arms = contenders(self.samples)
-        values_by_arm = [measure.values(arm) for arm in arms]
-        pooled = np.sort(np.concatenate(values_by_arm))
-        mean_ranks = {}
-        for arm, values in zip(arms, values_by_arm):
+        pooled = np.sort([value for arm in arms for value in measure.values(arm)])
+
+        def mean_rank(arm: Sample) -> float:
+            values = measure.values(arm)
             # Equal values share the rank that is midway between the two ends of their tie.
-            tie_starts = pooled.searchsorted(values, "left")
-            tie_ends = pooled.searchsorted(values, "right")
-            ranks = (tie_starts + tie_ends) / 2
-            mean_ranks[arm] = ranks.mean() if len(ranks) else -np.inf
-        return sorted(arms, key=lambda arm: mean_ranks[arm], reverse=True)
+            ranks = (pooled.searchsorted(values, "left") + pooled.searchsorted(values, "right")) / 2
+            return ranks.mean() if len(ranks) else -np.inf
+
+        return sorted(arms, key=mean_rank, reverse=True)
 
     def best(self, measure: Measure) -> Sample:
         return self.ranking(measure)[0]
@@ -213,10 +184,9 @@ class Summary:
         if len(self.samples) <= FEW_ARMS:
             return self.samples
         ranking = self.ranking(self.main_measure)
-        worst = ranking[-1]
-        control = find_control(ranking[0], self.samples)
-        leaders = ranking[: FEW_ARMS - 2]  # which leaves room for those two
-        return [sample for sample in self.samples if sample in (*leaders, worst, control)]
+        leaders = ranking[: FEW_ARMS - 2]  # which leaves room for the worst and a control
+        chosen = [*leaders, ranking[-1], find_control(ranking[0], self.samples)]
+        return [sample for sample in self.samples if sample in chosen]
 
     @property
     def pictured_note(self) -> str:

@@ -1,8 +1,11 @@
-"""A sweep's figure: the main measure, against the setting that was varied."""
+"""The figure of `compare --vary`: the main measure, against the setting that was varied.
 
-# The lab and the bunnies have sweeps of their own, which repeat a small simulation and need no
-# SciPy. This one runs nothing itself: `--vary` makes each value an arm of an ordinary comparison,
-# so its searches are saved, resumed and tested like any others, and only the picture is special.
+The package has two other sweeps, and they share no measurement or picture with this one. The lab's
+measures archives without SciPy, and the bunnies' compares learners with a control. Here each value
+is an arm of an ordinary comparison, whose whole searches are saved, resumed and tested as usual.
+"""
+
+from contextlib import suppress
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,7 +22,7 @@ from neat_novelty.comparison.captions import (
     legend_height,
     names_width,
 )
-from neat_novelty.comparison.measures import EVALUATIONS, SOLVED, Sample
+from neat_novelty.comparison.measures import EVALUATIONS, SOLVED, Measure, Sample
 from neat_novelty.comparison.pairs import contenders
 from neat_novelty.comparison.stats import interval_name, median_interval, solved_interval
 from neat_novelty.comparison.summary import Summary
@@ -64,8 +67,7 @@ def _group_into_lines(samples: list[Sample], setting: str) -> Lines:
     for sample in samples:
         value = parse_variant(sample.variant).get(setting)
         rest_of_name = sample.name.replace(f"{setting}={value}", "", 1).strip("/ ")
-        label = rest_of_name or sample.method
-        lines.setdefault(label, []).append(sample)
+        lines.setdefault(rest_of_name or sample.method, []).append(sample)
     return lines
 
 
@@ -79,7 +81,7 @@ def _draw_lines(figure: Figure, axes: Axes, summary: Summary, setting: str, line
     for index, (label, arms) in enumerate(lines.items()):
         style = styles[index]
         if arms[0] not in sloping:
-            low, middle, high = _estimate(summary, arms[0])
+            low, middle, high = _estimate(summary.main_measure, arms[0])
             axes.axhline(middle, color=style["color"], ls="--", label=label)
             axes.axhspan(low, high, color=style["color"], alpha=0.15, lw=0)
             continue
@@ -87,7 +89,7 @@ def _draw_lines(figure: Figure, axes: Axes, summary: Summary, setting: str, line
         points = []
         for arm in arms:
             x = x_by_value[parse_variant(arm.variant)[setting]]
-            low, middle, high = _estimate(summary, arm)
+            low, middle, high = _estimate(summary.main_measure, arm)
             points.append((x, low, middle, high))
             # The axes do not fit their limits to lines that are shifted, as below.
             axes.update_datalim([(x, low), (x, high)])
@@ -107,11 +109,8 @@ def _set_up_x_axis(axes: Axes, values: list[str]) -> dict[str, float]:
     Numbers go on a scale, which is logarithmic if they span a wide range. Words are evenly spaced.
     """
     positions = [float(index) for index in range(len(values))]
-    try:
+    with suppress(ValueError):  # which `float` raises if they are words
         numbers = [float(value) for value in values]
-    except ValueError:
-        pass  # they are words
-    else:
         if np.isfinite(numbers).all():
             positions = numbers
         is_wide = min(positions) > 0 and max(positions) >= _LOG_RATIO * min(positions)
@@ -122,25 +121,25 @@ def _set_up_x_axis(axes: Axes, values: list[str]) -> dict[str, float]:
     return dict(zip(values, positions))
 
 
-def _estimate(summary: Summary, sample: Sample) -> tuple[float, float, float]:
+def _estimate(measure: Measure, sample: Sample) -> tuple[float, float, float]:
     """Return (low, middle, high): the arm's median or share solved, inside its interval."""
-    if summary.main_measure is SOLVED:
-        solved = len(sample.solved)
-        runs = len(sample.runs)
-        low, high = solved_interval(solved, runs)
-        return low, solved / runs, high
-    values = summary.plotted_values(sample)
+    values = measure.raw_values(sample)
+    if measure is SOLVED:
+        low, high = solved_interval(len(sample.solved), len(sample.runs))
+        return low, values.mean(), high
     if not len(values):
         return np.nan, np.nan, np.nan
     return median_interval(values)
 
 
 def _format_title(summary: Summary) -> str:
-    runs = len(summary.samples[0].runs)
+    runs = summary.runs_per_arm
     methods = without_repeats(arm.method for arm in contenders(summary.samples))
     if summary.main_measure is SOLVED:
         shown = "share and 95% interval"
     else:
         shown = f"median and {interval_name(runs)}"
-    source = f"{counted(runs, 'run')} of {counted(summary.budget, 'evaluation')}"
-    return f"{summary.task.name}, {listed(methods)}\n{shown}, from {source}"
+    return (
+        f"{summary.task.name}, {listed(methods)}\n"
+        f"{shown}, from {counted(runs, 'run')} of {counted(summary.budget, 'evaluation')}"
+    )

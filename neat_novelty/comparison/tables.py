@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from neat_novelty.base.tables import Table, as_text, columns_of
 from neat_novelty.base.text import counted, number, p_value
+from neat_novelty.comparison.arms import without_repeats
 from neat_novelty.comparison.measures import (
     EVALUATIONS,
     REPERTOIRE_FIGURES,
     Sample,
+    champion_figure_names,
 )
 from neat_novelty.comparison.pairs import FEW_ARMS
 from neat_novelty.comparison.repertoires import qd_floor, share_a_floor
@@ -24,17 +26,17 @@ if TYPE_CHECKING:
     from neat_novelty.comparison.stats import Difference
 
 
-TESTS_TITLE = "Corrected p-values; * marks a clear difference (corrected p < 0.05)"
+TESTS_TITLE = "Each test's corrected p; * marks a clear difference (corrected p < 0.05)"
 TESTS_NOTE = (
-    "A corrected p is the chance of so large a gap by luck, raised to allow for the number of "
-    "tests,\nso that trusting those below 0.05 gives a false alarm in at most 5% of comparisons.\n"
+    "Each corrected p is raised to allow for the number of tests, so that at most 5% of\n"
+    "comparisons between equal arms show any clear difference.\n"
     "A is the chance that a run of the first does better than a run of the second."
 )
 _WIDTH = 100  # characters in a line of a printed table
 _LABEL_WIDTH = 44
 _HEADING_WIDTH = 20
 
-Column = list[tuple[str, str]]  # one arm's part of a table: each row's label, and the arm's cell
+Cells = Iterator[tuple[str, str]]  # one arm's column of a table: each row's label, and the cell
 
 
 def wrap_text(text: str, width: int) -> str:
@@ -87,18 +89,16 @@ def _wrap_labels(table: Table) -> Table:
 
 def _format_block(table: Table, columns: np.ndarray) -> str:
     """Return the labels and these columns of the table as text."""
-    rows = []
-    for row in table:
-        rows.append([row[index] for index in (0, *columns)])
-    return as_text(rows)
+    shown = [0, *columns]
+    return as_text([[row[index] for index in shown] for row in table])
 
 
-def join_columns(columns: Sequence[Column]) -> Table:
+def join_columns(columns: list[Cells]) -> Table:
     """Set the arms' columns side by side, after the labels that they share."""
-    table = [[label] for label, _ in columns[0]]
-    for column in columns:
-        for row, (_, cell) in zip(table, column):
-            row.append(cell)
+    table = []
+    for row in zip(*columns):
+        labels, cells = zip(*row)
+        table.append([labels[0], *cells])
     return table
 
 
@@ -113,8 +113,10 @@ def format_heading(summary: Summary) -> str:
     """Return the task, the seeds and the budget, in one line."""
     runs = summary.samples[0].runs
     seeds = f"seeds {runs[0].seed} to {runs[-1].seed}" if len(runs) > 1 else f"seed {runs[0].seed}"
-    budget = f"a budget of {counted(summary.budget, 'evaluation')}"
-    return f"{summary.task.name}: {counted(len(runs), 'run')} each ({seeds}), {budget} a run"
+    return (
+        f"{summary.task.name}: {counted(len(runs), 'run')} each ({seeds}), "
+        f"a budget of {counted(summary.budget, 'evaluation')} a run"
+    )
 
 
 def repertoire_note(summary: Summary) -> str:
@@ -139,96 +141,64 @@ def repertoire_note(summary: Summary) -> str:
 
 def summary_table(summary: Summary) -> Table:
     """Return the results: a column for each of a few arms, or a shorter row for each of many."""
-    columns = []
-    for sample in summary.samples:
-        columns.append(
-            _name_cells(summary, sample)
-            + _solving_cells(summary, sample)
-            + _objective_cells(summary, sample)
-            + _further_cells(summary, sample)
-        )
-    if len(columns) <= FEW_ARMS:
-        return join_columns(columns)
-
-    # Turn the table on its side, and leave out the details, whose labels are indented.
-    labels = [label for label, _ in columns[0] if not label.startswith(" ")]
-    table = [[label.replace(", ", ",\n") for label in labels]]
-    for column in columns:
-        table.append([cell for label, cell in column if label in labels])
-    return table
+    table = join_columns([_summary_cells(summary, sample) for sample in summary.samples])
+    if len(summary.samples) <= FEW_ARMS:
+        return table
+    # Leave out the details, whose labels are indented, and turn the table on its side.
+    main_rows = [row for row in table if not row[0].startswith(" ")]
+    for row in main_rows:
+        row[0] = row[0].replace(", ", ",\n")
+    return [list(column) for column in zip(*main_rows)]
 
 
-def _name_cells(summary: Summary, sample: Sample) -> Column:
-    """Return the arm's name, and its method and encoding if the reader needs them."""
-    cells = [("", sample.name)]
+def _summary_cells(summary: Summary, sample: Sample) -> Cells:
+    """Yield one arm's column of the table of results, from top to bottom."""
+    yield "", sample.name
     names_show_methods = all(arm.method in arm.name.split("/") for arm in summary.samples)
     if not (summary.vary or names_show_methods):
-        cells.append(("method", sample.method))
+        yield "method", sample.method
     if any(arm.encoding != sample.encoding for arm in summary.samples):
-        cells.append(("encoding", sample.encoding))
-    return cells
+        yield "encoding", sample.encoding
+    if summary.has_goal:
+        yield from _solving_cells(summary, sample)
 
-
-def _solving_cells(summary: Summary, sample: Sample) -> Column:
-    """Return how often and how soon the arm solved the task."""
-    if not summary.has_goal:
-        return []
-    cells = [("runs solved", f"{len(sample.solved)} of {len(sample.runs)}")]
-    if summary.has_scipy:
-        cells.append(("  95% interval", _format_solved_interval(sample)))
-    if any(arm.solved_at_once for arm in summary.samples):
-        cells.append(("  in the first generation", str(sample.solved_at_once)))
-    if summary.has_solutions:
-        cells.append(("evaluations, median of all runs", EVALUATIONS.format_score(sample)))
-        cells.append(("  mean of the solved runs", _format_mean_evaluations(sample)))
-    return cells
-
-
-def _objective_cells(summary: Summary, sample: Sample) -> Column:
-    """Return statistics of the best objectives that the arm's runs reached."""
     objectives = sample.objectives
-    cells = [
-        (f"best {summary.task.objective_name}, median", number(np.median(objectives))),
-        ("  mean", number(objectives.mean())),
-    ]
+    yield f"best {summary.task.objective_name}, median", number(np.median(objectives))
+    yield "  mean", number(objectives.mean())
     if not summary.has_solutions and len(objectives) > 1:
-        cells.append(("  standard deviation", number(objectives.std(ddof=1), digits=3)))
-    cells.append(("  highest", number(objectives.max())))
-    return cells
+        yield "  standard deviation", number(objectives.std(ddof=1), digits=3)
+    yield "  highest", number(objectives.max())
 
-
-def _further_cells(summary: Summary, sample: Sample) -> Column:
-    """Return the figures of the arm's repertoires and champions, and the time that a run took."""
-    cells = []
     for name in summary.repertoire_figures:
-        median = _format_average(np.median, sample.figures(name))
-        cells.append((f"{REPERTOIRE_FIGURES[name]}, median", median))
+        yield f"{REPERTOIRE_FIGURES[name]}, median", number(np.median(sample.figures(name)))
     for name in summary.size_names:
         label = size_label(name, summary.has_solutions)
-        cells += _median_and_mean_cells(label, sample.sizes(summary.has_solutions, name))
-    for name in summary.champion_figures:
-        cells += _median_and_mean_cells(f"champions' {name}", sample.figures(name))
-    seconds = np.mean([run.seconds for run in sample.runs])
-    cells.append(("seconds a run, mean", number(float(seconds), digits=3)))
-    return cells
+        yield from _median_and_mean_cells(label, sample.sizes(summary.has_solutions, name))
+    figure_names = [name for run in summary.all_runs for name in champion_figure_names(run)]
+    for name in without_repeats(figure_names):
+        yield from _median_and_mean_cells(f"champions' {name}", sample.figures(name))
+    seconds = np.array([run.seconds for run in sample.runs])
+    yield "seconds a run, mean", number(seconds.mean(), digits=3)
 
 
-def _median_and_mean_cells(label: str, values: np.ndarray) -> Column:
-    return [
-        (f"{label}, median", _format_average(np.median, values)),
-        ("  mean", _format_average(np.mean, values, digits=3)),
-    ]
+def _solving_cells(summary: Summary, sample: Sample) -> Cells:
+    """Yield how often and how soon the arm solved the task."""
+    yield "runs solved", sample.solved_tally
+    if summary.has_scipy:
+        from neat_novelty.comparison.stats import solved_interval
+
+        low, high = solved_interval(len(sample.solved), len(sample.runs))
+        yield "  95% interval", f"{100 * low:.0f}-{100 * high:.0f}%"
+    if summary.has_solutions:
+        if any(arm.solved_at_once for arm in summary.samples):
+            yield "  in the first generation", str(sample.solved_at_once)
+        yield "evaluations, median of all runs", EVALUATIONS.format_score(sample)
+        yield "  mean of the solved runs", _format_mean_evaluations(sample)
 
 
-def _format_average(average: Callable, values: np.ndarray, digits: int = 4) -> str:
-    return number(average(values), digits) if len(values) else "-"
-
-
-def _format_solved_interval(sample: Sample) -> str:
-    from neat_novelty.comparison.stats import solved_interval
-
-    low, high = solved_interval(len(sample.solved), len(sample.runs))
-    return f"{100 * low:.0f}-{100 * high:.0f}%"
+def _median_and_mean_cells(label: str, values: np.ndarray) -> Cells:
+    yield f"{label}, median", number(np.median(values)) if len(values) else "-"
+    yield "  mean", number(values.mean(), digits=3) if len(values) else "-"
 
 
 def _format_mean_evaluations(sample: Sample) -> str:
@@ -250,37 +220,29 @@ def tests_table(differences: Sequence[Difference]) -> Table:
         heading = REPERTOIRE_FIGURES.get(test.measure, test.measure)
         if test.main:
             heading += "\n(main test)"
+        star = "*" if test.clear else " "
+        effect = "" if test.effect is None else f" A={test.effect:.2f}"
         cells = cells_by_pair.setdefault((test.first, test.second), {})
-        cells[heading] = _format_test(test)
+        cells[heading] = p_value(test.corrected_p) + star + effect  # as in "0.012* A=0.83"
 
     headings = columns_of(list(cells_by_pair.values()))
     table = [["corrected p", *headings]]
-    for (first, second), cells in cells_by_pair.items():
+    for pair, cells in cells_by_pair.items():
         row = [cells.get(heading, "-") for heading in headings]
-        table.append([f"{first} vs {second}", *row])
+        table.append([" vs ".join(pair), *row])
     return table
-
-
-def _format_test(test: Difference) -> str:
-    """Format a test's corrected p, its star if it is clear, and its effect: "0.012* A=0.83"."""
-    star = "*" if test.clear else " "
-    effect = "" if test.effect is None else f" A={test.effect:.2f}"
-    return p_value(test.corrected_p) + star + effect
 
 
 def settings_table(summary: Summary) -> Table:
     """Return every setting of every arm, starting with the settings that differ between arms."""
     settings_by_arm = [_format_settings(sample) for sample in summary.samples]
-    differing = []
+    differing = [["", *summary.results]]  # under a heading with each arm's name
     shared = []
     for name in columns_of(settings_by_arm):
         cells = [settings.get(name, "-") for settings in settings_by_arm]
-        if len(set(cells)) > 1:
-            differing.append([name, *cells])
-        else:
-            shared.append([name, *cells])
-    arm_names = [sample.name for sample in summary.samples]
-    return [["", *arm_names], *differing, *shared]
+        rows = differing if len(set(cells)) > 1 else shared
+        rows.append([name, *cells])
+    return differing + shared
 
 
 def _format_settings(sample: Sample) -> dict[str, str]:

@@ -43,11 +43,11 @@ class Kind(Enum):
 
     # The tests leave these open.
     UNCLEAR_LEAD = (
-        "In {measure}, {arms} is ahead of {others}{evidence}, but not clearly: about {runs} each "
-        "would settle a real gap of that size."
+        "In the test of {measure}, {arms} is ahead of {others}{evidence}, but not clearly: about "
+        "{runs} each would settle a real gap of that size."
     )
-    NO_CLEAR_DIFFERENCE = "In {measure}, {arms} is not clearly different from {others}."
-    MAY_NOT_BEAT_RANDOM = "It remains open whether {arms} can beat random selection in {measure}."
+    NO_CLEAR_DIFFERENCE = "In the test of {measure}, {arms} is not clearly different from {others}."
+    MAY_NOT_BEAT_RANDOM = "In the test of {measure}, {arms} did not clearly beat random selection, so that remains open."
 
     # These are warnings and advice.
     ONLY_ARM = "Only {arms} ran, so there is nothing to compare it with."
@@ -110,7 +110,7 @@ def arm_findings(summary: Summary) -> Iterator[Finding]:
         yield Finding(Kind.ONLY_ARM, main_measure, samples)
         return
 
-    warning = too_few_runs(samples, len(samples[0].runs))
+    warning = too_few_runs(samples, summary.runs_per_arm)
     if warning:
         yield Finding(Kind.TOO_FEW_RUNS, main_measure, text=warning)
     else:
@@ -251,8 +251,7 @@ def _advice(summary: Summary) -> Iterator[Finding]:
     was_run = any(sample.method == "blend" for sample in summary.samples)
     if summary.by or was_run or "blend" not in methods_of(summary.task):
         return
-    novelty_arms = [sample for sample in summary.samples if sample.method == "novelty"]
-    if any(_falls_behind(summary, arm) for arm in novelty_arms):
+    if any(_falls_behind(summary, arm) for arm in summary.samples if arm.method == "novelty"):
         yield Finding(Kind.TRY_BLEND, summary.main_measure)
 
 
@@ -263,30 +262,27 @@ def _falls_behind(summary: Summary, arm: Sample) -> bool:
         if other.method != arm.method and _beats(summary, measure, other, arm):
             return True
     best = summary.best(measure)
-    if best.method != "objective":
-        return False
-    return _runs_to_settle(summary, best, arm) <= _MOST_RUNS_TO_SETTLE
+    return (
+        best.method == "objective" and _runs_to_settle(summary, best, arm) <= _MOST_RUNS_TO_SETTLE
+    )
 
 
 def format_verdict(summary: Summary, findings: Iterable[Finding]) -> list[str]:
     """Return a sentence for each of the first findings that fit. The tables hold all the rest."""
     sentences: list[str] = []
-    words_left = _MOST_WORDS
     for finding in findings:
-        sentence = format_finding(summary, finding)
-        words = len(sentence.split())
-        if len(sentences) < _MOST_SENTENCES and words <= words_left:
-            sentences.append(sentence)
-            words_left -= words
-    return sentences
+        longer = [*sentences, format_finding(summary, finding)]
+        if len(" ".join(longer).split()) <= _MOST_WORDS:
+            sentences = longer
+    return sentences[:_MOST_SENTENCES]
 
 
 def format_finding(summary: Summary, finding: Finding) -> str:
     """Fill in the blanks of the finding's sentence."""
     return finding.kind.value.format(
         measure=finding.measure.words,
-        arms=_format_names(summary, finding.arms),
-        others=_format_names(summary, finding.others),
+        arms=_format_names(summary, finding.arms, apart_from=[]),
+        others=_format_names(summary, finding.others, apart_from=finding.arms),
         evidence=_format_evidence(summary, finding),
         runs=counted(finding.runs, "run"),
         total_runs=len(summary.all_runs),
@@ -294,17 +290,17 @@ def format_finding(summary: Summary, finding: Finding) -> str:
     )
 
 
-def _format_names(summary: Summary, arms: Sequence[Sample]) -> str:
-    """Name a few arms, or count many, as in "5 of the 12 arms and random selection"."""
-    if not arms:
-        return ""
+def _format_names(summary: Summary, arms: Sequence[Sample], apart_from: Sequence[Sample]) -> str:
+    """Name a few arms, or count many, as in "5 of the 11 other arms and random selection"."""
     if _are_several_controls(summary, arms):
         return "random selection with the same settings"
     if len(arms) <= MOST_LISTED:
-        return listed([arm.name for arm in arms])
-    all_contenders = contenders(summary.samples)
-    count = sum(arm in all_contenders for arm in arms)
-    share = f"{count} of the {len(all_contenders)} arms"
+        return listed([arm.name for arm in arms]) if arms else ""
+    all_contenders = set(contenders(summary.samples))
+    pool = all_contenders.difference(apart_from)
+    noun = "arms" if pool == all_contenders else "other arms"
+    count = len(pool.intersection(arms))
+    share = f"{count} of the {len(pool)} {noun}"
     return share if count == len(arms) else f"{share} and random selection"
 
 

@@ -1,6 +1,6 @@
 """Four claims that Clune et al. make for HyperNEAT, measured on a comparison with FT-NEAT."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +28,18 @@ class Evidence(NamedTuple):
     run: Result
     offspring: Offspring
 
+    def better_mutants(self) -> np.ndarray:
+        """Return 100 for each mutant that beat its parent, and 0 for the rest: the mean is a %."""
+        return np.where(self.offspring.mutant_ratios > 1, 100, 0)
+
+    def much_worse_mutants(self) -> np.ndarray:
+        """Return 100 for each mutant that did much worse than its parent, and 0 for the rest."""
+        return np.where(self.offspring.mutant_ratios < MUCH_WORSE, 100, 0)
+
+    def crossover_gaps(self) -> np.ndarray:
+        """Return by what percentage each child's distance differs from the mean of its parents'."""
+        return 100 * np.abs(self.offspring.crossover_ratios - 1)
+
 
 class ClaimMeasure(NamedTuple):
     """A ClaimMeasure is one number for each run, by which a claim is tested."""
@@ -39,27 +51,8 @@ class ClaimMeasure(NamedTuple):
 
     def values(self, arm: Sequence[Evidence]) -> np.ndarray:
         """Return the mean observation of each of the arm's runs that has any."""
-        means = []
-        for evidence in arm:
-            observations = self.observe(evidence)
-            if len(observations):
-                means.append(np.mean(observations))
-        return np.array(means)
-
-
-def _better_mutants(evidence: Evidence) -> np.ndarray:
-    """Return 100 for each mutant that beat its parent and 0 for the rest, to average to a %."""
-    return np.where(evidence.offspring.mutant_ratios > 1, 100, 0)
-
-
-def _much_worse_mutants(evidence: Evidence) -> np.ndarray:
-    """Return 100 for each mutant that did much worse than its parent, and 0 for the rest."""
-    return np.where(evidence.offspring.mutant_ratios < MUCH_WORSE, 100, 0)
-
-
-def _crossover_gaps(evidence: Evidence) -> np.ndarray:
-    """Return by what percentage each child's distance differs from the mean of its parents'."""
-    return 100 * np.abs(evidence.offspring.crossover_ratios - 1)
+        by_run = [self.observe(evidence) for evidence in arm]
+        return np.array([np.mean(observations) for observations in by_run if len(observations)])
 
 
 CLAIMS = {
@@ -72,9 +65,11 @@ MEASURES = (
     ClaimMeasure(1, "distance (m)", lambda evidence: [evidence.run.objective]),
     ClaimMeasure(2, "leg likeness", lambda evidence: [evidence.run.figures["leg_likeness"]]),
     ClaimMeasure(2, "repetition", lambda evidence: [evidence.run.figures["repetition"]]),
-    ClaimMeasure(3, "mutants that beat the parent (%)", _better_mutants),
-    ClaimMeasure(3, "mutants under half the parent (%)", _much_worse_mutants),
-    ClaimMeasure(4, "child's gap from its parents (%)", _crossover_gaps, claimed_higher=False),
+    ClaimMeasure(3, "mutants that beat the parent (%)", Evidence.better_mutants),
+    ClaimMeasure(3, "mutants under half the parent (%)", Evidence.much_worse_mutants),
+    ClaimMeasure(
+        4, "child's gap from its parents (%)", Evidence.crossover_gaps, claimed_higher=False
+    ),
 )
 # This one is not tested. It shows that the two arms' parents were of like quality.
 _PARENTS = ClaimMeasure(
@@ -100,18 +95,16 @@ class Finding(NamedTuple):
         return "as claimed" if is_higher == self.measure.claimed_higher else "the opposite"
 
 
-def judge(hyperneat: Sequence[Evidence], control: Sequence[Evidence]) -> list[Finding]:
-    """Test each measure. A run gives one value, as the children of one run are not independent."""
-    findings = []
-    p_values = []
-    for measure in MEASURES:
-        hyperneat_values = measure.values(hyperneat)
-        control_values = measure.values(control)
-        p, effect = stats.mann_whitney(hyperneat_values, control_values)
-        p_values.append(p)
-        # The corrected p can be filled in only once every test has been made.
-        findings.append(Finding(measure, [hyperneat_values, control_values], np.nan, effect))
-    return [finding._replace(corrected_p=p) for finding, p in zip(findings, stats.holm(p_values))]
+def judge(arms: Collection[Sequence[Evidence]]) -> list[Finding]:
+    """Test HyperNEAT, which is the first of the two arms, against the other in each measure.
+
+    A run gives one value, as the children of one run are not independent.
+    """
+    values_by_measure = [[measure.values(arm) for arm in arms] for measure in MEASURES]
+    tests = [stats.mann_whitney(hyperneat, control) for hyperneat, control in values_by_measure]
+    p_values, effects = zip(*tests)
+    rows = zip(MEASURES, values_by_measure, stats.holm(p_values), effects)
+    return [Finding(*row) for row in rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +115,7 @@ class Contest:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        hyperneat, control = self.evidence.values()
-        return judge(hyperneat, control)
+        return judge(self.evidence.values())
 
     def __str__(self) -> str:
         arm_names = [sample.name for sample in self.evidence]
@@ -138,9 +130,7 @@ class Contest:
 
 
 def _format_median(values: np.ndarray) -> str:
-    if not len(values):
-        return "none"
-    return number(float(np.median(values)), digits=3)
+    return number(np.median(values), digits=3) if len(values) else "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,12 +180,11 @@ def study(folder: Path, children: int) -> Study:
 
 def _choose_arms(comparison: Comparison, folder: Path) -> tuple[Sample, list[Sample]]:
     """Return an arm of HyperNEAT, and as its controls the arms of FT-NEAT that are like it."""
-    samples = [sample for sample in comparison.samples if sample.method != "random"]
-    candidates = [sample for sample in samples if sample.encoding == "hyperneat"]
+    candidates = [sample for sample in comparison.samples if sample.encoding == "hyperneat"]
     candidates.sort(key=lambda sample: sample.method == "objective", reverse=True)  # these first
     for hyperneat in candidates:
-        controls = [sample for sample in samples if _is_control_for(sample, hyperneat)]
-        if controls and comparison.task.name == "quadruped":
+        controls = [sample for sample in comparison.samples if _is_control_for(sample, hyperneat)]
+        if controls and hyperneat.method != "random" and comparison.task.name == "quadruped":
             return hyperneat, controls
     raise InputError(
         f"{folder}: does not compare both encodings on the quadruped, under selection. "

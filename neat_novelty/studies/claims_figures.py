@@ -72,14 +72,13 @@ def _gaits_figure(study: Study) -> Figure:
     """Draw the gait of each arm's middle champion, in a column of panels."""
     figure = new_figure(5 * len(study.samples), 5.6, dpi=75)
     grid = figure.subplots(len(JOINTS) + 1, len(study.samples), sharex=True, sharey="row")
-    for column, sample in enumerate(study.samples):
-        panels = grid[:, column]
+    for panels, sample in zip(grid.T, study.samples):  # .T makes each item a column of panels
         run = _middle_run(sample)
         robot = cast(Quadruped, sample.task)
         draw_gait(panels, robot.record(run.network), robot.build.legs, JOINTS)
-        likeness = run.figures["leg_likeness"]
-        repetition = run.figures["repetition"]
-        regularity = f"leg likeness {likeness:.2f}, repetition {repetition:.2f}"
+        regularity = "leg likeness {leg_likeness:.2f}, repetition {repetition:.2f}".format_map(
+            run.figures
+        )
         panels[0].set_title(f"{_format_title(sample, run)}\n{regularity}", fontsize=11)
     return figure
 

@@ -39,8 +39,10 @@ def evolvability_design(arms: list[Arm], runs: int, settings: ProbeSettings) -> 
 
 
 class _EvolvabilityMeasure(Measure):
+    """This measure gives a score to one decimal place, in the table and the verdict alike."""
+
     def format_score(self, sample: Sample) -> str:
-        return f"{self.score(sample):.1f}"  # as the table rounds it
+        return f"{self.score(sample):.1f}"
 
 
 _MEASURE = _EvolvabilityMeasure(name="evolvability", words="evolvability")
@@ -114,26 +116,22 @@ class Evolvability(Comparison):
         )
 
     def results_table(self) -> Table:
-        return tables.join_columns([self._results_column(sample) for sample in self.samples])
+        return tables.join_columns([self._results_cells(sample) for sample in self.samples])
 
-    def _results_column(self, sample: Sample) -> tables.Column:
-        """Return one arm's cells of the table of results, each with the label of its row."""
+    def _results_cells(self, sample: Sample) -> tables.Cells:
+        """Yield one arm's cells of the table of results, each with the label of its row."""
         values = _MEASURE.values(sample)
-        mean_curve = self.curves(sample).mean(axis=0)
+        yield "", sample.name
+        yield "evolvability, mean", f"{values.mean():.1f}"
         interval = "-"
         if len(values) > 1:
             low, high = mean_interval(values)
             interval = f"{low:.1f} to {high:.1f}"
-        cells = [
-            ("", sample.name),
-            ("evolvability, mean", f"{values.mean():.1f}"),
-            ("  95% interval", interval),
-            ("  median", f"{np.median(values):.1f}"),
-            ("  in the first generation", f"{mean_curve[0]:.1f}"),
-            ("  in the last generation", f"{mean_curve[-1]:.1f}"),
-        ]
+        yield "  95% interval", interval
+        yield "  median", _MEASURE.format_score(sample)
+        mean_curve = self.curves(sample).mean(axis=0)
+        yield "  in the first generation", f"{mean_curve[0]:.1f}"
+        yield "  in the last generation", f"{mean_curve[-1]:.1f}"
         if self.has_goal:
-            cells.append(("runs solved", f"{len(sample.solved)} of {len(sample.runs)}"))
-        median_objective = number(np.median(sample.objectives))
-        cells.append((f"best {self.task.objective_name}, median", median_objective))
-        return cells
+            yield "runs solved", sample.solved_tally
+        yield f"best {self.task.objective_name}, median", number(np.median(sample.objectives))

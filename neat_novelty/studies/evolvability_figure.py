@@ -60,7 +60,7 @@ def _draw_curves(
         if len(curves) > 1:
             low, high = mean_interval(curves)
             axes.fill_between(points, low, high, color=style["color"], alpha=0.15, lw=0)
-    runs = counted(len(curves_by_arm[0]), "run")
+    runs = counted(summary.runs_per_arm, "run")
     axes.set_title(plain(f"{summary.task.name}: the mean of {runs}, with its 95% interval"))
     axes.set(xlabel="evaluations", ylabel="evolvability\n(distinct behaviours among mutants)")
     axes.set_ylim(bottom=0)

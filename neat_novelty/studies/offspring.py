@@ -1,5 +1,6 @@
 """Breeding children for claims.py: throughout two runs, from parents that walk equally far."""
 
+import statistics
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -34,29 +35,11 @@ class RepeatedRun(NamedTuple):
 
 
 class Offspring(NamedTuple):
-    """Offspring records how far children and their parents walked, with a row for each child."""
+    """Offspring records how far children walked, with a number for each child."""
 
-    mutations: np.ndarray  # columns: the parent, the child
-    crossovers: np.ndarray  # columns: the fitter parent, the other parent, the child
-
-    @property
-    def mutant_parents(self) -> np.ndarray:
-        """Return the distance of each mutant's parent."""
-        parent, _ = self.mutations.T
-        return parent
-
-    @property
-    def mutant_ratios(self) -> np.ndarray:
-        """Return each mutant's distance over its parent's."""
-        parent, child = self.mutations.T
-        return child / parent
-
-    @property
-    def crossover_ratios(self) -> np.ndarray:
-        """Return each crossover child's distance over the mean of its parents'."""
-        fitter, other, child = self.crossovers.T
-        parents_mean = (fitter + other) / 2
-        return child / parents_mean
+    mutant_parents: list[float]  # the distance of the mutant's parent
+    mutant_ratios: np.ndarray  # the mutant's distance over its parent's
+    crossover_ratios: np.ndarray  # the child's distance over the mean of its parents'
 
 
 def repeat_run(folder: Path) -> RepeatedRun:
@@ -87,14 +70,13 @@ def _step_and_pick_parents(repeated: RepeatedRun, rng: np.random.Generator) -> N
 
     generation = search.generation
     assert generation
-    distances = {key: 0.0 for key in population}  # the budget may leave some unevaluated
+    distances = dict.fromkeys(population, 0.0)  # the budget may leave some unevaluated
     distances.update(zip(generation.keys, generation.outcomes.objectives.tolist()))
-    median = float(np.median(list(distances.values())))
-    cutoff = max(SHORTEST_WALK, median)
+    cutoff = max(SHORTEST_WALK, statistics.median(distances.values()))
     better_half = [key for key in population if distances[key] >= cutoff]
 
     def make_family(keys: list[int]) -> Family:
-        keys = sorted(keys, key=lambda key: distances[key], reverse=True)
+        keys.sort(key=lambda key: distances[key], reverse=True)
         parents = tuple(population[key] for key in keys)
         return Family(parents, tuple(distances[key] for key in keys))
 
@@ -160,21 +142,21 @@ def breed_matched_offspring(
 
 def _breed(search: Search, singles: list[Family], couples: list[Family]) -> Offspring:
     """Breed and evaluate a child of each family, by the search's own settings."""
-    # Reshaping gives an empty array its columns too.
-    mutations = _evaluate_children(search, singles).reshape(-1, 2)
-    crossovers = _evaluate_children(search, couples).reshape(-1, 3)
-    return Offspring(mutations, crossovers)
+    return Offspring(
+        mutant_parents=[family.distances[0] for family in singles],
+        mutant_ratios=_child_ratios(search, singles),
+        crossover_ratios=_child_ratios(search, couples),
+    )
 
 
-def _evaluate_children(search: Search, families: list[Family]) -> np.ndarray:
-    """Return a row for each family: its parents' distances, and then that of a new child."""
+def _child_ratios(search: Search, families: list[Family]) -> np.ndarray:
+    """Evaluate a new child of each family, and return its distance over its parents' mean."""
     if not families:
         return np.empty(0)
     children = [_make_child(search, *family.parents) for family in families]
     seeds = range(len(children))
     child_distances = search.evaluator.evaluate(children, seeds).objectives
-    parent_distances = [family.distances for family in families]
-    return np.column_stack([parent_distances, child_distances])
+    return child_distances / [np.mean(family.distances) for family in families]
 
 
 def _make_child(search: Search, parent: Network, mate: Network | None = None) -> Network:

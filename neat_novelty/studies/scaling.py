@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from statistics import median
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -11,9 +12,10 @@ from scipy.stats import binomtest
 from neat_novelty.base.tables import Table
 from neat_novelty.base.text import counted, number, p_value
 from neat_novelty.comparison import Comparison
+from neat_novelty.comparison.measures import Sample
 from neat_novelty.comparison.report import Picture, Section
 from neat_novelty.comparison.stats import holm, solved_interval
-from neat_novelty.comparison.tables import format_table
+from neat_novelty.comparison.tables import Cells, format_table, join_columns
 from neat_novelty.plots import new_figure, plain
 
 _MARKERS = "osD^v"
@@ -21,7 +23,10 @@ _MOST_TICKS = 15
 
 
 class Scaling(Comparison):
-    """In this comparison each level is a length of maze, and a run's seed is its maze's number."""
+    """This study is a comparison in which each level is a length of maze.
+
+    A run's seed is also its maze's number.
+    """
 
     @property
     def lengths(self) -> list[int]:
@@ -49,51 +54,46 @@ class Scaling(Comparison):
         picture = Picture(self.figure(), "Mazes solved at each length", "scaling.png")
         yield Section("Results", [self.results_table(), picture, self.tests_table()])
 
-    def gather(self, name: str) -> np.ndarray:
-        """Return one entry of every run's record, as an array indexed by [length, maze, arm]."""
-        values = np.array([run.record()[name] for run in self.all_runs])
-        by_arm = values.reshape(len(self.samples), len(self.lengths), self.design.runs)
-        return np.moveaxis(by_arm, 0, -1)  # the arm's axis goes last
+    def count_solved(self, sample: Sample) -> np.ndarray:
+        """Return how many mazes the arm solved at each length."""
+        solved = [run.solved for run in sample.runs]
+        by_length = np.reshape(solved, (len(self.lengths), self.design.runs))
+        return by_length.sum(axis=1)
 
     def results_table(self) -> Table:
-        """Return how many mazes each arm solved at each length, and the size of its programs."""
-        mazes = self.design.runs
-        solved = self.gather("solved")
-        counts = solved.sum(axis=1)  # [length, arm]
-        table = [["mazes solved", *self.results]]
-        for length, row in zip(self.lengths, counts):
-            cells = [f"{count} of {mazes}" for count in row]
-            table.append([f"length {length}", *cells])
-        all_mazes = len(self.lengths) * mazes
-        cells = [f"{count} of {all_mazes}" for count in counts.sum(axis=0)]
-        table.append(["all lengths", *cells])
+        return join_columns([self._results_cells(sample) for sample in self.samples])
 
+    def _results_cells(self, sample: Sample) -> Cells:
+        """Yield how many mazes the arm solved at each length, and the size of its programs."""
+        yield "mazes solved", sample.name
+        for length, count in zip(self.lengths, self.count_solved(sample)):
+            yield f"length {length}", f"{count} of {self.design.runs}"
+        yield "all lengths", sample.solved_tally
         # Harder mazes take larger programs, so sizes are compared on the same mazes.
-        solved_by_all = solved.all(axis=2)  # [length, maze]
-        nodes = self.gather("nodes")[solved_by_all]  # [one of those mazes, arm]
-        if len(nodes):
-            cells = [number(median) for median in np.median(nodes, axis=0)]
-            table.append([f"median nodes, on the {len(nodes)} that all solved", *cells])
-        return table
+        solved_by_all = set.intersection(*[_solved_mazes(arm) for arm in self.samples])
+        nodes = [sample.runs[index].size["nodes"] for index in solved_by_all]
+        if nodes:
+            yield f"median nodes, on the {len(nodes)} that all solved", number(median(nodes))
 
     def tests_table(self) -> Table:
         """Return McNemar's exact test of each pair of arms, on the mazes that only one solved."""
-        names = list(self.results)
-        solved = self.gather("solved")
         rows = []
         p_values = []
-        for first, second in combinations(range(len(names)), 2):
-            first_solved = solved[:, :, first]
-            second_solved = solved[:, :, second]
-            wins = int(np.sum(first_solved & ~second_solved))
-            losses = int(np.sum(second_solved & ~first_solved))
-            rows.append([f"{names[first]} vs {names[second]}", str(wins), str(losses)])
+        for first, second in combinations(self.samples, 2):
+            wins = len(_solved_mazes(first) - _solved_mazes(second))
+            losses = len(_solved_mazes(second) - _solved_mazes(first))
+            rows.append([f"{first.name} vs {second.name}", str(wins), str(losses)])
             decided = wins + losses
             p_values.append(binomtest(wins, decided).pvalue if decided else 1.0)
         for row, corrected_p in zip(rows, holm(p_values)):
             row.append(p_value(corrected_p))
-        p_heading = "corrected p (McNemar, Holm)"
-        return [["mazes solved by", "only the first", "only the second", p_heading], *rows]
+        headings = [
+            "mazes solved by",
+            "only the first",
+            "only the second",
+            "corrected p (McNemar, Holm)",
+        ]
+        return [headings, *rows]
 
     def figure(self) -> Figure:
         """Draw the share of mazes solved at each length, with a bar for its exact 95% interval."""
@@ -101,12 +101,11 @@ class Scaling(Comparison):
         axes = figure.subplots()
         lengths = self.lengths
         mazes = self.design.runs
-        all_counts = self.gather("solved").sum(axis=1)  # [length, arm]
         # Shift each arm a little sideways, so that none hides another.
         gap = min(np.diff(lengths), default=1) / 12
         middle_index = (len(self.samples) - 1) / 2
         for index, sample in enumerate(self.samples):
-            counts = all_counts[:, index]
+            counts = self.count_solved(sample)
             x = np.array(lengths) + (index - middle_index) * gap
             intervals = [solved_interval(int(count), mazes) for count in counts]
             lows, highs = np.transpose(intervals)
@@ -122,3 +121,8 @@ class Scaling(Comparison):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         figure.legend(loc="outside lower center", ncols=len(self.samples), frameon=False)
         return figure
+
+
+def _solved_mazes(sample: Sample) -> set[int]:
+    """Return the index of each solved run. In every arm, one index stands for the same maze."""
+    return {index for index, run in enumerate(sample.runs) if run.solved}

@@ -1,6 +1,6 @@
 """Watching a race: a live window, or an animation where there is no display."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from neat_novelty.comparison.watching.race import Race
@@ -32,12 +32,11 @@ class Window(View):
 
     def draw(self) -> None:
         super().draw()
+        notice = ""
         if self.race.done:
             notice = "Finished. Press q to close."
         elif self.player.paused and self.race.solved_count > 0:
             notice = "Paused. Run goes on with the others."
-        else:
-            notice = ""
         self.notice.set_text(notice)
 
 
@@ -46,9 +45,8 @@ def animate(race: Race, path: Path) -> None:
     view = View(new_figure(*SIZE, dpi=100), race)
     film = Film(view.figure)
     try:
-        with ExitStack() as stack:
-            progress = Progress([arm.plan.evaluations for arm in race.arms])
-            stack.callback(progress.close)
+        progress = Progress([arm.plan.evaluations for arm in race.arms])
+        with closing(progress), ExitStack() as stack:
             for search in race.searches:
                 stack.enter_context(search.observed_by(progress))
             newly_solved = False
@@ -60,8 +58,8 @@ def animate(race: Race, path: Path) -> None:
                 newly_solved = race.advance()
     finally:
         if film.frames:
-            saved_path = film.save(path)
-            print(f"Wrote {saved_path}")
+            film.save(path)
+            print(f"Wrote {path}")
 
 
 def _frame_seconds(race: Race, newly_solved: bool) -> float:
