@@ -9,6 +9,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from neat_novelty import Network, Outcome, Task, compare
+from neat_novelty.comparison.arms import Arm
+from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.measures import Sample
 from neat_novelty.comparison.summary import Summary
 
@@ -44,6 +46,8 @@ def count_alarms(pool: Sample, arms: int, runs: int, has_goal: bool) -> Alarms:
     task.has_goal = has_goal
     # All arms but the first are called novelty, so that they are tested against it as a control.
     novelty_plan = replace(pool.plan, method="novelty")
+    # A Summary reads from its design only which measure decides, and that is the usual one.
+    design = Design([Arm("pool", "", task, pool.plan)], runs)
     runs_per_comparison = max(arms, ARMS) * RUNS
     comparisons = len(pool.runs) // runs_per_comparison
     by_any_test = 0
@@ -54,7 +58,7 @@ def count_alarms(pool: Sample, arms: int, runs: int, has_goal: bool) -> Alarms:
             start = comparison * runs_per_comparison + arm * RUNS
             plan = pool.plan if arm == 0 else novelty_plan
             samples.append(Sample(str(arm), "", task, plan, pool.runs[start : start + runs]))
-        clear_tests = [test for test in Summary(samples).differences if test.clear]
+        clear_tests = [test for test in Summary(samples, design).differences if test.clear]
         if clear_tests:
             by_any_test += 1
         if any(test.main for test in clear_tests):

@@ -60,20 +60,11 @@ class Comparison(Summary):
         samples, design, folder: The arms, their plan, and where they are saved.
     """
 
-    design: Design
     folder: Path | None = None
 
     @property
-    def by(self) -> str:
-        return self.design.by
-
-    @property
-    def vary(self) -> dict[str, list[str]]:
-        return self.design.vary
-
-    @property
     def heading(self) -> str:
-        return tables.format_heading(self)
+        return tables.format_heading(self.samples[0])
 
     @property
     def verdict(self) -> list[str]:
@@ -208,7 +199,6 @@ def compare(
         task, config, keep_going, workers, cluster, out, **settings: These work as for `search`.
     """
     vary = checked_vary(vary or {})
-    by = str(by or "")
     task = load_task(task)
     arms = make_arms(
         task,
@@ -223,7 +213,7 @@ def compare(
         vary=vary,
     )
     WORKERS.parse("workers", workers)  # refuse a bad value before any folder is made
-    design = new_design(arms, runs, vary, by)
+    design = new_design(arms, runs, vary, str(by or ""))
     warning = too_few_runs(arms, design.runs)
     if warning:
         print(warning, file=sys.stderr)
@@ -275,7 +265,7 @@ def run_design(
     try:
         jobs.finish(workers, cluster)
     except BaseException as error:
-        partial = Summary(_collect_samples(design.arms, jobs))
+        partial = Summary(_collect_samples(design.arms, jobs), design)
         error.results = partial.results  # type: ignore[attr-defined]
         if folder and isinstance(error, CannotJudge):
             error.args = (f"{error} Use a new folder, as {folder} holds the runs so far.",)

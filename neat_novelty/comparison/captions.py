@@ -100,7 +100,7 @@ def _format_value(measure_name: str, value: float) -> str:
 
 def names_width(names: Sequence[str]) -> float:
     """Return about how many inches these names take from the width of a figure, once wrapped."""
-    longest = max(len(name) for name in names)
+    longest = max(map(len, names))
     return _CHARACTER_WIDTH * min(_NAME_WIDTH, longest)
 
 

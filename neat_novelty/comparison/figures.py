@@ -52,10 +52,7 @@ def summary_figure(summary: Summary) -> Figure:
     The upper panel has curves if the runs recorded that measure as they went, and otherwise dots.
     """
     samples = summary.samples
-    main_name = summary.main_measure.name
-    has_curves = main_name in ("evaluations", "solved", "objective") or has_history(
-        summary, main_name
-    )
+    has_curves = summary.solving_decides or has_history(summary, summary.main_measure.name)
     names = [caption(sample.name) for sample in samples]
     row_height = 0.14 + _text_height(names)
     dots_height = 0.9 + row_height * len(samples)
@@ -78,8 +75,7 @@ def summary_figure(summary: Summary) -> Figure:
         _name_rows(top, names)
     top.set_title(caption(title, width=60))
 
-    bottom = figure.add_subfigure(grid[1])
-    _draw_dot_panels(bottom, summary, names, with_main_measure=has_curves)
+    _draw_dot_panels(figure.add_subfigure(grid[1]), summary, names, with_main_measure=has_curves)
     return figure
 
 
@@ -136,14 +132,13 @@ def _draw_progress_curves(axes: Axes, summary: Summary) -> None:
 
 
 def has_history(summary: Summary, name: str) -> bool:
-    """Return whether every run recorded this figure of its repertoire from its first generation.
+    """Return whether every run recorded this measure from its first generation on.
 
-    A noisy run has these figures only at its end, as has one that an earlier release saved.
+    A noisy run has its repertoire's figures only at its end, as has one from an earlier release.
     """
-    # A generation that records coverage records the repertoire's other figures too.
-    return name in REPERTOIRE_FIGURES and all(
-        "coverage" in run.history[0] for run in summary.all_runs
-    )
+    if name in REPERTOIRE_FIGURES:  # a generation that records coverage records the others too
+        return all("coverage" in run.history[0] for run in summary.all_runs)
+    return name == "objective"
 
 
 def _history(run: Result, name: str) -> tuple[list[int], list[float]]:
@@ -154,10 +149,8 @@ def _history(run: Result, name: str) -> tuple[list[int], list[float]]:
 
 def _curve_points(sample: Sample, name: str, budget: int) -> np.ndarray:
     """Return evenly spaced evaluations, from the first at which every run has recorded `name`."""
-    start = 0
-    for run in sample.runs:
-        evaluations, _ = _history(run, name)
-        start = max(start, evaluations[0])
+    histories = [_history(run, name) for run in sample.runs]
+    start = max(evaluations[0] for evaluations, _ in histories)
     return np.linspace(start, budget, _CURVE_POINTS)
 
 
@@ -252,8 +245,7 @@ def _draw_dots(axes: Axes, values_by_arm: Sequence[np.ndarray], colors: list[str
 
 def dot_offsets(count: int, limit: float) -> np.ndarray:
     """Return even offsets between -limit and limit, so that equal values' dots do not overlap."""
-    with_ends = np.linspace(-limit, limit, count + 2)
-    return with_ends[1:-1]
+    return np.linspace(-limit, limit, count + 2)[1:-1]  # without the two ends
 
 
 def _name_rows(axes: Axes, names: list[str]) -> None:
@@ -305,7 +297,7 @@ def behaviors_figure(summary: Summary) -> Figure:
     samples = summary.pictured
     titles = [_first_run_title(summary, sample) for sample in samples]
     columns = 2 if len(samples) == 4 else 3
-    figure, panels = panel_grid(len(titles), columns, 3.9, 3.5 + _text_height(titles))
+    figure, panels = panel_grid(len(samples), columns, 3.9, 3.5 + _text_height(titles))
     behaviors_by_arm = equal_samples([sample.runs[0].behaviors for sample in samples])
 
     # The default picture would project each arm's long behaviours onto a plane of its own. So

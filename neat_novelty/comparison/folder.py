@@ -27,6 +27,7 @@ from neat_novelty.tasks import load_task, runs_users_code
 MANIFEST = "comparison.json"
 SCALING_MANIFEST = "scaling.json"  # what a scaling study had instead, in version 1
 _OPTIONAL_KEYS = ("study", "levels", "seeded", "vary", "by")  # which older manifests lack
+_BUILT_IN_METHODS = {method.name for method in METHODS}
 
 
 def is_comparison(folder: str | Path) -> bool:
@@ -35,9 +36,9 @@ def is_comparison(folder: str | Path) -> bool:
 
 def write_manifest(folder: Path, design: Design) -> None:
     """Write comparison.json, which has a key for each field of the design."""
-    arms = [
-        {"name": arm.name, "variant": arm.variant, "plan": asdict(arm.plan)} for arm in design.arms
-    ]
+    arms = []
+    for name, variant, _, plan in design.arms:
+        arms.append({"name": name, "variant": variant, "plan": asdict(plan)})
     content = vars(design) | {"arms": arms, "versions": versions()}
     write_json(folder / MANIFEST, "comparison", VERSION, content)
 
@@ -89,14 +90,13 @@ def _read_arms(
 ) -> list[Arm]:
     """Rebuild the manifest's arms. Each method that is not built in is the next of `methods`."""
     check_names([entry["name"] for entry in manifest["arms"]])
-    built_in = {method.name for method in METHODS}
     unused_methods = iter(methods)
     user_methods = {}  # by their stored names
     conditions = set()
     arms = []
     for entry in manifest["arms"]:
         name = entry["plan"]["method"]
-        if name not in built_in and name not in user_methods:
+        if name not in _BUILT_IN_METHODS and name not in user_methods:
             user_methods[name] = next(unused_methods, None)
         arm_task, plan = plan_from_data(
             entry["plan"], str(path), task, user_methods.get(name), manifest["version"]

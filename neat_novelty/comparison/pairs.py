@@ -57,28 +57,29 @@ def match_controls(arms: Sequence[_Arm]) -> list[tuple[_Arm, _Arm]]:
     return pairs
 
 
-def main_families(arms: Sequence[_Arm], best: _Arm) -> list[Family]:
-    """Return the main tests: every pair of few arms, or each of many against control and best."""
-    if len(arms) <= FEW_ARMS:
-        pairs = list(combinations(arms, 2))
-        return [Family(pairs, MAIN_SHARE, len(pairs))] if pairs else []
-    against_control = match_controls(arms)
-    against_best = [(best, arm) for arm in contenders(arms) if arm is not best]
-    share = MAIN_SHARE / 2 if against_control and against_best else MAIN_SHARE
-    # The runs themselves picked the best arm, so correct its tests as if every pair were tested.
-    possible_pairs = math.comb(len(contenders(arms)), 2)
-    families = [
-        Family(against_control, share, len(against_control)),
-        Family(against_best, share, possible_pairs),
-    ]
-    return [family for family in families if family.pairs]
+def planned_pairs(arms: Sequence[_Arm]) -> list[tuple]:
+    """Return the pairs that are chosen before any run.
 
-
-def secondary_pairs(arms: Sequence[_Arm]) -> list[tuple]:
-    """Return the pairs for the secondary tests, which do not depend on which arm did best."""
+    A few arms are all paired with each other. Among many, each is paired with its control.
+    """
     if len(arms) <= FEW_ARMS:
         return list(combinations(arms, 2))
     return match_controls(arms)
+
+
+def main_families(arms: Sequence[_Arm], best: _Arm) -> list[Family]:
+    """Return the main tests: the planned pairs, and among many arms the best against each other."""
+    planned = planned_pairs(arms)
+    against_best = []
+    if len(arms) > FEW_ARMS:
+        against_best = [(best, arm) for arm in contenders(arms) if arm is not best]
+    share = MAIN_SHARE / 2 if planned and against_best else MAIN_SHARE
+    families = [
+        Family(planned, share, size=len(planned)),
+        # The runs themselves picked the best, so correct its tests as if every pair were tested.
+        Family(against_best, share, size=math.comb(len(contenders(arms)), 2)),
+    ]
+    return [family for family in families if family.pairs]
 
 
 def smallest_p(first_runs: int, second_runs: int) -> float:
@@ -90,11 +91,9 @@ def smallest_p(first_runs: int, second_runs: int) -> float:
 def too_few_runs(arms: Sequence[_Arm], runs: int) -> str:
     """Return a warning if no main test could be clear with this many runs each, or else ""."""
     families = main_families(arms, best=contenders(arms)[0])  # any best gives the same sizes
-    if not families:
-        return ""
-    easiest_level = max(LEVEL * family.share / family.size for family in families)
+    levels = [LEVEL * family.share / family.size for family in families]
     needed = runs
-    while smallest_p(needed, needed) >= easiest_level:
+    while levels and smallest_p(needed, needed) >= max(levels):
         needed += 1
     if needed == runs:
         return ""

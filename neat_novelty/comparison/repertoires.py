@@ -12,7 +12,7 @@ from neat_novelty.result import Result
 from neat_novelty.scoring.repertoire import Grid, RepertoireSettings, make_repertoire
 
 
-def share_a_grid(arms: Sequence[Arm] | Sequence[Sample]) -> bool:
+def share_a_grid(arms: Sequence[Arm | Sample]) -> bool:
     """Return whether every arm's repertoire is a grid, and all the grids have the same cells."""
     shapes = set()
     for arm in arms:
@@ -28,7 +28,7 @@ def qd_floor(arm: Arm | Sample) -> float:
     return RepertoireSettings.read(arm.plan.config).qd_floor or 0.0
 
 
-def share_a_floor(arms: Sequence[Arm] | Sequence[Sample]) -> bool:
+def share_a_floor(arms: Sequence[Arm | Sample]) -> bool:
     return len({qd_floor(arm) for arm in arms}) == 1
 
 

@@ -1,6 +1,6 @@
 """What a comparison or a study writes: a CSV of runs, its pictures, and one self-contained page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 from typing import NamedTuple
@@ -50,16 +50,16 @@ Part = str | Table | Picture  # a string is shown as a note
 
 class Section(NamedTuple):
     title: str
-    parts: Sequence[Part]
+    parts: Iterable[Part]
 
 
 def comparison_sections(summary: Summary) -> Iterator[Section]:
     """Yield the sections of an ordinary comparison's report."""
-    yield Section("Results", list(_results_parts(summary)))
+    yield Section("Results", _results_parts(summary))
     if summary.differences:
         yield tests_section(summary)
     if summary.repertoire_figures:
-        yield Section("Repertoires", list(_repertoire_parts(summary)))
+        yield Section("Repertoires", _repertoire_parts(summary))
 
     noun = figures.recorded_noun(summary)
     description = f"Where each arm's {noun} went"
@@ -98,9 +98,10 @@ def tests_section(summary: Summary) -> Section:
 def _repertoire_parts(summary: Summary) -> Iterator[Part]:
     """Yield the repertoires' curves, if they were recorded, and a gallery from the best arm."""
     if summary.has_scipy and figures.has_history(summary, "coverage"):
-        curves = figures.repertoire_figure(summary)
         description = "The repertoires' figures against evaluations"
-        yield Picture(curves, description, "coverage.png", for_print=True)
+        yield Picture(
+            figures.repertoire_figure(summary), description, "coverage.png", for_print=True
+        )
     best = summary.best(summary.main_measure)
     run = best.runs[0]
     description = f"Some members of the repertoire of the first run of {best.name}."
@@ -161,8 +162,8 @@ def _render_part(part: Part, folder: Path | None) -> str:
     if part.for_print:
         save_figure(part.figure, path.with_suffix(".svg"))
         save_figure(part.figure, path.with_suffix(".pdf"))
-    png = save_figure(part.figure, path).read_bytes()
-    return html.image(png, part.description)
+    save_figure(part.figure, path)
+    return html.image(path.read_bytes(), part.description)
 
 
 def _runs_table(records: list[Data]) -> Table:
@@ -170,8 +171,6 @@ def _runs_table(records: list[Data]) -> Table:
     columns = [name for name in columns_of(records) if name not in ("task", "folder")]
     table = [columns]
     for record in records:
-        values = [record.get(name, "") for name in columns]
-        table.append(
-            [number(value) if isinstance(value, float) else str(value) for value in values]
-        )
+        cells = [record.get(name, "") for name in columns]
+        table.append([number(cell) if isinstance(cell, float) else str(cell) for cell in cells])
     return table

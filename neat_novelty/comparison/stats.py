@@ -12,7 +12,7 @@ from neat_novelty.comparison.pairs import (
     LEVEL,
     MAIN_SHARE,
     main_families,
-    secondary_pairs,
+    planned_pairs,
     smallest_p,
 )
 
@@ -71,16 +71,16 @@ def interval_name(runs: int) -> str:
     return "95% interval" if chance_all_on_one_side <= LEVEL else "range"
 
 
-def fisher(solved_a: int, runs_a: int, solved_b: int, runs_b: int) -> float:
-    """Return the uncorrected p of Fisher's exact test on two arms' counts of solved runs."""
-    table = [[solved_a, runs_a - solved_a], [solved_b, runs_b - solved_b]]
+def fisher(a: np.ndarray, b: np.ndarray) -> float:
+    """Return the uncorrected p of Fisher's exact test, given whether each run was solved."""
+    table = [[sum(solved), sum(~solved)] for solved in (a, b)]
     return float(stats.fisher_exact(table).pvalue)
 
 
 def mann_whitney(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     """Return the test's uncorrected p, and Vargha and Delaney's A = P(a > b) + P(a = b) / 2."""
     pooled = [*a, *b]
-    distinct_count = len(np.unique(pooled))
+    distinct_count = len(set(pooled))
     smaller_size = min(len(a), len(b))
     if smaller_size == 0 or distinct_count == 1:
         return 1.0, 0.5  # nothing tells the two apart
@@ -122,7 +122,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
     highest = 0.0
     for rank, index in enumerate(np.argsort(p_values, kind="stable")):
         multiplier = len(p_values) - rank
-        highest = max(highest, float(p_values[index]) * multiplier)
+        highest = max(highest, p_values[index] * multiplier)
         corrected[index] = min(highest, 1.0)
     return corrected
 
@@ -136,12 +136,12 @@ def run_tests(
     """
     main_measure, *secondary_measures = measures
     main_tests = []
-    for family in main_families(samples, best):
-        tests = [_test_pair(main_measure, first, second) for first, second in family.pairs]
-        main_tests += _correct(tests, family.share, family.size, main=True)
+    for pairs, share, size in main_families(samples, best):
+        tests = [_test_pair(main_measure, *pair) for pair in pairs]
+        main_tests += _correct(tests, share, size, main=True)
 
     tests = []
-    for first, second in secondary_pairs(samples):
+    for first, second in planned_pairs(samples):
         for measure in secondary_measures:
             if measure.can_test(first, second):
                 tests.append(_test_pair(measure, first, second))
@@ -164,8 +164,7 @@ def _test_pair(measure: Measure, first: Sample, second: Sample) -> Difference:
     a = measure.values(first)
     b = measure.values(second)
     if measure is SOLVED:
-        p = fisher(a.sum(), len(a), b.sum(), len(b))
         first_leads = bool(a.mean() > b.mean())
-        return Difference(first.name, second.name, measure.name, p, first_leads)
+        return Difference(first.name, second.name, measure.name, fisher(a, b), first_leads)
     p, effect = mann_whitney(a, b)
     return Difference(first.name, second.name, measure.name, p, effect > 0.5, effect)

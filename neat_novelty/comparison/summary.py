@@ -11,6 +11,7 @@ import numpy as np
 
 from neat_novelty.base.tables import columns_of
 from neat_novelty.base.text import number
+from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.measures import (
     BY,
     EVALUATIONS,
@@ -35,6 +36,7 @@ class Summary:
     """A Summary holds every arm's runs, chooses the measures to test, and ranks the arms."""
 
     samples: list[Sample]
+    design: Design
 
     @property
     def results(self) -> dict[str, list[Result]]:
@@ -68,7 +70,7 @@ class Summary:
     @property
     def has_solutions(self) -> bool:
         """Return whether there are solutions to compare. If not, the objective decides."""
-        return self.has_goal and any(sample.solved for sample in self.samples)
+        return self.has_goal and any(run.solved for run in self.all_runs)
 
     @property
     def has_scipy(self) -> bool:
@@ -78,12 +80,12 @@ class Summary:
     @property
     def by(self) -> str:
         """Return the name of the measure that the user chose to decide, or "" if there is none."""
-        return ""
+        return self.design.by
 
     @property
     def vary(self) -> dict[str, list[str]]:
         """Return the values of each setting that a sweep varies."""
-        return {}
+        return self.design.vary
 
     @cached_property
     def repertoire_figures(self) -> list[str]:
@@ -191,10 +193,11 @@ class Summary:
     @property
     def pictured_note(self) -> str:
         """Return a last line for a figure's title if it leaves out some arms, or else ""."""
-        shown = len(self.pictured)
-        if shown == len(self.samples):
+        if self.pictured == self.samples:
             return ""
-        return f"\n{shown} of {len(self.samples)} arms: the best, the worst and a control"
+        return (
+            f"\n{len(self.pictured)} of {len(self.samples)} arms: the best, the worst and a control"
+        )
 
     @cached_property
     def differences(self) -> list[Difference]:

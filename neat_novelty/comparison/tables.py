@@ -59,11 +59,14 @@ def format_table(table: Table) -> str:
     text = as_text(table)
     if _fits(text):
         return text
-    table = _wrap_labels(table)
+    cells = np.array(_wrap_labels(table), dtype=object)
     cell_columns = np.arange(1, len(table[0]))  # column 0 holds the labels
     for block_count in range(1, len(cell_columns) + 1):
-        blocks = np.array_split(cell_columns, block_count)
-        text = "\n\n".join(_format_block(table, block) for block in blocks)
+        blocks = []
+        for columns in np.array_split(cell_columns, block_count):
+            block = cells[:, [0, *columns]]  # the labels, and these columns
+            blocks.append(as_text(block.tolist()))
+        text = "\n\n".join(blocks)
         if _fits(text):
             break
     return text
@@ -87,12 +90,6 @@ def _wrap_labels(table: Table) -> Table:
     return rows
 
 
-def _format_block(table: Table, columns: np.ndarray) -> str:
-    """Return the labels and these columns of the table as text."""
-    shown = [0, *columns]
-    return as_text([[row[index] for index in shown] for row in table])
-
-
 def join_columns(columns: list[Cells]) -> Table:
     """Set the arms' columns side by side, after the labels that they share."""
     table = []
@@ -109,13 +106,13 @@ def size_label(name: str, solved_only: bool) -> str:
     return f"{owners}' {unit}"
 
 
-def format_heading(summary: Summary) -> str:
-    """Return the task, the seeds and the budget, in one line."""
-    runs = summary.samples[0].runs
+def format_heading(sample: Sample) -> str:
+    """Return one line with the task, the seeds and the budget, which all arms share."""
+    runs = sample.runs
     seeds = f"seeds {runs[0].seed} to {runs[-1].seed}" if len(runs) > 1 else f"seed {runs[0].seed}"
     return (
-        f"{summary.task.name}: {counted(len(runs), 'run')} each ({seeds}), "
-        f"a budget of {counted(summary.budget, 'evaluation')} a run"
+        f"{sample.task.name}: {counted(len(runs), 'run')} each ({seeds}), "
+        f"a budget of {counted(sample.plan.evaluations, 'evaluation')} a run"
     )
 
 
@@ -128,9 +125,9 @@ def repertoire_note(summary: Summary) -> str:
             f"QD-score adds up how far each member is above {qd_floor(first):.6g}, the same floor "
             "in every run."
         )
-    if "mean_member" in shown and summary.by == "mean_member":
-        return ""
     if "mean_member" in shown:
+        if summary.by == "mean_member":
+            return ""
         return "Some members' objectives are negative. For a QD-score, set qd_floor."
     if shown and not share_a_floor(summary.samples):
         return "The arms differ in qd_floor, so their QD-scores are not compared."
@@ -203,14 +200,12 @@ def _median_and_mean_cells(label: str, values: np.ndarray) -> Cells:
 
 def _format_mean_evaluations(sample: Sample) -> str:
     """Format the mean evaluations of the solved runs."""
-    solved = sample.solved
-    if not solved:
+    evaluations = [run.evaluations for run in sample.solved]
+    if not evaluations:
         return "-"
-    mean = np.mean([run.evaluations for run in solved])
-    if len(solved) == len(sample.runs):
-        return f"{mean:,.0f}"
-    # Alone, the mean would flatter an arm that often fails, so it carries its count.
-    return f"{mean:,.0f} (n={len(solved)})"
+    mean = f"{np.mean(evaluations):,.0f}"
+    # Alone, the mean would flatter an arm that often fails, so it carries its number of runs.
+    return mean if len(evaluations) == len(sample.runs) else f"{mean} (n={len(evaluations)})"
 
 
 def tests_table(differences: Sequence[Difference]) -> Table:
@@ -236,13 +231,11 @@ def tests_table(differences: Sequence[Difference]) -> Table:
 def settings_table(summary: Summary) -> Table:
     """Return every setting of every arm, starting with the settings that differ between arms."""
     settings_by_arm = [_format_settings(sample) for sample in summary.samples]
-    differing = [["", *summary.results]]  # under a heading with each arm's name
-    shared = []
+    rows = []
     for name in columns_of(settings_by_arm):
-        cells = [settings.get(name, "-") for settings in settings_by_arm]
-        rows = differing if len(set(cells)) > 1 else shared
-        rows.append([name, *cells])
-    return differing + shared
+        rows.append([name] + [settings.get(name, "-") for settings in settings_by_arm])
+    rows.sort(key=lambda row: len(set(row[1:])) == 1)  # a row whose cells all agree goes last
+    return [["", *summary.results], *rows]  # the keys of `results` are the arms' names
 
 
 def _format_settings(sample: Sample) -> dict[str, str]:

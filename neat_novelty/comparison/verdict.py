@@ -30,6 +30,8 @@ _MOST_WORDS = 150
 _MOST_RUNS_TO_SETTLE = 500
 _HIGHEST_UNCORRECTED_P = 0.25  # any lead by a single solved run has a higher one
 
+Pair = tuple[Sample, Sample]  # the arm that leads, and the arm that trails
+
 
 class Kind(Enum):
     """Each kind of finding has one sentence, whose blanks `format_finding` fills in."""
@@ -47,7 +49,10 @@ class Kind(Enum):
         "{runs} each would settle a real gap of that size."
     )
     NO_CLEAR_DIFFERENCE = "In the test of {measure}, {arms} is not clearly different from {others}."
-    MAY_NOT_BEAT_RANDOM = "In the test of {measure}, {arms} did not clearly beat random selection, so that remains open."
+    MAY_NOT_BEAT_RANDOM = (
+        "In the test of {measure}, {arms} did not clearly beat random selection, so that remains "
+        "open."
+    )
 
     # These are warnings and advice.
     ONLY_ARM = "Only {arms} ran, so there is nothing to compare it with."
@@ -134,31 +139,23 @@ def _beats(summary: Summary, measure: Measure, leader: Sample, trailer: Sample) 
     return False
 
 
-def _is_new_lead(summary: Summary, measure: Measure, leader: Sample, trailer: Sample) -> bool:
-    """Return whether a lead is clear, and does more than repeat a lead at solving the task."""
+def _new_leads(summary: Summary, measure: Measure, pairs: list[Pair]) -> list[Pair]:
+    """Return the pairs whose lead is clear, and does not just repeat the main test."""
+    leads = [pair for pair in pairs if _beats(summary, measure, *pair)]
     # If runs stop at a solution, an arm that solves more often also has a higher objective.
     follows_solving = measure is SOLVED or (measure.name == "objective" and not summary.keep_going)
-    repeats_main_test = follows_solving and summary.main_measure is EVALUATIONS
-    if repeats_main_test and _beats(summary, EVALUATIONS, leader, trailer):
-        return False
-    return _beats(summary, measure, leader, trailer)
+    if follows_solving and summary.main_measure is EVALUATIONS:
+        return [pair for pair in leads if not _beats(summary, EVALUATIONS, *pair)]
+    return leads
 
 
 def _clear_leads(summary: Summary, measure: Measure) -> Iterator[Finding]:
     """Yield which arms beat their control, which the best arm beats, and which a control beats."""
     best = summary.best(measure)
-    # Each of these lists holds (leader, trailer) pairs.
-    over_control = []
-    by_control = []
-    by_best = []
-    for arm, control in match_controls(summary.samples):
-        if _is_new_lead(summary, measure, arm, control):
-            over_control.append((arm, control))
-        if _is_new_lead(summary, measure, control, arm):
-            by_control.append((control, arm))
-    for arm in contenders(summary.samples):
-        if _is_new_lead(summary, measure, best, arm):
-            by_best.append((best, arm))
+    with_controls = match_controls(summary.samples)
+    over_control = _new_leads(summary, measure, with_controls)
+    by_control = _new_leads(summary, measure, [(control, arm) for arm, control in with_controls])
+    by_best = _new_leads(summary, measure, [(best, arm) for arm in contenders(summary.samples)])
 
     # If only the best arm beat its control, one sentence can hold all its leads.
     if [arm for arm, _ in over_control] == [best]:
@@ -170,7 +167,7 @@ def _clear_leads(summary: Summary, measure: Measure) -> Iterator[Finding]:
             yield Finding(_kind_of_lead(summary, measure, pairs), measure, leaders, trailers)
 
 
-def _kind_of_lead(summary: Summary, measure: Measure, pairs: list[tuple[Sample, Sample]]) -> Kind:
+def _kind_of_lead(summary: Summary, measure: Measure, pairs: list[Pair]) -> Kind:
     """Choose the most exact claim that is true of every (leader, trailer) pair."""
     if measure is SOLVED:
         return Kind.SOLVED_MORE
@@ -179,7 +176,7 @@ def _kind_of_lead(summary: Summary, measure: Measure, pairs: list[tuple[Sample, 
     if measure is not EVALUATIONS:
         return Kind.HIGHER
     # A lead in evaluations may come from solving more often or sooner. Say which, if we know.
-    if all(_beats(summary, SOLVED, leader, trailer) for leader, trailer in pairs):
+    if all(_beats(summary, SOLVED, *pair) for pair in pairs):
         return Kind.SOLVED_MORE
     if all(len(leader.solved) <= len(trailer.solved) for leader, trailer in pairs):
         return Kind.SOLVED_SOONER
@@ -262,9 +259,9 @@ def _falls_behind(summary: Summary, arm: Sample) -> bool:
         if other.method != arm.method and _beats(summary, measure, other, arm):
             return True
     best = summary.best(measure)
-    return (
-        best.method == "objective" and _runs_to_settle(summary, best, arm) <= _MOST_RUNS_TO_SETTLE
-    )
+    if best.method != "objective":
+        return False
+    return _runs_to_settle(summary, best, arm) <= _MOST_RUNS_TO_SETTLE
 
 
 def format_verdict(summary: Summary, findings: Iterable[Finding]) -> list[str]:
@@ -306,11 +303,10 @@ def _format_names(summary: Summary, arms: Sequence[Sample], apart_from: Sequence
 
 def _format_evidence(summary: Summary, finding: Finding) -> str:
     """Return the scores of the two sides, in brackets, or "" if they would not help."""
-    if not finding.others:
-        return ""
-    # Each arm met only its own control, which two lists of scores would not show.
-    if any(_are_several_controls(summary, side) for side in (finding.arms, finding.others)):
-        return ""
+    for side in finding.arms, finding.others:
+        # With several controls each arm met only its own, which lists of scores would not show.
+        if not side or _are_several_controls(summary, side):
+            return ""
     gap = finding.measure.format_gap(finding.arms, finding.others)
     return f" ({gap})" if gap else ""
 

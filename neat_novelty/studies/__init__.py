@@ -21,7 +21,7 @@ PROBES = {"evolvability": EvolvabilityProbe}  # each is made from its settings
 
 
 def probes_of(plan: Plan) -> list[Observer]:
-    """Make the probe that the plan names, which will measure the run as it goes, if it names one."""
+    """Make the probe that will measure the run as it goes, if the plan names one."""
     if not plan.probe:
         return []
     # The plan may have come from a file, so check the shape of what it holds.

@@ -13,7 +13,6 @@ from neat_novelty.base.text import number, p_value
 from neat_novelty.comparison import Comparison, load_comparison, stats, tables
 from neat_novelty.comparison.folder import is_comparison
 from neat_novelty.comparison.measures import Sample
-from neat_novelty.comparison.summary import Summary
 from neat_novelty.errors import InputError
 from neat_novelty.result import Result
 from neat_novelty.studies.offspring import Offspring, breed_matched_offspring, repeat_run
@@ -36,7 +35,7 @@ class Evidence(NamedTuple):
         """Return 100 for each mutant that did much worse than its parent, and 0 for the rest."""
         return np.where(self.offspring.mutant_ratios < MUCH_WORSE, 100, 0)
 
-    def crossover_gaps(self) -> np.ndarray:
+    def child_gaps(self) -> np.ndarray:
         """Return by what percentage each child's distance differs from the mean of its parents'."""
         return 100 * np.abs(self.offspring.crossover_ratios - 1)
 
@@ -67,9 +66,7 @@ MEASURES = (
     ClaimMeasure(2, "repetition", lambda evidence: [evidence.run.figures["repetition"]]),
     ClaimMeasure(3, "mutants that beat the parent (%)", Evidence.better_mutants),
     ClaimMeasure(3, "mutants under half the parent (%)", Evidence.much_worse_mutants),
-    ClaimMeasure(
-        4, "child's gap from its parents (%)", Evidence.crossover_gaps, claimed_higher=False
-    ),
+    ClaimMeasure(4, "child's gap from its parents (%)", Evidence.child_gaps, claimed_higher=False),
 )
 # This one is not tested. It shows that the two arms' parents were of like quality.
 _PARENTS = ClaimMeasure(
@@ -107,7 +104,7 @@ def judge(arms: Collection[Sequence[Evidence]]) -> list[Finding]:
     return [Finding(*row) for row in rows]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass
 class Contest:
     """A Contest sets HyperNEAT against one control. Print it to see its table."""
 
@@ -133,8 +130,7 @@ def _format_median(values: np.ndarray) -> str:
     return number(np.median(values), digits=3) if len(values) else "none"
 
 
-@dataclass(frozen=True, eq=False)
-class Study:
+class Study(NamedTuple):
     """A Study holds a contest for each control. Print it to see the claims and the tables."""
 
     samples: list[Sample]  # HyperNEAT, then each control
@@ -143,14 +139,14 @@ class Study:
 
     def __str__(self) -> str:
         lines = [
-            tables.format_heading(Summary(self.samples)),
+            tables.format_heading(self.samples[0]),
             f"From parents of like quality throughout each run, {self.children} children by "
             f"mutation and {self.children} by crossover",
             "",
         ]
         lines += [f"{key}. {claim}" for key, claim in CLAIMS.items()]
         lines += [f"\n{contest}" for contest in self.contests]
-        lines.append("corrected p: Mann-Whitney's p, after Holm's correction within each table")
+        lines.append("corrected p: Mann-Whitney, after Holm's correction within each table")
         return "\n".join(lines)
 
 

@@ -76,9 +76,9 @@ def _gaits_figure(study: Study) -> Figure:
         run = _middle_run(sample)
         robot = cast(Quadruped, sample.task)
         draw_gait(panels, robot.record(run.network), robot.build.legs, JOINTS)
-        regularity = "leg likeness {leg_likeness:.2f}, repetition {repetition:.2f}".format_map(
-            run.figures
-        )
+        likeness = run.figures["leg_likeness"]
+        repetition = run.figures["repetition"]
+        regularity = f"leg likeness {likeness:.2f}, repetition {repetition:.2f}"
         panels[0].set_title(f"{_format_title(sample, run)}\n{regularity}", fontsize=11)
     return figure
 
@@ -104,7 +104,7 @@ def _children_figure(study: Study) -> Figure:
 
 
 def _draw_histogram(axes: Axes, ratios: np.ndarray, style: Data) -> None:
-    """Draw the percentage of the ratios in each bin. The last bin also takes all that are higher."""
+    """Draw the percentage of the ratios in each bin. The last bin also takes all higher ones."""
     edges = np.arange(21) / 10  # 0, 0.1, ... 2
     inner_edges = edges[1:-1]
     # Each bin holds its upper edge, so a child that only equals its parent is left of the line.

@@ -1,21 +1,28 @@
 """The evolvability study: how many distinct behaviours are one mutation away, under each method."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.lines import Line2D
+from scipy import stats
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.tables import Table
 from neat_novelty.base.text import counted, number
 from neat_novelty.comparison import Comparison, tables
 from neat_novelty.comparison.arms import Arm
+from neat_novelty.comparison.captions import add_legend_beside, arm_styles, caption
 from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.measures import Measure, Sample
 from neat_novelty.comparison.report import Picture, Section, tests_section
 from neat_novelty.comparison.verdict import arm_findings, format_verdict
 from neat_novelty.errors import InputError
+from neat_novelty.plots import PALETTE, new_figure, plain
+from neat_novelty.plots.behaviors import share_limits
 from neat_novelty.result import Result
-from neat_novelty.studies.evolvability_figure import evolvability_figure, mean_interval
 from neat_novelty.studies.evolvability_probe import (
     EvolvabilityProbe,
     ProbeSettings,
@@ -24,6 +31,10 @@ from neat_novelty.studies.evolvability_probe import (
 )
 
 _MOST_INTERVALS = 1_000
+_MUTANT: Data = {"marker": "o", "ms": 4, "mew": 0, "color": PALETTE[0], "alpha": 0.6}
+_DISTINCT: Data = {"marker": "s", "ms": 7, "mfc": "none", "mec": "black", "mew": 0.9}
+_PARENT: Data = {"marker": "D", "ms": 7, "mfc": PALETTE[1], "mec": "black"}
+_MOST_MARKERS = 29  # a curve with more points has no markers
 
 
 def evolvability_design(arms: list[Arm], runs: int, settings: ProbeSettings) -> Design:
@@ -53,8 +64,7 @@ class Evolvability(Comparison):
 
     @property
     def settings(self) -> ProbeSettings:
-        stored = self.samples[0].plan.probe["settings"]
-        return EvolvabilityProbe(stored).settings
+        return EvolvabilityProbe(self.samples[0].plan.probe["settings"]).settings
 
     @property
     def probe_points(self) -> list[int]:
@@ -69,23 +79,23 @@ class Evolvability(Comparison):
     def verdict(self) -> list[str]:
         return format_verdict(self, arm_findings(self))
 
-    def curve(self, run: Result) -> list[float]:
-        """Return the run's measurement at each probe point. One that ended early keeps its last."""
-        measured_at = [entry["evaluations"] for entry in run.probed]
-        # For each point, find the first measurement that was taken at it or after it.
-        indexes = np.searchsorted(measured_at, self.probe_points)
-        indexes = indexes.clip(max=len(measured_at) - 1)
-        return [run.probed[index]["evolvability"] for index in indexes]
-
-    def curves(self, sample: Sample) -> np.ndarray:
-        """Return the arm's measurements, as an array indexed by [run, probe point]."""
-        return np.array([self.curve(run) for run in sample.runs])
+    def curves(self, runs: list[Result]) -> np.ndarray:
+        """Return a row for each run, with its measurement at each probe point."""
+        rows = []
+        for run in runs:
+            measured_at = [entry["evaluations"] for entry in run.probed]
+            values = [entry["evolvability"] for entry in run.probed]
+            # For each point, find the first measurement that was taken at it or after it.
+            indexes = np.searchsorted(measured_at, self.probe_points)
+            # With "clip", a run that ended early keeps its last measurement.
+            rows.append(np.take(values, indexes, mode="clip"))
+        return np.array(rows)
 
     def records(self) -> list[Data]:
         """Return the rows of runs.csv, with a further column for each probe point."""
         rows = super().records()
-        for row, run in zip(rows, self.all_runs):
-            for point, value in zip(self.probe_points, self.curve(run)):
+        for row, curve in zip(rows, self.curves(self.all_runs).tolist()):
+            for point, value in zip(self.probe_points, curve):
                 row[f"evolvability_at_{point}"] = value
         return rows
 
@@ -94,9 +104,8 @@ class Evolvability(Comparison):
         yield from self.tests_text()
 
     def sections(self) -> Iterator[Section]:
-        curves_by_arm = [self.curves(sample) for sample in self.samples]
         picture = Picture(
-            evolvability_figure(self, self.probe_points, curves_by_arm),
+            evolvability_figure(self),
             "Evolvability by evaluations, and a typical individual of each arm with its mutants",
             "evolvability.png",
         )
@@ -125,13 +134,91 @@ class Evolvability(Comparison):
         yield "evolvability, mean", f"{values.mean():.1f}"
         interval = "-"
         if len(values) > 1:
-            low, high = mean_interval(values)
+            low, high = _mean_interval(values)
             interval = f"{low:.1f} to {high:.1f}"
         yield "  95% interval", interval
         yield "  median", _MEASURE.format_score(sample)
-        mean_curve = self.curves(sample).mean(axis=0)
+        mean_curve = self.curves(sample.runs).mean(axis=0)
         yield "  in the first generation", f"{mean_curve[0]:.1f}"
         yield "  in the last generation", f"{mean_curve[-1]:.1f}"
         if self.has_goal:
             yield "runs solved", sample.solved_tally
         yield f"best {self.task.objective_name}, median", number(np.median(sample.objectives))
+
+
+def _mean_interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return Student's 95% interval for the mean of two or more runs, which are axis 0."""
+    mean = values.mean(axis=0)
+    t = stats.t.ppf(0.975, df=len(values) - 1)  # 2.5% is left out at each end
+    margin = t * stats.sem(values)
+    return mean - margin, mean + margin
+
+
+def evolvability_figure(study: Evolvability) -> Figure:
+    """Draw evolvability against evaluations, above a typical individual of each arm."""
+    count = len(study.samples)
+    columns = 2 if count == 4 else min(count, 3)
+    rows = math.ceil(count / columns)
+    figure = new_figure(9.5, 4.2 + 3.5 * rows, dpi=100)
+    grid = figure.add_gridspec(2, height_ratios=[3.6, 0.6 + 3.5 * rows])
+    top = figure.add_subfigure(grid[0])
+    bottom = figure.add_subfigure(grid[1])
+    _draw_curves(top.subplots(), study)
+    _draw_families(bottom, study.samples, rows, columns)
+    return figure
+
+
+def _draw_curves(axes: Axes, study: Evolvability) -> None:
+    """Draw each arm's mean curve, in a band for its 95% interval."""
+    points = study.probe_points
+    marker = "o" if len(points) <= _MOST_MARKERS else ""
+    for sample, style in zip(study.samples, arm_styles(study.samples)):
+        curves = study.curves(sample.runs)
+        axes.plot(points, curves.mean(axis=0), lw=2, marker=marker, **style)
+        if len(curves) > 1:
+            low, high = _mean_interval(curves)
+            axes.fill_between(points, low, high, color=style["color"], alpha=0.15, lw=0)
+    runs = counted(study.runs_per_arm, "run")
+    axes.set_title(plain(f"{study.task.name}: the mean of {runs}, with its 95% interval"))
+    axes.set(xlabel="evaluations", ylabel="evolvability\n(distinct behaviours among mutants)")
+    axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.grid(alpha=0.25)
+    add_legend_beside(axes, [sample.name for sample in study.samples])
+
+
+def _draw_families(subfigure: SubFigure, samples: list[Sample], rows: int, columns: int) -> None:
+    """Draw a panel for each arm, with a typical individual and its mutants."""
+    panels = [subfigure.add_subplot(rows, columns, index + 1) for index in range(len(samples))]
+    were_marked = [_draw_family(axes, sample) for axes, sample in zip(panels, samples)]
+    share_limits(panels)
+    subfigure.suptitle("A typical individual of the last generation, and its mutants")
+    if any(were_marked):
+        keys = [Line2D([], [], ls="", **style) for style in (_PARENT, _MUTANT, _DISTINCT)]
+        labels = ["the individual", "a mutant", "counted as distinct"]
+        subfigure.legend(keys, labels, loc="outside lower center", ncols=3, frameon=False)
+
+
+def _draw_family(axes: Axes, sample: Sample) -> bool:
+    """Draw the individual whose evolvability is nearest to the arm's mean, with its mutants.
+
+    Return whether the distinct behaviours were marked, which needs behaviours of two numbers.
+    """
+    last_entries = [run.probed[-1] for run in sample.runs]
+    entries = [entry for entry in last_entries if "behaviors" in entry]
+    if not entries:
+        axes.set_title(caption(f"{sample.name}: every population died"), fontsize=11)
+        return False
+    mean = np.mean([entry["evolvability"] for entry in entries])
+    typical = min(entries, key=lambda entry: abs(len(entry["distinct"]) - mean))
+    behaviors = np.array(typical["behaviors"])  # the parent's row, and then one for each mutant
+    distinct_rows = typical["distinct"]  # which start with the parent's
+    sample.task.draw_behaviors(axes, behaviors)
+    axes.set_title(caption(f"{sample.name}: {len(distinct_rows)} distinct"), fontsize=11)
+    if behaviors.shape[1] != 2:
+        return False
+    x, y = behaviors.T
+    mutant_rows = distinct_rows[1:]
+    axes.plot(x[mutant_rows], y[mutant_rows], ls="", zorder=7, **_DISTINCT)
+    axes.plot(x[0], y[0], ls="", zorder=8, **_PARENT)
+    return True

@@ -95,7 +95,7 @@ def _scale_behaviors(task: BaseTask, behaviors: np.ndarray) -> np.ndarray:
 
 
 def fill_defaults(settings: ProbeSettings, task: BaseTask, plan: Plan) -> ProbeSettings:
-    """Fill in the defaults that depend on the task. They are chosen once, so all runs share them."""
+    """Fill in the defaults that depend on the task. All runs then share the same values."""
     radius = settings.radius
     if radius is None:
         radius = _USUAL_RADIUS
@@ -116,7 +116,7 @@ def _first_generation_spread(task: BaseTask, plan: Plan) -> float:
 
 
 def _evaluate_behaviors(search: Search, individuals: list[Individual], seed: int) -> np.ndarray:
-    """Evaluate the individuals on one seed, and return the behaviours of those that did not fail."""
+    """Evaluate the individuals on one seed, and return the behaviours of those that succeed."""
     outcomes = search.evaluator.evaluate(individuals, [seed] * len(individuals))
     has_succeeded = succeeded(outcomes)
     if has_succeeded.any() and not outcomes.behaviors.size:

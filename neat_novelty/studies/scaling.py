@@ -87,13 +87,8 @@ class Scaling(Comparison):
             p_values.append(binomtest(wins, decided).pvalue if decided else 1.0)
         for row, corrected_p in zip(rows, holm(p_values)):
             row.append(p_value(corrected_p))
-        headings = [
-            "mazes solved by",
-            "only the first",
-            "only the second",
-            "corrected p (McNemar, Holm)",
-        ]
-        return [headings, *rows]
+        p_heading = "corrected p (McNemar, Holm)"
+        return [["mazes solved by", "only the first", "only the second", p_heading], *rows]
 
     def figure(self) -> Figure:
         """Draw the share of mazes solved at each length, with a bar for its exact 95% interval."""

@@ -33,7 +33,8 @@ def watch(setup, variant):
     lively = {"pop_size": 60, "node_add_prob": 0.2, "conn_add_prob": 0.3, **INHERITED}
     settings = lively | ABLATIONS[variant]
     search = Search(*make_plan(task, "random", 1, 10**6, config, None, True, settings))
-    generations, species = [], []
+    generations = []
+    species = []
     for _ in range(12):
         generations.append(list(search.engine.evolver.ask().values()))
         species.append(len(search.engine.evolver.summary()["species"]))

@@ -16,6 +16,7 @@ from neat_novelty.comparison.folder import read_manifest
 from neat_novelty.plots import new_figure
 from neat_novelty.plots.behaviors import draw_behaviors
 from neat_novelty.runner.workers import jobs
+from tests.comparison.test_verdict import leads
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 TINY = {"runs": 2, "evaluations": 40, "pop_size": 10}
@@ -67,7 +68,7 @@ def test_a_real_difference_is_found():
         return Outcome((x, y), -abs(x - 0.3) - abs(y - 0.8))
 
     comparison = compare(Task(climb, 1, 2), "objective,random", 12, 1, 400, pop_size=20)
-    assert "objective reached a higher objective than random" in str(comparison)
+    assert ("objective", "objective", "random") in leads(comparison)
 
 
 def test_two_workers_give_the_results_of_one():
@@ -208,7 +209,8 @@ def test_an_exception_carries_each_arms_runs_so_far(fault):
 
     with pytest.raises((TaskError, KeyboardInterrupt)) as caught:
         compare(Task(failing, 1, 2), **TINY)
-    found, whole = caught.value.results, compare(TASK, mark=2, **TINY).results
+    found = caught.value.results
+    whole = compare(TASK, mark=2, **TINY).results
     assert {name: len(runs) for name, runs in found.items()} == {
         "novelty": 2,
         "objective": 2,
@@ -221,11 +223,13 @@ def test_an_exception_carries_each_arms_runs_so_far(fault):
 @pytest.fixture
 def pools(monkeypatch):
     """The sizes of the pools that are opened, on a machine with three cores."""
-    sizes, real = [], jobs.open_pool
+    sizes = []
+    real = jobs.open_pool
     monkeypatch.setattr(jobs, "usable_cores", lambda: 3)
 
     def open_pool(workers, cluster):
-        sizes.extend([workers] * (workers > 1))
+        if workers > 1:
+            sizes.append(workers)
         return real(min(workers, 2), cluster)
 
     monkeypatch.setattr(jobs, "open_pool", open_pool)
@@ -308,7 +312,8 @@ def test_a_damaged_comparison_is_refused(refused, change, cause):
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.tags, self.text = [], []
+        self.tags = []
+        self.text = []
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag, attributes):

@@ -112,7 +112,7 @@ def test_a_sweep_with_many_long_lines_names_them_all():
 def test_a_table_that_is_too_wide_keeps_each_cell_under_its_heading():
     headings = [f"heading-{column}" for column in range(12)]
     table = [["", *headings], *([row, *(f"{row}{n}" for n in range(12))] for row in "ab")]
-    blocks = [block.splitlines() for block in tables.fitted_text(table).split("\n\n")]
+    blocks = [block.splitlines() for block in tables.format_table(table).split("\n\n")]
     assert len(blocks) == 2
     assert [word for block in blocks for word in block[0].split()] == headings
     assert [word for block in blocks for word in block[2].split()[1:]] == table[2][1:]

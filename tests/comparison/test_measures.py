@@ -15,7 +15,7 @@ from neat_novelty.comparison.figures import repertoire_figure
 from neat_novelty.comparison.sweep_figure import sweep_figure
 from neat_novelty.runner.workers import jobs
 from tests.comparison.test_comparison import SAMPLES, Page, no_report  # noqa: F401
-from tests.comparison.test_verdict import row
+from tests.comparison.test_verdict import leads, row
 
 SMALL = {"evaluations": 100, "pop_size": 20, "cells": 3}
 SMALL_OPTIONS = ("--evaluations", 100, "--set", "pop_size=20", "--set", "cells=3")
@@ -34,7 +34,8 @@ class Measured(Task):
 square = {{"a": (-1, 1), "b": (-1, 1)}}
 task = Measured(evaluate, parameters=3, behavior=square, noisy=False)
 """
-exec(FILE, DEFINED := {})
+DEFINED = {}
+exec(FILE, DEFINED)
 TASK = DEFINED["task"]
 
 
@@ -168,7 +169,7 @@ def test_the_larger_of_a_tasks_own_figure_wins_against_the_objective():
     task = Contrary(lambda v: Outcome(v, v.sum(), solved=True), parameters=8, noisy=False)
     comparison = compare(task, "objective,random", 5, 1, 300, by="Test accuracy", pop_size=20)
     assert {run.used for run in every_run(comparison)} == {300}
-    assert "random reached a higher Test accuracy than objective" in " ".join(comparison.verdict)
+    assert ("Test accuracy", "random", "objective") in leads(comparison)
 
 
 @pytest.mark.filterwarnings("error")

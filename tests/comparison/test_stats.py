@@ -20,8 +20,9 @@ def test_the_interval_for_all_or_none_solved():
 
 def test_fisher_on_the_lady_tasting_tea():
     # The 70 ways to pick four cups of eight hold 0 to 4 right ones 1, 16, 36, 16 and 1 times.
-    assert stats.fisher(4, 4, 0, 4) == pytest.approx(2 / 70)
-    assert stats.fisher(3, 4, 1, 4) == pytest.approx(34 / 70)
+    cups = np.arange(4)
+    assert stats.fisher(cups < 4, cups < 0) == pytest.approx(2 / 70)
+    assert stats.fisher(cups < 3, cups < 1) == pytest.approx(34 / 70)
 
 
 def test_no_test_is_surer_than_few_runs_allow():
@@ -58,10 +59,11 @@ def test_holm_by_hand():
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=6))
 def test_holm_is_bonferroni_over_every_subset(p_values):
-    places = range(len(p_values))
-    subsets = [s for size in places for s in combinations(places, size + 1)]
+    indexes = range(len(p_values))
+    subsets = [s for size in indexes for s in combinations(indexes, size + 1)]
     expected = [
-        max(min(1, len(s) * min(p_values[j] for j in s)) for s in subsets if i in s) for i in places
+        max(min(1, len(s) * min(p_values[j] for j in s)) for s in subsets if i in s)
+        for i in indexes
     ]
     assert stats.holm(p_values) == pytest.approx(expected)
 

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,11 @@ from hypothesis import strategies as st
 
 from neat_novelty import InputError, Outcome, Task, compare
 from neat_novelty.comparison import load_comparison, tables
+from neat_novelty.comparison.figures import summary_figure
 from neat_novelty.comparison.stats import median_interval
 from neat_novelty.comparison.sweep_figure import sweep_figure
-from tests.comparison.test_verdict import NEVER, arm, compared
+from neat_novelty.comparison.verdict import Kind
+from tests.comparison.test_verdict import CLEAR_KINDS, NEVER, arm, claims_of, compared
 
 SQUARE = {"a": (-1, 1), "b": (-1, 1)}
 SMALL = {"evaluations": 200, "pop_size": 20, "cells": 5}
@@ -74,7 +77,7 @@ def test_a_sweep_from_the_command_line_gives_its_figures_and_reads_back(cli):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "said"),
+    ("arguments", "cause"),
     [
         ({"vary": {"k": [1]}}, "two or more"),
         ({"vary": {"k": 5}}, "two or more"),
@@ -91,8 +94,8 @@ def test_a_sweep_from_the_command_line_gives_its_figures_and_reads_back(cli):
         ({"by": "coverage", "vary": {"cells": [3, (3, 4)]}}, "one grid"),
     ],
 )
-def test_a_sweep_that_cannot_work_is_refused_before_it_runs(arguments, said):
-    with pytest.raises(InputError, match=said):
+def test_a_sweep_that_cannot_work_is_refused_before_it_runs(arguments, cause):
+    with pytest.raises(InputError, match=cause):
         compare(task(lambda v: 1 / 0), **arguments)
 
 
@@ -113,10 +116,11 @@ def test_many_arms_are_tested_against_the_control_and_against_the_best():
         *((f"arm {n}", "random", pytest.approx(least * 12 / 0.4)) for n in range(12)),
         *(("arm 11", f"arm {n}", pytest.approx(least * 66 / 0.4)) for n in range(11)),
     ]
-    assert comparison.verdict[1:] == [
-        "All 12 arms reached a higher objective than random (median: 13.5 to 123.5 against 3.5).",
-        "arm 11 reached a higher objective than all 11 other arms (median: 123.5 against "
-        "13.5 to 113.5).",
+    names = [f"arm {n}" for n in range(12)]
+    # Many arms are counted, as in 12 of 12, and their medians are given as a range.
+    assert claims_of(comparison)[1:] == [
+        (Kind.HIGHER, "objective", names, ["random"], [12, 12, 13.5, 123.5, 3.5]),
+        (Kind.HIGHER, "objective", ["arm 11"], names[:11], [11, 11, 123.5, 13.5, 113.5]),
     ]
     assert len(tables.summary_table(comparison)) == 1 + 13
     assert "6 of 13 arms" in comparison.pictured_note
@@ -124,25 +128,32 @@ def test_many_arms_are_tested_against_the_control_and_against_the_best():
 
 def test_a_range_of_medians_runs_from_the_lowest_to_the_highest_across_zero():
     comparison = compared(many([np.arange(8) + 10 * n for n in [*range(-9, 3), -10]]))
-    assert "than random (median: -86.5 to 23.5 against -96.5)." in " ".join(comparison.verdict)
+    assert claims_of(comparison)[1].numbers == [12, 12, -86.5, 23.5, -96.5]
 
 
 def test_arms_with_controls_of_their_own_are_not_set_against_the_others():
+    def variant_arm(variant, method, lowest):
+        objectives = list(range(lowest, lowest + 9))
+        sample = arm(f"{variant}/{method}", [NEVER] * 9, objectives, method=method)
+        return replace(sample, variant=variant)
+
     arms = [
-        replace(
-            arm(f"n={n}/{m}", [NEVER] * 9, list(range(low, low + 9)), method=m), variant=f"n={n}"
-        )
-        for n, lows in ((1, (10, 0)), (2, (110, 100)))
-        for m, low in zip(("novelty", "random"), lows)
+        variant_arm("n=1", "novelty", 10),
+        variant_arm("n=1", "random", 0),
+        variant_arm("n=2", "novelty", 110),
+        variant_arm("n=2", "random", 100),
     ]
-    assert compared(arms).verdict[1] == (
-        "n=1/novelty and n=2/novelty reached a higher objective than random selection with the "
-        "same settings."
-    )
+    comparison = compared(arms)
+    claim = claims_of(comparison)[1]
+    assert (claim.kind, claim.arms) == (Kind.HIGHER, ["n=1/novelty", "n=2/novelty"])
+    # Listing the controls or their scores would suggest that n=1/novelty beat n=2/random.
+    assert not claim.numbers
+    assert "n=2/random" not in comparison.verdict[1]
 
 
 def test_the_best_of_many_equal_arms_is_seldom_called_better():
-    rng, alarms = np.random.default_rng(0), 0
+    rng = np.random.default_rng(0)
+    alarms = 0
     for _ in range(150):
         alarms += any(d.clear for d in compared(many(rng.random((9, 12)))).differences)
     assert alarms <= 0.05 * 150
@@ -158,19 +169,23 @@ def test_the_best_of_many_equal_arms_is_seldom_called_better():
 def test_a_verdict_is_short_and_claims_only_what_is_marked_clear(arms, runs, gap, name, seed):
     rng = np.random.default_rng(seed)
     scores = rng.random((arms, runs)) + gap * rng.random((arms, 1))
-    samples = [
-        replace(s, runs=arm("", [w if w < 9000 else NEVER for w in waits], list(s.objectives)).runs)
-        for s, waits in zip(
-            many(scores, name), 1 + 12_000 * scores / scores.max() * (seed % 2 or 9e9)
-        )
-    ]
+    waits = 1 + 12_000 * scores / scores.max()
+    waits[waits >= 9000] = NEVER
+    if seed % 2 == 0:  # in half of the cases, no run is solved
+        waits[:] = NEVER
+    samples = []
+    for sample, arm_waits in zip(many(scores, name), waits):
+        samples.append(replace(sample, runs=arm("", arm_waits, list(sample.objectives)).runs))
     comparison = compared(samples)
-    verdict, clear = comparison.verdict, {d.measure for d in comparison.differences if d.clear}
+    verdict = comparison.verdict
     text = " ".join(verdict)
     assert 0 < len(re.findall(r"\.( |$)", text)) <= 5 and len(text.split()) <= 150
     assert len(set(verdict)) == len(verdict)
-    claims = {"solved more runs": "solved", "sooner": "evaluations", "a higher": "objective"}
-    assert all(measure in clear for words, measure in claims.items() if words in text)
+    clear = {(d.measure, d.leader, d.trailer) for d in comparison.differences if d.clear}
+    for claim in claims_of(comparison):
+        if claim.kind in CLEAR_KINDS:
+            measure = "solved" if claim.kind is Kind.SOLVED_MORE else claim.measure
+            assert clear >= set(product([measure], claim.arms, claim.others))
 
 
 @pytest.mark.parametrize(("runs", "ends"), [(5, (1, 5)), (6, (1, 6)), (10, (2, 9)), (30, (10, 21))])
@@ -180,8 +195,6 @@ def test_the_medians_interval_is_that_of_the_sign_tests_tables(runs, ends):
 
 
 def test_a_size_that_cannot_vary_has_no_row_test_or_panel():
-    from neat_novelty.comparison.figures import summary_figure
-
     comparison = compare(task(), "objective,random", 2, **SMALL)
     assert "parameters" not in str(comparison) and "size" not in str(comparison)
     assert len(summary_figure(comparison).get_axes()) == 2

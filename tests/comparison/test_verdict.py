@@ -1,9 +1,14 @@
-"""Tables and verdicts of made-up runs, whose right reading is known."""
+"""Tables and verdicts of made-up runs, whose right reading is known.
+
+The tests check what a verdict claims and the numbers that it gives, and not how it words them.
+"""
 
 import math
+import re
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -12,14 +17,24 @@ from hypothesis import strategies as st
 
 from neat_novelty import Result, Task
 from neat_novelty.comparison import Comparison, tables
-from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.measures import Sample
+from neat_novelty.comparison.verdict import Kind, all_findings, format_finding
 from neat_novelty.runner.planning import make_plan
 
 pytestmark = pytest.mark.filterwarnings("error")
-NEVER, BUDGET = math.inf, 10_000
+NEVER = math.inf
+BUDGET = 10_000
 TASK, PLAN = make_plan(Task(print, 1, 1, behavior={"x": (0, 1)}), seed=0, evaluations=BUDGET)
-EARLY, LATE = list(range(200, 1400, 100)), list(range(5000, 6200, 100))
+EARLY = list(range(200, 1400, 100))
+LATE = list(range(5000, 6200, 100))
 UNSOLVED = [NEVER] * 12
+CLEAR_KINDS = (
+    Kind.BETTER_AT_SOLVING,
+    Kind.SOLVED_MORE,
+    Kind.SOLVED_SOONER,
+    Kind.HIGHER,
+    Kind.SMALLER,
+)
 
 
 def compared(samples, by=""):
@@ -31,7 +46,8 @@ def arm(name, waits, objectives=None, sizes=None, figures=None, **plan):
     plan = replace(PLAN, **{"method": name} | plan)
     runs = []
     for seed, wait in enumerate(waits):
-        used, solved = int(min(wait, BUDGET)), wait < NEVER
+        used = int(min(wait, BUDGET))
+        solved = wait < NEVER
         fields = dict.fromkeys(Result.__dataclass_fields__)
         fields |= {"seed": seed, "solved": solved, "evaluations": used, "seconds": 1.0}
         fields |= {"solved_in": math.ceil(used / 100) if solved else None, "remarks": []}
@@ -42,8 +58,50 @@ def arm(name, waits, objectives=None, sizes=None, figures=None, **plan):
     return Sample(name, "", TASK, plan, runs)
 
 
-def said(*samples):
-    return " ".join(compared(list(samples)).verdict)
+class Claim(NamedTuple):
+    """A Claim is what one sentence of a verdict says, without its wording."""
+
+    kind: Kind
+    measure: str
+    arms: list[str]
+    others: list[str]
+    numbers: list[float]  # as the sentence prints them, in order
+
+
+def claims_of(comparison):
+    """Return a Claim for each printed sentence, and check that a lone pair is named in order."""
+    claims = []
+    for finding in all_findings(comparison):
+        sentence = format_finding(comparison, finding)
+        if sentence not in comparison.verdict:
+            continue
+        arms = [sample.name for sample in finding.arms]
+        others = [sample.name for sample in finding.others]
+        if len(arms) == len(others) == 1:
+            assert re.search(f"{re.escape(arms[0])} .* {re.escape(others[0])}", sentence)
+        for name in arms + others:  # a name may have digits of its own
+            sentence = sentence.replace(name, "")
+        numbers = re.findall(r"-?\d+(?:\.\d+)?", sentence.replace(",", ""))
+        numbers = [float(text) for text in numbers]
+        claims.append(Claim(finding.kind, finding.measure.name, arms, others, numbers))
+    return claims
+
+
+def claims(*samples, by=""):
+    return claims_of(compared(list(samples), by))
+
+
+def kinds(*samples):
+    return [claim.kind for claim in claims(*samples)]
+
+
+def leads(comparison):
+    """Return the (measure, leader, trailer) of every lead that the verdict calls clear."""
+    found = set()
+    for claim in claims_of(comparison):
+        if claim.kind in CLEAR_KINDS:
+            found.update(product([claim.measure], claim.arms, claim.others))
+    return found
 
 
 def row(comparison, label):
@@ -52,15 +110,13 @@ def row(comparison, label):
 
 def test_five_of_five_against_none_is_clear_with_three_arms():
     none = UNSOLVED[:5]
-    assert compared(
-        [arm("novelty", LATE[:5]), arm("objective", none), arm("random", none)]
-    ).verdict == [
-        "novelty did better at solving the task than objective and random (solved, of 5: 5 against "
-        "0 and 0).",
-        "It remains open whether objective can beat random selection at solving the task.",
+    assert claims(arm("novelty", LATE[:5]), arm("objective", none), arm("random", none)) == [
+        (Kind.BETTER_AT_SOLVING, "evaluations", ["novelty"], ["objective", "random"], [5, 5, 0, 0]),
+        (Kind.MAY_NOT_BEAT_RANDOM, "evaluations", ["objective"], [], []),
     ]
-    verdict = said(arm("novelty", LATE[:5]), arm("objective", LATE[:5]), arm("random", none))
-    assert "novelty and objective did better at solving the task than random" in verdict
+    first, *_ = claims(arm("novelty", LATE[:5]), arm("objective", LATE[:5]), arm("random", none))
+    assert first.kind is Kind.BETTER_AT_SOLVING
+    assert (first.arms, first.others) == (["novelty", "objective"], ["random"])
 
 
 def test_each_pair_has_one_main_test_which_the_others_do_not_weaken():
@@ -72,34 +128,37 @@ def test_each_pair_has_one_main_test_which_the_others_do_not_weaken():
 
 
 def test_a_lead_that_is_not_clear_is_called_that_with_the_runs_that_would_settle_it():
-    def verdict(times):
-        waits = {"novelty": [*EARLY[:3], NEVER, NEVER], "random": UNSOLVED[:5]}
-        return said(*(arm(name, runs * times) for name, runs in waits.items()))
-
-    assert verdict(1) == (
-        "At solving the task, novelty is ahead of random (solved, of 5: 3 against 0), but not "
-        "clearly: about 15 runs each would settle a real gap of that size."
-    )
-    assert verdict(3).startswith("novelty solved more runs than random")
+    some = [*EARLY[:3], NEVER, NEVER]
+    none = UNSOLVED[:5]
+    # Of 5 runs, 3 were solved against 0, and 15 runs each would settle it.
+    assert claims(arm("novelty", some), arm("random", none)) == [
+        (Kind.UNCLEAR_LEAD, "evaluations", ["novelty"], ["random"], [5, 3, 0, 15])
+    ]
+    assert claims(arm("novelty", some * 3), arm("random", none * 3)) == [
+        (Kind.SOLVED_MORE, "evaluations", ["novelty"], ["random"], [15, 9, 0])
+    ]
 
 
 def test_an_arm_whose_solutions_all_came_later_is_not_called_sooner():
+    late = arm("novelty", LATE)
     for solved in range(1, 13):
-        late, early = arm("novelty", LATE), arm("random", (EARLY[:solved] + UNSOLVED)[:12])
-        assert "novelty found solutions sooner" not in said(late, early)
-    verdict = said(late, arm("random", [200, *UNSOLVED[1:]]))
-    assert "novelty solved more runs than random (solved, of 12: 12 against 1; median" in verdict
+        early = arm("random", (EARLY[:solved] + UNSOLVED)[:12])
+        for claim in claims(late, early):
+            assert (claim.kind, claim.arms) != (Kind.SOLVED_SOONER, ["novelty"])
+    assert claims(late, arm("random", [200, *UNSOLVED[1:]])) == [
+        (Kind.SOLVED_MORE, "evaluations", ["novelty"], ["random"], [12, 12, 1, 5550, BUDGET])
+    ]
 
 
 def test_one_more_solved_run_is_not_called_solving_more():
-    verdict = said(arm("novelty", EARLY), arm("random", [*LATE[1:], NEVER]))
-    assert verdict.startswith("novelty did better at solving the task than random")
+    [claim] = claims(arm("novelty", EARLY), arm("random", [*LATE[1:], NEVER]))
+    assert (claim.kind, claim.arms) == (Kind.BETTER_AT_SOLVING, ["novelty"])
 
 
 def test_blend_is_suggested_when_novelty_alone_loses():
-    assert "blend" in said(arm("novelty", LATE), arm("objective", EARLY))
-    assert "blend" not in said(arm("novelty", EARLY), arm("objective", LATE))
-    assert "Try" not in said(arm("novelty", LATE), arm("blend", EARLY))
+    assert Kind.TRY_BLEND in kinds(arm("novelty", LATE), arm("objective", EARLY))
+    assert Kind.TRY_BLEND not in kinds(arm("novelty", EARLY), arm("objective", LATE))
+    assert Kind.TRY_BLEND not in kinds(arm("novelty", LATE), arm("blend", EARLY))
 
 
 def test_without_a_goal_the_verdict_covers_the_repertoire():
@@ -108,12 +167,10 @@ def test_without_a_goal_the_verdict_covers_the_repertoire():
     narrow = arm("random", UNSOLVED, figures={"coverage": EARLY, "qd_score": EARLY})
     comparison = compared([replace(sample, task=walking) for sample in (wide, narrow)])
     assert row(comparison, "coverage, median") == ["5,550", "750"]
-    assert (
-        "novelty reached a higher coverage than random (median: 5,550 against 750)."
-        in comparison.verdict
-    )
-    assert "QD-score" not in " ".join(comparison.verdict)
-    assert "By QD-score, novelty is ahead" in compared(comparison.samples, "qd_score").verdict[0]
+    assert (Kind.HIGHER, "coverage", ["novelty"], ["random"], [5550, 750]) in claims_of(comparison)
+    assert "qd_score" not in [claim.measure for claim in claims_of(comparison)]
+    first, *_ = claims(*comparison.samples, by="qd_score")
+    assert (first.kind, first.measure, first.arms) == (Kind.UNCLEAR_LEAD, "qd_score", ["novelty"])
 
 
 def test_repertoires_are_compared_only_by_one_ruler():
@@ -129,31 +186,33 @@ def test_repertoires_are_compared_only_by_one_ruler():
 
 
 def test_coverage_is_not_tested_where_runs_stopped_at_a_solution():
-    def verdict(**plan):
+    def clear_leads(**plan):
         quick = arm("novelty", EARLY, figures={"coverage": EARLY}, **plan)
-        return said(quick, arm("random", UNSOLVED, figures={"coverage": LATE}, **plan))
+        return leads(compared([quick, arm("random", UNSOLVED, figures={"coverage": LATE}, **plan)]))
 
-    assert "coverage" not in verdict()
-    assert "random reached a higher coverage" in verdict(keep_going=True)
+    assert clear_leads() == {("evaluations", "novelty", "random")}
+    assert ("coverage", "random", "novelty") in clear_leads(keep_going=True)
 
 
 def test_solving_sooner():
-    assert said(arm("random", LATE), arm("novelty", EARLY)) == (
-        "novelty found solutions sooner than random (median evaluations: 750 against 5,550)."
-    )
+    assert claims(arm("random", LATE), arm("novelty", EARLY)) == [
+        (Kind.SOLVED_SOONER, "evaluations", ["novelty"], ["random"], [750, 5550])
+    ]
 
 
 def test_losing_to_random():
-    verdict = said(arm("novelty", LATE), arm("random", EARLY))
-    assert "random found solutions sooner than novelty" in verdict
-    assert "remains open" not in verdict
+    lead, advice = claims(arm("novelty", LATE), arm("random", EARLY))
+    assert lead == (Kind.SOLVED_SOONER, "evaluations", ["random"], ["novelty"], [750, 5550])
+    assert advice.kind is Kind.TRY_BLEND
 
 
 def test_28_and_26_of_30_beside_randoms_29_show_nothing():
     counts = {"novelty": 28, "objective": 26, "random": 29}
     arms = [arm(name, [*np.linspace(200, 9000, n), *UNSOLVED][:30]) for name, n in counts.items()]
     assert not any(d.clear for d in compared(arms).differences)
-    assert "It remains open whether novelty or objective can beat random" in said(*arms)
+    assert (Kind.MAY_NOT_BEAT_RANDOM, "evaluations", ["novelty", "objective"], [], []) in claims(
+        *arms
+    )
 
 
 def test_a_few_quick_solutions_do_not_flatter_an_arm_that_mostly_fails():
@@ -169,52 +228,54 @@ def test_a_population_that_died_counts_as_unsolved_for_the_whole_budget():
     dying = replace(living, runs=living.runs[:3] + died)
     found = [compared([arm("novelty", LATE), s]).differences for s in (living, dying)]
     assert found[0] == found[1]
-    assert "9 runs ended early, unsolved." in said(arm("novelty", LATE), dying)
+    assert (Kind.ENDED_EARLY, "evaluations", [], [], [9]) in claims(arm("novelty", LATE), dying)
 
 
 def test_solved_before_any_selection():
-    verdict = said(arm("novelty", [3, 50, 100]), arm("random", [3, 50, 100]))
-    assert "6 of the 6 runs were solved in the first generation, before any selection" in verdict
-    assert "too easy" in verdict
-    assert "first generation" not in said(arm("novelty", [101]), arm("random", [101]))
+    first, *_ = claims(arm("novelty", [3, 50, 100]), arm("random", [3, 50, 101]))
+    assert (first.kind, first.numbers) == (Kind.TOO_EASY, [5, 6])
+    assert Kind.TOO_EASY not in kinds(arm("novelty", [101]), arm("random", [101]))
 
 
 def test_without_solutions_the_objective_decides():
     arms = arm("novelty", UNSOLVED, objectives=LATE), arm("random", UNSOLVED, objectives=EARLY)
-    assert said(*arms).startswith("No run solved the task")
-    assert "novelty reached a higher objective than random (median: 5,550 against 750)" in said(
-        *arms
-    )
+    assert claims(*arms) == [
+        (Kind.NONE_SOLVED, "objective", [], [], []),
+        (Kind.HIGHER, "objective", ["novelty"], ["random"], [5550, 750]),
+    ]
     walking = Task(print, 1, 1)
     walking.has_goal = False
     assert "solved" not in str(compared([replace(sample, task=walking) for sample in arms]))
 
 
 def test_objectives_are_not_compared_where_runs_stopped_at_the_mark():
-    def verdict(**plan):
-        return said(arm("novelty", LATE, LATE, **plan), arm("random", LATE, EARLY, **plan))
+    def clear_leads(**plan):
+        arms = [arm("novelty", LATE, LATE, **plan), arm("random", LATE, EARLY, **plan)]
+        return leads(compared(arms))
 
-    assert "higher objective" not in verdict()
-    assert "novelty reached a higher objective" in verdict(keep_going=True)
+    assert not clear_leads()
+    assert clear_leads(keep_going=True) == {("objective", "novelty", "random")}
 
 
 def test_a_higher_objective_without_more_solutions_does_not_decide():
     trapped = arm("objective", UNSOLVED, objectives=LATE)
-    verdict = said(trapped, arm("random", [900, *UNSOLVED[1:]], objectives=EARLY))
-    assert "objective reached a higher objective than random" in verdict
-    assert "objective is not clearly different from random" in verdict
+    assert claims(trapped, arm("random", [900, *UNSOLVED[1:]], objectives=EARLY)) == [
+        (Kind.NO_CLEAR_DIFFERENCE, "evaluations", ["objective"], ["random"], []),
+        (Kind.HIGHER, "objective", ["objective"], ["random"], [5550, 750]),
+    ]
 
 
 def test_size_counts_solutions_only():
     small = arm("novelty", LATE + UNSOLVED, sizes=[5] * 12 + [99] * 12)
     large = arm("random", LATE + UNSOLVED, sizes=[9] * 12 + [1] * 12)
-    verdict = said(small, large)
-    assert "novelty gave smaller solutions than random (median connections: 5 against 9)" in verdict
-    assert "not clearly different from random" in verdict
+    assert claims(small, large) == [
+        (Kind.NO_CLEAR_DIFFERENCE, "evaluations", ["novelty"], ["random"], []),
+        (Kind.SMALLER, "size", ["novelty"], ["random"], [5, 9]),
+    ]
 
 
 def test_a_missing_control_is_pointed_out():
-    assert "Random selection was not run" in said(arm("novelty", EARLY), arm("objective", LATE))
+    assert Kind.NO_CONTROL in kinds(arm("novelty", EARLY), arm("objective", LATE))
 
 
 def test_an_arm_is_held_to_the_control_with_its_own_encoding():
@@ -223,22 +284,24 @@ def test_an_arm_is_held_to_the_control_with_its_own_encoding():
         for encoding, waits in (("ft-neat", LATE), ("hyperneat", EARLY))
         for method in ("random", "objective")
     ]
-    assert "whether ft-neat/objective or hyperneat/objective can beat random" in said(*arms)
+    doubtful = ["ft-neat/objective", "hyperneat/objective"]
+    assert (Kind.MAY_NOT_BEAT_RANDOM, "evaluations", doubtful, [], []) in claims(*arms)
 
 
 def test_more_pairs_need_stronger_evidence():
     pair = [arm("novelty", EARLY[:4]), arm("objective", LATE[:4])]
-    assert "sooner" in said(*pair)
-    assert "sooner" not in said(*pair, arm("random", LATE[:4]))
+    assert Kind.SOLVED_SOONER in kinds(*pair)
+    assert Kind.SOLVED_SOONER not in kinds(*pair, arm("random", LATE[:4]))
 
 
 @pytest.mark.parametrize("runs", [2, 3, 4, 5])
 def test_over_every_way_to_deal_out_few_runs_at_most_5_percent_show_a_difference(runs):
-    waits, claims = set(EARLY[: 2 * runs]), []
+    waits = set(EARLY[: 2 * runs])
+    alarms = []
     for hand in combinations(sorted(waits), runs):
         arms = [arm("novelty", hand), arm("random", sorted(waits - set(hand)))]
-        claims.append(any(d.clear for d in compared(arms).differences))
-    assert np.mean(claims) <= 0.05
+        alarms.append(any(d.clear for d in compared(arms).differences))
+    assert np.mean(alarms) <= 0.05
 
 
 a_run = st.tuples(st.sampled_from([1, 700, BUDGET, NEVER]), st.integers(-1, 1), st.integers(0, 1))
@@ -258,19 +321,23 @@ def test_degenerate_runs_give_no_nan_and_no_warning(data):
 @pytest.mark.parametrize("runs", [3, 6, 30])
 def test_one_solved_run_against_none_is_not_called_a_lead(runs):
     none = [NEVER] * runs
-    verdict = said(arm("objective", [900, *none[1:]]), arm("novelty", none))
-    assert ("not clearly different" if runs > 3 else "can be clear with fewer than 4") in verdict
-    assert "ahead" not in verdict and "blend" not in verdict
+    expected = Kind.NO_CLEAR_DIFFERENCE if runs > 3 else Kind.TOO_FEW_RUNS
+    found = kinds(arm("objective", [900, *none[1:]]), arm("novelty", none))
+    assert found == [expected, Kind.NO_CONTROL]
 
 
-def test_leads_of_two_sizes_on_the_objective_read_well():
+def test_too_few_runs_are_told_how_many_would_do():
+    [claim] = claims(arm("novelty", EARLY[:3]), arm("random", LATE[:3]))
+    assert (claim.kind, claim.numbers) == (Kind.TOO_FEW_RUNS, [2, 4, 3])  # arms, needed, made
+
+
+def test_an_unclear_lead_is_told_apart_from_doubt_about_the_control():
     scores = {"objective": [5, 7, 9, 11, 12], "novelty": [1, 2, 3, 4, 8], "random": [0, 1, 6, 8, 9]}
-    verdict = said(*(arm(name, UNSOLVED[:5], values) for name, values in scores.items()))
-    assert (
-        "best objective, objective is ahead of novelty (median: 9 against 3), but not clearly"
-        in verdict
-    )
-    assert "It remains open whether objective or novelty can beat random selection" in verdict
+    arms = [arm(name, UNSOLVED[:5], values) for name, values in scores.items()]
+    _, lead, doubt, _ = claims(*arms)
+    assert (lead.kind, lead.arms, lead.others) == (Kind.UNCLEAR_LEAD, ["objective"], ["novelty"])
+    assert lead.numbers[:2] == [9, 3]
+    assert (doubt.kind, doubt.arms) == (Kind.MAY_NOT_BEAT_RANDOM, ["objective", "novelty"])
 
 
 def test_a_slight_lead_over_one_arm_does_not_hide_a_wide_lead_over_another():
@@ -279,6 +346,15 @@ def test_a_slight_lead_over_one_arm_does_not_hide_a_wide_lead_over_another():
         "blend": [4, 6, 8, 10, 13],
         "novelty": [1, 2, 3, 4, 8],
     }
-    verdict = said(*(arm(name, UNSOLVED[:5], values) for name, values in scores.items()))
-    assert "objective is ahead of novelty (median: 9 against 3), but not clearly" in verdict
-    assert "objective is not clearly different from blend." in verdict
+    arms = [arm(name, UNSOLVED[:5], values) for name, values in scores.items()]
+    _, wide, slight, _ = claims(*arms)
+    assert (wide.kind, wide.arms, wide.others) == (Kind.UNCLEAR_LEAD, ["objective"], ["novelty"])
+    assert wide.numbers[:2] == [9, 3]
+    assert slight == (Kind.NO_CLEAR_DIFFERENCE, "objective", ["objective"], ["blend"], [])
+
+
+def test_the_table_of_tests_prints_corrected_p_under_that_name():
+    comparison = compared([arm("novelty", EARLY[:5]), arm("random", LATE[:5])])
+    headings, cells = tables.tests_table(comparison.differences)
+    assert headings[0] == "corrected p"
+    assert cells[1].startswith(f"{2 / 252 / 0.8:.3f}*")

@@ -9,14 +9,21 @@ from hypothesis import strategies as st
 pytest.importorskip("mujoco")
 
 from neat_novelty import compare, search
-from neat_novelty.studies.claims import judge
-from neat_novelty.studies.offspring import Family, Offspring, like_offspring, matched, trace
+from neat_novelty.studies.claims import Evidence, judge
+from neat_novelty.studies.offspring import (
+    Family,
+    Offspring,
+    breed_matched_offspring,
+    match_families,
+    repeat_run,
+)
 
 
 def evidence(distance, likeness, mutants, cross):
     figures = {"leg_likeness": likeness, "repetition": 0.9}
-    offspring = Offspring(np.reshape([(2, m) for m in mutants], (-1, 2)), np.array([(3, 1, cross)]))
-    return SimpleNamespace(objective=distance, figures=figures), offspring
+    # Every parent walked 2 m.
+    offspring = Offspring([2] * len(mutants), np.divide(mutants, 2), np.divide([cross], 2))
+    return Evidence(SimpleNamespace(objective=distance, figures=figures), offspring)
 
 
 def test_claims_are_judged_as_they_come_out():
@@ -43,9 +50,11 @@ SIDE = st.lists(st.floats(1, 3), max_size=6)
 @given(SIDE, SIDE)
 def test_matched_parents_are_within_a_tenth_of_each_other(ours, theirs):
     sides = [[Family((), (distance,)) for distance in side] for side in (ours, theirs)]
-    first, second = matched(*sides, 5, np.random.default_rng(0))
+    first, second = match_families(*sides, 5, np.random.default_rng(0))
     closest = min((max(a / b, b / a) for a in ours for b in theirs), default=2)
-    assert len(first) == len(second) == 5 * (closest <= 1.1) or closest == pytest.approx(1.1)
+    assert len(first) == len(second) == (5 if closest <= 1.1 else 0) or closest == pytest.approx(
+        1.1
+    )
     for a, b in zip(first, second):
         assert a in sides[0]
         assert b in sides[1]
@@ -55,15 +64,18 @@ def test_matched_parents_are_within_a_tenth_of_each_other(ours, theirs):
 def test_parents_come_from_the_whole_run_with_their_own_distances():
     small = {"encoding": "ft-neat", "pop_size": 10}
     result = search("quadruped", seed=1, evaluations=50, out="run", **small)
-    ancestry = trace(Path("run"))
-    distances = [family.distances[0] for family in ancestry.singles]
+    repeated = repeat_run(Path("run"))
+    distances = [family.distances[0] for family in repeated.singles]
     assert max(distances) == result.objective > result.history[0]["objective"]
     assert result.history[0]["objective"] in distances
     # With mutation off, each mutant must walk exactly as far as its own parent.
-    ancestry.search.engine.evolver.settings.weight_mutate_genome_prob = 0
-    offspring, _ = like_offspring(ancestry, ancestry, 6)
+    repeated.search.engine.evolver.settings.weight_mutate_genome_prob = 0
+    offspring, _ = breed_matched_offspring(repeated, repeated, 6)
     assert offspring.mutant_ratios.tolist() == [1] * 6
-    assert (offspring.crossings[:, 0] > offspring.crossings[:, 1]).all()
+    assert len(offspring.crossover_ratios) == 6
+    for couple in repeated.couples:
+        fitter, other = couple.distances
+        assert fitter > other
 
 
 def test_claims_from_a_comparison_with_two_controls(cli, refused):
@@ -78,6 +90,7 @@ def test_claims_from_a_comparison_with_two_controls(cli, refused):
     rows = [line.split()[3:5] for line in output.splitlines() if "1. distance (m)" in line]
     ours, *controls = (np.median(sample.objectives) for sample in made.samples)
     assert np.array(rows, float) == pytest.approx(np.array([[ours, c] for c in controls]), 0.01)
+    assert "corrected p" in output
     assert len(list(Path("all").glob("claims*.png"))) == 4
     assert "not the folder of a comparison" in refused("claims", made.records()[-1]["folder"])
     assert cli("compare", "xor", "--runs", 1, "--evaluations", 10, "--out", "xor")[0] == 0

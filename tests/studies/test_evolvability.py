@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from neat_novelty import Outcome, Task, search
 from neat_novelty.comparison import run_design
 from neat_novelty.comparison.arms import make_arms
+from neat_novelty.comparison.verdict import Kind
 from neat_novelty.studies import as_study, probes_of
 from neat_novelty.studies.evolvability import Evolvability, evolvability_design
-from neat_novelty.studies.evolvability_probe import ProbeSettings, distinct
+from neat_novelty.studies.evolvability_probe import ProbeSettings, find_distinct
+from tests.comparison.test_verdict import UNSOLVED, arm, claims_of
 
 SMALL = (
     "--runs",
@@ -72,15 +74,19 @@ def test_the_count_by_hand():
     # and being 4 from the second does not matter, as that was not kept. The fourth is 1 from the
     # third, the fifth repeats the first, and the sixth is far from all.
     points = np.array([(0, 0), (3, 0), (3, 4), (4, 4), (0, 0), (-9, 0)])
-    assert distinct(points, 5) == [0, 2, 5]
-    assert distinct(points, 0) == [0, 1, 2, 3, 5]
-    assert distinct(points, 5, lambda a, b: abs(a[0] - b[0])) == [0, 5]
+    assert find_distinct(points, 5) == [0, 2, 5]
+    assert find_distinct(points, 0) == [0, 1, 2, 3, 5]
+    assert find_distinct(points, 5, lambda a, b: abs(a[0] - b[0])) == [0, 5]
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1), st.integers(1, 6))
 def test_those_kept_are_apart_and_each_other_is_near_an_earlier_one(points, radius):
     points = np.array(points)
-    kept, near = distinct(points, radius), lambda a, b: np.hypot(*points[a] - points[b]) < radius
+    kept = find_distinct(points, radius)
+
+    def near(a, b):
+        return np.hypot(*points[a] - points[b]) < radius
+
     assert not any(near(a, b) for a, b in combinations(kept, 2))
     assert all(any(near(row, k) for k in kept if k <= row) for row in range(len(points)))
 
@@ -101,14 +107,15 @@ def test_behaviours_beyond_a_bound_are_not_distinct(other):
     assert studied(task, radius=0.1).records()[0]["evolvability"] == 1
 
 
-def test_luck_is_not_evolvability():
+def test_noise_is_not_evolvability():
     task = Task(lambda _, rng: Outcome(rng.random(2), 0), 1, 1, noisy=True)
     assert studied(task, evaluations=200, radius=0.001).records()[0]["evolvability"] == 1
 
 
 def test_a_runs_figure_leaves_out_the_generation_before_selection():
     study = studied(Task(corner, 1, 2, noisy=False), evaluations=100, every=40, mutants=30)
-    [run], [row] = study.results["novelty"], study.records()
+    [run] = study.results["novelty"]
+    [row] = study.records()
     assert [entry["evaluations"] // 10 * 10 for entry in run.probed] == [0, 40, 80, 100]
     later = [row[f"evolvability_at_{mark}"] for mark in (40, 80, 100)]
     assert row["evolvability"] == pytest.approx(np.mean(later)) != row["evolvability_at_0"]
@@ -164,7 +171,7 @@ def test_workers_and_a_raised_budget_give_the_same_study(cli, no_report):
 def test_the_command_gives_a_verdict_and_a_picture(cli):
     status, printed, _ = cli("evolvability", "xor", *SMALL, "--out", "out")
     assert status == 0
-    assert "can be clear with fewer than" in printed
+    assert "Verdict" in printed and "corrected p" in printed
     assert Path("out/evolvability.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -177,7 +184,9 @@ def test_bad_options_are_refused_before_any_folder_is_made(refused, options, cau
 
 
 def test_the_verdict_rounds_as_the_table_does():
-    arms = [SimpleNamespace(figures=lambda _, v=v: np.array([v])) for v in (7.083, 3)]
-    assert (
-        Evolvability([], None).measures[0].figures(arms[:1], arms[1:]) == "median: 7.1 against 3.0"
-    )
+    arms = [
+        arm("novelty", UNSOLVED, figures={"evolvability": [7.083] * 12}),
+        arm("random", UNSOLVED, figures={"evolvability": [3] * 12}),
+    ]
+    study = Evolvability(arms, SimpleNamespace(by="", vary={}))
+    assert claims_of(study) == [(Kind.HIGHER, "evolvability", ["novelty"], ["random"], [7.1, 3])]

@@ -8,7 +8,7 @@ import pytest
 
 from neat_novelty import search
 from neat_novelty.comparison.folder import read_manifest
-from neat_novelty.comparison.sample import Sample
+from neat_novelty.comparison.measures import Sample
 from neat_novelty.studies.scaling import Scaling
 
 SMALL = ["--lengths", "40,3", "--mazes", 2, "--seed", 7, "--evaluations", 300]
@@ -55,18 +55,19 @@ def test_the_stored_sample_opens_and_tables_match_a_case_worked_by_hand(tmp_path
     assert design.levels == [{"length": 10}, {"length": 20}]
 
     def runs(marks, nodes):
-        rows = [{"solved": mark == "1", "nodes": nodes} for mark in marks]
-        return [SimpleNamespace(record=row.copy) for row in rows]
+        return [SimpleNamespace(solved=mark == "1", size={"nodes": nodes}) for mark in marks]
 
     results = runs("11111110", 11), runs("10000000", 15)
     study = Scaling([Sample(*arm, runs) for arm, runs in zip(design.arms, results)], design)
-    assert [row[1:] for row in study.table()[1:]] == [
+    assert [row[1:] for row in study.results_table()[1:]] == [
         ["4 of 4", "1 of 4"],
         ["3 of 4", "0 of 4"],
         ["7 of 8", "1 of 8"],
         ["11", "15"],
     ]
-    assert study.tests()[1] == ["novelty vs random", "6", "0", "0.031"]  # 2 / 2**6
+    headings, test = study.tests_table()
+    assert "corrected p" in headings[-1]
+    assert test == ["novelty vs random", "6", "0", "0.031"]  # 2 / 2**6
 
 
 @pytest.mark.parametrize(

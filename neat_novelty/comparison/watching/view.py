@@ -47,25 +47,22 @@ class View:
         """Redraw every panel from the searches as they now stand."""
         results = [search.result() for search in self.race.searches]
         behaviors_by_arm = equal_samples([result.behaviors for result in results])
-        any_marked = False
-        for index, result in enumerate(results):
-            behaviors = behaviors_by_arm[index]
-            self._draw_panel(index, result, behaviors)
-            share = _newest_share(self.race.searches[index], result)
-            if _mark_newest(self.panels[index], len(behaviors), share):
-                any_marked = True
+        were_marked = [
+            self._draw_panel(index, result, behaviors_by_arm[index])
+            for index, result in enumerate(results)
+        ]
         share_limits(self.panels)
 
         noun = "objective" if results[0].bare else "behaviour"
         shown = counted(len(behaviors_by_arm[0]), noun)
         caption = f"Each picture shows {shown}, evenly spread over its run."
-        if any_marked:
+        if any(were_marked):
             caption += " The newest generation is orange."
         self.caption.set_text(caption)
         self._draw_progress(results)
 
-    def _draw_panel(self, index: int, result: Result, behaviors: np.ndarray) -> None:
-        """Draw one search's behaviours, under its name and its status."""
+    def _draw_panel(self, index: int, result: Result, behaviors: np.ndarray) -> bool:
+        """Draw one search's behaviours and its status. Return whether the newest were marked."""
         arm = self.race.arms[index]
         axes = self.panels[index]
         axes.clear()
@@ -79,6 +76,7 @@ class View:
         font_size = 14 if len(self.panels) < 3 else 10
         title = f"{arm.name[-_ARM_NAME_LENGTH:]}\n{_format_status(result, arm)}"
         axes.set_title(plain(title), size=font_size, color=_arm_color(arm), weight="bold")
+        return _mark_newest(axes, len(behaviors), _newest_share(self.race.searches[index], result))
 
     def _draw_progress(self, results: list[Result]) -> None:
         """Draw each search's best objective against evaluations. A star marks a solution."""
@@ -126,7 +124,7 @@ def _newest_share(search: Search, result: Result) -> float:
 
 
 def _mark_newest(axes: Axes, behavior_count: int, share: float) -> bool:
-    """Colour the last `share` of the dots. Return False if there is not a dot for each behaviour."""
+    """Colour the last `share` of the dots. Return False unless each behaviour has a dot."""
     for line in axes.lines:
         is_dots = line.get_linestyle() == "None"
         if is_dots and np.size(line.get_xdata()) == behavior_count:
