@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-from collections import Counter
 from pathlib import Path
 
 from neat_novelty.base.arguments import checked
@@ -79,13 +78,21 @@ def main(args: argparse.Namespace) -> int:
             print(f"Skipped {make_printable(path)}, which is no student's.", file=sys.stderr)
         if not args.json:
             print(f"{counted(len(submissions), 'submission')}. {_WARNING}\n", file=sys.stderr)
-        reports = _make_reports(submissions, scheme, args)
+        all_marks = mark_all(submissions, scheme)
+
+        # Only an instructor sees signs of copying. A student would edit a copy until they went.
+        is_class = _is_class(submissions)
+        with_flags = any([is_class, args.csv, args.json, args.gradebook, args.gradescope])
+        reports = [
+            Report(submission, marks, scheme.points, with_flags)
+            for submission, marks in zip(submissions, all_marks)
+        ]
 
     gradebook_summary = enter_marks(reports, book) if book else ""
     try:
         outputs.write(reports)
     finally:  # a file that cannot be written must not cost the marks
-        _print_reports(reports, _is_class(submissions), args)
+        _print_reports(reports, is_class, args)
     if gradebook_summary:
         print(f"\n{gradebook_summary}")
     if outputs.names:
@@ -105,28 +112,13 @@ def _require_markable(submissions: list[Submission], scheme: Scheme, one_student
             raise InputError(f"--points makes every part of {files} worth 0. Give one some points.")
 
 
-def _make_reports(
-    submissions: list[Submission], scheme: Scheme, args: argparse.Namespace
-) -> list[Report]:
-    """Mark the submissions, and look for copying only if an instructor seems to be asking."""
-    # A student who could see a flag would edit a copy until the flag went.
-    has_instructor_option = any([args.csv, args.json, args.gradebook, args.gradescope])
-    with_flags = has_instructor_option or _is_class(submissions)
-    return [
-        Report(submission, marks, scheme.points, with_flags)
-        for submission, marks in zip(submissions, mark_all(submissions, scheme))
-    ]
-
-
 def _is_class(submissions: list[Submission]) -> bool:
     """Return whether there are several students, which is so if any file is due twice.
 
     One student who names each of their files makes several submissions too.
     """
-    times_due: Counter[str] = Counter()
-    for submission in submissions:
-        times_due.update(submission.due)
-    return max(times_due.values()) > 1
+    due_files = [file for submission in submissions for file in submission.due]
+    return len(due_files) > len(set(due_files))
 
 
 def _print_reports(reports: list[Report], is_class: bool, args: argparse.Namespace) -> None:

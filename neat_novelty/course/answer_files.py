@@ -26,7 +26,6 @@ _CONTENT_PATTERNS = {
 _PYTHON_2_LINE = r"""(?m)^\s*(print\s+[\w"'>]|except \w+, \w+:)"""  # print "x", or except E, e:
 _NOTEBOOK_START = r'\s*\{\s*"(cells|metadata|nbformat)"'  # as in {"cells": ...
 _RTF_OR_PDF_START = ("{\\rtf", "%PDF")
-_NAME_LINE = "(?m)^Name:.*"
 
 
 def read_or_empty(path: Path) -> str:
@@ -135,4 +134,4 @@ def describe_answer_sheet(files: Files) -> str:
 
 def _words_without_name(sheet: str) -> list[str]:
     """Return an answer sheet's words, without the line for the student's name."""
-    return re.sub(_NAME_LINE, "", sheet).split()
+    return re.sub("(?m)^Name:.*", "", sheet).split()

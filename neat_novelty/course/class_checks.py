@@ -6,12 +6,12 @@ That cannot help a method that repeats the helper's work, which may instead agre
 
 import math
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from neat_novelty.course.rubric import SEARCH_FILE, PartFailed, require
-from neat_novelty.course.student_code import catch_student_errors, load_class
+from neat_novelty.course.student_code import FAILED_PARTS, catch_student_errors, load_class
 from neat_novelty.course.student_values import (
     are_same_points,
     format_value,
@@ -108,8 +108,11 @@ def _offer_examples() -> Iterator[OfferExample]:
 
 def _require_result(call: str, result: object, accepted: Sequence[float], hint: str) -> None:
     """Fail the part unless the call's result is close to one of the accepted values."""
-    is_accepted = any(is_close(result, value) for value in accepted)
-    require(is_accepted, f"{call} gave {format_value(result)}, not {accepted[0]:.4g}.", hint)
+    require(
+        any(is_close(result, value) for value in accepted),
+        f"{call} gave {format_value(result)}, not {accepted[0]:.4g}.",
+        hint,
+    )
 
 
 def _require_unchanged(call: str, search: Search, before: Points, hint: str) -> None:
@@ -122,11 +125,15 @@ def _require_archive(call: str, search: Search, expected: Points, hint: str) -> 
     """Fail the part unless the call left the expected points in the archive."""
     points = held_by(search)
     if points:  # an archive that cannot be read is judged by its size and its later answers
-        example = f"{call} left {format_value(points)}, not {format_value(expected)}."
-        require(are_same_points(points, expected), example, hint)
+        require(
+            are_same_points(points, expected),
+            f"{call} left {format_value(points)}, not {format_value(expected)}.",
+            hint,
+        )
     size = search.getArchiveSize()
-    example = f"{call} left getArchiveSize() at {size}, not {len(expected)}."
-    require(size == len(expected), example, hint)
+    require(
+        size == len(expected), f"{call} left getArchiveSize() at {size}, not {len(expected)}.", hint
+    )
 
 
 def _force_instance(search_class: type, k: int, limit: int, threshold: float) -> Search:
@@ -148,9 +155,8 @@ def _force_instance(search_class: type, k: int, limit: int, threshold: float) ->
 class ClassChecks:
     """ClassChecks has a `check_` method for each method of the student's NoveltySearch."""
 
-    def __init__(self, failed_parts: Collection[str]) -> None:
+    def __init__(self) -> None:
         self.student_class = load_class(SEARCH_FILE, "NoveltySearch")
-        self.failed_parts = failed_parts
         self._fill_by_offering = False  # fill an archive with addToArchive, and not directly
         self._trust_helpers = False  # take the student's measuring methods as right
         self._helper_values: set[float] = set()  # what those methods returned while trusted
@@ -160,7 +166,7 @@ class ClassChecks:
         try:
             self._run_check(method)
         except PartFailed:
-            helper_failed = _MEASURING_METHODS.intersection(self.failed_parts)
+            helper_failed = _MEASURING_METHODS & FAILED_PARTS
             if not (helper_failed and self._agrees_with_helpers(method)):
                 raise
 
@@ -199,13 +205,12 @@ class ClassChecks:
             "sparseness": lambda search, p: _sum_nearest(points_of(search), p, k) / k,
             "getArchiveSize": lambda search: len(points_of(search)),
         }
-        to_replace = right_methods.keys() & self.failed_parts
+        to_replace = right_methods.keys() & FAILED_PARTS
         if self._trust_helpers:
             to_replace -= _MEASURING_METHODS
-        subclass = type("NoveltySearch", (self.student_class,), {})  # leaves the student's alone
-        for name in to_replace:
-            setattr(subclass, name, right_methods[name])
-        if "__init__" in self.failed_parts:
+        replacements = {name: right_methods[name] for name in to_replace}
+        subclass = type("NoveltySearch", (self.student_class,), replacements)
+        if "__init__" in FAILED_PARTS:
             return _force_instance(subclass, k, limit, threshold)
         with catch_student_errors(f"NoveltySearch({k}, {limit}, {threshold})"):
             return subclass(k, limit, threshold)
@@ -231,9 +236,7 @@ class ClassChecks:
         """Return each value that distFromkNearest, sparseness or addToArchive may give for p."""
         if not self._trust_helpers:
             total = _sum_nearest(archive, p, k)
-            if method == "distFromkNearest":
-                return [total]
-            return _accepted_means(total, archive, k)
+            return [total] if method == "distFromkNearest" else _accepted_means(total, archive, k)
 
         # Work the result out from the student's own version of the method's helper.
         if method == "distFromkNearest":
@@ -282,25 +285,29 @@ class ClassChecks:
                 _require_result(call, result, [math.dist(p1, p2)], hint)
 
     def check_distFromkNearest(self) -> None:
-        for k, archive, p, hint in _neighbour_examples():
-            self._check_measure("distFromkNearest", k, archive, p, hint)
+        self._check_measure("distFromkNearest")
 
     def check_sparseness(self) -> None:
-        hint = "Sparseness is the mean distance to the k nearest points."
-        for k, archive, p, _ in _neighbour_examples():
-            self._check_measure("sparseness", k, archive, p, hint)
+        self._check_measure(
+            "sparseness", method_hint="Sparseness is the mean distance to the k nearest points."
+        )
 
-    def _check_measure(self, method: str, k: int, archive: Points, p: Point, hint: str) -> None:
-        """Check that the method measures p rightly, and leaves the archive as it was."""
-        search = self._make_filled_search(archive, k)
-        accepted = self._accepted_results(method, search, archive, p, k)
-        before = points_of(search)
-        call = f"with k {k} and the archive {format_value(archive)}, {method}({p})"
-        with catch_student_errors(call):
-            result = getattr(search, method)(p)
-        _require_result(call, result, accepted, hint)
-        hint = "Measuring must leave the archive as it is: its order says which point is oldest."
-        _require_unchanged(call, search, before, hint)
+    def _check_measure(self, method: str, method_hint: str = "") -> None:
+        """Check that the method measures each example's point, and leaves the archive alone."""
+        for k, archive, p, example_hint in _neighbour_examples():
+            search = self._make_filled_search(archive, k)
+            accepted = self._accepted_results(method, search, archive, p, k)
+            before = points_of(search)
+            call = f"with k {k} and the archive {format_value(archive)}, {method}({p})"
+            with catch_student_errors(call):
+                result = getattr(search, method)(p)
+            _require_result(call, result, accepted, method_hint or example_hint)
+            _require_unchanged(
+                call,
+                search,
+                before,
+                "Measuring must leave the archive as it is: its order says which point is oldest.",
+            )
 
     def check_getArchiveSize(self) -> None:
         for points in [], [(1, 2)], [(1, 2), (3, 4), (5, 9)]:
@@ -328,11 +335,13 @@ class ClassChecks:
             accepted = self._accepted_results("addToArchive", search, archive, p, k)
             with catch_student_errors(call):
                 result = search.addToArchive(point_type(p))
-            hint = (
+            _require_result(
+                call,
+                result,
+                accepted,
                 "Always return the point's sparseness, as it was before any adding: "
-                "a point is not its own neighbour."
+                "a point is not its own neighbour.",
             )
-            _require_result(call, result, accepted, hint)
 
             sparseness = accepted[0]
             if len(archive) < k:

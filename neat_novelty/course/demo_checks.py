@@ -1,13 +1,17 @@
 """The checks of the part "main": the demo that noveltySearch.py runs as a script."""
 
 import re
-from collections.abc import Collection
 from decimal import Decimal
 from pathlib import Path
 
 from neat_novelty.course.rubric import SEARCH_FILE, PartFailed, require
-from neat_novelty.course.search_spy import Offer, SearchRecord, SearchSpy
-from neat_novelty.course.student_code import require_importable, reset_interpreter, run_as_script
+from neat_novelty.course.search_spy import SearchRecord, SearchSpy
+from neat_novelty.course.student_code import (
+    format_command,
+    require_importable,
+    reset_interpreter,
+    run_as_script,
+)
 from neat_novelty.course.student_values import read_saved_points
 from neat_novelty.lab.own_class import Point
 
@@ -16,47 +20,41 @@ _POINTS_PER_LOOP = 100
 # Each is k, limit and threshold. With the last two, the demo's second loop changes what the archive
 # holds, and with the last it changes the archive's size too.
 _SETTINGS = ((10, 100, 0.3), (3, 20, 0.0), (4, 500, 0.05))
-_BAD_ARGUMENTS = ("", "10", "10 100", "10 100 0.3 4")  # the demo takes three
-_NUMBER = r"\d*\.?\d+(?:e[-+]\d+)?"  # as in 12, .5 or 1.5e-05
 
 
-def check_main(failed_parts: Collection[str]) -> None:
+def check_main() -> None:
     """Check the demo with right and wrong arguments, and that its file can be imported."""
     for settings in _SETTINGS:
-        _check_demo(failed_parts, settings)
-    for arguments in _BAD_ARGUMENTS:
-        _check_usage_message(failed_parts, arguments.split())
+        _check_demo(settings)
+    for arguments in "", "10", "10 100", "10 100 0.3 4":  # too few or too many
+        _check_usage_message(arguments.split())
     require_importable(SEARCH_FILE)  # noveltyXOR.py will import it
 
 
-def _run_demo(failed_parts: Collection[str], argv: list[str]) -> tuple[str, SearchRecord | None]:
+def _run_demo(argv: list[str]) -> tuple[str, SearchRecord | None]:
     """Run the script. Return what it printed, and the record of its NoveltySearch."""
     reset_interpreter()
-    spy = SearchSpy(failed_parts)
+    spy = SearchSpy()
     output = run_as_script(SEARCH_FILE, argv, spy.install)
     return output, spy.main_record
 
 
-def _format_command(arguments: list[str]) -> str:
-    return f"`{' '.join(['python', SEARCH_FILE, *arguments])}`"
-
-
-def _check_usage_message(failed_parts: Collection[str], arguments: list[str]) -> None:
+def _check_usage_message(arguments: list[str]) -> None:
     """Check that, with these wrong arguments, the script prints something and runs no demo."""
-    command = _format_command(arguments)
-    output, record = _run_demo(failed_parts, arguments)
+    command = format_command(SEARCH_FILE, arguments)
+    output, record = _run_demo(arguments)
     hint = "With the wrong number of arguments, say how to use the program, and return."
     if record and len(record.offers) >= _POINTS_PER_LOOP:
         raise PartFailed(f"{command} ran the demo.", hint)
     require(output.strip(), f"{command} printed nothing.", hint)
 
 
-def _check_demo(failed_parts: Collection[str], settings: tuple[float, ...]) -> None:
+def _check_demo(settings: tuple[float, ...]) -> None:
     """Run the demo with these settings, and check what it offers, prints and saves."""
     arguments = [str(setting) for setting in settings]
-    command = _format_command(arguments)
+    command = format_command(SEARCH_FILE, arguments)
     Path("test.dat").unlink(missing_ok=True)
-    output, record = _run_demo(failed_parts, arguments)
+    output, record = _run_demo(arguments)
     if not (record and record.has_settings(settings)):
         raise PartFailed(
             f"{command} made no NoveltySearch with those settings.",
@@ -69,14 +67,14 @@ def _check_demo(failed_parts: Collection[str], settings: tuple[float, ...]) -> N
     )
     record.require_not_resized(command)
     record.require_not_rewritten(command)
-    _check_loop(command, "first", record.offers[:_POINTS_PER_LOOP], side=1.0)
-    _check_loop(command, "second", record.offers[_POINTS_PER_LOOP:], side=0.5)
+    points = [offer.point for offer in record.offers]
+    _check_loop(command, "first", points[:_POINTS_PER_LOOP], side=1.0)
+    _check_loop(command, "second", points[_POINTS_PER_LOOP:], side=0.5)
     _check_results(command, output, record)
 
 
-def _check_loop(command: str, ordinal: str, offers: list[Offer], side: float) -> None:
+def _check_loop(command: str, ordinal: str, points: list[Point], side: float) -> None:
     """Check that one loop's points are spread over the square from 0 to `side`."""
-    points = [offer.point for offer in offers]
     are_pairs = all(len(point) == 2 for point in points)
     require(
         are_pairs and _cover_square(points, side),
@@ -87,7 +85,7 @@ def _check_loop(command: str, ordinal: str, offers: list[Offer], side: float) ->
 
 def _check_results(command: str, output: str, record: SearchRecord) -> None:
     """Check the size and the sparseness values that the demo printed, and the file it saved."""
-    numbers = re.findall(_NUMBER, output)
+    numbers = re.findall(r"\d*\.?\d+(?:e[-+]\d+)?", output)  # as in 12, .5 or 1.5e-05
     size = record.search.getArchiveSize()
     saved = read_saved_points("test.dat", command)
     require(

@@ -44,8 +44,7 @@ def explain_error(error: BaseException, activity: str) -> PartFailed:
         return _explain_missing_module(error.name or "", example)
     if isinstance(error, NameError) and error.name in ("xrange", "raw_input"):
         return PartFailed(example, hint=_PYTHON_2_HINT, note=_PYTHON_2_HINT)
-    hints = [hint for kind, hint in _HINTS.items() if isinstance(error, kind)]
-    hint = hints[0]
+    hint = next(_HINTS[kind] for kind in _HINTS if isinstance(error, kind))  # the first that fits
     if isinstance(error, AttributeError) and error.name:
         hint = _suggest_spelling(error.name, error.obj) or hint
     return PartFailed(example, hint)
@@ -72,5 +71,4 @@ def _suggest_spelling(name: str, owner: object) -> str:
     matches = get_close_matches(name.lower(), names, n=1, cutoff=_MIN_SIMILARITY)
     if not matches:
         return ""
-    similar = names[matches[0]]
-    return f"There is no {name}, but there is {similar}. Spell both as the handout does."
+    return f"There is no {name}, but there is {names[matches[0]]}. Spell both as the handout does."

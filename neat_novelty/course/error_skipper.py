@@ -5,42 +5,32 @@ Skipping the failure once lets its other parts be checked.
 """
 
 import ast
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from types import ModuleType
 
 _SKIPPER_NAME = "__error_skipper__"  # the global by which the student's module reaches the skipper
 
 
-class ErrorSkipper:
-    """An ErrorSkipper is a context manager that swallows errors, but only while it is enabled."""
+class _ErrorSkipper(AbstractContextManager):
+    """An _ErrorSkipper is a context manager that swallows errors, but only while it is enabled."""
 
-    def __init__(self) -> None:
-        self._enabled = False
-
-    def __enter__(self) -> None:
-        pass
+    enabled = False
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
         """Return True, which tells Python to swallow the error, if it is to be skipped."""
-        return self._enabled and isinstance(error, Exception)
+        return self.enabled and isinstance(error, Exception)
 
-    @contextmanager
-    def enabled_if(self, condition: bool) -> Iterator[None]:
-        """Skip errors during the `with` block, if the condition is true."""
-        self._enabled = condition
-        try:
-            yield
-        finally:
-            self._enabled = False
 
-    def install(self, tree: ast.Module, module: ModuleType) -> None:
-        """Put each statement of the tree's functions inside a `with` of this skipper."""
-        setattr(module, _SKIPPER_NAME, self)
-        functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-        for function in functions:
-            _StatementWrapper().generic_visit(function)
-        ast.fix_missing_locations(tree)
+ERROR_SKIPPER = _ErrorSkipper()
+
+
+def install_error_skipper(tree: ast.Module, module: ModuleType) -> None:
+    """Put each statement of the tree's functions inside a `with` of ERROR_SKIPPER."""
+    setattr(module, _SKIPPER_NAME, ERROR_SKIPPER)
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    for function in functions:
+        _StatementWrapper().generic_visit(function)
+    ast.fix_missing_locations(tree)
 
 
 class _StatementWrapper(ast.NodeTransformer):

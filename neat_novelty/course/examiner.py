@@ -14,28 +14,25 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from neat_novelty.base.files import Data
+from neat_novelty.base.files import MEGABYTE, Data
 from neat_novelty.course.class_checks import ClassChecks
 from neat_novelty.course.demo_checks import check_main
 from neat_novelty.course.instructor_checks import InstructorChecks
 from neat_novelty.course.learner_checks import LearnerChecks
 from neat_novelty.course.rubric import LEARNER_FILE, SEARCH_FILE, XOR_FILE, Mark, PartFailed
-from neat_novelty.course.student_code import STUDENT_FILENAMES, catch_student_errors
+from neat_novelty.course.student_code import FAILED_PARTS, STUDENT_FILENAMES, catch_student_errors
 from neat_novelty.course.xor_checks import XorChecks
 
-_MAX_MEMORY = 2 * 1024**3  # bytes
-_MAX_FILE_SIZE = 64 * 1024**2  # bytes
 _GRACE_SECONDS = 2  # past a part's timeout, by when `check` would have stopped this process
 _STDERR = 2  # the file descriptor
-
-if sys.platform != "win32":
-    import resource
 
 
 def _limit_resources() -> None:
     """Limit this process's memory and the size of its files, where the system allows that."""
     if sys.platform != "win32":
-        limits = {resource.RLIMIT_DATA: _MAX_MEMORY, resource.RLIMIT_FSIZE: _MAX_FILE_SIZE}
+        import resource  # which Windows lacks
+
+        limits = {resource.RLIMIT_DATA: 2_048 * MEGABYTE, resource.RLIMIT_FSIZE: 64 * MEGABYTE}
         for kind, limit in limits.items():
             with suppress(ValueError, OSError):  # the limit is lower already
                 resource.setrlimit(kind, (limit, limit))
@@ -43,32 +40,31 @@ def _limit_resources() -> None:
 
 def examine(job: Data) -> Iterator[str | Data]:
     """Check the job's parts in turn. Yield each mark, and "loading" and "loaded" for each file."""
-    failed_parts = set(job["failed_parts"])
     checks_by_file: dict[str, object] = {}
     for file, part in job["parts"]:
         if file not in checks_by_file:
             yield "loading"
             sys.argv = [file]
-            checks_by_file[file] = _load_checks(file, job, failed_parts)
+            checks_by_file[file] = _load_checks(file, job)
             yield "loaded"
         try:
             with catch_student_errors(f"checking {part}"):
-                _check_part(checks_by_file[file], part, failed_parts)
+                _check_part(checks_by_file[file], part)
             mark = Mark(file, part, passed=True)
         except PartFailed as failure:
-            failed_parts.add(part)
+            FAILED_PARTS.add(part)
             mark = failure.to_mark(file, part)
         yield asdict(mark)
 
 
-def _load_checks(file: str, job: Data, failed_parts: set[str]) -> object:
+def _load_checks(file: str, job: Data) -> object:
     """Return the checks of this file's parts, or the failure that kept the file from loading."""
     try:
         with catch_student_errors("loading the file"):
             if file == SEARCH_FILE:
-                return ClassChecks(failed_parts)
+                return ClassChecks()
             if file == XOR_FILE:
-                return XorChecks(failed_parts)
+                return XorChecks()
             if file == LEARNER_FILE:
                 return LearnerChecks()
             return InstructorChecks(Path(job["tests_file"]), job["remarks"])
@@ -76,12 +72,12 @@ def _load_checks(file: str, job: Data, failed_parts: set[str]) -> object:
         return failure
 
 
-def _check_part(checks: object, part: str, failed_parts: set[str]) -> None:
+def _check_part(checks: object, part: str) -> None:
     """Run one part's check, which raises PartFailed if the part is wrong."""
     if isinstance(checks, PartFailed):  # the file did not load
         raise checks
     if part == "main":
-        check_main(failed_parts)
+        check_main()
     elif isinstance(checks, ClassChecks | InstructorChecks):
         checks.check(part)
     else:
@@ -96,13 +92,15 @@ def main(folder: Path) -> None:
     _limit_resources()
     os.chdir(job["working_folder"])
     STUDENT_FILENAMES.update(job["student_filenames"])
+    FAILED_PARTS.update(job["failed_parts"])
     sys.path.insert(0, os.getcwd())
     with open(folder / "marks.jsonl", "w", encoding="ascii") as marks_file:
         for message in examine(job):
             print(json.dumps(message), file=marks_file, flush=True)
             # Restart a timer that ends an endless loop, even if `check` itself has been killed.
-            seconds = job["timeout"] + _GRACE_SECONDS
-            faulthandler.dump_traceback_later(seconds, file=_STDERR, exit=True)
+            faulthandler.dump_traceback_later(
+                job["timeout"] + _GRACE_SECONDS, file=_STDERR, exit=True
+            )
     os._exit(0)  # without waiting for any thread that the submission left running
 
 

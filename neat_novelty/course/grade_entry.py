@@ -15,8 +15,6 @@ from neat_novelty.course.site_filenames import BLACKBOARD
 from neat_novelty.course.submissions import Submission
 from neat_novelty.errors import InputError
 
-_LETTER_OR_DIGIT = r"[^\W_]"
-
 
 def require_matching_gradebook(submissions: Sequence[Submission], book: Gradebook) -> None:
     """Refuse the submissions, unless they are one whole assignment from the book's class."""
@@ -58,25 +56,19 @@ def enter_marks(reports: Sequence[Report], book: Gradebook) -> str:
             reason = _reason_to_skip(student, reports_by_student[student], book)
         if reason:
             skipped.append(f"{student.full_name}: {reason}")
-        else:
-            doubtful += _enter_report(student, reports_by_student[student][0], book)
-            entered += 1
+            continue
+        report = reports_by_student[student][0]
+        book.enter_mark(student, report.points, report.max_points)
+        entered += 1
+        if report.points == 0:
+            doubtful.append(" ".join([f"{student.full_name}: has 0.", *report.notes]))
+        if not book.enter_feedback(student, report.format_page()):
+            doubtful.append(f"{student.full_name}: keeps the comment that was there.")
 
     lines = [_format_summary(entered, book)]
     lines += _format_section("Entered, but worth a look:", doubtful)
     lines += _format_section("Left as it was, for you to look at:", skipped)
     return "\n".join(lines)
-
-
-def _enter_report(student: Student, report: Report, book: Gradebook) -> list[str]:
-    """Enter one student's mark and feedback, and return any remarks for the instructor."""
-    remarks = []
-    book.enter_mark(student, report.points, report.max_points)
-    if not report.points:
-        remarks.append(" ".join([f"{student.full_name}: has 0.", *report.notes]))
-    if not book.enter_feedback(student, report.format_page()):
-        remarks.append(f"{student.full_name}: keeps the comment that was there.")
-    return remarks
 
 
 def _reason_to_skip(student: Student, reports: list[Report], book: Gradebook) -> str:
@@ -89,9 +81,7 @@ def _reason_to_skip(student: Student, reports: list[Report], book: Gradebook) ->
     if report.reasons_held:
         return " ".join(report.reasons_held)
     reason = book.reason_closed(student)
-    if reason:
-        return f"{reason}. The work earns {report.score}."
-    return ""
+    return f"{reason}. The work earns {report.score}." if reason else ""
 
 
 def _find_owners(submission: Submission, book: Gradebook) -> list[Student]:
@@ -131,7 +121,8 @@ def _contains_word(name: str, word: str) -> bool:
     """Return whether the word is in the name, with no letter or digit on either side."""
     if word not in name:  # the usual case, and much quicker than a pattern
         return False
-    return bool(re.search(f"(?<!{_LETTER_OR_DIGIT}){re.escape(word)}(?!{_LETTER_OR_DIGIT})", name))
+    # In this pattern, [^\W_] is a letter or a digit.
+    return bool(re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", name))
 
 
 def _format_summary(entered: int, book: Gradebook) -> str:

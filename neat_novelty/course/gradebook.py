@@ -31,15 +31,11 @@ class Student:
     """A Student is one row of a grade book."""
 
     cells: Row
-    name: str
+    full_name: str  # as in "Ada Lovelace (101)"
     site_id: str  # the id that the site puts in the names of a download
     ids: set[str]  # every id and login, in lower case
     group: str
     maximum: float | None  # what the mark is out of, if the file says
-
-    @property
-    def full_name(self) -> str:
-        return f"{self.name} ({self.site_id})".strip()
 
 
 @dataclass(frozen=True)
@@ -72,8 +68,9 @@ class Gradebook(ABC):
             row += [""] * missing_cells
         self._indexes = {_normalize(heading): index for index, heading in enumerate(self.headings)}
         self.column = self._find_column(column)
-        student_rows = [row for row in self.rows if self._cell(row, self.id_heading)]
-        self.students = [self._read_student(row) for row in student_rows]
+        self.students = [
+            self._read_student(row) for row in self.rows if self._cell(row, self.id_heading)
+        ]
 
     @abstractmethod
     def _assignment_name(self, column: int) -> str:
@@ -91,30 +88,32 @@ class Gradebook(ABC):
 
     def _find_column(self, name: str) -> int:
         """Return the index of the column that has this heading, or this assignment's name."""
-        columns = [column for column in range(len(self.headings)) if self._assignment_name(column)]
-        matches = [column for column in columns if self._is_called(column, name)]
+        assignments = []
+        matches = []
+        for column, heading in enumerate(self.headings):
+            assignment = self._assignment_name(column)
+            if assignment:
+                assignments.append(repr(assignment))
+                if _normalize(name) in (_normalize(heading), _normalize(assignment)):
+                    matches.append(column)
         if len(matches) == 1:
             return matches[0]
         if matches:
             choices = listed([repr(self.headings[column]) for column in matches], "or")
             raise InputError(f"{self.path}: {name!r} could be {choices}. Give one as --column.")
-        if not columns:
+        if not assignments:
             raise InputError(f"{self.path}: has no assignment's column. Add one, and export again.")
-        choices = listed([repr(self._assignment_name(column)) for column in columns], "or")
+        choices = listed(assignments, "or")
         raise InputError(f"{self.path}: has no column {name!r} for marks. Give --column {choices}.")
-
-    def _is_called(self, column: int, name: str) -> bool:
-        names = (_normalize(self.headings[column]), _normalize(self._assignment_name(column)))
-        return _normalize(name) in names
 
     def _read_student(self, row: Row) -> Student:
         site_id = self._cell(row, self.id_heading).removeprefix("Participant ")  # Moodle's word
         ids = [site_id] + [self._cell(row, heading) for heading in self.other_id_headings]
         logins = [address.split("@")[0] for address in ids]  # an id may be an email address
-        names = [self._cell(row, heading) for heading in self.name_headings]
+        name = " ".join(self._cell(row, heading) for heading in self.name_headings)
         return Student(
             cells=row,
-            name=" ".join(names).strip(),
+            full_name=f"{name.strip()} ({site_id})".strip(),
             site_id=site_id,
             ids={word.lower() for word in ids + logins if word},
             group=self._cell(row, "group"),
@@ -126,18 +125,14 @@ class Gradebook(ABC):
         text = self._stated_maximum(row)
         if not text:
             return None
-        maximum = self._parse_number(text)
-        if not maximum:
-            raise InputError(
-                f"{self.path}: {self.headings[self.column]!r} is out of {text[:40]!r}, to which "
-                f"no mark can be scaled. Set it to points in {self.site}, and export again."
-            )
-        return maximum
-
-    def _parse_number(self, text: str) -> float:
-        """Read 20, 20.00 or 1.000,00. Return 0 if the text is not a number."""
-        digits = re.sub(self._THOUSANDS_SEPARATOR, "", text).replace(",", ".")
-        return float(digits) if re.fullmatch(r"\d+(\.\d+)?", digits) else 0
+        digits = re.sub(self._THOUSANDS_SEPARATOR, "", text)  # of 20, 20.00 or 1.000,00
+        digits = digits.replace(",", ".")
+        if re.fullmatch(r"\d+(\.\d+)?", digits) and float(digits) > 0:
+            return float(digits)
+        raise InputError(
+            f"{self.path}: {self.headings[self.column]!r} is out of {text[:40]!r}, to which "
+            f"no mark can be scaled. Set it to points in {self.site}, and export again."
+        )
 
     def reason_closed(self, student: Student) -> str:
         """Return why this student's cell must be left alone, or ""."""
@@ -152,10 +147,10 @@ class Gradebook(ABC):
         """Put the points in the student's cell, scaled to the column's maximum if it has one."""
         if student.maximum:
             points = points * student.maximum / out_of
-        student.cells[self.column] = self._format_mark(points)
+        student.cells[self.column] = f"{points:.2f}".replace(".", self._decimal_sign())
 
-    def _format_mark(self, mark: float) -> str:
-        return f"{mark:.2f}"
+    def _decimal_sign(self) -> str:
+        return "."
 
     def enter_feedback(self, student: Student, page: str) -> bool:
         """Enter the page as the student's feedback. Return False if a comment is in its way."""
@@ -199,11 +194,9 @@ class _Canvas(Gradebook):
     def _stated_maximum(self, row: Row) -> str:
         return self._points_possible[self.column]
 
-    def _format_mark(self, mark: float) -> str:
-        """Format the mark with the decimal sign that the file uses. Canvas reads either."""
-        text = super()._format_mark(mark)
-        has_decimal_comma = re.search(r",\d\d?$", self._points_possible[self.column])  # as 20,00
-        return text.replace(".", ",") if has_decimal_comma else text
+    def _decimal_sign(self) -> str:
+        """Return the sign that the file uses, as in 20,00 or 20.00. Canvas reads either."""
+        return "," if re.search(r",\d\d?$", self._points_possible[self.column]) else "."
 
 
 class _Moodle(Gradebook):

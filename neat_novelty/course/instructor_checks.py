@@ -87,8 +87,9 @@ class InstructorChecks:
                 raise
             if isinstance(error, NameError):
                 note = f"{self.path.name}, line {line}: {error}."
-                hint = "The test itself may be at fault."
-                raise PartFailed(note, hint, note, held=True) from None
+                raise PartFailed(
+                    note, "The test itself may be at fault.", note, held=True
+                ) from None
             example = f"This is not so: {self._find_assertion(line)}. {error}"
             raise PartFailed(example.strip(), hint="") from None
 

@@ -16,15 +16,13 @@ import numpy as np
 from neat_novelty.bunnies.critter import Network, Target
 from neat_novelty.bunnies.parameters import Parameters
 from neat_novelty.bunnies.world import Bunny, World
-from neat_novelty.course.error_skipper import ErrorSkipper
+from neat_novelty.course.error_skipper import ERROR_SKIPPER
 from neat_novelty.course.rubric import LEARNER_FILE, PartFailed, require
 from neat_novelty.course.student_code import catch_student_errors, load_class, require_importable
 from neat_novelty.course.student_values import format_items, format_value, is_close
 
 _LIFE_STEPS = 150
 _FIXED_DISCOUNT = 0.5  # in a life whose Q-values are fixed
-_ERROR_SKIPPER = ErrorSkipper()
-_IDLE_LEARNER = SimpleNamespace(step=lambda: None)
 
 
 class _Run(NamedTuple):
@@ -105,11 +103,13 @@ class _LoggedLearner:
         number = len(self.life) + 1
         self.current = _Step(number, state, q_values)
         self.life.append(self.current)
+        ERROR_SKIPPER.enabled = number == 1
         try:
-            with catch_student_errors(f"step {number}"), _ERROR_SKIPPER.enabled_if(number == 1):
+            with catch_student_errors(f"step {number}"):
                 self.learner.step()
         except PartFailed as failure:
             self.current.crash = failure
+        ERROR_SKIPPER.enabled = False
 
     def _log_sense(self, _state: object) -> None:
         if not self.current.actions:
@@ -146,29 +146,28 @@ def _add_listener(owner: object, name: str, listener: Callable[..., None]) -> No
     setattr(owner, name, wrapper)
 
 
-def _load_learner(skipper: ErrorSkipper | None = None) -> type:
-    return load_class(LEARNER_FILE, "Learner", skipper)
+def _load_learner(with_skipper: bool = False) -> type:
+    return load_class(LEARNER_FILE, "Learner", with_skipper)
 
 
 def _simulate_lives(
     parameters: Parameters, q_value: float | None, classes: Sequence[type]
 ) -> list[_Life]:
     """Simulate one bunny's life for each learner class, while the other bunnies sit still."""
-    learners = []
+    lives = []
     unused_classes = list(classes)
 
     def make_learner(bunny: Any) -> Any:
         if not unused_classes:
-            return _IDLE_LEARNER
+            return SimpleNamespace(step=lambda: None)  # a learner that does nothing
         learner = _LoggedLearner(unused_classes.pop(0), bunny, q_value)
-        learners.append(learner)
+        lives.append(learner.life)
         return learner
 
-    seed = 1
-    world = World(parameters, seed, make_learner)
+    world = World(parameters, seed=1, make_learner=make_learner)
     for _ in range(_LIFE_STEPS):
         world.step()
-    return [learner.life for learner in learners]
+    return lives
 
 
 def _simulate_life(parameters: Parameters, q_value: float | None) -> _Life:
@@ -176,7 +175,7 @@ def _simulate_life(parameters: Parameters, q_value: float | None) -> _Life:
     life = _simulate_lives(parameters, q_value, [_load_learner()])[0]
     crash = life[0].crash
     if crash:
-        life = _simulate_lives(parameters, q_value, [_load_learner(_ERROR_SKIPPER)])[0]
+        life = _simulate_lives(parameters, q_value, [_load_learner(with_skipper=True)])[0]
         life[0].crash = crash
     return life
 
@@ -194,18 +193,13 @@ def _fixed_life(q_value: float, discount: float = _FIXED_DISCOUNT) -> _Life:
     return _simulate_life(parameters, q_value)
 
 
-def _require_lessons(life: _Life) -> None:
-    """Fail the part unless some step after the first trained the network."""
+def _list_updates(life: _Life) -> list[_Update]:
+    """Return an update for each lesson after the first step. A life with none fails the part."""
     life[1].require(
         any(step.lessons for step in life[1:]),
         "No step made a target.",
         "Write the step that learns, then look at this one again.",
     )
-
-
-def _list_updates(life: _Life) -> list[_Update]:
-    """Return an update for each lesson after the first step. A life with none fails the part."""
-    _require_lessons(life)
     updates = []
     for previous, step in pairwise(life):
         action = previous.actions[-1] if previous.actions else 0
@@ -216,23 +210,17 @@ def _list_updates(life: _Life) -> list[_Update]:
     return updates
 
 
-def _describe_wrong_target(life: _Life, discount: float) -> str:
-    """Describe the first target that breaks the Q-learning rule, or return "" if none does."""
+def _require_right_targets(life: _Life, discount: float, hint: str) -> None:
+    """Fail the part at the first target that breaks the Q-learning rule."""
     for previous, step, target in _list_updates(life):
         expected = previous.reinforcement + discount * max(step.q_values)
         if not is_close(target, expected):
-            return (
+            raise PartFailed(
                 f"After an action earned {previous.reinforcement:g}, with DISCOUNT {discount} and "
                 f"the Q-values {format_value(step.q_values)}, step {step.number} made the target "
-                f"{format_value(target)}, not {expected:.4g}."
+                f"{format_value(target)}, not {expected:.4g}.",
+                hint,
             )
-    return ""
-
-
-def _require_right_targets(life: _Life, discount: float, hint: str) -> None:
-    example = _describe_wrong_target(life, discount)
-    if example:
-        raise PartFailed(example, hint)
 
 
 def _early_lessons(life: _Life) -> list[list[_Lesson]]:
@@ -292,9 +280,11 @@ class LearnerChecks:
             "all 8.",
             "The best Q-value is that of the present state, and it goes into the target.",
         )
-        if _describe_wrong_target(_fixed_life(q_value=8), _FIXED_DISCOUNT):
-            return  # any Q-value is the best in that life, so the mistake is in the part "target"
         hint = "Find the highest Q-value of the present state, whichever action is chosen."
+        try:
+            _require_right_targets(_fixed_life(q_value=8), _FIXED_DISCOUNT, hint)
+        except PartFailed:
+            return  # any Q-value is the best in that life, so the mistake is in the part "target"
         _require_right_targets(_fixed_life(q_value=-2), _FIXED_DISCOUNT, hint)
         _require_right_targets(_normal_life(), Parameters.DISCOUNT, hint)
 
@@ -302,8 +292,9 @@ class LearnerChecks:
         """Check that only the last action gets a target, and that it obeys the Q-learning rule."""
         updates = _list_updates(_normal_life()) + _list_updates(_fixed_life(q_value=8))
         for previous, step, _ in updates:
-            example = f"Step {previous.number} did not act."
-            previous.require(previous.actions, example, "Mend `decide` first.")
+            previous.require(
+                previous.actions, f"Step {previous.number} did not act.", "Mend `decide` first."
+            )
             action = previous.actions[-1]
             trained_actions = list(step.lessons[0].targets)
             require(
@@ -346,7 +337,7 @@ class LearnerChecks:
     def check_first_step(self) -> None:
         """Check that a first step learns nothing, not even from another bunny's last step."""
         require_importable(LEARNER_FILE)  # or no bunny would get as far as its first step
-        _require_lessons(_normal_life())
+        _list_updates(_normal_life())  # which fails the part if the learner never learns at all
         # Two learners of one class share its variables. Loading the class twice keeps them apart.
         shared = _simulate_lives(Parameters(), None, [_load_learner()] * 2)
         separate = _simulate_lives(Parameters(), None, [_load_learner(), _load_learner()])

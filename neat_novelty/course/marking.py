@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from threading import Event
 
@@ -37,7 +37,11 @@ _START_UP_SECONDS = 60  # that a process may take before it reaches the student'
 _POLL_SECONDS = 0.02
 _MAX_RESTARTS = 2  # for one of the rubric's files, after which its remaining parts fail too
 _MAX_COPIED_BYTES = 100 * MEGABYTE  # of one student's files
-_IMPORT_ROOT = Path(__file__).resolve().parents[2]  # the folder that holds neat_novelty
+_EXAMINER_VARIABLES = {
+    "PYTHONPATH": str(Path(__file__).resolve().parents[2]),  # the folder that holds neat_novelty
+    "MPLBACKEND": "Agg",
+    "OPENBLAS_NUM_THREADS": "1",
+}
 _WHERE_TO_BEGIN = {
     SEARCH_FILE: "Begin here, with step 1 of ASSIGNMENT.md: write __init__, and then check again.",
     XOR_FILE: f"This is step 4 of ASSIGNMENT.md. Write it once {SEARCH_FILE} passes.",
@@ -58,14 +62,14 @@ def mark_all(submissions: Sequence[Submission], scheme: Scheme) -> list[list[Mar
             stop.set()  # after an error or Ctrl-C, the other threads give up
 
 
+@dataclass
 class _Marker:
     """A _Marker collects the marks of one submission."""
 
-    def __init__(self, submission: Submission, scheme: Scheme, stop: Event) -> None:
-        self.submission = submission
-        self.scheme = scheme
-        self.stop = stop
-        self.marks: dict[Part, Mark] = {}
+    submission: Submission
+    scheme: Scheme
+    stop: Event  # set when the whole marking is given up
+    marks: dict[Part, Mark] = field(default_factory=dict)
 
     def mark_submission(self) -> list[Mark]:
         """Return a mark for each part that is due, and then for each of the instructor's tests."""
@@ -77,8 +81,8 @@ class _Marker:
         self._mark_parts(self.scheme.instructor_tests)
 
         parts = rubric_parts + self.scheme.instructor_tests
-        marks = [self.marks[part] for part in parts if part in self.marks]  # all, unless stopped
-        return [self._add_instructor_hint(mark) for mark in marks]
+        # Every part has a mark, unless the marking was stopped.
+        return [self._add_instructor_hint(self.marks[part]) for part in parts if part in self.marks]
 
     def _prerequisite_parts(self) -> list[Part]:
         """Return the parts that are not due, but must be checked before those that are."""
@@ -91,8 +95,9 @@ class _Marker:
         remark = self.submission.remarks[file]
         if remark.endswith(UNTOUCHED):
             return PartFailed(remark, _WHERE_TO_BEGIN[file])
-        hint = f"Hand in your work as one file called {file}, written in Python 3."
-        return PartFailed(remark, hint)
+        return PartFailed(
+            remark, f"Hand in your work as one file called {file}, written in Python 3."
+        )
 
     def _add_instructor_hint(self, mark: Mark) -> Mark:
         """Return the mark, with a failed test's docstring at the start of its hint."""
@@ -105,7 +110,7 @@ class _Marker:
     def _fail(self, parts: Iterable[Part], failure: PartFailed) -> None:
         """Fail each of the parts that has no mark yet."""
         for part in parts:
-            self.marks.setdefault(part, failure.to_mark(part.file, part.name))
+            self.marks.setdefault(part, failure.to_mark(*part))
 
     def _mark_parts(self, parts: list[Part]) -> None:
         """Mark the parts. One that hangs or kills its process fails, and a new process goes on."""
@@ -120,7 +125,7 @@ class _Marker:
                 self._fail(unmarked, failure)
                 return
             new_marks = [Mark(**message) for message in messages if isinstance(message, dict)]
-            self.marks |= {Part(mark.file, mark.part): mark for mark in new_marks}
+            self.marks.update(zip(unmarked, new_marks))  # the examiner takes the parts in order
             if len(new_marks) == len(unmarked):
                 return
 
@@ -136,8 +141,10 @@ class _Marker:
     def _explain_stop(self, hung: bool) -> PartFailed:
         """Return the failure of a part whose process hung, or else ended early."""
         if hung:
-            example = f"It was still running after {self.scheme.timeout:g} s."
-            return PartFailed(example, "Look for a loop or a wait that never ends.")
+            return PartFailed(
+                f"It was still running after {self.scheme.timeout:g} s.",
+                "Look for a loop or a wait that never ends.",
+            )
         return PartFailed("It ended Python.", "Run it yourself.")
 
     def _examine(self, parts: list[Part]) -> tuple[list[object], bool]:
@@ -147,7 +154,7 @@ class _Marker:
             try:
                 self._write_job(folder, parts)
                 marks_file.touch()
-                hung = _run_examiner(folder, marks_file, self.scheme.timeout, self.stop)
+                hung = self._run_examiner(folder, marks_file)
                 *lines, _unfinished_line = marks_file.read_bytes().split(b"\n")
             except OSError as error:
                 require_disk_space(folder, error)
@@ -176,6 +183,35 @@ class _Marker:
             "timeout": self.scheme.timeout,
         }
         (folder / "job.json").write_text(json.dumps(job))
+
+    def _run_examiner(self, folder: Path, marks_file: Path) -> bool:
+        """Run an examiner while its file of marks keeps growing. Return whether it hung."""
+        process = subprocess.Popen(
+            [sys.executable, "-m", "neat_novelty.course.examiner", folder],
+            cwd=folder,
+            env=os.environ | _EXAMINER_VARIABLES,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        try:
+            last_size = 0
+            deadline = time.monotonic() + _START_UP_SECONDS
+            while time.monotonic() < deadline and not self.stop.wait(_POLL_SECONDS):
+                if process.poll() is not None:  # it has ended
+                    return False
+                size = marks_file.stat().st_size
+                if size > last_size:
+                    deadline = time.monotonic() + self.scheme.timeout
+                last_size = size
+            return True
+        finally:
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.killpg(process.pid, signal.SIGKILL)  # with whatever it started
+            process.kill()
+            process.wait()
 
 
 def _explain_not_run(cause: str) -> PartFailed:
@@ -211,9 +247,7 @@ def _plan_copies(
     copies = {name: name for name in names}
     # The student may have run their code from any folder above an answer, so the answer's folder
     # also gets what those folders hold.
-    outer_folders: set[PurePath] = set()
-    for answer in answers:
-        outer_folders.update(answer.parents)
+    outer_folders = {folder for answer in answers for folder in answer.parents}
     for folder in sorted(outer_folders):
         for name in names:
             if folder in name.parents:
@@ -231,34 +265,3 @@ def _select_smallest(files: Files) -> list[PurePath]:
     while total > _MAX_COPIED_BYTES:
         total -= sizes[names.pop()]
     return names
-
-
-def _run_examiner(folder: Path, marks_file: Path, timeout: float, stop: Event) -> bool:
-    """Run an examiner for as long as its file of marks keeps growing. Return whether it hung."""
-    variables = {"PYTHONPATH": str(_IMPORT_ROOT), "MPLBACKEND": "Agg", "OPENBLAS_NUM_THREADS": "1"}
-    process = subprocess.Popen(
-        [sys.executable, "-m", "neat_novelty.course.examiner", folder],
-        cwd=folder,
-        env=os.environ | variables,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    try:
-        last_size = 0
-        deadline = time.monotonic() + _START_UP_SECONDS
-        while time.monotonic() < deadline and not stop.wait(_POLL_SECONDS):
-            if process.poll() is not None:  # it has ended
-                return False
-            size = marks_file.stat().st_size
-            if size > last_size:
-                deadline = time.monotonic() + timeout
-            last_size = size
-        return True
-    finally:
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)  # with whatever it started
-        process.kill()
-        process.wait()

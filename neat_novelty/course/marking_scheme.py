@@ -16,7 +16,6 @@ DEFAULT_POINTS: Points = {**RUBRIC[SEARCH_FILE], **RUBRIC[XOR_FILE], **RUBRIC[LE
 _POINTS_PER_TEST = 10
 
 _PUNCTUATION = r"""[\s,;:="'{}]"""
-_PUNCTUATION_AT_ENDS = f"^{_PUNCTUATION}+|{_PUNCTUATION}+$"
 # A row is such as "distance, 5". The file's name may come first, as in the grade book's columns.
 _ROW = rf"(?:.+\.py: )?(?P<part>.+?){_PUNCTUATION}+(?P<points>\d{{1,4}}(?:[.,]\d\d?)?)"
 # A cell that holds only a part's name or a number. A title or a header has no such cell.
@@ -67,7 +66,7 @@ def read_points(path: Path, defaults: Points = DEFAULT_POINTS) -> Points:
     for number, line in enumerate(text.splitlines(), start=1):
         where = f"{path}, line {number}"
         line = re.sub("#.*", "", line)  # a comment
-        line = re.sub(_PUNCTUATION_AT_ENDS, "", line)
+        line = re.sub(f"^{_PUNCTUATION}+|{_PUNCTUATION}+$", "", line)  # punctuation at either end
         row = re.fullmatch(_ROW, line)
         if row and row["part"].lower() in parts_by_lower_case:
             part = parts_by_lower_case[row["part"].lower()]
@@ -76,20 +75,15 @@ def read_points(path: Path, defaults: Points = DEFAULT_POINTS) -> Points:
             points[part] = float(row["points"].replace(",", "."))
             continue
         is_title = not points and not re.search(_DATA_CELL, line, re.IGNORECASE)
-        if line and not is_title:
-            advice = _advise_on_bad_line(line, row, defaults)
-            raise InputError(f"{where}: {line[:60]!r} is not a part and its points.{advice}")
+        if is_title or not line:
+            continue
+        advice = suggest(row["part"], defaults) if row else " Write it as in 'distance, 5'."
+        if line.startswith("test_") and defaults == DEFAULT_POINTS:  # so no tests have been read
+            advice = " Give its file too, with --tests."
+        raise InputError(f"{where}: {line[:60]!r} is not a part and its points.{advice}")
     if not points:
         raise InputError(f"{path}: gives no points. Write a line such as 'distance, 5' for a part.")
     return defaults | points
-
-
-def _advise_on_bad_line(line: str, row: re.Match[str] | None, defaults: Points) -> str:
-    if line.startswith("test_") and defaults == DEFAULT_POINTS:  # so no tests have been read
-        return " Give its file too, with --tests."
-    if row:
-        return suggest(row["part"], defaults)
-    return " Write it as in 'distance, 5'."
 
 
 def _read_test_hints(path: Path) -> dict[str, str]:

@@ -4,6 +4,8 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from neat_novelty.base.files import check_writable, replacing, unwritable, write_text
@@ -14,36 +16,32 @@ from neat_novelty.course.submissions import Submission
 from neat_novelty.errors import FileError
 
 _MAX_NAME_LENGTH = 60
-_UNSAFE_CHARACTERS = r"[^\w-]+"  # all but letters, digits, "_" and "-"
 
 
+@dataclass
 class OutputFiles:
     """OutputFiles writes the files that were asked for, and finds trouble before the marking."""
 
-    def __init__(
-        self,
-        csv: Path | None,
-        gradescope: Path | None,
-        feedback_folder: Path | None,
-        book: Gradebook | None,
-    ) -> None:
-        self.csv = csv
-        self.gradescope = gradescope
-        self.feedback_folder = feedback_folder
-        self.book = book
+    csv: Path | None
+    gradescope: Path | None
+    feedback_folder: Path | None
+    book: Gradebook | None
+
+    def __post_init__(self) -> None:
+        book = self.book
         self.book_copy = book.path.with_stem(f"{book.path.stem}-marked") if book else None
         self.pages: list[Path] = []  # in the feedback folder, one for each student
 
-        paths = [path for path in (self.book_copy, csv, gradescope, feedback_folder) if path]
+        files = [file for file in (self.book_copy, self.csv, self.gradescope) if file]
+        paths = [*files, self.feedback_folder] if self.feedback_folder else files
         self.names = [str(path) for path in paths]
         resolved_paths = [path.resolve() for path in paths]
         for path in paths:
             if resolved_paths.count(path.resolve()) > 1:
                 raise FileError(f"{path}: would be written twice. Give each output its own name.")
         self._require_unused_names()
-        for file in self.book_copy, csv, gradescope:
-            if file:
-                check_writable(file)
+        for file in files:
+            check_writable(file)
 
     def prepare_pages(self, submissions: Sequence[Submission]) -> None:
         """Name each student's page of feedback, and make sure that the pages can be written."""
@@ -60,8 +58,11 @@ class OutputFiles:
     def _require_unused_names(self) -> None:
         """Refuse if any of the files to be written is already there."""
         if self.book_copy:
-            advice = "First rename that old file, to a name such as"
-            _require_unused(self.book_copy, advice, to_rename=self.book_copy)
+            _require_unused(
+                self.book_copy,
+                "First rename that old file, to a name such as",
+                to_rename=self.book_copy,
+            )
         for file in self.csv, self.gradescope:
             if file:
                 _require_unused(file, "Use another name, such as", to_rename=file)
@@ -88,7 +89,8 @@ def _name_pages(submissions: Sequence[Submission]) -> list[str]:
     """Return a different name for each student's page."""
     names: dict[str, str] = {}  # by their lower case, as Windows and macOS ignore the case
     for submission in submissions:
-        name = re.sub(_UNSAFE_CHARACTERS, "_", submission.full_name)[:_MAX_NAME_LENGTH]
+        # Keep only letters, digits, "_" and "-", which are safe in a file's name.
+        name = re.sub(r"[^\w-]+", "_", submission.full_name)[:_MAX_NAME_LENGTH]
         while name.lower() in names:
             name += "_"
         names[name.lower()] = name
@@ -97,17 +99,11 @@ def _name_pages(submissions: Sequence[Submission]) -> list[str]:
 
 def _require_unused(file: Path, advice: str, to_rename: Path) -> None:
     """Refuse if the file exists, with the advice and then a free name for `to_rename`."""
-    if os.path.lexists(file):
-        free = _find_free_name(to_rename)
-        raise FileError(f"{file}: is already there, and check replaces nothing. {advice} {free}.")
-
-
-def _find_free_name(path: Path) -> Path:
-    """Return the first unused path of a series such as marks-2.csv, marks-3.csv and so on."""
-    stem = path.stem or "marks"
-    number = 2
-    while True:
-        candidate = path.parent / f"{stem}-{number}{path.suffix}"
-        if not os.path.lexists(candidate):
-            return candidate
-        number += 1
+    if not os.path.lexists(file):
+        return
+    stem = to_rename.stem or "marks"
+    for number in count(2):  # marks-2.csv, marks-3.csv and so on
+        free = to_rename.parent / f"{stem}-{number}{to_rename.suffix}"
+        if not os.path.lexists(free):
+            break
+    raise FileError(f"{file}: is already there, and check replaces nothing. {advice} {free}.")

@@ -15,7 +15,6 @@ from neat_novelty.course.submissions import Submission
 _SOLUTION_MODULES = r"neat_novelty[\w.]*\.(learner|own_class|scoring|course)\b|\bworld\.Learner\b"
 _DOTTED_NAME = r"[\w.]+"
 _COMMENT_OR_STRING = r'# (.*)|"(.*?)"'
-_PRIVATE_NAME = r"\b_[a-zA-Z]\w+"
 _DOCSTRING = r'(?s)""".*?"""'
 _MIN_PHRASE_WORDS = 8  # an honest student may well hit on a shorter comment of ours
 
@@ -79,7 +78,7 @@ def _find_solution_phrases(file: str) -> list[str]:
     solution = read_or_empty(SOLUTIONS[file])
     texts = [comment or string for comment, string in re.findall(_COMMENT_OR_STRING, solution)]
     phrases = [text for text in texts if len(text.split()) >= _MIN_PHRASE_WORDS]
-    phrases += re.findall(_PRIVATE_NAME, solution)
+    phrases += re.findall(r"\b_[a-zA-Z]\w+", solution)  # names that start with an underscore
     starter_words = _normalize_words(" ".join(starter_files().values()))
     return [phrase for phrase in phrases if _normalize_words(phrase) not in starter_words]
 

@@ -12,7 +12,6 @@ from neat_novelty.course.submissions import Submission
 
 _MAX_EXAMPLE_LENGTH = 400
 _MAX_HINT_LENGTH = 2_000
-_MARK_FIELDS_IN_JSON = ("file", "part", "passed", "example", "hint")
 
 
 def make_printable(value: object, max_length: int = _MAX_EXAMPLE_LENGTH) -> str:
@@ -22,8 +21,8 @@ def make_printable(value: object, max_length: int = _MAX_EXAMPLE_LENGTH) -> str:
 
 
 def _drop_repeats_and_blanks(sentences: Iterable[str]) -> list[str]:
-    unique = dict.fromkeys(sentences)  # unlike a set, a dict keeps their order
-    return [sentence for sentence in unique if sentence]
+    # Unlike a set, a dict keeps their order.
+    return [sentence for sentence in dict.fromkeys(sentences) if sentence]
 
 
 class Report:
@@ -49,8 +48,7 @@ class Report:
         self.reasons_held = _drop_repeats_and_blanks(submission.tie_remarks + held_notes)
         marked_files = [file for file in submission.due if file in self.marks_by_file]
         notes = submission.list_notes(marked_files or submission.due)
-        notes += self.reasons_held
-        notes += [mark.note for mark in marks]
+        notes += self.reasons_held + [mark.note for mark in marks]
         self.notes = _drop_repeats_and_blanks(notes)
 
     def _points_earned(self, mark: Mark) -> float:
@@ -101,32 +99,27 @@ class Report:
 
     def to_json(self) -> Data:
         """Return the record that `check --json` prints."""
-        parts = []
-        for mark in self.marks:
-            parts.append({field: getattr(mark, field) for field in _MARK_FIELDS_IN_JSON})
-        held = bool(self.reasons_held)
-        return self._first_columns() | self._last_columns() | {"held": held, "parts": parts}
+        fields = ("file", "part", "passed", "example", "hint")
+        parts = [{field: getattr(mark, field) for field in fields} for mark in self.marks]
+        return self._to_record(part_columns={}) | {"held": bool(self.reasons_held), "parts": parts}
 
     def to_csv_row(self) -> Data:
         """Return the student's row for `check --csv`."""
-        # The parts stay next to `total`, for a spreadsheet that finds them by their position.
-        parts = {f"{mark.file}: {mark.part}": int(mark.passed) for mark in self.marks}
-        row = self._first_columns() | parts | self._last_columns()
+        part_columns = {f"{mark.file}: {mark.part}": int(mark.passed) for mark in self.marks}
+        row = self._to_record(part_columns)
         row["flags"] = " ".join(self.flags)
         row["notes"] = " ".join(self.notes)
         if self.reasons_held:  # or whoever copies the column would give a mark that may be wrong
             row["points"] = ""
         return row
 
-    def _first_columns(self) -> Data:
+    def _to_record(self, part_columns: Data) -> Data:
+        """Return the fields that the JSON and the CSV share, with the given columns among them."""
         return {
             "submission": self.submission.source,
             "passed": self.passed_count,
             "total": len(self.marks),
-        }
-
-    def _last_columns(self) -> Data:
-        return {
+            **part_columns,  # next to `total`, for a spreadsheet that finds them by their position
             "student": self.submission.student,
             "id": self.submission.id,
             "points": self.points,

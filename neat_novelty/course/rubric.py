@@ -1,6 +1,6 @@
 """The parts of each assignment that earn marks, and the result of checking a part."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 SEARCH_FILE = "noveltySearch.py"
@@ -67,7 +67,7 @@ class PartFailed(BaseException):
     held: bool = False
 
     def to_mark(self, file: str, part: str) -> Mark:
-        return Mark(file, part, False, self.example, self.hint, self.note, self.held)
+        return Mark(file, part, passed=False, **asdict(self))
 
 
 def require(condition: object, example: str, hint: str) -> None:

@@ -2,13 +2,14 @@
 
 import inspect
 import runpy
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from neat_novelty.course.rubric import METHOD_POINTS, SEARCH_FILE, PartFailed, require
+from neat_novelty.course.student_code import FAILED_PARTS
 from neat_novelty.course.student_values import are_same_points, format_items
 from neat_novelty.lab.own_class import Point, Search, archive_of, held_by, variables
 from neat_novelty.lab.xor_config import SCRIPTS
@@ -81,8 +82,8 @@ class SearchSpy:
     script is not blamed for the class's mistake.
     """
 
-    def __init__(self, failed_parts: Collection[str]) -> None:
-        self.use_solution = any(method in failed_parts for method in METHOD_POINTS)
+    def __init__(self) -> None:
+        self.use_solution = any(method in FAILED_PARTS for method in METHOD_POINTS)
         self.records: dict[int, SearchRecord] = {}  # by the id of the student's instance
         self._instances: list[Search] = []  # kept alive, so that no id is used twice
 
@@ -108,10 +109,11 @@ class SearchSpy:
         names_to_wrap = METHOD_POINTS if self.use_solution else ("__init__", "addToArchive")
         for name in names_to_wrap:
             method = members.get(name)
-            setattr(search_class, name, self._wrap(name, method))
+            wrapper = self._wrap(name, method)
+            setattr(search_class, name, wrapper)
             for alias in members:  # as after `offer = addToArchive`
                 if method and members[alias] is method:
-                    setattr(search_class, alias, self._wrap(name, method))
+                    setattr(search_class, alias, wrapper)
         setattr(search_class, "_watched", True)  # noqa: B010
 
     def _wrap(self, name: str, method: Any) -> Callable:
@@ -166,13 +168,11 @@ def _order_arguments(function: Callable, args: tuple, kwargs: dict) -> tuple:
 def _swap_in_solution(record: SearchRecord) -> None:
     """Replace the record's search with an instance of our solution, which has the same settings."""
     solution_class = runpy.run_path(str(SCRIPTS / SEARCH_FILE))["NoveltySearch"]
-    numbers = [float(setting) for setting in record.settings]
-    solution = solution_class(*numbers)
     archive = archive_of(record.search)
-    record.search = solution
+    record.search = solution_class(*map(float, record.settings))
     if archive is not None:  # share the student's list, which the script may read
         archive.clear()
-        solution.archive = archive
+        record.search.archive = archive
 
 
 def _call_solution(search: Search, name: str, arguments: tuple) -> Any:

@@ -16,10 +16,13 @@ import numpy as np
 
 from neat_novelty.base.files import read_text
 from neat_novelty.course.error_hints import explain_error
-from neat_novelty.course.error_skipper import ErrorSkipper
+from neat_novelty.course.error_skipper import install_error_skipper
 from neat_novelty.course.rubric import PartFailed
 
+# A process runs only one submission, so the examiner fills in these two for all of its checks.
 STUDENT_FILENAMES: dict[str, str] = {}  # what the student called each of the handout's files
+FAILED_PARTS: set[str] = set()  # the names of the parts that have failed so far
+
 _MAX_OUTPUT_CHARACTERS = 1_000_000
 # One stream serves every run, as a student's logger keeps the stream that it was made with.
 _OUTPUT = io.TextIOWrapper(io.BytesIO(), "utf-8", "replace")
@@ -47,16 +50,14 @@ def reset_interpreter() -> None:
     np.random.seed(0)
 
 
-def _run_statements(
-    file: str, module: ModuleType, skipper: ErrorSkipper | None = None
-) -> Iterator[None]:
+def _run_statements(file: str, module: ModuleType, with_skipper: bool = False) -> Iterator[None]:
     """Run the student's file as this module, pausing after each top-level statement."""
     file = STUDENT_FILENAMES.get(file, file)
     module.__file__ = str(Path(file).absolute())
     sys.modules[module.__name__] = module
     tree = ast.parse(read_text(file), file)
-    if skipper:
-        skipper.install(tree, module)
+    if with_skipper:
+        install_error_skipper(tree, module)
     flags = 0
     for statement in tree.body:
         code = compile(ast.Module([statement], type_ignores=[]), file, "exec", flags)
@@ -66,27 +67,23 @@ def _run_statements(
         yield
 
 
-def run_as_module(
-    file: str, module: ModuleType, skipper: ErrorSkipper | None = None
-) -> PartFailed | None:
+def run_as_module(file: str, module: ModuleType, with_skipper: bool = False) -> PartFailed | None:
     """Run the student's file as this module, as far as it goes, and return what stopped it."""
     try:
         with catch_student_errors(f"importing {file}"):
-            for _ in _run_statements(file, module, skipper):
+            for _ in _run_statements(file, module, with_skipper):
                 pass
     except PartFailed as failure:
         return failure
     return None
 
 
-def load_module(
-    file: str, skipper: ErrorSkipper | None = None
-) -> tuple[ModuleType, PartFailed | None]:
+def load_module(file: str, with_skipper: bool = False) -> tuple[ModuleType, PartFailed | None]:
     """Import the file afresh, as far as it goes. Return the module, and what stopped it."""
     reset_interpreter()
     path = Path(STUDENT_FILENAMES.get(file, file))
     module = ModuleType(path.stem)
-    return module, run_as_module(file, module, skipper)
+    return module, run_as_module(file, module, with_skipper)
 
 
 def require_importable(file: str) -> None:
@@ -96,13 +93,18 @@ def require_importable(file: str) -> None:
         raise failure
 
 
-def load_class(file: str, name: str, skipper: ErrorSkipper | None = None) -> type:
+def load_class(file: str, name: str, with_skipper: bool = False) -> type:
     """Return the student's class, even if the rest of its file fails."""
-    module, failure = load_module(file, skipper)
+    module, failure = load_module(file, with_skipper)
     student_class = getattr(module, name, None)
     if isinstance(student_class, type):
         return student_class
     raise failure or PartFailed(f"{file} has no class {name}.", "Keep the handout's names.")
+
+
+def format_command(file: str, arguments: Sequence[str]) -> str:
+    """Return the command that runs the script, for a message."""
+    return f"`python {' '.join([file, *arguments])}`"
 
 
 def run_as_script(
@@ -114,7 +116,7 @@ def run_as_script(
     """
     module = ModuleType("__main__")
     sys.argv = [file, *arguments]
-    command = f"`python {' '.join(sys.argv)}`"
+    command = format_command(file, arguments)
     _OUTPUT.seek(0)
     _OUTPUT.truncate()
     try:

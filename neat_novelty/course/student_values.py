@@ -65,9 +65,8 @@ def read_saved_points(file: str, call: str) -> list[Point]:
     lines = Path(file).read_text(encoding="utf-8-sig", errors="replace").splitlines()
     # The lab's `Run` class adds this comment to the file.
     lines = [line for line in lines if not line.startswith(CASES_COMMENT)]
-    rows = [line.split() for line in lines]
     try:
-        return [tuple(map(float, row)) for row in rows if row]
+        return [tuple(map(float, line.split())) for line in lines if line.strip()]
     except ValueError:
         raise PartFailed(
             f"{call} wrote the lines {format_value(lines[:3])}.",

@@ -7,7 +7,6 @@ Otherwise each folder or zip in it is one student's entry, but a lone one is ope
 
 import os
 import re
-from collections import Counter
 from pathlib import Path, PurePath
 
 from neat_novelty.base.text import listed
@@ -26,7 +25,6 @@ from neat_novelty.errors import FileError
 Entries = dict[PurePath, Label]  # each entry's name, and what that says about whose it is
 
 EXPECTED_FILES = listed(list(RUBRIC), "or")
-_RECEIPT_HEADING = r".+?: (.+) \((.+)\)"  # as in "Name: Ada Lovelace (ada)"
 
 
 def find_submissions(
@@ -59,11 +57,9 @@ def _set_default_due(submissions: list[Submission], files: tuple[str, ...]) -> N
 
 def _guess_due_files(submissions: list[Submission]) -> tuple[str, ...]:
     """Return the commonest assignment's files, and another's too if it is over half as common."""
-    counts: Counter[tuple[str, ...]] = Counter()
+    counts = {}  # of the students who handed in any of an assignment's files
     for files in ASSIGNMENTS.values():
-        for submission in submissions:
-            if submission.handed_in.intersection(files):
-                counts[files] += 1
+        counts[files] = len([work for work in submissions if work.handed_in.intersection(files)])
     due: tuple[str, ...] = ()
     for files, count in counts.items():
         if count > max(counts.values()) / 2:
@@ -102,9 +98,7 @@ def _search_path(
 
     # The entries all lie in one folder. Whatever else is in that folder, or above it, is a stray.
     outer_folders = min(entries).parents
-    strays = set()
-    for folder in outer_folders:
-        strays.update(_list_children(folder, files))
+    strays = {name for folder in outer_folders for name in _list_children(folder, files)}
     strays.difference_update(outer_folders, entries)
     return _build_submissions(entries, files, path), [path / name for name in sorted(strays)]
 
@@ -122,10 +116,9 @@ def _find_entries(
     `work` has the names of the files that students wrote, and of the folders that hold those.
     """
     children = _list_children(folder, files)
-    subfolders: Entries = {}
-    for name in children:
-        if files[name].is_dir() or is_zip(name):
-            subfolders[name] = _label_by_name(name)
+    subfolders = {
+        name: _label_by_name(name) for name in children if files[name].is_dir() or is_zip(name)
+    }
     site_entries = _label_site_entries(children, files)
     entries = subfolders | site_entries
     with_work = entries.keys() & work
@@ -219,7 +212,8 @@ def _read_receipt(submission: Submission, receipt: Path) -> None:
 
     The names of Blackboard's files will not do, as they join the assignment's title to the login.
     """
-    match = re.match(_RECEIPT_HEADING, read_or_empty(receipt))
+    # A receipt begins with a line such as "Name: Ada Lovelace (ada)".
+    match = re.match(r".+?: (.+) \((.+)\)", read_or_empty(receipt))
     if match:
         submission.student, submission.id = match.groups()
 

@@ -61,28 +61,23 @@ class Submission:
         self.attempt_dates |= dict.fromkeys(files, attempt_date)
 
     def choose_answer(self, file: str) -> None:
-        """Choose the likeliest answer for the handout's file. If two tie, choose neither."""
-        ranks = {}
-        for name in self._find_latest_candidates(file):
-            ranks[name] = rank_candidate(file, name, self.files[name])
-        if not ranks:
+        """Choose the file's likeliest answer in the latest attempt. If two tie, choose neither."""
+        names = [name for name, path in self.files.items() if could_be(file, name, path)]
+        if not names:
             self.remarks[file] = describe_missing(file, self.files)
             return
+        ranks = {name: rank_candidate(file, name, self.files[name]) for name in names}
+        latest_attempt = max(self.attempt_dates[name] for name in names)
         names_by_text: dict[str, PurePath] = {}  # so that copies of one file count once
-        for name in sorted(ranks, key=lambda name: ranks[name]):
-            names_by_text.setdefault(read_or_empty(self.files[name]), name)
+        for name in sorted(names, key=lambda name: ranks[name]):
+            if self.attempt_dates[name] == latest_attempt:
+                names_by_text.setdefault(read_or_empty(self.files[name]), name)
         best, *others = names_by_text.values()
         self._set_answer(file, best, passed_over=[str(name) for name in others[:3]])
         if others and ranks[others[0]] == ranks[best]:
             self.answers.pop(file, None)
             self.tied.add(file)
             self.remarks[file] = f"{file} could be {best} or {others[0]}."
-
-    def _find_latest_candidates(self, file: str) -> list[PurePath]:
-        """Return the names that could be the file's answer, in the latest attempt that has any."""
-        names = [name for name, path in self.files.items() if could_be(file, name, path)]
-        latest = max((self.attempt_dates[name] for name in names), default="")
-        return [name for name in names if self.attempt_dates[name] == latest]
 
     def narrow_to(self, name: PurePath, path: Path) -> None:
         """Let only this file earn marks, as the answer that its name or else its text suggests."""

@@ -6,7 +6,7 @@ and not the one with the least error, is caught.
 
 import math
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import permutations
@@ -38,7 +38,7 @@ _SOLVER_GENERATION = 3
 _PLANTED_ERRORS = {2: 0.043, _SOLVER_GENERATION: 0.037}
 _MAX_RUN_CALLS = 1_000  # of Population.run, which a script may call for a generation at a time
 _OUTPUT_NODE = 0  # neat-python's key for it
-_UNUSED_KEY = 10**6  # larger than any node's key or innovation number in a short run
+_HIDDEN_NODE = 1_000_000  # larger than any node's key or innovation number in a short run
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,8 @@ def _find_nearest(values: list[float], target: float) -> float:
 class _ShortRun:
     """A _ShortRun runs the student's script for a few generations, and records what it does."""
 
-    def __init__(self, failed_parts: Collection[str], max_generations: int) -> None:
-        self.spy = SearchSpy(failed_parts)
+    def __init__(self, max_generations: int) -> None:
+        self.spy = SearchSpy()
         self.generations: list[_Generation] = []
         # For each call of run.record, the error that it was given and the network's true error.
         self.errors: list[tuple[object, float]] = []
@@ -185,9 +185,8 @@ class XorChecks:
     An error in the script fails the parts that it kept from being done, and always the last part.
     """
 
-    def __init__(self, failed_parts: Collection[str]) -> None:
-        self.failed_parts = failed_parts
-        self.run = _ShortRun(failed_parts, max_generations=_SOLVER_GENERATION + 1)
+    def __init__(self) -> None:
+        self.run = _ShortRun(max_generations=_SOLVER_GENERATION + 1)
 
     def _raise_any_crash(self, unless: object = False) -> None:
         """Fail the part with the script's error, if it had one, unless the part's work got done."""
@@ -271,17 +270,20 @@ class XorChecks:
         try:
             network, _ = cases.load_with_cases(_CHROMOSOME_FILE)
         except InputError:
-            hint = "Save the network as neatXOR.py does."
-            raise PartFailed(f"evaluateXOR.py cannot read {_CHROMOSOME_FILE}.", hint) from None
+            raise PartFailed(
+                f"evaluateXOR.py cannot read {_CHROMOSOME_FILE}.",
+                "Save the network as neatXOR.py does.",
+            ) from None
         outputs = xor.outputs(network)
-        is_solver = xor.is_solved(xor.error(outputs))
-        require(is_solver, f"{opening} gives {format_value(outputs)}.", hint)
+        require(
+            xor.is_solved(xor.error(outputs)), f"{opening} gives {format_value(outputs)}.", hint
+        )
 
     def check_archive_dat(self) -> None:
         """Check that the script saves its final archive, whether or not it finds a solution."""
         self._raise_any_crash()
         _check_saved_archive(self.run, _COMMAND)
-        unsolved_run = _ShortRun(self.failed_parts, max_generations=1)
+        unsolved_run = _ShortRun(max_generations=1)
         # A script that waits for a solution cannot be stopped short of one, and is excused.
         if not unsolved_run.crash:
             _check_saved_archive(unsolved_run, f"{_COMMAND}, in a run that found no solution,")
@@ -313,9 +315,8 @@ def _rewire_as_xor(genome: Any, genome_config: Any, error: float) -> None:
     # With s the sum of the two inputs, s - 2 * relu(s - 1) is XOR. Scaling that by `gain` misses
     # the two cases whose target is 1, so the error is 2 * (1 - gain) ** 2.
     gain = 1 - math.sqrt(error / 2)
-    hidden_node = _UNUSED_KEY
     genome.nodes = {}
-    for key, activation, bias in (_OUTPUT_NODE, "identity", 0.0), (hidden_node, "relu", -1.0):
+    for key, activation, bias in (_OUTPUT_NODE, "identity", 0.0), (_HIDDEN_NODE, "relu", -1.0):
         node = genome.create_node(genome_config, key)
         node.activation = activation
         node.aggregation = "sum"
@@ -326,12 +327,12 @@ def _rewire_as_xor(genome: Any, genome_config: Any, error: float) -> None:
     weights = {  # neat-python's keys for the two inputs are -1 and -2
         (-1, _OUTPUT_NODE): gain,
         (-2, _OUTPUT_NODE): gain,
-        (hidden_node, _OUTPUT_NODE): -2 * gain,
-        (-1, hidden_node): 1.0,
-        (-2, hidden_node): 1.0,
+        (_HIDDEN_NODE, _OUTPUT_NODE): -2 * gain,
+        (-1, _HIDDEN_NODE): 1.0,
+        (-2, _HIDDEN_NODE): 1.0,
     }
     genome.connections = {}
-    for innovation, link in enumerate(weights, start=_UNUSED_KEY):
+    for innovation, link in enumerate(weights, start=_HIDDEN_NODE):
         connection = genome.create_connection(genome_config, *link, innovation)
         connection.weight = weights[link]
         connection.enabled = True

@@ -20,7 +20,7 @@ from gymnasium import spaces
 
 from neat_novelty.errors import InputError
 from neat_novelty.networks.topology import UNNAMED, Names
-from neat_novelty.tasks.gym.episodes import play_randomly
+from neat_novelty.tasks.gym.episodes import Flatten, play_randomly
 
 _MAX_NUMBERS = 1_000  # in an observation, or in the outputs for an action
 _HUGE = 1e6  # with the settings "bounds" and "clipped", a bound beyond this counts as none
@@ -52,7 +52,7 @@ _KNOWN_NAMES = {
     ),
 }
 
-Flattener = Callable[[Any], list[float]]  # from an observation to its numbers
+Composite = spaces.Tuple | spaces.Dict  # a space that is made of other spaces
 Decoder = Callable[[list[float]], Any]  # from a network's outputs to an action
 Scaling = tuple[np.ndarray, np.ndarray]  # a centre to subtract from each number, and a divisor
 
@@ -85,7 +85,7 @@ class Observations:
         samples, _ = play_randomly(env, _make_flattener(self.space), _MEASURING_STEPS)
         self._scalings = _find_scalings(spaces.flatten_space(usable_space), samples)
 
-    def make_encoder(self, scaling: str = "raw") -> Callable[[Any], list[float] | np.ndarray]:
+    def make_encoder(self, scaling: str = "raw") -> Flatten:
         """Return a function from an observation to its scaled numbers, which are always a copy."""
         centres, scales = self._scalings[scaling]
         if self.count > _FEW_NUMBERS and isinstance(self.space, spaces.Box):
@@ -147,14 +147,14 @@ def _round_up_to_power_of_two(sizes: np.ndarray) -> np.ndarray:
     return 2 ** np.ceil(np.log2(sizes))
 
 
-def _list_parts(space: spaces.Tuple | spaces.Dict) -> Iterable[tuple[Any, Any]]:
+def _list_parts(space: Composite) -> Iterable[tuple[Any, Any]]:
     """Return a (key, part) pair for each part of a Dict, or (index, part) for a Tuple."""
     return space.items() if isinstance(space, spaces.Dict) else enumerate(space)
 
 
 def _walk_leaves(space: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     """Yield (path, part) for each innermost part of the space. A path is such as `['arm'][0]`."""
-    if isinstance(space, spaces.Tuple | spaces.Dict):
+    if isinstance(space, Composite):
         for key, part in _list_parts(space):
             yield from _walk_leaves(part, f"{path}[{key!r}]")
     else:
@@ -169,11 +169,11 @@ def _count_numbers(space: Any) -> int:
         return 0
 
 
-def _make_flattener(space: Any) -> Flattener:
+def _make_flattener(space: Any) -> Callable[[Any], list[float]]:
     """Return a function like `spaces.flatten`, but quicker, which skips parts of no fixed size."""
     if isinstance(space, spaces.Box | spaces.MultiBinary):
         return lambda observation: np.asarray(observation).ravel().tolist()
-    if isinstance(space, spaces.Tuple | spaces.Dict):
+    if isinstance(space, Composite):
         flatteners = [(key, _make_flattener(part)) for key, part in _list_parts(space)]
 
         def flatten_parts(observation: Any) -> list[float]:
@@ -219,13 +219,10 @@ def _make_decoder(space: Any, activations: Sequence[str], clipped: bool) -> Deco
     if isinstance(space, spaces.Discrete):
         first_action = int(space.start)
         return lambda outputs: first_action + outputs.index(max(outputs))
-    if isinstance(space, spaces.Tuple | spaces.Dict):
-        return _make_composite_decoder(space, activations, clipped)
-    return _make_array_decoder(space, activations, clipped)
+    if not isinstance(space, Composite):
+        return _make_array_decoder(space, activations, clipped)
 
-
-def _make_composite_decoder(space: Any, activations: Sequence[str], clipped: bool) -> Decoder:
-    """Return the decoder of a Tuple or a Dict, whose parts take their outputs in turn."""
+    # The parts of a Tuple or a Dict take their outputs in turn.
     parts = []
     start = 0
     for key, part in _list_parts(space):
@@ -274,8 +271,9 @@ def _make_converter(
     """Return a function from one output to one number of a Box, which lies from low to high."""
     # Environments write "no bound" as infinity, or as their largest number.
     largest = _find_largest_value(dtype)
-    has_low = abs(low) <= _HUGE if clipped else abs(low) < largest
-    has_high = abs(high) <= _HUGE if clipped else abs(high) < largest
+    largest_bound = _HUGE if clipped else math.nextafter(largest, 0)  # just below `largest`
+    has_low = abs(low) <= largest_bound
+    has_high = abs(high) <= largest_bound
     min_output = 0.0 if activation in _NEVER_NEGATIVE else -1.0
     output_range = 1 - min_output
     action_range = high - low
