@@ -17,13 +17,15 @@ from mujoco.batch import Batch
 from neat_novelty.base.tables import as_text
 from neat_novelty.comparison import load_comparison
 from neat_novelty.networks.substrate import SubstrateNetwork
-from neat_novelty.tasks.robots.gait import UPRIGHT
+from neat_novelty.tasks.robots.gait import FIRST_HINGE, UPRIGHT
 from neat_novelty.tasks.robots.quadruped import Quadruped
 
 FIVE_BODY_LENGTHS = 2.5
 
 
 class FinelyStepped(Quadruped):
+    """This quadruped takes five physics steps for each control step."""
+
     substeps = 5
 
     @cached_property
@@ -34,13 +36,15 @@ class FinelyStepped(Quadruped):
 
 
 def peak_torque(robot: Quadruped, champion: SubstrateNetwork) -> float:
-    """The most that any motor gave, in N m: its pull towards the target, less the damping."""
-    model, torques = robot.model, []
+    """Return the most that any motor gave, in N m: its pull to the target, less the damping."""
+    model = robot.model
+    limit = np.where(model.actuator_forcelimited, model.actuator_forcerange[:, 1], np.inf)
+    torques = []
 
     def watch(batch: Batch) -> None:
-        pull = model.actuator_gainprm[:, 0] * (batch.ctrl[0] - batch.qpos[0, 7:])
-        limit = np.where(model.actuator_forcelimited, model.actuator_forcerange[:, 1], np.inf)
-        torques.append(pull.clip(-limit, limit) - model.dof_damping[6:] * batch.qvel[0, 6:])
+        pull = model.actuator_gainprm[:, 0] * (batch.ctrl[0] - batch.qpos[0, FIRST_HINGE:])
+        damping = model.dof_damping[6:] * batch.qvel[0, 6:]  # the first six are the torso's
+        torques.append(pull.clip(-limit, limit) - damping)
 
     robot.simulate([champion], watch)
     return float(np.abs(torques).max())
@@ -52,15 +56,14 @@ def main(folder: str) -> None:
     for sample in comparison.samples:
         rows = [row for row in comparison.records() if row["arm"] == sample.name]
         champions = [SubstrateNetwork.load(Path(row["folder"], "champion.json")) for row in rows]
-        again, fine = (
-            robot.with_settings(sample.task.settings).simulate(champions)  # type: ignore[attr-defined]
-            for robot in (Quadruped(), FinelyStepped())
-        )
+        settings = sample.task.settings
+        replayed = Quadruped().with_settings(settings).simulate(champions)
+        fine = FinelyStepped().with_settings(settings).simulate(champions)
         column = {
             "champions": len(rows),
             "at least five body lengths": np.sum(sample.objectives >= FIVE_BODY_LENGTHS),
-            "replayed to the last bit": np.sum(again.distances == sample.objectives),
-            "upright at the end": np.sum(again.ending == UPRIGHT),
+            "replayed to the last bit": np.sum(replayed.distances == sample.objectives),
+            "upright at the end": np.sum(replayed.ending == UPRIGHT),
             "unstable": sum(row["unstable"] for row in rows),
         }
         for name in "peak_speed", "peak_rise", "airborne_share":
@@ -70,8 +73,12 @@ def main(folder: str) -> None:
         column["  with the finer step"] = np.median(fine.distances)
         column["upright with the finer step"] = np.sum(fine.ending == UPRIGHT)
         columns[sample.name] = column
-    table = [[label, *(f"{c[label]:.3g}" for c in columns.values())] for label in column]
-    print(as_text([["", *columns], *table]))
+
+    table = [["", *columns]]
+    for label in column:  # every column has the same labels
+        cells = [f"{figures[label]:.3g}" for figures in columns.values()]
+        table.append([label, *cells])
+    print(as_text(table))
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def walker():
 
 @pytest.fixture(scope="module")
 def population():
-    """Of many shapes."""
+    """Return 24 networks of many shapes."""
     changes = {"pop_size": 24, "elitism": 1, "node_add_prob": 0.5, "conn_add_prob": 0.5}
     run = Search(*make_plan("biped", seed=1, settings=changes))
     for _ in range(3):
@@ -47,10 +47,12 @@ def population():
 
 def plain_trial(network):
     """The task as its definition reads: one robot, MuJoCo's own calls, and `activate`."""
-    model, data = BIPED.model, mujoco.MjData(BIPED.model)
+    model = BIPED.model
+    data = mujoco.MjData(BIPED.model)
     mujoco.mj_forward(model, data)
     network.reset()
-    start, offsets = data.subtree_com[1, :2].copy(), []
+    start = data.subtree_com[1, :2].copy()
+    offsets = []
     feet = [model.geom(f"{side} foot").id for side in ("left", "right")]
     for step in range(1, 1501):
         outputs = np.array(network.activate([foot in data.contact.geom for foot in feet]))
@@ -99,9 +101,10 @@ def test_the_body_is_the_published_one():
 
 
 def test_a_joint_closes_on_its_target_at_nine_times_the_error():
-    """In the air, as the authors' motors do."""
+    """The authors' motors behave so, when the robot is in the air."""
     data = mujoco.MjData(BIPED.model)
-    data.qpos[2], data.ctrl[2] = 50, -0.4
+    data.qpos[2] = 50
+    data.ctrl[2] = -0.4
     mujoco.mj_step(BIPED.model, data, 20)
     assert -data.qvel[8] == pytest.approx(9 * (0.4 + data.qpos[9]), rel=0.25)
 
@@ -114,8 +117,10 @@ def test_a_trial_stops_at_the_first_step_below_half_height():
 
 
 def test_a_recording_gives_each_pose_its_own_contacts_and_centre(walker):
-    model, trial = BIPED.model, BIPED.record(walker)
-    data, feet = mujoco.MjData(model), [model.geom(f"{side} foot").id for side in ("left", "right")]
+    model = BIPED.model
+    trial = BIPED.record(walker)
+    data = mujoco.MjData(model)
+    feet = [model.geom(f"{side} foot").id for side in ("left", "right")]
     for pose, contacts, center in zip(trial.poses[1:], trial.contacts[1:], trial.centers[1:]):
         data.qpos = pose
         mujoco.mj_kinematics(model, data)
@@ -153,7 +158,8 @@ def test_a_blend_lies_on_the_line_through_its_parents():
     changes = {"mate_blend_prob": 1, "time_constant_init_mean": 1}
     evolver = Search(*make_plan("biped", seed=0, settings=changes)).engine.evolver
     first, second, *_ = evolver.ask().values()
-    differ, shares = first.values != second.values, []
+    differ = first.values != second.values
+    shares = []
     for _ in range(100):
         moved = (evolver.cross(first, second).values - first.values)[differ]
         shares.append(moved / (second.values - first.values)[differ])
@@ -186,7 +192,8 @@ def test_being_flung_is_a_fall_and_earns_nothing(walker, field, column, value):
 
             return control
 
-    trials, sound = Faulty().simulate([walker, walker]), BIPED.record(walker)
+    trials = Faulty().simulate([walker, walker])
+    sound = BIPED.record(walker)
     assert (trials.ending[0], trials.steps[0]) == (UNSTABLE, 150)
     # The last sound step is the 149th, and it is scored from where it began.
     assert trials.path[0, -1] == pytest.approx((sound.centers[148] - sound.centers[0])[:2])
@@ -196,7 +203,8 @@ def test_being_flung_is_a_fall_and_earns_nothing(walker, field, column, value):
 
 
 def test_the_sample_champion_walks(walker):
-    trial, figures = BIPED.record(walker), BIPED.measure(walker)
+    trial = BIPED.record(walker)
+    figures = BIPED.measure(walker)
     assert trial.distance > 4
     assert (np.diff(trial.contacts.astype(int), axis=0) == 1).sum(axis=0).min() >= 5  # footfalls
     assert figures["airborne_share"] < 0.1

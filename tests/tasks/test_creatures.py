@@ -76,7 +76,8 @@ def test_the_stored_walker_walks_as_far_at_a_finer_step_and_uses_its_senses():
 
 
 def test_an_unstable_step_ends_the_trial_and_earns_nothing(monkeypatch):
-    creature, places = Creature.load(SAMPLE), []
+    creature = Creature.load(SAMPLE)
+    places = []
 
     def fling(data):
         places.append(data.subtree_com[1, :2].copy())
@@ -102,7 +103,8 @@ def test_an_unstable_step_ends_the_trial_and_earns_nothing(monkeypatch):
     ],
 )
 def test_a_file_past_the_limits_is_refused(change, cause):
-    change(data := json.loads(SAMPLE.read_text()))
+    data = json.loads(SAMPLE.read_text())
+    change(data)
     Path("creature.json").write_text(json.dumps(data))
     with pytest.raises(InputError, match=cause):
         Creature.load("creature.json")
@@ -110,7 +112,7 @@ def test_a_file_past_the_limits_is_refused(change, cause):
 
 def test_workers_change_nothing_and_show_draws_the_zoo(cli, monkeypatch):
     monkeypatch.setenv("MUJOCO_GL", "disable")
-    monkeypatch.setattr("neat_novelty.tasks.robots.creatures.zoo._STRIDE", 25)
+    monkeypatch.setattr("neat_novelty.tasks.robots.creatures.zoo._STEPS_PER_FRAME", 25)
     command = "run", "creatures", "--seed", 1, "--evaluations", 24, "--set", "pop_size=12"
     for workers in 1, 2:
         assert cli(*command, "--workers", workers, "--out", workers)[0] == 0

@@ -19,7 +19,7 @@ from neat_novelty.tasks.robots.gait import (  # noqa: E402
     JITTERED,
     UPRIGHT,
     Recording,
-    gait_figures,
+    measure_gait,
 )
 from neat_novelty.tasks.robots.quadruped import JOINTS, Quadruped  # noqa: E402
 
@@ -35,7 +35,8 @@ def random_networks(count, scale=0.5):
 
 @BOTH
 def test_the_body_and_the_network_are_the_published_size(task):
-    model, legs = task.model, task.build.legs
+    model = task.model
+    legs = task.build.legs
     assert (2 * model.geom("torso").size).tolist() == [0.5, 0.3, 0.05]
     assert model.body("torso").mass == pytest.approx(10)
     names = [f"{leg} {joint}" for leg in legs for joint in JOINTS]
@@ -54,11 +55,12 @@ def test_a_silent_network_stands_still():
     assert (trial.ending, trial.times[-1]) == (UPRIGHT, pytest.approx(6))
     assert trial.distance < 0.01
     assert trial.contacts[50:].all()
-    assert gait_figures(trial)["repetition"] == 0
+    assert measure_gait(trial)["repetition"] == 0
 
 
 def test_a_loaded_joint_turns_at_twice_its_error():
-    model, data = TASK.model, mujoco.MjData(TASK.model)
+    model = TASK.model
+    data = mujoco.MjData(TASK.model)
     mujoco.mj_step(model, data, 25)
     data.ctrl[2::3] = 0.5  # every knee, while it stands on them
     mujoco.mj_step(model, data, 25)
@@ -79,13 +81,16 @@ def test_a_trial_with_over_960_reversals_scores_nothing():
 
 @pytest.mark.parametrize(("task", "columns"), [(TASK, [0, 2, 4]), (SERVO, [0, 1, 2])])
 def test_the_controller_equals_a_plain_loop_over_neat_python(task, columns):
-    model, (painted,) = task.model, random_networks(1)
-    network, data = Network(painted.topology, painted.values), mujoco.MjData(model)
+    model = task.model
+    (painted,) = random_networks(1)
+    network = Network(painted.topology, painted.values)
+    data = mujoco.MjData(model)
     low, high = model.actuator_ctrlrange.T
     mujoco.mj_forward(model, data)
     for _ in range(40):
         sheet = np.empty((4, 5))
-        sheet[:, :3], sheet[:, 3] = data.qpos[7:].reshape(4, 3), data.sensordata > 0
+        sheet[:, :3] = data.qpos[7:].reshape(4, 3)
+        sheet[:, 3] = data.sensordata > 0
         sheet[:3, 4] = Rotation.from_quat(data.qpos[[4, 5, 6, 3]]).as_euler("xyz")
         sheet[3, 4] = math.pi * math.sin(2 * math.pi * task.settings["frequency"] * data.time)
         outputs = np.reshape(network.activate(sheet.ravel().tolist()), (4, 5))[:, columns].ravel()
@@ -99,7 +104,8 @@ def test_the_controller_equals_a_plain_loop_over_neat_python(task, columns):
 def test_down_is_the_torso_or_a_thigh_on_the_ground(task):
     from mujoco.batch import Batch
 
-    model, rng = task.model, np.random.default_rng(0)
+    model = task.model
+    rng = np.random.default_rng(0)
     batch = Batch(model, 300, nthread=1)
     down = task.fall_test(batch)
     batch.qpos[:, 2] = rng.uniform(0.05, 0.4, 300)
@@ -109,7 +115,8 @@ def test_down_is_the_torso_or_a_thigh_on_the_ground(task):
     parts = [
         model.body(name).geomadr[0] for name in ("torso", *(f"{n} thigh" for n in task.build.legs))
     ]
-    data, expected = mujoco.MjData(model), []
+    data = mujoco.MjData(model)
+    expected = []
     for data.qpos in batch.qpos:
         mujoco.mj_forward(model, data)
         expected.append(min(mujoco.mj_geomDistance(model, data, 0, g, 1, None) for g in parts) <= 0)
@@ -138,7 +145,7 @@ def test_a_network_on_another_substrate_is_refused():
 def figures_of(angles_at):
     times = np.arange(301) / 50
     poses = np.hstack([np.zeros((301, 7)), np.repeat(angles_at(times[:, None]), 3, axis=1)])
-    return gait_figures(Recording(times, poses, np.ones((301, 4), bool), poses[:, :3], 1, UPRIGHT))
+    return measure_gait(Recording(times, poses, np.ones((301, 4), bool), poses[:, :3], 1, UPRIGHT))
 
 
 def test_regularity_of_gaits_worked_by_hand():
@@ -187,9 +194,11 @@ def test_the_papers_cppn_has_the_authors_functions():
     }
     met = set()
     for network in search.engine.evolver.ask().values():
-        shape, weights = network.cppn.topology, network.cppn.weights
+        shape = network.cppn.topology
+        weights = network.cppn.weights
         total = sum(w for link, w in zip(shape.links, weights) if link.target == 0)
-        met.add(name := shape.nodes[0].activation)
+        name = shape.nodes[0].activation
+        met.add(name)
         # The last link of the first sheet joins (1, 1) to (1, 1).
         assert network.matrices[0][-1, -1] == pytest.approx(3 * functions[name](total))
     assert met == set(functions)

@@ -13,6 +13,7 @@ except (AttributeError, OSError, RuntimeError):
 
 
 def make(name: str) -> BaseTask:
+    """Return the task "quadruped" or "biped", importing only the one that is asked for."""
     if name == "quadruped":
         from neat_novelty.tasks.robots.quadruped import Quadruped
 

@@ -13,38 +13,39 @@ import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from scipy.spatial import ConvexHull
 
-from neat_novelty.plots import new_figure, pixels, save_animation, save_figure
+from neat_novelty.plots import new_figure, pixels, save_animation
 from neat_novelty.tasks.robots.gait import FELL, JITTERED, UNSTABLE, Recording
 
 FPS = 20
 DPI = 100
+ONTO_GROUND = (1, 1, 0)  # multiplying a point by this drops it to the ground
 _ENDINGS = {FELL: "   fell", UNSTABLE: "   unstable: counted as a fall", JITTERED: "   jittered"}
+_GRID_REACH = 9  # tiles on each side of the robot, in the plain drawing
 
 
 class Shots(NamedTuple):
-    """Poses, and the camera that follows them."""
+    """Shots holds a pose for each frame of a video, and the camera that follows the poses."""
 
     poses: np.ndarray
-    targets: np.ndarray  # what the camera looks at
+    targets: np.ndarray  # the point that the camera looks at in each frame
     size: tuple[int, int]  # width and height, in pixels
     span: float  # metres from the bottom of the picture to its top
     azimuth: float  # degrees
-    elevation: float = -24.0
-    tile: float = 1.0  # metres
+    elevation: float = -24.0  # degrees
+    tile: float = 1.0  # the side of a floor tile, in metres
 
 
 def save_walk(model: mujoco.MjModel, trial: Recording, path: Path) -> Path:
     """Write a GIF of the trial in real time."""
-    steps = _steps_at(trial, np.arange(0, trial.times[-1] + 1 / FPS, 1 / FPS))
-    frames = render(model, _shots(model, trial, steps, (360, 260)))
-    captions = [_caption(trial, step) for step in steps]
+    times = np.arange(0, trial.times[-1] + 1 / FPS, 1 / FPS)
+    frames, captions = film(model, trial, times, size=(360, 260))
     return save_video(frames, captions, path, FPS, pause=FPS, x=0.02, y=0.97, size=9)
 
 
 def save_video(
     frames: np.ndarray, captions: list[str], path: Path, fps: int, pause: int = 0, **style: Any
 ) -> Path:
-    """A GIF of rendered frames, whose last stays for `pause` more. `style` places the captions."""
+    """Write frames as a GIF, repeating the last `pause` times. `style` places the captions."""
     height, width = frames.shape[1:3]
     figure = new_figure(width / DPI, height / DPI, DPI)
     figure.set_layout_engine("none")
@@ -59,61 +60,67 @@ def save_video(
     return save_animation(figure, update, len(frames) + pause, path, fps)
 
 
-def save_strip(
-    model: mujoco.MjModel, trial: Recording, path: Path, start: float, stop: float
-) -> Path:
-    """Write twelve frames, from `start` to `stop` seconds, as one picture."""
-    steps = _steps_at(trial, np.linspace(start, stop, 12))
-    frames = render(model, _shots(model, trial, steps, (180, 200)))
-    figure = new_figure(10.8, 4.5, DPI)
-    for axes, frame, step in zip(figure.subplots(2, 6).flat, frames, steps):
-        axes.imshow(frame)
-        axes.set_title(_caption(trial, step), size=8)
-        axes.set_axis_off()
-    return save_figure(figure, path)
+def film(
+    model: mujoco.MjModel, trial: Recording, times: np.ndarray, size: tuple[int, int]
+) -> tuple[np.ndarray, list[str]]:
+    """Return an image of the trial at each of these times, and a caption for each image."""
+    last_step = len(trial.times) - 1
+    if trial.ending == UNSTABLE:  # end on the step before, which was sound
+        last_step = max(0, last_step - 1)
+    # Find the first step at or after each time, allowing for rounding errors.
+    steps = np.searchsorted(trial.times, times - 1e-9).clip(max=last_step)
+    frames = render(model, _aim_camera(model, trial, steps, size))
+    return frames, [_caption(trial, step, is_last=step == last_step) for step in steps]
 
 
-def _steps_at(trial: Recording, times: np.ndarray) -> np.ndarray:
-    last = max(0, len(trial.times) - 1 - (trial.ending == UNSTABLE))
-    return np.minimum(np.searchsorted(trial.times, times - 1e-9), last)
-
-
-def _caption(trial: Recording, step: int) -> str:
-    over = step >= len(trial.times) - 1 - (trial.ending == UNSTABLE)
-    distance = trial.distance if over else np.hypot(*(trial.centers[step] - trial.centers[0])[:2])
-    ending = _ENDINGS.get(trial.ending, "") if over else ""
+def _caption(trial: Recording, step: int, is_last: bool) -> str:
+    """Return the time and the distance at a step. The last step also says how the trial ended."""
+    if is_last:
+        distance = trial.distance
+        ending = _ENDINGS.get(trial.ending, "")
+    else:
+        x, y, _ = trial.centers[step] - trial.centers[0]
+        distance = np.hypot(x, y)
+        ending = ""
     return f"{trial.times[step]:5.2f} s {distance:6.2f} m{ending}"
 
 
-def _shots(
+def _aim_camera(
     model: mujoco.MjModel, trial: Recording, steps: np.ndarray, size: tuple[int, int]
 ) -> Shots:
-    """From a little ahead of the robot's side, so that it travels to the right."""
+    """Return shots from a little ahead of the robot's side, so that it travels to the right."""
+    # Fit the picture to the geom (MuJoCo's word for a solid shape) that reaches out the farthest.
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
-    reach = np.linalg.norm(data.geom_xpos - trial.centers[0], axis=1) + model.geom_rbound
+    reaches = np.linalg.norm(data.geom_xpos - trial.centers[0], axis=1) + model.geom_rbound
+    span = 2.6 * reaches[model.geom_bodyid > 0].max()  # body 0 is the ground
+
     targets = trial.centers[steps]
-    targets[:, 2] = trial.centers[0, 2]
+    targets[:, 2] = trial.centers[0, 2]  # the camera stays at one height
     x, y, _ = targets[-1] - targets[0]
-    span = 2.6 * reach[model.geom_bodyid > 0].max()
-    return Shots(trial.poses[steps], targets, size, span, np.degrees(np.arctan2(y, x)) + 110)
+    heading = np.degrees(np.arctan2(y, x))
+    return Shots(trial.poses[steps], targets, size, span, azimuth=heading + 110)
 
 
 def render(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
-    """An RGB image of each pose."""
-    chosen = os.environ.get("MUJOCO_GL")
-    usual = ("egl", "osmesa", "glfw") if sys.platform == "linux" else ("on",)
+    """Return an RGB image of each pose, from the first OpenGL backend that works, if any does."""
+    backends = ["egl", "osmesa", "glfw"] if sys.platform == "linux" else ["on"]
+    if os.environ.get("MUJOCO_GL"):
+        backends = [os.environ["MUJOCO_GL"]]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         mujoco.mj_saveModel(model, str(folder / "model.mjb"))
         np.savez(folder / "shots.npz", **shots._asdict())
-        for backend in (chosen,) if chosen else usual:
-            if _rendered(backend, folder):
-                return np.load(folder / "frames.npy")
+        for backend in backends:
+            if _try_backend(backend, folder):
+                frames = np.load(folder / "frames.npy")
+                if frames[0].any():  # some drivers give only black
+                    return frames
     return _draw_plainly(model, shots)
 
 
-def _rendered(backend: str, folder: Path) -> bool:
+def _try_backend(backend: str, folder: Path) -> bool:
+    """Run gl_frames.py in a folder, with this OpenGL backend. Return whether it succeeded."""
     command = [sys.executable, str(Path(__file__).with_name("gl_frames.py"))]
     variables = {**os.environ, "MUJOCO_GL": backend}
     variables.pop("PYOPENGL_PLATFORM", None)  # an earlier import may have set it for another
@@ -123,26 +130,29 @@ def _rendered(backend: str, folder: Path) -> bool:
         )
     except (OSError, subprocess.SubprocessError):
         return False
-    return bool(np.load(folder / "frames.npy", mmap_mode="r")[0].any())  # some drivers give black
+    return True
 
 
 def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
-    """Each geom's outline and shadow, without perspective, above a grid."""
+    """Return an image of each pose: every geom's outline and shadow, without perspective."""
+    # Find the camera's axes. `points @ to_screen` then gives the points' x and y in the picture.
     turn, tilt = np.radians([shots.azimuth, shots.elevation])
     ahead = np.array([np.cos(turn) * np.cos(tilt), np.sin(turn) * np.cos(tilt), np.sin(tilt)])
     right = np.array([np.sin(turn), -np.cos(turn), 0])
-    screen = np.array([right, np.cross(right, ahead)]).T
-    geoms = np.flatnonzero(model.geom_bodyid > 0)
+    up = np.cross(right, ahead)
+    to_screen = np.array([right, up]).T
+
+    geoms = np.flatnonzero(model.geom_bodyid > 0)  # body 0 is the ground
     surfaces = {geom: _surface(model, int(geom)) for geom in geoms}
-    lines = [[(at, -9, 0), (at, 9, 0)] for at in range(-9, 10)]
-    grid = shots.tile * np.concatenate([lines, np.array(lines)[:, :, [1, 0, 2]]])
+    grid = shots.tile * _grid_lines()
 
     width, height = shots.size
     figure = new_figure(width / DPI, height / DPI, DPI)
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1))
-    half = shots.span / 2
-    axes.set(xlim=(-half * width / height, half * width / height), ylim=(-half, half))
+    half_height = shots.span / 2
+    half_width = half_height * width / height
+    axes.set(xlim=(-half_width, half_width), ylim=(-half_height, half_height))
     axes.set_axis_off()
     floor = LineCollection([], colors="0.8", zorder=1)
     shadows = PolyCollection([], facecolors="0.85", zorder=2)
@@ -150,34 +160,55 @@ def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
     for collection in (floor, shadows, parts):
         axes.add_collection(collection, autolim=False)
 
-    data, frames = mujoco.MjData(model), []
+    data = mujoco.MjData(model)
+    frames = []
     for pose, target in zip(shots.poses, shots.targets):
         data.qpos = pose
         mujoco.mj_kinematics(model, data)
-        order = geoms[np.argsort(-data.geom_xpos[geoms] @ ahead)]
-        clouds = [
-            surfaces[g] @ data.geom_xmat[g].reshape(3, 3).T + data.geom_xpos[g] for g in order
-        ]
-        corner = np.floor(target / shots.tile) * shots.tile * (1, 1, 0)
-        floor.set_segments((grid + corner - target) @ screen)
-        shadows.set_verts([_outline((cloud * (1, 1, 0) - target) @ screen) for cloud in clouds])
-        parts.set_verts([_outline((cloud - target) @ screen) for cloud in clouds])
-        parts.set_facecolor(model.geom_rgba[order].tolist())
+        farthest_first = geoms[np.argsort(-data.geom_xpos[geoms] @ ahead)]
+        part_outlines = []
+        shadow_outlines = []
+        for geom in farthest_first:
+            rotation = data.geom_xmat[geom].reshape(3, 3)
+            points = surfaces[geom] @ rotation.T + data.geom_xpos[geom]
+            part_outlines.append(_outline((points - target) @ to_screen))
+            shadow_outlines.append(_outline((points * ONTO_GROUND - target) @ to_screen))
+        parts.set_verts(part_outlines)
+        parts.set_facecolor(model.geom_rgba[farthest_first].tolist())
+        shadows.set_verts(shadow_outlines)
+        # The grid follows the robot by whole tiles, so that it seems to stand still.
+        grid_center = np.floor(target / shots.tile) * shots.tile * ONTO_GROUND
+        floor.set_segments((grid + grid_center - target) @ to_screen)
         frames.append(pixels(figure))
     return np.array(frames)
 
 
+def _grid_lines() -> np.ndarray:
+    """Return the two ends of each line of a grid of unit squares on the ground."""
+    offsets = range(-_GRID_REACH, _GRID_REACH + 1)
+    along_y = [[(x, -_GRID_REACH, 0), (x, _GRID_REACH, 0)] for x in offsets]
+    along_x = [[(-_GRID_REACH, y, 0), (_GRID_REACH, y, 0)] for y in offsets]
+    return np.array(along_y + along_x)
+
+
 def _surface(model: mujoco.MjModel, geom: int) -> np.ndarray:
-    """Points on a geom, in its own frame. Any but a capsule is drawn as its bounding box."""
-    if mujoco.mjtGeom(model.geom_type[geom]) == mujoco.mjtGeom.mjGEOM_CAPSULE:
-        radius, half_length, _ = model.geom_size[geom]
-        turns, tilts = np.linspace(0, 2 * np.pi, 25), np.linspace(-np.pi / 2, np.pi / 2, 12)
-        around, up = (angles.ravel() for angles in np.meshgrid(turns, tilts))
-        ball = np.c_[np.cos(around) * np.cos(up), np.sin(around) * np.cos(up), np.sin(up)]
-        return ball * radius + np.outer(np.sign(up), (0, 0, half_length))
-    middle, half = model.geom_aabb[geom].reshape(2, 3)
-    return middle + half * np.array(list(itertools.product((-1, 1), repeat=3)))
+    """Return points on a geom, in its own frame. Any but a capsule counts as its bounding box."""
+    if mujoco.mjtGeom(model.geom_type[geom]) != mujoco.mjtGeom.mjGEOM_CAPSULE:
+        center, half_sides = model.geom_aabb[geom].reshape(2, 3)
+        cube_corners = list(itertools.product((-1, 1), repeat=3))
+        return center + half_sides * cube_corners
+
+    # A capsule is a ball whose upper and lower halves are pulled apart.
+    radius, half_length, _ = model.geom_size[geom]
+    turns = np.linspace(0, 2 * np.pi, 25)
+    tilts = np.linspace(-np.pi / 2, np.pi / 2, 12)
+    tilt, turn = np.transpose(list(itertools.product(tilts, turns)))  # every pair of the two
+    ball = np.column_stack([np.cos(turn) * np.cos(tilt), np.sin(turn) * np.cos(tilt), np.sin(tilt)])
+    points = ball * radius
+    points[:, 2] += np.sign(tilt) * half_length
+    return points
 
 
 def _outline(points: np.ndarray) -> np.ndarray:
+    """Return the corners of the smallest convex polygon that holds the points."""
     return points[ConvexHull(points).vertices]

@@ -5,6 +5,7 @@ joint's. A trial ends when the torso is below half of its starting height.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -24,69 +25,85 @@ from neat_novelty.tasks.robots.walker import Controller, Walker
 _HERE = Path(__file__).parent
 LEGS = ("left", "right")
 JOINTS = ("hip roll", "hip pitch", "knee")  # the outputs: these for one leg, then the other
+INPUTS = 2
+OUTPUTS = 6
 WARM_UP = 1.0  # seconds
 NAMES = Names(
     tuple(f"{leg} foot" for leg in LEGS),
-    tuple(f"{leg} {joint}" for leg in LEGS for joint in JOINTS),
+    tuple(f"{leg} {joint}" for leg, joint in product(LEGS, JOINTS)),
 )
 
 
 class Biped(Walker):
+    """This task evolves a network that makes a two-legged robot walk."""
+
     name = "biped"
     evaluations = 30_000
-    shape = NetworkShape(2, 6, "ctrnn", names=NAMES)
+    shape = NetworkShape(INPUTS, OUTPUTS, "ctrnn", names=NAMES)
     body = _HERE / "biped.xml"
     seconds = 15
     feet = 2
     top_speed = 5.0
-    top_height = 1.1  # it stands 0.83
+    top_height = 1.1  # the torso stands at 0.83
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
         return {"default": _HERE / "biped.ini", "paper": _HERE / "biped-paper.ini"}
 
     def controller(self, individuals: Sequence[Network], batch: Batch) -> Controller:
-        packed, *arrays = Ctrnns.at_rest(pack(individuals), self.control_step)
-        ranges = self.model.jnt_range[1:]
+        """Return a function that advances the networks and sets the joints' targets."""
+        packed, *ctrnn_arrays = Ctrnns.at_rest(pack(individuals), self.control_step)
+        hinge_ranges = self.model.jnt_range[1:]  # joint 0 is the torso's free joint
         # Beer's neurons are logistic, from 0 to 1, and run for a while before the trial.
-        beer = packed.headers(op.KIND) == op.BEER_CTRNN
-        floors = np.where(beer, 0.0, -1.0)
-        arguments = (*packed, *arrays, batch.sensordata, floors, ranges, batch.ctrl)
-        if beer.any():
-            warming = np.flatnonzero(beer).astype(np.int32)
+        is_beer = packed.headers(op.KIND) == op.BEER_CTRNN
+        min_outputs = np.where(is_beer, 0.0, -1.0)
+        arrays = (*packed, *ctrnn_arrays, batch.sensordata, min_outputs, hinge_ranges, batch.ctrl)
+        if is_beer.any():
+            beer_rows = np.flatnonzero(is_beer).astype(np.int32)
             for _ in range(round(WARM_UP / self.control_step)):
-                _drive(warming, *arguments)
-        return lambda rows, time: _drive(rows, *arguments)
+                _control(beer_rows, *arrays)
+        return lambda rows, time: _control(rows, *arrays)
 
     def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
-        heights, lowest = batch.qpos[:, 2], self.model.qpos0[2] / 2
-        return lambda: heights < lowest
+        """Return a function that tells which torsos are below half of their starting height."""
+        heights = batch.qpos[:, 2]  # a view, which changes as the batch steps
+        min_height = self.model.qpos0[2] / 2
+        return lambda: heights < min_height
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
         return [save_gait(self.record(result.network), LEGS, JOINTS, folder / "gait.png")]
 
 
 @jit(error_model="numpy")
-def _drive(
+def _control(
     rows: np.ndarray,
     code: np.ndarray,
     code_starts: np.ndarray,
     values: np.ndarray,
     value_starts: np.ndarray,
     state: np.ndarray,
-    shares: np.ndarray,
+    fractions: np.ndarray,
     scratch: np.ndarray,
     touches: np.ndarray,
-    floors: np.ndarray,
+    min_outputs: np.ndarray,
     ranges: np.ndarray,
     targets: np.ndarray,
 ) -> None:
-    """Step each row's network. An output from its floor to 1 spans its joint's range."""
+    """Advance the network of each robot in `rows` by one step, and set its joints' targets.
+
+    The arguments from `code` to `scratch` are the arrays of a `Ctrnns`. A network's state starts
+    with its inputs, and then its outputs.
+    """
     for row in rows:
-        for foot in range(2):
+        for foot in range(INPUTS):
             state[row, foot] = touches[row, foot] > 0
-        own_code, own_values = code[code_starts[row] :], values[value_starts[row] :]
-        advance(own_code, own_values, state[row], shares[row], scratch)
-        for joint in range(6):
-            output = min(max(state[row, 2 + joint], floors[row]), 1.0)
-            low, high = ranges[joint, 0], ranges[joint, 1]
-            targets[row, joint] = low + (high - low) * (output - floors[row]) / (1 - floors[row])
+        own_code = code[code_starts[row] :]
+        own_values = values[value_starts[row] :]
+        advance(own_code, own_values, state[row], fractions[row], scratch)
+
+        # Stretch each output, from min_output to 1, over its joint's range.
+        min_output = min_outputs[row]
+        for joint in range(OUTPUTS):
+            output = min(max(state[row, INPUTS + joint], min_output), 1.0)
+            low = ranges[joint, 0]
+            high = ranges[joint, 1]
+            targets[row, joint] = low + (high - low) * (output - min_output) / (1 - min_output)

@@ -10,12 +10,14 @@ import numpy as np
 from neat_novelty.plots import PALETTE, new_figure, save_figure
 
 UPRIGHT, FELL, UNSTABLE, JITTERED = range(4)  # how a trial ended
-SETTLING = 1.0  # seconds at the start that are left out
+SETTLING = 1.0  # seconds at the start of a trial that the measures of a gait leave out
 LONGEST_STRIDE = 1.5  # seconds
+TORSO = 1  # the index of a robot's first body in MuJoCo's arrays, where body 0 is the ground
+FIRST_HINGE = 7  # a pose is the torso's position (3 numbers), its rotation (4), then the hinges
 
 
 class Recording(NamedTuple):
-    """One trial, with a row for the start and for each control step.
+    """A Recording holds one trial, with a row for the start and for each control step.
 
     A row's contacts and centre of mass are those of its own pose.
     """
@@ -29,46 +31,53 @@ class Recording(NamedTuple):
 
     @property
     def angles(self) -> np.ndarray:
-        """Of the hinges, in the model's order."""
-        return self.poses[:, 7:]
+        """Return the hinges' angles, with a column for each hinge in the model's order."""
+        return self.poses[:, FIRST_HINGE:]
 
 
-def gait_figures(trial: Recording) -> dict[str, float]:
-    """Both are 1 for a perfectly regular gait, and 0 for one too short to have two strides."""
-    legs = trial.contacts.shape[1]
+def measure_gait(trial: Recording) -> dict[str, float]:
+    """Return two measures that are 1 for a perfectly regular gait, and 0 for too short a trial."""
     angles = trial.angles[trial.times >= SETTLING]
-    if trial.times[-1] < SETTLING + 2 * LONGEST_STRIDE or not np.isfinite(angles).all():
+    has_two_strides = trial.times[-1] >= SETTLING + 2 * LONGEST_STRIDE
+    if not has_two_strides or not np.isfinite(angles).all():
         return {"leg_likeness": 0.0, "repetition": 0.0}
-    lags = round(LONGEST_STRIDE / trial.times[1])
+    leg_count = trial.contacts.shape[1]
+    max_lag = round(LONGEST_STRIDE / trial.times[1])  # in steps, which each last times[1]
     return {
-        "leg_likeness": leg_likeness(np.split(angles, legs, axis=1), lags),
-        "repetition": repetition(angles, lags),
+        "leg_likeness": leg_likeness(np.split(angles, leg_count, axis=1), max_lag),
+        "repetition": repetition(angles, max_lag),
     }
 
 
-def leg_likeness(legs: list[np.ndarray], lags: int) -> float:
-    """How well one leg's joint angles match another's at the best delay: the mean over pairs."""
-    pairs = combinations(legs, 2)
-    return float(np.mean([max(*_matches(a, b, lags), *_matches(b, a, lags)) for a, b in pairs]))
+def leg_likeness(legs: list[np.ndarray], max_lag: int) -> float:
+    """Return how well two legs' joint angles match at the best lag, as a mean over all pairs."""
+    best_matches = [
+        max(_match_by_lag(a, b, max_lag).max(), _match_by_lag(b, a, max_lag).max())
+        for a, b in combinations(legs, 2)  # either leg may be the one that lags
+    ]
+    return float(np.mean(best_matches))
 
 
-def repetition(angles: np.ndarray, lags: int) -> float:
-    """How well all the joint angles match themselves a stride later."""
-    matches = _matches(angles, angles, lags)
-    # Any smooth motion matches itself a moment later, so a stride starts after the first mismatch.
-    later = np.logical_or.accumulate(matches < 0)
-    return float(matches[later].max(initial=0))
+def repetition(angles: np.ndarray, max_lag: int) -> float:
+    """Return how well all the joint angles match themselves a stride later."""
+    matches = _match_by_lag(angles, angles, max_lag)
+    # Any smooth motion matches itself a moment later, so count lags only from the first mismatch.
+    is_past_mismatch = np.cumsum(matches < 0) > 0
+    return float(matches[is_past_mismatch].max(initial=0))
 
 
-def _matches(a: np.ndarray, b: np.ndarray, lags: int) -> np.ndarray:
-    """2 Σ a b / (Σ a² + Σ b²), with b delayed by 0 to `lags` rows and each joint's mean removed.
+def _match_by_lag(a: np.ndarray, b: np.ndarray, max_lag: int) -> np.ndarray:
+    """Return how well two motions match, from -1 to 1, with `b` lagging by 0 to `max_lag` rows.
 
-    Unlike a correlation, it is 1 only if the two agree in size as well as in shape.
+    The match is 2 Σ a b / (Σ a² + Σ b²), once each joint's mean is removed. Unlike a correlation,
+    it is 1 only if the two agree in size as well as in shape.
     """
-    a, b = a - a.mean(axis=0), b - b.mean(axis=0)
-    matches = np.zeros(lags + 1)
-    for lag in range(lags + 1):
-        early, late = a[: len(a) - lag], b[lag:]
+    a = a - a.mean(axis=0)
+    b = b - b.mean(axis=0)
+    matches = np.zeros(max_lag + 1)
+    for lag in range(max_lag + 1):
+        early = a[: len(a) - lag]
+        late = b[lag:]
         power = np.sum(early**2) + np.sum(late**2)
         if power > 1e-6 * early.size:  # a joint that is still has no gait
             matches[lag] = 2 * np.sum(early * late) / power
@@ -76,6 +85,7 @@ def _matches(a: np.ndarray, b: np.ndarray, lags: int) -> np.ndarray:
 
 
 def save_gait(trial: Recording, legs: Sequence[str], joints: Sequence[str], path: Path) -> Path:
+    """Write a picture of a trial's joint angles and footfalls, and return its path."""
     figure = new_figure(9, 7)
     draw_gait(figure.subplots(len(joints) + 1, sharex=True), trial, legs, joints)
     figure.suptitle(f"{trial.distance:.2f} m in {trial.times[-1]:g} s")
@@ -85,18 +95,19 @@ def save_gait(trial: Recording, legs: Sequence[str], joints: Sequence[str], path
 def draw_gait(
     panels: np.ndarray, trial: Recording, legs: Sequence[str], joints: Sequence[str]
 ) -> None:
-    """A panel for each kind of joint, with a line a leg, and a last one for the footfalls."""
+    """Draw a panel for each kind of joint, with a line for each leg, and then one of footfalls."""
     angles = np.degrees(trial.angles).reshape(len(trial.times), len(legs), len(joints))
-    for joint, (axes, name) in enumerate(zip(panels, joints)):
-        for leg, color in zip(range(len(legs)), PALETTE):
-            axes.plot(trial.times, angles[:, leg, joint], color=color, linewidth=1.1)
-        axes.set_ylabel(f"{name} (°)")
-    feet = panels[-1]
-    for leg, color in zip(range(len(legs)), PALETTE):
-        down = trial.contacts[:, leg]
-        feet.fill_between(
-            trial.times, leg - 0.4 * down, leg + 0.4 * down, step="mid", color=color, linewidth=0
+    for joint, name in enumerate(joints):
+        for leg in range(len(legs)):
+            panels[joint].plot(trial.times, angles[:, leg, joint], color=PALETTE[leg], lw=1.1)
+        panels[joint].set_ylabel(f"{name} (°)")
+
+    footfalls = panels[-1]
+    for leg in range(len(legs)):
+        half_height = np.where(trial.contacts[:, leg], 0.4, 0)  # no bar while the foot is up
+        footfalls.fill_between(
+            trial.times, leg - half_height, leg + half_height, step="mid", color=PALETTE[leg], lw=0
         )
-    feet.set_yticks(range(len(legs)), legs)
-    feet.set(xlabel="time (s); a bar is a foot on the ground", ylim=(len(legs) - 0.4, -0.6))
-    feet.margins(x=0)
+    footfalls.set_yticks(range(len(legs)), legs)
+    footfalls.set(xlabel="time (s); a bar is a foot on the ground", ylim=(len(legs) - 0.4, -0.6))
+    footfalls.margins(x=0)

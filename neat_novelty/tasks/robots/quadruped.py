@@ -25,22 +25,26 @@ from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import NetworkShape
-from neat_novelty.tasks.robots.gait import JITTERED, gait_figures, save_gait
+from neat_novelty.tasks.robots.gait import FIRST_HINGE, JITTERED, TORSO, measure_gait, save_gait
 from neat_novelty.tasks.robots.walker import Controller, Walker
 
 HERE = Path(__file__).parent
 JOINTS = ("swing", "spread", "knee")  # the input sheet's first three columns; touch is the fourth
 SENSES = ("roll", "pitch", "yaw", "sine")  # its last column
+LEG_COUNT = 4
+JOINTS_PER_LEG = 3
 COLUMNS = 5
-NEURONS = COLUMNS * 4  # in a sheet
+NEURONS = COLUMNS * LEG_COUNT  # in a sheet, numbered row by row
+SHEET = Substrate.grid(COLUMNS, LEG_COUNT)
+ROLL, PITCH, YAW, SINE = range(COLUMNS - 1, NEURONS, COLUMNS)  # the last column's neurons
 SLOPE = 0.5  # a neuron is tanh(SLOPE * sum), the logistic curve stretched to -1..1
 
 
 class Body(NamedTuple):
-    """A body, and how it is joined to the network."""
+    """A Body names a robot's model file, and says how the robot is joined to the network."""
 
     file: Path
-    legs: tuple[str, ...]  # a row of each sheet
+    legs: tuple[str, ...]  # in the order of the sheets' rows
     motors: tuple[int, ...]  # the output column of each of JOINTS
     most_reversals: float  # of direction in a trial, summed over the joints
 
@@ -76,20 +80,23 @@ class QuadrupedSettings(Settings):
 
 
 class Quadruped(Walker):
+    """This task evolves a substrate's weights so that a four-legged robot walks."""
+
     name = "quadruped"
     method = "objective"
     evaluations = 8_000
     encodings = ("hyperneat", "ft-neat")
-    # neat-python's tanh has a slope of 2.5.
-    substrate = Substrate(*[Substrate.grid(COLUMNS, 4)] * 3, response=SLOPE / 2.5)
+    # The input, hidden and output sheets are alike. neat-python's tanh has a slope of 2.5.
+    substrate = Substrate(SHEET, SHEET, SHEET, response=SLOPE / 2.5)
     settings: QuadrupedSettings = QuadrupedSettings()
     seconds = 6
-    feet = 4
+    feet = LEG_COUNT
     top_speed = 5.0
     top_height = 0.57  # twice the taller body's standing height
 
     @property
     def build(self) -> Body:
+        """Return the body that the settings choose."""
         return BODIES[self.settings.body]
 
     @property
@@ -98,10 +105,12 @@ class Quadruped(Walker):
 
     @property
     def shape(self) -> NetworkShape:  # type: ignore[override]
+        """Return the networks' shape, with a name for each neuron of the first and last sheets."""
         inputs: list[str] = []
-        outputs = [f"unused {place + 1}" for place in range(NEURONS)]
-        for row, (leg, sense) in enumerate(zip(self.build.legs, SENSES)):
-            inputs += [f"{leg} {part}" for part in (*JOINTS, "touch")] + [sense]
+        outputs = [f"unused {index + 1}" for index in range(NEURONS)]
+        for row, leg in enumerate(self.build.legs):
+            inputs += [f"{leg} {joint}" for joint in JOINTS]
+            inputs += [f"{leg} touch", SENSES[row]]
             for joint, column in zip(JOINTS, self.build.motors):
                 outputs[COLUMNS * row + column] = f"{leg} {joint}"
         names = Names(tuple(inputs), tuple(outputs))
@@ -114,6 +123,7 @@ class Quadruped(Walker):
         }
 
     def controller(self, individuals: Sequence[Network], batch: Batch) -> Controller:
+        """Return a function that runs the networks and sets the joints' targets."""
         for network in individuals:
             if getattr(network, "substrate", None) != self.substrate:
                 raise InputError(
@@ -121,29 +131,41 @@ class Quadruped(Walker):
                     "'run quadruped', or Quadruped.substrate.paint(cppn)"
                 )
         weights = np.array([network.weights for network in individuals])
-        weights = weights.reshape(len(individuals), 2, NEURONS, NEURONS)
-        columns, ranges = np.array(self.build.motors), self.model.actuator_ctrlrange
-        arrays = batch.qpos, batch.sensordata, columns, ranges, weights, batch.ctrl
-        turn = 2 * math.pi * self.settings.frequency
-        return lambda rows, time: _control(rows, math.pi * math.sin(turn * time), *arrays)
+        weights = weights.reshape(len(individuals), 2, NEURONS, NEURONS)  # two matrices each
+        motor_columns = np.array(self.build.motors)
+        ranges = self.model.actuator_ctrlrange
+        arrays = (batch.qpos, batch.sensordata, motor_columns, ranges, weights, batch.ctrl)
+        angular_frequency = 2 * math.pi * self.settings.frequency
+
+        def control(rows: np.ndarray, time: float) -> None:
+            sine = math.pi * math.sin(angular_frequency * time)
+            _control(rows, sine, *arrays)
+
+        return control
 
     def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
-        """Down is the torso or a thigh on the ground."""
-        places, axes = batch.xpos, batch.xmat
-        box = self.model.geom("torso").size
-        radius = self.model.geom_size[self.model.body("front left thigh").geomadr[0], 0]
-        angles, targets = batch.qpos[:, 7:], batch.ctrl
-        directions, reversals = np.zeros(targets.shape, np.int8), np.zeros(len(targets), np.int64)
-        most = self.build.most_reversals
+        """Return a function that tells which robots are down, and which have jittered too much."""
+        # These four arrays are views, which change as the batch steps.
+        positions = batch.xpos
+        rotations = batch.xmat
+        angles = batch.qpos[:, FIRST_HINGE:]
+        targets = batch.ctrl
+        torso_size = self.model.geom("torso").size
+        thigh_geom = self.model.body("front left thigh").geomadr[0]
+        thigh_radius = self.model.geom_size[thigh_geom, 0]
+        directions = np.zeros(targets.shape, np.int8)
+        reversals = np.zeros(len(targets), np.int64)
+        most_reversals = self.build.most_reversals
 
-        def endings() -> np.ndarray:
+        def find_endings() -> np.ndarray:
             _count_reversals(angles, targets, directions, reversals)
-            return np.where(reversals > most, JITTERED, _down(places, axes, box, radius))
+            is_down = _find_fallen(positions, rotations, torso_size, thigh_radius)
+            return np.where(reversals > most_reversals, JITTERED, is_down)
 
-        return endings
+        return find_endings
 
     def measure(self, champion: Network) -> dict[str, float]:
-        return super().measure(champion) | gait_figures(self.record(champion))
+        return super().measure(champion) | measure_gait(self.record(champion))
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
         trial = self.record(result.network)
@@ -153,49 +175,63 @@ class Quadruped(Walker):
 @jit(error_model="numpy")
 def _control(
     rows: np.ndarray,
-    wave: float,
-    qpos: np.ndarray,
+    sine: float,
+    poses: np.ndarray,
     touches: np.ndarray,
-    columns: np.ndarray,
+    motor_columns: np.ndarray,
     ranges: np.ndarray,
     weights: np.ndarray,
-    ctrl: np.ndarray,
+    targets: np.ndarray,
 ) -> None:
     """Sense, run the network and set the joints' targets, for each robot in `rows`."""
-    signal, sums = np.empty(NEURONS), np.empty(NEURONS)
+    sheet = np.empty(NEURONS)
+    sums = np.empty(NEURONS)
     for row in rows:
-        for leg in range(4):
-            for joint in range(3):
-                signal[COLUMNS * leg + joint] = qpos[row, 7 + 3 * leg + joint]
-            signal[COLUMNS * leg + 3] = touches[row, leg] > 0
-        w, x, y, z = qpos[row, 3], qpos[row, 4], qpos[row, 5], qpos[row, 6]
-        signal[4] = math.atan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y))  # roll
-        signal[9] = math.asin(max(-1.0, min(1.0, 2 * (w * y - z * x))))  # pitch
-        signal[14] = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))  # yaw
-        signal[19] = wave
-        _weigh(signal, weights[row, 0], sums)
+        # Fill the input sheet. Each leg gives its joints' angles, and whether its foot is down.
+        pose = poses[row]
+        for leg in range(LEG_COUNT):
+            for joint in range(JOINTS_PER_LEG):
+                sheet[COLUMNS * leg + joint] = pose[FIRST_HINGE + JOINTS_PER_LEG * leg + joint]
+            sheet[COLUMNS * leg + JOINTS_PER_LEG] = touches[row, leg] > 0
+        # The torso's rotation is a quaternion. These standard formulas give its Euler angles.
+        w = pose[3]
+        x = pose[4]
+        y = pose[5]
+        z = pose[6]
+        sheet[ROLL] = math.atan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y))
+        sheet[PITCH] = math.asin(max(-1.0, min(1.0, 2 * (w * y - z * x))))
+        sheet[YAW] = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+        sheet[SINE] = sine
+
+        # Compute the hidden sheet in the same array, and then the output sheet's sums.
+        _multiply(sheet, weights[row, 0], sums)
         for neuron in range(NEURONS):
-            signal[neuron] = _squash(sums[neuron])
-        _weigh(signal, weights[row, 1], sums)
-        for motor in range(12):
-            low, high = ranges[motor, 0], ranges[motor, 1]
-            output = _squash(sums[COLUMNS * (motor // 3) + columns[motor % 3]])
-            ctrl[row, motor] = low + (high - low) * (output + 1) / 2
+            sheet[neuron] = _activate(sums[neuron])
+        _multiply(sheet, weights[row, 1], sums)
+
+        # Stretch each motor's output, from -1 to 1, over its joint's range.
+        for leg in range(LEG_COUNT):
+            for joint in range(JOINTS_PER_LEG):
+                output = _activate(sums[COLUMNS * leg + motor_columns[joint]])
+                motor = JOINTS_PER_LEG * leg + joint
+                low = ranges[motor, 0]
+                high = ranges[motor, 1]
+                targets[row, motor] = low + (high - low) * (output + 1) / 2
 
 
 @jit(error_model="numpy", inline="always")
-def _weigh(signal: np.ndarray, matrix: np.ndarray, sums: np.ndarray) -> None:
-    """signal @ matrix, always summed in the same order."""
+def _multiply(sheet: np.ndarray, matrix: np.ndarray, sums: np.ndarray) -> None:
+    """Set `sums` to `sheet @ matrix`, always adding in the same order so that trials repeat."""
     for target in range(NEURONS):
         total = 0.0
         for source in range(NEURONS):
-            total += signal[source] * matrix[source, target]
+            total += sheet[source] * matrix[source, target]
         sums[target] = total
 
 
 @jit(error_model="numpy", inline="always")
-def _squash(total: float) -> float:
-    """tanh(SLOPE * total), by way of exp, which is quicker."""
+def _activate(total: float) -> float:
+    """Return tanh(SLOPE * total), by way of exp, which is quicker."""
     return 2 / (1 + math.exp(-2 * SLOPE * total)) - 1
 
 
@@ -203,24 +239,38 @@ def _squash(total: float) -> float:
 def _count_reversals(
     angles: np.ndarray, targets: np.ndarray, directions: np.ndarray, reversals: np.ndarray
 ) -> None:
-    """A joint reverses when its target moves to the other side of its angle."""
+    """Add to each robot's `reversals` the joints whose target has crossed over their angle.
+
+    `directions` remembers the side that each target was last on: 1, -1, or 0 at the start.
+    """
     for row in range(len(targets)):
-        for joint in range(12):
+        for joint in range(LEG_COUNT * JOINTS_PER_LEG):
             error = targets[row, joint] - angles[row, joint]
-            direction = int(error > 0) - int(error < 0)
-            if direction:
-                reversals[row] += direction == -directions[row, joint]
+            if abs(error) > 0:
+                direction = 1 if error > 0 else -1
+                if direction == -directions[row, joint]:
+                    reversals[row] += 1
                 directions[row, joint] = direction
 
 
 @jit(error_model="numpy")
-def _down(places: np.ndarray, axes: np.ndarray, box: np.ndarray, radius: float) -> np.ndarray:
-    down = np.empty(len(places), np.bool_)
-    for row in range(len(places)):
-        corner = places[row, 1, 2]  # the torso's lowest
+def _find_fallen(
+    positions: np.ndarray, rotations: np.ndarray, torso_size: np.ndarray, thigh_radius: float
+) -> np.ndarray:
+    """Return whether each robot's torso, or one of its thighs, touches the ground.
+
+    `positions[row, body]` is (x, y, height), and `torso_size` is half of each side of the torso.
+    """
+    is_down = np.empty(len(positions), np.bool_)
+    for row in range(len(positions)):
+        lowest_corner = positions[row, TORSO, 2]
         for axis in range(3):
-            corner -= abs(axes[row, 1, 6 + axis]) * box[axis]
-        down[row] = corner <= 0
-        for part in range(2, places.shape[1]):  # a thigh starts at its hip, a shin at its knee
-            down[row] |= places[row, part, 2] <= radius
-    return down
+            # A rotation is a flat 3 x 3 matrix, whose last row says how steep each axis is.
+            steepness = abs(rotations[row, TORSO, 6 + axis])
+            lowest_corner -= steepness * torso_size[axis]
+        is_down[row] = lowest_corner <= 0
+        # The other bodies are thighs and shins. They start at the hips and knees: the thighs' ends.
+        for body in range(TORSO + 1, positions.shape[1]):
+            if positions[row, body, 2] <= thigh_radius:
+                is_down[row] = True
+    return is_down

@@ -3,10 +3,14 @@
 A trial also ends at the first step where the physics looks wrong, and that step earns no distance.
 The behaviour is sign(Δ) Δ² for the centre of mass's offset Δ in x and in y, at each second. An
 outcome is the same to the last bit, whichever other robots are simulated with it.
+
+MuJoCo's `Batch` simulates many robots, each in one row of its arrays: `qpos` holds the poses,
+`qvel` the velocities, `ctrl` the motors' targets, and `subtree_com` the centres of mass.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -20,7 +24,7 @@ from neat_novelty.base.jit import jit
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Outcome
-from neat_novelty.tasks.robots.gait import JITTERED, UNSTABLE, UPRIGHT, Recording
+from neat_novelty.tasks.robots.gait import JITTERED, TORSO, UNSTABLE, UPRIGHT, Recording
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +37,7 @@ Controller = Callable[[np.ndarray, float], None]
 
 
 class Trials(NamedTuple):
-    """How trials went, a row each."""
+    """Trials holds the results of many trials, with a row for each."""
 
     path: np.ndarray  # the centre of mass's x and y offset after each second, held after a fall
     steps: np.ndarray  # control steps taken
@@ -41,16 +45,18 @@ class Trials(NamedTuple):
 
     @property
     def distances(self) -> np.ndarray:
-        return np.sqrt(self.path[:, -1, 0] ** 2 + self.path[:, -1, 1] ** 2)
+        """Return how far each robot ended from where it began."""
+        x, y = self.path[:, -1].T
+        return np.sqrt(x**2 + y**2)
 
 
 @cache
-def _load(body: Path) -> mujoco.MjModel:
+def _load_model(body: Path) -> mujoco.MjModel:
     return mujoco.MjModel.from_xml_string(body.read_text(encoding="utf-8"))
 
 
 class Walker(BaseTask[Network]):
-    """A robot that is scored by how far its centre of mass ends from where it began.
+    """A Walker is a robot that is scored by how far its centre of mass ends from where it began.
 
     A subclass sets the attributes below, and writes `controller` and `fall_test`. In its model,
     body 1 is the torso, on a free joint; every other joint is a hinge; and the first `feet` sensors
@@ -67,14 +73,14 @@ class Walker(BaseTask[Network]):
     top_height: float  # m: and so was one that is higher than this
 
     def controller(self, individuals: Sequence[Network], batch: Batch) -> Controller:
-        """A function of (rows, time) that sets `batch.ctrl` for the rows that are still walking.
+        """Return a function of (rows, time) that sets `batch.ctrl` for the rows still walking.
 
         No row's result may depend, even in its last bit, on which other rows there are.
         """
         raise NotImplementedError
 
     def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
-        """A function that tells, for every row of the batch, whether that robot is down.
+        """Return a function that tells, for every row of the batch, whether that robot is down.
 
         It is called once a step, after the controller. In place of true it may give JITTERED,
         and that trial scores nothing.
@@ -83,12 +89,12 @@ class Walker(BaseTask[Network]):
 
     @property
     def model(self) -> mujoco.MjModel:
-        """Shared within a process, so never change it."""
-        return _load(self.body)
+        """Return the robot's model. The whole process shares it, so never change it."""
+        return _load_model(self.body)
 
     @property
     def control_step(self) -> float:
-        """In seconds."""
+        """Return the seconds from one call of the controller to the next."""
         return self.model.opt.timestep * self.substeps
 
     def evaluate_population(
@@ -97,7 +103,8 @@ class Walker(BaseTask[Network]):
         outcomes: list[Outcome] = []
         for start in range(0, len(individuals), BATCH_SIZE):
             trials = self.simulate(individuals[start : start + BATCH_SIZE])
-            behaviors = (trials.path * np.abs(trials.path)).reshape(len(trials.path), -1)
+            signed_squares = trials.path * np.abs(trials.path)
+            behaviors = signed_squares.reshape(len(signed_squares), -1)
             outcomes += map(Outcome, behaviors, trials.distances.tolist())
         return outcomes
 
@@ -105,63 +112,84 @@ class Walker(BaseTask[Network]):
         self, individuals: Sequence[Network], watch: Callable[[Batch], None] | None = None
     ) -> Trials:
         """Run a trial for each individual. `watch` is called at the start and after each step."""
-        count, interval = len(individuals), self.control_step
+        count = len(individuals)
         batch = Batch(self.model, count, nthread=1)
-        control, down = self.controller(individuals, batch), self.fall_test(batch)
+        control = self.controller(individuals, batch)
+        find_fallen = self.fall_test(batch)
+        # A batch keeps an array up to date only once it is bound.
         centers = batch.bind("subtree_com")
         batch.bind("sensordata")
         batch.forward()
-        path = np.repeat(centers[:, None, 1, :2], self.seconds + 1, axis=1)
-        trials = Trials(path, np.zeros(count, np.int64), np.full(count, UPRIGHT))
-        state = batch.qpos, batch.qvel, batch.ctrl, centers, batch.warning.reshape(count, -1)
-        limits = float(self.top_speed), float(self.top_height)
-        rate = round(1 / interval)
-        rows = np.arange(count, dtype=np.int32)
-        for step in range(self.seconds * rate + 1):
-            if step:
+
+        # Each robot's path has its x and y at each second. At first, all are where it starts.
+        path = np.repeat(centers[:, np.newaxis, TORSO, :2], self.seconds + 1, axis=1)
+        trials = Trials(path, steps=np.zeros(count, np.int64), ending=np.full(count, UPRIGHT))
+        state = (batch.qpos, batch.qvel, batch.ctrl, centers, batch.warning.reshape(count, -1))
+        limits = (float(self.top_speed), float(self.top_height))
+        control_step = self.control_step
+        steps_per_second = round(1 / control_step)
+        rows = np.arange(count, dtype=np.int32)  # the robots that are still walking
+        for step in range(self.seconds * steps_per_second + 1):
+            if step > 0:
                 batch.step(rows, self.substeps)
             if watch:
                 watch(batch)
-            control(rows, step * interval)
-            walking = _judge(rows, step, rate, down(), *state, *limits, *trials)
-            if not walking:
+            control(rows, step * control_step)
+            is_down = find_fallen()
+            walking = _update_trials(
+                rows, step, steps_per_second, is_down, *state, *limits, *trials
+            )
+            if walking == 0:
                 break
             rows = rows[:walking]
-        offsets = path[:, 1:] - path[:, :1]
+
+        offsets = path[:, 1:] - path[:, :1]  # each second's position, less the starting one
         offsets[trials.ending == JITTERED] = 0
         return trials._replace(path=offsets)
 
     def record(self, individual: Network) -> Recording:
-        """The individual's trial, step by step."""
+        """Run one individual's trial, and return a record of every step."""
         poses: list[np.ndarray] = []
-        trials = self.simulate([individual], lambda batch: poses.append(batch.qpos[0].copy()))
-        distance, ending = float(trials.distances[0]), int(trials.ending[0])
-        if ending == UNSTABLE:  # that pose may not even be finite
-            poses[-1] = poses[max(0, len(poses) - 2)]
+        trials = self.simulate([individual], watch=lambda batch: poses.append(batch.qpos[0].copy()))
+        ending = int(trials.ending[0])
+        if ending == UNSTABLE and len(poses) > 1:
+            poses[-1] = poses[-2]  # the last pose may not even be finite
+
         # After a step, MuJoCo's contacts and centres are still those of the pose before it.
-        still = Batch(self.model, len(poses), nthread=1)
-        touches, centers = still.bind("sensordata"), still.bind("subtree_com")
-        still.qpos[:] = poses
-        still.forward()
-        times = np.arange(len(poses)) * self.control_step
-        contacts = touches[:, : self.feet] > 0
-        return Recording(times, np.array(poses), contacts, centers[:, 1].copy(), distance, ending)
+        # So work them out afresh, in a batch with a row for each pose.
+        posed = Batch(self.model, len(poses), nthread=1)
+        touches = posed.bind("sensordata")
+        centers = posed.bind("subtree_com")
+        posed.qpos[:] = poses
+        posed.forward()
+        return Recording(
+            times=np.arange(len(poses)) * self.control_step,
+            poses=np.array(poses),
+            contacts=touches[:, : self.feet] > 0,
+            centers=centers[:, TORSO].copy(),
+            distance=float(trials.distances[0]),
+            ending=ending,
+        )
 
     def measure(self, champion: Network) -> dict[str, float]:
-        """Figures that tell a walk from a leap."""
+        """Return the figures that tell a walk from a leap."""
         trial = self.record(champion)
-        moves = np.diff(trial.centers, axis=0)
+        step_lengths = np.linalg.norm(np.diff(trial.centers, axis=0), axis=1)
+        heights = trial.centers[:, 2]
+        is_airborne = ~trial.contacts.any(axis=1)
         return {
             "seconds_upright": float(trial.times[-1]),
             "unstable": float(trial.ending == UNSTABLE),
-            "peak_speed": float(np.linalg.norm(moves, axis=1).max(initial=0) / self.control_step),
-            "peak_rise": float(trial.centers[:, 2].max() - trial.centers[0, 2]),
-            "airborne_share": float(np.mean(~trial.contacts.any(axis=1))),
+            "peak_speed": float(step_lengths.max(initial=0) / self.control_step),
+            "peak_rise": float(heights.max() - heights[0]),
+            "airborne_share": float(is_airborne.mean()),
         }
 
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
-        """Where each robot ended, seen from above."""
-        x, y = (np.sign(behaviors[:, -2:]) * np.sqrt(np.abs(behaviors[:, -2:]))).T
+        """Draw where each robot ended, seen from above."""
+        # A behaviour ends with the signed squares of the final x and y, so undo the squaring.
+        squares = behaviors[:, -2:].T
+        x, y = np.sign(squares) * np.sqrt(np.abs(squares))
         axes.scatter(x, y, s=4, c=np.arange(len(x)), cmap="viridis_r", linewidths=0)
         axes.set(xlabel="final x (m); darker is later", ylabel="final y (m)")
         axes.set_aspect("equal")
@@ -173,11 +201,11 @@ class Walker(BaseTask[Network]):
 
 
 @jit(error_model="numpy")
-def _judge(
+def _update_trials(
     rows: np.ndarray,
     step: int,
-    rate: int,
-    down: np.ndarray,
+    steps_per_second: int,
+    is_down: np.ndarray,
     qpos: np.ndarray,
     qvel: np.ndarray,
     ctrl: np.ndarray,
@@ -189,22 +217,27 @@ def _judge(
     steps: np.ndarray,
     ending: np.ndarray,
 ) -> int:
-    """Note where each robot is. Move the rows that go on to the front, and return their count."""
-    second = (step + rate - 1) // rate
+    """Record one step in `path`, `steps` and `ending`, which are the arrays of a `Trials`.
+
+    Move the robots that walk on to the front of `rows`, and return their count.
+    """
+    second = math.ceil(step / steps_per_second)
+    ends_a_second = step % steps_per_second == 0
     walking = 0
     for row in rows:
         sound = is_sound(qpos[row], qvel[row], ctrl[row], warnings[row], top_speed, top_height)
         steps[row] = step
-        for axis in range(2):
+        for axis in range(2):  # x and y
             if sound:  # an unsound step earns nothing
-                path[row, second, axis] = centers[row, 1, axis]
-            if not sound or down[row] or step % rate == 0:
+                path[row, second, axis] = centers[row, TORSO, axis]
+            # Copy the position to the later seconds, where it stays if the robot gets no further.
+            if not sound or is_down[row] or ends_a_second:
                 for later in range(second + 1, path.shape[1]):
                     path[row, later, axis] = path[row, second, axis]
         if not sound:
             ending[row] = UNSTABLE
-        elif down[row]:
-            ending[row] = down[row]  # true is FELL
+        elif is_down[row]:
+            ending[row] = is_down[row]  # JITTERED, or True, which equals FELL
         else:
             rows[walking] = row
             walking += 1
@@ -220,13 +253,17 @@ def is_sound(
     top_speed: float,
     top_height: float,
 ) -> bool:
-    """Whether a body on a free joint has not been flung. Each test is one that NaN fails."""
+    """Return whether a robot's physics looks right: it is not flung, and MuJoCo gave no warning.
+
+    Each test is one that NaN fails. `qvel` is the torso's velocity in x, y and z, and then spins.
+    """
     speed = np.sqrt(qvel[0] ** 2 + qvel[1] ** 2 + qvel[2] ** 2)
-    sound = speed <= top_speed and qpos[2] <= top_height
+    height = qpos[2]
+    sound = speed <= top_speed and height <= top_height
     for axis in range(3, len(qvel)):
-        sound &= abs(qvel[axis]) <= TOP_SPIN
-    for motor in range(len(ctrl)):
-        sound &= abs(ctrl[motor]) < mujoco.mjMAXVAL
-    for kind in range(len(warnings)):
-        sound &= warnings[kind] == 0
+        sound = sound and abs(qvel[axis]) <= TOP_SPIN
+    for target in ctrl:
+        sound = sound and abs(target) < mujoco.mjMAXVAL
+    for warning in warnings:
+        sound = sound and warning == 0
     return sound

@@ -13,7 +13,7 @@ TALLEST = 1.0  # m: the top of the repertoire's grid
 
 
 class Creatures(BaseTask[Creature]):
-    """The objective is the distance travelled, and the behaviour is the body."""
+    """This task rewards a creature for the distance that it travels. Its body is its behaviour."""
 
     encodings = ("bodies",)
     method = "local-competition"
@@ -32,8 +32,8 @@ class Creatures(BaseTask[Creature]):
         outcomes = []
         for creature in individuals:
             trial = run_trial(creature)
-            body = trial.height, trial.mass, len(creature.jointed)
-            outcomes.append(Outcome(body, trial.distance, viable=trial.sound))
+            behavior = (trial.height, trial.mass, len(creature.jointed))
+            outcomes.append(Outcome(behavior, trial.distance, viable=trial.sound))
         return outcomes
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
@@ -42,7 +42,7 @@ class Creatures(BaseTask[Creature]):
     def measure(self, champion: Creature) -> dict[str, float]:
         trial = run_trial(champion)
         return {
-            "body_lengths": trial.distance / (trial.length or 1),
+            "body_lengths": trial.distance / (trial.length or 1),  # never divide by 0
             "unstable": float(not trial.sound),
         }
 

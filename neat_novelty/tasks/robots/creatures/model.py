@@ -1,4 +1,4 @@
-"""Creatures as MuJoCo models."""
+"""Turning creatures into MuJoCo models, by way of MuJoCo's XML format."""
 
 from collections.abc import Sequence
 
@@ -25,48 +25,74 @@ _WORLD = """<mujoco>
 <worldbody><geom type="plane" size="0 0 1" contype="0" conaffinity="1"/>{bodies}</worldbody>
 <actuator>{motors}</actuator><sensor>{sensors}</sensor>
 </mujoco>"""
-_COLORS = [" ".join(f"{int(c[i : i + 2], 16) / 255:.2f}" for i in (1, 3, 5)) for c in PALETTE]
+_COLORS = PALETTE[:6]  # all but black
 
 
 def model_text(creatures: Sequence[Creature], step: float = STEP) -> str:
-    """Boxes touch only the ground. Each joint has a motor, and a sensor for its box's touch."""
+    """Return the XML of a model of these creatures, whose boxes touch only the ground.
+
+    Each joint has a motor, and a sensor that tells whether its box touches the ground.
+    """
     motors: list[str] = []
     sensors: list[str] = []
 
-    def body(creature: Creature, index: int, prefix: int) -> str:
-        box, name = creature.boxes[index], f"{prefix}.{index}"
+    def box_xml(creature: Creature, creature_number: int, index: int) -> str:
+        """Return the XML of a box and all that hangs from it, and add its motor and sensor."""
+        box = creature.boxes[index]
+        name = f"{creature_number}.{index}"
         joint = "<freejoint/>" if index == 0 else ""
         if index in creature.jointed:
             torque = STRENGTH * min(box.volume, creature.boxes[box.parent].volume)
-            axis = (f"{box.side} 0 0", "0 1 0", f"0 0 {box.side}")[creature.parts[box.part].axis]
+            axes = (f"{box.side} 0 0", "0 1 0", f"0 0 {box.side}")  # a side of -1 mirrors them
+            axis = axes[creature.parts[box.part].axis]
             joint = f'<joint name="{name}" axis="{axis}" damping="{torque / TOP_JOINT_SPEED}"/>'
             limits = f'kp="{torque / FULL_EFFORT}" forcerange="{-torque} {torque}"'
             motors.append(f'<position joint="{name}" {limits}/>')
             sensors.append(f'<contact geom1="{name}" data="found"/>')
-        children = [n for n, child in enumerate(creature.boxes) if child.parent == index]
-        return (
-            f'<body pos="{_words(box.place)}" euler="{box.yaw} {box.pitch} 0">{joint}'
-            f'<geom name="{name}" pos="{_words(box.center)}" size="{_words(box.half)}" '
-            f'rgba="{_COLORS[(box.part + prefix) % 6]} 1"/>'
-            + "".join(body(creature, child, prefix) for child in children)
-            + "</body>"
-        )
 
-    bodies = "".join(body(creature, 0, number) for number, creature in enumerate(creatures))
-    parts = {"bodies": bodies, "motors": "".join(motors), "sensors": "".join(sensors)}
-    return _WORLD.format(step=step, density=DENSITY, memory=512 * len(creatures), **parts)
+        color = _COLORS[(box.part + creature_number) % len(_COLORS)]
+        xml = f'<body pos="{_spaced(box.place)}" euler="{box.yaw} {box.pitch} 0">{joint}'
+        xml += f'<geom name="{name}" pos="{_spaced(box.center)}" size="{_spaced(box.half)}" '
+        xml += f'rgba="{_to_rgb(color)} 1"/>'
+        for child in _children(creature, index):
+            xml += box_xml(creature, creature_number, child)
+        return xml + "</body>"
+
+    bodies = [box_xml(creature, number, index=0) for number, creature in enumerate(creatures)]
+    return _WORLD.format(
+        step=step,
+        density=DENSITY,
+        memory=512 * len(creatures),  # kilobytes
+        bodies="".join(bodies),
+        motors="".join(motors),
+        sensors="".join(sensors),
+    )
 
 
 def build(creatures: Sequence[Creature], step: float = STEP) -> mujoco.MjModel:
+    """Return a model of these creatures, whose physics steps last `step` seconds."""
     return mujoco.MjModel.from_xml_string(model_text(creatures, step))
 
 
 def joint_order(creature: Creature, index: int = 0) -> list[int]:
-    """The jointed boxes, in the order of the model's joints and motors."""
-    below = [n for n, box in enumerate(creature.boxes) if box.parent == index]
-    own = [index] if index in creature.jointed else []
-    return own + [found for child in below for found in joint_order(creature, child)]
+    """Return the jointed boxes from `index` down, depth first, as the model orders its motors."""
+    order = [index] if index in creature.jointed else []
+    for child in _children(creature, index):
+        order += joint_order(creature, child)
+    return order
 
 
-def _words(numbers: Sequence[float]) -> str:
+def _children(creature: Creature, parent: int) -> list[int]:
+    """Return the indices of the boxes that hang directly from one box."""
+    return [index for index, box in enumerate(creature.boxes) if box.parent == parent]
+
+
+def _to_rgb(color: str) -> str:
+    """Convert a colour such as "#ff8000" to MuJoCo's form, "1.00 0.50 0.00"."""
+    channels = bytes.fromhex(color.removeprefix("#"))
+    return " ".join(f"{channel / 255:.2f}" for channel in channels)
+
+
+def _spaced(numbers: Sequence[float]) -> str:
+    """Return the numbers in full precision, with spaces between them."""
     return " ".join(map(repr, numbers))

@@ -14,116 +14,164 @@ from neat_novelty.bodies.creature import Creature
 from neat_novelty.plots import new_figure, save_figure
 from neat_novelty.result import Elite
 from neat_novelty.scoring.repertoire import gallery
-from neat_novelty.tasks.robots.animation import DPI, Shots, render, save_video
+from neat_novelty.tasks.robots.animation import DPI, ONTO_GROUND, Shots, render, save_video
 from neat_novelty.tasks.robots.creatures.model import build
 from neat_novelty.tasks.robots.creatures.trial import CONTROL_STEP, run_trial
+from neat_novelty.tasks.robots.gait import TORSO
 
-_GALLERY, _RACERS = 8, 6
-_STRIDE = 2  # control steps a frame
+_GALLERY_SIZE = 8
+_RACER_COUNT = 6
+_STEPS_PER_FRAME = 2  # control steps
 
 
 class _Walk(NamedTuple):
+    """A _Walk holds one trial, turned and moved to set out from the origin along the x axis."""
+
     elite: Elite
     creature: Creature
-    poses: np.ndarray  # turned and moved so that it sets out from the origin along the x axis
-    centers: np.ndarray
-    reach: float  # m, from its centre
+    poses: np.ndarray  # a row for each control step
+    centers: np.ndarray  # of mass, likewise
+    radius: float  # of the body, roughly, in metres
 
 
 def save_zoo(members: Sequence[Elite], folder: Path) -> list[Path]:
-    """`members` has the best first."""
-    walks = [_walk(members[place]) for place in gallery(members, _GALLERY)]
+    """Write the pictures of a repertoire's members, which come best first. Return their paths."""
+    walks = [_record_walk(members[index]) for index in gallery(members, _GALLERY_SIZE)]
     return [
-        _save_map(members, walks, folder / "zoo.png"),
-        _save_race(walks[:_RACERS], folder / "zoo.gif"),
+        _save_gallery(members, walks, folder / "zoo.png"),
+        _save_race(walks[:_RACER_COUNT], folder / "zoo.gif"),
     ]
 
 
-def _walk(elite: Elite) -> _Walk:
-    creature, rows = cast(Creature, elite.individual), []
-    trial = run_trial(
-        creature, watch=lambda data: rows.append((data.qpos.copy(), data.subtree_com[1].copy()))
-    )
-    poses, centers = map(np.array, zip(*rows))
+def _record_walk(elite: Elite) -> _Walk:
+    """Run an elite's trial, and return its poses, turned so that it travels along the x axis."""
+    creature = cast(Creature, elite.individual)
+    poses = []
+    centers = []
+
+    def watch(data: mujoco.MjData) -> None:
+        poses.append(data.qpos.copy())
+        centers.append(data.subtree_com[TORSO].copy())
+
+    trial = run_trial(creature, watch=watch)
+
+    # Make a quaternion that turns the direction of travel, about the vertical, onto the x axis.
+    # MuJoCo's mju_ functions write their result into their first argument.
     x, y, _ = centers[-1] - centers[0]
-    turn, start = np.empty(4), centers[0] * (1, 1, 0)
-    mujoco.mju_axisAngle2Quat(turn, np.array([0.0, 0, 1]), -np.arctan2(y, x))
+    rotation = np.empty(4)
+    mujoco.mju_axisAngle2Quat(rotation, np.array([0.0, 0, 1]), -np.arctan2(y, x))
+    start = centers[0] * ONTO_GROUND
     for pose, center in zip(poses, centers):
-        mujoco.mju_rotVecQuat(pose[:3], pose[:3] - start, turn)
-        mujoco.mju_mulQuat(pose[3:7], turn, pose[3:7].copy())
-        mujoco.mju_rotVecQuat(center, center - start, turn)
-    return _Walk(elite, creature, poses, centers, max(trial.length, trial.height, 0.2) / 2)
+        position = pose[:3]
+        orientation = pose[3:7]
+        mujoco.mju_rotVecQuat(position, position - start, rotation)
+        mujoco.mju_mulQuat(orientation, rotation, orientation.copy())
+        mujoco.mju_rotVecQuat(center, center - start, rotation)
+    radius = max(trial.length, trial.height, 0.2) / 2
+    return _Walk(elite, creature, np.array(poses), np.array(centers), radius)
 
 
-def _together(walks: Sequence[_Walk], places: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """The poses of one model of them all, each moved to its place. A short trial stands still."""
-    poses = [walk.poses[steps.clip(max=len(walk.poses) - 1)] for walk in walks]
-    for pose, place in zip(poses, places):
-        pose[:, :2] += place
-    return np.hstack(poses)
+def _arrange(
+    walks: Sequence[_Walk], starts: np.ndarray, steps: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Move each walk to its own starting x and y, and return the poses and centres at these steps.
+
+    The poses are those of one model of all the creatures. The centres are indexed [walk, frame].
+    """
+    poses = []
+    centers = []
+    for walk, start in zip(walks, starts):
+        # With mode="clip", a step past the end gives the last row, so a short trial stands still.
+        poses.append(walk.poses.take(steps, axis=0, mode="clip"))
+        centers.append(walk.centers.take(steps, axis=0, mode="clip"))
+        poses[-1][:, :2] += start
+        centers[-1][:, :2] += start
+    return np.hstack(poses), np.array(centers)
 
 
-def _rendered(walks: Sequence[_Walk], shots: Shots) -> np.ndarray:
+def _render_walks(walks: Sequence[_Walk], shots: Shots) -> np.ndarray:
+    """Return an image for each shot of one model of all these creatures."""
     model = build([walk.creature for walk in walks])
-    model.vis.global_.fovy = 18  # from afar, so that the nearest does not hide the rest
+    model.vis.global_.fovy = 18  # a narrow view from afar, so that the nearest hides no others
     return render(model, shots)
 
 
-def _portraits(walks: Sequence[_Walk]) -> np.ndarray:
-    """Each in mid-trial. They stand far apart in one model, as starting to render is slow."""
-    step, spots = len(walks[0].poses) // 2, np.outer(np.arange(len(walks)), (0, 50))
-    centers = np.array([walk.centers[min(step, len(walk.centers) - 1)] for walk in walks])
-    centers[:, :2] += spots
-    poses = _together(walks, spots, np.full(len(walks), step))
-    reaches = [walk.reach for walk in walks]
-    span = max(2.1 * float(np.median(reaches)), 1.5 * max(reaches))  # one scale for all
-    shots = Shots(poses, centers, (270, 240), span, azimuth=120, tile=0.5)
-    return _rendered(walks, shots)
+def _render_portraits(walks: Sequence[_Walk]) -> np.ndarray:
+    """Return an image of each creature in the middle of its trial, all at one scale."""
+    # Starting to render is slow, so the creatures share one model, where they stand 50 m apart.
+    starts = np.array([(0, 50 * index) for index in range(len(walks))])
+    middle_step = len(walks[0].poses) // 2
+    poses, centers = _arrange(walks, starts, np.full(len(walks), middle_step))
+    targets = centers[:, 0]  # every frame is the same scene, and looks at another creature
+    radii = [walk.radius for walk in walks]
+    span = max(2.1 * float(np.median(radii)), 1.5 * max(radii))
+    shots = Shots(poses, targets, size=(270, 240), span=span, azimuth=120, tile=0.5)
+    return _render_walks(walks, shots)
 
 
-def _save_map(members: Sequence[Elite], walks: Sequence[_Walk], path: Path) -> Path:
+def _save_gallery(members: Sequence[Elite], walks: Sequence[_Walk], path: Path) -> Path:
+    """Write a picture with the map of all the members, beside a numbered portrait of each walk."""
     figure = new_figure(15, 5.6, DPI)
-    left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(2, 5))[0]
-    _draw_map(left.subplots(), members, [walk.elite for walk in walks])
-    panels = right.subplots(2, _GALLERY // 2)
-    for axes in panels.flat:
+    left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(2, 5)).flat
+    _draw_map(left.subplots(), members, walks)
+    panels = right.subplots(2, _GALLERY_SIZE // 2).ravel()
+    for axes in panels:
         axes.set_axis_off()
-    for number, (axes, walk, image) in enumerate(zip(panels.flat, walks, _portraits(walks)), 1):
+    portraits = _render_portraits(walks)
+    for index, walk in enumerate(walks):
         height, mass, joints = walk.elite.behavior
-        axes.imshow(image)
+        heading = f"{index + 1}: travels {walk.elite.objective:.1f} m"
         body = f"{height:.2f} m tall, {mass:.1f} kg, {counted(int(joints), 'joint')}"
-        axes.set_title(f"{number}: travels {walk.elite.objective:.1f} m\n{body}", fontsize=10)
+        panels[index].imshow(portraits[index])
+        panels[index].set_title(f"{heading}\n{body}", fontsize=10)
     return save_figure(figure, path)
 
 
-def _draw_map(axes: Axes, members: Sequence[Elite], shown: Sequence[Elite]) -> None:
-    height, mass, joints = np.array([elite.behavior for elite in members[::-1]]).T
-    distances = [elite.objective for elite in members[::-1]]
-    dots = axes.scatter(mass, height, s=8 + 7 * joints, c=distances, lw=0, clip_on=False)
+def _draw_map(axes: Axes, members: Sequence[Elite], walks: Sequence[_Walk]) -> None:
+    """Draw a dot for each member by mass and height, and ring and number those of the walks."""
+    best_last = members[::-1]  # so that the best are drawn on top
+    heights, masses, joint_counts = np.transpose([elite.behavior for elite in best_last])
+    distances = [elite.objective for elite in best_last]
+    dots = axes.scatter(masses, heights, s=8 + 7 * joint_counts, c=distances, lw=0, clip_on=False)
     axes.figure.colorbar(dots, ax=axes, label="distance (m)", location="bottom", aspect=30)
+
     halo = [withStroke(linewidth=3, foreground="white")]
-    for number, elite in enumerate(shown, 1):
-        y, x, count = elite.behavior
-        axes.plot(x, y, "o", ms=(20 + 7 * count) ** 0.5, mfc="none", mec="black", clip_on=False)
-        label = axes.annotate(str(number), (x, y), (-5, 4), textcoords="offset points", ha="right")
-        label.set(weight="bold", path_effects=halo)
+    for number, walk in enumerate(walks, start=1):
+        height, mass, joints = walk.elite.behavior
+        ring_size = (20 + 7 * joints) ** 0.5  # a width, where the dots' `s` is an area
+        axes.plot(mass, height, "o", markersize=ring_size, mfc="none", mec="black", clip_on=False)
+        axes.annotate(
+            str(number),
+            xy=(mass, height),
+            xytext=(-5, 4),
+            textcoords="offset points",
+            ha="right",
+            weight="bold",
+            path_effects=halo,
+        )
     axes.set(xlabel="mass (kg); a larger dot has more joints", ylabel="height (m)")
     axes.set_title(f"{len(members):,} kinds of body" if len(members) > 1 else "One body")
 
 
 def _save_race(walks: Sequence[_Walk], path: Path) -> Path:
-    """In real time, each in its own lane, while the camera follows the middle of the field."""
-    widths = np.array([1.3 * walk.reach + 0.1 for walk in walks])
-    lanes = np.column_stack([np.zeros(len(walks)), widths.cumsum() - widths / 2 - widths.sum() / 2])
-    steps = np.arange(0, max(len(walk.poses) for walk in walks), _STRIDE)
-    places = np.array([walk.centers[steps.clip(max=len(walk.centers) - 1)] for walk in walks])
-    places[:, :, :2] += lanes[:, None]
-    low, high = places.min(axis=0), places.max(axis=0)
-    middles = (low + high) / 2
+    """Write a GIF of the walks in real time, each in its own lane."""
+    # The lanes run along the x axis, side by side, with y = 0 in the middle of the track.
+    lane_widths = np.array([1.3 * walk.radius + 0.1 for walk in walks])
+    lane_middles = lane_widths.cumsum() - lane_widths / 2 - lane_widths.sum() / 2
+    starts = np.array([(0, y) for y in lane_middles])
+    steps = np.arange(0, max(len(walk.poses) for walk in walks), _STEPS_PER_FRAME)
+    poses, centers = _arrange(walks, starts, steps)
+
+    # The camera moves steadily, from the middle of the racers at the start to that at the end.
+    middles = (centers.min(axis=0) + centers.max(axis=0)) / 2
     targets = np.linspace(middles[0], middles[-1], len(steps))
-    depth, width, _ = 2 * np.abs(places - targets).max(axis=(0, 1)) + widths.max()
-    span = max(0.44 * (width + 0.2 * depth), 0.36 * depth + 0.4 * widths.max())
-    shots = Shots(_together(walks, lanes, steps), targets, (800, 400), span, azimuth=170)
+    # It looks back along the track, and must keep every racer in view in every frame.
+    widest_lane = lane_widths.max()
+    farthest_offsets = np.abs(centers - targets).max(axis=(0, 1))  # in x, y and z
+    depth, width, _ = 2 * farthest_offsets + widest_lane
+    span = max(0.44 * (width + 0.2 * depth), 0.36 * depth + 0.4 * widest_lane)
+
+    frames = _render_walks(walks, Shots(poses, targets, size=(800, 400), span=span, azimuth=170))
     captions = [f"{step * CONTROL_STEP:3.1f} s; the floor's squares are 1 m" for step in steps]
-    fps = round(1 / (_STRIDE * CONTROL_STEP))
-    return save_video(_rendered(walks, shots), captions, path, fps, x=0.01, y=0.985, size=10)
+    fps = round(1 / (_STEPS_PER_FRAME * CONTROL_STEP))
+    return save_video(frames, captions, path, fps, x=0.01, y=0.985, size=10)
