@@ -5,7 +5,6 @@ and the repertoire keeps the best individual for each kind of behaviour.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import count, cycle, islice, repeat
 
 import numpy as np
@@ -26,12 +25,7 @@ from neat_novelty.evolvers import Evolver, Keyed, PopulationDied, evolver_class,
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Display, Elite, Individual, Result
 from neat_novelty.scoring.choice import find_method, make_scorer, needs_behaviors, score
-from neat_novelty.scoring.repertoire import (
-    GRID_FIGURES,
-    Repertoire,
-    RepertoireSettings,
-    make_repertoire,
-)
+from neat_novelty.scoring.repertoire import GRID_FIGURES, RepertoireSettings, make_repertoire
 from neat_novelty.task import BaseTask
 
 _SEEDS_PER_RUN = 1 << 30  # each run seeds its trials from a block of this many numbers
@@ -54,7 +48,7 @@ class Engine:
         self.evolver = self._new_evolver(plan.seed)
         self.scorer = make_scorer(task, plan.method, plan.config, self._scorer_seed)
         self._needs_behaviors = needs_behaviors(self.method, plan.config)
-        self.repertoire = self.new_repertoire()
+        self.reset_repertoire()
         self.record = Record(noisy=bool(task.noisy))
         self._population: Keyed[Individual] | None = None
 
@@ -104,7 +98,8 @@ class Engine:
         keys = population.key_list
         individuals = population.individuals
         with_outcome = (rows >= 0).nonzero()[0]
-        if len(with_outcome) < len(keys):
+        is_whole = len(with_outcome) == len(keys)
+        if not is_whole:
             keys = [keys[index] for index in with_outcome]
             individuals = picked(individuals, with_outcome)
             rows = rows[with_outcome]
@@ -113,12 +108,13 @@ class Engine:
 
         # Once anyone has met the method's minimal criterion, only viable individuals can lead.
         champion = self.record.champion
-        viable_champion = champion is not None and champion.viable
+        viable_champion = champion and champion.viable
         only_viable = self.method.needs_viable and (viable_champion or outcomes.viable.any())
         return Generation(
             keys,
             individuals,
             outcomes,
+            is_whole,
             seed=self.next_seed,
             evaluated=rows >= first_new_row,
             is_newcomer=previous_rows < 0,
@@ -152,8 +148,7 @@ class Engine:
         # Score a whole generation, and remember its outcomes for the elites.
         fitness = np.full(len(generation.keys), -np.inf)
         scorer_summary = {}
-        is_whole = len(generation.keys) == len(self.ask())
-        if is_whole and len(successful):
+        if generation.is_whole and len(successful):
             is_newcomer = generation.is_newcomer[successful]
             fitness[successful] = score(self.scorer, outcomes.take(successful), is_newcomer)
             scorer_summary = self.scorer.summary()
@@ -169,7 +164,7 @@ class Engine:
 
         # Offer them to the repertoire. The first viable champion empties it of unviable members.
         if record.champion and champion and champion.viable and not record.champion.viable:
-            self.repertoire = self.new_repertoire()
+            self.reset_repertoire()
         offered = (generation.evaluated & generation.eligible).nonzero()[0]
         if len(offered) and not objective_only:
             seeds = [generation.seed] * len(offered)
@@ -198,12 +193,12 @@ class Engine:
     def _breed(self, fitness: np.ndarray) -> None:
         """Make the next generation. If every trial failed, the same generation is run again."""
         seed = self.next_seed - self.record.retrials  # so that retrials do not change the course
-        evaluated = len(self.record.history) * len(fitness)
+        start_left = self.start_left(len(fitness))
         self._population = None
         if self.record.champion is None:  # every trial so far has failed, so begin again
             self.evolver = self._new_evolver(seed)
-        elif evaluated < len(self.plan.start):
-            self._adopt_start(self.evolver, evaluated)
+        elif start_left > 0:
+            self._adopt_start(self.evolver, start_left)
         elif self.method.from_repertoire and self.repertoire.members:
             breed_from_repertoire(self.evolver, self.repertoire, len(fitness), seed)
         elif fitness[fitness.argmax()] > -np.inf:  # argmax is quicker than max
@@ -215,18 +210,21 @@ class Engine:
     def _new_evolver(self, seed: int) -> Evolver:
         evolver = evolver_class(self.plan.encoding)(self.task, self.plan.config, seed)
         if self.plan.start:
-            self._adopt_start(evolver, evaluated=0)
+            self._adopt_start(evolver, len(self.plan.start))
         return evolver
 
-    def _adopt_start(self, evolver: Evolver, evaluated: int) -> None:
+    def start_left(self, generation_size: int) -> int:
+        """Return how many of the user's `start` are still to be run. It may be negative."""
+        return len(self.plan.start) - len(self.record.history) * generation_size
+
+    def _adopt_start(self, evolver: Evolver, start_left: int) -> None:
         """Give the evolver a generation of the user's `start`, filled up with their mutants.
 
         A long `start` is cut into generations, which are run from the back of the list to the
         front. The front ones are therefore the ones that breed.
         """
         size = len(evolver.ask())
-        last_waiting = len(self.plan.start) - evaluated - 1
-        first = last_waiting // size * size  # rounded down to the start of its generation
+        first = (start_left - 1) // size * size  # the last one's index, rounded down
         saved = self.plan.start[first : first + size]
         individuals = [evolver.imported(evolver.from_data(self.task, data)) for data in saved]
         if len(individuals) < size:
@@ -234,8 +232,9 @@ class Engine:
             individuals += evolver.children([(parent,) for parent in parents])
         evolver.adopt(individuals)
 
-    def new_repertoire(self) -> Repertoire:
-        return make_repertoire(self.task, RepertoireSettings.read(self.plan.config))
+    def reset_repertoire(self) -> None:
+        """Begin a new, empty repertoire."""
+        self.repertoire = make_repertoire(self.task, RepertoireSettings.read(self.plan.config))
 
     @property
     def next_seed(self) -> int:
@@ -294,8 +293,7 @@ class Engine:
             return _list_elites(task, members, repertoire_state)
 
         figures = self.record.figures if self.record.done else self.figures()
-        result = self.record.result(task, self.plan)
-        return replace(result, figures=figures, display=display).fetching(fetch)
+        return self.record.result(task, self.plan, figures, display).fetching(fetch)
 
     def state(self) -> Data:
         """Return all that `restore` needs to go on exactly from here."""
@@ -314,7 +312,7 @@ class Engine:
         self.scorer = make_scorer(self.task, self.plan.method, self.plan.config, self._scorer_seed)
         self.scorer.restore(state["scorer"])
         self.record = Record.from_state(state["record"], self.task, self.plan)
-        self.repertoire = self.new_repertoire()
+        self.reset_repertoire()
         if state["repertoire"]:
             members = self.evolver.unpack(self.task, state["repertoire"]["members"])
             self.repertoire.restore(state["repertoire"], members)

@@ -76,8 +76,11 @@ class Leader:
         if index is None or record.note:  # there is no leader, or no next generation
             return
         was_kept = index != guest_index and generation.keys[index] in engine.ask()
-        if not was_kept:
-            self._add_guest(generation.outcomes.take([index]))
+        size = len(engine.ask())
+        if was_kept or engine.start_left(size) > 0:  # a guest must not replace the user's `start`
+            return
+        last_child = max(engine.newcomers().tolist(), default=size - 1)
+        self._guest = _Guest(last_child, generation.outcomes.take([index]))
 
     def _choose_champion(self) -> Champion | None:
         """Return the better of the leader and the old champion. A tie keeps the champion."""
@@ -98,18 +101,8 @@ class Leader:
                 return True
         return self._engine.elites_changed(generation)
 
-    def _add_guest(self, outcome: Outcomes) -> None:
-        """Let the leader replace the last child, unless the user's `start` is still being run."""
-        engine = self._engine
-        size = len(engine.ask())
-        evaluated = len(engine.record.history) * size
-        if evaluated >= len(engine.plan.start):
-            last_child = max(engine.newcomers().tolist(), default=size - 1)
-            self._guest = _Guest(last_child, outcome)
-
     def state(self) -> Data:
-        leader = self.best.state() if self.best else None
-        return {"leader": leader, "guest": self._guest}
+        return {"leader": self.best.state() if self.best else None, "guest": self._guest}
 
     def restore(self, state: Data) -> None:
         if state["leader"]:

@@ -14,7 +14,7 @@ from neat_novelty.engine.plan import Plan
 from neat_novelty.evolvers import evolver_class
 from neat_novelty.method import Outcomes
 from neat_novelty.networks.network import Network
-from neat_novelty.result import AnyIndividual, Individual, Result
+from neat_novelty.result import AnyIndividual, Display, Individual, Result
 from neat_novelty.scoring.repertoire import GRID_FIGURES, GRID_SUMS
 from neat_novelty.task import BaseTask, NetworkShape
 
@@ -65,6 +65,7 @@ class Generation:
     keys: list[int]
     individuals: Sequence[Individual]
     outcomes: Outcomes
+    is_whole: bool  # false if the budget cut it short
     seed: int  # of the trial that they all faced
     evaluated: np.ndarray  # false for an elite that kept its earlier outcome
     is_newcomer: np.ndarray  # false for an elite that was scored before
@@ -190,7 +191,7 @@ class Record:
             self.solved_at = self.used - champion.after_solver
             self.solved_in = len(self.history)
 
-    def result(self, task: BaseTask, plan: Plan) -> Result:
+    def result(self, task: BaseTask, plan: Plan, figures: Data, display: Display) -> Result:
         """Return the run's result without its bulky parts, which `Result.fetching` adds."""
         assert self.champion
         return Result(
@@ -208,7 +209,7 @@ class Record:
             note=self.note,
             champion=copy_for_user(task, self.champion.individual),
             champion_seed=self.champion.seed,
-            figures=self.figures,
+            figures=figures,
             archive=np.empty((0, 0)),
             behaviors=np.empty((0, 0)),
             stride=self.stride,
@@ -217,6 +218,7 @@ class Record:
             bare=self.bare,
             remarks=list(self.remarks),
             probed=list(self.probed),
+            display=display,
         )
 
     def state(self) -> Data:

@@ -75,10 +75,8 @@ def _to_columns(returned: Sequence[object], count: int) -> Sequence:
     batch = returned[0] if len(returned) == 1 else None
     if isinstance(batch, np.ndarray) and batch.dtype != object:
         batch = Outcome(behavior=(), objective=batch)
-    if isinstance(batch, Outcome):
+    if isinstance(batch, (Outcome, Outcomes)):
         return _check_array_columns(batch, count)
-    if isinstance(batch, Outcomes):
-        return _check_array_columns(Outcome(*batch), count)
 
     # Otherwise, gather a row for each individual.
     rows: list = []
@@ -95,10 +93,7 @@ def _to_columns(returned: Sequence[object], count: int) -> Sequence:
     rows = [row if isinstance(row, Outcome) else _objective_to_outcome(row) for row in rows]
 
     # Transpose. zip(*rows) would make an iterator of each row, and keep the garbage collector busy.
-    columns = []
-    for index in range(len(Outcome._fields)):
-        columns.append(list(map(itemgetter(index), rows)))
-    return columns
+    return [list(map(itemgetter(column), rows)) for column in range(len(Outcome._fields))]
 
 
 def holds_arrays(returned: object) -> bool:
@@ -113,7 +108,7 @@ def _shape(value: object) -> tuple[int, ...]:
     return tuple(getattr(value, "shape", ()))
 
 
-def _check_array_columns(outcome: Outcome, count: int) -> Sequence:
+def _check_array_columns(outcome: Outcome | Outcomes, count: int) -> Sequence:
     """Return the fields of an Outcome of arrays, checked to have `count` rows each."""
     defaults = Outcome._field_defaults
     columns = []

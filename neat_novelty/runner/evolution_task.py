@@ -43,11 +43,7 @@ class EvolutionTask(Task):
             arguments["outputs"] = shape.names.outputs or shape.outputs
             arguments["ctrnn"] = shape.kind == "ctrnn"
             arguments["recurrent"] = shape.kind == "recurrent"
-        code_names = []
-        if self.primitives:
-            code_names.append("primitives")
-        if self.distance:
-            code_names.append("distance")
+        code_names = [name for name in ("primitives", "distance") if getattr(self, name)]
         substrate = self.substrate.to_data() if self.substrate else None
         return {"data": arguments, "substrate": substrate, "code": code_names}
 

@@ -6,11 +6,10 @@ import textwrap
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.base.files import Data
 from neat_novelty.base.text import number
 from neat_novelty.plots import PALETTE, new_figure, panel_grid, plain, save_figure
 from neat_novelty.result import Result
@@ -25,32 +24,31 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 RUN_SIZE = (13, 4.4)  # inches
-_CHAMPION = "The champion"
 _MOST_PANELS = 3  # of a repertoire
 _GALLERY_SIZE = 8  # members
-_LEGEND = "The star is the best, and the numbers are those of the gallery."
 
 
 def draw_run(task: BaseTask, result: Result, folder: Path) -> list[Path]:
     """Save run.png, history.png and the task's pictures, and return their paths."""
-    figures = {"run.png": run_figure(task, result), "history.png": history_figure(task, result)}
-    paths = [save_figure(figure, folder / name) for name, figure in figures.items()]
-    return [*paths, *task.draw(result, folder)]
+    return [
+        save_figure(run_figure(task, result), folder / "run.png"),
+        save_figure(history_figure(task, result), folder / "history.png"),
+        *task.draw(result, folder),
+    ]
 
 
 def _format_title(result: Result, arm: str = "") -> str:
     return plain(f"{result.task}, {arm or result.method}, seed {result.seed}")
 
 
-def run_figure(task: BaseTask, result: Result, champion_title: str = _CHAMPION) -> Figure:
-    """Return a new figure of the run's progress, behaviours and champion."""
-    return _draw_run_panels(new_figure(*RUN_SIZE, dpi=100), task, result, champion_title)
-
-
-def _draw_run_panels(
-    figure: Figure, task: BaseTask, result: Result, champion_title: str = _CHAMPION
+def run_figure(
+    task: BaseTask,
+    result: Result,
+    champion_title: str = "The champion",
+    figure: Figure | None = None,
 ) -> Figure:
-    """Draw the run's progress, behaviours and champion side by side, and return the figure."""
+    """Draw the run's progress, behaviours and champion side by side, on this or a new figure."""
+    figure = figure or new_figure(*RUN_SIZE, dpi=100)
     progress, behaviors, champion = figure.subplots(1, 3, width_ratios=(3, 4, 4))
     figure.suptitle(_format_title(result))
     evaluations = [entry["evaluations"] for entry in result.history]
@@ -66,20 +64,18 @@ def _draw_run_panels(
     return figure
 
 
-class _Curve(NamedTuple):
-    evaluations: list[int]
-    values: list[float]
-
-
 def history_figure(task: BaseTask, result: Result) -> Figure:
     """Return a figure of the run's history, with a panel for each quantity that changed."""
     rows = history_rows(result)
     panel_curves = {}
     for quantity, labels in _history_columns(task, result).items():
-        curves = _read_curves(rows, labels)
-        distinct_values = set()
-        for curve in curves.values():
-            distinct_values.update(curve.values)
+        curves = {}  # each label's points, which are pairs of evaluations and a value
+        distinct_values: set[float] = set()
+        for column, label in labels.items():
+            filled_rows = [row for row in rows if row.get(column, "") != ""]
+            if filled_rows:
+                curves[label] = [(row["evaluations"], row[column]) for row in filled_rows]
+                distinct_values.update(row[column] for row in filled_rows)
         if quantity == task.objective_name or len(distinct_values) > 1:
             panel_curves[quantity] = curves
 
@@ -92,8 +88,9 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
     margins = {"left": 0.16, "right": 0.78, "top": top, "bottom": bottom, "hspace": 0.15}
     panels = figure.subplots(len(panel_curves), sharex=True, squeeze=False, gridspec_kw=margins)
     for axes, (quantity, curves) in zip(panels.flat, panel_curves.items()):
-        for (label, curve), color in zip(curves.items(), PALETTE):
-            axes.plot(*curve, "-o", markevery=[-1], markersize=4, color=color, label=label)
+        for (label, points), color in zip(curves.items(), PALETTE):
+            x, y = zip(*points)
+            axes.plot(x, y, "-o", markevery=[-1], markersize=4, color=color, label=label)
         axes.set_ylabel(plain(quantity))
         axes.locator_params(axis="y", nbins=4)
         if any(curves.keys()):  # some curve has a label
@@ -120,17 +117,6 @@ def _history_columns(task: BaseTask, result: Result) -> dict[str, dict[str, str]
     }
 
 
-def _read_curves(rows: list[Data], labels: dict[str, str]) -> dict[str, _Curve]:
-    """Return a curve, by label, for each of these columns that has any values in the rows."""
-    curves = {}
-    for column, label in labels.items():
-        filled_rows = [row for row in rows if row.get(column, "") != ""]
-        if filled_rows:
-            evaluations = [row["evaluations"] for row in filled_rows]
-            curves[label] = _Curve(evaluations, [row[column] for row in filled_rows])
-    return curves
-
-
 class RunDisplay:
     """A RunDisplay draws a `Result`, which may not import tasks and so cannot draw itself."""
 
@@ -142,7 +128,7 @@ class RunDisplay:
         from neat_novelty.plots.window import show_or_save
 
         return show_or_save(
-            lambda figure: _draw_run_panels(figure, self.task, result), RUN_SIZE, out, "run"
+            lambda figure: run_figure(self.task, result, figure=figure), RUN_SIZE, out, "run"
         )
 
     def html(self, result: Result) -> str:
@@ -197,7 +183,7 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
     title = f"The repertoire: {len(members):,} members"
     if "coverage" in result.figures:
         title += f", {result.figures['coverage']:.0%} of the cells"
-    figure.suptitle(f"{title}\n{_LEGEND}")
+    figure.suptitle(f"{title}\nThe star is the best, and the numbers are those of the gallery.")
     return save_figure(figure, path)
 
 

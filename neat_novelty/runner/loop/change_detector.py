@@ -79,9 +79,7 @@ class TaskChangeDetector:
         return ", ".join(f"{low:g} to {high:g}" for low, high in bounds) or "none"
 
     def state(self) -> Data:
-        individuals: list[Individual] = []
-        for batch in self._batches:
-            individuals.extend(batch.individuals)
+        individuals = [individual for batch in self._batches for individual in batch.individuals]
         return {
             "individuals": self._engine.evolver.pack(individuals),
             "batches": [[batch.seed, batch.outcomes] for batch in self._batches],

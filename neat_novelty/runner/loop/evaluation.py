@@ -62,14 +62,16 @@ class Evaluator:
     ) -> Outcomes:
         """Call the task once for each seed, as a whole batch may share its random draws."""
         parts = []
+        start = 0
         try:
             with self._isolated():
-                for batch in _slices_of_equal_seeds(seeds):
-                    size = batch.stop - batch.start
+                for seed, equal_seeds in groupby(seeds):
+                    size = len(list(equal_seeds))
                     with catch_user_errors("the task"):
-                        returned = self._call_task(individuals[batch], list(seeds[batch]))
+                        returned = self._call_task(individuals[start : start + size], [seed] * size)
                     parts.append(parse_outcomes(self.task, [returned], size))
                     self._accepted_sizes.add(size)
+                    start += size
         except TaskError as error:
             # A task that fails only on a new size of batch probably expects a fixed size.
             if self._accepted_sizes and size not in self._accepted_sizes:
@@ -143,12 +145,3 @@ class Evaluator:
                 # The task's next call begins in the folder where this one ended.
                 task.origin = task.origin._replace(folder=os.getcwd())
                 os.chdir(original_folder)
-
-
-def _slices_of_equal_seeds(seeds: Sequence[int]) -> Iterator[slice]:
-    """Yield a slice for each stretch of equal seeds: 0:2 and 2:3 for [7, 7, 8]."""
-    start = 0
-    for _, stretch in groupby(seeds):
-        end = start + len(list(stretch))
-        yield slice(start, end)
-        start = end

@@ -128,7 +128,7 @@ class Search:
 
     def _available_evaluations(self) -> int:
         """Return how many evaluations are left for generations, after the ending's share."""
-        return self.plan.evaluations - self.record.used - reserved_evaluations(self.contenders)
+        return self.contenders.retrials.budget_left - reserved_evaluations(self.contenders)
 
     def finish_early(self) -> None:
         """Stop the search here, with a proper ending. Its saved state can still be resumed."""

@@ -153,8 +153,7 @@ class Contenders:
             self.short_list.append(self._make_contender(generation, best))
 
         # Note the runners-up. A generation that was cut short is used only for want of another.
-        is_whole = len(generation.keys) == len(self.engine.ask())
-        if not self.trusts_one_trial and (is_whole or not self.runners_up):
+        if not self.trusts_one_trial and (generation.is_whole or not self.runners_up):
             listed_keys.add(generation.keys[best])
             self._find_runners_up = partial(self._best_unlisted, generation, listed_keys)
             self._runners_up_may_solve = bool(np.count_nonzero(generation.wins))

@@ -71,7 +71,7 @@ def choose_champion(contenders: Contenders, early: bool) -> None:
     record.set_champion(_measure_winner(contenders, winner, early))
 
     if contenders.noisy and not was_noisy:
-        engine.repertoire = engine.new_repertoire()  # no budget is left to measure its members
+        engine.reset_repertoire()  # no budget is left to measure its members
     if contenders.noisy and engine.task.may_be_self_play:
         record.remark(_AMONG_RIVALS)
 

@@ -9,9 +9,8 @@ from itertools import compress
 import numpy as np
 
 from neat_novelty.method import Outcomes
-from neat_novelty.result import Individual
 from neat_novelty.runner.noise.contenders import Contenders
-from neat_novelty.scoring.repertoire import Grid, Repertoire, unlike
+from neat_novelty.scoring.repertoire import Grid, unlike
 
 _BUDGET_DIVISOR = 10  # remeasuring takes at most a tenth of the budget
 _USED_DIVISOR = 7  # and a seventh of what has been used, which matters if the run ended early
@@ -43,7 +42,7 @@ def remeasure_repertoire(contenders: Contenders, evaluations: int) -> None:
     retrials = contenders.retrials
     most_evaluations = remeasuring_cost(contenders)
     old = engine.repertoire
-    engine.repertoire = engine.new_repertoire()
+    engine.reset_repertoire()
     if not (old.members and most_evaluations):
         return
     evaluations = min(evaluations, most_evaluations, engine.record.used // _USED_DIVISOR)
@@ -52,7 +51,11 @@ def remeasure_repertoire(contenders: Contenders, evaluations: int) -> None:
         engine.record.remark(_TOO_SHORT)
         return
 
-    members = _varied_members(old, count)
+    # Choose members that are unlike each other. A row holds a behaviour, and then its objective.
+    best_first = np.argsort(-old.rows[:, -1], kind="stable")
+    ranks = unlike(old.rows[best_first, :-1], count)
+    members = [old.members[index] for index in best_first[ranks]]
+
     seed = engine.next_seed
     trials = evaluations // retrials.cost(len(members), 1)
     member_outcomes = retrials.run(members, trials)
@@ -72,14 +75,6 @@ def remeasure_repertoire(contenders: Contenders, evaluations: int) -> None:
             engine.record.history[-1] |= engine.repertoire.figures()
         else:
             engine.record.remark(_NO_COVERAGE)
-
-
-def _varied_members(repertoire: Repertoire, count: int) -> list[Individual]:
-    """Return up to `count` members whose behaviours are unlike each other, the best first."""
-    # Each row holds a member's behaviour, and then its objective.
-    best_first = np.argsort(-repertoire.rows[:, -1], kind="stable")
-    behaviors = repertoire.rows[best_first, :-1]
-    return [repertoire.members[best_first[rank]] for rank in unlike(behaviors, count)]
 
 
 def _cells_are_certain(behaviors: np.ndarray, grid: Grid) -> bool:

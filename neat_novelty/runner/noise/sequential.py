@@ -41,13 +41,13 @@ class ShareTest:
         self._loss_evidence = -math.inf
         if good_share < 1:
             self._loss_evidence = math.log((1 - good_share) / (1 - poor_share))
-        self._passing_evidence = -math.log(_false_pass_chance(failed_tests))
+        self._passing_evidence = _evidence_to_pass(failed_tests)
 
         self._fewest_trials = settings.confirm_trials
         wins_to_pass = math.ceil(self._passing_evidence / self._win_evidence)
         self.flawless_trials = max(self._fewest_trials, wins_to_pass)  # to pass with no loss
         # The longest test is the same for every candidate, so it goes by the run's first.
-        first_wins_to_pass = math.ceil(-math.log(_false_pass_chance(0)) / self._win_evidence)
+        first_wins_to_pass = math.ceil(_evidence_to_pass(0) / self._win_evidence)
         self._most_trials = max(self._fewest_trials, _PATIENCE * first_wins_to_pass)
 
     def scores(self, outcomes: Outcomes, wins: np.ndarray) -> list[float]:
@@ -133,12 +133,12 @@ def make_test(
     return MeanTest(settings, passing_mean, failed_tests)
 
 
-def _false_pass_chance(failed_tests: int) -> float:
-    """Return the chance of a false pass that the next candidate is allowed.
+def _evidence_to_pass(failed_tests: int) -> float:
+    """Return the evidence that the next candidate needs, which limits its chance of a false pass.
 
-    Candidates get 1/2, 1/6, 1/12 and so on of the run's allowance, which add up to all of it.
+    Candidates get 1/2, 1/6, 1/12 and so on of the run's allowed chance, which add up to all of it.
     """
-    return _FALSE_PASS_RATE / ((failed_tests + 1) * (failed_tests + 2))
+    return -math.log(_FALSE_PASS_RATE / ((failed_tests + 1) * (failed_tests + 2)))
 
 
 def _next_batch_size(trials_done: int) -> int:

@@ -106,7 +106,7 @@ def _forget_old_task(search: Search, folder: Path, change: str) -> None:
 
     record.rounding = []
     engine.forget_outcomes()
-    engine.repertoire = engine.new_repertoire()
+    engine.reset_repertoire()
     search.change_detector = TaskChangeDetector(engine)
 
     remark = (

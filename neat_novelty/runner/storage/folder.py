@@ -5,7 +5,7 @@ import json
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -139,12 +139,13 @@ def save_state(folder: Path, plan: Plan, state: Data) -> None:
 
 def load_state(folder: Path, plan: Plan, name: str = CHECKPOINT) -> Data | None:
     """Return the state in the folder's checkpoint, or None if there is no checkpoint yet."""
-    if not (folder / name).exists():
+    path = folder / name
+    if not path.exists():
         return None
-    state = read_checkpoint(folder / name)
+    state = read_checkpoint(path)
     if state.get("run") != _fingerprint(plan):
         raise FileError(
-            f"{folder / name}: belongs to another run than {PLAN} describes. "
+            f"{path}: belongs to another run than {PLAN} describes. "
             "Put back the right one, or delete it to resume from the start."
         )
     return state
@@ -192,7 +193,7 @@ def load_result(folder: Path, task: BaseTask, plan: Plan) -> Result:
             record = Record.from_state(with_ending(state)["record"], task, plan)
     if record.champion is None:
         raise FileError(f"{folder}: the run has no results yet. Finish it with 'resume'.")
-    result = replace(record.result(task, plan), display=RunDisplay(task))
+    result = record.result(task, plan, record.figures, RunDisplay(task))
     return lazy_result(result, task, plan, folder)
 
 

@@ -45,9 +45,9 @@ class Cluster:
 
     def exclude_broken_workers(self, *arguments: object) -> None:
         """Make one trivial call on each worker. Those that fail it get no more work."""
-        calls = {}
-        for worker in self._threads_by_worker():
-            calls[worker] = self._send(arguments, workers=[worker])
+        calls = {
+            worker: self._send(arguments, workers=[worker]) for worker in self._threads_by_worker()
+        }
         finished, _ = futures.wait(calls.values(), timeout=3 * PATIENCE)  # a worker may have left
         self._broken_workers = {}
         for worker, call in calls.items():

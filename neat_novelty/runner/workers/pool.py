@@ -45,7 +45,7 @@ class Pool:
         self._packer = Packer()
 
     def submit(self, function: Callable, task: BaseTask, *arguments: object) -> futures.Future:
-        """In a worker, call `function(evaluator, *arguments)` with an evaluator of the task."""
+        """Have a worker call `function(evaluator, *arguments)` with an evaluator of the task."""
         return self.executor.submit(unpack_and_call, *self._packer.pack(function, task, arguments))
 
     def wait_for_any(self, pending: Collection[futures.Future]) -> futures.Future:
