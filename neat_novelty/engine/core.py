@@ -86,7 +86,7 @@ class Engine:
 
         # Put the new outcomes below the previous generation's, and look up each individual's row.
         table = outcomes
-        if self._previous is not None:
+        if self._previous:
             table = join_outcomes(self.task, [self._previous, outcomes])
         first_new_row = len(table.objectives) - len(indices)
         previous_rows = self._previous_rows()
@@ -94,9 +94,8 @@ class Engine:
         rows[indices] = np.arange(first_new_row, len(table.objectives))
 
         # If the budget has cut the generation short, leave out the individuals with no outcome.
-        population = self.ask()
-        keys = population.key_list
-        individuals = population.individuals
+        keys = self.ask().key_list
+        individuals = self.ask().individuals
         with_outcome = (rows >= 0).nonzero()[0]
         is_whole = len(with_outcome) == len(keys)
         if not is_whole:
@@ -177,8 +176,7 @@ class Engine:
             if len(successful):
                 total = float(outcomes.objectives[successful].sum())
                 entry["mean_objective"] = total / len(successful)
-            entry |= self.evolver.summary()
-            entry |= scorer_summary
+            entry |= self.evolver.summary() | scorer_summary
             if not record.noisy:  # or each member is its cell's luckiest, which measures nothing
                 entry |= self.repertoire.figures()
             record.history.append(entry)
@@ -227,9 +225,9 @@ class Engine:
         first = (start_left - 1) // size * size  # the last one's index, rounded down
         saved = self.plan.start[first : first + size]
         individuals = [evolver.imported(evolver.from_data(self.task, data)) for data in saved]
-        if len(individuals) < size:
-            parents = islice(cycle(individuals), size - len(individuals))
-            individuals += evolver.children([(parent,) for parent in parents])
+        parents = [(parent,) for parent in islice(cycle(individuals), size - len(individuals))]
+        if parents:
+            individuals += evolver.children(parents)
         evolver.adopt(individuals)
 
     def reset_repertoire(self) -> None:

@@ -16,25 +16,23 @@ def examine_solver(engine: Engine, generation: Generation) -> Generation:
     """
     if not hasattr(engine.task, "examine"):
         return generation
+
+    # Find each species' best individual. Outside NEAT, everyone's species is None.
+    species_by_key = {}
+    if isinstance(engine.evolver, NeatBased):
+        species_by_key = dict(zip(engine.ask(), engine.evolver.species()))
+    leaders: dict[int | None, int] = {}
+    for index in generation.ranked():
+        species = species_by_key.get(generation.keys[index])
+        leaders.setdefault(species, index)
+
     record = engine.record
     record.examined = [key for key in record.examined if key in generation.keys]
     passed = np.zeros_like(generation.wins)
-    for index in _species_leaders(engine, generation):
+    for index in leaders.values():
         key = generation.keys[index]
         if generation.wins[index] and key not in record.examined:
             passed[index] = engine.task.examine(generation.individuals[index])
             record.examined.append(key)
             break
     return replace(generation, wins=passed, examined=True)
-
-
-def _species_leaders(engine: Engine, generation: Generation) -> list[int]:
-    """Return the index of each species' best individual, with the highest objective first."""
-    if not isinstance(engine.evolver, NeatBased):  # then everyone is of one species
-        return generation.ranked()[:1]
-    species_by_key = dict(zip(engine.ask(), engine.evolver.species()))
-    leaders: dict[int | None, int] = {}
-    for index in generation.ranked():
-        species = species_by_key.get(generation.keys[index])
-        leaders.setdefault(species, index)
-    return list(leaders.values())

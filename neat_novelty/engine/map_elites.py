@@ -35,5 +35,4 @@ def breed_from_repertoire(evolver: Evolver, repertoire: Repertoire, size: int, s
     mate_indices = rng.integers(len(members), size=crossings)
     mates = [members[index] for index in mate_indices.tolist()]
     parents[:crossings] = evolver.children(list(zip(parents, mates)))
-    mutants = evolver.children([(parent,) for parent in parents])
-    evolver.adopt(mutants)
+    evolver.adopt(evolver.children([(parent,) for parent in parents]))  # one parent makes a mutant

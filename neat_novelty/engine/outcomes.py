@@ -64,10 +64,9 @@ def rounding_tolerances(outcomes: Outcomes) -> list[float]:
 
 def all_equal(single: Outcomes, others: Outcomes) -> bool:
     """Return whether each of the `others` is exactly the `single` outcome."""
-    count = len(others.objectives)
     for expected, actual in zip(single, others):
         # Comparing bytes is far quicker than NumPy's == on arrays this small.
-        if expected.tobytes() * count != actual.tobytes():
+        if expected.tobytes() * len(actual) != actual.tobytes():
             return False
     return True
 
@@ -97,8 +96,7 @@ def describe_difference(before: Outcomes, now: Outcomes, rounding: Sequence[floa
         is_close = np.isclose(old, new, rtol=_RELATIVE_TOLERANCE, atol=tolerance)
         changed_rows = (~is_close).nonzero()[0]
         if len(changed_rows):
-            row = changed_rows[0]
-            old_text = reprlib.repr(old[row].tolist())
-            new_text = reprlib.repr(new[row].tolist())
+            old_text = reprlib.repr(old[changed_rows[0]].tolist())
+            new_text = reprlib.repr(new[changed_rows[0]].tolist())
             return f"{name} was {old_text}, and is now {new_text}"
     return ""

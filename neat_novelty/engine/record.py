@@ -172,8 +172,7 @@ class Record:
         first_kept = -self.seen % self.stride  # the rows to skip, to reach a multiple of the stride
         self.behaviors.append(behaviors[first_kept :: self.stride].copy())
         self.seen += len(behaviors)
-        behavior_length = behaviors.shape[1]
-        while (self.seen // self.stride) * behavior_length > _MOST_NUMBERS:
+        while (self.seen // self.stride) * behaviors.shape[1] > _MOST_NUMBERS:
             self.behaviors = [np.concatenate(self.behaviors)[::2].copy()]
             self.stride *= 2
 

@@ -122,8 +122,7 @@ class Evolution:
         if self._ask_order is None:
             self._ask_order = AskOrder(saved_order=[])
             self._asked_at = time.perf_counter()
-        individuals = self._leader.individuals()
-        copies = [copy_for_user(engine.task, individual) for individual in individuals]
+        copies = [copy_for_user(engine.task, member) for member in self._leader.individuals()]
         return self._ask_order.track(copies)
 
     def tell(self, outcomes: Iterable[Outcome | float] | Outcome) -> None:

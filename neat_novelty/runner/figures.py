@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -83,9 +82,13 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
     figure = new_figure(7.5, height, dpi=100)
     figure.set_layout_engine("none")  # laying it out would take longer than a short search
     # Margins are shares of the figure. These leave 0.45 inches above the panels, and 0.55 below.
-    top = 1 - 0.45 / height
-    bottom = 0.55 / height
-    margins = {"left": 0.16, "right": 0.78, "top": top, "bottom": bottom, "hspace": 0.15}
+    margins = {
+        "left": 0.16,
+        "right": 0.78,
+        "top": 1 - 0.45 / height,
+        "bottom": 0.55 / height,
+        "hspace": 0.15,
+    }
     panels = figure.subplots(len(panel_curves), sharex=True, squeeze=False, gridspec_kw=margins)
     for axes, (quantity, curves) in zip(panels.flat, panel_curves.items()):
         for (label, points), color in zip(curves.items(), PALETTE):
@@ -155,6 +158,8 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
 
     A behaviour of more than two numbers gets a panel for each pair of those that vary most.
     """
+    from matplotlib.patheffects import withStroke
+
     from neat_novelty.plots.behaviors import PLANE, is_wide, projected
 
     members = result.repertoire[::-1]  # the best is drawn last, and so in front
@@ -164,7 +169,9 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
     if is_wide(behaviors) and not isinstance(repertoire, Grid):
         behaviors = projected(behaviors)
         names = list(PLANE)
-    pairs = _choose_axes(behaviors)
+    by_spread = np.argsort(-behaviors.std(axis=0), kind="stable")
+    widest = sorted(by_spread[:_MOST_PANELS])
+    pairs = list(combinations(widest, 2)) or [(0, None)]  # a lone column has no y
     if isinstance(repertoire, Grid):  # move each member to the middle of its cell
         low, high = repertoire.bounds.T
         behaviors = low + (repertoire.cells_of(behaviors) + 0.5) * (high - low) / repertoire.cells
@@ -173,10 +180,16 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
     figure = new_figure(1.6 + 4.8 * len(pairs), height, dpi=100)
     panels = figure.subplots(1, len(pairs), squeeze=False)[0]
     numbered = gallery(result.repertoire, _GALLERY_SIZE)[1:]  # the first has the star
+    halo = [withStroke(linewidth=2.5, foreground="white")]
     for axes, (x, y) in zip(panels, pairs):
         image = _draw_members(axes, repertoire, behaviors, objectives, x, y)
         if y is not None:
-            _number_members(axes, behaviors[::-1, [x, y]], numbered)  # best first again
+            for index in numbered:
+                behavior = behaviors[-1 - index]  # the best is last
+                axes.text(
+                    behavior[x], behavior[y], str(index + 1),
+                    ha="center", va="center", size=8, path_effects=halo,
+                )  # fmt: skip
         y_name = task.objective_name if y is None else names[y]
         axes.set(xlabel=plain(names[x]), ylabel=plain(y_name))
     figure.colorbar(image, ax=panels, label=plain(task.objective_name))
@@ -185,15 +198,6 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
         title += f", {result.figures['coverage']:.0%} of the cells"
     figure.suptitle(f"{title}\nThe star is the best, and the numbers are those of the gallery.")
     return save_figure(figure, path)
-
-
-def _choose_axes(behaviors: np.ndarray) -> Sequence[tuple[int, int | None]]:
-    """Return each panel's x and y columns. A lone column has None for y."""
-    if behaviors.shape[1] == 1:
-        return [(0, None)]
-    by_spread = np.argsort(-behaviors.std(axis=0), kind="stable")
-    widest = sorted(by_spread[:_MOST_PANELS])
-    return list(combinations(widest, 2))
 
 
 def _draw_members(
@@ -225,16 +229,6 @@ def _draw_members(
         color="white", markeredgecolor="black", markersize=14, clip_on=False,
     )  # fmt: skip
     return image
-
-
-def _number_members(axes: Axes, points: np.ndarray, indices: Sequence[int]) -> None:
-    """Label the points at these indices with their numbers, counted from 1."""
-    from matplotlib.patheffects import withStroke
-
-    halo = [withStroke(linewidth=2.5, foreground="white")]
-    for index in indices:
-        x, y = points[index]
-        axes.text(x, y, str(index + 1), ha="center", va="center", size=8, path_effects=halo)
 
 
 def gallery_figure(task: BaseTask, result: Result, arm: str = "") -> Figure:

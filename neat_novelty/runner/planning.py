@@ -235,5 +235,4 @@ def remove_shared_trials(text: str, values: str = "true") -> str:
 
     `values` is a pattern for the values to remove, such as "true|false".
     """
-    pattern = f"^shared_trials *= *({values})"
-    return re.sub(pattern, "", text, flags=re.IGNORECASE | re.MULTILINE)
+    return re.sub(f"^shared_trials *= *({values})", "", text, flags=re.IGNORECASE | re.MULTILINE)

@@ -24,11 +24,6 @@ from neat_novelty.task import BaseTask
 from neat_novelty.user_task import as_batch
 from neat_novelty.vectors import Vector, as_rows
 
-_SIZES_VARY = (
-    "This batch had {} individuals, as sizes vary: ask each for its len(). If the task needs a "
-    "fixed number, run the loop yourself with neat_novelty.Evolution."
-)
-
 
 class Evaluator:
     """An Evaluator calls one task in this process, and checks what it returns."""
@@ -76,7 +71,11 @@ class Evaluator:
             # A task that fails only on a new size of batch probably expects a fixed size.
             if self._accepted_sizes and size not in self._accepted_sizes:
                 message = str(error).rstrip(".")
-                error.args = (f"{message}. {_SIZES_VARY.format(size)}",)
+                error.args = (
+                    f"{message}. This batch had {size} individuals, as sizes vary: ask each for its "
+                    "len(). If the task needs a fixed number, run the loop yourself with "
+                    "neat_novelty.Evolution.",
+                )
             raise
         return join_outcomes(self.task, parts)
 
@@ -89,8 +88,7 @@ class Evaluator:
         if self.draws_random is None and len(individuals) > 1:
             # The very first individual goes alone, which nearly always shows whether it draws.
             first = self._call_task(individuals[:1], seeds[:1])
-            rest = self._call_for_each(individuals[1:], seeds[1:])
-            return [first, *rest]
+            return [first, *self._call_for_each(individuals[1:], seeds[1:])]
         if not self.draws_random:
             together = self._call_task(individuals, seeds)  # this may set `draws_random`
             if not self.draws_random or len(individuals) == 1:
@@ -110,7 +108,6 @@ class Evaluator:
 
     def _copy_for_task(self, individuals: Sequence[Individual]) -> Sequence[Individual]:
         """Return copies of the individuals, in the form that the task takes."""
-        task = self.task
         copies: Any
         if isinstance(individuals, PackedNetworks):
             copies = individuals  # it makes each copy as that is needed
@@ -118,9 +115,9 @@ class Evaluator:
             copies = as_rows(cast(Sequence[Vector], individuals))
         else:
             copies = [individual.copy() for individual in individuals]
-        if task.vectorized:
+        if self.task.vectorized:
             return as_batch(copies)
-        return list(copies) if task.takes_batches else copies
+        return list(copies) if self.task.takes_batches else copies
 
     def measure(self, champion: Individual, seed: int) -> dict[str, float]:
         """Return the figures that the task's `measure` gives a champion, chosen on this seed."""

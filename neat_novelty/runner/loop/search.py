@@ -90,8 +90,7 @@ class Search:
             batch = batch[:available]
 
         # Evaluate the whole batch on one seed.
-        seeds = [self.engine.next_seed] * len(batch)
-        outcomes = self.evaluator.evaluate(batch, seeds)
+        outcomes = self.evaluator.evaluate(batch, [self.engine.next_seed] * len(batch))
         newcomer_outcomes = outcomes.take(slice(0, len(newcomers)))
         contender_outcomes = outcomes.take(slice(len(newcomers), None))
         generation = self.engine.make_generation(newcomers, newcomer_outcomes)

@@ -132,8 +132,7 @@ class Contenders:
         # Add each retrial to its contender. The budget may have left some out.
         wins = self.engine.wins(retrial_outcomes)
         self.engine.record.count_retrials(len(wins))
-        retried = self.due_for_retrial()[: len(wins)]
-        for index, contender in enumerate(retried):
+        for index, contender in enumerate(self.due_for_retrial()[: len(wins)]):
             self._add_retrials(contender, retrial_outcomes.take(slice(index, index + 1)))
             # A win earns it one sequential test, unless the task must first `examine` its solvers.
             if wins[index] and not contender.test_scores and not generation.examined:

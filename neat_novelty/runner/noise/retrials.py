@@ -64,7 +64,7 @@ class Retrials:
 
         Each seed has a batch of `size`, which by default is as small as it may be.
         """
-        size = size or max(len(individuals), self.smallest_batch)
+        size = max(size, len(individuals), self.smallest_batch)
         first_seed = self._engine.next_seed
         outcomes = self.replay(individuals, range(first_seed, first_seed + trials), size)
         self._engine.record.count_retrials(size * trials)
@@ -86,7 +86,6 @@ class Retrials:
             index_rows = rng.permuted(index_rows, axis=1)
         indices = index_rows.ravel()
 
-        trial_individuals = picked(in_arrays(batch), indices)
         trial_seeds = np.repeat(seeds, size).tolist()
-        outcomes = self._evaluate(trial_individuals, trial_seeds)
+        outcomes = self._evaluate(picked(in_arrays(batch), indices), trial_seeds)
         return [outcomes.take(indices == index) for index in range(len(individuals))]

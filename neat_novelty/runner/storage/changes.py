@@ -47,11 +47,7 @@ def check_changes(jobs: Sequence[Job]) -> list[str]:
             )
         if change:
             _forget_old_task(search, folder, change)
-    return _version_remarks(stored_versions)
 
-
-def _version_remarks(stored_versions: set[tuple[str, str]]) -> list[str]:
-    """Return a remark that lists the packages whose versions have changed, or no remark."""
     installed = runs.versions()
     changes = []
     for package, old_version in sorted(stored_versions):

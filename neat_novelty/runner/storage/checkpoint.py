@@ -47,7 +47,12 @@ def write_checkpoint(path: Path, state: Data) -> None:
 def read_checkpoint(path: Path) -> Data:
     """Return a checkpoint's state, migrated to today's version. Raises FileError if damaged."""
     try:
-        _check_zip(path)
+        # An .npz is a zip file, so its size and checksums can be checked before it is unpacked.
+        with patiently(lambda: zipfile.ZipFile(path), path) as bundle:
+            if sum(item.file_size for item in bundle.infolist()) > _MOST_MEGABYTES * MEGABYTE:
+                raise ValueError(f"it holds more than the limit of {_MOST_MEGABYTES} MB")
+            if bundle.testzip():
+                raise ValueError("a checksum is wrong")
         with np.load(path, allow_pickle=False) as arrays:
 
             def decode_array(item: Data) -> object:
@@ -62,13 +67,3 @@ def read_checkpoint(path: Path) -> Data:
         ) from None
     with reading(path):
         return migrations.migrate_checkpoint(check_stamp(state, path, "checkpoint", VERSION))
-
-
-def _check_zip(path: Path) -> None:
-    """Raise ValueError if the .npz, which is a zip file, is too large or fails a checksum."""
-    with patiently(lambda: zipfile.ZipFile(path), path) as bundle:
-        unpacked_size = sum(item.file_size for item in bundle.infolist())
-        if unpacked_size > _MOST_MEGABYTES * MEGABYTE:
-            raise ValueError(f"it holds more than the limit of {_MOST_MEGABYTES} MB")
-        if bundle.testzip():
-            raise ValueError("a checksum is wrong")

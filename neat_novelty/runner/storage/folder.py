@@ -121,16 +121,8 @@ def open_run(
 
 def _fingerprint(plan: Plan) -> list[object]:
     """Return the values that show which run a checkpoint belongs to."""
-    source_hash = hashlib.sha256(json.dumps(plan.source).encode()).hexdigest()
-    return [
-        plan.task,
-        plan.method,
-        plan.encoding,
-        plan.seed,
-        plan.inputs,
-        plan.outputs,
-        source_hash,
-    ]
+    digest = hashlib.sha256(json.dumps(plan.source).encode()).hexdigest()
+    return [plan.task, plan.method, plan.encoding, plan.seed, plan.inputs, plan.outputs, digest]
 
 
 def save_state(folder: Path, plan: Plan, state: Data) -> None:

@@ -31,9 +31,9 @@ def migrate_plan(data: Data, version: int, task: BaseTask) -> Data:
         return data
     settings = {}
     if version == 1 and isinstance(task.settings, Settings):
-        for name, value in _VERSION_1_SETTINGS.items():
-            if name in task.settings:
-                settings[name] = value
+        settings = {
+            name: value for name, value in _VERSION_1_SETTINGS.items() if name in task.settings
+        }
     for name, value in data["settings"].items():
         if name in task.settings or name not in _RETIRED_TASK_SETTINGS:
             settings[name] = value

@@ -38,9 +38,8 @@ class Packer:
     """A Packer pickles one pool's work, as the arguments of `unpack_and_call`."""
 
     def __init__(self) -> None:
-        # A new token makes a cluster's worker load the files afresh for each pool.
-        token = os.urandom(8)
-        self._files = pickle.dumps((token, users_texts() | lab_class_text()))
+        # A random token makes a cluster's worker load the files afresh for each pool.
+        self._files = pickle.dumps((os.urandom(8), users_texts() | lab_class_text()))
         self._task: BaseTask | None = None  # the latest, which need not be packed again
 
     def pack(self, function: Callable, task: BaseTask, arguments: tuple) -> tuple:
