@@ -13,7 +13,7 @@ from neat_novelty.tasks.user_file import load_user_task
 
 
 class UsualComparison(NamedTuple):
-    """What `compare` runs on a task when it is told nothing else."""
+    """These are the defaults that `compare` uses for a task."""
 
     evaluations: int | None = None  # where many runs of the task's own budget would take too long
     runs: int = 30
@@ -22,8 +22,10 @@ class UsualComparison(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """An entry says where a built-in task is defined, and what it needs."""
+
     module: str  # has make(name) and, for a FILE kind, from_text(text, source)
-    extra: str | None
+    extra: str | None  # the pip extra that must be installed
     about: str
 
 
@@ -68,12 +70,15 @@ _COMPARISONS = {
 
 
 def usual_comparison(task: BaseTask) -> UsualComparison:
-    name = task.name.partition(":")[0] if task.origin.built_in else ""
-    return _COMPARISONS.get(name, UsualComparison())
+    """Return the defaults that `compare` uses for this task."""
+    if not task.origin.built_in:
+        return UsualComparison()
+    kind, _, _ = task.name.partition(":")
+    return _COMPARISONS.get(kind, UsualComparison())
 
 
 def runs_users_code(name: str) -> bool:
-    """Whether loading this task could import something that the name chooses."""
+    """Return whether loading this task could import a module that the name chooses."""
     kind, _, argument = name.partition(":")
     if kind == "gym":  # Gymnasium imports the module in "module:Env-v0"
         return ":" in argument
@@ -81,32 +86,43 @@ def runs_users_code(name: str) -> bool:
 
 
 def load_task(name: str | BaseTask, source: str | None = None) -> BaseTask:
-    """The task of that name. `source` stands in for the data file of a FILE kind."""
+    """Return the task of this name. `source` stands in for the text of a FILE kind's file."""
     if isinstance(name, BaseTask):
         return name
     if not isinstance(name, str):
         raise InputError(f"expected a Task or a task's name, not {name!r}")
+
     kind, _, argument = name.partition(":")
-    entry = KINDS.get(f"{kind}:FILE") or KINDS.get(f"{kind}:ENV") if argument else None
-    entry = entry or BUILT_IN.get(name)
+    if argument:
+        entry = KINDS.get(f"{kind}:FILE") or KINDS.get(f"{kind}:ENV")
+    else:
+        entry = BUILT_IN.get(name)
     if entry is None:
-        if not names_code(name):
-            if argument and Path(f"{kind}.py").is_file():
-                raise InputError(f"unknown task {name!r}. Did you mean '{kind}.py:{argument}'?")
-            if Path(name).is_file():
-                raise InputError(
-                    f"{name}: say what the file holds, as in maze:{name} or ant:{name}"
-                )
-            raise unknown("task", name, [*BUILT_IN, *KINDS, "FILE.py:NAME"])
-        return load_user_task(name)
+        if names_code(name):
+            return load_user_task(name)
+        raise _unknown_task_error(name)
+
     if entry.extra:
         require_extra(entry.extra, name)
     module = import_module(f"{__name__}.{entry.module}")
     if f"{kind}:FILE" in KINDS:
-        source = read_text(argument) if source is None else source
+        if source is None:
+            source = read_text(argument)
         task = module.from_text(source, argument)
     else:
-        task, source = module.make(name), None
-    task.name, task.noisy = name, bool(task.noisy)  # ours need no trial to tell
+        source = None
+        task = module.make(name)
+    task.name = name
+    task.noisy = bool(task.noisy)  # None would make the search repeat trials to find out
     task.origin = task.origin._replace(built_in=not runs_users_code(name), data=source)
     return task
+
+
+def _unknown_task_error(name: str) -> InputError:
+    """Return the error for a name that is no task's, with a guess at what was meant."""
+    kind, _, argument = name.partition(":")
+    if argument and Path(f"{kind}.py").is_file():
+        return InputError(f"unknown task {name!r}. Did you mean '{kind}.py:{argument}'?")
+    if Path(name).is_file():
+        return InputError(f"{name}: say what the file holds, as in maze:{name} or ant:{name}")
+    return unknown("task", name, [*BUILT_IN, *KINDS, "FILE.py:NAME"])

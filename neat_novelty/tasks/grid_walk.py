@@ -16,15 +16,19 @@ from neat_novelty.task import BaseTask
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_FRAMES = 120
+_MAX_FRAMES = 120
+_PAUSE_FRAMES = 10  # before the animation repeats
+_HEADING_MARKERS = ">v<^"  # matplotlib's triangles for east, south, west and north
 
 
 class GridWalk(BaseTask[Program]):
+    """This is the base of the tasks in which a program steers a walker on a grid."""
+
     encodings = ("gp",)
 
     @abstractmethod
     def trace(self, program: Program) -> np.ndarray:
-        """A row for the start and for each step, which begins with x, y and the heading."""
+        """Return a row for the start and for each step, which begins with x, y and the heading."""
 
     @abstractmethod
     def draw_grid(self, axes: Axes, trace: np.ndarray) -> None:
@@ -39,23 +43,40 @@ class GridWalk(BaseTask[Program]):
         return [save_figure(figure, folder / "path.png")]
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
+        """Write a GIF of the champion's walk, which skips steps evenly if the walk is long."""
         figure = new_figure(4.6, 4.9, dpi=90)
-        axes, trace = figure.subplots(), self.trace(result.program)
-        last = len(trace) - 1
-        steps = np.linspace(0, last, min(last + 1, _MOST_FRAMES)).round().astype(int).tolist()
-        steps += [last] * 10  # a pause before it repeats
+        axes = figure.subplots()
+        trace = self.trace(result.program)
+        last_step = len(trace) - 1
+        steps = np.linspace(0, last_step, min(len(trace), _MAX_FRAMES)).round().tolist()
+        steps += [last_step] * _PAUSE_FRAMES
 
-        def show(frame: int) -> None:
+        def draw_frame(frame: int) -> None:
             for artist in [*axes.images, *axes.lines]:
                 artist.remove()
-            self._draw_walk(axes, trace[: steps[frame] + 1])
+            self._draw_walk(axes, trace[: int(steps[frame]) + 1])
 
-        return [save_animation(figure, show, len(steps), folder / "path.gif", fps=10)]
+        return [save_animation(figure, draw_frame, len(steps), folder / "path.gif", fps=10)]
 
     def _draw_walk(self, axes: Axes, trace: np.ndarray) -> None:
+        """Draw the grid, the path, and a triangle for the walker at the path's end."""
         self.draw_grid(axes, trace)
-        cells = trace[:, :2].astype(float)
-        # A gap goes before each step that wraps round the grid's edge.
-        wraps = np.flatnonzero(np.abs(np.diff(cells, axis=0)).sum(axis=1) > 1) + 1
-        axes.plot(*np.insert(cells, wraps, np.nan, axis=0).T, color=PALETTE[0], linewidth=1.6)
-        axes.plot(*cells[-1], ">v<^"[trace[-1, 2]], color=PALETTE[1], markersize=9)
+        cells = trace[:, :2].astype(float)  # a row of x, y for each step
+
+        # A step of over one cell wraps round the grid's edge. A row of NaN breaks the line there.
+        step_lengths = np.abs(np.diff(cells, axis=0)).sum(axis=1)
+        after_wraps = np.flatnonzero(step_lengths > 1) + 1
+        line = np.insert(cells, after_wraps, np.nan, axis=0)
+        axes.plot(*line.T, color=PALETTE[0], linewidth=1.6)
+
+        x, y, heading = trace[-1, :3]
+        axes.plot(x, y, _HEADING_MARKERS[heading], color=PALETTE[1], markersize=9)
+
+
+def draw_cells(axes: Axes, cells: np.ndarray, colors: list[str], start: tuple[int, int]) -> None:
+    """Draw a grid whose cells hold indexes into `colors`, with a circle at the start's (x, y)."""
+    from matplotlib.colors import ListedColormap
+
+    axes.imshow(cells, ListedColormap(colors), vmin=0, vmax=len(colors) - 1, interpolation="nearest")
+    axes.plot(*start, "o", markerfacecolor="white", markeredgecolor="black", markersize=8)
+    axes.set(xticks=[], yticks=[])

@@ -13,27 +13,39 @@ from neat_novelty.task import BaseTask
 
 
 def load_user_task(name: str) -> BaseTask:
+    """Run the file in FILE.py:NAME, and return its task."""
     require_extra("experiments", "a task of your own")
-    return task_from(name, lambda: run_file(Path(split_name(name, "task")[0]), "task"))
+    file, _ = split_name(name, "task")
+    return task_from(name, lambda: run_file(Path(file), "task"))
 
 
 def task_from(name: str, load: Callable[[], ModuleType]) -> BaseTask:
-    """The task that FILE.py:NAME names, in the module that `load` makes of that file."""
-    (file, attribute), ours = split_name(name, "task"), os.getcwd()
+    """Return the task that FILE.py:NAME names, from the module that `load` makes of that file."""
+    file, attribute = split_name(name, "task")
+    folder_before = os.getcwd()
     try:
-        with seeded(0):  # data that the file draws is the same on every load
-            found, theirs = vars(load()), os.getcwd()
+        with seeded(0):  # any random data that the file draws is the same on every load
+            module_globals = vars(load())
+        folder_after = os.getcwd()  # the file may have called os.chdir
     finally:
-        os.chdir(ours)
-    task = found.get(attribute)
+        os.chdir(folder_before)
+
+    task = module_globals.get(attribute)
     if not isinstance(task, BaseTask):
-        tasks = [f"{file}:{key}" for key, value in found.items() if isinstance(value, BaseTask)]
-        hint = (
-            f"Try {' or '.join(tasks)}" if tasks else "Add: task = Task(evaluate, inputs, outputs)"
-        )
-        raise InputError(f"{file}: has no Task named {attribute!r}. {hint}")
+        raise InputError(f"{file}: has no Task named {attribute!r}. {_hint(file, module_globals)}")
     task.name = f"{file}:{attribute}"
-    task.origin = task.origin._replace(built_in=False, module=found["__name__"])
-    if theirs != ours:
-        task.origin = task.origin._replace(folder=theirs)
+    task.origin = task.origin._replace(built_in=False, module=module_globals["__name__"])
+    if folder_after != folder_before:
+        task.origin = task.origin._replace(folder=folder_after)
     return task
+
+
+def _hint(file: str, module_globals: dict) -> str:
+    """Suggest the tasks that the file does define, or else how to add one."""
+    names = []
+    for name, value in module_globals.items():
+        if isinstance(value, BaseTask):
+            names.append(f"{file}:{name}")
+    if names:
+        return "Try " + " or ".join(names)
+    return "Add: task = Task(evaluate, inputs, outputs)"

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Xor(BaseTask[Network]):
     name = "xor"
     shape = NetworkShape(inputs=2, outputs=1)
-    behavior = dict.fromkeys(("00", "01", "10", "11"))
+    behavior = {"00": None, "01": None, "10": None, "11": None}  # each case's output, unbounded
     encodings = ("stock-neat",)
     methods = (LAB_NOVELTY, OBJECTIVE, RANDOM)
     evaluations = None
@@ -42,6 +42,9 @@ class Xor(BaseTask[Network]):
 
 
 def make(name: str) -> BaseTask:
-    task, config = Xor(), find_config(None)
-    task.origin = Origin(config=None if config.resolve() == CONFIG_XOR else config)
+    """Return the XOR task, which uses the user's config file if the lab's scripts would."""
+    task = Xor()
+    config = find_config(None)
+    if config.resolve() != CONFIG_XOR:
+        task.origin = Origin(config=config)
     return task

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,26 +17,28 @@ from neat_novelty.programs import steering
 from neat_novelty.programs.program import Program
 from neat_novelty.task import Outcome
 from neat_novelty.tasks.ant.trail import los_altos, parse_trail, santa_fe
-from neat_novelty.tasks.grid_walk import GridWalk
+from neat_novelty.tasks.grid_walk import GridWalk, draw_cells
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 PRIMITIVES = steering.walker_primitives({"IfFoodAhead": "food_ahead"}, longest_sequence=3)
-MOST_STEPS = 1_000_000
-_MOST_LINES = 1_500  # in the picture of behaviours
+_SENSORS = 1  # the condition above
+MAX_STEPS = 1_000_000
+_MAX_LINES = 1_500  # in the picture of behaviours
+_EATEN, _UNEATEN = range(1, 3)  # a pellet's colour in the picture of the grid; 0 is an empty cell
 
 
 @dataclass(frozen=True)
 class AntSettings(Settings):
     # Koza's own program needs 545 steps on Santa Fe. A longer trail gets more by default.
-    steps: int = setting(600, "The ant may move or turn this many times.", 1, MOST_STEPS)
+    steps: int = setting(600, "The ant may move or turn this many times.", 1, MAX_STEPS)
     samples: int = setting(8, "The behaviour records the food eaten at this many moments.", 1, 100)
 
 
 class Ant(GridWalk):
-    """It starts facing east, on a grid that wraps."""
+    """The ant starts facing east, on a grid that wraps round at its edges."""
 
     evaluations = 200_000
     objective_name = "food eaten"
@@ -43,79 +46,91 @@ class Ant(GridWalk):
     settings: AntSettings
 
     def __init__(self, food: np.ndarray, steps: int, start: tuple[int, int] = (0, 0)) -> None:
-        self.food, self.pellets, self.start = food, int(food.sum()), start
+        """`food[row, column]` is true at each pellet, and `start` is a (row, column)."""
+        self.food = food
+        self.pellets = int(food.sum())
         self.settings = AntSettings(steps)
-        self._ahead = cells_ahead(*food.shape)
+        # The simulator numbers the cells, row by row.
+        self._start_cell = int(np.ravel_multi_index(start, food.shape))
+        self._ahead = find_cells_ahead(*food.shape)
 
     def _forage(self, programs: Sequence[Program], moments: np.ndarray) -> np.ndarray:
+        """Return each program's (food eaten, cell, heading) after each of `moments` steps."""
         codes, starts, arities = steering.pack(programs, PRIMITIVES)
-        home = self.start[0] * self.food.shape[1] + self.start[1]
-        return forage(codes, starts, arities, self.food.ravel(), self._ahead, home, moments)
+        food = self.food.ravel()
+        return forage(codes, starts, arities, food, self._ahead, self._start_cell, moments)
 
     def evaluate_population(
         self, individuals: Sequence[Program], seeds: Sequence[int]
     ) -> list[Outcome]:
-        steps, samples = self.settings.steps, self.settings.samples
-        moments = np.arange(1, samples + 1) * steps // samples
-        eaten = self._forage(individuals, moments)[:, :, 0].astype(float)
+        """Score each program by the food that it eats. Its behaviour is that count over time."""
+        samples = self.settings.samples
+        moments = np.arange(1, samples + 1) * self.settings.steps // samples  # evenly spaced steps
+        eaten = self._forage(individuals, moments)[:, :, 0].astype(float)  # [program, moment]
         totals = eaten[:, -1].tolist()
-        return [Outcome(row, total, total == self.pellets) for row, total in zip(eaten, totals)]
+        return [
+            Outcome(behavior, total, solved=total == self.pellets)
+            for behavior, total in zip(eaten, totals)
+        ]
 
     def trace(self, program: Program) -> np.ndarray:
-        """A row of (x, y, heading, food eaten) for the start and each step, until all is eaten."""
-        eaten, cells, headings = self._forage([program], np.arange(self.settings.steps + 1))[0].T
-        y, x = np.divmod(cells, self.food.shape[1])
-        return np.column_stack([x, y, headings, eaten])[: np.searchsorted(eaten, self.pellets) + 1]
+        """Return (x, y, heading, food eaten) at the start and each step, until all is eaten."""
+        (states,) = self._forage([program], np.arange(self.settings.steps + 1))
+        eaten, cells, headings = states.T
+        y, x = np.unravel_index(cells, self.food.shape)
+        last_step = np.searchsorted(eaten, self.pellets)  # the first with every pellet eaten
+        return np.column_stack([x, y, headings, eaten])[: last_step + 1]
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
         return {"default": Path(__file__).with_name("default.ini")}
 
     def draw_grid(self, axes: Axes, trace: np.ndarray) -> None:
-        """A pellet is green until it is eaten, and then pale."""
-        from matplotlib.colors import ListedColormap
-
-        cells, meals = 2 * self.food, np.flatnonzero(np.diff(trace[:, 3])) + 1
-        cells[trace[meals, 1], trace[meals, 0]] = 1
-        colors = ListedColormap(["white", "#d3e8dd", PALETTE[2]])
-        axes.imshow(cells, cmap=colors, vmin=0, vmax=2, interpolation="nearest")
-        axes.plot(*trace[0, :2], "o", markerfacecolor="white", markeredgecolor="k", markersize=8)
-        axes.set(xticks=[], yticks=[])
+        """Draw the trail, on which a pellet is green until it is eaten, and then pale."""
+        x, y, _, eaten = trace.T
+        meals = np.flatnonzero(np.diff(eaten)) + 1  # the steps at which the count rose
+        cells = np.where(self.food, _UNEATEN, 0)
+        cells[y[meals], x[meals]] = _EATEN
+        draw_cells(axes, cells, ["white", "#d3e8dd", PALETTE[2]], start=(x[0], y[0]))
         axes.set_title(f"step {len(trace) - 1:,}: {len(meals):,} of {self.pellets:,} pellets eaten")
 
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
-        """A line for each distinct behaviour, or for an even sample of them: food eaten by step."""
+        """Plot food eaten by step, for each distinct behaviour or for an even sample of them."""
         from matplotlib.collections import LineCollection
 
-        steps, pellets = self.settings.steps, self.pellets
-        distinct = np.unique(behaviors[:, ::-1], axis=0)[::-1, ::-1]  # the best fed first
-        shown = distinct[:: max(1, -(-len(distinct) // _MOST_LINES))]
+        # np.unique sorts rows by their first column. Flipping puts the final count there, and
+        # flipping both ways afterwards restores the columns and puts the best fed first.
+        distinct = np.flip(np.unique(np.fliplr(behaviors), axis=0))
+        stride = max(1, math.ceil(len(distinct) / _MAX_LINES))
+        steps = self.settings.steps
         moments = np.linspace(0, steps, behaviors.shape[1] + 1)
-        lines = [np.column_stack([moments, [0, *eaten]]) for eaten in shown]
-        alpha = float(np.clip(40 / len(lines), 0.15, 0.9))
+        lines = [np.column_stack([moments, [0, *eaten]]) for eaten in distinct[::stride]]
+        alpha = float(np.clip(40 / len(lines), 0.15, 0.9))  # the more lines, the fainter each is
         axes.add_collection(LineCollection(lines, colors=PALETTE[0], linewidths=0.7, alpha=alpha))
-        axes.axhline(pellets, color=PALETTE[2], linestyle="--", linewidth=1)
-        axes.set(xlim=(0, steps), ylim=(0, pellets * 1.04), xlabel="step", ylabel="food eaten")
+        axes.axhline(self.pellets, color=PALETTE[2], linestyle="--", linewidth=1)
+        axes.set(xlim=(0, steps), ylim=(0, self.pellets * 1.04), xlabel="step", ylabel="food eaten")
 
 
 def make(name: str) -> Ant:
     if name == "ant-los-altos":
-        return Ant(los_altos(), 3_000)
-    return Ant(santa_fe(), 600)
+        return Ant(los_altos(), steps=3_000)
+    return Ant(santa_fe(), steps=600)
 
 
 def from_text(text: str, source: str) -> Ant:
+    """Return the task for a trail file's text. `source` names the file in errors."""
     food, start = parse_trail(text, source)
-    # This gives the two classic trails their usual 600 and 3,000 steps.
+    # A larger grid or more food gets more steps. The classic trails get their usual 600 and 3,000.
     steps = max(600, food.size * 3 // 10, 6 * int(food.sum()))
-    return Ant(food, min(steps, MOST_STEPS), start)
+    return Ant(food, min(steps, MAX_STEPS), start)
 
 
-def cells_ahead(height: int, width: int) -> np.ndarray:
-    """`ahead[cell, heading]`, where a cell is row * width + column."""
-    rows, columns = np.divmod(np.arange(height * width)[:, None], width)
-    return ((rows + steering.STEP_Y) % height * width + (columns + steering.STEP_X) % width).astype(
-        np.int32
-    )
+def find_cells_ahead(height: int, width: int) -> np.ndarray:
+    """Return the table `ahead[cell, heading]`, where a cell is row * width + column."""
+    cells = np.arange(height * width).reshape(-1, 1)  # a column, to broadcast over four headings
+    rows, columns = np.divmod(cells, width)
+    next_rows = (rows + steering.STEP_Y) % height
+    next_columns = (columns + steering.STEP_X) % width
+    return (next_rows * width + next_columns).astype(np.int32)
 
 
 @jit()
@@ -125,29 +140,41 @@ def forage(
     arities: np.ndarray,
     food: np.ndarray,
     ahead: np.ndarray,
-    home: int,
+    start_cell: int,
     moments: np.ndarray,
 ) -> np.ndarray:
-    """`seen[program, moment]` is (food eaten, cell, heading) after `moments[moment]` steps."""
-    seen = np.empty((len(starts) - 1, len(moments), 3), np.int32)
-    left = food.astype(np.uint8)
-    emptied = np.empty(len(food) + 1, np.int32)
-    for program in range(len(seen)):
+    """Run each program on the trail. Program i is `codes[starts[i]:starts[i + 1]]`.
+
+    In the result, `states[program, moment]` is (food eaten, cell, heading) after
+    `moments[moment]` steps.
+    """
+    states = np.empty((len(starts) - 1, len(moments), 3), np.int32)
+    pellets = food.astype(np.uint8)  # the number in each cell: 1 or 0
+    eaten_cells = np.empty(len(food) + 1, np.int32)
+    for program in range(len(states)):
         code = codes[starts[program] : starts[program + 1]]
-        table = steering.compile_moves(code, arities, 1)
-        node, cell, heading, eaten, step = len(code) - 1, home, 0, 0, 0
+        # next_action[node, reading] is the Left, Right or Move node that runs after this node.
+        next_action = steering.compile_moves(code, arities, _SENSORS)
+        node = len(code) - 1  # the last node is followed by the program's beginning
+        cell = start_cell
+        heading = 0
+        eaten = 0
+        step = 0
         for moment in range(len(moments)):
             while step < moments[moment]:
-                facing = ahead[cell, heading]
-                node = table[node, left[facing]]
+                cell_ahead = ahead[cell, heading]
+                node = next_action[node, pellets[cell_ahead]]
                 if code[node] == steering.MOVE:
-                    cell = emptied[eaten] = facing
-                    eaten += left[cell]
-                    left[cell] = 0
+                    cell = cell_ahead
+                    eaten_cells[eaten] = cell  # the next move overwrites this if the cell is empty
+                    eaten += pellets[cell]
+                    pellets[cell] = 0
                 else:
-                    heading = (heading + steering.TURNS[code[node]]) & 3
+                    heading = (heading + steering.TURNS[code[node]]) % 4
                 step += 1
-            seen[program, moment] = eaten, cell, heading
-        for pellet in range(eaten):
-            left[emptied[pellet]] = 1
-    return seen
+            states[program, moment] = eaten, cell, heading
+
+        # Put the food back for the next program, which is quicker than copying the grid.
+        for meal in range(eaten):
+            pellets[eaten_cells[meal]] = 1
+    return states

@@ -9,8 +9,10 @@ from neat_novelty.base.files import require_text
 from neat_novelty.errors import InputError
 
 MAX_SIDE = 1_000
+_GRID_ROW = re.compile(r"[ .#Ss]+")  # such as "S##..#"
+_SIZE = re.compile(r"(\d{1,9})[\s,;xX]+(\d{1,9})")  # such as "32 32", "32, 32" or "32x32"
 
-# Food as row:columns, counted from 0.
+# Food as row:columns, counted from 0. So "2:3,25-27" is columns 3, 25, 26 and 27 of row 2.
 _SANTA_FE = """
 0:1-3 1:3 2:3,25-27 3:3,24,29 4:3,24,29 5:3-6,8-12,21-22 6:12,29 7:12,20 8:12,20 9:12,20,29 10:20
 11:12 12:12,29 13:12,20 14:12,20,26-28 15:17,23 17:12 18:12,16,24 19:12,16,27 20:12,16 21:12,16
@@ -26,91 +28,114 @@ _LOS_ALTOS = """
 """
 
 
-def _from_rows(side: int, rows: str) -> np.ndarray:
+def _make_grid(side: int, entries: str) -> np.ndarray:
+    """Return a square grid that is true at the cells listed in row:columns entries."""
     food = np.zeros((side, side), bool)
-    for entry in rows.split():
+    for entry in entries.split():
         row, spans = entry.split(":")
         for span in spans.split(","):
-            ends = span.split("-")
-            food[int(row), int(ends[0]) : int(ends[-1]) + 1] = True
+            first, _, last = span.partition("-")
+            food[int(row), int(first) : int(last or first) + 1] = True
     return food
 
 
 def santa_fe() -> np.ndarray:
-    return _from_rows(32, _SANTA_FE)
+    return _make_grid(32, _SANTA_FE)
 
 
 def los_altos() -> np.ndarray:
-    return _from_rows(100, _LOS_ALTOS)
+    return _make_grid(100, _LOS_ALTOS)
 
 
 class Trail(NamedTuple):
-    food: np.ndarray  # [row, column]
-    start: tuple[int, int] = (0, 0)  # row, column
+    food: np.ndarray  # food[row, column] is true at each pellet
+    start: tuple[int, int]  # row, column
+
+
+Lines = dict[int, str]  # the text of each, by its line number in the file
 
 
 def parse_trail(text: str, source: str) -> Trail:
-    """Rows with # for food and S for the start, under the width and height if those are given."""
+    """Read rows with # for food and S for the start, perhaps under a line that gives the size."""
     require_text(text, source)
-    lines = [line.rstrip() for line in text.splitlines()]
-    top = next((index for index, line in enumerate(lines) if line), None)
-    if top is None:
+    lines = {number: line.rstrip() for number, line in enumerate(text.splitlines(), 1)}
+    filled = {number: line for number, line in lines.items() if line}
+    if not filled:
         raise InputError(f"{source}: the file is empty. Begin with the width and height: 32 32")
-    if re.fullmatch(r"[ .#Ss]+", lines[top]):
-        rows = [(number, line) for number, line in enumerate(lines, 1) if line]
-        if len({len(line) for _, line in rows}) > 1:  # DEAP skips the stray space in its own file
-            rows = [(number, line.replace(" ", "")) for number, line in rows]
-        width, height = _width_of_rows(rows, source), len(rows)
+
+    top = min(filled)  # the number of the first line that is not blank
+    if _GRID_ROW.fullmatch(lines[top]):  # DEAP's layout, which does not state its size
+        rows = _remove_stray_spaces(filled)
+        width = len(rows[top])
+        height = len(rows)
+        _check_row_lengths(rows, width, source)
     else:
-        rows = list(enumerate(lines, 1))[top + 1 :]
-        width, height = _stated_size(lines[top].strip(), f"{source}, line {top + 1}")
+        rows = {number: line for number, line in lines.items() if number > top}
+        width, height = _parse_size(lines[top].strip(), f"{source}, line {top}")
     if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
         raise InputError(
-            f"{source}, line {top + 1}: the width and height must be from 1 to {MAX_SIDE:,}, "
+            f"{source}, line {top}: the width and height must be from 1 to {MAX_SIDE:,}, "
             f"not {width} and {height}."
         )
-    food, start = np.zeros((height, width), bool), None
-    for row, (number, line) in enumerate(rows):
-        for mark in re.finditer(r"[^ .]", line):
-            where = f"{source}, line {number}, column {mark.end()}:"
-            if mark[0] not in "#Ss":
+    return _parse_rows(rows, width, height, source, top)
+
+
+def _parse_rows(rows: Lines, width: int, height: int, source: str, size_line: int) -> Trail:
+    """Return the trail that the rows draw. With no S, the ant starts at the top left."""
+    food = np.zeros((height, width), bool)
+    start = None
+    for row, number in enumerate(rows):
+        for column, mark in enumerate(rows[number]):
+            if mark in " .":
+                continue
+            location = f"{source}, line {number}, column {column + 1}:"
+            if mark not in "#Ss":
                 raise InputError(
-                    f"{where} unknown character {mark[0]!r}. Use # for food, . for a gap, "
+                    f"{location} unknown character {mark!r}. Use # for food, . for a gap, "
                     "S for the start, and spaces."
                 )
-            if row >= height or mark.start() >= width:
+            if row >= height or column >= width:
+                item = "food" if mark == "#" else "the start"
                 raise InputError(
-                    f"{where} {'food' if mark[0] == '#' else 'the start'} outside the {width} x "
-                    f"{height} grid. Move it, or enlarge the grid on line {top + 1}."
+                    f"{location} {item} outside the {width} x {height} grid. "
+                    f"Move it, or enlarge the grid on line {size_line}."
                 )
-            if mark[0] == "#":
-                food[row, mark.start()] = True
+            if mark == "#":
+                food[row, column] = True
             elif start:
-                raise InputError(f"{where} a second start. Keep one S.")
+                raise InputError(f"{location} a second start. Keep one S.")
             else:
-                start = row, mark.start()
+                start = (row, column)
     if not food.any():
         raise InputError(f"{source}: the trail has no food. Mark each pellet with #.")
     return Trail(food, start or (0, 0))
 
 
-def _stated_size(line: str, where: str) -> tuple[int, int]:
-    sides = re.fullmatch(r"(\d{1,9})[\s,;xX]+(\d{1,9})", line)
-    if not sides:
+def _parse_size(line: str, location: str) -> tuple[int, int]:
+    """Return the width and height that a line states."""
+    match = _SIZE.fullmatch(line)
+    if not match:
         raise InputError(
-            f"{where}: expected the width and height, such as '32 32', or the first row of the "
+            f"{location}: expected the width and height, such as '32 32', or the first row of the "
             f"grid, not {line[:60]!r}. Nothing may come before them."
         )
-    return int(sides[1]), int(sides[2])
+    width, height = match.groups()
+    return int(width), int(height)
 
 
-def _width_of_rows(rows: list[tuple[int, str]], source: str) -> int:
-    """The grid wraps, so its width matters, and only rows of one length tell it."""
-    width = len(rows[0][1])
-    for number, line in rows:
+def _remove_stray_spaces(rows: Lines) -> Lines:
+    """Remove spaces if the rows differ in length. DEAP's own file has one, which DEAP skips."""
+    lengths = {len(line) for line in rows.values()}
+    if len(lengths) == 1:
+        return rows
+    return {number: line.replace(" ", "") for number, line in rows.items()}
+
+
+def _check_row_lengths(rows: Lines, width: int, source: str) -> None:
+    """Refuse rows of unequal length. The grid wraps round, so its exact width matters."""
+    for number, line in rows.items():
         if len(line) != width:
             raise InputError(
                 f"{source}, line {number}: a row of {len(line)} cells, but the first has {width}. "
                 "Fill each row with dots, or begin the file with the width and height: 32 32"
             )
-    return width

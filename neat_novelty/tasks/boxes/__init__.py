@@ -15,12 +15,12 @@ from neat_novelty.method import Outcomes
 from neat_novelty.networks.substrate import Substrate, SubstrateNetwork
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape
-from neat_novelty.tasks.boxes.eye import SIDE, new_pictures, respond, sides_of, training_pictures
+from neat_novelty.tasks.boxes.eye import SIDE, eye_sides, new_pictures, respond, training_pictures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NEEDED = 72  # of the 75 pictures, in which the answer must be the very centre
+HITS_NEEDED = 72  # a solver points at the very centre in this many of the 75 pictures
 _TRAINING = training_pictures()
 _PIXELS = _TRAINING.pixels()
 
@@ -33,9 +33,10 @@ class BoxesSettings(Settings):
 
 
 @cache
-def _substrate(differences: bool) -> Substrate:
-    """Only the strongest output matters, so no neuron squashes its sum."""
+def _make_substrate(differences: bool) -> Substrate:
+    """Return a substrate in which a square sheet of inputs feeds a like sheet of outputs."""
     sheet = Substrate.grid(SIDE, SIDE)
+    # Only the strongest output matters, so no neuron squashes its sum.
     return Substrate(sheet, sheet, activation="identity", threshold=0.2, differences=differences)
 
 
@@ -47,30 +48,35 @@ class Boxes(BaseTask[SubstrateNetwork]):
     evaluations = 5_000
     objective_name = "minus squared miss"
     settings: BoxesSettings = BoxesSettings()
-    behavior = dict.fromkeys(("miss in x", "miss in y"))
+    behavior = {"miss in x": None, "miss in y": None}
 
     @property
     def shape(self) -> NetworkShape:  # type: ignore[override]
-        return NetworkShape(SIDE**2, SIDE**2, substrate=_substrate(self.settings.differences))
+        return NetworkShape(SIDE**2, SIDE**2, substrate=_make_substrate(self.settings.differences))
 
     def evaluate_population(
         self, individuals: Sequence[SubstrateNetwork], seeds: Sequence[int]
     ) -> Outcomes:
         outputs = np.array([network.activate_many(_PIXELS) for network in individuals])
-        misses = _TRAINING.answers(outputs) - _TRAINING.large  # [network, picture, axis]
+        misses = _TRAINING.answers(outputs) - _TRAINING.large  # [network, picture, x or y]
+        mean_miss = np.abs(misses).mean(axis=1)  # [network, x or y]
+        total_squared_miss = (misses**2).sum(axis=(1, 2))  # [network]
+        is_hit = (misses == 0).all(axis=2)  # [network, picture]
         return Outcomes(
-            np.abs(misses).mean(axis=1),
-            -(misses**2).sum(axis=(1, 2)) / len(_PIXELS),
-            (~misses.any(axis=2)).sum(axis=1) >= NEEDED,
-            np.ones(len(individuals), dtype=bool),
+            behaviors=mean_miss,
+            objectives=-total_squared_miss / len(_PIXELS),
+            solved=is_hit.sum(axis=1) >= HITS_NEEDED,
+            viable=np.ones(len(individuals), dtype=bool),
         )
 
     def measure(self, champion: SubstrateNetwork) -> dict[str, float]:
-        """The share of pictures in which its answer is on the large box: the 75, then new ones."""
-        tests = {f"found_at_{side}": new_pictures(side) for side in sides_of(champion)}
+        """Return how often the answer is on the large box, in training and in new pictures."""
+        tests = {"found_in_training": _TRAINING}
+        for side in eye_sides(champion):
+            tests[f"found_at_{side}"] = new_pictures(side)
         return {
-            name: float(pictures.found(respond(champion, pictures)).mean())
-            for name, pictures in ({"found_in_training": _TRAINING} | tests).items()
+            name: pictures.share_on_large_box(respond(champion, pictures))
+            for name, pictures in tests.items()
         }
 
     def configs(self, encoding: str) -> Mapping[str, Path]:

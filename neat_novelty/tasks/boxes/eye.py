@@ -1,4 +1,7 @@
-"""The pictures of the boxes task, and an eye's response to them, at any resolution."""
+"""The pictures of the boxes task, and an eye's response to them, at any resolution.
+
+An eye is a network with an input and an output for each cell of a square picture.
+"""
 
 from functools import cache
 from typing import NamedTuple
@@ -15,78 +18,102 @@ _LINKS_AT_ONCE = 20_000  # so that the CPPN's arrays stay in the processor's cac
 
 
 class Pictures(NamedTuple):
-    """Each has a small box, and a large one that is three times as wide."""
+    """These pictures each have a small box, and a large box that is three times as wide."""
 
-    side: int
-    small: np.ndarray  # [picture]: the (x, y) of the cell at the box's centre
+    side: int  # in cells
+    small: np.ndarray  # a row for each picture: the (x, y) of the cell at the box's centre
     large: np.ndarray
 
     @property
     def width(self) -> int:
-        """Of the small box, which grows with the eye."""
+        """Return the small box's width in cells, which grows with the eye."""
         return self.side // SIDE
 
     def pixels(self) -> np.ndarray:
-        """A row for each picture. Its total is the same at any resolution."""
-        cells = cell_places(self.side)
-        from_small, from_large = (_apart(box[:, None], cells) for box in (self.small, self.large))
-        return ((2 * from_small < self.width) | (2 * from_large < 3 * self.width)) / self.width**2
+        """Return a row of cells for each picture. A row's total is the same at any resolution."""
+        cells = cell_coordinates(self.side)
+        # The new axis pairs each picture's box with every cell, which gives [picture, cell].
+        in_small = _distance(self.small[:, np.newaxis], cells) < self.width / 2
+        in_large = _distance(self.large[:, np.newaxis], cells) < 3 * self.width / 2
+        return (in_small | in_large) / self.width**2
 
     def answers(self, outputs: np.ndarray) -> np.ndarray:
-        """The (x, y) of the strongest output, from [..., picture, cell]. The first wins a tie."""
-        return cell_places(self.side)[outputs.argmax(axis=-1)]
+        """Return the (x, y) of the strongest output along the last axis. The first wins a tie."""
+        return cell_coordinates(self.side)[outputs.argmax(axis=-1)]
 
-    def found(self, outputs: np.ndarray) -> np.ndarray:
-        """Whether each answer is on the large box."""
-        return 2 * _apart(self.answers(outputs), self.large) < 3 * self.width
+    def share_on_large_box(self, outputs: np.ndarray) -> float:
+        """Return the share of the pictures whose strongest output is on the large box."""
+        misses = _distance(self.answers(outputs), self.large)
+        return float(np.mean(misses < 3 * self.width / 2))
 
 
 @cache
-def cell_places(side: int) -> np.ndarray:
-    """The (x, y) of each cell, a row after a row."""
-    return np.indices((side, side))[::-1].reshape(2, -1).T
+def cell_coordinates(side: int) -> np.ndarray:
+    """Return the (x, y) of each cell of a square grid, row by row."""
+    y, x = np.divmod(np.arange(side**2), side)
+    return np.array([x, y]).T
 
 
-def _apart(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """In cells, along the axis where that is more."""
-    return np.maximum(abs(first[..., 0] - second[..., 0]), abs(first[..., 1] - second[..., 1]))
+def _distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the larger of |dx| and |dy| between points, which have (x, y) on their last axis."""
+    dx = first[..., 0] - second[..., 0]
+    dy = first[..., 1] - second[..., 1]
+    return np.maximum(abs(dx), abs(dy))
 
 
 def training_pictures() -> Pictures:
-    """The large box is five cells right, down or both, wrapping, and then moved into view."""
-    small = np.tile(2 * cell_places(5) + 1, (3, 1))
+    """Return the 75 training pictures: three for each of 25 positions of the small box."""
+    positions = 2 * cell_coordinates(5) + 1  # every cell whose x and y are both odd
+    small = np.tile(positions, (3, 1))
+    # The large box is five cells right, down or both. It wraps round, and is moved into view.
     shifts = np.repeat([(5, 0), (0, 5), (5, 5)], 25, axis=0)
-    return Pictures(SIDE, small, ((small + shifts) % SIDE).clip(1, SIDE - 2))
+    large = (small + shifts) % SIDE
+    return Pictures(SIDE, small, large.clip(1, SIDE - 2))
 
 
 def new_pictures(side: int) -> Pictures:
-    """Always the same ones: the boxes lie anywhere but as in training, and do not touch."""
-    rng, width = np.random.default_rng(0), side // SIDE
-    small, large = (
-        rng.integers(size // 2, side - size // 2, (4 * NEW_PICTURES, 2))
-        for size in (width, 3 * width)
-    )
-    seen = np.hstack(training_pictures()[1:]) * width + width // 2
-    _, firsts = np.unique(np.vstack([seen, np.hstack([small, large])]), axis=0, return_index=True)
-    new = np.sort(firsts)[len(seen) :] - len(seen)
-    kept = new[_apart(small, large)[new] >= 3 * width][:NEW_PICTURES]
+    """Return a fixed set of test pictures, whose boxes do not touch or lie as in training."""
+    rng = np.random.default_rng(0)
+    width = side // SIDE
+
+    def random_centers(box_width: int) -> np.ndarray:
+        """Return centres at which a box is wholly in view, with plenty to spare."""
+        margin = box_width // 2
+        return rng.integers(margin, side - margin, (4 * NEW_PICTURES, 2))
+
+    small = random_centers(width)
+    large = random_centers(3 * width)
+
+    # A layout is the small box's x and y, then the large box's. Training's are scaled to this eye.
+    training = training_pictures()
+    training_layouts = np.hstack([training.small, training.large]) * width + width // 2
+    used = {tuple(layout) for layout in training_layouts}
+    gaps = _distance(small, large)
+    kept: list[int] = []
+    for index, gap in enumerate(gaps):
+        layout = (*small[index], *large[index])
+        if gap >= 3 * width and layout not in used and len(kept) < NEW_PICTURES:
+            used.add(layout)
+            kept.append(index)
     return Pictures(side, small[kept], large[kept])
 
 
-def sides_of(network: Network) -> tuple[int, ...]:
-    """The eyes that a network can be tried on. Only a CPPN can paint a larger one."""
-    return SIDES if getattr(network, "cppn", None) else SIDES[:1]
+def eye_sides(network: SubstrateNetwork) -> tuple[int, ...]:
+    """Return the sizes of eye that a network can be tested at. Only a CPPN can paint larger ones."""
+    return SIDES if getattr(network, "cppn", None) else (SIDE,)
 
 
 def respond(network: SubstrateNetwork, pictures: Pictures) -> np.ndarray:
-    """The outputs for each picture, from an eye of the pictures' size."""
+    """Return the outputs for each picture, from an eye of the pictures' size."""
     pixels = pictures.pixels()
     if pictures.side == SIDE or network.cppn is None:
         return network.activate_many(pixels)
+
+    # The CPPN paints the weights of a larger eye, a few rows at a time.
     sheet = Substrate.grid(pictures.side, pictures.side)
     weights = np.empty((len(sheet), len(sheet)), dtype=np.float32)  # nine million, at 55 x 55
-    step = _LINKS_AT_ONCE // len(sheet)
-    for first in range(0, len(sheet), step):
-        rows = slice(first, first + step)
+    rows_at_once = _LINKS_AT_ONCE // len(sheet)
+    for first in range(0, len(sheet), rows_at_once):
+        rows = slice(first, first + rows_at_once)
         weights[rows] = network.substrate.weights_between(network.cppn, sheet[rows], sheet)
     return pixels.astype(np.float32) @ weights

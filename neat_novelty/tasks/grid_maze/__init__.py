@@ -15,7 +15,7 @@ from neat_novelty.programs import steering
 from neat_novelty.programs.program import Program
 from neat_novelty.task import Outcome
 from neat_novelty.tasks.grid_maze.maze import MAX_LENGTH, Maze, make_maze
-from neat_novelty.tasks.grid_walk import GridWalk
+from neat_novelty.tasks.grid_walk import GridWalk, draw_cells
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 PRIMITIVES = steering.walker_primitives(
     {"IfWallAhead": "wall_ahead", "IfGoalAhead": "goal_ahead"}, longest_sequence=2
 )
+_SENSORS = 2  # the two conditions above
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class GridMaze(GridWalk):
 
     shape = PRIMITIVES
     evaluations = 50_000
-    behavior = dict.fromkeys(("final x", "final y"))
+    behavior = {"final x": None, "final y": None}
     objective_name = "nearness to the goal"  # minus the straight-line distance
     settings: GridMazeSettings = GridMazeSettings()
 
@@ -47,44 +48,49 @@ class GridMaze(GridWalk):
         return make_maze(self.settings.length, self.settings.maze)
 
     def _navigate(self, programs: Sequence[Program], moments: np.ndarray) -> np.ndarray:
+        """Return each program's (x, y, heading) after each number of steps in `moments`."""
         codes, starts, arities = steering.pack(programs, PRIMITIVES)
         return navigate(codes, starts, arities, *self.maze, moments)
 
     def evaluate_population(
         self, individuals: Sequence[Program], seeds: Sequence[int]
     ) -> list[Outcome]:
-        ends = self._navigate(individuals, np.array([self.settings.steps]))[:, 0, :2]
+        states = self._navigate(individuals, np.array([self.settings.steps]))
+        ends = states[:, -1, :2].astype(float)  # each robot's final x, y
         distances = np.linalg.norm(ends - self.maze.goal, axis=1).tolist()
-        return [Outcome(end, 0 - far, far == 0) for end, far in zip(ends.astype(float), distances)]
+        # Subtracting from 0 makes a solver's objective 0.0, where negating would make it -0.0.
+        return [
+            Outcome(end, 0 - distance, solved=distance == 0)
+            for end, distance in zip(ends, distances)
+        ]
 
     def trace(self, program: Program) -> np.ndarray:
-        """A row of (x, y, heading) for the start and each step, until the goal is reached."""
-        path = self._navigate([program], np.arange(self.settings.steps + 1))[0]
-        on_the_way = (path[:, :2] != self.maze.goal).any(axis=1)
-        return path[: on_the_way.sum() + 1]
+        """Return a row of (x, y, heading) for the start and each step, until the goal."""
+        (path,) = self._navigate([program], np.arange(self.settings.steps + 1))
+        off_goal = (path[:, :2] != self.maze.goal).any(axis=1)  # a flag for each row
+        return path[: np.count_nonzero(off_goal) + 1]
 
     def draw_grid(self, axes: Axes, trace: np.ndarray) -> None:
         self._draw_maze(axes)
         distance = np.linalg.norm(trace[-1, :2] - self.maze.goal)
-        place = f"{distance:.1f} cells from the goal" if distance else "at the goal"
-        axes.set_title(f"step {len(trace) - 1:,}: {place}")
+        status = f"{distance:.1f} cells from the goal" if distance else "at the goal"
+        axes.set_title(f"step {len(trace) - 1:,}: {status}")
 
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
-        """The darker a cell, the more robots ended there, on a logarithmic scale."""
+        """Shade each cell by how many robots ended there, on a logarithmic scale."""
+        x, y = behaviors.astype(int).T
         counts = np.zeros(self.maze.walls.shape)
-        np.add.at(counts, tuple(behaviors.astype(int).T[::-1]), 1)
-        visited, most = np.ma.masked_equal(counts, 0), max(counts.max(), 1)
-        axes.imshow(visited, "Blues", "log", vmin=0.1, vmax=most, interpolation="nearest")
+        np.add.at(counts, (y, x), 1)  # unlike +=, this counts a cell each time that it occurs
+        visited = np.ma.masked_equal(counts, 0)  # masked cells are left blank
+        axes.imshow(
+            visited, "Blues", "log", vmin=0.1, vmax=max(counts.max(), 1), interpolation="nearest"
+        )
         self._draw_maze(axes)
 
     def _draw_maze(self, axes: Axes) -> None:
-        from matplotlib.colors import ListedColormap
-
         walls, start, goal = self.maze
-        axes.imshow(walls, cmap=ListedColormap(["#ffffff00", "#444444"]), interpolation="nearest")
-        axes.plot(*start, "o", markerfacecolor="white", markeredgecolor="black", markersize=8)
+        draw_cells(axes, walls, ["#ffffff00", "#444444"], start)  # a clear floor and grey walls
         axes.plot(*goal, "*", color=PALETTE[2], markersize=15)
-        axes.set(xticks=[], yticks=[])
 
 
 def make(name: str) -> GridMaze:
@@ -101,23 +107,38 @@ def navigate(
     goal: tuple[int, int],
     moments: np.ndarray,
 ) -> np.ndarray:
-    """`seen[program, moment]` is (x, y, heading) after `moments[moment]` steps."""
-    seen = np.empty((len(starts) - 1, len(moments), 3), np.int32)
-    for program in range(len(seen)):
+    """Run each program in the maze. Program i is `codes[starts[i]:starts[i + 1]]`.
+
+    In the result, `states[program, moment]` is (x, y, heading) after `moments[moment]` steps.
+    """
+    goal_x, goal_y = goal
+    states = np.empty((len(starts) - 1, len(moments), 3), np.int32)
+    for program in range(len(states)):
         code = codes[starts[program] : starts[program + 1]]
-        table = steering.compile_moves(code, arities, 2)
-        node, (x, y), heading, step = len(code) - 1, start, 0, 0
+        # next_action[node, readings] is the Left, Right or Move node that runs after this node.
+        next_action = steering.compile_moves(code, arities, _SENSORS)
+        node = len(code) - 1  # the last node is followed by the program's beginning
+        x, y = start
+        heading = 0
+        step = 0
         for moment in range(len(moments)):
             while step < moments[moment] and (x, y) != goal:
-                dx, dy = steering.STEP_X[heading], steering.STEP_Y[heading]
-                forward = (goal[0] - x) * dx + (goal[1] - y) * dy
-                sideways = (goal[0] - x) * dy - (goal[1] - y) * dx
-                blocked = walls[y + dy, x + dx]
-                node = table[node, blocked + 2 * (abs(sideways) <= forward)]
+                dx = steering.STEP_X[heading]
+                dy = steering.STEP_Y[heading]
+                wall_ahead = walls[y + dy, x + dx]
+
+                # The goal is ahead if it is within 45 degrees of the heading.
+                forward = (goal_x - x) * dx + (goal_y - y) * dy
+                sideways = (goal_x - x) * dy - (goal_y - y) * dx
+                goal_ahead = abs(sideways) <= forward
+
+                readings = int(wall_ahead) + 2 * int(goal_ahead)  # a bit for each sensor
+                node = next_action[node, readings]
                 if code[node] != steering.MOVE:
-                    heading = (heading + steering.TURNS[code[node]]) & 3
-                elif not blocked:
-                    x, y = x + dx, y + dy
+                    heading = (heading + steering.TURNS[code[node]]) % 4
+                elif not wall_ahead:
+                    x += dx
+                    y += dy
                 step += 1
-            seen[program, moment] = x, y, heading
-    return seen
+            states[program, moment] = x, y, heading
+    return states

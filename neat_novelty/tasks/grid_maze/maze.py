@@ -14,24 +14,26 @@ Cell = tuple[int, int]  # x, y
 
 
 class Maze(NamedTuple):
-    walls: np.ndarray  # [y, x]
+    walls: np.ndarray  # walls[y, x] is true where the cell is a wall
     start: Cell
     goal: Cell
 
 
 @lru_cache(maxsize=64)
 def make_maze(length: int, number: int) -> Maze:
-    """Draw mazes and starts until some cell is `length` moves from the start: that is the goal."""
+    """Return a maze whose goal is `length` moves from its start. `number` seeds the choice."""
     rng = random.Random(f"{length} {number}")
-    while True:
-        walls = _divide(rng)
-        start = rng.choice([(x, y) for y, x in np.argwhere(~walls).tolist()])
-        if goals := _cells_at(walls, start, length):
-            walls.flags.writeable = False
+    while True:  # until some cell is that far from the start
+        walls = _make_walls(rng)
+        open_cells = [(x, y) for y, x in np.argwhere(~walls).tolist()]
+        start = rng.choice(open_cells)
+        goals = _find_cells_at_distance(walls, start, length)
+        if goals:
+            walls.flags.writeable = False  # the cache gives every caller the same array
             return Maze(walls, start, rng.choice(goals))
 
 
-def _divide(rng: random.Random) -> np.ndarray:
+def _make_walls(rng: random.Random) -> np.ndarray:
     """Split each chamber across its longer side with a wall that has one gap, until none is left.
 
     Walls are on even rows and columns and gaps on odd ones, so no wall blocks an earlier gap.
@@ -41,26 +43,35 @@ def _divide(rng: random.Random) -> np.ndarray:
     chambers = [(0, 0, SIDE - 1, SIDE - 1)]  # the four walls around each
     while chambers:
         left, top, right, bottom = chambers.pop()
-        width, height = right - left, bottom - top
-        if min(width, height) == 2:
+        width = right - left
+        height = bottom - top
+        if min(width, height) == 2:  # a corridor, one cell wide
             continue
         if width > height or (width == height and rng.random() < 0.5):
             x = rng.randrange(left + 2, right, 2)
             walls[top:bottom, x] = True
-            walls[rng.randrange(top + 1, bottom, 2), x] = False
+            gap = rng.randrange(top + 1, bottom, 2)
+            walls[gap, x] = False
             chambers += [(left, top, x, bottom), (x, top, right, bottom)]
         else:
             y = rng.randrange(top + 2, bottom, 2)
             walls[y, left:right] = True
-            walls[y, rng.randrange(left + 1, right, 2)] = False
+            gap = rng.randrange(left + 1, right, 2)
+            walls[y, gap] = False
             chambers += [(left, top, right, y), (left, y, right, bottom)]
     return walls
 
 
-def _cells_at(walls: np.ndarray, start: Cell, length: int) -> list[Cell]:
-    seen, ring = {start}, {start}
-    for _ in range(length):
-        around = {(x + dx, y + dy) for x, y in ring for dx, dy in zip(STEP_X, STEP_Y)}
-        ring = {(x, y) for x, y in around - seen if not walls[y, x]}
-        seen |= ring
-    return sorted(ring)
+def _find_cells_at_distance(walls: np.ndarray, start: Cell, distance: int) -> list[Cell]:
+    """Return the cells that are exactly this many moves from the start, by breadth-first search."""
+    visited = {start}
+    frontier = {start}
+    for _ in range(distance):
+        neighbors = set()
+        for x, y in frontier:
+            for dx, dy in zip(STEP_X, STEP_Y):
+                if not walls[y + dy, x + dx]:
+                    neighbors.add((x + dx, y + dy))
+        frontier = neighbors - visited
+        visited |= frontier
+    return sorted(frontier)
