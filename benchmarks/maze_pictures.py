@@ -26,7 +26,8 @@ def panel(axes: Any, task: MazeTask, result: Result, name: str, size: float) -> 
 
 
 def novelty_beside_objective() -> None:
-    task, figure = load_task("maze-hard"), new_figure(9.4, 5.5, 95)
+    task = load_task("maze-hard")
+    figure = new_figure(9.4, 5.5, 95)
     for axes, method in zip(figure.subplots(1, 2), ("novelty", "objective")):
         result = search(task, method, SEED, 10_000, keep_going=True)
         panel(axes, task, result, method.capitalize(), 2.8)
@@ -44,12 +45,14 @@ def further_mazes() -> None:
 
 
 def animation() -> None:
-    task, result = load_task("maze-hard"), search("maze-hard", "novelty", SEED)
+    task = load_task("maze-hard")
+    result = search("maze-hard", "novelty", SEED)
     save_spread(task.scene, result, task.path(result.network), IMAGES / "maze-search.gif")
 
 
 def two_point() -> None:
-    task, result = load_task("maze-two-point"), search("maze-two-point", "minimal-criteria", 1003)
+    task = load_task("maze-two-point")
+    result = search("maze-two-point", "minimal-criteria", 1003)
     save_path(task.scene, result, task.path(result.network), IMAGES / "maze-two-point.png")
 
 

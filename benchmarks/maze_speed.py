@@ -22,7 +22,7 @@ SEEDS = (1000, 1001, 1002)
 
 
 def whole_search(seed: int, evaluations: int) -> tuple[float, Search]:
-    """Seconds an evaluation, with the first population, reproduction and scoring."""
+    """Return the seconds an evaluation, with the first population, reproduction and scoring."""
     started = time.process_time()
     search = Search(*make_plan("maze-hard", "novelty", seed, evaluations, keep_going=True))
     while not search.done:
@@ -31,7 +31,7 @@ def whole_search(seed: int, evaluations: int) -> tuple[float, Search]:
 
 
 def plain_simulator(networks: list[Any]) -> float:
-    """`Network.activate` runs neat-python's own network classes."""
+    """Return the seconds a trial. `Network.activate` runs neat-python's own network classes."""
     started = time.process_time()
     for network in networks:
         plain.drive(maps.HARD, network.activate)
@@ -50,8 +50,10 @@ def stock_with_empty_fitness(search: Search, generations: int = 30) -> float:
         for _, genome in genomes:
             genome.fitness = random.random()
 
-    known, ours = neat_config.SCHEMA, search.plan.config
-    config = {s: {k: v for k, v in ours[s].items() if k in known[s]} for s in known}
+    config = {}
+    for section, stock_keys in neat_config.SCHEMA.items():
+        settings = search.plan.config[section]
+        config[section] = {key: value for key, value in settings.items() if key in stock_keys}
     config["DefaultReproduction"]["min_species_size"] = 1
     started = time.process_time()
     population = neat.Population(neat_config.build_config(config), seed=search.plan.seed)
@@ -60,7 +62,7 @@ def stock_with_empty_fitness(search: Search, generations: int = 30) -> float:
 
 
 def whole_command(seed: int) -> float:
-    """Wall-clock seconds, with start-up and pictures."""
+    """Return the wall-clock seconds of `run`, with start-up and pictures."""
     with tempfile.TemporaryDirectory() as folder:
         arguments = ["run", "maze-hard", "--seed", str(seed), "--out", folder]
         started = time.perf_counter()

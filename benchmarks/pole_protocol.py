@@ -3,8 +3,6 @@
 python benchmarks/pole_protocol.py
 """
 
-from itertools import compress
-
 from neat_novelty.runner.loop import Search
 from neat_novelty.runner.loop.evaluation import Evaluator
 from neat_novelty.runner.planning import make_plan
@@ -15,15 +13,16 @@ _ONE_BIG_SPECIES = {"pop_size": GUESSES_A_SEED, "target_species": 1}
 
 
 def guess(name: str, config: str) -> None:
-    """Every guess takes the blind task's tests."""
+    """Print how many random networks solve the task. Each must pass any tests that it has."""
     solved = 0
     for seed in SEEDS:
         task, plan = make_plan(name, seed=seed, config=config, settings=_ONE_BIG_SPECIES)
         networks = list(Search(task, plan).engine.evolver.ask().values())
-        lasting = compress(
-            networks, Evaluator(task).evaluate(networks, range(len(networks))).solved
-        )
-        solved += sum(map(getattr(task, "examine", bool), lasting))
+        outcomes = Evaluator(task).evaluate(networks, range(len(networks)))
+        examine = getattr(task, "examine", None)
+        for network, lasted in zip(networks, outcomes.solved):
+            if lasted and (examine is None or examine(network)):
+                solved += 1
     print(f"{name}, {config}: {solved} of {len(SEEDS) * GUESSES_A_SEED:,} guesses solve it")
 
 

@@ -21,9 +21,12 @@ POLES = ((0.1, 0.5), (0.01, 0.05))  # mass, half length
 
 
 def derivatives(state: list[float], force: float) -> list[float]:
-    push, mass, poles = force, 1.0, []
+    push = force
+    mass = 1.0
+    poles = []
     for (m, half), angle, speed in zip(POLES, state[2::2], state[3::2]):
-        sin, cos = math.sin(angle), math.cos(angle)
+        sin = math.sin(angle)
+        cos = math.cos(angle)
         turn = 2e-6 * speed / (m * half) - 9.8 * sin
         push += m * half * speed**2 * sin + 0.75 * m * cos * turn
         mass += m * (1 - 0.75 * cos**2)
@@ -44,7 +47,7 @@ def runge_kutta(state: list[float], force: float, h: float) -> list[float]:
 
 
 def plain(network: Network, steps: int) -> tuple[int, list[float]]:
-    """The steps lasted and the last state, for a network with a sigmoid output."""
+    """Return the steps lasted and the last state, for a network with a sigmoid output."""
     network.reset()
     state = [0.0, 0.0, math.radians(1), 0.0, 0.0, 0.0]
     for step in range(steps):
@@ -57,7 +60,8 @@ def plain(network: Network, steps: int) -> tuple[int, list[float]]:
 
 
 def main() -> int:
-    task, network = Balancing(poles=2), search("double-pole", seed=1000).network
+    task = Balancing(poles=2)
+    network = search("double-pole", seed=1000).network
     # Early on: a controller that chatters can amplify the last digit until the paths part.
     if not np.allclose(task.run([network], 50).trace[0, 0, :6], plain(network, 50)[1], atol=1e-7):
         sys.exit("the two versions disagree")

@@ -77,6 +77,8 @@ def draw_cells(axes: Axes, cells: np.ndarray, colors: list[str], start: tuple[in
     """Draw a grid whose cells hold indexes into `colors`, with a circle at the start's (x, y)."""
     from matplotlib.colors import ListedColormap
 
-    axes.imshow(cells, ListedColormap(colors), vmin=0, vmax=len(colors) - 1, interpolation="nearest")
+    axes.imshow(
+        cells, ListedColormap(colors), vmin=0, vmax=len(colors) - 1, interpolation="nearest"
+    )
     axes.plot(*start, "o", markerfacecolor="white", markeredgecolor="black", markersize=8)
     axes.set(xticks=[], yticks=[])

@@ -40,28 +40,35 @@ class PlainAnt:
     def __init__(self, food):
         self.height, self.width = food.shape
         self.food = {(x, y) for y, x in np.argwhere(food).tolist()}
-        self.place, self.dx, self.dy = (0, 0), 1, 0
-        self.eaten, self.log = 0, []
+        self.position = (0, 0)
+        self.direction = (1, 0)
+        self.eaten = 0
+        self.log = []
 
     def ahead(self):
-        return (self.place[0] + self.dx) % self.width, (self.place[1] + self.dy) % self.height
+        x, y = self.position
+        dx, dy = self.direction
+        return (x + dx) % self.width, (y + dy) % self.height
 
     def food_ahead(self):
         return self.ahead() in self.food
 
     def left(self):
-        self.dx, self.dy = self.dy, -self.dx
-        self.log.append([*self.place, self.eaten])
+        dx, dy = self.direction
+        self.direction = (dy, -dx)
+        self.log.append([*self.position, self.eaten])
 
     def right(self):
-        self.dx, self.dy = -self.dy, self.dx
-        self.log.append([*self.place, self.eaten])
+        dx, dy = self.direction
+        self.direction = (-dy, dx)
+        self.log.append([*self.position, self.eaten])
 
     def move(self):
-        self.eaten += self.food_ahead()
-        self.place = self.ahead()
-        self.food.discard(self.place)
-        self.log.append([*self.place, self.eaten])
+        if self.food_ahead():
+            self.eaten += 1
+        self.position = self.ahead()
+        self.food.discard(self.position)
+        self.log.append([*self.position, self.eaten])
 
     def run(self, tree):
         if isinstance(tree, str):
@@ -100,7 +107,8 @@ def test_compiled_interpreter_agrees_with_a_recursive_one(trees, seed):
     programs = [Program.parse(PRIMITIVES, text_of(tree)) for tree in trees]
     outcomes = task.evaluate_population(programs, [0] * len(trees))
     for tree, program, found in zip(trees, programs, outcomes):
-        recursive, driven = PlainAnt(food), PlainAnt(food)
+        recursive = PlainAnt(food)
+        driven = PlainAnt(food)
         while len(recursive.log) < 100:
             recursive.run(tree)
             program.run(driven)

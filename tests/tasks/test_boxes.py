@@ -60,7 +60,8 @@ def test_no_new_picture_was_seen_in_training():
 
 @given(st.integers(0, 999))
 def test_the_objective_is_minus_the_mean_squared_miss(seed):
-    matrix, pictures = np.random.default_rng(seed).normal(size=(121, 121)), eye.training_pictures()
+    matrix = np.random.default_rng(seed).normal(size=(121, 121))
+    pictures = eye.training_pictures()
     misses = []
     for picture, (x, y) in zip(pictures.pixels(), pictures.large):
         row, column = divmod(matrix[picture > 0].sum(axis=0).argmax(), 11)

@@ -45,12 +45,14 @@ def test_an_outcome_depends_on_the_individual_alone(name, encoding):
 
 @every_task
 def test_a_resumed_run_is_the_same_run_and_its_champion_replays(name, encoding):
-    folder, (task, plan) = Path(), small(name, encoding)
+    folder = Path()
+    task, plan = small(name, encoding)
     search = Search(task, plan)
     search.step()
     runs.start_run(folder, plan)
     runs.save_state(folder, plan, search.state())
-    whole, resumed = finished(search), finished(runs.load_search(folder, *runs.open_run(folder)))
+    whole = finished(search)
+    resumed = finished(runs.load_search(folder, *runs.open_run(folder)))
     assert resumed.history == whole.history
     assert np.array_equal(resumed.behaviors, whole.behaviors)
     assert np.array_equal(resumed.archive, whole.archive)

@@ -29,7 +29,8 @@ def text_of(tree):
 
 def plain_path(maze, tree, steps):
     """The rules written again, with a recursive interpreter and angles."""
-    path, facing = [complex(*maze.start)], 1
+    path = [complex(*maze.start)]
+    facing = 1
     goal = complex(*maze.goal)
 
     def blocked():

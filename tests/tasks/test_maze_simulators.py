@@ -57,13 +57,18 @@ def constant(turn, push):
     return Network(topology, np.array([biases[0], 1, 1, biases[1], 1, 1]))
 
 
+def after_move(maze, robot, outputs):
+    robot, _ = move(maze, robot, outputs)
+    return robot
+
+
 @njit
 def _sense_in_a_block(state, walls, goals, two_radars):
     block.sense(state, walls, goals, two_radars)
 
 
 def block_sense(maze, robot):
-    state = np.zeros((block.ROWS, block.LANES))
+    state = np.zeros(block.STATE_SIZE).reshape(-1, block.LANES)
     state[:6] = np.c_[list(robot)]
     arrays = np.reshape(maze.walls, (-1, 4)).astype(float), np.array(maze.goals, float)
     _sense_in_a_block(state.ravel(), *arrays, maze.two_radars)
@@ -123,22 +128,22 @@ class TestSensors:
 )
 def test_direct_controls_forget_the_last_step_and_never_reverse(outputs, after):
     maze = BOX._replace(direct_controls=True)
-    assert move(maze, Robot(30, 20, 90, -2, 2), outputs) == pytest.approx(after)
+    assert after_move(maze, Robot(30, 20, 90, -2, 2), outputs) == pytest.approx(after)
 
 
 def test_a_robot_moves_along_its_old_heading_then_turns():
-    assert move(BOX, Robot(30, 20, 90, 1, 2), (0.75, 1)) == pytest.approx(
+    assert after_move(BOX, Robot(30, 20, 90, 1, 2), (0.75, 1)) == pytest.approx(
         (30, 21.5, 92.25, 1.5, 2.25, 0)
     )
 
 
 def test_speed_and_turning_are_held_within_three():
-    assert move(BOX, Robot(30, 20, 0, -2.9, 2.9), (1, 0)) == (27, 20, 3, -3, 3, 0)
+    assert after_move(BOX, Robot(30, 20, 0, -2.9, 2.9), (1, 0)) == (27, 20, 3, -3, 3, 0)
 
 
 def test_a_move_into_a_wall_is_dropped_but_the_turn_is_not():
-    assert move(BOX, Robot(10.9, 20, 0, -3, 1), (0.5, 0.5)) == (10.9, 20, 1, -3, 1, 0)
-    assert move(BOX, Robot(11.1, 20, 0, -3, 1), (0.5, 0.5)).x == pytest.approx(8.1)
+    assert after_move(BOX, Robot(10.9, 20, 0, -3, 1), (0.5, 0.5)) == (10.9, 20, 1, -3, 1, 0)
+    assert after_move(BOX, Robot(11.1, 20, 0, -3, 1), (0.5, 0.5)).x == pytest.approx(8.1)
 
 
 def test_a_walls_end_is_round():
@@ -147,7 +152,8 @@ def test_a_walls_end_is_round():
 
 def test_a_robot_stops_at_the_goal_in_every_simulator():
     # Speeds 0.25, 0.5, ... 3 cover 19.5 in 12 steps; 12 more steps of 3 end 4.5 short of the goal.
-    maze, network = BOX._replace(goals=((90, 20),), steps=30), constant(0.5, 0.75)
+    maze = BOX._replace(goals=((90, 20),), steps=30)
+    network = constant(0.5, 0.75)
     plain = drive(maze, network.activate)
     for path in plain, drive_blocks(maze, [network], 30)[0], drive_all(maze, [network], 30)[0]:
         assert [robot[-1] for robot in path] == [0] * 23 + [1] * 7
@@ -173,7 +179,7 @@ def test_each_step_of_a_block_is_the_plain_simulators_step(seed, direct, two_rad
         robot = Robot(*maze.start, maze.heading)
         for row in track.tolist():
             if robot.reached < len(maze.goals):
-                robot = move(maze, robot, network.activate(sense(maze, robot)))
+                robot = after_move(maze, robot, network.activate(sense(maze, robot)))
             assert math.dist(row, robot) < 1e-8
             robot = Robot(*row[:5], int(row[5]))
 
@@ -205,8 +211,9 @@ def test_other_activations_and_aggregations_follow_the_plain_simulator(seed):
 
 def test_a_network_too_large_for_a_block_is_still_driven():
     rng = np.random.default_rng(0)
-    network, maze = random_network(rng, "recurrent", 70), maps.HARD._replace(steps=10)
-    assert network.size["hidden"] > block.MOST_NODES
+    network = random_network(rng, "recurrent", 70)
+    maze = maps.HARD._replace(steps=10)
+    assert network.size["hidden"] > block.MAX_NODES
     assert drive_all(maze, [network])[0, 0] == pytest.approx(drive(maze, network.activate)[-1])
 
 
@@ -224,7 +231,8 @@ def test_outputs_that_overflow_leave_the_robot_in_the_maze():
 @given(SEEDS)
 def test_an_outcome_does_not_depend_on_the_batch(seed):
     rng = np.random.default_rng(seed)
-    maze, networks = random_maze(rng), [random_network(rng) for _ in range(40)]
+    maze = random_maze(rng)
+    networks = [random_network(rng) for _ in range(40)]
     networks.append(random_network(rng, node=lambda key: Node(key, "tanh")))
     together = drive_all(maze, networks, 3)
     some = rng.permutation(len(networks))[: rng.integers(1, 20)]
@@ -248,12 +256,13 @@ def test_no_robot_crosses_or_overlaps_a_wall(seed):
 
 @njit
 def _think_in_a_block(packed, robots, inputs):
-    brains, state = block.load(packed, robots), np.zeros(block.ROWS * block.LANES)
+    networks = block.load(packed, robots)
+    state = np.zeros(block.STATE_SIZE)
     outputs = np.zeros((len(inputs), 2, block.LANES))
     for step in range(len(inputs)):
         for i in range(inputs.shape[1]):
             state[block.SENSORS + i] = inputs[step, i]
-        block.think(state, brains)
+        block.think(state, networks)
         for i in range(block.LANES):
             outputs[step, 0, i] = state[block.STEER + i]
             outputs[step, 1, i] = state[block.PUSH + i]
@@ -284,11 +293,13 @@ def test_a_blocks_networks_give_neat_pythons_outputs(feed_forward):
 
 def test_in_a_fragile_maze_the_first_collision_ends_the_trial():
     # It circles, meets the top wall, and would scrape along it and drive on.
-    network, maze = constant(0.4, 0.9), BOX._replace(steps=150)
+    network = constant(0.4, 0.9)
+    maze = BOX._replace(steps=150)
     path = drive(maze, network.activate)
     first = next(step for step in range(1, 150) if path[step][:2] == path[step - 1][:2])
     assert path[-1][:2] != path[first][:2]
-    fragile, expected = maze._replace(fragile=True), path[:first] + [path[first]] * (150 - first)
+    fragile = maze._replace(fragile=True)
+    expected = path[:first] + [path[first]] * (150 - first)
     assert drive(fragile, network.activate) == expected
     assert drive_blocks(fragile, [network], 150)[0] == pytest.approx(np.array(expected))
 

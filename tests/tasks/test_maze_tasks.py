@@ -42,7 +42,8 @@ def test_the_open_mazes_criterion_is_to_end_in_the_square(end, viable):
 
 
 def test_the_two_point_maze_counts_goals_in_order():
-    diagonal, before = math.hypot(293, 286), [(1, 2), (3, 4)]
+    diagonal = math.hypot(293, 286)
+    before = [(1, 2), (3, 4)]
     none = outcome("maze-two-point", [*before, (309, 299)])
     assert none == ([1, 2, 3, 4, 309, 299], pytest.approx(-50 / diagonal), False, False)
     one = outcome("maze-two-point", [*before, (156, 146)], reached=1)
@@ -51,7 +52,8 @@ def test_the_two_point_maze_counts_goals_in_order():
 
 
 def test_the_second_goal_does_not_count_before_the_first():
-    assert plain.move(maps.TWO_POINT, plain.Robot(126, 106, 0), (0.5, 0.5)).reached == 0
+    robot, _ = plain.move(maps.TWO_POINT, plain.Robot(126, 106, 0), (0.5, 0.5))
+    assert robot.reached == 0
 
 
 def test_the_two_point_behaviour_is_the_position_at_each_third():
@@ -74,7 +76,8 @@ def test_the_two_point_behaviour_is_the_position_at_each_third():
 )
 def test_the_paper_config_is_the_dissertations_column(name, column):
     config = make_plan(name, config="paper")[1].config
-    genome, novelty = config["DefaultGenome"], config["Novelty"]
+    genome = config["DefaultGenome"]
+    novelty = config["Novelty"]
     assert (config["NEAT"]["pop_size"], genome["conn_add_prob"], genome["node_add_prob"]) == column
     terms = "excess", "disjoint", "weight"
     assert [genome[f"compatibility_{term}_coefficient"] for term in terms] == [1, 1, 3]

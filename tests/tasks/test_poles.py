@@ -44,7 +44,8 @@ def outcome(name, network, **settings):
 def by_hand(name, network, steps, start=USUAL_START):
     """The state after each step that stayed within the limits."""
     network.reset()
-    carts, path = np.zeros((7, LANES)), []
+    carts = np.zeros((7, LANES))
+    path = []
     carts[:6, 0] = start
     while len(path) < steps:
         inputs = (carts[:6, 0] / (4.8, 2, 0.52, 2, 0.52, 2)).tolist()
@@ -69,7 +70,7 @@ def random_neurons(name, count, seed, activation="tanh"):
 def test_the_first_steps_are_those_of_neat_pythons_network(name, seed, activation):
     (network,) = random_neurons(name, 1, seed, activation)
     path = by_hand(name, network, 25)
-    lasted, trace, _ = load_task(name).run([network], 25, kept=25)
+    lasted, trace, _ = load_task(name).run([network], 25, traced=25)
     assert lasted[0] == len(path)
     assert trace[0, : len(path), :6] == pytest.approx(path, abs=1e-7)
 
@@ -81,13 +82,14 @@ def test_each_network_has_its_own_memory_in_hidden_nodes():
     rows = np.random.default_rng(1).normal(0, 0.4, (4, 5))
     networks = [Network(shape, np.array([*row, 0, 1, 1, 0, 1, 1])) for row in rows]
     networks.insert(0, neuron(BLIND, ROBUST))
-    for network, lasted, trace, _ in zip(networks, *load_task(BLIND).run(networks, 20, kept=20)):
+    for network, lasted, trace, _ in zip(networks, *load_task(BLIND).run(networks, 20, traced=20)):
         assert trace[:lasted, :6] == pytest.approx(by_hand(BLIND, network, 20), abs=1e-7)
 
 
 @pytest.mark.parametrize("name", ["double-pole", BLIND])
 def test_an_outcome_does_not_depend_on_the_batch(name):
-    task, networks = load_task(name), random_neurons(name, LANES + 30, seed=2)
+    task = load_task(name)
+    networks = random_neurons(name, LANES + 30, seed=2)
     together = pickle.loads(pickle.dumps(task)).evaluate_population(networks, range(len(networks)))
     assert len({o.objective for o in together}) > 20
     for network, batched in zip(networks, together, strict=True):
@@ -157,7 +159,8 @@ def test_each_of_the_625_is_a_trial_of_its_own():
     [(ROBUST, True, True), (NARROW, False, True), (DRIFTING, True, False)],
 )
 def test_a_blind_solution_must_pass_both_tests(weights, general, lasting):
-    task, network = load_task(BLIND), neuron(BLIND, weights)
+    task = load_task(BLIND)
+    network = neuron(BLIND, weights)
     lasted = task.run([network], 100_000).lasted[0]
     assert lasted >= 1000
     assert (task.measure(network)["starts_of_625"] >= 200, lasted == 100_000) == (general, lasting)
@@ -178,7 +181,8 @@ def test_one_network_a_generation_is_tested_and_none_twice(monkeypatch):
 
 
 def test_stopping_early_never_changes_the_answer():
-    task, network = load_task(BLIND), neuron(BLIND, NARROW)
+    task = load_task(BLIND)
+    network = neuron(BLIND, NARROW)
     score = task.measure(network)["starts_of_625"]
     exact = run_trials(task.rig, [network], TEST_STARTS, 1000, needed=score).lasted
     short = run_trials(task.rig, [network], TEST_STARTS, 1000, needed=score + 1).lasted
@@ -225,8 +229,10 @@ def test_every_method_applies(name, method):
 )
 def test_the_paper_config_has_none_of_our_tuning(name, published):
     config = make_plan(name, config="paper")[1].config
-    genome, species = config["DefaultGenome"], config["DefaultSpeciesSet"]
-    c3, threshold = genome["compatibility_weight_coefficient"], species["compatibility_threshold"]
+    genome = config["DefaultGenome"]
+    species = config["DefaultSpeciesSet"]
+    c3 = genome["compatibility_weight_coefficient"]
+    threshold = species["compatibility_threshold"]
     assert (config["NEAT"]["pop_size"], c3, threshold) == published
     assert genome["bias_mutate_rate"] > 0 and genome["activation_default"] == "sigmoid"
     assert genome["mutate_power_spread"] == species["target_species"] == 0

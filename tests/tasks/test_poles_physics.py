@@ -8,7 +8,8 @@ from scipy.integrate import solve_ivp
 
 from neat_novelty.tasks.poles.simulator import FRICTION, LANES, advance
 
-MASSES, HALVES = np.array([0.1, 0.01]), np.array([0.5, 0.05])
+MASSES = np.array([0.1, 0.01])
+HALVES = np.array([0.5, 0.05])
 
 
 def stepped(state, force, poles=2, friction=FRICTION):
@@ -19,14 +20,16 @@ def stepped(state, force, poles=2, friction=FRICTION):
 
 
 def mass_matrix(angles):
-    m, half = MASSES[: len(angles)], HALVES[: len(angles)]
+    m = MASSES[: len(angles)]
+    half = HALVES[: len(angles)]
     matrix = np.diag([1 + m.sum(), *(4 / 3 * m * half**2)])
     matrix[0, 1:] = matrix[1:, 0] = m * half * np.cos(angles)
     return matrix
 
 
 def lagrange(_, state, force):
-    angles, turning = state[2::2], state[3::2]
+    angles = state[2::2]
+    turning = state[3::2]
     moments = (MASSES * HALVES)[: len(angles)] * np.sin(angles)
     forces = [force + moments @ turning**2, *(9.8 * moments - 2e-6 * turning)]
     return np.column_stack([state[1::2], np.linalg.solve(mass_matrix(angles), forces)]).ravel()
@@ -62,10 +65,11 @@ def test_a_step_agrees_with_scipy(poles, state, force):
 
 
 def test_a_path_under_changing_force_agrees_with_scipy():
-    ours = theirs = np.array([0.3, 0, 0.02, 0, 0, 0])
+    compiled = reference = np.array([0.3, 0, 0.02, 0, 0, 0])
     for force in 0.5, -1, 2, -3, 1, 0, 1, -1, 0.5, 0, -0.5, 1:
-        ours, theirs = stepped(ours, force), integrated(theirs, force)
-    assert ours == pytest.approx(theirs, abs=2e-6)
+        compiled = stepped(compiled, force)
+        reference = integrated(reference, force)
+    assert compiled == pytest.approx(reference, abs=2e-6)
 
 
 def fall(start, friction):
@@ -95,7 +99,8 @@ def test_friction_takes_the_energy_that_it_should():
 
 @given(states, within(10))
 def test_momentum_changes_by_the_impulse(state, force):
-    before, after = np.array(state), stepped(state, force)
+    before = np.array(state)
+    after = stepped(state, force)
     gained = mass_matrix(after[2::2])[0] @ after[1::2] - mass_matrix(before[2::2])[0] @ before[1::2]
     assert gained == pytest.approx(0.02 * force, abs=1e-6)
 

@@ -89,17 +89,17 @@ def new_pictures(side: int) -> Pictures:
     training_layouts = np.hstack([training.small, training.large]) * width + width // 2
     used = {tuple(layout) for layout in training_layouts}
     gaps = _distance(small, large)
-    kept: list[int] = []
+    chosen: list[int] = []
     for index, gap in enumerate(gaps):
         layout = (*small[index], *large[index])
-        if gap >= 3 * width and layout not in used and len(kept) < NEW_PICTURES:
+        if gap >= 3 * width and layout not in used and len(chosen) < NEW_PICTURES:
             used.add(layout)
-            kept.append(index)
-    return Pictures(side, small[kept], large[kept])
+            chosen.append(index)
+    return Pictures(side, small[chosen], large[chosen])
 
 
-def eye_sides(network: SubstrateNetwork) -> tuple[int, ...]:
-    """Return the sizes of eye that a network can be tested at. Only a CPPN can paint larger ones."""
+def eye_sides(network: Network) -> tuple[int, ...]:
+    """Return the sizes of eye to test a network at. Only a CPPN can paint larger ones."""
     return SIDES if getattr(network, "cppn", None) else (SIDE,)
 
 

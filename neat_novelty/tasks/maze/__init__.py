@@ -15,4 +15,5 @@ def make(name: str) -> MazeTask:
 
 
 def from_text(text: str, source: str) -> MazeTask:
+    """Return the task for a maze file's text. `source` names the file in errors."""
     return MazeTask(parse_maze(text, source))

@@ -1,9 +1,16 @@
-"""The fast simulator: a block of robots stepped together, in loops that the compiler vectorises.
+"""The fast simulator: a block of robots stepped together, each in a lane of its own.
 
-Every innermost loop runs over the block's lanes, a robot in each, and has no branch. One flat array
-holds a row of lanes for each quantity, at a constant offset, which shows the compiler that rows
-never overlap. Lanes never mix and nothing is reordered (no fastmath), so a robot's path does not
-depend on its neighbours.
+Read plain.py first. This does the same work in an odd shape, so that the compiler vectorises it:
+one instruction handles several lanes, which is 12 times as fast. To keep it so:
+
+- Keep the order of the loops. Those over the lanes go inside those over walls, goals and nodes.
+- Do not branch inside a loop over the lanes. Work out both values and choose one, and write `&`
+  for `and`, which would branch.
+- Keep the state in one flat array, with a row of lanes for each quantity: `state[X + lane]` is a
+  robot's x. Constant offsets show the compiler that the rows never overlap.
+
+Lanes never mix and no arithmetic is reordered (no fastmath), so a robot's path does not depend on
+its neighbours.
 """
 
 import math
@@ -19,257 +26,369 @@ from neat_novelty.networks.packed import Packed
 from neat_novelty.tasks.maze.branchless import cos_sin, sigmoid
 from neat_novelty.tasks.maze.plain import (
     INPUTS,
+    OUTPUTS,
     RADIUS,
     RANGE,
     SLICES,
+    SQRT_HALF,
     Maze,
+    apply_controls,
     clamp,
-    controlled,
     within,
 )
 
 LANES = 32
-MOST_NODES = 64  # weights are dense, so a block's cost grows as the square of its nodes
-MOST_INPUTS = INPUTS + SLICES
-ROWS = 17 + MOST_INPUTS
-# The first six rows are a Robot's fields.
-X, Y, HEADING, SPEED, TURNING, REACHED, COS, SIN = range(0, 8 * LANES, LANES)
-GOAL_X, GOAL_Y, NEW_X, NEW_Y, GAP, TOTAL, STEER, PUSH = range(8 * LANES, 16 * LANES, LANES)
-SENSORS = 16 * LANES
-M90, M45, AHEAD, P45, P90, BEHIND, RADAR = range(SENSORS, SENSORS + 7 * LANES, LANES)
+MAX_NODES = 64  # weights are dense, so a block's cost grows as the square of its nodes
+MAX_INPUTS = INPUTS + SLICES  # with a second radar
+
+# Where each row starts in the state.
+(
+    X, Y, HEADING, SPEED, TURNING, REACHED,  # a Robot's fields, in order
+    CRASHED,  # 1 after a collision in a fragile maze, and otherwise 0
+    COS, SIN,  # of the heading
+    GOAL_X, GOAL_Y,  # the next goal
+    NEW_X, NEW_Y,  # where the robot will be, unless a wall stops it
+    SQUARED_GAP,  # from there to the nearest wall
+    TOTAL,  # the weighted sum for the node that is being computed
+    STEER, PUSH,  # the network's outputs
+    LEFT, AHEAD_LEFT, AHEAD, AHEAD_RIGHT, RIGHT, BEHIND,  # the rangefinders
+    RADAR,  # the first of a row for each slice
+) = range(0, 24 * LANES, LANES)  # fmt: skip
 SECOND_RADAR = RADAR + SLICES * LANES
-CRASHED = (ROWS - 1) * LANES
-BIAS, RESPONSE = MOST_INPUTS * LANES, (MOST_INPUTS + 1) * LANES
+STATE_SIZE = SECOND_RADAR + SLICES * LANES
+SENSORS = LEFT  # the network's inputs are the rows from here to the end
 
-_part = register_jitable(error_model="numpy")
+# A node's parameters are rows of lanes too: one for each input's weight, and then these two.
+BIAS = MAX_INPUTS * LANES
+RESPONSE = BIAS + LANES
+
+# This compiles a function into its caller. Dividing by zero gives inf, as a check would branch.
+_jitable = register_jitable(error_model="numpy")
 
 
-class Brains(NamedTuple):
-    """A block's networks. Row n is each lane's n-th node, in that network's own order."""
+class Networks(NamedTuple):
+    """These are a block's networks. Node n is the n-th that each lane's own network computes."""
 
-    own: np.ndarray  # [node]: rows of lanes for the weight of each input, the bias and the response
-    between: np.ndarray  # [node, source node, lane]: weights, 0 where there is no link
+    parameters: np.ndarray  # [node, row + lane]: the inputs' weights, the bias and the response
+    node_weights: np.ndarray  # [node, source node, lane]: 0 where there is no link
     linked: np.ndarray  # [node, source node]: whether any lane has that link
-    outputs: np.ndarray  # [output, lane]: its node
-    values: np.ndarray  # [node, lane]
-    previous: np.ndarray  # what nodes read: `values` itself, or last step's copy if recurrent
+    output_nodes: np.ndarray  # [output, lane]
+    values: np.ndarray  # [node, lane]: each node's output
+    sources: np.ndarray  # what nodes read: `values` itself, or last step's copy if recurrent
     recurrent: bool
     inputs: int
 
 
 @jit(error_model="numpy", nogil=True)
 def drive_block(maze: Maze, packed: Packed, robots: np.ndarray, tracks: np.ndarray) -> None:
-    """Fill `tracks[robot]` as `drive_one` does, for up to LANES networks of one kind."""
-    brains = load(packed, robots)
-    s = np.zeros(ROWS * LANES)
-    for i in range(LANES):
-        s[X + i], s[Y + i], s[HEADING + i] = maze.start[0], maze.start[1], maze.heading
-    moments = tracks.shape[1]
+    """Drive up to LANES networks of one kind, whose indexes in `packed` are `robots`.
+
+    Fill `tracks[robot, moment]` with a Robot's fields at evenly spaced moments of its trial.
+    """
+    networks = load(packed, robots)
+    state = np.zeros(STATE_SIZE)
+    for lane in range(LANES):
+        state[X + lane], state[Y + lane] = maze.start
+        state[HEADING + lane] = maze.heading
+
+    _, moments, fields = tracks.shape
+    step = 0
     for moment in range(moments):
-        for _ in range(maze.steps * moment // moments, maze.steps * (moment + 1) // moments):
-            sense(s, maze.walls, maze.goals, maze.two_radars)
-            think(s, brains)
-            move(s, maze.walls, len(maze.goals), maze.goal_radius, maze.direct_controls)
+        steps_by_then = maze.steps * (moment + 1) // moments
+        while step < steps_by_then:
+            sense(state, maze.walls, maze.goals, maze.two_radars)
+            think(state, networks)
+            move(state, maze.walls, len(maze.goals), maze.goal_radius, maze.direct_controls)
             if maze.fragile:
-                for i in range(LANES):
-                    s[CRASHED + i] = 0.0 if s[GAP + i] >= RADIUS * RADIUS else 1.0
-        for i in range(len(robots)):
-            for field in range(tracks.shape[2]):
-                tracks[robots[i], moment, field] = s[field * LANES + i]
+                for lane in range(LANES):
+                    has_room = state[SQUARED_GAP + lane] >= RADIUS**2
+                    state[CRASHED + lane] = 0.0 if has_room else 1.0
+            step += 1
+        for lane, robot in enumerate(robots):
+            for field in range(fields):
+                tracks[robot, moment, field] = state[field * LANES + lane]
 
 
 @jit(nogil=True)
 def block_sizes(packed: Packed) -> np.ndarray:
-    """Each network's nodes; or 0 if it is too large for a block, or not all sigmoids of sums."""
-    sizes = np.zeros(len(packed.code_starts), np.int64)
-    code = packed.code
-    for robot in range(len(sizes)):
-        start = packed.code_starts[robot]
-        at, nodes = start + op.FIRST_STEP, code[start + op.STEP_COUNT]
-        fits = nodes <= MOST_NODES
+    """Return each network's number of nodes, or 0 if a block cannot hold the network.
+
+    A block holds up to MAX_NODES nodes, which must all be sigmoids of sums.
+    """
+    code, code_starts, _, _ = packed
+    sizes = np.zeros(len(code_starts), np.int64)
+    for robot, start in enumerate(code_starts):
+        nodes = code[start + op.STEP_COUNT]
+        fits = nodes <= MAX_NODES
+        step = start + op.FIRST_STEP  # where a node is described in the code
         for _ in range(nodes):
-            fits &= code[at + op.ACTIVATION] == op.SIGMOID and code[at + op.AGGREGATION] == op.SUM
-            at = next_step(code, at)
-        sizes[robot] = nodes if fits else 0
+            fits &= code[step + op.ACTIVATION] == op.SIGMOID
+            fits &= code[step + op.AGGREGATION] == op.SUM
+            step = next_step(code, step)
+        if fits:
+            sizes[robot] = nodes
     return sizes
 
 
-@_part
-def load(packed: Packed, robots: np.ndarray) -> Brains:
-    code, numbers = packed.code, packed.values
-    recurrent = code[packed.code_starts[robots[0]] + op.KIND] == op.RECURRENT
-    inputs = code[packed.code_starts[robots[0]] + op.INPUT_COUNT]
-    nodes = 0
+@_jitable
+def load(packed: Packed, robots: np.ndarray) -> Networks:
+    """Copy the networks whose indexes are `robots` into dense arrays, with a lane for each.
+
+    A network's code has a step for each node, followed by the node's links (see opcodes.py).
+    """
+    code, code_starts, numbers, number_starts = packed
+    header = code_starts[robots[0]]  # all have the same kind and inputs as the first
+    recurrent = code[header + op.KIND] == op.RECURRENT
+    inputs = code[header + op.INPUT_COUNT]
+    max_nodes = 0
     for robot in robots:
-        nodes = max(nodes, code[packed.code_starts[robot] + op.STEP_COUNT])
-    own, between = np.zeros((nodes, RESPONSE + LANES)), np.zeros((nodes, nodes, LANES))
-    linked, outputs = np.zeros((nodes, nodes)), np.zeros((2, LANES), np.uint32)
-    node_of = np.zeros(inputs + nodes, np.int64)
-    for i in range(len(robots)):
-        start, base = packed.code_starts[robots[i]], packed.value_starts[robots[i]]
-        at = start + op.FIRST_STEP
-        for node in range(code[start + op.STEP_COUNT]):
-            node_of[code[at + op.SLOT]] = node
-            at = next_step(code, at)
-        outputs[0, i], outputs[1, i] = node_of[inputs], node_of[inputs + 1]
-        at = start + op.FIRST_STEP
-        for node in range(code[start + op.STEP_COUNT]):
-            silent = recurrent and code[at + op.LINK_COUNT] == 0  # neat-python leaves it at 0
-            first = base + code[at + op.NUMBERS_AT]
-            own[node, BIAS + i] = -math.inf if silent else numbers[first + op.NODE_BIAS]
-            own[node, RESPONSE + i] = numbers[first + op.NODE_RESPONSE]
-            for link in range(at + op.FIRST_LINK, next_step(code, at), op.LINK_SIZE):
-                source = code[link + op.SOURCE_SLOT]
-                weight = numbers[base + code[link + op.WEIGHT_AT]]
-                if source < inputs:
-                    own[node, source * LANES + i] += weight
+        max_nodes = max(max_nodes, code[code_starts[robot] + op.STEP_COUNT])
+
+    parameters = np.zeros((max_nodes, RESPONSE + LANES))
+    node_weights = np.zeros((max_nodes, max_nodes, LANES))
+    linked = np.zeros((max_nodes, max_nodes))
+    output_nodes = np.zeros((OUTPUTS, LANES), np.uint32)
+    node_by_slot = np.zeros(inputs + max_nodes, np.int64)
+    for lane, robot in enumerate(robots):
+        header = code_starts[robot]
+        nodes = code[header + op.STEP_COUNT]
+
+        # The code names nodes by their slots: the inputs first, then the outputs, then the rest.
+        step = header + op.FIRST_STEP
+        for node in range(nodes):
+            node_by_slot[code[step + op.SLOT]] = node
+            step = next_step(code, step)
+        for output in range(OUTPUTS):
+            output_nodes[output, lane] = node_by_slot[inputs + output]
+
+        step = header + op.FIRST_STEP
+        for node in range(nodes):
+            first_number = number_starts[robot] + code[step + op.NUMBERS_AT]
+            parameters[node, BIAS + lane] = numbers[first_number + op.NODE_BIAS]
+            parameters[node, RESPONSE + lane] = numbers[first_number + op.NODE_RESPONSE]
+            if recurrent and code[step + op.LINK_COUNT] == 0:
+                parameters[node, BIAS + lane] = -math.inf  # neat-python leaves such a node at 0
+            for link in range(step + op.FIRST_LINK, next_step(code, step), op.LINK_SIZE):
+                slot = code[link + op.SOURCE_SLOT]
+                weight = numbers[number_starts[robot] + code[link + op.WEIGHT_AT]]
+                if slot < inputs:
+                    parameters[node, slot * LANES + lane] += weight
                 else:
-                    between[node, node_of[source], i] += weight
-                    linked[node, node_of[source]] = 1
-            at = next_step(code, at)
-    values = np.zeros((nodes, LANES))
-    previous = np.zeros((nodes, LANES)) if recurrent else values
-    return Brains(own, between, linked, outputs, values, previous, recurrent, inputs)
+                    node_weights[node, node_by_slot[slot], lane] += weight
+                    linked[node, node_by_slot[slot]] = 1
+            step = next_step(code, step)
+
+    values = np.zeros((max_nodes, LANES))
+    sources = np.zeros(values.shape) if recurrent else values
+    return Networks(
+        parameters, node_weights, linked, output_nodes, values, sources, recurrent, inputs
+    )
 
 
-@_part
-def think(s: np.ndarray, brains: Brains) -> None:
-    """From the SENSORS rows to STEER and PUSH. A missing link adds exactly 0."""
-    own, between, linked, outputs, values, previous, recurrent, inputs = brains
-    for node in range(len(own)):
-        for i in range(LANES):
+@_jitable
+def think(state: np.ndarray, networks: Networks) -> None:
+    """Run each lane's network on the SENSORS rows, and fill the STEER and PUSH rows."""
+    parameters, node_weights, linked, output_nodes, values, sources, recurrent, inputs = networks
+    # `lanes` equals LANES. The two shortest loops use it, as they vectorise worse with a constant.
+    nodes, lanes = values.shape
+    for node in range(nodes):
+        # Add up the weighted inputs. A missing link has a weight of 0, so it adds exactly 0.
+        for lane in range(LANES):
             total = 0.0
             for row in range(INPUTS):
-                total += s[SENSORS + row * LANES + i] * own[node, row * LANES + i]
-            s[TOTAL + i] = total
-        if inputs > INPUTS:  # a loop of its own, as only a constant length vectorises
-            for i in range(LANES):
-                total = s[TOTAL + i]
-                for row in range(INPUTS, MOST_INPUTS):
-                    total += s[SENSORS + row * LANES + i] * own[node, row * LANES + i]
-                s[TOTAL + i] = total
-        for source in range(len(own)):
+                offset = row * LANES + lane
+                total += state[SENSORS + offset] * parameters[node, offset]
+            state[TOTAL + lane] = total
+        if inputs > INPUTS:  # a second radar has its own loop, as only a constant length vectorises
+            for lane in range(LANES):
+                total = state[TOTAL + lane]
+                for row in range(INPUTS, MAX_INPUTS):
+                    offset = row * LANES + lane
+                    total += state[SENSORS + offset] * parameters[node, offset]
+                state[TOTAL + lane] = total
+
+        # Add the weighted outputs of other nodes, and squash the sum.
+        for source in range(nodes):
             if linked[node, source]:
-                for i in range(values.shape[1]):
-                    s[TOTAL + i] += previous[source, i] * between[node, source, i]
-        for i in range(LANES):
-            values[node, i] = sigmoid(own[node, BIAS + i] + own[node, RESPONSE + i] * s[TOTAL + i])
-    for i in range(LANES):
-        s[STEER + i], s[PUSH + i] = values[outputs[0, i], i], values[outputs[1, i], i]
+                for lane in range(lanes):
+                    state[TOTAL + lane] += sources[source, lane] * node_weights[node, source, lane]
+        for lane in range(LANES):
+            scaled = parameters[node, RESPONSE + lane] * state[TOTAL + lane]
+            values[node, lane] = sigmoid(parameters[node, BIAS + lane] + scaled)
+
+    for lane in range(LANES):
+        state[STEER + lane] = values[output_nodes[0, lane], lane]
+        state[PUSH + lane] = values[output_nodes[1, lane], lane]
     if recurrent:
-        for node in range(len(own)):
-            for i in range(values.shape[1]):
-                previous[node, i] = values[node, i]
+        for node in range(nodes):
+            for lane in range(lanes):
+                sources[node, lane] = values[node, lane]
 
 
-@_part
-def sense(s: np.ndarray, walls: np.ndarray, goals: np.ndarray, two_radars: bool) -> None:
-    """Fill the SENSORS rows.
+@_jitable
+def sense(state: np.ndarray, walls: np.ndarray, goals: np.ndarray, two_radars: bool) -> None:
+    """Fill the SENSORS rows with the readings of the rangefinders and the radars.
 
     In the robot's frame, the line along the unit vector r meets the wall from a to b if
     cross(r, a) and cross(r, b) differ in sign, at 1 / distance = cross(r, b - a) / cross(a, b).
-    So one division serves all rays, and opposite rays share a line and differ in sign.
+    We call 1 / distance the nearness. One division serves all the rays, and opposite rays share a
+    line: the nearness is positive for one, and negative for the other.
     """
+    # Note each robot's next goal.
     for goal in range(len(goals)):
-        x, y = goals[goal, 0], goals[goal, 1]
-        for i in range(LANES):
-            current = s[REACHED + i] == goal
-            s[GOAL_X + i] = _pick(current, x, s[GOAL_X + i])
-            s[GOAL_Y + i] = _pick(current, y, s[GOAL_Y + i])
-    for i in range(LANES):
-        cos, sin = cos_sin(s[HEADING + i])
-        s[COS + i], s[SIN + i] = cos, sin
-        s[M90 + i] = s[BEHIND + i] = s[AHEAD + i] = s[P90 + i] = s[M45 + i] = s[P45 + i] = 0.0
+        x = goals[goal, 0]
+        y = goals[goal, 1]
+        for lane in range(LANES):
+            is_next = state[REACHED + lane] == goal
+            state[GOAL_X + lane] = _choose(is_next, x, state[GOAL_X + lane])
+            state[GOAL_Y + lane] = _choose(is_next, y, state[GOAL_Y + lane])
+
+    # Find the nearness of the nearest wall along each ray.
+    for lane in range(LANES):
+        state[COS + lane], state[SIN + lane] = cos_sin(state[HEADING + lane])
+        # These are written out, because a loop over the six rows would stop the vectorising.
+        state[LEFT + lane] = 0.0
+        state[AHEAD_LEFT + lane] = 0.0
+        state[AHEAD + lane] = 0.0
+        state[AHEAD_RIGHT + lane] = 0.0
+        state[RIGHT + lane] = 0.0
+        state[BEHIND + lane] = 0.0
     for wall in range(len(walls)):
-        x1, y1, x2, y2 = walls[wall, 0], walls[wall, 1], walls[wall, 2], walls[wall, 3]
-        for i in range(LANES):
-            ax, ay = _turned(x1 - s[X + i], y1 - s[Y + i], s[COS + i], s[SIN + i])
-            bx, by = _turned(x2 - s[X + i], y2 - s[Y + i], s[COS + i], s[SIN + i])
+        x1 = walls[wall, 0]
+        y1 = walls[wall, 1]
+        x2 = walls[wall, 2]
+        y2 = walls[wall, 3]
+        for lane in range(LANES):
+            ax, ay = _to_robot_frame(state, lane, x1, y1)
+            bx, by = _to_robot_frame(state, lane, x2, y2)
             scale = 1.0 / (ax * by - ay * bx)
-            along, across = _nearness(ay, by, scale), _nearness(bx, ax, scale)
-            s[AHEAD + i], s[BEHIND + i] = _max(along, s[AHEAD + i]), _min(along, s[BEHIND + i])
-            s[P90 + i], s[M90 + i] = _max(across, s[P90 + i]), _min(across, s[M90 + i])
-            s[P45 + i] = _max(_nearness(ay - ax, by - bx, scale), s[P45 + i])
-            s[M45 + i] = _max(_nearness(ay + ax, by + bx, scale), s[M45 + i])
-    for i in range(LANES):
-        s[AHEAD + i], s[BEHIND + i] = _reading(s[AHEAD + i]), _reading(-s[BEHIND + i])
-        s[P90 + i], s[M90 + i] = _reading(s[P90 + i]), _reading(-s[M90 + i])
-        s[P45 + i] = _reading(s[P45 + i] * math.sqrt(0.5))  # (1, 1) is longer than a unit
-        s[M45 + i] = _reading(s[M45 + i] * math.sqrt(0.5))
-        _radar(s, RADAR, i, s[GOAL_X + i], s[GOAL_Y + i])
-    if two_radars:
-        first_x, first_y, last_x, last_y = goals[0, 0], goals[0, 1], goals[-1, 0], goals[-1, 1]
-        for i in range(LANES):
-            _radar(s, RADAR, i, first_x, first_y)
-            _radar(s, SECOND_RADAR, i, last_x, last_y)
+            along = _nearness(ay, by, scale)
+            across = _nearness(bx, ax, scale)
+            right_diagonal = _nearness(ay - ax, by - bx, scale)
+            left_diagonal = _nearness(ay + ax, by + bx, scale)
+            state[AHEAD + lane] = _max(along, state[AHEAD + lane])
+            state[BEHIND + lane] = _min(along, state[BEHIND + lane])
+            state[RIGHT + lane] = _max(across, state[RIGHT + lane])
+            state[LEFT + lane] = _min(across, state[LEFT + lane])
+            state[AHEAD_RIGHT + lane] = _max(right_diagonal, state[AHEAD_RIGHT + lane])
+            state[AHEAD_LEFT + lane] = _max(left_diagonal, state[AHEAD_LEFT + lane])
+
+    # Turn each nearness into a reading. The diagonals' r was (1, ±1), which is longer than a unit.
+    for lane in range(LANES):
+        state[AHEAD + lane] = _reading(state[AHEAD + lane])
+        state[BEHIND + lane] = _reading(-state[BEHIND + lane])
+        state[RIGHT + lane] = _reading(state[RIGHT + lane])
+        state[LEFT + lane] = _reading(-state[LEFT + lane])
+        state[AHEAD_RIGHT + lane] = _reading(state[AHEAD_RIGHT + lane] * SQRT_HALF)
+        state[AHEAD_LEFT + lane] = _reading(state[AHEAD_LEFT + lane] * SQRT_HALF)
+        _fill_radar(state, RADAR, lane, state[GOAL_X + lane], state[GOAL_Y + lane])
+
+    if two_radars:  # these show the first and the last goal, whichever is next
+        first_x = goals[0, 0]
+        first_y = goals[0, 1]
+        last_x = goals[-1, 0]
+        last_y = goals[-1, 1]
+        for lane in range(LANES):
+            _fill_radar(state, RADAR, lane, first_x, first_y)
+            _fill_radar(state, SECOND_RADAR, lane, last_x, last_y)
 
 
 @register_jitable(forceinline=True)
-def _radar(s: np.ndarray, row: int, i: int, goal_x: float, goal_y: float) -> None:
-    """Fill lane i of the four rows from `row`."""
-    x, y = _turned(goal_x - s[X + i], goal_y - s[Y + i], s[COS + i], s[SIN + i])
-    second = 1.0 if (y >= x) & (y > -x) else 0.0
-    third = 1.0 if (y <= -x) & (y > x) else 0.0
-    fourth = 1.0 if (y <= x) & (y < -x) else 0.0
-    s[row + i] = 1.0 - second - third - fourth
-    s[row + LANES + i], s[row + 2 * LANES + i], s[row + 3 * LANES + i] = second, third, fourth
+def _fill_radar(state: np.ndarray, radar: int, lane: int, goal_x: float, goal_y: float) -> None:
+    """Fill the four rows from `radar` on, with 1 for the slice that holds the goal, or else 0."""
+    x, y = _to_robot_frame(state, lane, goal_x, goal_y)
+    right = 1.0 if (y >= x) & (y > -x) else 0.0
+    behind = 1.0 if (y <= -x) & (y > x) else 0.0
+    left = 1.0 if (y <= x) & (y < -x) else 0.0
+    state[radar + lane] = 1.0 - right - behind - left  # ahead
+    state[radar + LANES + lane] = right
+    state[radar + 2 * LANES + lane] = behind
+    state[radar + 3 * LANES + lane] = left
 
 
-@_part
-def move(s: np.ndarray, walls: np.ndarray, goals: int, goal_radius: float, direct: bool) -> None:
+@_jitable
+def move(
+    state: np.ndarray, walls: np.ndarray, goal_count: int, goal_radius: float, direct: bool
+) -> None:
     """Act on STEER and PUSH. A robot that has reached every goal, or crashed, stays as it is."""
-    for i in range(LANES):
-        going = (s[REACHED + i] < goals) & (s[CRASHED + i] == 0.0)
-        turning, speed = controlled(direct, s[STEER + i], s[PUSH + i], s[TURNING + i], s[SPEED + i])
-        s[TURNING + i] = _pick(going, turning, s[TURNING + i])
-        s[SPEED + i] = _pick(going, speed, s[SPEED + i])
-        s[HEADING + i] += turning if going else 0.0
-        s[NEW_X + i], s[NEW_Y + i] = s[X + i] + speed * s[COS + i], s[Y + i] + speed * s[SIN + i]
-        s[GAP + i] = math.inf if going else 0.0  # squared, to the nearest wall
+    # Turn each robot, and find where it would go along its old heading.
+    for lane in range(LANES):
+        active = (state[REACHED + lane] < goal_count) & (state[CRASHED + lane] == 0.0)
+        old_turning = state[TURNING + lane]
+        old_speed = state[SPEED + lane]
+        turning, speed = apply_controls(
+            direct, state[STEER + lane], state[PUSH + lane], old_turning, old_speed
+        )
+        state[TURNING + lane] = _choose(active, turning, old_turning)
+        state[SPEED + lane] = _choose(active, speed, old_speed)
+        state[HEADING + lane] += turning if active else 0.0
+        state[NEW_X + lane] = state[X + lane] + speed * state[COS + lane]
+        state[NEW_Y + lane] = state[Y + lane] + speed * state[SIN + lane]
+        state[SQUARED_GAP + lane] = math.inf if active else 0.0  # with no gap, it cannot move
+
+    # Measure the gap from there to the nearest wall.
     for wall in range(len(walls)):
-        x1, y1 = walls[wall, 0], walls[wall, 1]
-        dx, dy = walls[wall, 2] - x1, walls[wall, 3] - y1
-        ux, uy = dx / (dx * dx + dy * dy), dy / (dx * dx + dy * dy)
-        for i in range(LANES):
-            x, y = s[NEW_X + i] - x1, s[NEW_Y + i] - y1
-            along = clamp(x * ux + y * uy, 0.0, 1.0)
-            x, y = x - along * dx, y - along * dy
-            s[GAP + i] = _min(x * x + y * y, s[GAP + i])
-    for i in range(LANES):
-        free = s[GAP + i] >= RADIUS * RADIUS
-        x, y = _pick(free, s[NEW_X + i], s[X + i]), _pick(free, s[NEW_Y + i], s[Y + i])
-        s[X + i], s[Y + i] = x, y
-        arrived = within(s[GOAL_X + i] - x, s[GOAL_Y + i] - y, goal_radius)
-        s[REACHED + i] = _min(s[REACHED + i] + arrived, goals)
+        x1 = walls[wall, 0]
+        y1 = walls[wall, 1]
+        dx = walls[wall, 2] - x1
+        dy = walls[wall, 3] - y1
+        squared_length = dx * dx + dy * dy
+        scaled_dx = dx / squared_length
+        scaled_dy = dy / squared_length
+        for lane in range(LANES):
+            x = state[NEW_X + lane] - x1
+            y = state[NEW_Y + lane] - y1
+            # The wall's nearest point is this share of the way along it.
+            share = clamp(x * scaled_dx + y * scaled_dy, 0.0, 1.0)
+            squared_gap = (x - share * dx) ** 2 + (y - share * dy) ** 2
+            state[SQUARED_GAP + lane] = _min(squared_gap, state[SQUARED_GAP + lane])
+
+    # Move each robot that has room, and count the goal if it arrives.
+    for lane in range(LANES):
+        has_room = state[SQUARED_GAP + lane] >= RADIUS**2
+        x = _choose(has_room, state[NEW_X + lane], state[X + lane])
+        y = _choose(has_room, state[NEW_Y + lane], state[Y + lane])
+        state[X + lane] = x
+        state[Y + lane] = y
+        arrived = within(state[GOAL_X + lane] - x, state[GOAL_Y + lane] - y, goal_radius)
+        state[REACHED + lane] = _min(state[REACHED + lane] + int(arrived), goal_count)
 
 
-@_part
-def _turned(x: float, y: float, cos: float, sin: float) -> tuple[float, float]:
-    return x * cos + y * sin, y * cos - x * sin
+@register_jitable(forceinline=True)
+def _to_robot_frame(state: np.ndarray, lane: int, x: float, y: float) -> tuple[float, float]:
+    """Return how far the point (x, y) is ahead of a lane's robot, and how far to its right."""
+    dx = x - state[X + lane]
+    dy = y - state[Y + lane]
+    cos = state[COS + lane]
+    sin = state[SIN + lane]
+    return dx * cos + dy * sin, dy * cos - dx * sin
 
 
-@_part
+@_jitable
 def _nearness(side_a: float, side_b: float, scale: float) -> float:
+    """Return 1 / distance to a wall along a line, or 0 if both its ends are on the same side."""
     return (side_b - side_a) * scale if side_a * side_b <= 0.0 else 0.0
 
 
-@_part
+@_jitable
 def _reading(nearness: float) -> float:
+    """Return the distance to a wall as a share of RANGE, and at most 1."""
     return 1.0 / _max(nearness * RANGE, 1.0)
 
 
-@_part
+@_jitable
 def _max(new: float, old: float) -> float:
-    """Cheaper than `max`. It passes over a new NaN, as from a wall seen end on."""
-    return _pick(new > old, new, old)
+    """Return the larger, faster than `max`. A new NaN, as from a wall seen end on, is ignored."""
+    return _choose(new > old, new, old)
 
 
-@_part
+@_jitable
 def _min(new: float, old: float) -> float:
-    return _pick(new < old, new, old)
+    return _choose(new < old, new, old)
 
 
-@_part
-def _pick(condition: bool, new: float, old: float) -> float:
-    """Adding 0 stops the compiler from using a masked store, which is very slow on AMD."""
+@_jitable
+def _choose(condition: bool, new: float, old: float) -> float:
+    """Return `new` if the condition holds, and otherwise `old`."""
+    # Adding 0 stops the compiler from using a masked store, which is very slow on AMD.
     return (new if condition else old) + 0.0

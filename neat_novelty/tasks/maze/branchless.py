@@ -10,39 +10,57 @@ from numba.extending import register_jitable
 
 from neat_novelty.tasks.maze.plain import clamp
 
-_ROUND = 1.5 * 2.0**52  # adding this rounds to a whole number, which lands in the lowest bits
-_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # k * high is exact
+# A float this large has no bits left for a fraction. So adding it to a number rounds that to a
+# whole number, which lands in the lowest bits. Subtracting it again leaves the whole number.
+_ROUNDER = 1.5 * 2.0**52
+# These add up to ln 2. The first has so few bits that multiplying it by a whole number is exact.
+_LN2_HIGH = 0.6931471803691238
+_LN2_LOW = 1.9082149292705877e-10
+# The Taylor coefficients of sin(x) / x and of cos(x), in powers of x², the highest first.
 _SIN = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10, -1, -1))
 _COS = tuple((-1) ** n / math.factorial(2 * n) for n in range(10, -1, -1))
 
 
 @register_jitable(error_model="numpy")
 def sigmoid(z: float) -> float:
-    """neat-python's 1 / (1 + exp(-5z)), where exp(x) = 2**k * exp(r) and exp(r) is Padé's [6/6]."""
+    """Return neat-python's sigmoid, which is 1 / (1 + exp(x)) for x = -5z."""
     x = clamp(-5.0 * z, -60.0, 60.0)
-    rounded = x * (1 / math.log(2)) + _ROUND
-    k = rounded - _ROUND
+
+    # Split x into k ln 2 + r, with k whole and r small, so that exp(x) = 2**k * exp(r).
+    rounded = x * (1 / math.log(2)) + _ROUNDER
+    k = rounded - _ROUNDER
     r = x - k * _LN2_HIGH - k * _LN2_LOW
-    power = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
+
+    # Build 2**k from its bits: a float keeps its exponent plus 1023 above 52 bits of fraction.
+    exponent = np.float64(rounded).view(np.int64) + 1023
+    two_to_the_k = np.int64(exponent << 52).view(np.float64)
+
+    # Padé's [6/6] approximation of exp(r) is (even + odd) / (even - odd).
     r2 = r * r
     even = ((r2 + 840.0) * r2 + 75600.0) * r2 + 665280.0
     odd = ((42.0 * r2 + 10080.0) * r2 + 332640.0) * r
-    return (even - odd) / (even - odd + power * (even + odd))
+    return (even - odd) / (even - odd + two_to_the_k * (even + odd))
 
 
 @register_jitable(error_model="numpy")
 def cos_sin(degrees: float) -> tuple[float, float]:
-    """Taylor series about the nearest multiple of 180 degrees."""
-    rounded = degrees * (1 / 180) + _ROUND
-    x = (degrees - 180.0 * (rounded - _ROUND)) * (math.pi / 180)
-    sign = -1.0 if np.float64(rounded).view(np.int64) & 1 else 1.0
-    return sign * _series(_COS, x * x), sign * x * _series(_SIN, x * x)
+    """Return the cosine and the sine, by Taylor series about the nearest multiple of 180°."""
+    rounded = degrees * (1 / 180) + _ROUNDER
+    half_turns = rounded - _ROUNDER
+    x = math.radians(degrees - 180.0 * half_turns)
+    is_odd = np.float64(rounded).view(np.int64) & 1  # the lowest bit of half_turns
+    sign = -1.0 if is_odd else 1.0
+    return sign * _polynomial(_COS, x * x), sign * x * _polynomial(_SIN, x * x)
 
 
 @register_jitable
-def _series(c: tuple[float, ...], x: float) -> float:
-    """A polynomial of 11 terms, highest first, in two halves that the processor can overlap."""
+def _polynomial(c: tuple[float, ...], x: float) -> float:
+    """Return c[0] x^10 + c[1] x^9 + ... + c[10], in two halves that the processor can overlap."""
     x2 = x * x
-    even = ((((c[0] * x2 + c[2]) * x2 + c[4]) * x2 + c[6]) * x2 + c[8]) * x2 + c[10]
-    odd = (((c[1] * x2 + c[3]) * x2 + c[5]) * x2 + c[7]) * x2 + c[9]
+    even = c[0]
+    for index in range(2, 11, 2):
+        even = even * x2 + c[index]
+    odd = c[1]
+    for index in range(3, 11, 2):
+        odd = odd * x2 + c[index]
     return even + x * odd

@@ -15,66 +15,74 @@ from neat_novelty.networks.compiled import activate
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.packed import pack
 from neat_novelty.tasks.maze.block import LANES, block_sizes, drive_block
-from neat_novelty.tasks.maze.plain import Maze, Robot, advance, move, sense
+from neat_novelty.tasks.maze.plain import Maze, Robot, move, sense
 
 
 def drive_all(maze: Maze, networks: Sequence[Network], moments: int = 1) -> np.ndarray:
-    """[robot, moment, field of Robot] at evenly spaced moments, the last being the trial's end.
+    """Drive a robot for each network, and return `tracks[robot, moment, field of Robot]`.
 
-    Blocks round differently from the plain simulator, and a chaotic path magnifies that. So a
-    robot that reaches the last goal is driven again with the plain simulator's own arithmetic, and
-    that trial counts. So is any whose network does not fit a block.
+    The moments are evenly spaced, and the last is the trial's end.
     """
     tracks = drive_blocks(maze, networks, moments)
-    arrays = _in_arrays(maze)
-    for robot in np.flatnonzero(~(tracks[:, -1, -1] < len(maze.goals))).tolist():
-        drive_one(arrays, networks[robot].topology.code, networks[robot].values, tracks[robot])
+    maze = _convert_for_numba(maze)
+    reached = tracks[:, -1, -1]  # the last field, at the last moment
+    skipped = np.isnan(reached)  # no block could hold the network
+    solved = reached == len(maze.goals)  # but perhaps only thanks to a block's rounding
+    for robot in np.flatnonzero(skipped | solved).tolist():
+        network = networks[robot]
+        drive_one(maze, network.topology.code, network.values, tracks[robot])
     return tracks
 
 
 def drive_blocks(maze: Maze, networks: Sequence[Network], moments: int) -> np.ndarray:
-    """The tracks that blocks alone give: NaN for a network that does not fit one."""
+    """Return the tracks that blocks alone give, with NaN for a network that does not fit one."""
     tracks = np.full((len(networks), moments, len(Robot._fields)), np.nan)
     if not networks:
         return tracks
-    arrays, packed = _in_arrays(maze), pack(networks)
-    sizes, kinds = block_sizes(packed), packed.headers(op.KIND)
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    maze = _convert_for_numba(maze)
+    packed = pack(networks)
+    sizes = block_sizes(packed)
+    kinds = packed.headers(op.KIND)
+    # A block is as slow as its largest network, so those of like size go together.
+    largest_first = np.argsort(-sizes, kind="stable")
+    fitting = largest_first[: np.count_nonzero(sizes)]  # a size of 0 means that it does not fit
     for kind in np.unique(kinds):
-        robots = order[kinds[order] == kind]
+        robots = fitting[kinds[fitting] == kind]
         for first in range(0, len(robots), LANES):
-            drive_block(arrays, packed, robots[first : first + LANES], tracks)
+            drive_block(maze, packed, robots[first : first + LANES], tracks)
     return tracks
 
 
 @jit(error_model="numpy", nogil=True)
 def drive_one(maze: Maze, code: np.ndarray, values: np.ndarray, track: np.ndarray) -> None:
     """Fill one robot's `track` with the plain simulator's own functions, for any network."""
-    state, scratch = np.zeros(code[op.SLOT_COUNT]), np.zeros(code[op.SLOT_COUNT])
-    robot = Robot(maze.start[0], maze.start[1], maze.heading, 0.0, 0.0, 0)
-    moments, inputs, crashed = len(track), code[op.INPUT_COUNT], False
-    for moment in range(moments):
-        for _ in range(maze.steps * moment // moments, maze.steps * (moment + 1) // moments):
+    state = np.zeros(code[op.SLOT_COUNT])  # the network's inputs, then its outputs, then the rest
+    scratch = np.zeros(len(state))
+    inputs = code[op.INPUT_COUNT]
+    x, y = maze.start
+    robot = Robot(x, y, maze.heading, 0.0, 0.0, 0)
+    crashed = False
+    step = 0
+    for moment, row in enumerate(track):
+        steps_by_then = maze.steps * (moment + 1) // len(track)
+        while step < steps_by_then:
             if robot.reached < len(maze.goals) and not crashed:
-                for i, reading in enumerate(sense(maze, robot)):
-                    state[i] = reading
+                for index, reading in enumerate(sense(maze, robot)):
+                    state[index] = reading
                 activate(code, values, state, scratch)
-                before, robot = robot, move(maze, robot, (state[inputs], state[inputs + 1]))
-                crashed = maze.fragile and advance(maze, before, robot.speed)[2]
-        row = track[moment]
-        row[0], row[1], row[2], row[3], row[4], row[5] = robot
+                outputs = (state[inputs], state[inputs + 1])
+                robot, crashed = move(maze, robot, outputs)
+            step += 1
+        row[0], row[1], row[2], row[3], row[4], row[5] = robot  # numba cannot do row[:] = robot
 
 
-def _in_arrays(maze: Maze) -> Maze:
-    """The maze in the one set of types that is compiled for."""
-    return Maze(
-        np.array(maze.walls, dtype=float).reshape(-1, 4),
-        (float(maze.start[0]), float(maze.start[1])),
-        np.array(maze.goals, dtype=float),
-        float(maze.heading),
-        int(maze.steps),
-        float(maze.goal_radius),
-        bool(maze.direct_controls),
-        bool(maze.two_radars),
-        bool(maze.fragile),
+def _convert_for_numba(maze: Maze) -> Maze:
+    """Return the maze in arrays and floats, since numba would compile afresh for other types."""
+    x, y = maze.start
+    return maze._replace(
+        walls=np.array(maze.walls, dtype=float).reshape(-1, 4),
+        start=(float(x), float(y)),
+        goals=np.array(maze.goals, dtype=float),
+        heading=float(maze.heading),
+        goal_radius=float(maze.goal_radius),
     )

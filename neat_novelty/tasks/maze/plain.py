@@ -11,14 +11,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-RADIUS = 8.0
-RANGE = 100.0
+RADIUS = 8.0  # of the robot
+RANGE = 100.0  # of a rangefinder
 LIMIT = 3.0  # of the speed and of the turning rate
 SLICES = 4  # of a radar
-INPUTS, OUTPUTS = 10, 2  # with one radar
-_HALF = math.sqrt(0.5)
-# The cosine and sine of -90, -45, 0, 45, 90 and 180 degrees.
-RAYS = ((0.0, -1.0), (_HALF, -_HALF), (1.0, 0.0), (_HALF, _HALF), (0.0, 1.0), (-1.0, 0.0))
+INPUTS = 10  # with one radar
+OUTPUTS = 2
+SQRT_HALF = math.sqrt(0.5)
+# Each rangefinder's direction is (how far ahead, how far to the right).
+RAYS = (
+    (0.0, -1.0),  # -90 degrees
+    (SQRT_HALF, -SQRT_HALF),  # -45
+    (1.0, 0.0),  # 0
+    (SQRT_HALF, SQRT_HALF),  # 45
+    (0.0, 1.0),  # 90
+    (-1.0, 0.0),  # 180
+)
 
 
 class Maze(NamedTuple):
@@ -33,13 +41,13 @@ class Maze(NamedTuple):
     fragile: bool = False  # the first collision ends the trial
 
     def extent(self) -> tuple[np.ndarray, np.ndarray]:
-        """The lowest and the highest corner of the box around the walls, start and goals."""
+        """Return the lowest and the highest corner of the box around the walls, start and goals."""
         corners = np.vstack([np.reshape(self.walls, (-1, 2)), self.start, self.goals])
         return corners.min(axis=0), corners.max(axis=0)
 
 
 class Scene(NamedTuple):
-    """What a picture of a maze shows."""
+    """A scene is what a picture of a maze shows."""
 
     maze: Maze
     square: float = 0.0  # the side of the area in which a viable robot ends, if there is one
@@ -50,49 +58,66 @@ class Robot(NamedTuple):
     y: float
     heading: float
     speed: float = 0.0
-    turning: float = 0.0
-    reached: int = 0  # goals
+    turning: float = 0.0  # degrees a step
+    reached: int = 0  # the number of goals
 
 
 def drive(maze: Maze, activate: Callable[[list[float]], Sequence[float]]) -> list[Robot]:
-    """The robot after each step. It stops at the last goal, or where it crashes."""
-    robot, path, crashed = Robot(*maze.start, maze.heading), [], False
+    """Return the robot after each step. It stops at the last goal, or where it crashes."""
+    robot = Robot(*maze.start, maze.heading)
+    crashed = False
+    path = []
     for _ in range(maze.steps):
         if robot.reached < len(maze.goals) and not crashed:
-            before, robot = robot, move(maze, robot, activate(sense(maze, robot)))
-            crashed = maze.fragile and advance(maze, before, robot.speed)[2]
+            outputs = activate(sense(maze, robot))
+            robot, crashed = move(maze, robot, outputs)
         path.append(robot)
     return path
 
 
 @register_jitable
 def sense(maze: Maze, robot: Robot) -> list[float]:
-    """Six rangefinders, then each radar's four slices, centred on 0, 90, 180 and 270 degrees."""
-    cos, sin = math.cos(math.radians(robot.heading)), math.sin(math.radians(robot.heading))
-    inputs = [0.0] * (INPUTS + SLICES * maze.two_radars)
-    for i, (ahead, aside) in enumerate(RAYS):
-        dx, dy = ahead * cos - aside * sin, ahead * sin + aside * cos
-        inputs[i] = rangefinder(maze, robot.x, robot.y, dx, dy) / RANGE
-    inputs[len(RAYS) + radar(robot, maze.goals[0 if maze.two_radars else robot.reached])] = 1.0
+    """Return the network's inputs: six rangefinders, then each radar's four slices."""
+    input_count = INPUTS + SLICES if maze.two_radars else INPUTS
+    inputs = [0.0] * input_count
+    cos, sin = direction(robot)
+    for index, (ahead, right) in enumerate(RAYS):
+        dx = ahead * cos - right * sin
+        dy = ahead * sin + right * cos
+        inputs[index] = rangefinder(maze, robot.x, robot.y, dx, dy) / RANGE
+
+    # One radar shows the next goal. Two show the first goal and the last.
+    goal = maze.goals[0 if maze.two_radars else robot.reached]
+    inputs[len(RAYS) + radar_slice(robot, goal)] = 1.0
     if maze.two_radars:
-        inputs[INPUTS + radar(robot, maze.goals[-1])] = 1.0
+        inputs[INPUTS + radar_slice(robot, maze.goals[-1])] = 1.0
     return inputs
 
 
 @register_jitable
-def radar(robot: Robot, goal: Sequence[float]) -> int:
-    """The slice that holds the goal."""
-    bearing = math.degrees(math.atan2(goal[1] - robot.y, goal[0] - robot.x)) - robot.heading
+def direction(robot: Robot) -> tuple[float, float]:
+    """Return the cosine and the sine of the robot's heading."""
+    angle = math.radians(robot.heading)
+    return math.cos(angle), math.sin(angle)
+
+
+@register_jitable
+def radar_slice(robot: Robot, goal: Sequence[float]) -> int:
+    """Return the slice that holds the goal. Slices 0 to 3 are centred on 0, 90, 180 and 270°."""
+    angle = math.atan2(goal[1] - robot.y, goal[0] - robot.x)
+    bearing = math.degrees(angle) - robot.heading
     return math.floor((bearing + 45) / 90) % SLICES
 
 
 @register_jitable
 def rangefinder(maze: Maze, x: float, y: float, dx: float, dy: float) -> float:
-    """How far a ray from (x, y) goes in the direction (dx, dy) before it meets a wall."""
+    """Return how far a ray from (x, y) goes in the direction (dx, dy) before it meets a wall."""
     nearest = RANGE
     for x1, y1, x2, y2 in maze.walls:
-        side1, side2 = dx * (y1 - y) - dy * (x1 - x), dx * (y2 - y) - dy * (x2 - x)
-        if side1 * side2 <= 0 and side1 != side2:  # the ray's line passes between the wall's ends
+        # The sign of a cross product tells which side of the ray's line an end of the wall is on.
+        side1 = dx * (y1 - y) - dy * (x1 - x)
+        side2 = dx * (y2 - y) - dy * (x2 - x)
+        if side1 * side2 <= 0 and side1 != side2:  # the line passes between the wall's ends
             distance = ((x1 - x) * (y2 - y) - (y1 - y) * (x2 - x)) / (side2 - side1)
             if 0 < distance < nearest:
                 nearest = distance
@@ -100,53 +125,65 @@ def rangefinder(maze: Maze, x: float, y: float, dx: float, dy: float) -> float:
 
 
 @register_jitable
-def move(maze: Maze, robot: Robot, outputs: Sequence[float]) -> Robot:
-    """The robot one step on. It moves along the heading that it had before turning."""
-    steer, push = clamp(outputs[0], 0.0, 1.0), clamp(outputs[1], 0.0, 1.0)
-    turning, speed = controlled(maze.direct_controls, steer, push, robot.turning, robot.speed)
-    x, y, _ = advance(maze, robot, speed)
-    goal = maze.goals[robot.reached]
-    arrived = within(goal[0] - x, goal[1] - y, maze.goal_radius)
-    return Robot(x, y, robot.heading + turning, speed, turning, robot.reached + arrived)
+def move(maze: Maze, robot: Robot, outputs: Sequence[float]) -> tuple[Robot, bool]:
+    """Return the robot one step on, and whether it crashed, which only a fragile one can.
 
+    It moves along the heading that it had before turning, unless a wall is in the way.
+    """
+    steer = clamp(outputs[0], 0.0, 1.0)
+    push = clamp(outputs[1], 0.0, 1.0)
+    turning, speed = apply_controls(maze.direct_controls, steer, push, robot.turning, robot.speed)
 
-@register_jitable
-def advance(maze: Maze, robot: Robot, speed: float) -> tuple[float, float, bool]:
-    """Where the robot gets to at this speed, and whether a wall held it where it was."""
-    x = robot.x + speed * math.cos(math.radians(robot.heading))
-    y = robot.y + speed * math.sin(math.radians(robot.heading))
+    cos, sin = direction(robot)
+    x = robot.x + speed * cos
+    y = robot.y + speed * sin
+    crashed = False
     for wall in maze.walls:
         if touches(wall, x, y):
-            return robot.x, robot.y, True
-    return x, y, False
+            x = robot.x
+            y = robot.y
+            crashed = maze.fragile
+            break
+
+    reached = robot.reached
+    goal_x, goal_y = maze.goals[reached]
+    if within(goal_x - x, goal_y - y, maze.goal_radius):
+        reached += 1
+    return Robot(x, y, robot.heading + turning, speed, turning, reached), crashed
 
 
 @register_jitable
-def controlled(
+def apply_controls(
     direct: bool, steer: float, push: float, turning: float, speed: float
 ) -> tuple[float, float]:
-    """The new turning rate and speed, for outputs within 0..1. Direct controls cannot reverse."""
-    if direct:
+    """Return the new turning rate and speed. `steer` and `push` are from 0 to 1."""
+    if direct:  # these controls cannot reverse
         return 2 * LIMIT * (steer - 0.5), LIMIT * push
-    return clamp(turning + (steer - 0.5), -LIMIT, LIMIT), clamp(speed + (push - 0.5), -LIMIT, LIMIT)
+    turning += steer - 0.5
+    speed += push - 0.5
+    return clamp(turning, -LIMIT, LIMIT), clamp(speed, -LIMIT, LIMIT)
 
 
 @register_jitable
 def touches(wall: Sequence[float], x: float, y: float) -> bool:
-    """Whether a robot at (x, y) overlaps the wall."""
+    """Return whether a robot at (x, y) overlaps the wall."""
     x1, y1, x2, y2 = wall
-    dx, dy = x2 - x1, y2 - y1
-    along = clamp(((x - x1) * dx + (y - y1) * dy) / (dx * dx + dy * dy), 0.0, 1.0)
-    return within(x - x1 - along * dx, y - y1 - along * dy, RADIUS)
+    dx = x2 - x1
+    dy = y2 - y1
+    # The wall's nearest point is this share of the way along it.
+    share = ((x - x1) * dx + (y - y1) * dy) / (dx * dx + dy * dy)
+    share = clamp(share, 0.0, 1.0)
+    return within(x - x1 - share * dx, y - y1 - share * dy, RADIUS)
 
 
 @register_jitable
 def within(dx: float, dy: float, radius: float) -> bool:
+    """Return whether the vector (dx, dy) is shorter than the radius."""
     return dx * dx + dy * dy < radius * radius
 
 
 @register_jitable
 def clamp(value: float, low: float, high: float) -> float:
-    """The value held within its bounds. NaN, which an unbounded network can give, becomes `low`."""
+    """Hold a value within its bounds. NaN, which an unbounded network can give, becomes `low`."""
     value = value if value > low else low
     return value if value < high else high

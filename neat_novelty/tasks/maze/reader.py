@@ -11,110 +11,130 @@ from neat_novelty.errors import InputError
 from neat_novelty.tasks.maze.plain import RADIUS, Maze, touches
 
 STEPS = Rule(int, 1, 100_000)
-_WALLS = Rule(int, 0, 5_000)
+_WALL_COUNT = Rule(int, 0, 5_000)
 _NUMBER = Rule(float, -1_000_000, 1_000_000)
-_SHORT = ("wall count", "start", "heading", "goal")
-_LONG = ("flag", "number of steps", *_SHORT, "second point")
+
+# A layout names the lines that come before the walls.
+_SHORT_LAYOUT = ("wall count", "start", "heading", "goal")
+_LONG_LAYOUT = ("flag", "number of steps", *_SHORT_LAYOUT, "second point")
+# Each of these lines has several numbers. Any other has one.
 _FORMS = {"start": "x y", "goal": "x y", "second point": "x y", "wall": "x1 y1 x2 y2"}
+
+# How image files that are text begin, and a row of a maze drawn in characters or in 0 and 1.
 _IMAGE = re.compile(r"\s*(P[1-7]\s|<\?xml|<svg|%PDF|%!PS|GIF8|/\* XPM|#define )")
 _DRAWN_ROW = re.compile(r"[-+|_#*=.XSGE\u2500-\u259f\s]{3,}|[01][01\s,;]{8,}|[01]{5,}")
 
 
 class _Line(NamedTuple):
+    location: str  # the file and the line, to begin an error
     number: int
     values: tuple[float, ...]
 
 
 def parse_maze(text: str, source: str) -> Maze:
+    """Return the maze in a file's text. `source` names the file in errors."""
     try:
-        return _parse(text, source)
+        return _build_maze(_read_lines(text, source))
     except InputError:
-        if not _is_picture(text):
-            raise
-    raise InputError(
-        f"{source}: a maze is a list of walls in plain text, not a picture. {_layout(_SHORT)}"
-    )
+        if _is_picture(text):
+            raise InputError(
+                f"{source}: a maze is a list of walls in plain text, not a picture. "
+                f"{_describe_layout(_SHORT_LAYOUT)}"
+            ) from None
+        raise
 
 
 def _is_picture(text: str) -> bool:
-    """An image file, or a maze drawn in characters or as a grid of 0 and 1."""
+    """Return whether this is an image file, or a maze drawn in characters or in 0 and 1."""
+    if is_binary(text) or _IMAGE.match(text):
+        return True
     rows = [row.strip() for row in text.splitlines() if row.strip()]
-    drawn = sum(bool(_DRAWN_ROW.fullmatch(row)) for row in rows)
-    return is_binary(text) or bool(_IMAGE.match(text)) or drawn > max(2, 0.7 * len(rows))
+    drawn_rows = [row for row in rows if _DRAWN_ROW.fullmatch(row)]
+    return len(drawn_rows) > max(2, 0.7 * len(rows))
 
 
-def _parse(text: str, source: str) -> Maze:
-    lines = _lines(text, source)
-    if not lines:
-        raise InputError(f"{source}: holds no numbers. Is it the right file?")
-    names = _closest_layout(lines)
-    for index, line in enumerate(lines):
-        _check_form(line, names[index] if index < len(names) else "wall", names, source)
-    if len(lines) < len(names):
-        raise InputError(
-            f"{source}, line {lines[-1].number}: the file ends before the {names[len(lines)]}. "
-            f"{_layout(names)}"
-        )
-    head, walls = dict(zip(names, lines)), lines[len(names) :]
-
-    def whole(name: str, rule: Rule) -> int:
-        number, (value,) = head[name]
-        return rule.parse(f"{source}, line {number}: the {name}", f"{value:.12g}")
-
-    count = whole("wall count", _WALLS)
-    if count != len(walls):
-        raise InputError(
-            f"{source}, line {head['wall count'].number}: the wall count is {count}, but the file "
-            f"lists {len(walls)}. Correct the count, or the walls."
-        )
-    walls = [wall for wall in walls if math.dist(wall.values[:2], wall.values[2:]) > 1e-9]
-    x, y = head["start"].values
-    for wall in walls:
-        if touches(wall.values, x, y):
-            raise InputError(
-                f"{source}, line {head['start'].number}: the start ({x:g}, {y:g}) is inside the "
-                f"wall on line {wall.number}. Keep it {RADIUS:g} away, the robot's radius."
-            )
-    maze = Maze(
-        tuple(wall.values for wall in walls),
-        (x, y),
-        (head["goal"].values,),
-        head["heading"].values[0],
-    )
-    return maze._replace(steps=whole("number of steps", STEPS)) if names is _LONG else maze
-
-
-def _lines(text: str, source: str) -> list[_Line]:
+def _read_lines(text: str, source: str) -> list[_Line]:
+    """Return the lines that hold numbers, of which there must be one or more."""
     lines = []
     for number, line in enumerate(text.splitlines(), 1):
-        words = line.partition("#")[0].replace(",", " ").replace(";", " ").split()
+        location = f"{source}, line {number}"
+        words = re.sub(r"#.*|[,;]", " ", line).split()  # without any comment or separators
         try:
             values = tuple(_NUMBER.parse("each value", word) for word in words)
         except InputError as error:
-            raise InputError(f"{source}, line {number}: {error}. Start a comment with #") from None
+            raise InputError(f"{location}: {error}. Start a comment with #") from None
         if values:
-            lines.append(_Line(number, values))
+            lines.append(_Line(location, number, values))
+    if not lines:
+        raise InputError(f"{source}: holds no numbers. Is it the right file?")
     return lines
 
 
-def _closest_layout(lines: list[_Line]) -> tuple[str, ...]:
-    """Judged by how many lines come before the walls, so that one slip does not mislead."""
-    heads = sum(len(line.values) < 4 for line in lines[: len(_LONG)])
-    return min(_SHORT, _LONG, key=lambda names: abs(len(names) - heads))
+def _build_maze(lines: list[_Line]) -> Maze:
+    """Return the maze that the lines describe, after checking that they agree."""
+    layout = _guess_layout(lines)
+    _check_layout(lines, layout)
+    header = dict(zip(layout, lines))
+    walls = lines[len(layout) :]
 
-
-def _count(name: str) -> int:
-    return len(_FORMS[name].split()) if name in _FORMS else 1
-
-
-def _check_form(line: _Line, name: str, names: tuple[str, ...], source: str) -> None:
-    if len(line.values) != _count(name):
-        found = counted(len(line.values), "number")
+    count = _parse_whole_number(header, "wall count", _WALL_COUNT)
+    if count != len(walls):
         raise InputError(
-            f"{source}, line {line.number}: expected {'a' if name == 'wall' else 'the'} {name} "
-            f"({_FORMS.get(name, 'one number')}), but found {found}. {_layout(names)}"
+            f"{header['wall count'].location}: the wall count is {count}, but the file "
+            f"lists {len(walls)}. Correct the count, or the walls."
+        )
+    # Leave out any wall whose two ends are the same point.
+    walls = [wall for wall in walls if math.dist(wall.values[:2], wall.values[2:]) > 1e-9]
+
+    x, y = header["start"].values
+    for wall in walls:
+        if touches(wall.values, x, y):
+            raise InputError(
+                f"{header['start'].location}: the start ({x:g}, {y:g}) is inside the "
+                f"wall on line {wall.number}. Keep it {RADIUS:g} away, the robot's radius."
+            )
+
+    maze = Maze(
+        walls=tuple(wall.values for wall in walls),
+        start=(x, y),
+        goals=(header["goal"].values,),
+        heading=header["heading"].values[0],
+    )
+    if layout is _SHORT_LAYOUT:
+        return maze
+    return maze._replace(steps=_parse_whole_number(header, "number of steps", STEPS))
+
+
+def _guess_layout(lines: list[_Line]) -> tuple[str, ...]:
+    """Return the layout nearest in length to the file's header, so that a slip does not mislead."""
+    # A wall has four numbers, and a line of the header has fewer.
+    header = [line for line in lines[: len(_LONG_LAYOUT)] if len(line.values) < 4]
+    return min(_SHORT_LAYOUT, _LONG_LAYOUT, key=lambda layout: abs(len(layout) - len(header)))
+
+
+def _check_layout(lines: list[_Line], layout: tuple[str, ...]) -> None:
+    """Refuse a line that has too many or too few numbers, and a file that ends too soon."""
+    for index, line in enumerate(lines):
+        name = layout[index] if index < len(layout) else "wall"
+        expected = len(_FORMS[name].split()) if name in _FORMS else 1
+        if len(line.values) != expected:
+            article = "a" if name == "wall" else "the"
+            raise InputError(
+                f"{line.location}: expected {article} {name} ({_FORMS.get(name, 'one number')}), "
+                f"but found {counted(len(line.values), 'number')}. {_describe_layout(layout)}"
+            )
+    if len(lines) < len(layout):
+        raise InputError(
+            f"{lines[-1].location}: the file ends before the {layout[len(lines)]}. "
+            f"{_describe_layout(layout)}"
         )
 
 
-def _layout(names: tuple[str, ...]) -> str:
-    return f"Write one item a line, with a point for decimals: {', '.join(names)}, then each wall."
+def _parse_whole_number(header: dict[str, _Line], name: str, rule: Rule) -> int:
+    """Return the number on the header's line of this name, if the rule allows it."""
+    line = header[name]
+    return rule.parse(f"{line.location}: the {name}", f"{line.values[0]:.12g}")  # 2.0 becomes "2"
+
+
+def _describe_layout(layout: tuple[str, ...]) -> str:
+    return f"Write one item a line, with a point for decimals: {', '.join(layout)}, then each wall."

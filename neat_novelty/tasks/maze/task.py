@@ -25,12 +25,13 @@ from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape
 from neat_novelty.tasks.maze.compiled import drive_all
-from neat_novelty.tasks.maze.plain import OUTPUTS, Maze, Scene
+from neat_novelty.tasks.maze.plain import Maze, Scene
 from neat_novelty.tasks.maze.reader import STEPS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_BEST_OBJECTIVE = 300  # with one goal
 _RANGEFINDERS = tuple(f"range {angle}" for angle in (-90, -45, 0, 45, 90, 180))
 _SLICES = ("ahead", "right", "behind", "left")  # as drawn, with y downwards
 
@@ -58,30 +59,34 @@ class MazeTask(BaseTask[Network]):
     settings: MazeSettings
     moments: tuple[str, ...] = ("final",)  # when a behaviour's positions are taken, evenly spaced
     square = 0.0  # the side of the area in which a viable robot ends, if there is one
-    config_files = ("default.ini", "paper.ini")
+    default_ini = "default.ini"
+    paper_ini = "paper.ini"
 
     def __init__(self, maze: Maze) -> None:
         self._maze = maze
         self.settings = MazeSettings(maze.steps)
-        axes = list(zip("xy", self._bounds()))
-        self.behavior = {f"{when} {axis}": span for when in self.moments for axis, span in axes}
-
-    def _bounds(self) -> list[tuple[float, float]]:
-        """Of x and of y: the map's own, or the viable square. A robot may stray beyond them."""
-        low, high = self._maze.extent()
-        spans = zip(low.tolist(), np.maximum(high, low + 1).tolist())
-        return [(0.0, self.square)] * 2 if self.square else list(spans)
+        # The behaviour's bounds are the viable square, or else the map's. A robot may leave them.
+        low, high = maze.extent()
+        high = np.maximum(high, low + 1)  # a maze with no walls may have no width
+        self.behavior = {}
+        for moment in self.moments:
+            for axis, lowest, highest in zip("xy", low.tolist(), high.tolist()):
+                bounds = (0.0, self.square) if self.square else (lowest, highest)
+                self.behavior[f"{moment} {axis}"] = bounds
 
     @property
     def shape(self) -> NetworkShape:  # type: ignore[override]
         maze = self.maze
         goals = ("goal 1", "goal 2") if maze.two_radars else ("goal",)
-        inputs = (*_RANGEFINDERS, *(f"{goal} {side}" for goal in goals for side in _SLICES))
+        inputs = _RANGEFINDERS
+        for goal in goals:
+            inputs += tuple(f"{goal} {side}" for side in _SLICES)
         outputs = ("turn", "speed") if maze.direct_controls else ("steer", "accelerate")
-        return NetworkShape(len(inputs), OUTPUTS, names=Names(inputs, outputs))
+        return NetworkShape(len(inputs), len(outputs), names=Names(inputs, outputs))
 
     @property
     def maze(self) -> Maze:
+        """Return the maze with the settings applied, each of which is a field of Maze."""
         return self._maze._replace(**self.settings)
 
     @property
@@ -92,38 +97,44 @@ class MazeTask(BaseTask[Network]):
         return self.outcomes(drive_all(self.maze, individuals, len(self.moments)))
 
     def outcomes(self, tracks: np.ndarray) -> Outcomes:
-        """From [robot, moment, field of Robot], whichever simulator gave it."""
-        goals = np.array(self._maze.goals)
-        ends, reached = tracks[:, -1, :2], tracks[:, -1, -1].astype(int)
-        distances = np.hypot(*(goals[np.minimum(reached, len(goals) - 1)] - ends).T)
+        """Score `tracks[robot, moment, field]`, whose fields are x, y, ..., goals reached."""
+        positions = tracks[:, :, :2]
+        ends = positions[:, -1]
+        reached = tracks[:, -1, -1].astype(int)
+        # Each robot is measured from its next goal, or from the last if it has reached them all.
+        next_goals = np.take(self._maze.goals, reached, axis=0, mode="clip")
+        dx, dy = (next_goals - ends).T
         return Outcomes(
-            tracks[:, :, :2].reshape(len(tracks), 2 * len(self.moments)),
-            self.objective(distances, reached),
-            reached == len(goals),
-            self.viable(ends, reached),
+            behaviors=positions.reshape(len(tracks), len(self.behavior)),
+            objectives=self.objective(np.hypot(dx, dy), reached),
+            solved=reached == len(self._maze.goals),
+            viable=self.viable(ends, reached),
         )
 
     def objective(self, distances: np.ndarray, reached: np.ndarray) -> np.ndarray:
-        return 300 - distances
+        """Return each robot's objective, from its distance to the next goal and goals reached."""
+        return _BEST_OBJECTIVE - distances
 
     def viable(self, ends: np.ndarray, reached: np.ndarray) -> np.ndarray:
+        """Return whether each robot meets the minimal criterion. This maze has none."""
         return np.ones(len(ends), dtype=bool)
 
     def path(self, network: Network) -> np.ndarray:
-        """The start, then the robot's position after each step until its trial ends."""
+        """Return the start, then the robot's position after each step until its trial ends."""
         maze = self.maze
-        track = drive_all(maze, [network], maze.steps)[0]
-        steps = np.count_nonzero(track[:, -1] < len(maze.goals)) + 1
+        (track,) = drive_all(maze, [network], moments=maze.steps)
+        reached = track[:, -1]
+        steps = np.count_nonzero(reached < len(maze.goals)) + 1  # with the step that arrives
         return np.vstack([maze.start, track[:steps, :2]])
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
-        paths = [Path(__file__).with_name(name) for name in self.config_files]
-        return dict(zip(("default", "paper"), paths))
+        folder = Path(__file__).parent
+        return {"default": folder / self.default_ini, "paper": folder / self.paper_ini}
 
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
         from neat_novelty.tasks.maze.pictures import draw_ends
 
-        draw_ends(axes, self.scene, behaviors[:, -2:])
+        draw_ends(axes, self.scene, behaviors[:, -2:])  # a behaviour ends with the final x and y
 
     def draw_champion(self, axes: Axes, champion: Network) -> None:
         from neat_novelty.tasks.maze.pictures import draw_route
@@ -145,7 +156,7 @@ class OpenMaze(MazeTask):
     """The minimal criterion is to end inside the square that the hard maze fills."""
 
     square = 200.0
-    config_files = ("default.ini", "paper-open.ini")
+    paper_ini = "paper-open.ini"
 
     def viable(self, ends: np.ndarray, reached: np.ndarray) -> np.ndarray:
         return (ends.min(axis=1) >= 0) & (ends.max(axis=1) <= self.square)
@@ -156,16 +167,19 @@ class TwoPointMaze(MazeTask):
 
     evaluations = 100_000
     moments = ("early", "late", "final")
-    config_files = ("default-two-point.ini", "paper-two-point.ini")
+    default_ini = "default-two-point.ini"
+    paper_ini = "paper-two-point.ini"
 
     def __init__(self, maze: Maze) -> None:
         super().__init__(maze)
         self.settings = TwoPointSettings(maze.steps)
 
     def objective(self, distances: np.ndarray, reached: np.ndarray) -> np.ndarray:
-        """Scaled by the maze's diagonal, so that a goal is worth more than any distance."""
+        """Count the goals reached, less the distance to the next as a share of the diagonal."""
         low, high = self._maze.extent()
-        return reached - distances / np.hypot(*(high - low))
+        width, height = high - low
+        diagonal = np.hypot(width, height)  # so a goal is worth more than any distance
+        return reached - distances / diagonal
 
     def viable(self, ends: np.ndarray, reached: np.ndarray) -> np.ndarray:
         return reached > 0

@@ -26,7 +26,16 @@ from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape, Outcome
-from neat_novelty.tasks.poles.simulator import LANES, MAX_ANGLE, TRACK, Rig, Trials, run_trials
+from neat_novelty.tasks.poles.simulator import (
+    LANES,
+    LONG_ANGLE,
+    MAX_ANGLE,
+    STATE_SIZE,
+    TRACK,
+    Rig,
+    Trials,
+    run_trials,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,10 +46,12 @@ SHORT_RUN = 1_000
 DAMPING_STEPS = 100
 STARTS_NEEDED = 200
 
-_RANGES = (2.16, 1.35, math.radians(3.6), math.radians(8.6))
-_SHARES = (-0.9, -0.5, 0.0, 0.5, 0.9)  # 0.05, 0.25, 0.5, 0.75 and 0.95 of the way through each
-TEST_STARTS = np.array([(*s, 0, 0) for s in itertools.product(_SHARES, repeat=4)])
-TEST_STARTS[:, :4] *= _RANGES
+# A test start has one of five values of x, its speed, the long pole's angle and its speed, in
+# every combination. The short pole starts upright and still.
+_LIMITS = (2.16, 1.35, math.radians(3.6), math.radians(8.6))
+_SHARES = (-0.9, -0.5, 0.0, 0.5, 0.9)  # 0.05, 0.25, 0.5, 0.75 and 0.95 of the way through a range
+TEST_STARTS = np.array([(*shares, 0, 0) for shares in itertools.product(_SHARES, repeat=4)])
+TEST_STARTS[:, :4] *= _LIMITS
 
 
 @dataclass(frozen=True)
@@ -63,50 +74,55 @@ class Balancing(BaseTask[Network]):
 
     def __init__(self, poles: int, blind: bool = False) -> None:
         self.rig = Rig(poles, blind)
-        parts = ["cart", *(["pole"] if poles == 1 else ["long pole", "short pole"])]
-        places = ["cart position", *(f"{pole} angle" for pole in parts[1:])]
-        state = [name for place, part in zip(places, parts) for name in (place, f"{part} speed")]
-        names = Names(tuple(places if blind else state), ("push",))
+        pole_names = ["pole"] if poles == 1 else ["long pole", "short pole"]
+        state = ["cart position", "cart speed"]
+        for pole in pole_names:
+            state += [f"{pole} angle", f"{pole} speed"]
+        positions = state[::2]
+        inputs = tuple(positions if blind else state)
         kind = "recurrent" if blind else "feed-forward"
-        self.shape = NetworkShape(self.rig.inputs, 1, kind, names=names)
+        self.shape = NetworkShape(len(inputs), 1, kind, names=Names(inputs, ("push",)))
         self.behavior = {"log steps": (0.0, math.log10(1 + self.steps))}
-        self.behavior |= dict.fromkeys(places, (-1.0, 1.0))
+        self.behavior |= dict.fromkeys(positions, (-1.0, 1.0))
 
-    def run(self, networks: Sequence[Network], steps: int, kept: int = 1) -> Trials:
-        """A trial for each network, from the usual start."""
-        starts = np.zeros((len(networks), 6))
-        starts[:, 2] = math.radians(self.settings.start_angle)
-        return run_trials(self.rig, networks, starts, steps, kept)
+    def run(self, networks: Sequence[Network], steps: int, traced: int = 1) -> Trials:
+        """Run a trial for each network from the usual start, and keep its last `traced` steps."""
+        starts = np.zeros((len(networks), STATE_SIZE))
+        starts[:, LONG_ANGLE] = math.radians(self.settings.start_angle)
+        return run_trials(self.rig, networks, starts, steps, traced)
 
     def evaluate_population(
         self, individuals: Sequence[Network], seeds: Sequence[int]
     ) -> list[Outcome]:
         outcomes: list[Outcome] = []
-        for first in range(0, len(individuals), LANES):  # in parts, to keep the traces small
+        for first in range(0, len(individuals), LANES):  # in batches, to keep the traces small
             networks = individuals[first : first + LANES]
             trials = self.run(networks, self.steps, self.traced)
             objectives = self._objectives(trials).tolist()
             solved = (trials.lasted == self.steps).tolist()
-            outcomes += map(Outcome, self._behaviors(trials), objectives, solved)
+            outcomes.extend(map(Outcome, self._behaviors(trials), objectives, solved))
         return outcomes
 
     def _behaviors(self, trials: Trials) -> np.ndarray:
-        """When the trial ended, in powers of ten, and where the cart and each pole then were."""
-        ends = trials.final[:, 0:6:2] / (TRACK, MAX_ANGLE, MAX_ANGLE)
-        places = ends[:, : self.rig.poles + 1].clip(-1, 1)
-        return np.column_stack([np.log10(1 + trials.lasted), places])
+        """Return when each trial ended, in powers of ten, and where the cart and poles were."""
+        positions = trials.final[:, :STATE_SIZE:2]  # x and the two angles, without their speeds
+        shares = np.clip(positions / (TRACK, MAX_ANGLE, MAX_ANGLE), -1, 1)
+        return np.column_stack([np.log10(1 + trials.lasted), shares[:, : 1 + self.rig.poles]])
 
     def _objectives(self, trials: Trials) -> np.ndarray:
         return trials.lasted.astype(float)
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
         prefix = "blind-" if self.rig.blind else ""
-        return {n: Path(__file__).with_name(f"{prefix}{n}.ini") for n in ("default", "paper")}
+        return {
+            name: Path(__file__).with_name(f"{prefix}{name}.ini") for name in ("default", "paper")
+        }
 
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
-        """When and where each trial ended, coloured by the order of evaluation."""
-        places, steps = behaviors[:, 1] * TRACK, 10 ** behaviors[:, 0]
-        axes.scatter(places, steps, s=8, c=range(len(behaviors)), cmap="viridis_r", lw=0)
+        """Plot when and where each trial ended, coloured by the order of evaluation."""
+        steps = 10 ** behaviors[:, 0]
+        x = behaviors[:, 1] * TRACK
+        axes.scatter(x, steps, s=8, c=range(len(x)), cmap="viridis_r", linewidth=0)
         axes.set(xlim=(-1.05 * TRACK, 1.05 * TRACK), yscale="log", ylabel="steps in the trial")
         axes.set_xlabel("where the cart ended (m); darker is later")
 
@@ -118,16 +134,18 @@ class Balancing(BaseTask[Network]):
     def animate(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.poles.pictures import animate_trial
 
-        return [animate_trial(self._replay(result.network, 400), self.rig.poles, folder)]
+        return [animate_trial(self._replay(result.network, steps=400), self.rig.poles, folder)]
 
     def _replay(self, network: Network, steps: int) -> np.ndarray:
-        """A row for each step of a trial, up to the one on which it failed."""
-        lasted, trace, final = self.run([network], steps, kept=steps)
-        return np.vstack([trace[0, : lasted[0]], final])[:steps]
+        """Return a row for each step of a trial, up to and including any on which it failed."""
+        (lasted,), (trace,), (final,) = self.run([network], steps, traced=steps)
+        if lasted == steps:
+            return trace
+        return np.vstack([trace[:lasted], final])
 
 
 class BlindBalancing(Balancing):
-    """Two poles and no speeds, so the network must remember. Calm balancing is rewarded."""
+    """The network sees no speeds, so it must remember. Balancing two poles calmly is rewarded."""
 
     evaluations = 50_000
     objective_name = "damping fitness"
@@ -138,21 +156,24 @@ class BlindBalancing(Balancing):
         super().__init__(poles=2, blind=True)
 
     def _objectives(self, trials: Trials) -> np.ndarray:
-        """0.1 t / 1000 + 0.9 f, where f = 0.75 / Σ (|x| + |ẋ| + |θ1| + |θ̇1|), or 0 for t < 100."""
+        """Return the damping fitness, whose formula is at the top of this module."""
+        # Sum x, its speed, the long pole's angle and its speed, and then sum over the steps.
         wobble = np.abs(trials.trace[:, :, :4]).sum(axis=2).sum(axis=1)
-        damping = 0.75 / np.maximum(wobble, 1e-12)  # 0 if the very first step failed
-        return 0.1 * trials.lasted / SHORT_RUN + 0.9 * damping * (trials.lasted >= DAMPING_STEPS)
+        damping = 0.75 / np.maximum(wobble, 1e-12)  # the wobble is 0 if the very first step failed
+        damping[trials.lasted < DAMPING_STEPS] = 0
+        return 0.1 * trials.lasted / SHORT_RUN + 0.9 * damping
 
     def examine(self, network: Network) -> bool:
-        """The paper's two tests."""
+        """Return whether the network passes the paper's two tests."""
         # The long run comes first: most networks fail it, within a few thousand steps.
-        lasting = bool(self.run([network], LONG_RUN).lasted[0] == LONG_RUN)
-        return lasting and self._starts_balanced(network, STARTS_NEEDED) >= STARTS_NEEDED
+        if self.run([network], LONG_RUN).lasted[0] < LONG_RUN:
+            return False
+        return self._count_starts_balanced(network, STARTS_NEEDED) >= STARTS_NEEDED
 
-    def _starts_balanced(self, network: Network, needed: int = 1) -> int:
-        """How many of the 625 it lasts from, or 0 as soon as that cannot be `needed`."""
+    def _count_starts_balanced(self, network: Network, needed: int = 1) -> int:
+        """Count the test starts from which it lasts. Return 0 once that cannot reach `needed`."""
         trials = run_trials(self.rig, [network], TEST_STARTS, SHORT_RUN, needed=needed)
-        return int((trials.lasted == SHORT_RUN).sum())
+        return trials.lasted.tolist().count(SHORT_RUN)
 
     def measure(self, champion: Network) -> dict[str, float]:
-        return {"starts_of_625": self._starts_balanced(champion)}
+        return {"starts_of_625": self._count_starts_balanced(champion)}

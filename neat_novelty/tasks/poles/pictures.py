@@ -6,20 +6,33 @@ import numpy as np
 from matplotlib.patches import Rectangle
 
 from neat_novelty.plots import PALETTE, new_figure, save_animation, save_figure
-from neat_novelty.tasks.poles.simulator import FORCE, LENGTHS, MAX_ANGLE, MAX_FORCE, STEP, TRACK
+from neat_novelty.tasks.poles.simulator import (
+    FORCE,
+    LENGTHS,
+    LONG_ANGLE,
+    MAX_ANGLE,
+    MAX_FORCE,
+    SHORT_ANGLE,
+    STEP,
+    TRACK,
+    X,
+)
 
-_CART_WIDTH, _CART_HEIGHT = 0.44, 0.14
+_ANGLES = (LONG_ANGLE, SHORT_ANGLE)  # each pole's column in a trace
+_CART_WIDTH = 0.44
+_CART_HEIGHT = 0.14
 _FPS = 25
 
 
 def draw_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
+    """Write balance.png, which plots the cart's position, the angles and the force over time."""
     figure = new_figure(7, 5)
     cart, angles, force = figure.subplots(3, sharex=True)
     seconds = STEP * np.arange(1, len(trace) + 1)
-    cart.plot(seconds, trace[:, 0], color="black")
-    cart.set(ylabel="cart (m)", title=f"The champion's trial: {_ending(trace)}")
+    cart.plot(seconds, trace[:, X], color="black")
+    cart.set(ylabel="cart (m)", title=f"The champion's trial: {_describe_ending(trace)}")
     for pole, name, color in zip(range(poles), ("long pole", "short pole"), PALETTE):
-        degrees = np.degrees(trace[:, 2 + 2 * pole])
+        degrees = np.degrees(trace[:, _ANGLES[pole]])
         angles.plot(seconds, degrees, color=color, label=name, linewidth=1, zorder=3 - pole)
     angles.set_ylabel("angle (degrees)")
     angles.legend(loc="lower right", bbox_to_anchor=(1, 0.94), ncols=poles, frameon=False)
@@ -28,16 +41,20 @@ def draw_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
     return save_figure(figure, folder / "balance.png")
 
 
-def _ending(trace: np.ndarray) -> str:
-    x, _, long, _, short = np.abs(trace[-1, :5])
+def _describe_ending(trace: np.ndarray) -> str:
+    """Say how and when the trial ended."""
+    final = np.abs(trace[-1])
     when = f"after {STEP * len(trace):.1f} s"
-    if max(long, short) > MAX_ANGLE:
-        return f"the {'long' if long > short else 'short'} pole fell {when}"
-    return f"the cart left the track {when}" if x > TRACK else f"still balancing {when}"
+    if max(final[LONG_ANGLE], final[SHORT_ANGLE]) > MAX_ANGLE:
+        pole = "long" if final[LONG_ANGLE] > final[SHORT_ANGLE] else "short"
+        return f"the {pole} pole fell {when}"
+    if final[X] > TRACK:
+        return f"the cart left the track {when}"
+    return f"still balancing {when}"
 
 
 def animate_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
-    """The trial to scale and in real time, with its last frame held for a second."""
+    """Write balance.gif, which shows the trial to scale and in real time."""
     figure = new_figure(7.2, 2.3, dpi=90)
     axes = figure.subplots()
     axes.set(xlim=(-TRACK - 0.4, TRACK + 0.4), ylim=(-0.36, 1.2), aspect="equal")
@@ -48,22 +65,27 @@ def animate_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
     rods = [axes.plot([], [], color=color, linewidth=3)[0] for color in PALETTE[:poles]]
     arrow = axes.arrow(0, 0, 1, 0, width=0.02, color=PALETTE[2], length_includes_head=True)
     caption = axes.text(-TRACK - 0.35, 1.1, "")
-    last = len(trace) - 1
-    stride = round(1 / (_FPS * STEP))
-    rows = [*range(0, last, stride), last]
+    last_step = len(trace) - 1
+    stride = round(1 / (_FPS * STEP))  # steps a frame
+    steps = list(range(0, last_step, stride))  # the one that each frame shows
+    steps += [last_step] * (1 + _FPS)  # the last is held for a second
 
-    def update(frame: int) -> None:
-        row = rows[min(frame, len(rows) - 1)]
-        # The mean, as a force may change sign at every step.
-        x, force = trace[row, 0], trace[row : row + stride, FORCE].mean()
+    def draw_frame(frame: int) -> None:
+        step = steps[frame]
+        x = trace[step, X]
         cart.set_xy((x - _CART_WIDTH / 2, -_CART_HEIGHT))
         for pole, rod in enumerate(rods):
             hinge = x + 0.2 * (pole - (poles - 1) / 2)  # apart, so that both can be seen
-            angle, length = trace[row, 2 + 2 * pole], LENGTHS[pole]
+            angle = trace[step, _ANGLES[pole]]
+            length = LENGTHS[pole]
             rod.set_data([hinge, hinge + length * np.sin(angle)], [0, length * np.cos(angle)])
+
+        force = trace[step : step + stride, FORCE].mean()  # it may change sign at every step
         arrow.set_data(x=x, y=-0.26, dx=force / MAX_FORCE, dy=0)
         arrow.set_visible(abs(force) > 0.1 * MAX_FORCE)  # any shorter is all head
-        now = f"{STEP * (row + 1):.1f} s, force {force:+.1f} N"
-        caption.set_text(_ending(trace) if row == last else now)
+        if step == last_step:
+            caption.set_text(_describe_ending(trace))
+        else:
+            caption.set_text(f"{STEP * (step + 1):.1f} s, force {force:+.1f} N")
 
-    return save_animation(figure, update, len(rows) + _FPS, folder / "balance.gif", _FPS)
+    return save_animation(figure, draw_frame, len(steps), folder / "balance.gif", _FPS)

@@ -18,54 +18,70 @@ from neat_novelty.networks.packed import Packed, pack
 
 GRAVITY = 9.8
 CART_MASS = 1.0
-LONG_MASS, LONG_LENGTH = 0.1, 1.0
-SHORT_MASS, SHORT_LENGTH = 0.01, 0.1
+LONG_MASS = 0.1
+LONG_LENGTH = 1.0
+SHORT_MASS = 0.01
+SHORT_LENGTH = 0.1
 LENGTHS = LONG_LENGTH, SHORT_LENGTH
 FRICTION = 2e-6  # at each hinge
 MAX_FORCE = 10.0
-STEP = 0.02  # how long a force is held
+STEP = 0.02  # the seconds for which a force is held
 TRACK = 2.4  # a trial fails beyond this, either way
 MAX_ANGLE = math.radians(36)
 
-# Carts lie side by side in one flat array, LANES of each quantity in turn. With that distance a
-# constant, the compiler moves several carts in one instruction.
+# A cart's quantities are its state, and then the force on it.
+X, X_SPEED, LONG_ANGLE, LONG_SPEED, SHORT_ANGLE, SHORT_SPEED, FORCE, QUANTITIES = range(8)
+STATE_SIZE = FORCE
+# Carts lie side by side, each in a lane, in one flat array: `carts[quantity * LANES + lane]`.
+# With LANES a constant, the compiler moves several carts in one instruction.
 LANES = 648
-FORCE = 6  # the quantity that follows the state's six
 
+# A network's inputs are the state times these.
 _INPUT_SCALES = (1 / 4.8, 1 / 2, 1 / 0.52, 1 / 2, 1 / 0.52, 1 / 2)
+# The Taylor coefficients of sin(x) / x and of cos(x), in powers of x².
 _SIN = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(6))
 _COS = tuple((-1) ** k / math.factorial(2 * k) for k in range(6))
 
-Triple = tuple[float, float, float]
+Triple = tuple[float, float, float]  # for the cart, the long pole and the short pole
+
+# A loop that calls a function cannot be vectorised, so these are compiled into their callers.
+_inline = jit(error_model="numpy", forceinline=True, no_cpython_wrapper=True)
 
 
-@jit(error_model="numpy", forceinline=True)
-def _series(c: tuple[float, ...], z: float) -> float:
-    """c[0] + c[1] z + ... + c[5] z^5, grouped so that the terms need not wait for each other."""
+@_inline
+def _polynomial(c: tuple[float, ...], z: float) -> float:
+    """Return c[0] + c[1] z + ... + c[5] z^5, grouped so that no pair waits for another."""
     z2 = z * z
-    return (c[0] + c[1] * z) + (c[2] + c[3] * z) * z2 + (c[4] + c[5] * z) * (z2 * z2)
+    low = c[0] + c[1] * z
+    middle = c[2] + c[3] * z
+    high = c[4] + c[5] * z
+    return low + middle * z2 + high * z2**2
 
 
-@jit(error_model="numpy", forceinline=True)
-def _pole(angle: float, speed: float, mass: float, length: float, friction: float) -> tuple:
-    """A pole's push on the cart, its effective mass, its cosine, and what turns it.
-
-    Unlike math.sin, the series vectorises and rounds alike on every machine. It is right to 1e-11
-    up to MAX_ANGLE, and to 1e-7 as far as a pole can fall in the step that ends its trial.
-    """
-    sin, cos = angle * _series(_SIN, angle * angle), _series(_COS, angle * angle)
+@_inline
+def _pole_terms(angle: float, speed: float, mass: float, length: float, friction: float) -> tuple:
+    """Return a pole's push on the cart, its effective mass, its cosine, and what turns it."""
+    # Unlike math.sin, a series vectorises and rounds alike on every machine. It is right to 1e-11
+    # up to MAX_ANGLE, and to 1e-7 as far as a pole can fall in the step that ends its trial.
+    sin = angle * _polynomial(_SIN, angle**2)
+    cos = _polynomial(_COS, angle**2)
     moment = mass * length / 2
     turn = friction / moment * speed - GRAVITY * sin
     push = moment * speed * speed * sin + 0.75 * mass * cos * turn
-    return push, mass - 0.75 * mass * cos * cos, cos, turn
+    effective_mass = mass - 0.75 * mass * cos * cos
+    return push, effective_mass, cos, turn
 
 
-@jit(error_model="numpy", forceinline=True)
-def _accelerations(at: Triple, speed: Triple, force: float, short: float, mu: float) -> Triple:
-    """Of the cart and each pole. `short` is 1 with the short pole, and 0 without."""
-    push1, mass1, cos1, turn1 = _pole(at[1], speed[1], LONG_MASS, LONG_LENGTH, mu)
-    push2, mass2, cos2, turn2 = _pole(at[2], speed[2], SHORT_MASS, SHORT_LENGTH, mu)
-    cart = (force + push1 + short * push2) * (1 / (CART_MASS + mass1 + short * mass2))
+@_inline
+def _accelerations(x: Triple, v: Triple, force: float, short: float, friction: float) -> Triple:
+    """Return the accelerations of the cart and each pole, at positions x and speeds v.
+
+    `short` is 1 with the short pole, and 0 without. Multiplying by it saves a branch.
+    """
+    push1, mass1, cos1, turn1 = _pole_terms(x[1], v[1], LONG_MASS, LONG_LENGTH, friction)
+    push2, mass2, cos2, turn2 = _pole_terms(x[2], v[2], SHORT_MASS, SHORT_LENGTH, friction)
+    total_mass = CART_MASS + mass1 + short * mass2
+    cart = (force + push1 + short * push2) * (1 / total_mass)
     return (
         cart,
         -1.5 / LONG_LENGTH * (cart * cos1 + turn1),
@@ -73,53 +89,66 @@ def _accelerations(at: Triple, speed: Triple, force: float, short: float, mu: fl
     )
 
 
-@jit(error_model="numpy", forceinline=True)
-def _plus(a: Triple, scale: float, b: Triple) -> Triple:
+@_inline
+def _add_scaled(a: Triple, scale: float, b: Triple) -> Triple:
+    """Return a + scale * b."""
     return a[0] + scale * b[0], a[1] + scale * b[1], a[2] + scale * b[2]
 
 
-@jit(error_model="numpy", forceinline=True)
-def _runge_kutta(at: Triple, v1: Triple, force: float, short: float, mu: float) -> tuple:
-    """Positions and speeds after half a STEP, by the classic fourth-order rule."""
+@_inline
+def _weighted_sum(k1: Triple, k2: Triple, k3: Triple, k4: Triple) -> Triple:
+    """Return k1 + 2 (k2 + k3) + k4, which is how Runge-Kutta combines its four slopes."""
+    total = _add_scaled(k2, 1.0, k3)
+    total = _add_scaled(k1, 2.0, total)
+    return _add_scaled(total, 1.0, k4)
+
+
+@_inline
+def _runge_kutta(x: Triple, v1: Triple, force: float, short: float, friction: float) -> tuple:
+    """Return the positions x and speeds v after half a STEP, by the classic fourth-order rule."""
     h = STEP / 2
-    a1 = _accelerations(at, v1, force, short, mu)
-    v2 = _plus(v1, h / 2, a1)
-    a2 = _accelerations(_plus(at, h / 2, v1), v2, force, short, mu)
-    v3 = _plus(v1, h / 2, a2)
-    a3 = _accelerations(_plus(at, h / 2, v2), v3, force, short, mu)
-    v4 = _plus(v1, h, a3)
-    a4 = _accelerations(_plus(at, h, v3), v4, force, short, mu)
-    moved = _plus(_plus(v1, 2.0, _plus(v2, 1.0, v3)), 1.0, v4)
-    gained = _plus(_plus(a1, 2.0, _plus(a2, 1.0, a3)), 1.0, a4)
-    return _plus(at, h / 6, moved), _plus(v1, h / 6, gained)
+    a1 = _accelerations(x, v1, force, short, friction)
+    v2 = _add_scaled(v1, h / 2, a1)
+    a2 = _accelerations(_add_scaled(x, h / 2, v1), v2, force, short, friction)
+    v3 = _add_scaled(v1, h / 2, a2)
+    a3 = _accelerations(_add_scaled(x, h / 2, v2), v3, force, short, friction)
+    v4 = _add_scaled(v1, h, a3)
+    a4 = _accelerations(_add_scaled(x, h, v3), v4, force, short, friction)
+    return (
+        _add_scaled(x, h / 6, _weighted_sum(v1, v2, v3, v4)),
+        _add_scaled(v1, h / 6, _weighted_sum(a1, a2, a3, a4)),
+    )
 
 
 @jit(error_model="numpy")
 def advance(carts: np.ndarray, count: int, poles: int, friction: float) -> None:
     """Move the first `count` carts on by one STEP, each under its own force."""
-    short = poles - 1.0
-    for _ in range(2):
-        for i in range(count):
-            at = carts[i], carts[i + 2 * LANES], carts[i + 4 * LANES]
-            speed = carts[i + LANES], carts[i + 3 * LANES], carts[i + 5 * LANES]
-            at, speed = _runge_kutta(at, speed, carts[i + FORCE * LANES], short, friction)
-            carts[i], carts[i + 2 * LANES], carts[i + 4 * LANES] = at
-            carts[i + LANES], carts[i + 3 * LANES], carts[i + 5 * LANES] = speed
+    short = poles - 1.0  # the number of short poles
+    for _ in range(2):  # half a STEP each
+        for lane in range(count):
+            # These are indexes into `carts`. Each one's speed is the next quantity, LANES later.
+            cart = X * LANES + lane
+            pole1 = LONG_ANGLE * LANES + lane
+            pole2 = SHORT_ANGLE * LANES + lane
+            positions = carts[cart], carts[pole1], carts[pole2]
+            speeds = carts[cart + LANES], carts[pole1 + LANES], carts[pole2 + LANES]
+            force = carts[FORCE * LANES + lane]
+            positions, speeds = _runge_kutta(positions, speeds, force, short, friction)
+            carts[cart], carts[pole1], carts[pole2] = positions
+            carts[cart + LANES], carts[pole1 + LANES], carts[pole2 + LANES] = speeds
 
 
 class Rig(NamedTuple):
     poles: int
     blind: bool  # the network is given no speeds
 
-    @property
-    def inputs(self) -> int:
-        return (self.poles + 1) * (1 if self.blind else 2)
-
 
 class Trials(NamedTuple):
-    lasted: np.ndarray  # steps completed within the limits
-    trace: np.ndarray  # [trial, step % kept] is the state after a step lasted, and its force
-    final: np.ndarray  # the same for each trial's last step, even one on which it failed
+    """These are the results of some trials. A step is recorded as its QUANTITIES."""
+
+    lasted: np.ndarray  # [trial]: the steps completed within the limits
+    trace: np.ndarray  # [trial, step % traced, quantity]: the last of those steps
+    final: np.ndarray  # [trial, quantity]: the very last step, even if the trial failed on it
 
 
 def run_trials(
@@ -127,38 +156,41 @@ def run_trials(
     networks: Sequence[Network],
     starts: np.ndarray,
     steps: int,
-    kept: int = 1,
+    traced: int = 1,
     needed: int = 1,
 ) -> Trials:
     """Run each network from its row of `starts`, or a single network from every row.
 
-    The last `kept` steps of each trial are traced. Up to LANES trials run together, and all of
+    The last `traced` steps of each trial are kept. Up to LANES trials run together, and all of
     them stop once fewer than `needed` are left.
     """
     packed = pack(networks)
-    drivers = np.arange(len(starts)) % len(networks)
-    sigmoid = _first_activations(packed) == op.SIGMOID
-    count, width = len(starts), FORCE + 1
-    trials = Trials(np.zeros(count, int), np.zeros((count, kept, width)), np.zeros((count, width)))
+    is_sigmoid = _output_activations(packed) == op.SIGMOID
+    count = len(starts)
+    drivers = np.arange(count) % len(networks)  # the index of each trial's network
+    lasted = np.zeros(count, int)
+    trace = np.zeros((count, traced, QUANTITIES))
+    final = np.zeros((count, QUANTITIES))
     for first in range(0, count, LANES):
-        part = slice(first, first + LANES)
-        outputs = trials.lasted[part], trials.trace[part], trials.final[part]
-        _run(*rig, packed, sigmoid, drivers[part], starts[part], steps, needed, *outputs)
-    return trials
+        batch = slice(first, first + LANES)
+        results = lasted[batch], trace[batch], final[batch]
+        _run_batch(*rig, packed, is_sigmoid, drivers[batch], starts[batch], steps, needed, *results)
+    return Trials(lasted, trace, final)
 
 
-def _first_activations(packed: Packed) -> np.ndarray:
+def _output_activations(packed: Packed) -> np.ndarray:
     """Return the activation function of each network's first node, which is its output."""
+    # The node genes end a network's code.
     first_node = packed.headers(op.CODE_SIZE) - op.NODE_GENE_SIZE * packed.headers(op.NODE_GENES)
     return packed.code[packed.code_starts + first_node + op.GENE_ACTIVATION]
 
 
 @jit(error_model="numpy")
-def _run(
+def _run_batch(
     poles: int,
     blind: bool,
     packed: Packed,
-    sigmoid: np.ndarray,
+    is_sigmoid: np.ndarray,
     drivers: np.ndarray,
     starts: np.ndarray,
     steps: int,
@@ -167,42 +199,59 @@ def _run(
     trace: np.ndarray,
     final: np.ndarray,
 ) -> None:
+    """Run up to LANES trials together, and fill `lasted`, `trace` and `final`, as in Trials.
+
+    Trial i starts from `starts[i]`, and is driven by network `drivers[i]` of `packed`.
+    """
     code, code_starts, values, value_starts = packed
-    running = len(starts)
-    carts = np.zeros((FORCE + 1) * LANES)
-    trial_in = np.arange(running)  # by lane: those still running are kept together at the front
-    slots = 0
+    running = len(starts)  # the trials still running are kept together in the first lanes
+    trial_by_lane = np.arange(running)
+    carts = np.zeros(QUANTITIES * LANES)
+    max_slots = 0
     for lane in range(running):
-        slots = max(slots, code[code_starts[drivers[lane]] + op.SLOT_COUNT])
-        for quantity in range(FORCE):
+        header = code_starts[drivers[lane]]
+        max_slots = max(max_slots, code[header + op.SLOT_COUNT])
+        for quantity in range(STATE_SIZE):
             carts[quantity * LANES + lane] = starts[lane, quantity]
-    memory, scratch = np.zeros((running, slots)), np.zeros(slots)
-    inputs, stride = code[op.INPUT_COUNT], 2 if blind else 1
+    network_states = np.zeros((running, max_slots))  # a row is the inputs, the output and the rest
+    scratch = np.zeros(max_slots)
+    inputs = code[op.INPUT_COUNT]
+    stride = 2 if blind else 1  # every second quantity is a speed, which a blind network skips
+
     for step in range(steps):
+        # Let each network choose the force on its cart.
         for lane in range(running):
-            trial = trial_in[lane]
-            driver, state = drivers[trial], memory[trial]
-            for i in range(inputs):
-                state[i] = carts[i * stride * LANES + lane] * _INPUT_SCALES[i * stride]
+            trial = trial_by_lane[lane]
+            driver = drivers[trial]
+            state = network_states[trial]
+            for index in range(inputs):
+                quantity = index * stride
+                state[index] = carts[quantity * LANES + lane] * _INPUT_SCALES[quantity]
             activate(code[code_starts[driver] :], values[value_starts[driver] :], state, scratch)
-            push = 2 * state[inputs] - 1 if sigmoid[driver] else state[inputs]
-            push = 0.0 if np.isnan(push) else max(-1.0, min(1.0, push))
-            carts[FORCE * LANES + lane] = MAX_FORCE * push
+            push = state[inputs]
+            if is_sigmoid[driver]:
+                push = 2 * push - 1  # from 0..1 to -1..1
+            if np.isnan(push):
+                push = 0.0
+            carts[FORCE * LANES + lane] = MAX_FORCE * max(-1.0, min(1.0, push))
+
         advance(carts, running, poles, FRICTION)
+
+        # Record the step. Go backwards, so that a trial that changes lane is recorded already.
         row = step % trace.shape[1]
         for lane in range(running - 1, -1, -1):
-            trial = trial_in[lane]
-            for quantity in range(FORCE + 1):
+            trial = trial_by_lane[lane]
+            for quantity in range(QUANTITIES):
                 final[trial, quantity] = carts[quantity * LANES + lane]
-            tilt = max(abs(carts[2 * LANES + lane]), abs(carts[4 * LANES + lane]))
-            if abs(carts[lane]) <= TRACK and tilt <= MAX_ANGLE:
+            tilt = max(abs(final[trial, LONG_ANGLE]), abs(final[trial, SHORT_ANGLE]))
+            if abs(final[trial, X]) <= TRACK and tilt <= MAX_ANGLE:
                 lasted[trial] += 1
-                for quantity in range(FORCE + 1):
+                for quantity in range(QUANTITIES):
                     trace[trial, row, quantity] = final[trial, quantity]
-            else:
+            else:  # the last running trial moves into this lane
                 running -= 1
-                trial_in[lane] = trial_in[running]
-                for quantity in range(FORCE):
+                trial_by_lane[lane] = trial_by_lane[running]
+                for quantity in range(STATE_SIZE):
                     carts[quantity * LANES + lane] = carts[quantity * LANES + running]
         if running < needed:
             return
