@@ -14,7 +14,7 @@ from ribs.emitters import EvolutionStrategyEmitter, GaussianEmitter, IsoLineEmit
 from ribs.schedulers import Scheduler
 
 from neat_novelty import Outcome, Task, search
-from neat_novelty.base.tables import as_text
+from neat_novelty.base.tables import align_table
 
 LINKS, CELLS, EVALUATIONS, BATCH = 12, 50, 20_000, 100
 SIGMAS = (0.03, 0.1, 0.2)
@@ -70,7 +70,7 @@ def main(seeds=range(1000, 1005)):
         cells, score, seconds = np.mean(runs[1:], axis=0)
         table.append([name, f"{cells:,.0f}", f"{score:,.0f}", f"{seconds:.2f}"])
     print(f"The arm: means of seeds {seeds[0]} to {seeds[-1]}, {EVALUATIONS:,} evaluations")
-    print(as_text(table))
+    print(align_table(table))
 
 
 if __name__ == "__main__":

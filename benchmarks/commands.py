@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from neat_novelty.base.tables import as_text
+from neat_novelty.base.tables import align_table
 
 TASK = """
 from neat_novelty import Outcome, Task
@@ -62,7 +62,7 @@ def main():
             [command.split(" --out")[0], str(small), *cost(command.replace("N", str(small)))]
         )
         rows[-1] += [str(large), *cost(command.replace("N", str(large)))] if large else [""] * 3
-    print(as_text(rows))
+    print(align_table(rows))
 
 
 if __name__ == "__main__":

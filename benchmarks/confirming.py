@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from neat_novelty import Outcome, Task, search
-from neat_novelty.base.tables import as_text
+from neat_novelty.base.tables import align_table
 
 
 def solved_at(rate: float, hidden: bool, seed: int) -> int | None:
@@ -39,7 +39,7 @@ def main() -> None:
             for hidden in False, True:
                 waits = list(filter(None, pool.map(partial(solved_at, rate, hidden), seeds)))
                 rows[-1] += [str(len(waits)), f"{np.median(waits):,.0f}" if waits else "-"]
-    print(f"Runs solved, of {args.runs:,}:\n{as_text(rows)}")
+    print(f"Runs solved, of {args.runs:,}:\n{align_table(rows)}")
 
 
 if __name__ == "__main__":

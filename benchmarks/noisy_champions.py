@@ -10,7 +10,7 @@ import random
 import numpy as np
 
 from neat_novelty import Outcome, Task, search
-from neat_novelty.base.tables import as_text
+from neat_novelty.base.tables import align_table
 
 POINTS = np.random.default_rng(0).uniform(-1, 1, (400, 2))
 INSIDE = np.hypot(*POINTS.T) < 0.8
@@ -85,7 +85,7 @@ def main():
             rows.append(
                 [f"{name}, {method}", mean_and_error(true), mean_and_error(reported - true)]
             )
-    print(f"Means of {args.runs} runs, with standard errors:\n{as_text(rows)}")
+    print(f"Means of {args.runs} runs, with standard errors:\n{align_table(rows)}")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from neat_novelty import Primitives
-from neat_novelty.base.config import layered
+from neat_novelty.base.config import merge_configs
 from neat_novelty.networks import neat_config
 from neat_novelty.tasks import load_task
 
@@ -50,8 +50,10 @@ def neat_python(task: Any, seed: int, evaluations: int) -> int:
 
     inputs, outputs, kind, *_ = task.shape
     shape = {"num_inputs": inputs, "num_outputs": outputs, "feed_forward": kind == "feed-forward"}
-    stated = layered(EXAMPLE, {"DefaultGenome": shape})
-    config = neat_config.build_config(neat_config.complete(stated, "example", inputs, outputs))
+    stated = merge_configs(EXAMPLE, {"DefaultGenome": shape})
+    config = neat_config.build_config(
+        neat_config.complete_config(stated, "example", inputs, outputs)
+    )
     stock = neat.nn.FeedForwardNetwork if shape["feed_forward"] else neat.nn.RecurrentNetwork
     made = 0
 

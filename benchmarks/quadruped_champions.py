@@ -14,7 +14,7 @@ import mujoco
 import numpy as np
 from mujoco.batch import Batch
 
-from neat_novelty.base.tables import as_text
+from neat_novelty.base.tables import align_table
 from neat_novelty.comparison import load_comparison
 from neat_novelty.networks.substrate import SubstrateNetwork
 from neat_novelty.tasks.robots.gait import FIRST_HINGE, UPRIGHT
@@ -78,7 +78,7 @@ def main(folder: str) -> None:
     for label in column:  # every column has the same labels
         cells = [f"{figures[label]:.3g}" for figures in columns.values()]
         table.append([label, *cells])
-    print(as_text(table))
+    print(align_table(table))
 
 
 if __name__ == "__main__":

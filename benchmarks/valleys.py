@@ -11,7 +11,7 @@ import cma
 import numpy as np
 
 from neat_novelty import Outcome, Task, search
-from neat_novelty.base.tables import as_text
+from neat_novelty.base.tables import align_table
 
 LENGTH, GOAL, EVALUATIONS, RUNS = 10, 1e-3, 40_000, 20
 SIGMAS = (0.1, 0.3, 0.5)
@@ -56,7 +56,7 @@ def main(first=1000):
         counts = [[run(valleys(seed)[name], seed) for seed in seeds] for name in names]
         table.append([arm, *(f"{np.median(c):,.0f} ({np.isfinite(c).sum()})" for c in counts)])
     print(f"Median evaluations to a cost below {GOAL} (runs solved), seeds {first} to {seeds[-1]}")
-    print(as_text(table))
+    print(align_table(table))
 
 
 if __name__ == "__main__":

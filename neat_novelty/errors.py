@@ -41,7 +41,7 @@ def suggest(name: str, choices: Iterable[str]) -> str:
     return f" Did you mean {by_lowercase[matches[0]]!r}?"
 
 
-def unknown(noun: str, name: str, choices: Iterable[str]) -> InputError:
+def unknown_name_error(noun: str, name: str, choices: Iterable[str]) -> InputError:
     """Return the error for a name that is not among the choices. `noun` is "task", for example."""
     names = list(choices)
     return InputError(f"unknown {noun} {name!r}.{suggest(name, names)} Known: {', '.join(names)}")

@@ -149,7 +149,7 @@ class Result:
         """Return the HTML with which a notebook displays the result."""
         return self.display.html(self) if self.display else None
 
-    def fetching(self, fetch: Callable[[str], object]) -> Result:
+    def with_lazy_fields(self, fetch: Callable[[str], object]) -> Result:
         """Return a copy without the large fields, which calls `fetch(name)` when one is needed."""
         # The class is frozen and its constructor wants every field, so fill a blank one's dict.
         lazy_copy = object.__new__(Result)
@@ -160,7 +160,7 @@ class Result:
     if not TYPE_CHECKING:  # or an editor would take any name for an attribute
 
         def __getattr__(self, name: str) -> object:
-            """Fetch and keep a large field that `fetching` left out, when it is first used."""
+            """Fetch and keep a large field that `with_lazy_fields` left out, when it is first used."""
             if name not in _LAZY_FIELDS or "_fetch" not in vars(self):
                 raise AttributeError(f"a Result has no attribute {name!r}")
             value = self._fetch(name)

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neat_novelty.base.settings import Settings, parsed, rules_of
+from neat_novelty.base.settings import Settings, parse_settings, rules_of
 from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
 from neat_novelty.method import Distance, Method, Outcomes
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import UNNAMED, Names
-from neat_novelty.plots import plain
+from neat_novelty.plots import escape_tex
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.result import Individual, Result
 from neat_novelty.vectors import Ranges
@@ -93,14 +93,14 @@ class Pictured(Generic[Evolved]):
         """Plot the behaviours, which are the rows of an array."""
         from neat_novelty.plots.behaviors import draw_behaviors
 
-        draw_behaviors(axes, behaviors, self.behavior, space_of(self))
+        draw_behaviors(axes, behaviors, self.behavior, behavior_space(self))
 
     def draw_recorded(self, axes: Axes, behaviors: np.ndarray, objectives_only: bool) -> None:
         """Plot a result's behaviours with a title. If the task gave none, they hold objectives."""
         self.draw_behaviors(axes, behaviors)
         if objectives_only:
             axes.set_title("Where the objectives went")
-            axes.set(xlabel="individuals, oldest first", ylabel=plain(self.objective_name))
+            axes.set(xlabel="individuals, oldest first", ylabel=escape_tex(self.objective_name))
         else:
             axes.set_title("Where the behaviours went")
 
@@ -117,7 +117,7 @@ class Pictured(Generic[Evolved]):
         return []
 
 
-def space_of(task: Pictured) -> BehaviorSpace:
+def behavior_space(task: Pictured) -> BehaviorSpace:
     """Return the space in which the distances between a task's behaviours are measured.
 
     A task's own distance is given raw behaviours, and a built-in task keeps its paper's distance.
@@ -180,7 +180,7 @@ class BaseTask(ABC, Pictured[Evolved]):
     def with_settings(self, changes: Mapping[str, object]) -> BaseTask[Evolved]:
         """Return a copy of the task with some settings changed, each given as text or a value."""
         task = copy.copy(self)
-        values = parsed(rules_of(self.settings), changes, f"setting of {self.name}")
+        values = parse_settings(rules_of(self.settings), changes, f"setting of {self.name}")
         if isinstance(self.settings, Settings):
             task.settings = replace(self.settings, **values)
         else:

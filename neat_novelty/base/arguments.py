@@ -15,7 +15,7 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{self.prog}: {message}. See --help.")
 
 
-def checked(rule: Rule) -> Callable[[str], object]:
+def argument_type(rule: Rule) -> Callable[[str], object]:
     """Return a function, for argparse's `type=`, that parses an option's text by the rule."""
 
     def convert(text: str) -> object:

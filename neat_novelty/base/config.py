@@ -80,7 +80,7 @@ def _suggest_setting(name: str, section: str, schema: Schema) -> str:
     return suggest(name, schema[section]) or " Remove it."
 
 
-def layered(*configs: Mapping[str, Mapping[str, object]]) -> Config:
+def merge_configs(*configs: Mapping[str, Mapping[str, object]]) -> Config:
     """Merge the configs into a new one. Where they disagree, the later config wins."""
     merged: Config = {}
     for config in configs:

@@ -26,7 +26,7 @@ def read_bytes(path: str | Path, megabytes: int) -> bytes:
         with open(path, "rb") as file:
             content = file.read(limit + 1)  # one byte more shows that the file is too large
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise read_error(path, error) from None
     if len(content) > limit:
         raise FileError(f"{path}: larger than the limit of {megabytes} MB. Is it the right file?")
     return content
@@ -39,10 +39,10 @@ def read_text(path: str | Path, megabytes: int = 1) -> str:
 
 def decode(content: bytes) -> str:
     """Return bytes as text, in whichever Unicode encoding they have."""
-    return text_of(io.BufferedReader(io.BytesIO(content))).read()
+    return wrap_as_text(io.BufferedReader(io.BytesIO(content))).read()
 
 
-def text_of(file: io.BufferedReader) -> TextIO:
+def wrap_as_text(file: io.BufferedReader) -> TextIO:
     """Wrap a binary file so that it reads as UTF-8, UTF-16 or UTF-32 text, whichever it holds.
 
     A byte-order mark is dropped, and an invalid byte becomes the replacement character U+FFFD.
@@ -61,11 +61,11 @@ def require_text(text: str, source: str | Path) -> None:
         raise FileError(f"{source}: not a text file. Check the path, or save it as plain text.")
 
 
-def unreadable(path: str | Path, error: OSError) -> FileError:
+def read_error(path: str | Path, error: OSError) -> FileError:
     return FileError(f"{path}: cannot be read ({error.strerror}). Check the path.")
 
 
-def unwritable(path: str | Path, error: OSError) -> FileError:
+def write_error(path: str | Path, error: OSError) -> FileError:
     return FileError(f"{path}: cannot be written ({error.strerror}). Use another folder or name.")
 
 
@@ -76,7 +76,7 @@ def check_writable(path: str | Path) -> None:
     try:
         try_writing(Path(path).parent)
     except OSError as error:
-        raise unwritable(path, error) from None
+        raise write_error(path, error) from None
 
 
 def try_writing(folder: Path) -> None:
@@ -94,7 +94,7 @@ def _temporary_name() -> str:
     return f".{os.urandom(8).hex()}.part"
 
 
-def patiently(action: Callable[[], object], path: str | Path) -> Any:
+def retry_while_in_use(action: Callable[[], object], path: str | Path) -> Any:
     """Return `action()`, retrying for two seconds while another program has the file open.
 
     That is long enough for a virus scanner to let go.
@@ -110,7 +110,7 @@ def patiently(action: Callable[[], object], path: str | Path) -> Any:
 
 
 @contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
+def atomic_write(path: str | Path) -> Iterator[Path]:
     """Yield a temporary path to write to, and rename that file to `path` on success.
 
     If `path` is a link, the link is replaced, and the file that it points to is left alone.
@@ -119,25 +119,25 @@ def replacing(path: str | Path) -> Iterator[Path]:
     temporary = target.parent / (_temporary_name() + target.suffix)
     try:
         yield temporary
-        patiently(lambda: temporary.replace(target), path)
+        retry_while_in_use(lambda: temporary.replace(target), path)
     except OSError as error:
-        raise unwritable(path, error) from None
+        raise write_error(path, error) from None
     finally:
         with suppress(OSError):
             temporary.unlink()
 
 
 def write_text(path: str | Path, text: str) -> None:
-    with replacing(path) as temporary:
+    with atomic_write(path) as temporary:
         temporary.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
-def stamped(kind: str, version: int, content: Data) -> Data:
+def add_stamp(kind: str, version: int, content: Data) -> Data:
     """Return the content with the two keys that say which of our file formats it is in."""
     return {"format": f"neat-novelty {kind}", "version": version, **content}
 
 
 def write_json(path: str | Path, kind: str, version: int, content: Data) -> None:
     """Write the content as a JSON file that records its kind and its format's version."""
-    text = json.dumps(stamped(kind, version, content), indent=1, allow_nan=False)
+    text = json.dumps(add_stamp(kind, version, content), indent=1, allow_nan=False)
     write_text(path, text + "\n")

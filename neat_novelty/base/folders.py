@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from neat_novelty.base.files import try_writing, unwritable
+from neat_novelty.base.files import try_writing, write_error
 from neat_novelty.errors import FileError
 
 if sys.platform == "win32":
@@ -72,7 +72,7 @@ def new_folder(path: str | Path | None, name: str) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         try_writing(folder)
     except OSError as error:
-        raise unwritable(path or "runs", error) from None
+        raise write_error(path or "runs", error) from None
     with locked(folder):
         if any(entry != _LOCK_FILE for entry in os.listdir(folder)):
             raise FileError(

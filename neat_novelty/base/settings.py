@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, ClassVar, TypeVar, get_args, get_type_hints
 
-from neat_novelty.base.config import Config, Schema, layered
+from neat_novelty.base.config import Config, Schema, merge_configs
 from neat_novelty.base.files import Data
 from neat_novelty.base.rules import Rule
-from neat_novelty.errors import InputError, unknown
+from neat_novelty.errors import InputError, unknown_name_error
 
 _Value = TypeVar("_Value")
 _Subclass = TypeVar("_Subclass", bound="Settings")
@@ -79,11 +79,13 @@ def rules_of(settings: Mapping[str, object]) -> dict[str, Rule]:
     return {name: Rule(type(value)) for name, value in settings.items()}
 
 
-def parsed(rules: Mapping[str, Rule], stated: Mapping[str, object], noun: str = "setting") -> Data:
+def parse_settings(
+    rules: Mapping[str, Rule], stated: Mapping[str, object], noun: str = "setting"
+) -> Data:
     """Parse each stated value by its rule. Raise an InputError for a name that has no rule."""
     for name in stated:
         if name not in rules:
-            raise unknown(noun, name, rules)
+            raise unknown_name_error(noun, name, rules)
     return {name: rules[name].parse(name, value) for name, value in stated.items()}
 
 
@@ -108,10 +110,10 @@ def parse_assignments(texts: Iterable[str]) -> dict[str, str]:
 def schema_of(*groups: type[Settings]) -> Schema:
     """Return the rules of all these groups of settings, by config section."""
     schemas = [{group.section: group.rules()} for group in groups]
-    return layered(*schemas)
+    return merge_configs(*schemas)
 
 
 def defaults_of(*groups: type[Settings]) -> Config:
     """Return a config that holds the defaults of all these groups of settings."""
     configs = [{group.section: dict(group())} for group in groups]
-    return layered(*configs)
+    return merge_configs(*configs)

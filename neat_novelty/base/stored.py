@@ -66,7 +66,7 @@ def read_any_json(
 
 
 @contextmanager
-def reading(path: str | Path) -> Iterator[None]:
+def report_damage(path: str | Path) -> Iterator[None]:
     """Report the file as damaged if the `with` block fails to rebuild objects from its data."""
     try:
         yield

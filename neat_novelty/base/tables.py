@@ -12,7 +12,7 @@ Table = list[list[str]]  # the first row and the first column are headings
 Rows = Sequence[Mapping[str, object]]
 
 
-def as_text(table: Table) -> str:
+def align_table(table: Table) -> str:
     """Format a table as columns that are aligned with spaces. A heading may have several lines."""
     headings = [cell.split("\n") for cell in table[0]]
     # A row holds the first line of every heading, the next row their second lines, and so on.

@@ -30,11 +30,11 @@ _NEVER_USER_MODULES = ("neat_novelty", "__main__", "__mp_main__")
 # A comment such as "# coding: latin-1", in the first or the second line of a file.
 _ENCODING_COMMENT = re.compile(rb"(.*\n)?[ \t]*#.*coding[:=]")
 
-Texts = dict[str, tuple[Path, str | bytes]]  # each module's file and source code, by its name
-_LOADED_FILES: Texts = {}  # the modules that `run_file` has made
+Sources = dict[str, tuple[Path, str | bytes]]  # each module's file and source code, by its name
+_LOADED_FILES: Sources = {}  # the modules that `run_file` has made
 
 
-def names_code(name: str) -> bool:
+def names_python_file(name: str) -> bool:
     """Return whether a name has the form FILE.py or FILE.py:NAME."""
     return name.endswith(".py") or ".py:" in name
 
@@ -106,7 +106,7 @@ def _read_source(path: Path) -> str | bytes:
     return text
 
 
-def users_texts() -> Texts:
+def user_sources() -> Sources:
     """Return the source of each file that `run_file` has run, and of imported modules beside it."""
     sources = dict(_LOADED_FILES)
     folders = {file.parent for file, _ in _LOADED_FILES.values()}
@@ -134,7 +134,7 @@ def _is_user_module(name: str, file: Path, folders: set[Path]) -> bool:
 class _SourceImporter(MetaPathFinder, Loader):
     """This hook lets a worker process import modules from source code that it was sent."""
 
-    sources: Texts = {}
+    sources: Sources = {}
 
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         """Tell Python's import system that we load this module, if we have its source code."""
@@ -152,7 +152,7 @@ class _SourceImporter(MetaPathFinder, Loader):
         exec(compile(source, str(file), "exec"), vars(module))
 
 
-def import_from_texts(sources: Texts) -> None:
+def import_from_sources(sources: Sources) -> None:
     """Make later imports of these modules use these sources, and forget any earlier sources."""
     for name in [*_SourceImporter.sources, *sources]:
         sys.modules.pop(name, None)
@@ -198,7 +198,7 @@ def _find_user_file(code: CodeType, module_globals: dict[str, object]) -> str | 
     return file.removeprefix(os.getcwd() + os.sep)
 
 
-def returned_at(function: object) -> str:
+def return_location(function: object) -> str:
     """Say where a user's function returns, as in "task.py, line 7: ". Return "" for other code."""
     code = getattr(function, "__code__", None)  # not every callable is a Python function
     if code is None:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from neat_novelty.base.files import Data, write_json
-from neat_novelty.base.stored import read_json, reading
-from neat_novelty.base.tables import as_text
-from neat_novelty.base.text import counted, number
+from neat_novelty.base.stored import read_json, report_damage
+from neat_novelty.base.tables import align_table
+from neat_novelty.base.text import format_number, pluralize
 from neat_novelty.bodies.genes import FIXED, MOST_LIMBS, MOST_PARTS, RANGES, Box, Limb, Part, grow
 
 if TYPE_CHECKING:
@@ -75,12 +75,14 @@ class Creature:
     @classmethod
     def load(cls, path: str | Path) -> Creature:
         """Read the creature file at `path`."""
-        with reading(path):
+        with report_damage(path):
             return cls.from_data(read_json(path, "creature", VERSION, megabytes=1))
 
     def describe(self) -> str:
         """Return a heading, a table of the parts, and a table of any limbs."""
-        text = f"A creature with {counted(len(self.jointed), 'joint')}, at {self.frequency:.2f} Hz"
+        text = (
+            f"A creature with {pluralize(len(self.jointed), 'joint')}, at {self.frequency:.2f} Hz"
+        )
         text += "\n\n" + _format_genes("part", self.parts)
         if self.limbs:
             text += "\n\n" + _format_genes("limb", self.limbs)
@@ -97,9 +99,9 @@ def _format_genes(title: str, records: tuple[Part | Limb, ...]) -> str:
     """Return a table with a numbered row for each part or limb, and a column for each gene."""
     rows = [[title, *records[0]._fields]]
     for index, record in enumerate(records):
-        cells = [number(value, digits=2) for value in record]
+        cells = [format_number(value, digits=2) for value in record]
         rows.append([str(index), *cells])
-    return as_text(rows)
+    return align_table(rows)
 
 
 def _read_genes(row: Data, names: tuple[str, ...]) -> list:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from neat_novelty.base.settings import Settings, parsed, setting
-from neat_novelty.errors import unknown
+from neat_novelty.base.settings import Settings, parse_settings, setting
+from neat_novelty.errors import unknown_name_error
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,12 @@ class Parameters(Settings):
     def with_changes(self, changes: Mapping[str, object]) -> "Parameters":
         """Return a copy with some values changed, each given as text or as a number."""
         values = {parse_parameter_name(name): value for name, value in changes.items()}
-        return replace(self, **parsed(self.rules(), values))
+        return replace(self, **parse_settings(self.rules(), values))
 
 
 def parse_parameter_name(text: str) -> str:
     """Return the name of the parameter that the text gives, in either letter case."""
     name = text.upper()
     if name not in Parameters.rules():
-        raise unknown("parameter", name, Parameters.rules())
+        raise unknown_name_error("parameter", name, Parameters.rules())
     return name

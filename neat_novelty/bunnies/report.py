@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neat_novelty.base.tables import as_text
+from neat_novelty.base.tables import align_table
 from neat_novelty.bunnies.experiments import (
     MEASURES,
     Run,
@@ -23,7 +23,7 @@ def comparison_report(learners: Sequence[Run], controls: Sequence[Run]) -> str:
     rows = [["", "learners", "control (LR 0)"]]
     for measure, label in MEASURES.items():
         rows.append([label, _format_cell(learners, measure), _format_cell(controls, measure)])
-    lines = [as_text(rows), _format_footnote(controls)]
+    lines = [align_table(rows), _format_footnote(controls)]
     if not describe_divergence(learners):
         gains = np.subtract(  # one for each seed
             measure_values(learners, "reward_per_step"), measure_values(controls, "reward_per_step")
@@ -49,7 +49,7 @@ def sweep_report(
         value = runs[0].parameters[name]
         cells = [_format_cell(runs, measure) for measure in SWEEP_COLUMNS]
         rows.append([f"{value:g}", *cells, _format_cell(control_runs, "reward_per_step")])
-    return f"{as_text(rows)}\n{_format_footnote(controls[0])}"
+    return f"{align_table(rows)}\n{_format_footnote(controls[0])}"
 
 
 def _format_cell(runs: Sequence[Run], measure: str) -> str:

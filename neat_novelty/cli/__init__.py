@@ -15,7 +15,7 @@ from typing import TextIO
 
 from neat_novelty.base.arguments import Parser
 from neat_novelty.base.shell import command
-from neat_novelty.errors import exit_status, unknown
+from neat_novelty.errors import exit_status, unknown_name_error
 
 # Each command's summary, under the heading that --help gives it.
 COMMAND_GROUPS = {
@@ -88,7 +88,7 @@ def _run_command(argv: Sequence[str], owns_process: bool) -> int | None:
     for group in COMMAND_GROUPS.values():
         summaries.update(group)
     if name not in summaries:
-        raise unknown("command", name, summaries)
+        raise unknown_name_error("command", name, summaries)
 
     # Only the chosen command is imported, so the lab's commands need no extra.
     module = import_module(f"{__name__}.{name}")

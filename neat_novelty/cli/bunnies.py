@@ -11,11 +11,11 @@ from itertools import product
 from pathlib import Path
 
 from neat_novelty.base import files
-from neat_novelty.base.arguments import checked
+from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.folders import new_folder
 from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.base.settings import parse_assignments, setting_entry
-from neat_novelty.base.text import counted
+from neat_novelty.base.text import pluralize
 from neat_novelty.bunnies import figures, report
 from neat_novelty.bunnies.experiments import (
     PERIODS,
@@ -59,7 +59,7 @@ def _add_options(parser: argparse.ArgumentParser, subcommand: str) -> None:
         "--set", action="append", default=[], metavar="NAME=VALUE", help="change a parameter"
     )
     parser.add_argument(
-        "--seed", type=checked(SEED), default=1, help="the first world's seed (default 1)"
+        "--seed", type=argument_type(SEED), default=1, help="the first world's seed (default 1)"
     )
     parser.add_argument(
         "--out", metavar="DIR", help="a new or empty folder (default: a new one in runs/)"
@@ -70,14 +70,14 @@ def _add_options(parser: argparse.ArgumentParser, subcommand: str) -> None:
     if subcommand == "watch":
         parser.add_argument(
             "--skip",
-            type=checked(Rule(int, 0, MOST_STEPS)),
+            type=argument_type(Rule(int, 0, MOST_STEPS)),
             default=0,
             metavar="N",
             help="start after N steps",
         )
         parser.add_argument(
             "--frames",
-            type=checked(Rule(int, 1, 1_000)),
+            type=argument_type(Rule(int, 1, 1_000)),
             default=80,
             metavar="N",
             help="of a GIF (default 80)",
@@ -85,14 +85,14 @@ def _add_options(parser: argparse.ArgumentParser, subcommand: str) -> None:
     else:
         parser.add_argument(
             "--runs",
-            type=checked(Rule(int, 1, 1_000)),
+            type=argument_type(Rule(int, 1, 1_000)),
             default=12,
             metavar="N",
             help="pairs of runs (default 12)",
         )
         parser.add_argument(
             "--steps",
-            type=checked(Rule(int, PERIODS, MOST_STEPS)),
+            type=argument_type(Rule(int, PERIODS, MOST_STEPS)),
             default=1_500,
             metavar="N",
             help="in a run (default 1500)",
@@ -225,7 +225,7 @@ def _run_all(
                 print(json.dumps(records[-1], allow_nan=False), file=args.json, flush=True)
     except KeyboardInterrupt:
         if records:
-            count = counted(len(records), "finished run")
+            count = pluralize(len(records), "finished run")
             print(f"Kept {count} of {len(jobs)} in {folder / 'results.json'}", file=sys.stderr)
         raise
     finally:

@@ -5,9 +5,9 @@ import json
 import sys
 from pathlib import Path
 
-from neat_novelty.base.arguments import checked
+from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.rules import Rule
-from neat_novelty.base.text import counted, listed
+from neat_novelty.base.text import join_words, pluralize
 from neat_novelty.course.grade_entry import enter_marks, require_matching_gradebook
 from neat_novelty.course.gradebook import read_gradebook
 from neat_novelty.course.marking import mark_all
@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         help="which one to mark (default: the one that most students handed in)",
     )
-    seconds = checked(Rule(float, 0.1, 3_600))  # from a tenth of a second to an hour
+    seconds = argument_type(Rule(float, 0.1, 3_600))  # from a tenth of a second to an hour
     add("--timeout", type=seconds, default=10, metavar="S", help="seconds for a part (default 10)")
 
 
@@ -77,7 +77,7 @@ def main(args: argparse.Namespace) -> int:
         for path in strays:
             print(f"Skipped {make_printable(path)}, which is no student's.", file=sys.stderr)
         if not args.json:
-            print(f"{counted(len(submissions), 'submission')}. {_WARNING}\n", file=sys.stderr)
+            print(f"{pluralize(len(submissions), 'submission')}. {_WARNING}\n", file=sys.stderr)
         all_marks = mark_all(submissions, scheme)
 
         # Only an instructor sees signs of copying. A student would edit a copy until they went.
@@ -96,7 +96,7 @@ def main(args: argparse.Namespace) -> int:
     if gradebook_summary:
         print(f"\n{gradebook_summary}")
     if outputs.names:
-        print(f"\nWrote {listed(outputs.names)}.", file=sys.stderr)
+        print(f"\nWrote {join_words(outputs.names)}.", file=sys.stderr)
     all_passed = all(report.passed_count == len(report.marks) for report in reports)
     return 0 if all_passed else 1
 
@@ -104,11 +104,11 @@ def main(args: argparse.Namespace) -> int:
 def _require_markable(submissions: list[Submission], scheme: Scheme, one_student: bool) -> None:
     """Refuse several submissions where one is expected, or one that has no part to check."""
     if one_student and len(submissions) > 1:
-        count = counted(len(submissions), "submission")
+        count = pluralize(len(submissions), "submission")
         raise InputError(f"--gradescope is for one student, but there are {count}. Use --csv.")
     for submission in submissions:
         if not (scheme.rubric_parts(submission.due) or scheme.instructor_tests):
-            files = listed(submission.due)
+            files = join_words(submission.due)
             raise InputError(f"--points makes every part of {files} worth 0. Give one some points.")
 
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from neat_novelty.base.arguments import checked
+from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.extras import require_extra
 from neat_novelty.base.rules import Rule
 
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--children",
-        type=checked(Rule(int, 2, 10_000)),
+        type=argument_type(Rule(int, 2, 10_000)),
         default=200,
         metavar="N",
         help="of each kind, bred from each run (default: %(default)s)",

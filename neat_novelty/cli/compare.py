@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from neat_novelty.base.arguments import checked
+from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.settings import parse_assignments
 from neat_novelty.cli.finishing import finish_comparison
 from neat_novelty.cli.options import add_search_options
@@ -14,10 +14,10 @@ from neat_novelty.comparison.ablations import ABLATIONS
 from neat_novelty.comparison.arms import (
     USUAL_METHODS,
     Arm,
-    checked_vary,
     comparison_budget,
     make_arms,
     named_variants,
+    parse_vary,
 )
 from neat_novelty.comparison.design import RUNS, Design
 from neat_novelty.comparison.measures import BY
@@ -59,7 +59,7 @@ def add_arm_options(parser: argparse.ArgumentParser) -> None:
 
     add_list_option("--methods", f"for most tasks: {','.join(USUAL_METHODS)}")
     parser.add_argument(
-        "--runs", type=checked(RUNS), metavar="N", help="for each arm (default: 30 or fewer)"
+        "--runs", type=argument_type(RUNS), metavar="N", help="for each arm (default: 30 or fewer)"
     )
     add_list_option("--encodings", "such as hyperneat,ft-neat")
     add_list_option("--variants", f"some of {', '.join(ABLATIONS)}")
@@ -75,7 +75,7 @@ def add_arm_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    vary = checked_vary(parse_assignments(args.vary))
+    vary = parse_vary(parse_assignments(args.vary))
     if len(vary) < len(args.vary):
         raise InputError("--vary names a setting twice. Give all its values at once, as in k=1,5.")
     arms = parse_arms(args, vary)

@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import replace
 
-from neat_novelty.base.arguments import checked
+from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.extras import require_extra
 from neat_novelty.cli import compare
 from neat_novelty.studies.evolvability_probe import ProbeSettings
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         if default is not None:
             about += f" The default is {default}."
         parser.add_argument(
-            f"--{name}", type=checked(rule), default=default, metavar="N", help=about
+            f"--{name}", type=argument_type(rule), default=default, metavar="N", help=about
         )
 
 

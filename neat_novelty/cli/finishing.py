@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TextIO
 
 from neat_novelty.base.shell import command
-from neat_novelty.base.text import listed
-from neat_novelty.base.user_code import names_code
+from neat_novelty.base.text import join_words
+from neat_novelty.base.user_code import names_python_file
 from neat_novelty.comparison import Comparison, run_design
 from neat_novelty.comparison.design import CannotJudge, Design
 from neat_novelty.errors import FileError, InputError, TaskError
@@ -18,9 +18,9 @@ from neat_novelty.result import Result
 from neat_novelty.runner.figures import draw_run
 from neat_novelty.runner.storage import folder as runs
 from neat_novelty.runner.storage.folder import Job
-from neat_novelty.runner.workers.jobs import running
+from neat_novelty.runner.workers.jobs import start_search
 from neat_novelty.scoring.repertoire import GRID_FIGURES
-from neat_novelty.studies import as_study, probes_of
+from neat_novelty.studies import as_study, make_probes
 from neat_novelty.task import BaseTask
 
 
@@ -33,7 +33,7 @@ def finish_run(job: Job, args: argparse.Namespace, methods: Iterable[str]) -> No
         if runs.is_finished(folder):
             result = runs.load_result(folder, task, plan)
         else:
-            with running(job, args.workers or 1, args.cluster, probes_of(plan)) as search:
+            with start_search(job, args.workers or 1, args.cluster, make_probes(plan)) as search:
                 while search.running:
                     search.step()
             result = search.result()
@@ -44,7 +44,7 @@ def finish_run(job: Job, args: argparse.Namespace, methods: Iterable[str]) -> No
         return
     print(describe_result(task, result))
     picture_names = [picture.name for picture in pictures]
-    print(f"Saved in {folder}, with {listed(picture_names)}.")
+    print(f"Saved in {folder}, with {join_words(picture_names)}.")
     print(f"To see more: {command('show', *arguments)}")
 
 
@@ -54,7 +54,7 @@ def finish_comparison(
     """Finish a comparison or a study in its locked folder, and report it."""
     arm = design.arms[0]
     with _advise_resuming(_folder_arguments(folder, arm.task, methods)):
-        comparison = run_design(design, folder, args.workers, args.cluster, probes_of(arm.plan))
+        comparison = run_design(design, folder, args.workers, args.cluster, make_probes(arm.plan))
         report_comparison(comparison, args.json)
 
 
@@ -70,7 +70,7 @@ def report_comparison(comparison: Comparison, json_output: TextIO | None) -> Non
         page = comparison.write_report()
     if not json_output:
         picture_names = sorted(path.name for path in page.parent.glob("*.png"))
-        print(f"\nReport: {page}, beside {listed(['runs.csv', *picture_names])}")
+        print(f"\nReport: {page}, beside {join_words(['runs.csv', *picture_names])}")
 
 
 def describe_result(task: BaseTask, result: Result) -> str:
@@ -113,7 +113,7 @@ def _folder_arguments(folder: Path, task: BaseTask, methods: Iterable[str]) -> l
     if not task.origin.built_in:
         arguments += ["--task", task.name]
     for method in dict.fromkeys(methods):  # each method once, in order
-        if names_code(method):  # a method of the user's own, as FILE.py:NAME
+        if names_python_file(method):  # a method of the user's own, as FILE.py:NAME
             arguments += ["--method", method]
     return arguments
 

@@ -5,11 +5,11 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from neat_novelty.base.arguments import checked
-from neat_novelty.base.config import layered
+from neat_novelty.base.arguments import argument_type
+from neat_novelty.base.config import merge_configs
 from neat_novelty.base.rules import SEED
 from neat_novelty.base.settings import rules_of, setting_entry
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.engine.plan import Plan
 from neat_novelty.lab.own_class import describe_lab_class
 from neat_novelty.runner.planning import BUDGET, STOPPING, make_plan, settings_schema
@@ -59,8 +59,8 @@ class _HelpWithSettings(argparse.Action):
 def _format_settings(task_name: str, method: str | None) -> str:
     """List a task's settings: first the common ones, then each method's, and then the rest."""
     task, plan = make_plan(task_name, method)
-    rules = layered({"task": rules_of(task.settings)}, settings_schema(task, plan.encoding))
-    values = layered({"task": task.settings}, plan.config)
+    rules = merge_configs({"task": rules_of(task.settings)}, settings_schema(task, plan.encoding))
+    values = merge_configs({"task": task.settings}, plan.config)
     often_changed = []
     by_methods = defaultdict(list)  # by the methods that use them, as in "novelty and blend"
     seldom_changed = []
@@ -71,7 +71,7 @@ def _format_settings(task_name: str, method: str | None) -> str:
             entry = setting_entry(setting, values[section][setting], rule)
             methods = methods_using(task, setting)
             if methods and section != "task":
-                by_methods[listed(methods)].append(entry)
+                by_methods[join_words(methods)].append(entry)
             elif section == "task" or setting in OFTEN_CHANGED:
                 often_changed.append(entry)
             else:
@@ -117,10 +117,16 @@ def add_plan_options(parser: argparse.ArgumentParser, task: str | None = None) -
         )
     parser.set_defaults(task=task)
     parser.add_argument(
-        "--seed", type=checked(SEED), metavar="N", help="the seed of the run, or of the first run"
+        "--seed",
+        type=argument_type(SEED),
+        metavar="N",
+        help="the seed of the run, or of the first run",
     )
     parser.add_argument(
-        "--evaluations", type=checked(BUDGET), metavar="N", help="how many trials a run may use"
+        "--evaluations",
+        type=argument_type(BUDGET),
+        metavar="N",
+        help="how many trials a run may use",
     )
     parser.add_argument(
         "--config",
@@ -140,7 +146,7 @@ def add_worker_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_mutually_exclusive_group()
     group.add_argument(
         "--workers",
-        type=checked(WORKERS),
+        type=argument_type(WORKERS),
         metavar="N",
         help="processes (default: one for a run, and one on each core for a long comparison)",
     )

@@ -6,7 +6,7 @@ import sys
 from dataclasses import fields
 
 from neat_novelty.base.arguments import Parser
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.errors import InputError
 from neat_novelty.lab.datafile import DataFile, all_sets, read_data
 
@@ -126,7 +126,7 @@ def main(args: argparse.Namespace) -> None:
     show_data(files, style, args.out)
 
     if passed_over:
-        print(f"Passed over xgraph's {listed(passed_over)}.", file=sys.stderr)
+        print(f"Passed over xgraph's {join_words(passed_over)}.", file=sys.stderr)
     for file in files:
         if file.stride > 1:
             print(

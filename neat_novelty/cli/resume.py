@@ -2,7 +2,7 @@
 
 import argparse
 
-from neat_novelty.base.arguments import checked
+from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.folders import locked
 from neat_novelty.cli.finishing import finish_comparison, finish_run
 from neat_novelty.cli.options import add_folder_options, add_worker_options, say_local_files
@@ -15,7 +15,9 @@ from neat_novelty.runner.storage.folder import CONFIG, Job, open_run
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_folder_options(parser)
     add_worker_options(parser)
-    parser.add_argument("--evaluations", type=checked(BUDGET), metavar="N", help="a larger budget")
+    parser.add_argument(
+        "--evaluations", type=argument_type(BUDGET), metavar="N", help="a larger budget"
+    )
 
 
 def main(args: argparse.Namespace) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from neat_novelty.base.settings import parse_assignments
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.cli.finishing import finish_run
 from neat_novelty.cli.options import add_search_options, say_local_files
 from neat_novelty.engine.plan import Plan
@@ -73,7 +73,7 @@ def _warn_of_unused_settings(task: BaseTask, plan: Plan, names: Iterable[str]) -
         methods = methods_using(task, name.removeprefix("search."))
         if methods and plan.method not in methods:
             print(
-                f"{plan.method} does not use {name}, which is for {listed(methods)}.",
+                f"{plan.method} does not use {name}, which is for {join_words(methods)}.",
                 file=sys.stderr,
             )
 

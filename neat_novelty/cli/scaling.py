@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from neat_novelty.base.arguments import checked
+from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.folders import locked
 from neat_novelty.base.rules import Rule
 from neat_novelty.base.settings import parse_assignments
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--mazes",
-        type=checked(Rule(int, 1, 1_000)),
+        type=argument_type(Rule(int, 1, 1_000)),
         default=10,
         metavar="N",
         help="at each length (default: 10)",

@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from neat_novelty.base.arguments import checked
+from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.files import Data, write_text
 from neat_novelty.base.folders import check_inside
 from neat_novelty.base.rules import Rule
-from neat_novelty.base.text import counted, number
+from neat_novelty.base.text import format_number, pluralize
 from neat_novelty.cli.finishing import describe_result, report_comparison
 from neat_novelty.cli.options import add_folder_options
 from neat_novelty.comparison import load_comparison
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_folder_options(parser)
     parser.add_argument(
         "--member",
-        type=checked(Rule(int, 1)),
+        type=argument_type(Rule(int, 1)),
         metavar="N",
         help="replay and export this member of the repertoire, as repertoire.csv numbers them",
     )
@@ -133,7 +133,7 @@ def _draw_pictures(search: Search, result: Result, member: int | None, folder: P
 def _with_member_as_champion(result: Result, member: int, folder: Path) -> Result:
     """Return a copy of the result whose champion is this member (from 1) of its repertoire."""
     if member > len(result.repertoire):
-        members = counted(len(result.repertoire), "member")
+        members = pluralize(len(result.repertoire), "member")
         raise InputError(f"{folder}: its repertoire has {members}.")
     elite = result.repertoire[member - 1]
     return replace(
@@ -217,7 +217,8 @@ def _print_report(
         print(describe_result(task, recorded) + note)
     if task.behavior:
         entries = [
-            f"{name} {number(value)}" for name, value in zip(task.behavior, trials["behavior"])
+            f"{name} {format_number(value)}"
+            for name, value in zip(task.behavior, trials["behavior"])
         ]
         print(f"Its behaviour: {', '.join(entries)}.")
 

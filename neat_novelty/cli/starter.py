@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from neat_novelty.base.shell import command
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.course.starter import STARTERS, write_starter
 
 
@@ -18,8 +18,8 @@ def main(args: argparse.Namespace) -> None:
     new_files = [name for name in written if written[name]]
     old_files = [name for name in written if not written[name]]
     if new_files:
-        print(f"Wrote {listed(new_files)} in {args.folder}.")
+        print(f"Wrote {join_words(new_files)} in {args.folder}.")
     if old_files:
-        print(f"Already there, and left alone: {listed(old_files)}.")
+        print(f"Already there, and left alone: {join_words(old_files)}.")
     print("Start with ASSIGNMENT.md. To test your work:")
     print(f"  {command('check', args.folder)}")

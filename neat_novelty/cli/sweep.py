@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from typing import Any
 
-from neat_novelty.base.arguments import checked
+from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.files import check_writable
 from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.errors import InputError
@@ -25,18 +25,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, rule in _RULES.items():
         parser.add_argument(
             f"--{name}",
-            type=checked(rule),
+            type=argument_type(rule),
             help=f"{rule.help} The default is {DEMO_SETTINGS[name]}.",
         )
     parser.add_argument(
         "--runs",
-        type=checked(Rule(int, 1, 2_000)),
+        type=argument_type(Rule(int, 1, 2_000)),
         default=100,
         metavar="N",
         help="seeds to run (default: 100)",
     )
     parser.add_argument(
-        "--seed", type=checked(SEED), default=1, metavar="N", help="the first, which is drawn"
+        "--seed", type=argument_type(SEED), default=1, metavar="N", help="the first, which is drawn"
     )
     parser.add_argument(
         "-o", "--out", metavar="OUT", help="write a .png, .svg, .pdf or .jpg, and open no window"

@@ -23,10 +23,10 @@ from neat_novelty.comparison.arms import (
     Methods,
     Names,
     Variants,
-    checked_vary,
     comparison_budget,
     make_arms,
     parse_variant,
+    parse_vary,
 )
 from neat_novelty.comparison.design import CannotJudge, Design
 from neat_novelty.comparison.folder import read_manifest, write_manifest
@@ -198,7 +198,7 @@ def compare(
             smaller one than in `search`.
         task, config, keep_going, workers, cluster, out, **settings: These work as for `search`.
     """
-    vary = checked_vary(vary or {})
+    vary = parse_vary(vary or {})
     task = load_task(task)
     arms = make_arms(
         task,

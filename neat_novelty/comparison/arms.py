@@ -11,11 +11,11 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
-from neat_novelty.base.text import listed
-from neat_novelty.base.user_code import names_code
+from neat_novelty.base.text import join_words
+from neat_novelty.base.user_code import names_python_file
 from neat_novelty.comparison.ablations import ABLATIONS
 from neat_novelty.engine.plan import Plan
-from neat_novelty.errors import InputError, unknown
+from neat_novelty.errors import InputError, unknown_name_error
 from neat_novelty.runner.planning import ConfigLike, make_plan
 from neat_novelty.scoring.choice import MethodLike, methods_of, methods_using, with_method
 from neat_novelty.task import BaseTask
@@ -154,7 +154,7 @@ def named_variants(variants: Variants) -> dict[str, Changes]:
     names = _parse_names(variants, "variants")
     for name in names:
         if name not in ABLATIONS:
-            raise unknown("variant", name, ABLATIONS)
+            raise unknown_name_error("variant", name, ABLATIONS)
     return {name: ABLATIONS[name] for name in names}
 
 
@@ -168,7 +168,9 @@ def _add_methods(task: BaseTask, methods: Methods | None) -> tuple[BaseTask, lis
         methods = [methods]
     names = []
     for method in methods:
-        if isinstance(method, str) and not names_code(method):  # a name, and not "file.py:thing"
+        if isinstance(method, str) and not names_python_file(
+            method
+        ):  # a name, and not "file.py:thing"
             names.append(method)
         else:
             task, name = with_method(task, method)
@@ -229,7 +231,7 @@ def without_repeats(items: Iterable[_Item]) -> list[_Item]:
     return list(dict.fromkeys(items))  # unlike a set, a dict keeps the order
 
 
-def checked_vary(vary: object) -> dict[str, list[str]]:
+def parse_vary(vary: object) -> dict[str, list[str]]:
     """Check a sweep, and return each setting's values as the text that will name the arms."""
     if not isinstance(vary, Mapping):
         raise InputError(f"vary must give each setting's values, {_VARY_EXAMPLE}")
@@ -279,7 +281,7 @@ def _sweep_specs(
             specs.append(_ArmSpec("/".join(name_parts), variant, method, encoding))
     for name in vary:
         if not any(name in parse_variant(spec.variant) for spec in specs):
-            users = listed(methods_using(task, name.removeprefix("search.")), "or")
+            users = join_words(methods_using(task, name.removeprefix("search.")), "or")
             raise InputError(f"vary: no arm's method uses {name}. Add the method {users}.")
     return without_repeats(specs)
 

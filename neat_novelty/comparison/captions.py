@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.text import counted, number
+from neat_novelty.base.text import format_number, pluralize
 from neat_novelty.comparison.measures import (
     EVALUATIONS,
     REPERTOIRE_FIGURES,
@@ -18,7 +18,7 @@ from neat_novelty.comparison.measures import (
 from neat_novelty.comparison.pairs import is_control
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.comparison.tables import wrap_text
-from neat_novelty.plots import PALETTE, plain
+from neat_novelty.plots import PALETTE, escape_tex
 from neat_novelty.result import Result
 
 LINE_HEIGHT = 0.19  # inches
@@ -51,9 +51,9 @@ def arm_styles(samples: Sequence[Sample]) -> list[Data]:
     return styles
 
 
-def caption(text: str, width: int = _NAME_WIDTH) -> str:
+def format_caption(text: str, width: int = _NAME_WIDTH) -> str:
     """Wrap and escape text for a picture, as it may hold a user's own names."""
-    return plain(wrap_text(text, width))
+    return escape_tex(wrap_text(text, width))
 
 
 def count_lines(text: str) -> int:
@@ -77,7 +77,7 @@ def format_run_score(summary: Summary, run: Result) -> str:
         return format_ending(summary, run)
     name = summary.main_measure.name
     if name == "objective":
-        return f"{summary.task.objective_name} {number(run.objective)}"
+        return f"{summary.task.objective_name} {format_number(run.objective)}"
     if name == "size":
         size_name = list(run.size)[-1]  # the main count comes last
         return f"{size_name.replace('_', ' ')} {run.size[size_name]:,}"
@@ -88,14 +88,14 @@ def format_run_score(summary: Summary, run: Result) -> str:
 def format_ending(summary: Summary, run: Result) -> str:
     """Say whether the run solved its task, and after how many evaluations."""
     if not run.solved:
-        used = counted(run.used, "evaluation")
+        used = pluralize(run.used, "evaluation")
         return f"unsolved after {used}" if summary.has_goal else used
     solved = f"solved at evaluation {run.evaluations:,}"
     return f"{solved} of {run.used:,}" if summary.keep_going else solved
 
 
 def _format_value(measure_name: str, value: float) -> str:
-    return f"{value:.1%}" if measure_name == "coverage" else number(value)
+    return f"{value:.1%}" if measure_name == "coverage" else format_number(value)
 
 
 def names_width(names: Sequence[str]) -> float:
@@ -106,13 +106,13 @@ def names_width(names: Sequence[str]) -> float:
 
 def legend_height(labels: Sequence[str]) -> float:
     """Return the inches that a panel needs for its title and a legend of these labels beside it."""
-    lines = sum(count_lines(caption(label)) for label in labels)
+    lines = sum(count_lines(format_caption(label)) for label in labels)
     return _TITLE_AND_AXIS_HEIGHT + LINE_HEIGHT * lines + _LEGEND_GAP * len(labels)
 
 
 def add_legend_beside(axes: Axes, labels: Sequence[str]) -> None:
     """Add a legend to the right of the axes, with a label for each of their lines."""
-    captions = [caption(label) for label in labels]
+    captions = [format_caption(label) for label in labels]
     axes.legend(axes.lines, captions, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
@@ -120,8 +120,8 @@ def add_legend_below(
     figure: Figure, lines: Sequence[Artist], labels: Sequence[str], title: str
 ) -> None:
     """Add a legend with as many columns as fit, and make the figure taller to hold it."""
-    captions = [caption(label, width=50) for label in labels]
-    title = caption(title, width=100)
+    captions = [format_caption(label, width=50) for label in labels]
+    title = format_caption(title, width=100)
     for columns in range(_MOST_LEGEND_COLUMNS, 0, -1):
         legend = figure.legend(
             lines, captions, ncols=columns, loc="outside lower center", title=title, frameon=False

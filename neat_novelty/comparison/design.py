@@ -17,7 +17,7 @@ from neat_novelty.comparison.measures import (
     parse_measure_name,
 )
 from neat_novelty.comparison.repertoires import lacks_a_floor, share_a_floor, share_a_grid
-from neat_novelty.errors import InputError, TaskError, suggest, unknown
+from neat_novelty.errors import InputError, TaskError, suggest, unknown_name_error
 from neat_novelty.result import Result
 from neat_novelty.runner.storage.folder import Job
 from neat_novelty.task import BaseTask
@@ -68,7 +68,7 @@ class Design:
         if not isinstance(self.by, str):
             raise InputError(f"by must be a measure's name, not {self.by!r:.60}")
         if self.by not in BY and not _has_own_figures(task):
-            raise unknown("measure", self.by, BY)
+            raise unknown_name_error("measure", self.by, BY)
         if self.by in ("evaluations", "solved") and not task.has_goal:
             raise InputError(f"the task has no goal, so cannot be judged by {self.by}.")
         if self.by in REPERTOIRE_FIGURES and not share_a_grid(self.arms):

@@ -10,15 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
-from neat_novelty.base.text import counted
+from neat_novelty.base.text import pluralize
 from neat_novelty.comparison.captions import (
     LINE_HEIGHT,
     add_legend_below,
     add_legend_beside,
     arm_styles,
-    caption,
     count_lines,
     format_arm_score,
+    format_caption,
     format_ending,
     format_run_score,
     legend_height,
@@ -33,11 +33,11 @@ from neat_novelty.plots.behaviors import (
     draw_behaviors,
     equal_samples,
     is_wide,
-    projected,
+    project_to_plane,
     share_limits,
 )
 from neat_novelty.result import Result
-from neat_novelty.task import Pictured, space_of
+from neat_novelty.task import Pictured, behavior_space
 
 _GREY = "#999999"
 _CURVE_POINTS = 300
@@ -53,7 +53,7 @@ def summary_figure(summary: Summary) -> Figure:
     """
     samples = summary.samples
     has_curves = summary.solving_decides or has_history(summary, summary.main_measure.name)
-    names = [caption(sample.name) for sample in samples]
+    names = [format_caption(sample.name) for sample in samples]
     row_height = 0.14 + _text_height(names)
     dots_height = 0.9 + row_height * len(samples)
     labels = _curve_labels(summary)
@@ -62,7 +62,7 @@ def summary_figure(summary: Summary) -> Figure:
     grid = figure.add_gridspec(2, height_ratios=[top_height, dots_height])
 
     top = figure.add_subfigure(grid[0]).subplots()
-    title = f"{summary.task.name}: {counted(summary.runs_per_arm, 'run')} each"
+    title = f"{summary.task.name}: {pluralize(summary.runs_per_arm, 'run')} each"
     if has_curves:
         draw_curves = _draw_solved_curves if summary.solving_decides else _draw_progress_curves
         draw_curves(top, summary)
@@ -73,7 +73,7 @@ def summary_figure(summary: Summary) -> Figure:
     else:
         _draw_main_dots(top, summary)
         _name_rows(top, names)
-    top.set_title(caption(title, width=60))
+    top.set_title(format_caption(title, width=60))
 
     _draw_dot_panels(figure.add_subfigure(grid[1]), summary, names, with_main_measure=has_curves)
     return figure
@@ -126,7 +126,7 @@ def _draw_progress_curves(axes: Axes, summary: Summary) -> None:
         noisy = any(run.noisy for sample in samples for run in sample.runs)
         label += ",\nprovisional until the end" if noisy else " so far"
     axes.set_xlabel("evaluations (the median run, and the middle half of the runs)")
-    axes.set_ylabel(caption(label))
+    axes.set_ylabel(format_caption(label))
     if name == "coverage":
         axes.yaxis.set_major_formatter(PercentFormatter(1))
 
@@ -176,7 +176,7 @@ def _draw_dot_panels(
         _draw_main_dots(panels.pop(0), summary)
     for axes, (label, values_by_arm) in zip(panels, values_by_label.items()):
         _draw_dots(axes, values_by_arm, _row_colors(summary))
-        axes.set_xlabel(caption(label, width=_CHARACTERS_ACROSS // count))
+        axes.set_xlabel(format_caption(label, width=_CHARACTERS_ACROSS // count))
     for axes in subfigure.axes:
         axes.locator_params(axis="x", nbins=max(3, _TICKS_ACROSS // count))
 
@@ -224,7 +224,7 @@ def _draw_main_dots(axes: Axes, summary: Summary) -> None:
         label = size_label(summary.samples[0].size_name, summary.has_solutions)
     if measure.name in ("solved", "coverage"):
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.set_xlabel(caption(label))
+    axes.set_xlabel(format_caption(label))
 
 
 def _draw_dots(axes: Axes, values_by_arm: Sequence[np.ndarray], colors: list[str]) -> None:
@@ -270,8 +270,8 @@ def repertoire_figure(summary: Summary) -> Figure:
         score_name = f"median {score_name}"
     add_legend_below(figure, panels[-1].lines, labels, f"In brackets, what decides: {score_name}")
     runs = summary.runs_per_arm
-    title = f"{summary.task.name}: median and {interval_name(runs)} of {counted(runs, 'run')}"
-    figure.suptitle(caption(title + summary.pictured_note, width=90))
+    title = f"{summary.task.name}: median and {interval_name(runs)} of {pluralize(runs, 'run')}"
+    figure.suptitle(format_caption(title + summary.pictured_note, width=90))
     return figure
 
 
@@ -305,8 +305,8 @@ def behaviors_figure(summary: Summary) -> Figure:
     has_default_picture = type(summary.task).draw_behaviors is Pictured.draw_behaviors
     on_shared_plane = has_default_picture and is_wide(behaviors_by_arm[0])
     if on_shared_plane:
-        pooled = space_of(summary.task).transform(np.concatenate(behaviors_by_arm))
-        behaviors_by_arm = np.split(projected(pooled), len(samples))
+        pooled = behavior_space(summary.task).transform(np.concatenate(behaviors_by_arm))
+        behaviors_by_arm = np.split(project_to_plane(pooled), len(samples))
 
     for axes, sample, behaviors, title in zip(panels, samples, behaviors_by_arm, titles):
         if on_shared_plane:
@@ -330,7 +330,7 @@ def _first_run_title(summary: Summary, sample: Sample) -> str:
     lines = [sample.name, format_ending(summary, run)]
     if not summary.solving_decides:  # for these, the ending is the score
         lines.append(format_run_score(summary, run))
-    return caption("\n".join(lines), width=38)
+    return format_caption("\n".join(lines), width=38)
 
 
 def recorded_noun(summary: Summary) -> str:
@@ -348,7 +348,7 @@ def champions_figure(summary: Summary) -> Figure:
         title = f"{sample.name}\nseed {run.seed}, {format_run_score(summary, run)}"
         if summary.has_goal and not summary.solving_decides:
             title += ", solved" if run.solved else ", unsolved"
-        titles.append(caption(title, width=50))
+        titles.append(format_caption(title, width=50))
     figure, panels = panel_grid(len(titles), columns=2, width=4.9, height=4 + _text_height(titles))
     for axes, sample, run, title in zip(panels, samples, runs, titles):
         sample.task.draw_champion(axes, run.champion)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from neat_novelty.base.files import Data, write_json
 from neat_novelty.base.folders import locked
-from neat_novelty.base.stored import read_json, reading
+from neat_novelty.base.stored import read_json, report_damage
 from neat_novelty.comparison.arms import Arm, check_names
 from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.migrations import (
@@ -72,7 +72,7 @@ def read_manifest(
     if isinstance(task, str) and runs_users_code(task):
         task = load_task(task)  # once, rather than for each arm
     try:
-        with reading(path):
+        with report_damage(path):
             manifest = read_json(path, path.stem, VERSION, megabytes=64)
             if path.name == SCALING_MANIFEST:
                 manifest = convert_scaling_manifest(manifest)

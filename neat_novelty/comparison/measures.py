@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neat_novelty.base.text import listed, number
+from neat_novelty.base.text import format_number, join_words
 from neat_novelty.engine.plan import Plan
 from neat_novelty.result import Result
 from neat_novelty.scoring.choice import find_method
@@ -113,7 +113,7 @@ class Measure:
         return float(np.median(self.raw_values(sample)))
 
     def format_score(self, sample: Sample) -> str:
-        return number(self.score(sample))
+        return format_number(self.score(sample))
 
     def format_gap(self, leaders: Sequence[Sample], others: Sequence[Sample]) -> str:
         """Return the evidence for a lead, as in "median: 7 against 3", or "" if there is none."""
@@ -129,7 +129,7 @@ class Measure:
     def _format_scores(self, arms: Sequence[Sample]) -> str:
         """List the scores of a few arms, or give the range of the scores of many."""
         if len(arms) <= MOST_LISTED:
-            return listed([self.format_score(arm) for arm in arms])
+            return join_words([self.format_score(arm) for arm in arms])
         ranked = sorted(arms, key=self.score)
         lowest = self.format_score(ranked[0])
         highest = self.format_score(ranked[-1])

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from neat_novelty.base.config import layered
+from neat_novelty.base.config import merge_configs
 from neat_novelty.base.files import Data
 from neat_novelty.comparison.arms import without_repeats
 from neat_novelty.comparison.design import Design
@@ -56,7 +56,7 @@ def _with_floor(design: Design, runs: Sequence[Result]) -> Design:
         return design
     floor = min(0.0, *lowest_members)
     change: Data = {RepertoireSettings.section: {"qd_floor": floor}}
-    arms = [arm.with_plan(config=layered(arm.plan.config, change)) for arm in design.arms]
+    arms = [arm.with_plan(config=merge_configs(arm.plan.config, change)) for arm in design.arms]
     return replace(design, arms=arms)
 
 

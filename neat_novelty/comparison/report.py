@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from neat_novelty.base.files import Data, write_text
 from neat_novelty.base.tables import Table, columns_of, write_csv
-from neat_novelty.base.text import number
+from neat_novelty.base.text import format_number
 from neat_novelty.comparison import figures, tables
 from neat_novelty.comparison.captions import format_run_score
 from neat_novelty.comparison.summary import Summary
@@ -172,5 +172,7 @@ def _runs_table(records: list[Data]) -> Table:
     table = [columns]
     for record in records:
         cells = [record.get(name, "") for name in columns]
-        table.append([number(cell) if isinstance(cell, float) else str(cell) for cell in cells])
+        table.append(
+            [format_number(cell) if isinstance(cell, float) else str(cell) for cell in cells]
+        )
     return table

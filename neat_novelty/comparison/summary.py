@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from neat_novelty.base.tables import columns_of
-from neat_novelty.base.text import number
+from neat_novelty.base.text import format_number
 from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.measures import (
     BY,
@@ -161,7 +161,7 @@ class Summary:
         }
         floor = qd_floor(self.samples[0])
         if floor:
-            labels["qd_score"] += f" above {number(floor)}"
+            labels["qd_score"] += f" above {format_number(floor)}"
         return labels.get(measure_name, measure_name)
 
     def ranking(self, measure: Measure) -> list[Sample]:

@@ -13,12 +13,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 from matplotlib.transforms import offset_copy
 
-from neat_novelty.base.text import counted, listed
+from neat_novelty.base.text import join_words, pluralize
 from neat_novelty.comparison.arms import parse_variant, without_repeats
 from neat_novelty.comparison.captions import (
     add_legend_beside,
     arm_styles,
-    caption,
+    format_caption,
     legend_height,
     names_width,
 )
@@ -26,7 +26,7 @@ from neat_novelty.comparison.measures import EVALUATIONS, SOLVED, Measure, Sampl
 from neat_novelty.comparison.pairs import contenders
 from neat_novelty.comparison.stats import interval_name, median_interval, solved_interval
 from neat_novelty.comparison.summary import Summary
-from neat_novelty.plots import new_figure, plain
+from neat_novelty.plots import escape_tex, new_figure
 
 _MARKERS = "osD^vP"
 _BAR_GAP = 5  # points between two lines' bars, so that none hides another
@@ -54,8 +54,11 @@ def sweep_figure(summary: Summary) -> Figure:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.margins(x=0.08)
     axes.autoscale_view()
-    axes.set_title(caption(_format_title(summary), width=70), fontsize=11)
-    axes.set(xlabel=plain(setting), ylabel=caption(summary.axis_label(measure.name), width=40))
+    axes.set_title(format_caption(_format_title(summary), width=70), fontsize=11)
+    axes.set(
+        xlabel=escape_tex(setting),
+        ylabel=format_caption(summary.axis_label(measure.name), width=40),
+    )
     axes.grid(axis="y", alpha=0.25)
     add_legend_beside(axes, labels)
     return figure
@@ -116,7 +119,7 @@ def _set_up_x_axis(axes: Axes, values: list[str]) -> dict[str, float]:
         is_wide = min(positions) > 0 and max(positions) >= _LOG_RATIO * min(positions)
         axes.set_xscale("log" if is_wide else "linear")
     width = max(8, _CHARACTERS_ACROSS // len(values))
-    axes.set_xticks(positions, [caption(value, width) for value in values])
+    axes.set_xticks(positions, [format_caption(value, width) for value in values])
     axes.xaxis.set_minor_locator(NullLocator())
     return dict(zip(values, positions))
 
@@ -140,6 +143,6 @@ def _format_title(summary: Summary) -> str:
     else:
         shown = f"median and {interval_name(runs)}"
     return (
-        f"{summary.task.name}, {listed(methods)}\n"
-        f"{shown}, from {counted(runs, 'run')} of {counted(summary.budget, 'evaluation')}"
+        f"{summary.task.name}, {join_words(methods)}\n"
+        f"{shown}, from {pluralize(runs, 'run')} of {pluralize(summary.budget, 'evaluation')}"
     )

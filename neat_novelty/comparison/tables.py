@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.base.tables import Table, as_text, columns_of
-from neat_novelty.base.text import counted, number, p_value
+from neat_novelty.base.tables import Table, align_table, columns_of
+from neat_novelty.base.text import format_number, format_p_value, pluralize
 from neat_novelty.comparison.arms import without_repeats
 from neat_novelty.comparison.measures import (
     EVALUATIONS,
@@ -56,7 +56,7 @@ def format_table(table: Table) -> str:
 
     If it is too wide, long names are wrapped, and its columns are split into several blocks.
     """
-    text = as_text(table)
+    text = align_table(table)
     if _fits(text):
         return text
     cells = np.array(_wrap_labels(table), dtype=object)
@@ -65,7 +65,7 @@ def format_table(table: Table) -> str:
         blocks = []
         for columns in np.array_split(cell_columns, block_count):
             block = cells[:, [0, *columns]]  # the labels, and these columns
-            blocks.append(as_text(block.tolist()))
+            blocks.append(align_table(block.tolist()))
         text = "\n\n".join(blocks)
         if _fits(text):
             break
@@ -111,8 +111,8 @@ def format_heading(sample: Sample) -> str:
     runs = sample.runs
     seeds = f"seeds {runs[0].seed} to {runs[-1].seed}" if len(runs) > 1 else f"seed {runs[0].seed}"
     return (
-        f"{sample.task.name}: {counted(len(runs), 'run')} each ({seeds}), "
-        f"a budget of {counted(sample.plan.evaluations, 'evaluation')} a run"
+        f"{sample.task.name}: {pluralize(len(runs), 'run')} each ({seeds}), "
+        f"a budget of {pluralize(sample.plan.evaluations, 'evaluation')} a run"
     )
 
 
@@ -160,14 +160,14 @@ def _summary_cells(summary: Summary, sample: Sample) -> Cells:
         yield from _solving_cells(summary, sample)
 
     objectives = sample.objectives
-    yield f"best {summary.task.objective_name}, median", number(np.median(objectives))
-    yield "  mean", number(objectives.mean())
+    yield f"best {summary.task.objective_name}, median", format_number(np.median(objectives))
+    yield "  mean", format_number(objectives.mean())
     if not summary.has_solutions and len(objectives) > 1:
-        yield "  standard deviation", number(objectives.std(ddof=1), digits=3)
-    yield "  highest", number(objectives.max())
+        yield "  standard deviation", format_number(objectives.std(ddof=1), digits=3)
+    yield "  highest", format_number(objectives.max())
 
     for name in summary.repertoire_figures:
-        yield f"{REPERTOIRE_FIGURES[name]}, median", number(np.median(sample.figures(name)))
+        yield f"{REPERTOIRE_FIGURES[name]}, median", format_number(np.median(sample.figures(name)))
     for name in summary.size_names:
         label = size_label(name, summary.has_solutions)
         yield from _median_and_mean_cells(label, sample.sizes(summary.has_solutions, name))
@@ -175,7 +175,7 @@ def _summary_cells(summary: Summary, sample: Sample) -> Cells:
     for name in without_repeats(figure_names):
         yield from _median_and_mean_cells(f"champions' {name}", sample.figures(name))
     seconds = np.array([run.seconds for run in sample.runs])
-    yield "seconds a run, mean", number(seconds.mean(), digits=3)
+    yield "seconds a run, mean", format_number(seconds.mean(), digits=3)
 
 
 def _solving_cells(summary: Summary, sample: Sample) -> Cells:
@@ -194,8 +194,8 @@ def _solving_cells(summary: Summary, sample: Sample) -> Cells:
 
 
 def _median_and_mean_cells(label: str, values: np.ndarray) -> Cells:
-    yield f"{label}, median", number(np.median(values)) if len(values) else "-"
-    yield "  mean", number(values.mean(), digits=3) if len(values) else "-"
+    yield f"{label}, median", format_number(np.median(values)) if len(values) else "-"
+    yield "  mean", format_number(values.mean(), digits=3) if len(values) else "-"
 
 
 def _format_mean_evaluations(sample: Sample) -> str:
@@ -218,7 +218,7 @@ def tests_table(differences: Sequence[Difference]) -> Table:
         star = "*" if test.clear else " "
         effect = "" if test.effect is None else f" A={test.effect:.2f}"
         cells = cells_by_pair.setdefault((test.first, test.second), {})
-        cells[heading] = p_value(test.corrected_p) + star + effect  # as in "0.012* A=0.83"
+        cells[heading] = format_p_value(test.corrected_p) + star + effect  # as in "0.012* A=0.83"
 
     headings = columns_of(list(cells_by_pair.values()))
     table = [["corrected p", *headings]]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from neat_novelty.base.text import counted, listed
+from neat_novelty.base.text import join_words, pluralize
 from neat_novelty.comparison import stats
 from neat_novelty.comparison.arms import without_repeats
 from neat_novelty.comparison.measures import (
@@ -281,7 +281,7 @@ def format_finding(summary: Summary, finding: Finding) -> str:
         arms=_format_names(summary, finding.arms, apart_from=[]),
         others=_format_names(summary, finding.others, apart_from=finding.arms),
         evidence=_format_evidence(summary, finding),
-        runs=counted(finding.runs, "run"),
+        runs=pluralize(finding.runs, "run"),
         total_runs=len(summary.all_runs),
         text=finding.text,
     )
@@ -292,7 +292,7 @@ def _format_names(summary: Summary, arms: Sequence[Sample], apart_from: Sequence
     if _are_several_controls(summary, arms):
         return "random selection with the same settings"
     if len(arms) <= MOST_LISTED:
-        return listed([arm.name for arm in arms]) if arms else ""
+        return join_words([arm.name for arm in arms]) if arms else ""
     all_contenders = set(contenders(summary.samples))
     pool = all_contenders.difference(apart_from)
     noun = "arms" if pool == all_contenders else "other arms"

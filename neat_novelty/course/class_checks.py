@@ -18,7 +18,14 @@ from neat_novelty.course.student_values import (
     is_close,
     read_saved_points,
 )
-from neat_novelty.lab.own_class import Point, Search, archive_of, held_by, points_of, variables
+from neat_novelty.lab.own_class import (
+    Point,
+    Search,
+    archive_points,
+    find_archive,
+    variables,
+    verified_points,
+)
 
 Points = Sequence[Point]
 NeighbourExample = tuple[int, Points, Point, str]  # k, the archive, the point to measure, a hint
@@ -117,13 +124,13 @@ def _require_result(call: str, result: object, accepted: Sequence[float], hint: 
 
 def _require_unchanged(call: str, search: Search, before: Points, hint: str) -> None:
     """Fail the part unless the archive is as it was before the call."""
-    after = points_of(search)
+    after = archive_points(search)
     require(after == before, f"{call} changed the archive to {format_value(after)}.", hint)
 
 
 def _require_archive(call: str, search: Search, expected: Points, hint: str) -> None:
     """Fail the part unless the call left the expected points in the archive."""
-    points = held_by(search)
+    points = verified_points(search)
     if points:  # an archive that cannot be read is judged by its size and its later answers
         require(
             are_same_points(points, expected),
@@ -144,7 +151,7 @@ def _force_instance(search_class: type, k: int, limit: int, threshold: float) ->
     search.k = k
     search.limit = limit
     search.threshold = threshold
-    archive = archive_of(search)
+    archive = find_archive(search)
     if archive is None:
         search.archive = []
     else:
@@ -201,9 +208,9 @@ class ClassChecks:
         """Return an empty instance, with right methods in place of the helpers that have failed."""
         right_methods = {
             "distance": lambda _, p1, p2: math.dist(p1, p2),
-            "distFromkNearest": lambda search, p: _sum_nearest(points_of(search), p, k),
-            "sparseness": lambda search, p: _sum_nearest(points_of(search), p, k) / k,
-            "getArchiveSize": lambda search: len(points_of(search)),
+            "distFromkNearest": lambda search, p: _sum_nearest(archive_points(search), p, k),
+            "sparseness": lambda search, p: _sum_nearest(archive_points(search), p, k) / k,
+            "getArchiveSize": lambda search: len(archive_points(search)),
         }
         to_replace = right_methods.keys() & FAILED_PARTS
         if self._trust_helpers:
@@ -224,7 +231,7 @@ class ClassChecks:
                     search.addToArchive(point)
                 if search.getArchiveSize() == len(points):
                     return search
-        archive = archive_of(search)
+        archive = find_archive(search)
         if archive is not None:
             archive.clear()
             archive.extend(points)
@@ -260,7 +267,7 @@ class ClassChecks:
             is_kept = stored[name] == value if name in stored else str(value) in repr(stored)
             require(is_kept, f"{call} does not keep {value} as its {name}.", "Store all three.")
 
-        archive = archive_of(search)
+        archive = find_archive(search)
         with suppress(Exception):
             if archive is None and search.getArchiveSize() == 0:  # it is empty, but not a list
                 archive = []
@@ -270,7 +277,7 @@ class ClassChecks:
             )
         archive.append((1, 2))
         require(
-            not archive_of(self._make_search(**settings)),
+            not find_archive(self._make_search(**settings)),
             "A second NoveltySearch starts with the points of the first.",
             "Each new instance needs a new list.",
         )
@@ -297,7 +304,7 @@ class ClassChecks:
         for k, archive, p, example_hint in _neighbour_examples():
             search = self._make_filled_search(archive, k)
             accepted = self._accepted_results(method, search, archive, p, k)
-            before = points_of(search)
+            before = archive_points(search)
             call = f"with k {k} and the archive {format_value(archive)}, {method}({p})"
             with catch_student_errors(call):
                 result = getattr(search, method)(p)
@@ -359,7 +366,7 @@ class ClassChecks:
         Path("a.dat").unlink(missing_ok=True)
         for points in _ARCHIVES_TO_SAVE:
             search = self._make_filled_search(points, k=5)
-            before = points_of(search)
+            before = archive_points(search)
             call = f"with the archive {points}, saveArchive('a.dat')"
             with catch_student_errors(call):
                 search.saveArchive("a.dat")

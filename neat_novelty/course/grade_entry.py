@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from neat_novelty.base.text import counted, listed
+from neat_novelty.base.text import join_words, pluralize
 from neat_novelty.course.gradebook import Gradebook, Student
 from neat_novelty.course.report import Report, make_printable
 from neat_novelty.course.rubric import ASSIGNMENTS
@@ -22,7 +22,7 @@ def require_matching_gradebook(submissions: Sequence[Submission], book: Gradeboo
     if len(sets_of_files) > 1 or sets_of_files.isdisjoint(ASSIGNMENTS.values()):
         raise InputError(
             f"{book.path}: a column takes the marks of one whole assignment. Give folders or zips, "
-            f"and name it with --assignment {listed(list(ASSIGNMENTS), 'or')}."
+            f"and name it with --assignment {join_words(list(ASSIGNMENTS), 'or')}."
         )
     if not any(_find_owners(submission, book) for submission in submissions):
         raise InputError(
@@ -42,7 +42,7 @@ def enter_marks(reports: Sequence[Report], book: Gradebook) -> str:
             reports_by_student[owners[0]].append(report)
         elif owners:
             ambiguous_students.update(owners)
-            names = listed([owner.full_name for owner in owners])
+            names = join_words([owner.full_name for owner in owners])
             skipped.append(f"{_describe_work(report)}: it matches the rows of {names}.")
         else:
             skipped.append(f"{_describe_work(report)}: it matches no row.")
@@ -76,7 +76,7 @@ def _reason_to_skip(student: Student, reports: list[Report], book: Gradebook) ->
     if all(report.submission.is_empty for report in reports):
         return "no submission."
     if len(reports) > 1:
-        return f"has several submissions: {listed([_describe_work(report) for report in reports])}."
+        return f"has several submissions: {join_words([_describe_work(report) for report in reports])}."
     report = reports[0]
     if report.reasons_held:
         return " ".join(report.reasons_held)
@@ -126,7 +126,7 @@ def _contains_word(name: str, word: str) -> bool:
 
 
 def _format_summary(entered: int, book: Gradebook) -> str:
-    count = f"{counted(entered, 'mark')} for {counted(len(book.students), 'row')}"
+    count = f"{pluralize(entered, 'mark')} for {pluralize(len(book.students), 'row')}"
     maximum = book.students[0].maximum
     scale = f"out of {maximum:g}" if maximum else "not scaled, as the file states no maximum"
     return f"{count}, in {book.headings[book.column]!r}, {scale}."

@@ -15,7 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 from neat_novelty.base.files import MEGABYTE, is_binary, read_bytes
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.course.site_filenames import BLACKBOARD, CANVAS, MOODLE
 from neat_novelty.errors import InputError
 
@@ -99,11 +99,11 @@ class Gradebook(ABC):
         if len(matches) == 1:
             return matches[0]
         if matches:
-            choices = listed([repr(self.headings[column]) for column in matches], "or")
+            choices = join_words([repr(self.headings[column]) for column in matches], "or")
             raise InputError(f"{self.path}: {name!r} could be {choices}. Give one as --column.")
         if not assignments:
             raise InputError(f"{self.path}: has no assignment's column. Add one, and export again.")
-        choices = listed(assignments, "or")
+        choices = join_words(assignments, "or")
         raise InputError(f"{self.path}: has no column {name!r} for marks. Give --column {choices}.")
 
     def _read_student(self, row: Row) -> Student:

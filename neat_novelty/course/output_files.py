@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from neat_novelty.base.files import check_writable, replacing, unwritable, write_text
+from neat_novelty.base.files import atomic_write, check_writable, write_error, write_text
 from neat_novelty.base.tables import write_csv
 from neat_novelty.course.gradebook import Gradebook
 from neat_novelty.course.report import Report, make_printable
@@ -52,7 +52,7 @@ class OutputFiles:
         try:
             self.feedback_folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise unwritable(self.feedback_folder, error) from None
+            raise write_error(self.feedback_folder, error) from None
         check_writable(self.pages[0])
 
     def _require_unused_names(self) -> None:
@@ -72,7 +72,7 @@ class OutputFiles:
     def write(self, reports: Sequence[Report]) -> None:
         self._require_unused_names()  # again, as the marking may have taken minutes
         if self.book and self.book_copy:
-            with replacing(self.book_copy) as draft:
+            with atomic_write(self.book_copy) as draft:
                 draft.write_bytes(self.book.to_bytes())
         if self.csv:
             write_csv(self.csv, [report.to_csv_row() for report in reports])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.tables import as_text
+from neat_novelty.base.tables import align_table
 from neat_novelty.course.marking_scheme import Points
 from neat_novelty.course.plagiarism import find_flags
 from neat_novelty.course.rubric import Mark
@@ -162,7 +162,7 @@ def format_class_table(reports: Sequence[Report]) -> str:
         points = f"held at {report.score}" if report.reasons_held else report.score
         passed = f"{report.passed_count} of {len(report.marks)}"
         rows.append([student, make_printable(report.submission.id), points, passed])
-    heading, *aligned_rows = as_text(rows).splitlines()
+    heading, *aligned_rows = align_table(rows).splitlines()
     lines = [f"{heading}  failed"]
     for row, report in zip(aligned_rows, reports):
         lines.append(f"{row}  {report.format_failed_parts()}".rstrip())

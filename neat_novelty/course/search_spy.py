@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from neat_novelty.course.rubric import METHOD_POINTS, SEARCH_FILE, PartFailed, require
 from neat_novelty.course.student_code import FAILED_PARTS
 from neat_novelty.course.student_values import are_same_points, format_items
-from neat_novelty.lab.own_class import Point, Search, archive_of, held_by, variables
+from neat_novelty.lab.own_class import Point, Search, find_archive, variables, verified_points
 from neat_novelty.lab.xor_config import SCRIPTS
 
 
@@ -44,21 +44,21 @@ class SearchRecord:
         """Return whether the saved points are those of the archive."""
         if len(saved) != self.search.getArchiveSize():
             return False
-        points = held_by(self.search)
+        points = verified_points(self.search)
         return not points or are_same_points(saved, points)  # hidden points are only counted
 
     def detect_tampering(self) -> None:
         """Note whether the archive has changed since the last offer."""
         if self.search.getArchiveSize() != self.size:
             self.resized = True
-        elif sorted(held_by(self.search)) != self.points:
+        elif sorted(verified_points(self.search)) != self.points:
             self.rewritten = True
 
     def add_offer(self, point: Point, sparseness: float) -> None:
         """Record an offer, and the archive as the offer left it."""
         self.offers.append(Offer(tuple(point), sparseness))
         self.size = self.search.getArchiveSize()
-        self.points = sorted(held_by(self.search))
+        self.points = sorted(verified_points(self.search))
 
     def require_not_resized(self, command: str) -> None:
         require(
@@ -168,7 +168,7 @@ def _order_arguments(function: Callable, args: tuple, kwargs: dict) -> tuple:
 def _swap_in_solution(record: SearchRecord) -> None:
     """Replace the record's search with an instance of our solution, which has the same settings."""
     solution_class = runpy.run_path(str(SCRIPTS / SEARCH_FILE))["NoveltySearch"]
-    archive = archive_of(record.search)
+    archive = find_archive(record.search)
     record.search = solution_class(*map(float, record.settings))
     if archive is not None:  # share the student's list, which the script may read
         archive.clear()

@@ -9,7 +9,7 @@ import os
 import re
 from pathlib import Path, PurePath
 
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.course.answer_files import (
     describe_missing,
     find_roles,
@@ -24,7 +24,7 @@ from neat_novelty.errors import FileError
 
 Entries = dict[PurePath, Label]  # each entry's name, and what that says about whose it is
 
-EXPECTED_FILES = listed(list(RUBRIC), "or")
+EXPECTED_FILES = join_words(list(RUBRIC), "or")
 
 
 def find_submissions(

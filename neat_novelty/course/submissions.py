@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.course.answer_files import (
     UNTOUCHED,
     could_be,
@@ -132,7 +132,7 @@ class Submission:
 def _describe_choice(file: str, name: PurePath, passed_over: list[str]) -> str:
     """Say which of the student's files was marked, or return "" if the choice was obvious."""
     new_name = f" as {file}" if name.name != file else ""
-    rivals = f", and not {listed(passed_over, 'or')}" if passed_over else ""
+    rivals = f", and not {join_words(passed_over, 'or')}" if passed_over else ""
     if new_name or rivals:
         return f"{name} was marked{new_name}{rivals}."
     return ""

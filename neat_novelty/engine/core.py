@@ -21,7 +21,7 @@ from neat_novelty.engine.outcomes import (
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Champion, Generation, Record, copy_for_user
 from neat_novelty.errors import TaskError
-from neat_novelty.evolvers import Evolver, Keyed, PopulationDied, evolver_class, picked
+from neat_novelty.evolvers import Evolver, Keyed, PopulationDied, evolver_class, take_individuals
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Display, Elite, Individual, Result
 from neat_novelty.scoring.choice import find_method, make_scorer, needs_behaviors, score
@@ -100,7 +100,7 @@ class Engine:
         is_whole = len(with_outcome) == len(keys)
         if not is_whole:
             keys = [keys[index] for index in with_outcome]
-            individuals = picked(individuals, with_outcome)
+            individuals = take_individuals(individuals, with_outcome)
             rows = rows[with_outcome]
             previous_rows = previous_rows[with_outcome]
         outcomes = table.take(rows)
@@ -167,7 +167,7 @@ class Engine:
         offered = (generation.evaluated & generation.eligible).nonzero()[0]
         if len(offered) and not objective_only:
             seeds = [generation.seed] * len(offered)
-            individuals = picked(generation.individuals, offered)
+            individuals = take_individuals(generation.individuals, offered)
             self.repertoire.offer(individuals, seeds, outcomes.take(offered))
 
         # Add the generation to the history.
@@ -291,7 +291,7 @@ class Engine:
             return _list_elites(task, members, repertoire_state)
 
         figures = self.record.figures if self.record.done else self.figures()
-        return self.record.result(task, self.plan, figures, display).fetching(fetch)
+        return self.record.result(task, self.plan, figures, display).with_lazy_fields(fetch)
 
     def state(self) -> Data:
         """Return all that `restore` needs to go on exactly from here."""

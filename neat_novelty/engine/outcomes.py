@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from neat_novelty.base.numbers import check_length
-from neat_novelty.base.user_code import returned_at
+from neat_novelty.base.user_code import return_location
 from neat_novelty.method import Outcomes
 from neat_novelty.task import BaseTask
 
@@ -18,7 +18,7 @@ _SPREAD_TOLERANCE = 1e-5  # as a share of how much a number varies within a gene
 def task_location(task: BaseTask) -> str:
     """Return the file and line of the user's evaluation function, to begin an error message."""
     function = getattr(task, "evaluate", task.evaluate_population)  # not every task has `evaluate`
-    return returned_at(function)
+    return return_location(function)
 
 
 def succeeded(outcomes: Outcomes) -> np.ndarray:

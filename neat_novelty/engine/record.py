@@ -191,7 +191,7 @@ class Record:
             self.solved_in = len(self.history)
 
     def result(self, task: BaseTask, plan: Plan, figures: Data, display: Display) -> Result:
-        """Return the run's result without its bulky parts, which `Result.fetching` adds."""
+        """Return the run's result without its bulky parts, which `with_lazy_fields` adds."""
         assert self.champion
         return Result(
             task=plan.task,

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, cast
 
 import numpy as np
 
-from neat_novelty.base.config import Config, Schema, layered
+from neat_novelty.base.config import Config, Schema, merge_configs
 from neat_novelty.base.extras import require_extra
 from neat_novelty.base.files import Data
 from neat_novelty.errors import InputError
@@ -71,7 +71,7 @@ class Keyed(Mapping[int, Evolved]):
         return len(self.key_list)
 
 
-def in_arrays(individuals: list[Evolved]) -> Sequence[Evolved]:
+def pack_if_possible(individuals: list[Evolved]) -> Sequence[Evolved]:
     """Pack networks that were bred in flat arrays back into arrays, which are quicker to copy."""
     networks: list[Any] = individuals
     if all(type(net) is Network and type(net.topology) is CodedTopology for net in networks):
@@ -79,7 +79,7 @@ def in_arrays(individuals: list[Evolved]) -> Sequence[Evolved]:
     return individuals
 
 
-def picked(individuals: Sequence[Evolved], indices: np.ndarray) -> Sequence[Evolved]:
+def take_individuals(individuals: Sequence[Evolved], indices: np.ndarray) -> Sequence[Evolved]:
     """Return the individuals at these indices, leaving packed networks in their arrays."""
     if isinstance(individuals, PackedNetworks):
         return individuals[indices]
@@ -145,7 +145,7 @@ class Evolver(ABC, Generic[Evolved]):
     @classmethod
     def with_file(cls, task: BaseTask, defaults: Config, from_file: Config) -> Config:
         """Merge the settings from a user's config file into the task's defaults."""
-        return layered(defaults, from_file)
+        return merge_configs(defaults, from_file)
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:

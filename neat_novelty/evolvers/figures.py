@@ -12,10 +12,10 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from neat_novelty.base.files import Data
-from neat_novelty.networks.listing import meaning, node_name
+from neat_novelty.networks.listing import node_meaning, node_name
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import UNNAMED, Link, Names
-from neat_novelty.plots import PALETTE, new_figure, plain, save_figure
+from neat_novelty.plots import PALETTE, escape_tex, new_figure, save_figure
 
 History = Sequence[Data]
 Outlines = dict[int, list[tuple[int, int]]]
@@ -236,7 +236,7 @@ def _draw_genes(
             )
             axes.add_patch(box)
             text, font_size = _format_gene(network, link, weight)
-            axes.text(column, row, plain(text), ha="center", va="center", size=font_size)
+            axes.text(column, row, escape_tex(text), ha="center", va="center", size=font_size)
     axes.set_ylim(2.5, -0.5)  # the first row is at the top
     axes.set_xticks(range(len(innovations)), map(str, innovations), weight="bold")
     axes.set_yticks(range(len(_ROLES)), _ROLES)
@@ -261,4 +261,6 @@ def _format_gene(network: Network, link: Link, weight: float) -> tuple[str, floa
 
 def _name_node(network: Network, key: int) -> str:
     """Return the task's name for a node, or else a standard name such as "in2"."""
-    return meaning(key, network.names)[:_LONGEST_NAME] or node_name(key, network.topology.outputs)
+    return node_meaning(key, network.names)[:_LONGEST_NAME] or node_name(
+        key, network.topology.outputs
+    )

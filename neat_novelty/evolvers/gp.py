@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from deap import gp, tools
 
-from neat_novelty.base.config import Config, layered
+from neat_novelty.base.config import Config, merge_configs
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings, defaults_of, schema_of, setting
 from neat_novelty.errors import InputError
@@ -125,7 +125,7 @@ class TreeGp(Evolver[Program]):
     def defaults(cls, task: BaseTask) -> Config:
         config = defaults_of(GpSettings) | {"Novelty": {"k": 25, "most_novel": 20}}
         config["GP"]["random_constants"] = _task_primitives(task).asks_for_constants
-        return layered(config, _USER_TASK_CONFIG) if isinstance(task, Task) else config
+        return merge_configs(config, _USER_TASK_CONFIG) if isinstance(task, Task) else config
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from neat_novelty.base.config import Config, layered
+from neat_novelty.base.config import Config, merge_configs
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import network_shape
 from neat_novelty.evolvers.neat.evolver import Neat
@@ -117,7 +117,7 @@ class HyperNeat(SubstrateNeat):
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
-        return layered(super().defaults(task), _CPPN_DEFAULTS)
+        return merge_configs(super().defaults(task), _CPPN_DEFAULTS)
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
@@ -178,7 +178,7 @@ class FixedTopology(SubstrateNeat):
         links = tuple(link._replace(innovation=link.innovation + 1) for link in topology.links)
         self._topology = replace(topology, links=links)
         # Overrule, rather than refuse, so that one config can serve both encodings.
-        overruled = layered(config, {"DefaultGenome": _fixed_settings(task)})
+        overruled = merge_configs(config, {"DefaultGenome": _fixed_settings(task)})
         super().__init__(task, overruled, seed)
         self._config = config  # keep the user's config, so that a remark names what was overruled
         self.settings.node_delete_rate = 0
@@ -195,7 +195,7 @@ class FixedTopology(SubstrateNeat):
             genome[f"{gene}_init_stdev"] = step
             genome[f"{gene}_mutate_power"] = step
             genome[f"{gene}_mutate_rate"] = 0.1
-        return layered(super().defaults(task), {"DefaultGenome": genome})
+        return merge_configs(super().defaults(task), {"DefaultGenome": genome})
 
     def unused_settings(self) -> dict[str, list[str]]:
         names = [*_fixed_settings(self._task), "num_hidden", "num_hidden_max", "initial_connection"]

@@ -12,7 +12,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.opcodes import LINK_GENE_SIZE
-from neat_novelty.networks.topology import Node, Topology, links_from
+from neat_novelty.networks.topology import Node, Topology, rows_to_links
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
 
@@ -125,7 +125,7 @@ def unpack_networks(data: Data, template: Topology) -> list[Network]:
     link_rows = iter(data["links"].tolist())  # each topology takes its rows from the front
     topologies = []
     for node_rows, link_count in zip(data["nodes"], data["link_counts"], strict=True):
-        links = links_from(islice(link_rows, link_count))
+        links = rows_to_links(islice(link_rows, link_count))
         nodes = tuple(Node(*row) for row in node_rows)
         topology = Topology(template.kind, template.inputs, template.outputs, nodes, links)
         # Compiled simulators check nothing, so check here. The inputs' keys are -1, -2, ...

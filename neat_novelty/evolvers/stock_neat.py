@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.base.config import Config, layered
+from neat_novelty.base.config import Config, merge_configs
 from neat_novelty.base.files import Data
 from neat_novelty.evolvers import PopulationDied, average_sizes
 from neat_novelty.evolvers.global_random import GlobalRandom
 from neat_novelty.evolvers.neat_based import NeatBased, renumber_innovations
-from neat_novelty.lab.xor_config import checked_for_xor, load_xor_config
+from neat_novelty.lab.xor_config import complete_xor_config, load_xor_config
 from neat_novelty.networks.neat_config import SCHEMA, build_config, cause_of_death
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Blueprint
@@ -47,11 +47,11 @@ class StockNeat(NeatBased):
         is_whole = "num_inputs" in from_file.get("DefaultGenome", {})
         if is_whole:
             defaults = {name: section for name, section in defaults.items() if name not in SCHEMA}
-        return layered(defaults, from_file)
+        return merge_configs(defaults, from_file)
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        return checked_for_xor(config, source)
+        return complete_xor_config(config, source)
 
     def _to_network(self, genome: "neat.DefaultGenome") -> Network:
         """Convert a genome to a network, ignoring time constants, since XOR has no time in it."""

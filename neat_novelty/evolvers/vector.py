@@ -20,7 +20,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Parentage
 from neat_novelty.evolvers.selection import Truncation, TruncationSettings
 from neat_novelty.task import BaseTask, VectorShape
-from neat_novelty.vectors import Vector, as_rows, as_vector, checked, limits
+from neat_novelty.vectors import Vector, as_rows, as_vector, limits, parse_vector
 
 _MOST_NUMBERS = 20_000_000  # in a generation
 # A smaller scale would hand a first vector the optimum that many test functions have at 0.
@@ -103,7 +103,7 @@ class VectorGa(Truncation[Vector]):
         values = data["values"]
         if "ranges" in data:
             values = dict(zip(data["ranges"], values))
-        return checked(values, _vector_shape(task).ranges)
+        return parse_vector(values, _vector_shape(task).ranges)
 
     @classmethod
     def load(cls, task: BaseTask, path: Path) -> Vector:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from neat_novelty.base.stored import reading
+from neat_novelty.base.stored import report_damage
 from neat_novelty.errors import InputError, require_neat
 from neat_novelty.lab.xor import XOR, Cases, LabNetwork
 from neat_novelty.networks.loading import read_chromosome
@@ -18,7 +18,7 @@ def load_with_cases(path: str | Path) -> tuple[LabNetwork, Cases]:
         subject = "XOR"  # of the error message below
     else:
         subject = "each of its cases"
-        with reading(path):  # which reports a ValueError as a fault in that file
+        with report_damage(path):  # which reports a ValueError as a fault in that file
             try:
                 cases = Cases.from_lists(stored_cases["inputs"], stored_cases["targets"])
             except InputError:

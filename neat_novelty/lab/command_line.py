@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from neat_novelty.base.arguments import Parser, checked
+from neat_novelty.base.arguments import Parser, argument_type
 from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.lab.xor import GENERATIONS
 from neat_novelty.lab.xor_config import find_config
@@ -25,11 +25,11 @@ def read_options(argv: Sequence[str] | None, chromosome_file: str) -> argparse.N
     """Parse an XOR script's --seed, --generations and --config."""
     parser = Parser(description=f"Evolve an XOR network, and save it in {chromosome_file}.")
     parser.add_argument(
-        "--seed", type=checked(SEED), metavar="N", help="repeat a run (default: a new seed)"
+        "--seed", type=argument_type(SEED), metavar="N", help="repeat a run (default: a new seed)"
     )
     parser.add_argument(
         "--generations",
-        type=checked(Rule(int, 1, 1_000_000)),
+        type=argument_type(Rule(int, 1, 1_000_000)),
         default=GENERATIONS,
         metavar="N",
         help="give up after these (default: %(default)s)",

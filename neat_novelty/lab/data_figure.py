@@ -13,11 +13,11 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from neat_novelty.base.text import counted
+from neat_novelty.base.text import pluralize
 from neat_novelty.lab.datafile import DataFile, DataSet, all_sets
 from neat_novelty.lab.xor import XOR, Cases
 from neat_novelty.lab.xor_figure import draw_xor_behaviors, parallel_lines
-from neat_novelty.plots import PALETTE, plain
+from neat_novelty.plots import PALETTE, escape_tex
 from neat_novelty.plots.window import show_or_save
 
 _MOST_IN_LEGEND = 14  # sets
@@ -85,14 +85,14 @@ def _draw_archive(figure: Figure, file: DataFile, cases: Cases, style: Style) ->
     """Draw an XOR script's archive, with the targets as stars."""
     axes = figure.subplots()
     points = file.sets[0].points
-    title = f"archive.dat: {counted(len(points), 'behaviour')}"
+    title = f"archive.dat: {pluralize(len(points), 'behaviour')}"
     # An archive with no cases may be from a student's own script, so XOR is not called its target.
     star_label = "XOR"
     if file.cases:
         star_label = "the target"
         title += f", and the target of {cases.name}"
     draw_xor_behaviors(axes, points, cases.inputs, cases.targets, star_label)
-    axes.set_title(plain(style.title or title))
+    axes.set_title(escape_tex(style.title or title))
 
 
 def _draw_data(figure: Figure, files: Sequence[DataFile], style: Style) -> None:
@@ -132,8 +132,8 @@ def _default_title(files: Sequence[DataFile]) -> str:
     names = ", ".join(Path(file.path).name for file in files)
     if any(file.stride > 1 for file in files):
         total = sum(file.rows for file in files)
-        return f"{names}: {drawn:,} of {counted(total, 'point')}"
-    return f"{names}: {counted(drawn, 'point')}"
+        return f"{names}: {drawn:,} of {pluralize(total, 'point')}"
+    return f"{names}: {pluralize(drawn, 'point')}"
 
 
 def _draw_legend(axes: Axes, files: Sequence[DataFile]) -> None:
@@ -157,7 +157,7 @@ def _shorten(text: str, length: int = 70) -> str:
     text = text.encode(errors="replace").decode()  # a file's name may hold bytes that are no text
     if len(text) > length:
         text = text[: length - 3] + "..."
-    return plain(text)
+    return escape_tex(text)
 
 
 def _choose_colors(sets: list[DataSet]) -> list[str]:

@@ -5,7 +5,7 @@ import math
 import re
 from itertools import chain
 
-from neat_novelty.base.text import counted
+from neat_novelty.base.text import pluralize
 from neat_novelty.errors import InputError
 
 MAX_COLUMNS = 10_000  # the longest behaviour
@@ -94,7 +94,7 @@ class Layout:
             has_stray_value = len(_non_empty(values)) < count  # outside the file's columns
             if len(values) < len(self.columns) or has_stray_value:
                 raise InputError(
-                    f"{counted(count, 'value')}, but line {self.first_line} has "
+                    f"{pluralize(count, 'value')}, but line {self.first_line} has "
                     f"{len(self.columns)}. Every point needs the same number; write NA for a gap, "
                     "and # before a comment."
                 )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neat_novelty.base.files import MEGABYTE, require_text, text_of, unreadable
+from neat_novelty.base.files import MEGABYTE, read_error, require_text, wrap_as_text
 from neat_novelty.errors import FileError, InputError
 from neat_novelty.lab.data_layout import SIMPLE_ROW, Layout, parse_number
 
@@ -233,7 +233,7 @@ def _is_mostly_text(line: str) -> bool:
 def read_lines(path: str | Path) -> Iterator[str]:
     """Yield the lines of a text file of any length, without their line endings."""
     try:
-        with open(path, "rb") as file, text_of(file) as text:
+        with open(path, "rb") as file, wrap_as_text(file) as text:
             for number in count(1):
                 line = text.readline(MEGABYTE)
                 if not line:
@@ -246,4 +246,4 @@ def read_lines(path: str | Path) -> Iterator[str]:
                     )
                 yield line.rstrip("\r\n")
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise read_error(path, error) from None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from neat_novelty.base.files import Data, check_writable, replacing
+from neat_novelty.base.files import Data, atomic_write, check_writable
 from neat_novelty.errors import InputError, exit_status, require_neat
 from neat_novelty.lab import xor
 from neat_novelty.lab.command_line import read_options
@@ -151,7 +151,7 @@ class Run:
                 print(f"{self.chromosome_file} is from an earlier run, and was left as it is.")
         finally:  # a failure to save one must not cost the other
             if save_archive and self.archive_file:
-                with replacing(self.archive_file) as draft:
+                with atomic_write(self.archive_file) as draft:
                     save_archive(str(draft))
                     self.cases.prepend_to_archive(draft)
                 print(f"Saved the archive in {self.archive_file}.")

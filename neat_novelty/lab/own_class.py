@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.user_code import Texts, catch_user_errors
+from neat_novelty.base.user_code import Sources, catch_user_errors
 from neat_novelty.errors import InputError
 from neat_novelty.lab.xor_config import SCRIPTS
 
@@ -76,7 +76,7 @@ def describe_lab_class() -> str:
     return f"Code: the NoveltySearch in {file}."
 
 
-def lab_class_text() -> Texts:
+def lab_class_source() -> Sources:
     """Return {"noveltySearch": (path, source)} without running that file, or {} if it is missing.
 
     A worker is sent this, as its own import might find another file of that name.
@@ -115,7 +115,7 @@ def set_variable(search: Search, name: str, value: object) -> None:
         setattr(search, name, value)
 
 
-def archive_of(search: Search) -> MutableSequence[Point] | None:
+def find_archive(search: Search) -> MutableSequence[Point] | None:
     """Return the list or deque that seems to be the search's archive, or None if it has none."""
     values = variables(search)
     # Prefer the name "archive", then a name with that word in it, and then the first list.
@@ -128,9 +128,9 @@ def archive_of(search: Search) -> MutableSequence[Point] | None:
     return values[names[0]] if names else None
 
 
-def points_of(search: Search) -> list[tuple[float, ...]]:
+def archive_points(search: Search) -> list[tuple[float, ...]]:
     """Return the archive's points, or no points if they are not kept as rows of numbers."""
-    archive = archive_of(search)
+    archive = find_archive(search)
     try:
         if archive is None:
             archive = search.archive  # which may be an array, or a property
@@ -139,7 +139,7 @@ def points_of(search: Search) -> list[tuple[float, ...]]:
         return []
 
 
-def held_by(search: Search) -> list[tuple[float, ...]]:
+def verified_points(search: Search) -> list[tuple[float, ...]]:
     """Return the archive's points, or no points if their number is not what the search reports."""
-    points = points_of(search)
+    points = archive_points(search)
     return points if len(points) == search.getArchiveSize() else []

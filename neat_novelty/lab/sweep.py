@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from neat_novelty.base.tables import as_text
+from neat_novelty.base.tables import align_table
 from neat_novelty.base.user_code import catch_user_errors
-from neat_novelty.lab.own_class import lab_class, points_of
+from neat_novelty.lab.own_class import archive_points, lab_class
 from neat_novelty.lab.settings import LabSettings
 
 Point = tuple[float, ...]
@@ -63,7 +63,7 @@ def run_demo(settings: LabSettings, seed: int) -> Demo:
     offer_points(side=1.0)
     first_size = novelty.getArchiveSize()
     offer_points(side=0.5)
-    return Demo(offered, first_size, points_of(novelty))
+    return Demo(offered, first_size, archive_points(novelty))
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Sweep:
             )
         return (
             f"Points in the archive, mean (range) over seeds {self.seeds[0]} to {self.seeds[-1]}; "
-            f"{self.format_fixed_settings()}\n{as_text(rows)}"
+            f"{self.format_fixed_settings()}\n{align_table(rows)}"
         )
 
 

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from neat_novelty.base.config import Config, layered, parse_config
+from neat_novelty.base.config import Config, merge_configs, parse_config
 from neat_novelty.base.files import read_text
 from neat_novelty.base.rules import NOT_NEGATIVE, Rule
 from neat_novelty.errors import InputError
-from neat_novelty.networks.neat_config import SCHEMA, complete
+from neat_novelty.networks.neat_config import SCHEMA, complete_config
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 SCRIPTS = _PACKAGE.parent  # the folder of our four scripts, in a clone and once installed
@@ -36,11 +36,13 @@ def find_config(script: str | None) -> Path:
 def load_xor_config(path: str | Path = CONFIG_XOR, inputs: int = 2) -> Config:
     """Read and check a config file. It may have a [Novelty] section, as `run xor` writes one."""
     text = _TOOLKIT_SECTION.sub(_blank_lines, read_text(path))
-    config = parse_config(text, str(path), schema=layered(SCHEMA, {"Novelty": _NOVELTY_RULES}))
+    config = parse_config(
+        text, str(path), schema=merge_configs(SCHEMA, {"Novelty": _NOVELTY_RULES})
+    )
     genome = config.get("DefaultGenome", {})
     if genome.get("num_inputs") == 2:  # a config for XOR serves a script with wider cases too
         genome["num_inputs"] = inputs
-    return checked_for_xor(config, str(path), inputs)
+    return complete_xor_config(config, str(path), inputs)
 
 
 def _blank_lines(section: re.Match[str]) -> str:
@@ -48,9 +50,9 @@ def _blank_lines(section: re.Match[str]) -> str:
     return "\n" * section.group().count("\n")
 
 
-def checked_for_xor(config: Config, source: str, inputs: int = 2) -> Config:
+def complete_xor_config(config: Config, source: str, inputs: int = 2) -> Config:
     """Return the config with its defaults filled in, unless its first generation is too large."""
-    config = complete(config, source, inputs=inputs, outputs=1)
+    config = complete_config(config, source, inputs=inputs, outputs=1)
     nodes = config["NEAT"]["pop_size"] * (config["DefaultGenome"]["num_hidden"] + 1)
     if nodes > _MOST_NODES:
         raise InputError(

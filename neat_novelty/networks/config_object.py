@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from neat_novelty.base.config import format_config
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.errors import InputError
-from neat_novelty.networks.neat_config import SCHEMA, timing_in
+from neat_novelty.networks.neat_config import SCHEMA, time_constant_settings
 from neat_novelty.networks.topology import CustomFunctions, Functions, Link, Node, Topology
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _has_time_constants(genome: neat.DefaultGenome, config: neat.Config) -> bool
 
     neat-python gives every node a time constant, which stays at 1 unless the config says otherwise.
     """
-    if timing_in(vars(config.genome_config)):
+    if time_constant_settings(vars(config.genome_config)):
         return True
     return any(_get_time_constant(node) != 1 for node in genome.nodes.values())
 
@@ -156,5 +156,5 @@ def _check_is_stock_config(config: neat.Config) -> None:
     if custom_names:
         raise InputError(
             f"config: a search takes only the settings of a neat.Config, and would not use your "
-            f"own {listed(custom_names)}. Use neat-python's own, or add Novelty to your own loop."
+            f"own {join_words(custom_names)}. Use neat-python's own, or add Novelty to your own loop."
         )

@@ -17,7 +17,7 @@ from matplotlib.transforms import ScaledTranslation
 from neat_novelty.networks import layout, listing
 from neat_novelty.networks.layout import Point, Positions
 from neat_novelty.networks.topology import Blueprint
-from neat_novelty.plots import PALETTE, html, new_figure, plain
+from neat_novelty.plots import PALETTE, escape_tex, html, new_figure
 from neat_novelty.plots.window import show_or_save
 
 POSITIVE_COLOR, NEGATIVE_COLOR = PALETTE[:2]
@@ -187,7 +187,7 @@ def _draw_column(
     diameter_needed = _DIAMETER_FOR_NAME if role == "input" else _DIAMETER_FOR_BIAS
     for key in keys:
         name = listing.node_name(key, topology.outputs)
-        caption = listing.meaning(key, network.names)
+        caption = listing.node_meaning(key, network.names)
         bias_lines = [] if role == "input" else [_format_signed(biases[key])]
         if diameter >= diameter_needed:
             lines = [name, *bias_lines]
@@ -208,7 +208,7 @@ def _write_caption(axes: Axes, caption: str, center: Point, diameter: float, on_
     distance = diameter / 2 + 3
     offset = -distance if on_left else distance
     axes.annotate(
-        plain(text), center, (offset, 0), textcoords="offset points",
+        escape_tex(text), center, (offset, 0), textcoords="offset points",
         size=np.clip(0.6 * diameter, 7, 9), ha="right" if on_left else "left", va="center",
     )  # fmt: skip
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from neat_novelty.errors import InputError
 from neat_novelty.networks.activations import SOURCE_FORMULAS
-from neat_novelty.networks.listing import format_heading, meaning, node_name
+from neat_novelty.networks.listing import format_heading, node_meaning, node_name
 from neat_novelty.networks.topology import Blueprint, Topology
 
 # A name that does not follow a dot: in "math.exp(z)", math and z, but not our own function exp.
@@ -113,7 +113,7 @@ def _write_meanings(network: Blueprint) -> str:
     topology = network.topology
     entries = ""
     for key in [*topology.input_keys, *range(topology.outputs)]:
-        text = meaning(key, network.names)
+        text = node_meaning(key, network.names)
         if text:
             # !a quotes and escapes a user's text, so that it can never be read as code.
             entries += f"    '{node_name(key, topology.outputs)}': {str(text)!a},\n"

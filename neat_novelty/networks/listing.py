@@ -13,7 +13,7 @@ def node_name(key: int, output_count: int) -> str:
     return f"h{key}"
 
 
-def meaning(key: int, names: Names) -> str:
+def node_meaning(key: int, names: Names) -> str:
     """Return what an input or an output stands for, or "" if `names` does not say."""
     if key < 0:
         index = -key - 1  # the inputs' keys are -1, -2, ...
@@ -36,7 +36,7 @@ def format_heading(network: Blueprint) -> str:
 
 def _label_node(network: Blueprint, key: int) -> str:
     """Return what a node stands for, or else its short name."""
-    return meaning(key, network.names) or node_name(key, network.topology.outputs)
+    return node_meaning(key, network.names) or node_name(key, network.topology.outputs)
 
 
 def tabulate_nodes(network: Blueprint) -> Table:

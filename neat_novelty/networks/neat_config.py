@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from neat_novelty.base.config import Config, Schema, format_config, layered
+from neat_novelty.base.config import Config, Schema, format_config, merge_configs
 from neat_novelty.base.rules import FLAG, NOT_NEGATIVE, SEED, SHARE, Rule
 from neat_novelty.errors import InputError, require_neat
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
@@ -134,7 +134,7 @@ _NEVER_STOP: Config = {
 }
 
 
-def timing_in(genome_settings: Mapping[str, object]) -> list[str]:
+def time_constant_settings(genome_settings: Mapping[str, object]) -> list[str]:
     """Return the names of the settings that give nodes time constants, as a CTRNN needs."""
     defaults = OPTIONAL["DefaultGenome"]
     return [
@@ -144,9 +144,9 @@ def timing_in(genome_settings: Mapping[str, object]) -> list[str]:
     ]
 
 
-def complete(config: Config, source: str, inputs: int, outputs: int) -> Config:
+def complete_config(config: Config, source: str, inputs: int, outputs: int) -> Config:
     """Fill in the optional settings, and check the settings that must agree with each other."""
-    config = layered(OPTIONAL, config, _NEVER_STOP)
+    config = merge_configs(OPTIONAL, config, _NEVER_STOP)
     for section, rules in SCHEMA.items():
         for name in rules:
             if name != "seed" and name not in config.get(section, {}):

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from neat_novelty.base.files import Data, write_json
-from neat_novelty.base.stored import reading
+from neat_novelty.base.stored import report_damage
 from neat_novelty.errors import InputError
 from neat_novelty.networks.config_object import convert_genome
 from neat_novelty.networks.interpreted import Interpreted
@@ -223,7 +223,7 @@ class Network(Blueprint):
         """Reads a chromosome file."""
         from neat_novelty.networks.loading import read_chromosome
 
-        with reading(path):  # which reports invalid data as a fault in that file
+        with report_damage(path):  # which reports invalid data as a fault in that file
             return cls.from_data(read_chromosome(path))
 
     @classmethod

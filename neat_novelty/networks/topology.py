@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.text import counted
+from neat_novelty.base.text import pluralize
 from neat_novelty.errors import InputError
 from neat_novelty.networks import opcodes as op
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS, KINDS, NODE_NUMBERS
@@ -230,7 +230,7 @@ class CodedTopology(Topology):
 
     @cached_property
     def links(self) -> tuple[Link, ...]:  # type: ignore[override]
-        return links_from(self.link_table.tolist())
+        return rows_to_links(self.link_table.tolist())
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:  # type: ignore[override]
@@ -242,7 +242,7 @@ class CodedTopology(Topology):
         )
 
 
-def links_from(rows: Iterable[list[int]]) -> tuple[Link, ...]:
+def rows_to_links(rows: Iterable[list[int]]) -> tuple[Link, ...]:
     """Convert rows of a `link_table` to links."""
     return tuple(
         Link(source, target, bool(enabled), innovation)
@@ -276,7 +276,7 @@ class Blueprint:
     def describe_size(self) -> str:
         """Return the size in words, such as "1 hidden node, 5 connections"."""
         hidden, connections = self.size.values()
-        return f"{counted(hidden, 'hidden node')}, {counted(connections, 'connection')}"
+        return f"{pluralize(hidden, 'hidden node')}, {pluralize(connections, 'connection')}"
 
     @property
     def weights(self) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.base.files import replacing
+from neat_novelty.base.files import atomic_write
 from neat_novelty.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _IMAGE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _PROJECTOR = np.array([1280, 720])  # pixels: an animation is enlarged to fill this screen
 
 
-def plain(text: str) -> str:
+def escape_tex(text: str) -> str:
     """Escape a user's text for a label, as matplotlib would read what is between $ signs as TeX."""
     return text.replace("$", r"\$")
 
@@ -50,7 +50,7 @@ def save_figure(figure: Figure, path: str | Path) -> Path:
     """Write the figure in the format that the path's suffix names, and return the path."""
     if Path(path).suffix.lower() not in _IMAGE_SUFFIXES:
         raise InputError(f"{path}: a picture's name must end in .png, .svg, .pdf or .jpg")
-    with replacing(path) as temporary:
+    with atomic_write(path) as temporary:
         figure.savefig(temporary)
     return Path(path)
 
@@ -93,7 +93,7 @@ class Film:
 
     def save(self, path: str | Path) -> Path:
         """Write the frames as a GIF that loops for ever, and return its path."""
-        with replacing(path) as temporary:
+        with atomic_write(path) as temporary:
             first, *rest = self.frames
             first.save(temporary, "GIF", save_all=True, append_images=rest, loop=0)
         return Path(path)

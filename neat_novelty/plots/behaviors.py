@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from neat_novelty.base.numbers import LARGEST
 from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
-from neat_novelty.plots import PALETTE, plain
+from neat_novelty.plots import PALETTE, escape_tex
 
 _MOST_LINE_POINTS = 3_000  # more lines than this only fill the band
 _MOST_NAMES = 24  # that fit along an axis
@@ -43,7 +43,7 @@ def draw_behaviors(
     outside = (space.clip(rows) != rows).any(axis=1)
     draw_rows = _draw_points if rows.shape[1] <= 2 else _draw_lines
     if is_wide(rows):
-        _draw_points(axes, projected(space.transform(rows)), PLANE, mark_bounds=False)
+        _draw_points(axes, project_to_plane(space.transform(rows)), PLANE, mark_bounds=False)
         _note_outside(axes, outside, "They are drawn as if on the bounds.")
     elif space.has_bounds:
         # A far outlier would shrink the bounds to a dot, so it is drawn at the edge of a margin.
@@ -60,7 +60,7 @@ def _draw_points(
     axes: Axes, rows: np.ndarray, named_bounds: NamedBounds, mark_bounds: bool
 ) -> None:
     """Draw each row as a point: two numbers as x and y, or one number as y against its order."""
-    names = list(map(plain, named_bounds))
+    names = list(map(escape_tex, named_bounds))
     bounds = list(named_bounds.values()) or [None]
     if rows.shape[1] == 1:
         xs = np.arange(1, len(rows) + 1)
@@ -96,7 +96,7 @@ def _draw_points(
 def _draw_lines(axes: Axes, rows: np.ndarray, named_bounds: NamedBounds, mark_bounds: bool) -> None:
     """Draw rows as lines that cross a position for each number, as in parallel coordinates."""
     bounds = list(named_bounds.values())
-    names = list(map(plain, named_bounds))
+    names = list(map(escape_tex, named_bounds))
     if bounds and all(bounds):
         # Each number may have a unit of its own, so scale them all to run from 0 to 1.
         low, high = np.array(bounds).T
@@ -149,7 +149,7 @@ def is_wide(behaviors: np.ndarray) -> bool:
     return behaviors.shape[1] > _MOST_NAMES
 
 
-def projected(rows: np.ndarray) -> np.ndarray:
+def project_to_plane(rows: np.ndarray) -> np.ndarray:
     """Project the rows onto their first two principal components, along which they differ most."""
     centred = rows - rows.mean(axis=0)
     # An extra row of zeros changes nothing, except that it gives a lone row two components too.

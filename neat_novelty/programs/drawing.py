@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from neat_novelty.base.text import counted
-from neat_novelty.plots import html, new_figure, plain, save_figure
+from neat_novelty.base.text import pluralize
+from neat_novelty.plots import escape_tex, html, new_figure, save_figure
 from neat_novelty.plots.window import show_or_save
 
 _MOST_LABELS = 600
@@ -59,7 +59,9 @@ def draw_program(axes: Axes, names: list[str], children: Children) -> None:
         for node, name in enumerate(names):
             color = "#cfe6f5" if children[node] else "#fde8c4"
             box = {"boxstyle": "round,pad=0.2", "facecolor": color, "linewidth": 0}
-            axes.text(x[node], y[node], plain(name), size=size, ha="center", va="center", bbox=box)
+            axes.text(
+                x[node], y[node], escape_tex(name), size=size, ha="center", va="center", bbox=box
+            )
     axes.set(xlim=(-0.5, x.max() + 0.5), ylim=(y.max() + 0.5, 0.5))
     axes.set_axis_off()
 
@@ -96,6 +98,6 @@ def show_tree(names: list[str], children: Children) -> Figure:
 
 def format_program_html(names: list[str], children: Children, text: str) -> str:
     """Return HTML for a notebook: a picture of the tree, over the program's text."""
-    caption = f"A program of {counted(len(names), 'node')}"
+    caption = f"A program of {pluralize(len(names), 'node')}"
     picture = html.image(html.png(_make_figure(names, children)), caption)
     return picture + html.details(caption, f"<pre>{escape(text)}</pre>")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from neat_novelty.base import files, stored
-from neat_novelty.errors import InputError, unknown
+from neat_novelty.errors import InputError, unknown_name_error
 from neat_novelty.programs.primitives import NAME_PATTERN, Primitives
 
 if TYPE_CHECKING:
@@ -158,7 +158,7 @@ class Program:
     def load(cls, primitives: Primitives, path: str | Path) -> "Program":
         """Reads a program file."""
         data = stored.read_json(path, "program", VERSION)
-        with stored.reading(path):
+        with stored.report_damage(path):
             return cls.parse(primitives, data["program"], str(path))
 
 
@@ -190,7 +190,7 @@ def _parse(primitives: Primitives, text: str) -> tuple[bytes, tuple[float, ...]]
             number = primitives.constant
             constants.append(float(token))
         else:
-            raise unknown("terminal or function", token[:60], number_by_name)
+            raise unknown_name_error("terminal or function", token[:60], number_by_name)
         code.append(number)
         if len(code) > MAX_NODES or depth > MAX_DEPTH:
             raise InputError(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from neat_novelty.base.folders import locked, new_folder
-from neat_novelty.base.stored import reading
+from neat_novelty.base.stored import report_damage
 from neat_novelty.engine.ask_order import AskOrder
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.leader import Leader
@@ -211,7 +211,7 @@ class Evolution:
         folder = Path(folder).resolve()
         evolution = object.__new__(cls)  # `__init__` would make a new plan
         data = runs.read_plan(folder)
-        with reading(folder):
+        with report_damage(folder):
             description = data["plan"].get("evolution")
             if description is None:
                 raise FileError(

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neat_novelty.base.text import number
-from neat_novelty.plots import PALETTE, new_figure, panel_grid, plain, save_figure
+from neat_novelty.base.text import format_number
+from neat_novelty.plots import PALETTE, escape_tex, new_figure, panel_grid, save_figure
 from neat_novelty.result import Result
 from neat_novelty.runner.csv_rows import behavior_names, history_rows
 from neat_novelty.scoring.choice import find_method
-from neat_novelty.scoring.repertoire import Grid, Repertoire, gallery
+from neat_novelty.scoring.repertoire import Grid, Repertoire, choose_gallery
 from neat_novelty.task import BaseTask
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def draw_run(task: BaseTask, result: Result, folder: Path) -> list[Path]:
 
 
 def _format_title(result: Result, arm: str = "") -> str:
-    return plain(f"{result.task}, {arm or result.method}, seed {result.seed}")
+    return escape_tex(f"{result.task}, {arm or result.method}, seed {result.seed}")
 
 
 def run_figure(
@@ -54,7 +54,7 @@ def run_figure(
     objectives = [entry["objective"] for entry in result.history]
     color = find_method(task, result.method).color
     progress.step(evaluations, objectives, "-o", where="post", color=color, markevery=[-1])
-    progress.set(xlabel="evaluations", ylabel=plain(task.objective_name), xlim=(0, None))
+    progress.set(xlabel="evaluations", ylabel=escape_tex(task.objective_name), xlim=(0, None))
     progress.set_title("The provisional champion" if result.noisy else "The champion so far")
     progress.locator_params(axis="x", nbins=4)
     task.draw_recorded(behaviors, result.behaviors, result.bare)
@@ -94,7 +94,7 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
         for (label, points), color in zip(curves.items(), PALETTE):
             x, y = zip(*points)
             axes.plot(x, y, "-o", markevery=[-1], markersize=4, color=color, label=label)
-        axes.set_ylabel(plain(quantity))
+        axes.set_ylabel(escape_tex(quantity))
         axes.locator_params(axis="y", nbins=4)
         if any(curves.keys()):  # some curve has a label
             axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -149,7 +149,7 @@ def _format_cell(name: str, value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float) and name != "seed":
-        return number(value)
+        return format_number(value)
     return str(value)
 
 
@@ -160,14 +160,14 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
     """
     from matplotlib.patheffects import withStroke
 
-    from neat_novelty.plots.behaviors import PLANE, is_wide, projected
+    from neat_novelty.plots.behaviors import PLANE, is_wide, project_to_plane
 
     members = result.repertoire[::-1]  # the best is drawn last, and so in front
     behaviors = np.array([elite.behavior for elite in members])
     objectives = np.array([elite.objective for elite in members])
     names = behavior_names(task, behaviors.shape[1])
     if is_wide(behaviors) and not isinstance(repertoire, Grid):
-        behaviors = projected(behaviors)
+        behaviors = project_to_plane(behaviors)
         names = list(PLANE)
     by_spread = np.argsort(-behaviors.std(axis=0), kind="stable")
     widest = sorted(by_spread[:_MOST_PANELS])
@@ -179,7 +179,7 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
     height = 5.2 if len(names) > 1 else 3.2  # inches
     figure = new_figure(1.6 + 4.8 * len(pairs), height, dpi=100)
     panels = figure.subplots(1, len(pairs), squeeze=False)[0]
-    numbered = gallery(result.repertoire, _GALLERY_SIZE)[1:]  # the first has the star
+    numbered = choose_gallery(result.repertoire, _GALLERY_SIZE)[1:]  # the first has the star
     halo = [withStroke(linewidth=2.5, foreground="white")]
     for axes, (x, y) in zip(panels, pairs):
         image = _draw_members(axes, repertoire, behaviors, objectives, x, y)
@@ -191,8 +191,8 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
                     ha="center", va="center", size=8, path_effects=halo,
                 )  # fmt: skip
         y_name = task.objective_name if y is None else names[y]
-        axes.set(xlabel=plain(names[x]), ylabel=plain(y_name))
-    figure.colorbar(image, ax=panels, label=plain(task.objective_name))
+        axes.set(xlabel=escape_tex(names[x]), ylabel=escape_tex(y_name))
+    figure.colorbar(image, ax=panels, label=escape_tex(task.objective_name))
     title = f"The repertoire: {len(members):,} members"
     if "coverage" in result.figures:
         title += f", {result.figures['coverage']:.0%} of the cells"
@@ -233,17 +233,19 @@ def _draw_members(
 
 def gallery_figure(task: BaseTask, result: Result, arm: str = "") -> Figure:
     """Return a figure of good and varied members, each drawn as the task draws a champion."""
-    indices = gallery(result.repertoire, _GALLERY_SIZE)
+    indices = choose_gallery(result.repertoire, _GALLERY_SIZE)
     figure, panels = panel_grid(len(indices), _GALLERY_SIZE // 2, 3.6, 3.6)
     for axes, index in zip(panels, indices):
         elite = result.repertoire[index]
         task.draw_champion(axes, elite.individual)
-        title = f"member {index + 1}: {task.objective_name} {number(elite.objective)}"
+        title = f"member {index + 1}: {task.objective_name} {format_number(elite.objective)}"
         if len(elite.behavior) <= _MOST_PANELS:  # a short behaviour fits in the title
             names = behavior_names(task, len(elite.behavior))
-            parts = [f"{name} {number(value, 3)}" for name, value in zip(names, elite.behavior)]
+            parts = [
+                f"{name} {format_number(value, 3)}" for name, value in zip(names, elite.behavior)
+            ]
             title += "\n" + ", ".join(parts)
-        axes.set_title(plain(title), fontsize=10, wrap=True)
+        axes.set_title(escape_tex(title), fontsize=10, wrap=True)
     title = f"Some of the better members, unlike each other: {_format_title(result, arm)}"
     line_length = int(10 * figure.get_figwidth())  # about ten characters fit in an inch
     figure.suptitle(textwrap.fill(title, line_length))

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from neat_novelty.base.config import Config, Schema, layered, parse_config
+from neat_novelty.base.config import Config, Schema, merge_configs, parse_config
 from neat_novelty.base.files import Data, read_text
 from neat_novelty.base.rules import SEED, Rule
 from neat_novelty.base.settings import defaults_of, rules_of, schema_of
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.engine.plan import Plan
-from neat_novelty.errors import InputError, require_neat, suggest, unknown
+from neat_novelty.errors import InputError, require_neat, suggest, unknown_name_error
 from neat_novelty.evolvers import ENCODINGS, evolver_class
 from neat_novelty.lab.xor import GENERATIONS
 from neat_novelty.networks.config_object import config_as_text
@@ -78,7 +78,7 @@ def make_plan(
     else:
         source = "the neat.Config"
         text = config_as_text(config)
-    merged = merge_configs(task, encoding, source or "default", changes, text)
+    merged = assemble_config(task, encoding, source or "default", changes, text)
     config_seed = merged.get("NEAT", {}).pop("seed", None)
     merged = evolver_class(encoding).checked(task, merged, source or "the settings")
     _check_method_settings(task, method, merged)
@@ -132,16 +132,16 @@ def settings_schema(task: BaseTask, encoding: str) -> Schema:
     require_neat()
     if encoding in ENCODINGS and encoding not in task.encodings:
         raise InputError(
-            f"{task.name} does not take the encoding {encoding}. It takes {listed(task.encodings)}."
+            f"{task.name} does not take the encoding {encoding}. It takes {join_words(task.encodings)}."
         )
     if encoding not in task.encodings:
-        raise unknown(f"encoding for {task.name}", encoding, task.encodings)
-    return layered(
+        raise unknown_name_error(f"encoding for {task.name}", encoding, task.encodings)
+    return merge_configs(
         schema_of(*method_settings(task)), evolver_class(encoding).schema, schema_of(*RUN_SETTINGS)
     )
 
 
-def merge_configs(
+def assemble_config(
     task: BaseTask, encoding: str, source: str, changes: Config, text: str = ""
 ) -> Config:
     """Return every setting: the defaults, changed by the task's config, the user's and `changes`.
@@ -151,23 +151,25 @@ def merge_configs(
     evolver = evolver_class(encoding)
     schema = settings_schema(task, encoding)
     built_in_files = task.configs(encoding)
-    config = layered(defaults_of(*method_settings(task), *RUN_SETTINGS), evolver.defaults(task))
+    config = merge_configs(
+        defaults_of(*method_settings(task), *RUN_SETTINGS), evolver.defaults(task)
+    )
     if not task.origin.built_in:
-        config = layered(config, FOR_OWN_TASKS)
+        config = merge_configs(config, FOR_OWN_TASKS)
     built_in_file = built_in_files.get(source, built_in_files.get("default"))
     if built_in_file:
-        config = layered(config, parse_config(read_text(built_in_file), source, schema))
+        config = merge_configs(config, parse_config(read_text(built_in_file), source, schema))
 
     if source != "default" and source not in built_in_files:
         if source == "paper" and not Path(source).exists():
             raise InputError(f"{task.name} has no published config. Give --config a file instead.")
         if suggest(source, built_in_files) and not Path(source).exists():  # probably a typo
-            raise unknown("config", source, built_in_files)
+            raise unknown_name_error("config", source, built_in_files)
         text = remove_shared_trials(text or read_text(source))
         from_file = parse_config(text, source, schema)
         config = evolver.with_file(task, config, _add_implied_settings(task, config, from_file))
 
-    config = layered(config, _add_implied_settings(task, config, changes))
+    config = merge_configs(config, _add_implied_settings(task, config, changes))
     # Put the sections in the schema's order, and leave out the empty ones.
     return {section: config[section] for section in schema if config.get(section)}
 
@@ -177,7 +179,7 @@ def _add_implied_settings(task: BaseTask, config: Config, changes: Config) -> Co
     for settings in method_settings(task):
         section = settings.section
         implied = settings.with_implied(config[section], changes.get(section, {}))
-        changes = layered(changes, {section: implied})
+        changes = merge_configs(changes, {section: implied})
     return changes
 
 

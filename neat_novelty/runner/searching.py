@@ -9,7 +9,7 @@ from neat_novelty.runner.loop.observers import OnGeneration
 from neat_novelty.runner.planning import ConfigLike, make_plan
 from neat_novelty.runner.starts import Start
 from neat_novelty.runner.storage.folder import new_run
-from neat_novelty.runner.workers.jobs import running
+from neat_novelty.runner.workers.jobs import start_search
 from neat_novelty.runner.workers.pool import WORKERS
 from neat_novelty.scoring.choice import MethodLike
 from neat_novelty.task import BaseTask
@@ -67,8 +67,8 @@ def search(
         raise InputError(f"on_generation must be a function of a result, not {on_generation!r}")
     observers = [OnGeneration(on_generation)] if on_generation else []
 
-    # With `out`, `new_run` writes run.json, and `running` writes the checkpoints and results.
-    with new_run(task, plan, out) as job, running(job, workers, cluster, observers) as run:
+    # With `out`, `new_run` writes run.json, and `start_search` writes the other files.
+    with new_run(task, plan, out) as job, start_search(job, workers, cluster, observers) as run:
         while run.running:
             run.step()
     return run.result()

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.stored import reading
+from neat_novelty.base.stored import report_damage
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import evolver_class
 from neat_novelty.networks.loading import refuse_genomes
@@ -58,7 +58,7 @@ def start_to_data(task: BaseTask, encoding: str, start: Start) -> list[Data]:
             file = Path(item)
             if file.is_dir():  # a run's folder
                 file /= "champion.json"
-            with reading(item):
+            with report_damage(item):
                 individual = evolver_class(encoding).load(task, file)
             check_fit(individual, task, item)
         else:

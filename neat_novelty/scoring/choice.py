@@ -15,22 +15,22 @@ from numpy.typing import ArrayLike
 from neat_novelty.base.config import Config
 from neat_novelty.base.extras import require_extra
 from neat_novelty.base.settings import Settings
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.base.user_code import (
     catch_user_errors,
-    names_code,
-    returned_at,
+    names_python_file,
+    return_location,
     run_file,
     split_name,
 )
-from neat_novelty.errors import InputError, TaskError, unknown
+from neat_novelty.errors import InputError, TaskError, unknown_name_error
 from neat_novelty.lab.settings import LabSettings
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.scoring.founders import Founders
 from neat_novelty.scoring.lab_rule import LabNovelty
 from neat_novelty.scoring.methods import METHODS, NOVELTY
 from neat_novelty.scoring.settings import FounderSettings
-from neat_novelty.task import BaseTask, space_of
+from neat_novelty.task import BaseTask, behavior_space
 
 MethodLike = str | Method | Scorer | type[Scorer] | Callable[[Outcomes], ArrayLike]
 
@@ -47,9 +47,9 @@ def find_method(task: BaseTask, name: str) -> Method:
         return methods[name]
     if any(name == method.name for method in METHODS):
         raise InputError(
-            f"{task.name} does not take the method {name}. It takes {listed(list(methods))}."
+            f"{task.name} does not take the method {name}. It takes {join_words(list(methods))}."
         )
-    raise unknown("method", name, methods)
+    raise unknown_name_error("method", name, methods)
 
 
 def method_settings(task: BaseTask) -> list[type[Settings]]:
@@ -80,7 +80,7 @@ def make_scorer(task: BaseTask, name: str, config: Config, seed: int) -> Scorer:
     founders = FounderSettings.read(config).founders
     if founders:
         scorer = Founders(founders, NOVELTY.make_scorer(config, seed, task.distance), scorer)
-    space = space_of(task)
+    space = behavior_space(task)
     if space.has_bounds:
         with catch_user_errors(f"giving bounds to the scorer {name}", but=InputError):
             scorer.use_space(space)
@@ -104,7 +104,7 @@ def score(scorer: Scorer, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
             return fitness
     users_function = getattr(scorer, "function", scorer.fitness)  # see _FunctionScorer
     raise TaskError(
-        f"{returned_at(users_function)}a scorer must return a finite number for each of the "
+        f"{return_location(users_function)}a scorer must return a finite number for each of the "
         f"{len(new)} individuals (or -inf to bar some), not {reprlib.repr(returned)}"
     )
 
@@ -117,7 +117,7 @@ def with_method(task: BaseTask, choice: MethodLike, called: str = "") -> tuple[B
     methods = methods_of(task)
     if not isinstance(choice, str):
         method = _to_method(task, choice)
-    elif names_code(choice) and choice not in methods:
+    elif names_python_file(choice) and choice not in methods:
         method = _load_method(task, choice)
     else:
         return task, find_method(task, choice).name

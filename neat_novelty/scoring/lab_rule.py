@@ -8,9 +8,9 @@ import numpy as np
 from neat_novelty.base.files import Data
 from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
 from neat_novelty.base.state import restore_attributes, save_attributes
-from neat_novelty.base.user_code import returned_at
+from neat_novelty.base.user_code import return_location
 from neat_novelty.errors import TaskError
-from neat_novelty.lab.own_class import Search, lab_class, points_of, set_variable, variables
+from neat_novelty.lab.own_class import Search, archive_points, lab_class, set_variable, variables
 from neat_novelty.lab.settings import LabSettings
 from neat_novelty.method import Method, Outcomes, Scorer
 from neat_novelty.plots import PALETTE
@@ -50,7 +50,9 @@ class LabNovelty(Scorer):
         points = self._space.transform(outcomes.behaviors)
         scores = np.array([add(point) for point in points.tolist()])
         if scores.dtype.kind not in "fi" or np.isnan(scores).any():  # "fi" is float or int
-            raise TaskError(f"{returned_at(add)}addToArchive must return the point's sparseness")
+            raise TaskError(
+                f"{return_location(add)}addToArchive must return the point's sparseness"
+            )
         if self._space.has_bounds:
             self._remember_raw(outcomes.behaviors)
         # The first point has no neighbours, and some classes call it infinitely novel.
@@ -63,17 +65,17 @@ class LabNovelty(Scorer):
         points = self._space.transform(behaviors)
         for point, behavior in zip(points.tolist(), behaviors.tolist()):
             self._raw_by_point.setdefault(tuple(point), behavior)
-        archived = set(points_of(self.search))
+        archived = set(archive_points(self.search))
         self._raw_by_point = {
             point: raw for point, raw in self._raw_by_point.items() if point in archived
         }
 
     def summary(self) -> dict[str, float]:
-        return novelty_summary(self._latest_novelty, len(points_of(self.search)))
+        return novelty_summary(self._latest_novelty, len(archive_points(self.search)))
 
     @property
     def archive(self) -> np.ndarray:
-        behaviors = [self._raw_by_point.get(point, point) for point in points_of(self.search)]
+        behaviors = [self._raw_by_point.get(point, point) for point in archive_points(self.search)]
         return np.array(behaviors) if behaviors else np.empty((0, 0))
 
     def state(self) -> Data:

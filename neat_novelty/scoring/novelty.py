@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from neat_novelty.base.extras import require_extra
 from neat_novelty.base.files import Data
 from neat_novelty.base.numbers import as_behaviors, check_length
-from neat_novelty.base.settings import parsed
+from neat_novelty.base.settings import parse_settings
 from neat_novelty.base.space import BehaviorSpace
 from neat_novelty.base.state import restore_attributes, save_attributes
-from neat_novelty.base.user_code import returned_at, to_task_error
+from neat_novelty.base.user_code import return_location, to_task_error
 from neat_novelty.errors import InputError, TaskError
 from neat_novelty.method import Distance, Outcomes, Scorer
 from neat_novelty.scoring.admission import Admission
@@ -40,7 +40,7 @@ class Novelty(Scorer):
         self, k: int = 15, *, distance: Distance | None = None, seed: int = 0, **settings: object
     ) -> None:
         require_extra("experiments", "Novelty")
-        stated = parsed(NoveltySettings.rules(), {"k": k, **settings})
+        stated = parse_settings(NoveltySettings.rules(), {"k": k, **settings})
         defaults = dict(NoveltySettings())
         all_settings = NoveltySettings(**NoveltySettings.with_implied(defaults, stated))
         self.k = all_settings.k
@@ -178,7 +178,7 @@ def _with_checks(distance: Distance) -> Distance:
             raise to_task_error(error, "the distance function") from error
         if not 0 <= value < math.inf:
             raise TaskError(
-                f"{returned_at(distance)}a distance must be finite and not negative, not {value}"
+                f"{return_location(distance)}a distance must be finite and not negative, not {value}"
             )
         return value
 

@@ -11,7 +11,7 @@ from importlib import import_module
 from neat_novelty.base.extras import require_extra
 from neat_novelty.comparison import Comparison
 from neat_novelty.engine.plan import Plan
-from neat_novelty.errors import FileError, unknown
+from neat_novelty.errors import FileError, unknown_name_error
 from neat_novelty.runner.loop import Observer
 from neat_novelty.studies.evolvability_probe import EvolvabilityProbe
 
@@ -20,7 +20,7 @@ STUDIES = {"scaling": "Scaling", "evolvability": "Evolvability"}
 PROBES = {"evolvability": EvolvabilityProbe}  # each is made from its settings
 
 
-def probes_of(plan: Plan) -> list[Observer]:
+def make_probes(plan: Plan) -> list[Observer]:
     """Make the probe that will measure the run as it goes, if the plan names one."""
     if not plan.probe:
         return []
@@ -37,7 +37,7 @@ def as_study(comparison: Comparison) -> Comparison:
     if not name:
         return comparison
     if name not in STUDIES:
-        raise unknown("study", name, STUDIES)
+        raise unknown_name_error("study", name, STUDIES)
     require_extra("experiments", name)
     module = import_module(f"{__name__}.{name}")  # only now, as a study imports SciPy
     study_class = getattr(module, STUDIES[name])

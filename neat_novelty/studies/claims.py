@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from neat_novelty.base.text import number, p_value
+from neat_novelty.base.text import format_number, format_p_value
 from neat_novelty.comparison import Comparison, load_comparison, stats, tables
 from neat_novelty.comparison.folder import is_comparison
 from neat_novelty.comparison.measures import Sample
@@ -120,14 +120,14 @@ class Contest:
         for finding in self.findings:
             label = f"{finding.measure.claim}. {finding.measure.name}"
             medians = [_format_median(values) for values in finding.values]
-            table.append([label, *medians, p_value(finding.corrected_p), finding.verdict])
+            table.append([label, *medians, format_p_value(finding.corrected_p), finding.verdict])
         medians = [_format_median(_PARENTS.values(arm)) for arm in self.evidence.values()]
         table.append([_PARENTS.name, *medians, "", ""])
         return tables.format_table(table)
 
 
 def _format_median(values: np.ndarray) -> str:
-    return number(np.median(values), digits=3) if len(values) else "none"
+    return format_number(np.median(values), digits=3) if len(values) else "none"
 
 
 class Study(NamedTuple):

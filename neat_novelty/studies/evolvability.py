@@ -11,16 +11,16 @@ from scipy import stats
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.tables import Table
-from neat_novelty.base.text import counted, number
+from neat_novelty.base.text import format_number, pluralize
 from neat_novelty.comparison import Comparison, tables
 from neat_novelty.comparison.arms import Arm
-from neat_novelty.comparison.captions import add_legend_beside, arm_styles, caption
+from neat_novelty.comparison.captions import add_legend_beside, arm_styles, format_caption
 from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.measures import Measure, Sample
 from neat_novelty.comparison.report import Picture, Section, tests_section
 from neat_novelty.comparison.verdict import arm_findings, format_verdict
 from neat_novelty.errors import InputError
-from neat_novelty.plots import PALETTE, new_figure, plain
+from neat_novelty.plots import PALETTE, escape_tex, new_figure
 from neat_novelty.plots.behaviors import share_limits
 from neat_novelty.result import Result
 from neat_novelty.studies.evolvability_probe import (
@@ -115,8 +115,8 @@ class Evolvability(Comparison):
 
     def definition(self) -> str:
         """Return a sentence that says what evolvability counts, with this study's settings."""
-        mutants = counted(self.settings.mutants, "mutant")
-        radius = number(self.settings["radius"], digits=3)
+        mutants = pluralize(self.settings.mutants, "mutant")
+        radius = format_number(self.settings["radius"], digits=3)
         is_scaled = behavior_ranges(self.task) is not None
         scaling = ", with their bounds scaled to 0..1" if is_scaled else ""
         return (
@@ -143,7 +143,10 @@ class Evolvability(Comparison):
         yield "  in the last generation", f"{mean_curve[-1]:.1f}"
         if self.has_goal:
             yield "runs solved", sample.solved_tally
-        yield f"best {self.task.objective_name}, median", number(np.median(sample.objectives))
+        yield (
+            f"best {self.task.objective_name}, median",
+            format_number(np.median(sample.objectives)),
+        )
 
 
 def _mean_interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -178,8 +181,8 @@ def _draw_curves(axes: Axes, study: Evolvability) -> None:
         if len(curves) > 1:
             low, high = _mean_interval(curves)
             axes.fill_between(points, low, high, color=style["color"], alpha=0.15, lw=0)
-    runs = counted(study.runs_per_arm, "run")
-    axes.set_title(plain(f"{study.task.name}: the mean of {runs}, with its 95% interval"))
+    runs = pluralize(study.runs_per_arm, "run")
+    axes.set_title(escape_tex(f"{study.task.name}: the mean of {runs}, with its 95% interval"))
     axes.set(xlabel="evaluations", ylabel="evolvability\n(distinct behaviours among mutants)")
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -207,14 +210,14 @@ def _draw_family(axes: Axes, sample: Sample) -> bool:
     last_entries = [run.probed[-1] for run in sample.runs]
     entries = [entry for entry in last_entries if "behaviors" in entry]
     if not entries:
-        axes.set_title(caption(f"{sample.name}: every population died"), fontsize=11)
+        axes.set_title(format_caption(f"{sample.name}: every population died"), fontsize=11)
         return False
     mean = np.mean([entry["evolvability"] for entry in entries])
     typical = min(entries, key=lambda entry: abs(len(entry["distinct"]) - mean))
     behaviors = np.array(typical["behaviors"])  # the parent's row, and then one for each mutant
     distinct_rows = typical["distinct"]  # which start with the parent's
     sample.task.draw_behaviors(axes, behaviors)
-    axes.set_title(caption(f"{sample.name}: {len(distinct_rows)} distinct"), fontsize=11)
+    axes.set_title(format_caption(f"{sample.name}: {len(distinct_rows)} distinct"), fontsize=11)
     if behaviors.shape[1] != 2:
         return False
     x, y = behaviors.T

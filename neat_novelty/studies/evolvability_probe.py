@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neat_novelty.base.files import Data
-from neat_novelty.base.settings import Settings, parsed, setting
+from neat_novelty.base.settings import Settings, parse_settings, setting
 from neat_novelty.base.user_code import catch_user_errors
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.plan import Plan
@@ -17,7 +17,7 @@ from neat_novelty.evolvers import evolver_class
 from neat_novelty.method import Distance
 from neat_novelty.result import Individual
 from neat_novelty.runner.loop import Observer, Search
-from neat_novelty.task import BaseTask, space_of
+from neat_novelty.task import BaseTask, behavior_space
 
 _USUAL_INTERVALS = 4  # between measurements, in a whole run
 _USUAL_RADIUS = 0.1  # of the behaviour's range
@@ -87,7 +87,7 @@ def behavior_ranges(task: BaseTask) -> np.ndarray | None:
 
 def _scale_behaviors(task: BaseTask, behaviors: np.ndarray) -> np.ndarray:
     """Return the behaviours in the units of the radius."""
-    space = space_of(task)
+    space = behavior_space(task)
     widths = behavior_ranges(task)
     if widths is None or not len(behaviors):
         return space.transform(behaviors)
@@ -128,7 +128,7 @@ class EvolvabilityProbe(Observer):
     """This observer measures the first generation, one after every interval, and the last."""
 
     def __init__(self, stored: Data) -> None:
-        self.settings = ProbeSettings(**parsed(ProbeSettings.rules(), stored))
+        self.settings = ProbeSettings(**parse_settings(ProbeSettings.rules(), stored))
 
     def before_run(self, search: Search) -> None:
         self.after_generation(search)

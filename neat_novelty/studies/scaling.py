@@ -10,13 +10,13 @@ from matplotlib.ticker import PercentFormatter
 from scipy.stats import binomtest
 
 from neat_novelty.base.tables import Table
-from neat_novelty.base.text import counted, number, p_value
+from neat_novelty.base.text import format_number, format_p_value, pluralize
 from neat_novelty.comparison import Comparison
 from neat_novelty.comparison.measures import Sample
 from neat_novelty.comparison.report import Picture, Section
 from neat_novelty.comparison.stats import holm, solved_interval
 from neat_novelty.comparison.tables import Cells, format_table, join_columns
-from neat_novelty.plots import new_figure, plain
+from neat_novelty.plots import escape_tex, new_figure
 
 _MARKERS = "osD^v"
 _MOST_TICKS = 15
@@ -34,11 +34,11 @@ class Scaling(Comparison):
 
     @property
     def heading(self) -> str:
-        mazes = counted(self.design.runs, "maze")
+        mazes = pluralize(self.design.runs, "maze")
         first_seed = self.samples[0].plan.seed
         return (
             f"grid-maze: {mazes} at each length (numbers and seeds from {first_seed}), "
-            f"a budget of {counted(self.budget, 'evaluation')} a run"
+            f"a budget of {pluralize(self.budget, 'evaluation')} a run"
         )
 
     @property
@@ -73,7 +73,7 @@ class Scaling(Comparison):
         solved_by_all = set.intersection(*[_solved_mazes(arm) for arm in self.samples])
         nodes = [sample.runs[index].size["nodes"] for index in solved_by_all]
         if nodes:
-            yield f"median nodes, on the {len(nodes)} that all solved", number(median(nodes))
+            yield f"median nodes, on the {len(nodes)} that all solved", format_number(median(nodes))
 
     def tests_table(self) -> Table:
         """Return McNemar's exact test of each pair of arms, on the mazes that only one solved."""
@@ -86,7 +86,7 @@ class Scaling(Comparison):
             decided = wins + losses
             p_values.append(binomtest(wins, decided).pvalue if decided else 1.0)
         for row, corrected_p in zip(rows, holm(p_values)):
-            row.append(p_value(corrected_p))
+            row.append(format_p_value(corrected_p))
         p_heading = "corrected p (McNemar, Holm)"
         return [["mazes solved by", "only the first", "only the second", p_heading], *rows]
 
@@ -106,7 +106,7 @@ class Scaling(Comparison):
             lows, highs = np.transpose(intervals)
             axes.vlines(x, lows, highs, color=sample.color, alpha=0.3)
             marker = _MARKERS[index % len(_MARKERS)]
-            label = plain(sample.name)
+            label = escape_tex(sample.name)
             axes.plot(x, counts / mazes, color=sample.color, marker=marker, label=label)
         axes.set_title(f"Mazes solved within {self.budget:,} evaluations ({mazes} at each length)")
         axes.set(xlabel="length of the shortest path", ylabel="solved, with 95% interval")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from neat_novelty.base.extras import require_extra
 from neat_novelty.base.files import read_text
-from neat_novelty.base.user_code import names_code
-from neat_novelty.errors import InputError, unknown
+from neat_novelty.base.user_code import names_python_file
+from neat_novelty.errors import InputError, unknown_name_error
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks.user_file import load_user_task
 
@@ -98,7 +98,7 @@ def load_task(name: str | BaseTask, source: str | None = None) -> BaseTask:
     else:
         entry = BUILT_IN.get(name)
     if entry is None:
-        if names_code(name):
+        if names_python_file(name):
             return load_user_task(name)
         raise _unknown_task_error(name)
 
@@ -125,4 +125,4 @@ def _unknown_task_error(name: str) -> InputError:
         return InputError(f"unknown task {name!r}. Did you mean '{kind}.py:{argument}'?")
     if Path(name).is_file():
         return InputError(f"{name}: say what the file holds, as in maze:{name} or ant:{name}")
-    return unknown("task", name, [*BUILT_IN, *KINDS, "FILE.py:NAME"])
+    return unknown_name_error("task", name, [*BUILT_IN, *KINDS, "FILE.py:NAME"])

@@ -16,10 +16,10 @@ def load_user_task(name: str) -> BaseTask:
     """Run the file in FILE.py:NAME, and return its task."""
     require_extra("experiments", "a task of your own")
     file, _ = split_name(name, "task")
-    return task_from(name, lambda: run_file(Path(file), "task"))
+    return task_in_module(name, lambda: run_file(Path(file), "task"))
 
 
-def task_from(name: str, load: Callable[[], ModuleType]) -> BaseTask:
+def task_in_module(name: str, load: Callable[[], ModuleType]) -> BaseTask:
     """Return the task that FILE.py:NAME names, from the module that `load` makes of that file."""
     file, attribute = split_name(name, "task")
     folder_before = os.getcwd()

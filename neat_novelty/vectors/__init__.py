@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_novelty.base.files import Data, write_json
-from neat_novelty.base.stored import read_json, reading
-from neat_novelty.base.text import number
-from neat_novelty.plots import PALETTE, plain
+from neat_novelty.base.stored import read_json, report_damage
+from neat_novelty.base.text import format_number
+from neat_novelty.plots import PALETTE, escape_tex
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,7 +62,7 @@ class Vector(np.ndarray):
         """Rebuild a vector from `to_data`'s dict. Raise ValueError if a value is out of range."""
         stored_ranges = data.get("ranges", {})
         ranges = {name: (float(low), float(high)) for name, (low, high) in stored_ranges.items()}
-        return checked(data["values"], ranges)
+        return parse_vector(data["values"], ranges)
 
     def save(self, path: str | Path) -> None:
         """Write a vector file at `path`."""
@@ -71,7 +71,7 @@ class Vector(np.ndarray):
     @classmethod
     def load(cls, path: str | Path) -> Vector:
         """Read the vector file at `path`."""
-        with reading(path):
+        with report_damage(path):
             return cls.from_data(read_json(path, "vector", VERSION))
 
     def describe(self) -> str:
@@ -102,8 +102,12 @@ class Vector(np.ndarray):
         axes.plot((self - lows) / (highs - lows), rows, "o", color=PALETTE[0], clip_on=False)
         axes.set(xlim=(0, 1), ylim=(len(self) - 0.5, -0.5))
         axes.set_xticks([0, 1], ["low", "high"])
-        left_labels = [plain(f"{name} = {number(value)}") for name, value in zip(self.ranges, self)]
-        right_labels = [f"{number(low)} to {number(high)}" for low, high in self.ranges.values()]
+        left_labels = [
+            escape_tex(f"{name} = {format_number(value)}") for name, value in zip(self.ranges, self)
+        ]
+        right_labels = [
+            f"{format_number(low)} to {format_number(high)}" for low, high in self.ranges.values()
+        ]
         stride = math.ceil(len(self) / _MOST_LABELS)  # label one row in so many
         axes.set_yticks(rows[::stride], left_labels[::stride])
         axes.secondary_yaxis("right").set_yticks(rows[::stride], right_labels[::stride])
@@ -138,7 +142,7 @@ def limits(ranges: Ranges) -> np.ndarray:
     return np.array(pairs).T
 
 
-def checked(numbers: ArrayLike | Mapping[str, float], ranges: Ranges) -> Vector:
+def parse_vector(numbers: ArrayLike | Mapping[str, float], ranges: Ranges) -> Vector:
     """Make a Vector of numbers given in order or by name. Raise ValueError unless they fit."""
     names = shorten(", ".join(ranges), 60)
     if isinstance(numbers, Mapping):

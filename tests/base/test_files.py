@@ -51,7 +51,7 @@ def test_a_workbook_is_named_as_not_text(name):
 @links
 def test_a_write_replaces_a_link_and_leaves_what_it_points_to():
     Path("precious").write_text("mine")
-    with files.replacing("a.dat") as earlier:
+    with files.atomic_write("a.dat") as earlier:
         earlier.touch()
     for name in earlier, Path("b.dat"):
         name.symlink_to("precious")

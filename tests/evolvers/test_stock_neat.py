@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import neat_novelty
-from neat_novelty.base.config import layered
+from neat_novelty.base.config import merge_configs
 from neat_novelty.evolvers import PopulationDied
 from neat_novelty.evolvers.stock_neat import StockNeat
 from neat_novelty.networks.network import Network
@@ -25,7 +25,7 @@ CHURNING = {
 
 
 def evolver(seed, *changes):
-    return StockNeat(TASK, layered(StockNeat.defaults(TASK), SMALL, *changes), seed)
+    return StockNeat(TASK, merge_configs(StockNeat.defaults(TASK), SMALL, *changes), seed)
 
 
 def advance(evolver, generations):
@@ -84,7 +84,7 @@ def test_barred_genomes_rank_last():
 
 def test_a_whole_config_stands_alone_and_a_part_changes_config_xor():
     usual = StockNeat.defaults(TASK) | {"Novelty": {"k": 10}}
-    assert StockNeat.with_file(TASK, usual, SMALL) == layered(usual, SMALL)
+    assert StockNeat.with_file(TASK, usual, SMALL) == merge_configs(usual, SMALL)
     whole = {"DefaultGenome": {"num_inputs": 2}}
     assert StockNeat.with_file(TASK, usual, whole) == whole | {"Novelty": usual["Novelty"]}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from neat_novelty.base.config import format_config, layered, parse_config
+from neat_novelty.base.config import format_config, merge_configs, parse_config
 from neat_novelty.errors import InputError
 from neat_novelty.lab.xor_config import CONFIG_XOR, load_xor_config
 from neat_novelty.networks.neat_config import SCHEMA, build_config
@@ -103,7 +103,9 @@ def test_old_wirings_print_no_warning_for_each_genome(wiring, capsys):
     import neat
 
     old = {"DefaultGenome": {"initial_connection": wiring, "num_hidden": 1}}
-    assert len(neat.Population(build_config(layered(load_xor_config(), old))).population) == 150
+    assert (
+        len(neat.Population(build_config(merge_configs(load_xor_config(), old))).population) == 150
+    )
     assert capsys.readouterr().err == ""
 
 

@@ -13,7 +13,7 @@ from neat_novelty.base.space import BehaviorSpace
 from neat_novelty.lab.own_class import lab_class
 from neat_novelty.plots import new_figure
 from neat_novelty.runner.storage import folder as runs
-from neat_novelty.task import space_of
+from neat_novelty.task import behavior_space
 from neat_novelty.tasks import load_task
 
 BOUNDS = {"x": (-8, 8), "y": (0, 1)}
@@ -142,7 +142,7 @@ def test_an_own_distance_and_an_own_method_are_given_raw_behaviours():
 
 def test_a_built_in_task_keeps_its_distance():
     task = load_task("pole")
-    assert all(task.behavior.values()) and not space_of(task).has_bounds
+    assert all(task.behavior.values()) and not behavior_space(task).has_bounds
 
 
 def test_an_evolution_has_the_bounds_of_its_description():

@@ -10,7 +10,7 @@ from neat_novelty.plots import new_figure
 from neat_novelty.plots.behaviors import draw_behaviors
 from neat_novelty.result import Elite
 from neat_novelty.runner.figures import gallery_figure, history_figure
-from neat_novelty.scoring.repertoire import Spread, gallery
+from neat_novelty.scoring.repertoire import Spread, choose_gallery
 
 SQUARE = {"a": (-1, 1), "b": (-1, 1)}
 FILE = """
@@ -129,7 +129,7 @@ def test_the_command_line_starts_from_a_repertoire_and_draws_a_gallery(cli):
 
 def test_a_gallery_has_the_best_and_then_good_members_that_are_far_apart():
     rows = [(0, 9), (0.1, 8), (5, 7), (2.4, 6), (99, 1), (98, 1), (97, 0), (96, 0)]
-    assert gallery([Elite(None, np.array([x]), y, 0) for x, y in rows], 3) == [0, 2, 3]
+    assert choose_gallery([Elite(None, np.array([x]), y, 0) for x, y in rows], 3) == [0, 2, 3]
     drawn = []
     task = make_task(lambda v: Outcome(v[:2], v[2]), draw=lambda axes, v: drawn.append(v[2]))
     result = search(task, "map-elites", 1, 500)

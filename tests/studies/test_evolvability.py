@@ -12,7 +12,7 @@ from neat_novelty import Outcome, Task, search
 from neat_novelty.comparison import run_design
 from neat_novelty.comparison.arms import make_arms
 from neat_novelty.comparison.verdict import Kind
-from neat_novelty.studies import as_study, probes_of
+from neat_novelty.studies import as_study, make_probes
 from neat_novelty.studies.evolvability import Evolvability, evolvability_design
 from neat_novelty.studies.evolvability_probe import ProbeSettings, find_distinct
 from tests.comparison.test_verdict import UNSOLVED, arm, claims_of
@@ -57,7 +57,7 @@ def studied(task, methods="novelty", encodings=None, evaluations=60, runs=1, **p
     design = evolvability_design(
         arms, runs, ProbeSettings(**{"individuals": 2, "mutants": 5} | probe)
     )
-    return as_study(run_design(design, None, probes=probes_of(design.arms[0].plan)))
+    return as_study(run_design(design, None, probes=make_probes(design.arms[0].plan)))
 
 
 def rows(printed):

@@ -11,8 +11,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from numba import njit
 
-from neat_novelty.base.config import layered, parse_config
-from neat_novelty.networks.neat_config import SCHEMA, build_config, complete
+from neat_novelty.base.config import merge_configs, parse_config
+from neat_novelty.networks.neat_config import SCHEMA, build_config, complete_config
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
 from neat_novelty.networks.packed import pack
@@ -275,7 +275,9 @@ def test_a_blocks_networks_give_neat_pythons_outputs(feed_forward):
     changes |= {"response_mutate_rate": 0.5, "response_mutate_power": 0.1}
     changes |= {"num_inputs": 10, "num_outputs": 2}
     stock = parse_config((Path(__file__).parents[2] / "config-xor").read_text(), "", SCHEMA)
-    config = build_config(complete(layered(stock, {"DefaultGenome": changes}), "", 10, 2))
+    config = build_config(
+        complete_config(merge_configs(stock, {"DefaultGenome": changes}), "", 10, 2)
+    )
     genomes = list(neat.Population(config, seed=1).population.values())[: block.LANES]
     for genome in genomes:
         for _ in range(random.randrange(30)):

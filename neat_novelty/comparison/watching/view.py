@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from neat_novelty.base.text import counted, number
+from neat_novelty.base.text import format_number, pluralize
 from neat_novelty.comparison.arms import Arm
 from neat_novelty.comparison.watching.race import Race
-from neat_novelty.plots import PALETTE, plain
+from neat_novelty.plots import PALETTE, escape_tex
 from neat_novelty.plots.behaviors import equal_samples, share_limits
 from neat_novelty.result import Result
 from neat_novelty.runner.loop import Search
@@ -40,7 +40,7 @@ class View:
         self.panels = [figure.add_subplot(grid[index]) for index in range(count)]
         self.progress = figure.add_axes((0.785, 0.3, 0.2, 0.45))  # left, bottom, width, height
         plan = race.arms[0].plan
-        figure.suptitle(plain(f"{plan.task[-_TASK_NAME_LENGTH:]}, seed {plan.seed}"), size=16)
+        figure.suptitle(escape_tex(f"{plan.task[-_TASK_NAME_LENGTH:]}, seed {plan.seed}"), size=16)
         self.caption = figure.text(0.39, 0.105, "", ha="center", size=11)
 
     def draw(self) -> None:
@@ -54,7 +54,7 @@ class View:
         share_limits(self.panels)
 
         noun = "objective" if results[0].bare else "behaviour"
-        shown = counted(len(behaviors_by_arm[0]), noun)
+        shown = pluralize(len(behaviors_by_arm[0]), noun)
         caption = f"Each picture shows {shown}, evenly spread over its run."
         if any(were_marked):
             caption += " The newest generation is orange."
@@ -75,7 +75,7 @@ class View:
             axes.set_xlabel("")
         font_size = 14 if len(self.panels) < 3 else 10
         title = f"{arm.name[-_ARM_NAME_LENGTH:]}\n{_format_status(result, arm)}"
-        axes.set_title(plain(title), size=font_size, color=_arm_color(arm), weight="bold")
+        axes.set_title(escape_tex(title), size=font_size, color=_arm_color(arm), weight="bold")
         return _mark_newest(axes, len(behaviors), _newest_share(self.race.searches[index], result))
 
     def _draw_progress(self, results: list[Result]) -> None:
@@ -91,7 +91,7 @@ class View:
         most_used = max(result.used for result in results)
         last = max(12 * first, most_used)  # the axis spans over a power of ten from the start
         axes.set(xlabel="evaluations (log scale)", xscale="log", xlim=(0.8 * first, 1.4 * last))
-        axes.set_title(plain(f"Best {self.race.arms[0].task.objective_name} so far"))
+        axes.set_title(escape_tex(f"Best {self.race.arms[0].task.objective_name} so far"))
         axes.xaxis.set_minor_formatter("")
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.ticklabel_format(axis="y", useOffset=False)
@@ -102,12 +102,12 @@ class View:
 def _format_status(result: Result, arm: Arm) -> str:
     """Return two lines: how far the search has come, and what it has found."""
     has_ended = result.used == arm.plan.evaluations or result.note  # a note says why it ended early
-    outcome = f"best {number(result.objective)}"
+    outcome = f"best {format_number(result.objective)}"
     if result.solved:
         outcome = f"solved at evaluation {result.evaluations:,}"
     elif arm.task.has_goal and has_ended:
         outcome = f"not solved, {outcome}"
-    return f"generation {result.generations:,}, {counted(result.used, 'evaluation')}\n{outcome}"
+    return f"generation {result.generations:,}, {pluralize(result.used, 'evaluation')}\n{outcome}"
 
 
 def _arm_color(arm: Arm) -> str:

@@ -3,9 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from neat_novelty.base.config import Config, layered, parse_config
+from neat_novelty.base.config import Config, merge_configs, parse_config
 from neat_novelty.base.files import Data, read_text
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import network_shape
 from neat_novelty.evolvers.neat.settings import SCHEMA, STOCK_DEFAULTS
@@ -31,7 +31,7 @@ def _read_bundled_config(name: str) -> Config:
     return parse_config(read_text(_HERE / name), name, SCHEMA)
 
 
-def _merge_sections(config: Config) -> Data:
+def _flatten_sections(config: Config) -> Data:
     """Return the settings of all the sections in one dict."""
     merged: Data = {}
     for section in config.values():
@@ -51,9 +51,9 @@ def _add_speciation_defaults(config: Config, target_species: int, source: str) -
             "DefaultGenome": {"compatibility_normalize": False},
             "DefaultSpeciesSet": {"target_species": target_species},
         }
-        return layered(STOCK_DEFAULTS, paper_defaults, config)
+        return merge_configs(STOCK_DEFAULTS, paper_defaults, config)
 
-    config = layered(STOCK_DEFAULTS, config)
+    config = merge_configs(STOCK_DEFAULTS, config)
     corrections = []  # the changes that neat-python's speciation would need
     for name, section in _PAPER_ONLY_SETTINGS.items():
         stock_value = STOCK_DEFAULTS[section][name]
@@ -61,7 +61,7 @@ def _add_speciation_defaults(config: Config, target_species: int, source: str) -
             corrections.append(f"{name}={stock_value}".lower())
     if corrections and speciation:
         raise InputError(
-            f"{source}: speciation is neat-python, which needs {listed(corrections)}. "
+            f"{source}: speciation is neat-python, which needs {join_words(corrections)}. "
             "Set that too, or set speciation=paper."
         )
     if corrections:
@@ -97,7 +97,7 @@ class ConfiguredNeat(NeatBased):
             "num_outputs": outputs,
             "feed_forward": kind == "feed-forward",
         }
-        return layered(*layers, {"DefaultGenome": from_task})
+        return merge_configs(*layers, {"DefaultGenome": from_task})
 
     @classmethod
     def default_target_species(cls, task: BaseTask) -> int:
@@ -113,20 +113,20 @@ class ConfiguredNeat(NeatBased):
         """
         present = _REQUIRED.intersection(from_file.get("DefaultGenome", ()))
         if len(present) <= len(_REQUIRED) / 2:
-            return layered(defaults, from_file)
+            return merge_configs(defaults, from_file)
         # Of the defaults, keep only the sections that are not NEAT's, and what the task dictates.
         kept = {name: section for name, section in defaults.items() if name not in SCHEMA}
         kept["DefaultGenome"] = {name: defaults["DefaultGenome"][name] for name in _FROM_THE_TASK}
-        untuned = layered(kept, neat_config.OPTIONAL, STOCK_DEFAULTS)
+        untuned = merge_configs(kept, neat_config.OPTIONAL, STOCK_DEFAULTS)
         del untuned["DefaultSpeciesSet"]["speciation"]  # `checked` infers it from other settings
-        return layered(untuned, from_file)
+        return merge_configs(untuned, from_file)
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
         """Return the config with all defaults filled in. Raise InputError if it cannot be used."""
         inputs, outputs, kind, *_ = cls.genome_shape(task)
         config = _add_speciation_defaults(config, cls.default_target_species(task), source)
-        config = neat_config.complete(config, source, inputs, outputs)
+        config = neat_config.complete_config(config, source, inputs, outputs)
         genome = config["DefaultGenome"]
         if kind != "feed-forward" and genome["feed_forward"]:
             raise InputError(
@@ -141,7 +141,7 @@ class ConfiguredNeat(NeatBased):
                 f"{source}: the first generation would hold {genes:,} genes, and the limit is "
                 f"{_MOST_GENES:,}. Lower pop_size or num_hidden."
             )
-        time_settings = neat_config.timing_in(genome)
+        time_settings = neat_config.time_constant_settings(genome)
         if time_settings and kind != "ctrnn":
             raise InputError(
                 f"{source}, [DefaultGenome]: {time_settings[0]} would do nothing, as only a CTRNN "
@@ -167,13 +167,15 @@ class ConfiguredNeat(NeatBased):
         """Warn of changed settings that had no effect, and of species that were too small."""
         # An unused setting is not refused, since the arms of a comparison share one config.
         remarks = []
-        default_config = layered(neat_config.OPTIONAL, STOCK_DEFAULTS, self.defaults(self._task))
-        defaults = _merge_sections(default_config)
-        actual = _merge_sections(self._config)
+        default_config = merge_configs(
+            neat_config.OPTIONAL, STOCK_DEFAULTS, self.defaults(self._task)
+        )
+        defaults = _flatten_sections(default_config)
+        actual = _flatten_sections(self._config)
         for reason, names in self.unused_settings().items():
             changed = [name for name in names if actual[name] != defaults[name]]
             if changed:
-                remarks.append(f"Setting {listed(changed)} had no effect, as {reason}.")
+                remarks.append(f"Setting {join_words(changed)} had no effect, as {reason}.")
         return remarks + self._warn_of_tiny_species(history)
 
     def _warn_of_tiny_species(self, history: list[Data]) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from neat_novelty.base.config import Config
 from neat_novelty.base.files import Data
-from neat_novelty.evolvers import Keyed, picked
+from neat_novelty.evolvers import Keyed, take_individuals
 from neat_novelty.evolvers.neat.adaptation import (
     Rates,
     get_rates,
@@ -149,7 +149,7 @@ class Neat(ConfiguredNeat):
         rates: Sequence[Rates] = ()
         factors = _NO_FACTORS
         if self._config["DefaultGenome"]["self_adaptive"]:
-            fitter = picked(parents, families[:, FITTER])
+            fitter = take_individuals(parents, families[:, FITTER])
             rates, factors = inherit_rates(fitter, families[:, MUTATES], self._rng)
         arrays = breed(
             pack(parents), families, factors, self._counters, self._settings_array, self._rng

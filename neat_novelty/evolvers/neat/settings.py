@@ -5,7 +5,7 @@ The defaults here keep closest to neat-python, and apply when a whole config lea
 
 from dataclasses import dataclass
 
-from neat_novelty.base.config import layered
+from neat_novelty.base.config import merge_configs
 from neat_novelty.base.settings import Settings, defaults_of, schema_of, setting
 from neat_novelty.networks import neat_config
 
@@ -143,4 +143,4 @@ class SpeciesSettings(Settings):
 
 _SECTIONS = (GenomeSettings, ReproductionSettings, SpeciesSettings)
 STOCK_DEFAULTS = defaults_of(*_SECTIONS)
-SCHEMA = layered(neat_config.SCHEMA, schema_of(*_SECTIONS))
+SCHEMA = merge_configs(neat_config.SCHEMA, schema_of(*_SECTIONS))

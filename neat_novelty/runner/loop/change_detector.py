@@ -10,7 +10,7 @@ from neat_novelty.base.files import Data
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.outcomes import describe_difference
 from neat_novelty.engine.record import Champion
-from neat_novelty.evolvers import picked
+from neat_novelty.evolvers import take_individuals
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 from neat_novelty.runner.loop.evaluation import Evaluator
@@ -47,7 +47,7 @@ class TaskChangeDetector:
             best_first = np.argsort(-outcomes.objectives, kind="stable")
             ranks = _SAMPLED_RANKS[len(batch) > _SAMPLED_RANKS]
             sample = best_first[ranks]
-            batch = list(picked(batch, sample))
+            batch = list(take_individuals(batch, sample))
             outcomes = outcomes.take(sample)
         del self._batches[1:]
         self._batches.append(_Batch(batch, seed, outcomes))

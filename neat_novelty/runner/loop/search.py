@@ -16,7 +16,7 @@ from neat_novelty.engine.examination import examine_solver
 from neat_novelty.engine.plan import Plan
 from neat_novelty.engine.record import Generation, Record
 from neat_novelty.errors import TaskError
-from neat_novelty.evolvers import picked
+from neat_novelty.evolvers import take_individuals
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual, Result
 from neat_novelty.runner.figures import RunDisplay
@@ -78,7 +78,7 @@ class Search:
         """Evaluate the population, breed the next, and return whether the budget ends here."""
         # Ask for the individuals that need an outcome. Contenders due for a retrial join the batch.
         newcomers = self.engine.newcomers()
-        batch: Any = picked(self.engine.ask().individuals, newcomers)
+        batch: Any = take_individuals(self.engine.ask().individuals, newcomers)
         batch += [contender.individual for contender in self.contenders.due_for_retrial()]
 
         # The last generation gets what is left of the budget, which may not cover everyone.

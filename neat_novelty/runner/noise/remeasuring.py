@@ -10,7 +10,7 @@ import numpy as np
 
 from neat_novelty.method import Outcomes
 from neat_novelty.runner.noise.contenders import Contenders
-from neat_novelty.scoring.repertoire import Grid, unlike
+from neat_novelty.scoring.repertoire import Grid, choose_diverse
 
 _BUDGET_DIVISOR = 10  # remeasuring takes at most a tenth of the budget
 _USED_DIVISOR = 7  # and a seventh of what has been used, which matters if the run ended early
@@ -53,7 +53,7 @@ def remeasure_repertoire(contenders: Contenders, evaluations: int) -> None:
 
     # Choose members that are unlike each other. A row holds a behaviour, and then its objective.
     best_first = np.argsort(-old.rows[:, -1], kind="stable")
-    ranks = unlike(old.rows[best_first, :-1], count)
+    ranks = choose_diverse(old.rows[best_first, :-1], count)
     members = [old.members[index] for index in best_first[ranks]]
 
     seed = engine.next_seed

@@ -8,7 +8,7 @@ import numpy as np
 
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.engine.core import Engine
-from neat_novelty.evolvers import in_arrays, picked
+from neat_novelty.evolvers import pack_if_possible, take_individuals
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 
@@ -87,5 +87,5 @@ class Retrials:
         indices = index_rows.ravel()
 
         trial_seeds = np.repeat(seeds, size).tolist()
-        outcomes = self._evaluate(picked(in_arrays(batch), indices), trial_seeds)
+        outcomes = self._evaluate(take_individuals(pack_if_possible(batch), indices), trial_seeds)
         return [outcomes.take(indices == index) for index in range(len(individuals))]

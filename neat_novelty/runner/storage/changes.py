@@ -9,7 +9,7 @@ import numpy as np
 
 from neat_novelty.base.config import parse_config
 from neat_novelty.base.files import read_text
-from neat_novelty.base.text import listed
+from neat_novelty.base.text import join_words
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import FileError
@@ -53,7 +53,7 @@ def check_changes(jobs: Sequence[Job]) -> list[str]:
     for package, old_version in sorted(stored_versions):
         if package in installed and installed[package] != old_version:
             changes.append(f"{package} {installed[package]} (it was {old_version})")
-    return [f"The work was resumed under {listed(changes)}."] if changes else []
+    return [f"The work was resumed under {join_words(changes)}."] if changes else []
 
 
 def check_config(task: BaseTask, plan: Plan, folder: Path) -> None:

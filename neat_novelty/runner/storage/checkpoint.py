@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from neat_novelty.base.files import MEGABYTE, Data, patiently, replacing, stamped
-from neat_novelty.base.stored import check_stamp, reading
+from neat_novelty.base.files import MEGABYTE, Data, add_stamp, atomic_write, retry_while_in_use
+from neat_novelty.base.stored import check_stamp, report_damage
 from neat_novelty.errors import FileError, FileInUse
 from neat_novelty.runner.storage import migrations
 
@@ -39,8 +39,8 @@ def write_checkpoint(path: Path, state: Data) -> None:
             raise TypeError(f"a checkpoint holds only JSON and arrays, not {type(value).__name__}")
         return {"$array": name}
 
-    text = json.dumps(state | stamped("checkpoint", VERSION, {}), default=encode_numpy)
-    with replacing(path) as temporary:
+    text = json.dumps(state | add_stamp("checkpoint", VERSION, {}), default=encode_numpy)
+    with atomic_write(path) as temporary:
         np.savez(temporary, state=np.frombuffer(text.encode(), dtype=np.uint8), **arrays)
 
 
@@ -48,7 +48,7 @@ def read_checkpoint(path: Path) -> Data:
     """Return a checkpoint's state, migrated to today's version. Raises FileError if damaged."""
     try:
         # An .npz is a zip file, so its size and checksums can be checked before it is unpacked.
-        with patiently(lambda: zipfile.ZipFile(path), path) as bundle:
+        with retry_while_in_use(lambda: zipfile.ZipFile(path), path) as bundle:
             if sum(item.file_size for item in bundle.infolist()) > _MOST_MEGABYTES * MEGABYTE:
                 raise ValueError(f"it holds more than the limit of {_MOST_MEGABYTES} MB")
             if bundle.testzip():
@@ -65,5 +65,5 @@ def read_checkpoint(path: Path) -> Data:
         raise FileError(
             f"{path}: damaged ({error}). Use another copy, or delete it to resume from the start."
         ) from None
-    with reading(path):
+    with report_damage(path):
         return migrations.migrate_checkpoint(check_stamp(state, path, "checkpoint", VERSION))

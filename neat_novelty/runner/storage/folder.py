@@ -14,7 +14,7 @@ from typing import NamedTuple
 from neat_novelty.base.config import format_config
 from neat_novelty.base.files import Data, write_json, write_text
 from neat_novelty.base.folders import new_folder
-from neat_novelty.base.stored import read_json, reading
+from neat_novelty.base.stored import read_json, report_damage
 from neat_novelty.base.tables import write_csv
 from neat_novelty.engine.core import Engine
 from neat_novelty.engine.plan import Plan
@@ -101,7 +101,7 @@ def read_plan(folder: Path) -> Data:
     if not (folder / PLAN).is_file():
         raise FileError(f"{folder}: not the folder of a run or a comparison. Check the path.")
     data = read_json(folder / PLAN, "run", VERSION, megabytes=1_024)  # `start` may be large
-    with reading(folder / PLAN):  # a part that is missing, or is no dict, counts as damage
+    with report_damage(folder / PLAN):  # a part that is missing, or is no dict, counts as damage
         return data | {"plan": dict(data["plan"]), "versions": dict(data["versions"])}
 
 
@@ -115,7 +115,7 @@ def open_run(
             f"{folder}: was saved from a loop of your own. In Python, Evolution.load(folder) goes "
             "on with it, and its result().plot() draws it."
         )
-    with reading(folder / PLAN):
+    with report_damage(folder / PLAN):
         return plan_from_data(data["plan"], str(folder / PLAN), task, method, data["version"])
 
 
@@ -167,7 +167,7 @@ def load_search(
     if state:
         if not is_finished(folder):
             state = without_ending(state)
-        with reading(folder / CHECKPOINT):
+        with report_damage(folder / CHECKPOINT):
             search.restore(state)
     return search
 
@@ -181,7 +181,7 @@ def load_result(folder: Path, task: BaseTask, plan: Plan) -> Result:
     state = load_state(folder, plan)
     record = Record()
     if state:
-        with reading(folder / CHECKPOINT):
+        with report_damage(folder / CHECKPOINT):
             record = Record.from_state(with_ending(state)["record"], task, plan)
     if record.champion is None:
         raise FileError(f"{folder}: the run has no results yet. Finish it with 'resume'.")
@@ -201,11 +201,11 @@ def lazy_result(
     def fetch(name: str, _reference: object = keep_alive) -> object:
         """Rebuild the whole result, and return its attribute of this name."""
         engine = Engine(task, plan)
-        with reading(folder / CHECKPOINT):
+        with report_damage(folder / CHECKPOINT):
             engine.restore(with_ending(read_checkpoint(folder / CHECKPOINT)))
         return getattr(engine.result(RunDisplay(task)), name)
 
-    return result.fetching(fetch)
+    return result.with_lazy_fields(fetch)
 
 
 def finish_run(folder: Path, task: BaseTask, result: Result) -> None:

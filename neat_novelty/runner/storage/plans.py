@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from neat_novelty.base.config import format_config, layered, parse_config
+from neat_novelty.base.config import format_config, merge_configs, parse_config
 from neat_novelty.base.files import Data
 from neat_novelty.base.rules import FLAG, SEED
 from neat_novelty.base.settings import defaults_of
@@ -12,7 +12,7 @@ from neat_novelty.evolvers import evolver_class
 from neat_novelty.runner.planning import (
     BUDGET,
     RUN_SETTINGS,
-    merge_configs,
+    assemble_config,
     parameter_ranges,
     settings_schema,
 )
@@ -46,10 +46,10 @@ def plan_from_data(
 
     config = parse_config(format_config(data["config"]), where, schema)  # this checks each value
     if version < 3:  # the run settings that it did not store take the task's defaults
-        defaults = merge_configs(task, data["encoding"], "default", {})
+        defaults = assemble_config(task, data["encoding"], "default", {})
         run_defaults = {settings.section: defaults[settings.section] for settings in RUN_SETTINGS}
-        config = layered(run_defaults, config)
-    config = layered(defaults_of(*method_settings(task), *RUN_SETTINGS), config)
+        config = merge_configs(run_defaults, config)
+    config = merge_configs(defaults_of(*method_settings(task), *RUN_SETTINGS), config)
 
     evolver = evolver_class(data["encoding"])
     for saved in data.get("start", ()):

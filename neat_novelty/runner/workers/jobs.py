@@ -60,7 +60,7 @@ def _open_search(
 
 
 @contextmanager
-def running(
+def start_search(
     job: Job, workers: int, cluster: str | None, observers: Sequence[Observer]
 ) -> Iterator[Search]:
     """Yield a lone job's search, with a progress bar and any workers to share its evaluations.

@@ -15,12 +15,12 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from neat_novelty.base.extras import has_extra
-from neat_novelty.base.user_code import import_from_texts, users_texts
+from neat_novelty.base.user_code import import_from_sources, user_sources
 from neat_novelty.errors import InputError
-from neat_novelty.lab.own_class import lab_class_text
+from neat_novelty.lab.own_class import lab_class_source
 from neat_novelty.runner.loop.evaluation import Evaluator
 from neat_novelty.task import BaseTask
-from neat_novelty.tasks.user_file import task_from
+from neat_novelty.tasks.user_file import task_in_module
 
 # The base install has no cloudpickle, and its one task, XOR, needs none.
 _pickle_module = import_module("cloudpickle" if has_extra("experiments") else "pickle")
@@ -39,7 +39,7 @@ class Packer:
 
     def __init__(self) -> None:
         # A random token makes a cluster's worker load the files afresh for each pool.
-        self._files = pickle.dumps((os.urandom(8), users_texts() | lab_class_text()))
+        self._files = pickle.dumps((os.urandom(8), user_sources() | lab_class_source()))
         self._task: BaseTask | None = None  # the latest, which need not be packed again
 
     def pack(self, function: Callable, task: BaseTask, arguments: tuple) -> tuple:
@@ -69,7 +69,7 @@ def _load_evaluator(packed: _PackedTask) -> Evaluator:
     if module is None:
         return Evaluator(pickle.loads(packed.contents))
     # Runs with other settings share the module's task, so change only a copy.
-    task = copy.copy(task_from(packed.name, lambda: import_module(module)))
+    task = copy.copy(task_in_module(packed.name, lambda: import_module(module)))
     task.settings, task.methods = pickle.loads(packed.contents)
     return Evaluator(task)
 
@@ -78,7 +78,7 @@ def _load_evaluator(packed: _PackedTask) -> Evaluator:
 def _import_files(files: bytes) -> None:
     """Make the user's files importable from their texts. The cache makes this once for a pool."""
     _token, texts = pickle.loads(files)
-    import_from_texts(texts)
+    import_from_sources(texts)
 
 
 _CACHED_FUNCTION_TYPE = type(_import_files)  # functools has no public name for it

@@ -24,9 +24,9 @@ from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 from neat_novelty.scoring.repertoire.grid import GRID_FIGURES, GRID_SUMS, Grid  # noqa: F401
 from neat_novelty.scoring.repertoire.members import Repertoire
-from neat_novelty.scoring.repertoire.sampling import gallery, unlike  # noqa: F401
+from neat_novelty.scoring.repertoire.sampling import choose_diverse, choose_gallery  # noqa: F401
 from neat_novelty.scoring.repertoire.spread import Spread
-from neat_novelty.task import BaseTask, space_of
+from neat_novelty.task import BaseTask, behavior_space
 
 _DEFAULT_CELLS = 2_500
 _MOST_CELLS = 1_000_000
@@ -77,7 +77,7 @@ def make_repertoire(task: BaseTask, settings: RepertoireSettings) -> Repertoire:
         # With many dimensions, the default grid would have one cell, or far too many.
         if settings.cells or 1 < math.prod(cells) <= _MOST_CELLS:
             return Grid(np.array(bounds, dtype=float), cells, settings.qd_floor)
-    return Spread(settings.repertoire_size, task.distance, space_of(task))
+    return Spread(settings.repertoire_size, task.distance, behavior_space(task))
 
 
 def _parse_cells(text: str, dimensions: int) -> list[int]:

@@ -7,7 +7,7 @@ import numpy as np
 from neat_novelty.result import Elite
 
 
-def unlike(behaviors: np.ndarray, count: int) -> list[int]:
+def choose_diverse(behaviors: np.ndarray, count: int) -> list[int]:
     """Return the sorted indices of `count` behaviours that are far apart.
 
     Start with the first, and keep adding the one that is furthest from those already chosen.
@@ -24,10 +24,10 @@ def unlike(behaviors: np.ndarray, count: int) -> list[int]:
     return sorted(chosen)
 
 
-def gallery(members: Sequence[Elite], count: int) -> list[int]:
+def choose_gallery(members: Sequence[Elite], count: int) -> list[int]:
     """Return the indices of `count` good members that are far apart. Give them best first."""
     objectives = np.array([elite.objective for elite in members])
     midrange = (objectives[0] + objectives[-1]) / 2
     is_good = objectives >= max(np.median(objectives), midrange)
     candidates = members[: max(is_good.sum(), count)]
-    return unlike(np.array([elite.behavior for elite in candidates]), count)
+    return choose_diverse(np.array([elite.behavior for elite in candidates]), count)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from neat_novelty.plots import new_figure, plain, save_animation, save_figure
+from neat_novelty.plots import escape_tex, new_figure, save_animation, save_figure
 
 _MAX_PLOTS = 8
 _SMALL_WIDTH = 450  # pixels, below which a frame is enlarged without blurring
@@ -58,6 +58,6 @@ def animate_episode(frames: Mapping[int, np.ndarray], fps: int, title: str, path
     def update(index: int) -> None:
         step = steps[index]
         picture.set_data(frames[step])
-        axes.set_title(plain(f"{title}, step {step} of {last_step}"), fontsize=10)
+        axes.set_title(escape_tex(f"{title}, step {step} of {last_step}"), fontsize=10)
 
     return save_animation(figure, update, len(steps), path, fps)

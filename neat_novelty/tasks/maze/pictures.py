@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
-from neat_novelty.plots import PALETTE, new_figure, plain, save_animation, save_figure
+from neat_novelty.plots import PALETTE, escape_tex, new_figure, save_animation, save_figure
 from neat_novelty.result import Result
 from neat_novelty.tasks.maze.plain import Maze, Scene
 
@@ -134,7 +134,7 @@ def _make_axes(maze: Maze, ends: np.ndarray, width: float, dpi: int) -> tuple[Fi
 
 def _set_title(figure: Figure, result: Result, status: str) -> None:
     title = f"{result.task[-40:]}, {result.method}, seed {result.seed}\n{status}"
-    figure.suptitle(plain(title), fontsize=11)
+    figure.suptitle(escape_tex(title), fontsize=11)
 
 
 def _describe_ending(result: Result) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from neat_novelty.base.files import is_binary
 from neat_novelty.base.rules import Rule
-from neat_novelty.base.text import counted
+from neat_novelty.base.text import pluralize
 from neat_novelty.errors import InputError
 from neat_novelty.tasks.maze.plain import RADIUS, Maze, touches
 
@@ -121,7 +121,7 @@ def _check_layout(lines: list[_Line], layout: tuple[str, ...]) -> None:
             article = "a" if name == "wall" else "the"
             raise InputError(
                 f"{line.location}: expected {article} {name} ({_FORMS.get(name, 'one number')}), "
-                f"but found {counted(len(line.values), 'number')}. {_describe_layout(layout)}"
+                f"but found {pluralize(len(line.values), 'number')}. {_describe_layout(layout)}"
             )
     if len(lines) < len(layout):
         raise InputError(

@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
-from neat_novelty.base.text import counted
+from neat_novelty.base.text import pluralize
 from neat_novelty.bodies.creature import Creature
 from neat_novelty.plots import new_figure, save_figure
 from neat_novelty.result import Elite
-from neat_novelty.scoring.repertoire import gallery
+from neat_novelty.scoring.repertoire import choose_gallery
 from neat_novelty.tasks.robots.animation import DPI, ONTO_GROUND, Shots, render, save_video
 from neat_novelty.tasks.robots.creatures.model import build
 from neat_novelty.tasks.robots.creatures.trial import CONTROL_STEP, run_trial
@@ -36,7 +36,7 @@ class _Walk(NamedTuple):
 
 def save_zoo(members: Sequence[Elite], folder: Path) -> list[Path]:
     """Write the pictures of a repertoire's members, which come best first. Return their paths."""
-    walks = [_record_walk(members[index]) for index in gallery(members, _GALLERY_SIZE)]
+    walks = [_record_walk(members[index]) for index in choose_gallery(members, _GALLERY_SIZE)]
     return [
         _save_gallery(members, walks, folder / "zoo.png"),
         _save_race(walks[:_RACER_COUNT], folder / "zoo.gif"),
@@ -121,7 +121,7 @@ def _save_gallery(members: Sequence[Elite], walks: Sequence[_Walk], path: Path) 
     for index, walk in enumerate(walks):
         height, mass, joints = walk.elite.behavior
         heading = f"{index + 1}: travels {walk.elite.objective:.1f} m"
-        body = f"{height:.2f} m tall, {mass:.1f} kg, {counted(int(joints), 'joint')}"
+        body = f"{height:.2f} m tall, {mass:.1f} kg, {pluralize(int(joints), 'joint')}"
         panels[index].imshow(portraits[index])
         panels[index].set_title(f"{heading}\n{body}", fontsize=10)
     return save_figure(figure, path)
