@@ -32,6 +32,11 @@ class TaskError(InputError):
     generation = 0
 
 
+def warn(message: str) -> None:
+    """Print a message on standard error, where it stays apart from a command's results."""
+    print(message, file=sys.stderr)
+
+
 def suggest(name: str, choices: Iterable[str]) -> str:
     """Return " Did you mean 'x'?" for the choice that is closest to the name, or "" if none is."""
     by_lowercase = {choice.lower(): choice for choice in choices}
@@ -67,11 +72,11 @@ def exit_status(main: Callable[[], int | None]) -> int:
     try:
         return main() or 0
     except InputError as error:
-        print(" ".join(str(error).splitlines()), file=sys.stderr)
+        warn(" ".join(str(error).splitlines()))
         return 2
     except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
+        warn("Interrupted.")
         return 130
     except PermissionError as error:
-        print(f"{error.filename}: permission denied. Use a copy of your own.", file=sys.stderr)
+        warn(f"{error.filename}: permission denied. Use a copy of your own.")
         return 2

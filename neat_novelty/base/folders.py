@@ -3,10 +3,11 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from neat_novelty.base.files import try_writing, write_error
+from neat_novelty.base.sequences import numbered_names
 from neat_novelty.errors import FileError
 
 if sys.platform == "win32":
@@ -87,12 +88,9 @@ def _make_numbered_folder(name: str) -> Path:
     safe_name = "".join(letter if letter.isalnum() else "-" for letter in name)
     stem = safe_name[-_MAX_NAME_LENGTH:].strip("-")
     Path("runs").mkdir(exist_ok=True)
-    folder = Path("runs", stem)
-    number = 1
+    names = numbered_names(stem)
     while True:
-        try:
+        folder = Path("runs", next(names))
+        with suppress(FileExistsError):  # then try the next name
             folder.mkdir()
             return folder
-        except FileExistsError:
-            number += 1
-            folder = Path("runs", f"{stem}-{number}")

@@ -13,7 +13,6 @@ import hashlib
 import os
 import re
 import shutil
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
@@ -24,6 +23,7 @@ import numba
 from numba.core import event
 
 from neat_novelty.base.files import try_writing
+from neat_novelty.errors import warn
 
 _PACKAGE = Path(__file__).parents[1]
 # A path on Windows may have 259 characters, and numba adds up to 125 to our folder's.
@@ -36,6 +36,7 @@ _NUMBA_CONFIG: Any = numba.config  # type checkers cannot see the settings, whic
 
 def jit(**options: Any) -> Callable[[Callable], Callable]:
     """Return `numba.njit` with these options, and with a cache if one can be written."""
+    options["error_model"] = "numpy"  # dividing by zero gives inf, which saves a check
     options["no_cfunc_wrapper"] = True  # nothing calls ours from C, and it takes long to compile
 
     def decorate(function: Callable) -> Callable:
@@ -55,30 +56,26 @@ def jit(**options: Any) -> Callable[[Callable], Callable]:
     return decorate
 
 
-def jit_once(**options: Any) -> Callable[[Callable], Callable]:
+def jit_once(function: Callable) -> Callable:
     """Compile as `jit` does, but only for the first call's types, which every call must keep to.
 
     Later calls check no types. That saves time: numba takes longer to work out the type of a
     generator or of a tuple of arrays than a small generation takes to speciate.
     """
+    dispatcher: Any = jit()(function)
+    if dispatcher is function:  # numba is switched off, so there is nothing to compile
+        return function
+    compiled = None
 
-    def decorate(function: Callable) -> Callable:
-        dispatcher: Any = jit(**options)(function)
-        compiled = None
-        if dispatcher is function:  # numba is switched off, so there is nothing to compile
-            compiled = function
+    @wraps(function)
+    def call(*arguments: object) -> object:
+        nonlocal compiled
+        if compiled is None:
+            argument_types = tuple(map(numba.typeof, arguments))
+            compiled = dispatcher.compile(argument_types)
+        return compiled(*arguments)
 
-        @wraps(function)
-        def call(*arguments: object) -> object:
-            nonlocal compiled
-            if compiled is None:
-                argument_types = tuple(map(numba.typeof, arguments))
-                compiled = dispatcher.compile(argument_types)
-            return compiled(*arguments)
-
-        return call
-
-    return decorate
+    return call
 
 
 @cache
@@ -149,7 +146,7 @@ class _CompilingNotice(event.Listener):
         module = compilation.data["dispatcher"].__module__
         if not self.said and module.startswith("neat_novelty"):
             self.said = True
-            print("First use: compiling, which takes some seconds.", file=sys.stderr)
+            warn("First use: compiling, which takes some seconds.")
 
     def on_end(self, compilation: event.Event) -> None:
         """Do nothing. numba requires every listener to have this method."""

@@ -1,5 +1,6 @@
-"""Detecting a notebook, and writing commands that the user can paste into their shell."""
+"""Where we are running: a notebook, the cores, and how commands are typed in the user's shell."""
 
+import os
 import re
 import shlex
 import sys
@@ -12,6 +13,13 @@ def in_notebook() -> bool:
     """Return whether we are running in a notebook's kernel, as under Jupyter or Colab."""
     ipython = sys.modules.get("IPython")  # a kernel has imported it already, so we never need to
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def usable_cores() -> int:
+    """Return how many cores this process may run on."""
+    if hasattr(os, "sched_getaffinity"):  # which leaves out the cores that are barred to us
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def command(*arguments: object) -> str:

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from neat_novelty.base.files import write_text
+from neat_novelty.base.sequences import without_repeats
 
 Table = list[list[str]]  # the first row and the first column are headings
 Rows = Sequence[Mapping[str, object]]
@@ -31,10 +32,7 @@ def align_table(table: Table) -> str:
 
 def columns_of(rows: Rows) -> list[str]:
     """Return every key that any row has, once each, in the order of first appearance."""
-    merged: dict[str, object] = {}
-    for row in rows:
-        merged.update(row)
-    return list(merged)
+    return without_repeats(key for row in rows for key in row)
 
 
 def write_csv(path: str | Path, rows: Rows) -> None:

@@ -15,7 +15,7 @@ from typing import TextIO
 
 from neat_novelty.base.arguments import Parser
 from neat_novelty.base.shell import command
-from neat_novelty.errors import exit_status, unknown_name_error
+from neat_novelty.errors import exit_status, unknown_name_error, warn
 
 # Each command's summary, under the heading that --help gives it.
 COMMAND_GROUPS = {
@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout = None  # or Python would try again as it exits
         if error.errno in _READER_GONE:
             return 0
-        print(f"standard output cannot be written ({error.strerror}).", file=sys.stderr)
+        warn(f"standard output cannot be written ({error.strerror}).")
         return 2
 
 
@@ -78,7 +78,7 @@ def _usage() -> str:
 def _run_command(argv: Sequence[str], owns_process: bool) -> int | None:
     """Run the command that the first word names, with the other words as its arguments."""
     if not argv:
-        print(_usage(), file=sys.stderr)
+        warn(_usage())
         return 2
     name, *words = argv
     if name in ("-h", "--help"):

@@ -29,7 +29,7 @@ from neat_novelty.bunnies.learner import Learner
 from neat_novelty.bunnies.parameters import Parameters, parse_parameter_name
 from neat_novelty.bunnies.student_learner import load_learner
 from neat_novelty.bunnies.world import World
-from neat_novelty.errors import InputError
+from neat_novelty.errors import InputError, warn
 from neat_novelty.plots import save_figure
 
 MOST_STEPS = 100_000
@@ -135,7 +135,7 @@ def watch(args: argparse.Namespace, parameters: Parameters) -> None:
         divergence = window.divergence
     else:
         if args.out is None:
-            print("No window can open (no display, or no Tk): writing a GIF.", file=sys.stderr)
+            warn("No window can open (no display, or no Tk): writing a GIF.")
         with new_folder(args.out, "bunnies-watch") as folder:
             _show_progress(f"drawing {args.frames} frames")
             path = folder / "bunnies.gif"
@@ -144,7 +144,7 @@ def watch(args: argparse.Namespace, parameters: Parameters) -> None:
         print(f"Wrote {path}")
         _say_whose_learner(args)
     if divergence:
-        print(divergence, file=sys.stderr)
+        warn(divergence)
 
 
 def compare(args: argparse.Namespace, parameters: Parameters) -> None:
@@ -226,7 +226,7 @@ def _run_all(
     except KeyboardInterrupt:
         if records:
             count = pluralize(len(records), "finished run")
-            print(f"Kept {count} of {len(jobs)} in {folder / 'results.json'}", file=sys.stderr)
+            warn(f"Kept {count} of {len(jobs)} in {folder / 'results.json'}")
         raise
     finally:
         if records:
@@ -235,10 +235,9 @@ def _run_all(
     for variant, runs in runs_by_variant.items():
         divergence = describe_divergence(runs)
         if divergence:
-            print(
+            warn(
                 f"Learning {divergence} with LR={variant.LR:g} and DISCOUNT={variant.DISCOUNT:g}: "
-                "the Q-values grew out of bounds, so no mean is given. Lower LR.",
-                file=sys.stderr,
+                "the Q-values grew out of bounds, so no mean is given. Lower LR."
             )
     return [runs_by_variant[variant] for variant in variants]
 

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 
 from neat_novelty.base.arguments import argument_type
@@ -18,7 +17,7 @@ from neat_novelty.course.rubric import ASSIGNMENTS
 from neat_novelty.course.scratch_folders import scratch_folder
 from neat_novelty.course.submission_finder import EXPECTED_FILES, find_submissions
 from neat_novelty.course.submissions import Submission
-from neat_novelty.errors import InputError, require_neat
+from neat_novelty.errors import InputError, require_neat, warn
 
 _WARNING = "Checking runs the submitted code, which can do anything that you can."
 
@@ -75,9 +74,9 @@ def main(args: argparse.Namespace) -> int:
             require_matching_gradebook(submissions, book)
         outputs.prepare_pages(submissions)
         for path in strays:
-            print(f"Skipped {make_printable(path)}, which is no student's.", file=sys.stderr)
+            warn(f"Skipped {make_printable(path)}, which is no student's.")
         if not args.json:
-            print(f"{pluralize(len(submissions), 'submission')}. {_WARNING}\n", file=sys.stderr)
+            warn(f"{pluralize(len(submissions), 'submission')}. {_WARNING}\n")
         all_marks = mark_all(submissions, scheme)
 
         # Only an instructor sees signs of copying. A student would edit a copy until they went.
@@ -96,7 +95,7 @@ def main(args: argparse.Namespace) -> int:
     if gradebook_summary:
         print(f"\n{gradebook_summary}")
     if outputs.names:
-        print(f"\nWrote {join_words(outputs.names)}.", file=sys.stderr)
+        warn(f"\nWrote {join_words(outputs.names)}.")
     all_passed = all(report.passed_count == len(report.marks) for report in reports)
     return 0 if all_passed else 1
 

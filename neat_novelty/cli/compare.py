@@ -89,7 +89,7 @@ def run_new_comparison(design: Design, args: argparse.Namespace) -> None:
             warning = too_few_runs(design.arms, design.runs)
             if warning:
                 print(f"{warning} Ctrl-C stops this.\n", flush=True)
-        finish_comparison(design, folder, args, methods=[arm.plan.method for arm in design.arms])
+        finish_comparison(design, folder, args, methods=[arm.method for arm in design.arms])
 
 
 def parse_arms(args: argparse.Namespace, vary: dict[str, list[str]] | None = None) -> list[Arm]:

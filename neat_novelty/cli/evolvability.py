@@ -1,7 +1,6 @@
 """`evolvability TASK`: measure how many distinct behaviours mutants reach, under each method."""
 
 import argparse
-from dataclasses import replace
 
 from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.extras import require_extra
@@ -34,5 +33,5 @@ def main(args: argparse.Namespace) -> None:
     settings = ProbeSettings(**values)
     arms = compare.parse_arms(args)
     if args.evaluations is None and arms[0].plan.evaluations > _MOST_EVALUATIONS:
-        arms = [arm._replace(plan=replace(arm.plan, evaluations=_MOST_EVALUATIONS)) for arm in arms]
+        arms = [arm.with_plan(evaluations=_MOST_EVALUATIONS) for arm in arms]
     compare.run_new_comparison(evolvability_design(arms, args.runs, settings), args)

@@ -2,18 +2,18 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.base.shell import command
 from neat_novelty.base.text import join_words
 from neat_novelty.base.user_code import names_python_file
 from neat_novelty.comparison import Comparison, run_design
 from neat_novelty.comparison.design import CannotJudge, Design
-from neat_novelty.errors import FileError, InputError, TaskError
+from neat_novelty.errors import FileError, InputError, TaskError, warn
 from neat_novelty.result import Result
 from neat_novelty.runner.figures import draw_run
 from neat_novelty.runner.storage import folder as runs
@@ -112,7 +112,7 @@ def _folder_arguments(folder: Path, task: BaseTask, methods: Iterable[str]) -> l
     arguments = [str(folder)]
     if not task.origin.built_in:
         arguments += ["--task", task.name]
-    for method in dict.fromkeys(methods):  # each method once, in order
+    for method in without_repeats(methods):
         if names_python_file(method):  # a method of the user's own, as FILE.py:NAME
             arguments += ["--method", method]
     return arguments
@@ -135,5 +135,5 @@ def _advise_resuming(arguments: list[str]) -> Iterator[None]:
         error.args = (f"{message}. Once that is mended: {advice}",)  # the same error, reworded
         raise
     except KeyboardInterrupt:
-        print(f"\nTo go on: {advice}", file=sys.stderr)
+        warn(f"\nTo go on: {advice}")
         raise

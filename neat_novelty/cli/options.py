@@ -1,7 +1,6 @@
 """Options that several commands share, and the --help that lists a task's settings."""
 
 import argparse
-import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from neat_novelty.base.rules import SEED
 from neat_novelty.base.settings import rules_of, setting_entry
 from neat_novelty.base.text import join_words
 from neat_novelty.engine.plan import Plan
+from neat_novelty.errors import warn
 from neat_novelty.lab.own_class import describe_lab_class
 from neat_novelty.runner.planning import BUDGET, STOPPING, make_plan, settings_schema
 from neat_novelty.runner.workers.pool import WORKERS
@@ -90,10 +90,10 @@ def say_local_files(task: BaseTask, plans: list[Plan], config: object) -> None:
     XOR takes both from there if it can. `config` is the one that the user chose, if any.
     """
     if not config and task.origin.config:
-        print(f"Settings: {task.origin.config}, with any changes from --set.", file=sys.stderr)
+        warn(f"Settings: {task.origin.config}, with any changes from --set.")
     uses_lab_class = any(methods_of(task)[plan.method] == LAB_NOVELTY for plan in plans)
     if uses_lab_class and Path("noveltySearch.py").exists():
-        print(describe_lab_class(), file=sys.stderr)
+        warn(describe_lab_class())
 
 
 def add_search_options(parser: argparse.ArgumentParser, task: str | None = None) -> None:

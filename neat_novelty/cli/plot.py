@@ -2,12 +2,11 @@
 
 import argparse
 import re
-import sys
 from dataclasses import fields
 
 from neat_novelty.base.arguments import Parser
 from neat_novelty.base.text import join_words
-from neat_novelty.errors import InputError
+from neat_novelty.errors import InputError, warn
 from neat_novelty.lab.datafile import DataFile, all_sets, read_data
 
 # The flags that work.
@@ -126,18 +125,15 @@ def main(args: argparse.Namespace) -> None:
     show_data(files, style, args.out)
 
     if passed_over:
-        print(f"Passed over xgraph's {join_words(passed_over)}.", file=sys.stderr)
+        warn(f"Passed over xgraph's {join_words(passed_over)}.")
     for file in files:
         if file.stride > 1:
-            print(
-                f"{file.path} has {file.rows:,} points, of which one in {file.stride:,} is drawn.",
-                file=sys.stderr,
-            )
+            warn(f"{file.path} has {file.rows:,} points, of which one in {file.stride:,} is drawn.")
     if first.columns > 2 and (style.x_limits or style.no_lines or style.log_x):
-        print("-lx, -lnx and -nl do not apply to parallel coordinates.", file=sys.stderr)
+        warn("-lx, -lnx and -nl do not apply to parallel coordinates.")
     hidden = count_hidden_points(files, style)
     if hidden:
-        print(f"The limits hide {hidden:,} of the points.", file=sys.stderr)
+        warn(f"The limits hide {hidden:,} of the points.")
 
 
 def _check_log_limits(flag: str, limits: tuple[float, float] | None, logarithmic: bool) -> None:

@@ -1,7 +1,6 @@
 """`run TASK`: run one search, and save it in a folder."""
 
 import argparse
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from neat_novelty.base.text import join_words
 from neat_novelty.cli.finishing import finish_run
 from neat_novelty.cli.options import add_search_options, say_local_files
 from neat_novelty.engine.plan import Plan
+from neat_novelty.errors import warn
 from neat_novelty.evolvers import ENCODINGS
 from neat_novelty.result import Elite
 from neat_novelty.runner.planning import make_plan
@@ -72,10 +72,7 @@ def _warn_of_unused_settings(task: BaseTask, plan: Plan, names: Iterable[str]) -
     for name in names:
         methods = methods_using(task, name.removeprefix("search."))
         if methods and plan.method not in methods:
-            print(
-                f"{plan.method} does not use {name}, which is for {join_words(methods)}.",
-                file=sys.stderr,
-            )
+            warn(f"{plan.method} does not use {name}, which is for {join_words(methods)}.")
 
 
 def _default_folder_name(plan: Plan) -> str:

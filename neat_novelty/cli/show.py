@@ -3,7 +3,6 @@
 import argparse
 import json
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +12,7 @@ from neat_novelty.base.arguments import argument_type
 from neat_novelty.base.files import Data, write_text
 from neat_novelty.base.folders import check_inside
 from neat_novelty.base.rules import Rule
+from neat_novelty.base.sequences import numbered_names
 from neat_novelty.base.text import format_number, pluralize
 from neat_novelty.cli.finishing import describe_result, report_comparison
 from neat_novelty.cli.options import add_folder_options
@@ -154,9 +154,8 @@ def _save_member(individual: Individual, member: int, folder: Path) -> Path:
         draft = Path(scratch, runs.CHAMPION)
         individual.save(draft)
         content = draft.read_bytes()
-    for attempt in count(1):
-        suffix = "" if attempt == 1 else f"-{attempt}"
-        file = check_inside(folder, Path(f"member-{member}{suffix}")) / runs.CHAMPION
+    for name in numbered_names(f"member-{member}"):
+        file = check_inside(folder, Path(name)) / runs.CHAMPION
         if _is_free_for(file, content):
             break
     file.parent.mkdir(exist_ok=True)

@@ -6,11 +6,11 @@
 
 from __future__ import annotations
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,7 +34,7 @@ from neat_novelty.comparison.measures import Sample, champion_figure_names, pars
 from neat_novelty.comparison.pairs import too_few_runs
 from neat_novelty.comparison.repertoires import match_figures
 from neat_novelty.comparison.summary import Summary
-from neat_novelty.errors import FileError
+from neat_novelty.errors import FileError, warn
 from neat_novelty.result import Result
 from neat_novelty.runner.loop import Observer
 from neat_novelty.runner.planning import ConfigLike
@@ -130,11 +130,13 @@ class Comparison(Summary):
         """
         from neat_novelty.comparison.report import write_report
 
-        content = (self.records(), self.heading, self.verdict, self.sections())
+        write_in = partial(
+            write_report, self, self.records(), self.heading, self.verdict, self.sections()
+        )
         if self.folder and (out is None or Path(out).resolve() == self.folder.resolve()):
-            return write_report(self.folder, self, *content)
+            return write_in(self.folder)
         with new_folder(out, _folder_name(self.design)) as folder:
-            return write_report(folder, self, *content)
+            return write_in(folder)
 
     def _repr_html_(self) -> str:
         """Return the report for a notebook's cell, without writing any file."""
@@ -216,7 +218,7 @@ def compare(
     design = new_design(arms, runs, vary, str(by or ""))
     warning = too_few_runs(arms, design.runs)
     if warning:
-        print(warning, file=sys.stderr)
+        warn(warning)
     if out is None:
         return run_design(design, None, workers, cluster)
     with new_comparison(design, out, cluster) as folder:
@@ -265,8 +267,8 @@ def run_design(
     try:
         jobs.finish(workers, cluster)
     except BaseException as error:
-        partial = Summary(_collect_samples(design.arms, jobs), design)
-        error.results = partial.results  # type: ignore[attr-defined]
+        so_far = Summary(_collect_samples(design.arms, jobs), design)
+        error.results = so_far.results  # type: ignore[attr-defined]
         if folder and isinstance(error, CannotJudge):
             error.args = (f"{error} Use a new folder, as {folder} holds the runs so far.",)
         raise
@@ -283,7 +285,7 @@ def _collect_samples(arms: list[Arm], jobs: Jobs) -> list[Sample]:
     for index, arm in enumerate(arms):
         results = jobs.results[index :: len(arms)]  # the jobs take the arms in turn
         finished = [run for run in results if run]
-        samples.append(Sample(*arm, finished))
+        samples.append(Sample(**vars(arm), runs=finished))
     return samples
 
 

@@ -7,17 +7,24 @@ its values.
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.base.text import join_words
 from neat_novelty.base.user_code import names_python_file
 from neat_novelty.comparison.ablations import ABLATIONS
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import InputError, unknown_name_error
 from neat_novelty.runner.planning import ConfigLike, make_plan
-from neat_novelty.scoring.choice import MethodLike, methods_of, methods_using, with_method
+from neat_novelty.scoring.choice import (
+    MethodLike,
+    find_method,
+    methods_of,
+    methods_using,
+    with_method,
+)
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import load_task, usual_comparison
 
@@ -33,10 +40,10 @@ Names = str | Iterable[str]  # "a,b" or ["a", "b"]
 Methods = MethodLike | Iterable[MethodLike]
 Changes = Mapping[str, Any]  # a variant's settings
 Variants = Names | Mapping[str, Changes]
-_Item = TypeVar("_Item")
 
 
-class Arm(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Arm:
     """An Arm is one of the things that a comparison sets side by side, ready to run."""
 
     name: str
@@ -44,9 +51,21 @@ class Arm(NamedTuple):
     task: BaseTask  # with this arm's settings
     plan: Plan  # of its first run
 
+    @property
+    def method(self) -> str:
+        return self.plan.method
+
+    @property
+    def encoding(self) -> str:
+        return self.plan.encoding
+
+    @property
+    def color(self) -> str:
+        return find_method(self.task, self.method).color
+
     def with_plan(self, **changes: Any) -> "Arm":
         """Return a copy of the arm, with these fields of its plan changed."""
-        return self._replace(plan=replace(self.plan, **changes))
+        return replace(self, plan=replace(self.plan, **changes))
 
 
 class _ArmSpec(NamedTuple):
@@ -225,10 +244,6 @@ def _combination_specs(
     if not (methods or has_control):
         specs.append(_ArmSpec("random", "", "random", encodings[0]))
     return without_repeats(specs)  # a variant with its own method is run only once
-
-
-def without_repeats(items: Iterable[_Item]) -> list[_Item]:
-    return list(dict.fromkeys(items))  # unlike a set, a dict keeps the order
 
 
 def parse_vary(vary: object) -> dict[str, list[str]]:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
+from neat_novelty.base.sequences import get_column
 from neat_novelty.base.text import pluralize
 from neat_novelty.comparison.captions import (
     LINE_HEIGHT,
@@ -144,7 +145,7 @@ def has_history(summary: Summary, name: str) -> bool:
 def _history(run: Result, name: str) -> tuple[list[int], list[float]]:
     """Return the evaluations used, and the value of `name`, at each generation that recorded it."""
     entries = [entry for entry in run.history if name in entry]
-    return [entry["evaluations"] for entry in entries], [entry[name] for entry in entries]
+    return get_column(entries, "evaluations"), get_column(entries, name)
 
 
 def _curve_points(sample: Sample, name: str, budget: int) -> np.ndarray:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from neat_novelty.base.files import Data, write_json
 from neat_novelty.base.folders import locked
+from neat_novelty.base.sequences import get_column
 from neat_novelty.base.stored import read_json, report_damage
 from neat_novelty.comparison.arms import Arm, check_names
 from neat_novelty.comparison.design import Design
@@ -36,9 +37,9 @@ def is_comparison(folder: str | Path) -> bool:
 
 def write_manifest(folder: Path, design: Design) -> None:
     """Write comparison.json, which has a key for each field of the design."""
-    arms = []
-    for name, variant, _, plan in design.arms:
-        arms.append({"name": name, "variant": variant, "plan": asdict(plan)})
+    arms = [
+        {"name": arm.name, "variant": arm.variant, "plan": asdict(arm.plan)} for arm in design.arms
+    ]
     content = vars(design) | {"arms": arms, "versions": versions()}
     write_json(folder / MANIFEST, "comparison", VERSION, content)
 
@@ -89,7 +90,7 @@ def _read_arms(
     manifest: Data, path: Path, task: BaseTask | str | None, methods: Sequence[MethodLike]
 ) -> list[Arm]:
     """Rebuild the manifest's arms. Each method that is not built in is the next of `methods`."""
-    check_names([entry["name"] for entry in manifest["arms"]])
+    check_names(get_column(manifest["arms"], "name"))
     unused_methods = iter(methods)
     user_methods = {}  # by their stored names
     conditions = set()

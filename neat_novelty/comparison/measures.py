@@ -9,10 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from neat_novelty.base.text import format_number, join_words
-from neat_novelty.engine.plan import Plan
+from neat_novelty.comparison.arms import Arm
 from neat_novelty.result import Result
-from neat_novelty.scoring.choice import find_method
-from neat_novelty.task import BaseTask
 
 # The keys of `result.figures` that describe a run's repertoire, and the words for each.
 REPERTOIRE_FIGURES = {
@@ -26,26 +24,10 @@ MOST_LISTED = 3  # a sentence sums up more arms than this, and does not list the
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(Arm):
     """A Sample is one arm of a comparison, together with its finished runs."""
 
-    name: str
-    variant: str  # or ""
-    task: BaseTask  # with this arm's settings
-    plan: Plan  # of its first run
     runs: list[Result]  # in the order of their seeds; in a study, level by level
-
-    @property
-    def method(self) -> str:
-        return self.plan.method
-
-    @property
-    def color(self) -> str:
-        return find_method(self.task, self.method).color
-
-    @property
-    def encoding(self) -> str:
-        return self.plan.encoding
 
     @property
     def solved(self) -> list[Result]:

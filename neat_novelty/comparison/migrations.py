@@ -10,7 +10,7 @@ from pathlib import Path
 
 from neat_novelty.base.config import merge_configs
 from neat_novelty.base.files import Data
-from neat_novelty.comparison.arms import without_repeats
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.comparison.design import Design
 from neat_novelty.comparison.repertoires import qd_floor
 from neat_novelty.result import Result

@@ -6,13 +6,12 @@ from itertools import combinations
 from typing import NamedTuple, TypeVar
 
 from neat_novelty.comparison.arms import Arm, parse_variant
-from neat_novelty.comparison.measures import Sample
 
 LEVEL = 0.05  # the chance, over a whole comparison, of claiming a difference that is not there
 MAIN_SHARE = 0.8  # of that chance, for the main tests. The secondary tests share the rest
 FEW_ARMS = 6  # up to this many, every pair is tested
 
-_Arm = TypeVar("_Arm", Arm, Sample)  # an arm before or after its runs
+_Arm = TypeVar("_Arm", bound=Arm)  # an arm before its runs, or a Sample after them
 
 
 class Family(NamedTuple):
@@ -23,8 +22,8 @@ class Family(NamedTuple):
     size: int  # the tests that might have been made, had another arm looked best
 
 
-def is_control(arm: Arm | Sample) -> bool:
-    return arm.plan.method == "random"
+def is_control(arm: Arm) -> bool:
+    return arm.method == "random"
 
 
 def contenders(arms: Sequence[_Arm]) -> list[_Arm]:
@@ -38,7 +37,7 @@ def find_control(arm: _Arm, arms: Sequence[_Arm]) -> _Arm | None:
         return None
 
     def likeness(control: _Arm) -> tuple[bool, bool, int]:
-        same_encoding = control.plan.encoding == arm.plan.encoding
+        same_encoding = control.encoding == arm.encoding
         same_variant = control.variant == arm.variant
         same_settings = parse_variant(control.variant).items() & parse_variant(arm.variant).items()
         return same_encoding, same_variant, len(same_settings)  # in order of importance

@@ -12,7 +12,7 @@ from neat_novelty.result import Result
 from neat_novelty.scoring.repertoire import Grid, RepertoireSettings, make_repertoire
 
 
-def share_a_grid(arms: Sequence[Arm | Sample]) -> bool:
+def share_a_grid(arms: Sequence[Arm]) -> bool:
     """Return whether every arm's repertoire is a grid, and all the grids have the same cells."""
     shapes = set()
     for arm in arms:
@@ -23,12 +23,12 @@ def share_a_grid(arms: Sequence[Arm | Sample]) -> bool:
     return len(shapes) == 1
 
 
-def qd_floor(arm: Arm | Sample) -> float:
+def qd_floor(arm: Arm) -> float:
     """Return the objective from which the arm's QD-scores count."""
     return RepertoireSettings.read(arm.plan.config).qd_floor or 0.0
 
 
-def share_a_floor(arms: Sequence[Arm | Sample]) -> bool:
+def share_a_floor(arms: Sequence[Arm]) -> bool:
     return len({qd_floor(arm) for arm in arms}) == 1
 
 
@@ -39,10 +39,11 @@ def lacks_a_floor(run: Result) -> bool:
 
 def match_figures(samples: Sequence[Sample], by: str) -> None:
     """Give every run the same kind of figure: a QD-score with its floor, or the members' mean."""
-    any_lacks_a_floor = any(lacks_a_floor(run) for sample in samples for run in sample.runs)
+    all_runs = [run for sample in samples for run in sample.runs]
+    use_mean = by == "mean_member" or any(map(lacks_a_floor, all_runs))
     for sample in samples:
         for run in sample.runs:
-            if by == "mean_member" or any_lacks_a_floor:
+            if use_mean:
                 _use_members_mean(run)
             elif "qd_score" in run.figures:
                 run.figures["qd_floor"] = qd_floor(sample)

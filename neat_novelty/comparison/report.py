@@ -111,12 +111,12 @@ def _repertoire_parts(summary: Summary) -> Iterator[Part]:
 
 
 def write_report(
-    folder: Path,
     summary: Summary,
     records: list[Data],
     heading: str,
     verdict: Sequence[str],
     sections: Iterator[Section],
+    folder: Path,
 ) -> Path:
     """Write runs.csv, the pictures and report.html, and return the page's path."""
     write_csv(folder / "runs.csv", [row | {"format_version": CSV_VERSION} for row in records])

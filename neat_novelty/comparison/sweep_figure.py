@@ -13,8 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 from matplotlib.transforms import offset_copy
 
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.base.text import join_words, pluralize
-from neat_novelty.comparison.arms import parse_variant, without_repeats
+from neat_novelty.comparison.arms import parse_variant
 from neat_novelty.comparison.captions import (
     add_legend_beside,
     arm_styles,

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.base.tables import Table, align_table, columns_of
 from neat_novelty.base.text import format_number, format_p_value, pluralize
-from neat_novelty.comparison.arms import without_repeats
 from neat_novelty.comparison.measures import (
     EVALUATIONS,
     REPERTOIRE_FIGURES,

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.base.text import join_words, pluralize
 from neat_novelty.comparison import stats
-from neat_novelty.comparison.arms import without_repeats
 from neat_novelty.comparison.measures import (
     EVALUATIONS,
     MOST_LISTED,

@@ -16,6 +16,7 @@ from pathlib import Path, PurePath
 from threading import Event
 
 from neat_novelty.base.files import MEGABYTE
+from neat_novelty.base.shell import usable_cores
 from neat_novelty.course.answer_files import UNTOUCHED
 from neat_novelty.course.downloads import TOP, Files
 from neat_novelty.course.marking_scheme import Scheme
@@ -51,11 +52,9 @@ _WHERE_TO_BEGIN = {
 
 def mark_all(submissions: Sequence[Submission], scheme: Scheme) -> list[list[Mark]]:
     """Return the marks of each submission, using every core."""
-    # Where it exists, sched_getaffinity leaves out the cores that this process may not use.
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     stop = Event()
     markers = [_Marker(submission, scheme, stop) for submission in submissions]
-    with ThreadPoolExecutor(cores) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         try:
             return list(pool.map(_Marker.mark_submission, markers))
         finally:

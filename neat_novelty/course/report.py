@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from neat_novelty.base.files import Data
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.base.tables import align_table
 from neat_novelty.course.marking_scheme import Points
 from neat_novelty.course.plagiarism import find_flags
@@ -21,8 +22,7 @@ def make_printable(value: object, max_length: int = _MAX_EXAMPLE_LENGTH) -> str:
 
 
 def _drop_repeats_and_blanks(sentences: Iterable[str]) -> list[str]:
-    # Unlike a set, a dict keeps their order.
-    return [sentence for sentence in dict.fromkeys(sentences) if sentence]
+    return without_repeats(sentence for sentence in sentences if sentence)
 
 
 class Report:

@@ -9,6 +9,7 @@ import os
 import re
 from pathlib import Path, PurePath
 
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.base.text import join_words
 from neat_novelty.course.answer_files import (
     describe_missing,
@@ -36,7 +37,7 @@ def find_submissions(
     """
     all_submissions: list[Submission] = []
     all_strays: list[Path] = []
-    for path in dict.fromkeys(paths):  # which drops any path that is given twice
+    for path in without_repeats(paths):
         submissions, strays = _search_path(path, scratch, one_student)
         due = ASSIGNMENTS[assignment] if assignment else _guess_due_files(submissions)
         _set_default_due(submissions, due)

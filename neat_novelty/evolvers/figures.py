@@ -12,6 +12,7 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from neat_novelty.base.files import Data
+from neat_novelty.base.sequences import get_column
 from neat_novelty.networks.listing import node_meaning, node_name
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import UNNAMED, Link, Names
@@ -48,7 +49,7 @@ def draw_history(history: History, folder: Path, species_hint: str = "") -> list
 
 def _generation_edges(history: History) -> list[int]:
     """Return the count of evaluations at the start of the run and after each generation."""
-    return [0] + [entry["evaluations"] for entry in history]
+    return [0] + get_column(history, "evaluations")
 
 
 def _label_evaluations_axis(axes: Axes, history: History) -> None:
@@ -106,8 +107,8 @@ def _draw_species(history: History, path: Path, species_hint: str) -> Path:
 
 def _plot_best_objective(axes: Axes, history: History) -> None:
     """Plot the best objective as steps, on a log scale if it spans a factor of over 100."""
-    evaluations = [entry["evaluations"] for entry in history]
-    objectives = [entry["objective"] for entry in history]
+    evaluations = get_column(history, "evaluations")
+    objectives = get_column(history, "objective")
     axes.step(evaluations, objectives, "k-o", where="post", markevery=[-1], clip_on=False)
     if min(objectives) > 0 and max(objectives) > 100 * min(objectives):
         axes.set_yscale("log")
@@ -121,7 +122,7 @@ def _draw_size(history: History, path: Path) -> Path:
     edges = _generation_edges(history)
     labels = {"connections": "connections", "hidden": "hidden nodes"}
     for axes, key, color in zip(panels, labels, PALETTE):
-        means = [entry[key] for entry in history]
+        means = get_column(history, key)
         axes.stairs(means, edges, baseline=None, color=color, linewidth=1.8, zorder=3)
         top = 1.1 * max(1, *means)
         axes.set(ylabel=labels[key], ylim=(-0.02 * top, top))
@@ -138,7 +139,7 @@ def draw_growth(history: History, path: Path) -> Path:
     generations = range(1, len(history) + 1)
     curves = [("most_nodes", "largest", "#999999"), ("mean_nodes", "mean", "C0")]
     for key, label, color in curves:
-        sizes = [entry[key] for entry in history]
+        sizes = get_column(history, key)
         axes.plot(generations, sizes, color=color, label=label, marker=".", markersize=3)
     axes.set(xlabel="generation", ylabel="nodes", title="Size of the programs", ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

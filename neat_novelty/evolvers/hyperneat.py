@@ -4,7 +4,6 @@ In HyperNEAT, NEAT evolves a CPPN: a small network that computes, or "paints", e
 substrate from the coordinates of its two ends. FT-NEAT evolves the weights directly.
 """
 
-from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -176,7 +175,7 @@ class FixedTopology(SubstrateNeat):
         topology = _task_substrate(task).topology
         # The substrate numbers its links from 0, but a run's innovation numbers start at 1.
         links = tuple(link._replace(innovation=link.innovation + 1) for link in topology.links)
-        self._topology = replace(topology, links=links)
+        self._topology = topology.with_links(links)
         # Overrule, rather than refuse, so that one config can serve both encodings.
         overruled = merge_configs(config, {"DefaultGenome": _fixed_settings(task)})
         super().__init__(task, overruled, seed)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.errors import InputError
 from neat_novelty.evolvers import Evolver
 from neat_novelty.networks.network import Network
@@ -99,11 +100,9 @@ def _choose_example_parents(genomes: list[Network]) -> tuple[Network, Network]:
 
 def pack_networks(networks: Sequence[Network]) -> Data:
     """Convert networks to a few arrays, for a checkpoint. A shared topology is stored once."""
-    topologies = list(dict.fromkeys(network.topology for network in networks))  # without repeats
+    topologies = without_repeats(network.topology for network in networks)
     index_by_topology = {topology: index for index, topology in enumerate(topologies)}
-    nodes = []
-    for topology in topologies:
-        nodes.append([list(node) for node in topology.nodes])
+    nodes = [list(map(list, topology.nodes)) for topology in topologies]
     values = [network.values for network in networks]
     link_tables = [topology.link_table for topology in topologies]
     # np.concatenate needs at least one array, even if there are no networks.
@@ -149,4 +148,4 @@ def renumber_innovations(genome: Network, get_innovation: Callable[[int, int], i
     """Return a genome in which each link's number is `get_innovation(source, target)`."""
     old = genome.topology
     links = tuple(link._replace(innovation=get_innovation(*link.ends)) for link in old.links)
-    return Network(Topology(old.kind, old.inputs, old.outputs, old.nodes, links), genome.values)
+    return Network(old.with_links(links), genome.values)

@@ -15,7 +15,7 @@ from typing import Any
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.user_code import Sources, catch_user_errors
-from neat_novelty.errors import InputError
+from neat_novelty.errors import InputError, warn
 from neat_novelty.lab.xor_config import SCRIPTS
 
 Search = Any  # an instance of anyone's NoveltySearch
@@ -54,7 +54,7 @@ def check_imported_class(script: str) -> None:
     is_student_script = script.endswith(".py") and not _is_our_script(script)
     if is_student_script and module_file and _is_our_script(module_file):
         _require_student_file(Path(script).absolute().parent)
-        print(f"Code: our NoveltySearch, as no {_FILE} lies beside {script}.", file=sys.stderr)
+        warn(f"Code: our NoveltySearch, as no {_FILE} lies beside {script}.")
 
 
 def lab_class() -> type:

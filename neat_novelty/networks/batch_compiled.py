@@ -107,7 +107,7 @@ class CompiledBatch:
         return outputs
 
 
-@jit(error_model="numpy", _nrt=False)
+@jit(_nrt=False)
 def _fill_levels(
     code: np.ndarray,
     code_starts: np.ndarray,
@@ -160,7 +160,7 @@ def _fill_levels(
     return True
 
 
-@jit(error_model="numpy", _nrt=False)
+@jit(_nrt=False)
 def _run_by_levels(
     nodes: np.ndarray, links: np.ndarray, level_ends: np.ndarray, state: np.ndarray
 ) -> None:
@@ -179,7 +179,7 @@ def _run_by_levels(
         start = end
 
 
-@jit(error_model="numpy", _nrt=False)
+@jit(_nrt=False)
 def _run_network_by_network(
     all_code: np.ndarray,
     code_starts: np.ndarray,
@@ -200,7 +200,7 @@ def _run_network_by_network(
             activate_in_place(code, values, state, state, code[op.SLOT_COUNT])
 
 
-@jit(error_model="numpy", _nrt=False)
+@jit(_nrt=False)
 def _run_node_by_node(
     code: np.ndarray,
     code_starts: np.ndarray,

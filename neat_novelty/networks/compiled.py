@@ -15,7 +15,7 @@ from neat_novelty.base.jit import jit
 from neat_novelty.networks import opcodes as op
 
 
-@jit(error_model="numpy")
+@jit()
 def activation(function: int, z: float) -> float:
     """Apply the activation function with this index in op.ACTIVATIONS, as neat-python does."""
     steep_z = max(-60.0, min(60.0, 5.0 * z))
@@ -25,7 +25,7 @@ def activation(function: int, z: float) -> float:
     return _rarer_activation(function, z, steep_z)
 
 
-@jit(error_model="numpy", no_cpython_wrapper=True)
+@jit(no_cpython_wrapper=True)
 def _rarer_activation(function: int, z: float, steep_z: float) -> float:
     """Apply any activation but the sigmoid. `steep_z` is 5 * z, clipped to ±60."""
     if function == op.TANH:
@@ -41,7 +41,7 @@ def _rarer_activation(function: int, z: float, steep_z: float) -> float:
     return max(-op.LARGEST, min(op.LARGEST, output))
 
 
-@jit(error_model="numpy", no_cpython_wrapper=True)
+@jit(no_cpython_wrapper=True)
 def _power(z: float, exponent: float) -> float:
     """Return `z ** exponent`, rounded exactly as Python rounds it."""
     # Given a constant exponent, the compiler would multiply instead, which can change the last bit.
@@ -50,7 +50,7 @@ def _power(z: float, exponent: float) -> float:
     return z ** (exponent + hidden_zero)
 
 
-@jit(error_model="numpy", no_cpython_wrapper=True)
+@jit(no_cpython_wrapper=True)
 def _unclipped_activation(function: int, z: float, steep_z: float) -> float:
     """Apply one of the activations whose result the caller must keep finite."""
     if function == op.RELU:
@@ -82,19 +82,19 @@ def _unclipped_activation(function: int, z: float, steep_z: float) -> float:
     return _power(z, 2.0 if function == op.SQUARE else 3.0)
 
 
-@jit(error_model="numpy", inline="always")
+@jit(inline="always")
 def next_step(code: np.ndarray, step: int) -> int:
     """Return the index in `code` just past this step and its links."""
     return step + op.FIRST_LINK + op.LINK_SIZE * code[step + op.LINK_COUNT]
 
 
-@jit(error_model="numpy", inline="always")
+@jit(inline="always")
 def _weighted_input(code: np.ndarray, link: int, values: np.ndarray, state: np.ndarray) -> float:
     """Return the value of a link's source times the link's weight."""
     return state[code[link + op.SOURCE_SLOT]] * values[code[link + op.WEIGHT_AT]]
 
 
-@jit(error_model="numpy", _nrt=True, no_cpython_wrapper=True)  # _nrt lets it make an array
+@jit(_nrt=True, no_cpython_wrapper=True)  # _nrt lets it make an array
 def _aggregate(
     function: int,
     code: np.ndarray,
@@ -134,7 +134,7 @@ def _aggregate(
     return result / count if function == op.MEAN else result
 
 
-@jit(error_model="numpy", inline="always")
+@jit(inline="always")
 def compute_input(code: np.ndarray, step: int, values: np.ndarray, state: np.ndarray) -> float:
     """Return the aggregation, usually the sum, of the weighted inputs of this step's node."""
     aggregation = code[step + op.AGGREGATION]
@@ -148,7 +148,7 @@ def compute_input(code: np.ndarray, step: int, values: np.ndarray, state: np.nda
     return total
 
 
-@jit(error_model="numpy", inline="always")
+@jit(inline="always")
 def compute_output(code: np.ndarray, step: int, values: np.ndarray, state: np.ndarray) -> float:
     """Return activation(bias + response * aggregation(inputs)) for this step's node."""
     total = compute_input(code, step, values, state)
@@ -158,7 +158,7 @@ def compute_output(code: np.ndarray, step: int, values: np.ndarray, state: np.nd
     return activation(code[step + op.ACTIVATION], bias + response * total)
 
 
-@jit(error_model="numpy")
+@jit()
 def activate(code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: np.ndarray) -> None:
     """Step a feed-forward or recurrent network once, as `Network.activate` does.
 
@@ -168,7 +168,7 @@ def activate(code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: n
     activate_in_place(code, values, state, scratch, 0)
 
 
-@jit(error_model="numpy", inline="always")
+@jit(inline="always")
 def activate_in_place(
     code: np.ndarray, values: np.ndarray, state: np.ndarray, scratch: np.ndarray, scratch_start: int
 ) -> None:

@@ -77,7 +77,7 @@ class Ctrnn:
 # Below, as in compiled.py, `step` is the index in `code` at which a node's instructions start.
 
 
-@jit(error_model="numpy")
+@jit()
 def _fill_fractions(
     code: np.ndarray,
     code_starts: np.ndarray,
@@ -99,7 +99,7 @@ def _fill_fractions(
             step = next_step(code, step)
 
 
-@jit(error_model="numpy", inline="always")
+@jit(inline="always")
 def advance(
     code: np.ndarray,
     values: np.ndarray,
@@ -119,7 +119,7 @@ def advance(
         state[slot] += fractions[slot] * (scratch[slot] - state[slot])
 
 
-@jit(error_model="numpy")
+@jit()
 def _advance_potentials(
     code: np.ndarray,
     values: np.ndarray,

@@ -87,7 +87,7 @@ def _read_inputs(inputs: object, count: int, state: np.ndarray) -> bool:
     return False
 
 
-@jit(error_model="numpy", _nrt=False)
+@jit(_nrt=False)
 def _activate(
     code_array: object, value_array: object, state_array: object, inputs: object
 ) -> object:
@@ -106,7 +106,7 @@ def _activate(
     return outputs
 
 
-@jit(error_model="numpy", _nrt=False)
+@jit(_nrt=False)
 def _activate_many(
     code_array: object,
     value_array: object,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.networks.topology import Blueprint, Topology
 
 
@@ -57,7 +58,7 @@ def pack(networks: Sequence[Blueprint]) -> Packed:
 
 def pack_code(topologies: Sequence[Topology]) -> tuple[np.ndarray, np.ndarray]:
     """Return the topologies' codes in one array, and where each starts. Repeats share a code."""
-    distinct = list(dict.fromkeys(topologies))  # drops repeats, and keeps the order
+    distinct = without_repeats(topologies)
     codes = [topology.code for topology in distinct]
     start_by_topology = dict(zip(distinct, _find_starts(codes)))
     starts = [start_by_topology[topology] for topology in topologies]

@@ -70,6 +70,10 @@ class Topology:
         fields = self.kind, self.inputs, self.outputs, self.nodes, self.links, self.custom_functions
         return Topology, fields
 
+    def with_links(self, links: tuple[Link, ...]) -> "Topology":
+        """Return a topology with the same nodes, and these links."""
+        return Topology(self.kind, self.inputs, self.outputs, self.nodes, links)
+
     def require_stock_functions(self, destination: str) -> None:
         """Raise InputError if the network has a custom function, which `destination` cannot hold.
 

@@ -8,6 +8,7 @@ from matplotlib.backend_bases import KeyEvent
 from matplotlib.figure import Figure
 from matplotlib.widgets import Button
 
+from neat_novelty.base.sequences import numbered_names
 from neat_novelty.base.shell import in_notebook
 from neat_novelty.plots import html, new_figure, save_figure
 
@@ -174,11 +175,10 @@ def _show_until_closed(figure: Figure) -> None:
 
 def free_name(name: str, suffix: str) -> Path:
     """Return the first of NAME.SUFFIX, NAME-2.SUFFIX, ... that does not exist yet."""
-    path = Path(f"{name}.{suffix}")
-    number = 1
-    while path.exists():
-        number += 1
-        path = Path(f"{name}-{number}.{suffix}")
+    for stem in numbered_names(name):
+        path = Path(f"{stem}.{suffix}")
+        if not path.exists():
+            break
     return path
 
 

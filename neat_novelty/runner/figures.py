@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from neat_novelty.base.sequences import get_column
 from neat_novelty.base.text import format_number
 from neat_novelty.plots import PALETTE, escape_tex, new_figure, panel_grid, save_figure
 from neat_novelty.result import Result
@@ -50,8 +51,8 @@ def run_figure(
     figure = figure or new_figure(*RUN_SIZE, dpi=100)
     progress, behaviors, champion = figure.subplots(1, 3, width_ratios=(3, 4, 4))
     figure.suptitle(_format_title(result))
-    evaluations = [entry["evaluations"] for entry in result.history]
-    objectives = [entry["objective"] for entry in result.history]
+    evaluations = get_column(result.history, "evaluations")
+    objectives = get_column(result.history, "objective")
     color = find_method(task, result.method).color
     progress.step(evaluations, objectives, "-o", where="post", color=color, markevery=[-1])
     progress.set(xlabel="evaluations", ylabel=escape_tex(task.objective_name), xlim=(0, None))

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from neat_novelty.base.config import Config
 from neat_novelty.base.extras import require_extra
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.base.settings import Settings
 from neat_novelty.base.text import join_words
 from neat_novelty.base.user_code import (
@@ -58,7 +59,7 @@ def method_settings(task: BaseTask) -> list[type[Settings]]:
     groups = [method.settings for method in methods if method.settings]
     if NOVELTY in methods:
         groups.append(FounderSettings)
-    return list(dict.fromkeys(groups))  # in order, without repeats
+    return without_repeats(groups)
 
 
 def methods_using(task: BaseTask, setting: str) -> list[str]:

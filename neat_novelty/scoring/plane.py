@@ -29,7 +29,7 @@ def search_plane(points: np.ndarray, first: int, count: int) -> tuple[np.ndarray
     return np.sqrt(squares), indices
 
 
-@jit(error_model="numpy", _nrt=False)
+@jit(_nrt=False)
 def _sweep(
     xs: np.ndarray,
     ys: np.ndarray,

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from scipy import stats
 
 from neat_novelty.base.files import Data
+from neat_novelty.base.sequences import get_column
 from neat_novelty.base.tables import Table
 from neat_novelty.base.text import format_number, pluralize
 from neat_novelty.comparison import Comparison, tables
@@ -83,8 +84,8 @@ class Evolvability(Comparison):
         """Return a row for each run, with its measurement at each probe point."""
         rows = []
         for run in runs:
-            measured_at = [entry["evaluations"] for entry in run.probed]
-            values = [entry["evolvability"] for entry in run.probed]
+            measured_at = get_column(run.probed, "evaluations")
+            values = get_column(run.probed, "evolvability")
             # For each point, find the first measurement that was taken at it or after it.
             indexes = np.searchsorted(measured_at, self.probe_points)
             # With "clip", a run that ended early keeps its last measurement.
@@ -212,7 +213,7 @@ def _draw_family(axes: Axes, sample: Sample) -> bool:
     if not entries:
         axes.set_title(format_caption(f"{sample.name}: every population died"), fontsize=11)
         return False
-    mean = np.mean([entry["evolvability"] for entry in entries])
+    mean = np.mean(get_column(entries, "evolvability"))
     typical = min(entries, key=lambda entry: abs(len(entry["distinct"]) - mean))
     behaviors = np.array(typical["behaviors"])  # the parent's row, and then one for each mutant
     distinct_rows = typical["distinct"]  # which start with the parent's

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.base.sequences import get_column
 from neat_novelty.base.settings import Settings, parse_settings, setting
 from neat_novelty.base.user_code import catch_user_errors
 from neat_novelty.engine.outcomes import succeeded
@@ -141,7 +142,7 @@ class EvolvabilityProbe(Observer):
         if record.done:
             # The first measurement came before any selection, so it counts only if it is alone.
             entries = record.probed[1:] or record.probed
-            mean = float(np.mean([entry["evolvability"] for entry in entries]))
+            mean = float(np.mean(get_column(entries, "evolvability")))
             record.figures = record.figures | {"evolvability": mean}
 
     def _is_due(self, search: Search) -> bool:

@@ -58,7 +58,9 @@ def test_the_stored_sample_opens_and_tables_match_a_case_worked_by_hand(tmp_path
         return [SimpleNamespace(solved=mark == "1", size={"nodes": nodes}) for mark in marks]
 
     results = runs("11111110", 11), runs("10000000", 15)
-    study = Scaling([Sample(*arm, runs) for arm, runs in zip(design.arms, results)], design)
+    study = Scaling(
+        [Sample(**vars(arm), runs=runs) for arm, runs in zip(design.arms, results)], design
+    )
     assert [row[1:] for row in study.results_table()[1:]] == [
         ["4 of 4", "1 of 4"],
         ["3 of 4", "0 of 4"],

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from neat_novelty.base.sequences import get_column
 from neat_novelty.base.text import format_number, pluralize
 from neat_novelty.comparison.arms import Arm
 from neat_novelty.comparison.watching.race import Race
@@ -13,7 +14,6 @@ from neat_novelty.plots import PALETTE, escape_tex
 from neat_novelty.plots.behaviors import equal_samples, share_limits
 from neat_novelty.result import Result
 from neat_novelty.runner.loop import Search
-from neat_novelty.scoring.choice import find_method
 
 SIZE = (12.8, 7.2)  # inches
 _MOST_IN_A_ROW = 3
@@ -75,7 +75,7 @@ class View:
             axes.set_xlabel("")
         font_size = 14 if len(self.panels) < 3 else 10
         title = f"{arm.name[-_ARM_NAME_LENGTH:]}\n{_format_status(result, arm)}"
-        axes.set_title(escape_tex(title), size=font_size, color=_arm_color(arm), weight="bold")
+        axes.set_title(escape_tex(title), size=font_size, color=arm.color, weight="bold")
         return _mark_newest(axes, len(behaviors), _newest_share(self.race.searches[index], result))
 
     def _draw_progress(self, results: list[Result]) -> None:
@@ -83,10 +83,10 @@ class View:
         axes = self.progress
         axes.clear()
         for arm, result in zip(self.race.arms, results):
-            x = [entry["evaluations"] for entry in result.history]
-            y = [entry["objective"] for entry in result.history]
+            x = get_column(result.history, "evaluations")
+            y = get_column(result.history, "objective")
             marker = {"marker": "*", "ms": 16} if result.solved else {"marker": "o"}
-            axes.step(x, y, where="post", color=_arm_color(arm), lw=2, markevery=[-1], **marker)
+            axes.step(x, y, where="post", color=arm.color, lw=2, markevery=[-1], **marker)
         first = min(result.history[0]["evaluations"] for result in results)
         most_used = max(result.used for result in results)
         last = max(12 * first, most_used)  # the axis spans over a power of ten from the start
@@ -108,10 +108,6 @@ def _format_status(result: Result, arm: Arm) -> str:
     elif arm.task.has_goal and has_ended:
         outcome = f"not solved, {outcome}"
     return f"generation {result.generations:,}, {pluralize(result.used, 'evaluation')}\n{outcome}"
-
-
-def _arm_color(arm: Arm) -> str:
-    return find_method(arm.task, arm.plan.method).color
 
 
 def _newest_share(search: Search, result: Result) -> float:

@@ -23,7 +23,7 @@ FITTER, MATE, MUTATES, FAMILY_SIZE = range(4)
 NO_MATE = -1
 
 
-@jit_once(error_model="numpy")
+@jit_once
 def breed(
     parents: Packed,
     families: np.ndarray,

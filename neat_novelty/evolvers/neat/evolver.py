@@ -7,6 +7,7 @@ import numpy as np
 
 from neat_novelty.base.config import Config
 from neat_novelty.base.files import Data
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.evolvers import Keyed, take_individuals
 from neat_novelty.evolvers.neat.adaptation import (
     Rates,
@@ -59,9 +60,7 @@ class Neat(ConfiguredNeat):
         self._counters = np.zeros(2, np.int64)  # indexed by LAST_INNOVATION and NEXT_NODE
         self._counters[NEXT_NODE] = self.settings.first_added_node
         self._import_numbers: InnovationNumbers | None = None  # for genomes from another run
-        self._rates: Sequence[
-            Rates | None
-        ] = ()  # each genome's mutation rates, under self_adaptive
+        self._rates: Sequence[Rates | None] = ()  # one for each genome, under self_adaptive
 
         self._kind = self._choose_kind()
         if config["DefaultSpeciesSet"]["target_species"] == 1:
@@ -163,9 +162,7 @@ class Neat(ConfiguredNeat):
     def children(self, families: Sequence[Sequence[Network]]) -> list[Network]:
         if not families:
             return []
-        genome_families = []
-        for family in families:
-            genome_families.append([self.to_genome(parent) for parent in family])
+        genome_families = [list(map(self.to_genome, family)) for family in families]
         return [self.express(genome) for genome in self._breed_genomes(genome_families)]
 
     def _breed_genomes(self, families: Sequence[Sequence[Network]]) -> Sequence[Network]:
@@ -199,8 +196,7 @@ class Neat(ConfiguredNeat):
     def _collect_innovations(self) -> InnovationNumbers:
         """Return the innovation numbers of the links in this generation."""
         innovations = InnovationNumbers(self._counters)
-        # Many genomes share a topology, so dict.fromkeys drops the repeats.
-        for topology in dict.fromkeys(genome.topology for genome in self.genomes().values()):
+        for topology in without_repeats(genome.topology for genome in self.genomes().values()):
             for link in topology.links:
                 innovations.by_ends[link.ends] = link.innovation
         return innovations
@@ -266,4 +262,4 @@ def _remove_disabled_cycles(network: Network) -> Network:
     is_kept = np.isin(old.link_table[:, op.GENE_INNOVATION], genome.links["innovation"])
     links = tuple(link for link, keep in zip(old.links, is_kept) if keep)
     values = np.concatenate([network.weights[is_kept], network.node_values.ravel()])
-    return Network(Topology(old.kind, old.inputs, old.outputs, old.nodes, links), values)
+    return Network(old.with_links(links), values)

@@ -6,6 +6,7 @@ import numpy as np
 
 from neat_novelty.base.config import Config
 from neat_novelty.base.jit import jit_once
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.evolvers.neat.mutation import clamp, draw_value, initial_function
 from neat_novelty.evolvers.neat.structural_mutation import LAST_INNOVATION
 from neat_novelty.networks import opcodes as op
@@ -108,7 +109,7 @@ class TopologyFactory:
                 ends = [ends[index] for index in kept.tolist()]
         if not config["feed_forward"]:
             ends += _link_outputs(len(outputs), config["initial_output_links"])
-        return list(dict.fromkeys(ends))  # without repeats, in the same order
+        return without_repeats(ends)
 
 
 def _link_outputs(count: int, scheme: str) -> list[Ends]:
@@ -136,7 +137,7 @@ def draw_first_generation(
     return Packed(code, code_starts, values, value_starts)
 
 
-@jit_once(error_model="numpy")
+@jit_once
 def _draw_values(
     values: np.ndarray,
     link_counts: np.ndarray,

@@ -155,7 +155,7 @@ def choose_families(
     return families, total_elites
 
 
-@jit_once(error_model="numpy")
+@jit_once
 def _draw_parents(
     families: np.ndarray,
     pools: np.ndarray,

@@ -51,7 +51,7 @@ def compatibility_distance(first: Genome, second: Genome, settings: np.record) -
     )
 
 
-@jit_once(error_model="numpy")
+@jit_once
 def assign_paper_species(
     genomes: Packed, old_representatives: Packed, threshold: float, settings_array: np.ndarray
 ) -> np.ndarray:
@@ -150,7 +150,7 @@ def _number_links_by_ends(genome: Genome) -> Genome:
     return Genome(links, genome.nodes)
 
 
-@jit_once(error_model="numpy")
+@jit_once
 def assign_stock_species(
     packed: Packed, old_representatives: Packed, threshold: float, settings_array: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

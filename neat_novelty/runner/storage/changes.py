@@ -1,6 +1,5 @@
 """Resuming a saved run: noticing what has changed since it was saved, and raising its budget."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from neat_novelty.base.files import read_text
 from neat_novelty.base.text import join_words
 from neat_novelty.engine.outcomes import succeeded
 from neat_novelty.engine.plan import Plan
-from neat_novelty.errors import FileError
+from neat_novelty.errors import FileError, warn
 from neat_novelty.runner.loop.change_detector import TaskChangeDetector
 from neat_novelty.runner.loop.search import Search, without_ending
 from neat_novelty.runner.noise.contenders import Contender
@@ -110,7 +109,7 @@ def _forget_old_task(search: Search, folder: Path, change: str) -> None:
         "This run is a mix of the two, and its repertoire begins again here."
     )
     record.remark(remark)
-    print(f"{folder}: {remark}", file=sys.stderr)
+    warn(f"{folder}: {remark}")
     runs.save_state(folder, search.plan, search.state())
 
 

@@ -7,6 +7,7 @@ rules, and says so.
 import numpy as np
 
 from neat_novelty.base.files import Data
+from neat_novelty.base.sequences import without_repeats
 from neat_novelty.base.settings import Settings
 from neat_novelty.engine.plan import Plan
 from neat_novelty.scoring.repertoire import GRID_SUMS
@@ -131,8 +132,7 @@ def _upgrade_to_version_4(state: Data) -> None:
         return
 
     if record and not record["done"]:
-        remarks = [*record.get("remarks", ()), _EARLIER_RULES]
-        record["remarks"] = list(dict.fromkeys(remarks))  # without repeats
+        record["remarks"] = without_repeats([*record.get("remarks", ()), _EARLIER_RULES])
         record["examined"] = state["rivals"].get("failed", [])
     state["contenders"] = {
         "short_list": [{"champion": champion}] if champion else [],

@@ -1,7 +1,6 @@
 """Running jobs to their end, here or on workers: a lone search, or a comparison's many runs."""
 
 import shutil
-import sys
 import tempfile
 import time
 import weakref
@@ -14,8 +13,9 @@ from typing import NamedTuple
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.folders import locked
+from neat_novelty.base.shell import usable_cores
 from neat_novelty.engine.plan import Plan
-from neat_novelty.errors import FileError, FileInUse, InputError, TaskError
+from neat_novelty.errors import FileError, FileInUse, InputError, TaskError, warn
 from neat_novelty.result import Result
 from neat_novelty.runner.loop.evaluation import Evaluator
 from neat_novelty.runner.loop.observers import Progress, TimeSlices
@@ -23,7 +23,7 @@ from neat_novelty.runner.loop.search import Observer, Search, with_ending
 from neat_novelty.runner.storage import folder as runs
 from neat_novelty.runner.storage.changes import check_changes
 from neat_novelty.runner.storage.folder import Checkpoints, Job
-from neat_novelty.runner.workers.pool import Pool, PoolEvaluator, open_pool, usable_cores
+from neat_novelty.runner.workers.pool import WORKERS, Pool, PoolEvaluator, open_pool
 
 _LOADING_SECONDS = 1.0  # of a first run, which go on loading and not on work
 _WORTH_WORKERS = 6.0  # seconds of work left; a worker takes about two to start
@@ -70,7 +70,7 @@ def start_search(
     search = None
     needs_whole_batches = job.task.takes_batches and job.task.noisy is not False
     if needs_whole_batches and (workers > 1 or cluster):
-        print(_WHOLE_BATCHES, file=sys.stderr)
+        warn(_WHOLE_BATCHES)
         workers = 1
         cluster = None
     try:
@@ -147,7 +147,7 @@ class Jobs:
                     break
             self._run_next_here()
             finished += 1
-        workers = min(usable_cores(), len(self._waiting))
+        workers = min(usable_cores(), len(self._waiting), int(WORKERS.high))
         try:
             with open_pool(workers, None) as pool:
                 if pool:
@@ -155,7 +155,7 @@ class Jobs:
         except (TaskError, FileError):  # these kinds of InputError are not the workers' fault
             raise
         except InputError as error:  # nobody asked for workers, so their failure must cost nothing
-            print(f"Going on in one process, as {error}", file=sys.stderr)
+            warn(f"Going on in one process, as {error}")
 
     @contextmanager
     def _open_next(self, observers: Sequence[Observer]) -> Iterator[Search]:

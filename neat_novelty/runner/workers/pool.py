@@ -30,12 +30,6 @@ _thread_local = threading.local()
 _spawn_lock = threading.Lock()  # `_spawn` changes the working folder, which all threads share
 
 
-def usable_cores() -> int:
-    """Return how many cores this process may run on."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, int(WORKERS.high))
-
-
 class Pool:
     """A Pool sends work to its workers, on this machine or a cluster."""
 

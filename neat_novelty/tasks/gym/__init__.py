@@ -2,7 +2,6 @@
 
 import math
 import multiprocessing
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from neat_novelty.base.names import as_bounds
 from neat_novelty.base.random_state import seeded
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.base.user_code import catch_user_errors
-from neat_novelty.errors import InputError
+from neat_novelty.errors import InputError, warn
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Bounds, NetworkShape, Outcome
@@ -219,7 +218,7 @@ class GymTask(BaseTask[Network]):
                 frames, fps, reward = self._film(result)
         except Exception as error:  # the renderer is the environment's, and the run is still sound
             cause = " ".join(str(error).split()) or f"it raised {type(error).__name__}."
-            print(f"No animation, as {self._title} could not be drawn: {cause}", file=sys.stderr)
+            warn(f"No animation, as {self._title} could not be drawn: {cause}")
             return []
         title = f"{self._title}: return {reward:.4g}"
         return [animate_episode(frames, fps, title, folder / "episode.gif")]
@@ -279,17 +278,15 @@ class GymTask(BaseTask[Network]):
         if multiprocessing.parent_process():  # a worker would say it all again
             return
         if self.observations.left_out:
-            print(
+            warn(
                 f"{self.name}: leaving out {', '.join(self.observations.left_out)}, as a network "
-                "takes only a fixed count of numbers.",
-                file=sys.stderr,
+                "takes only a fixed count of numbers."
             )
         if not is_repeatable(env, self.observations.make_encoder()):
-            print(
+            warn(
                 f"{self.name}: one seed gave two different episodes, so runs will not repeat. Draw "
                 "luck from self.np_random, and use no wrapper that learns as it goes, such as "
-                "NormalizeObservation.",
-                file=sys.stderr,
+                "NormalizeObservation."
             )
 
     def _draw_episode_seeds(self, seed: int) -> list[int]:

@@ -79,7 +79,7 @@ class Networks(NamedTuple):
     inputs: int
 
 
-@jit(error_model="numpy", nogil=True)
+@jit(nogil=True)
 def drive_block(maze: Maze, packed: Packed, robots: np.ndarray, tracks: np.ndarray) -> None:
     """Drive up to LANES networks of one kind, whose indexes in `packed` are `robots`.
 

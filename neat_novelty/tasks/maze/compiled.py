@@ -53,7 +53,7 @@ def drive_blocks(maze: Maze, networks: Sequence[Network], moments: int) -> np.nd
     return tracks
 
 
-@jit(error_model="numpy", nogil=True)
+@jit(nogil=True)
 def drive_one(maze: Maze, code: np.ndarray, values: np.ndarray, track: np.ndarray) -> None:
     """Fill one robot's `track` with the plain simulator's own functions, for any network."""
     state = np.zeros(code[op.SLOT_COUNT])  # the network's inputs, then its outputs, then the rest

@@ -45,7 +45,7 @@ _COS = tuple((-1) ** k / math.factorial(2 * k) for k in range(6))
 Triple = tuple[float, float, float]  # for the cart, the long pole and the short pole
 
 # A loop that calls a function cannot be vectorised, so these are compiled into their callers.
-_inline = jit(error_model="numpy", forceinline=True, no_cpython_wrapper=True)
+_inline = jit(forceinline=True, no_cpython_wrapper=True)
 
 
 @_inline
@@ -120,7 +120,7 @@ def _runge_kutta(x: Triple, v1: Triple, force: float, short: float, friction: fl
     )
 
 
-@jit(error_model="numpy")
+@jit()
 def advance(carts: np.ndarray, count: int, poles: int, friction: float) -> None:
     """Move the first `count` carts on by one STEP, each under its own force."""
     short = poles - 1.0  # the number of short poles
@@ -185,7 +185,7 @@ def _output_activations(packed: Packed) -> np.ndarray:
     return packed.code[packed.code_starts + first_node + op.GENE_ACTIVATION]
 
 
-@jit(error_model="numpy")
+@jit()
 def _run_batch(
     poles: int,
     blind: bool,

@@ -73,7 +73,7 @@ class Biped(Walker):
         return [save_gait(self.record(result.network), LEGS, JOINTS, folder / "gait.png")]
 
 
-@jit(error_model="numpy")
+@jit()
 def _control(
     rows: np.ndarray,
     code: np.ndarray,

@@ -172,7 +172,7 @@ class Quadruped(Walker):
         return [save_gait(trial, self.build.legs, JOINTS, folder / "gait.png")]
 
 
-@jit(error_model="numpy")
+@jit()
 def _control(
     rows: np.ndarray,
     sine: float,
@@ -219,7 +219,7 @@ def _control(
                 targets[row, motor] = low + (high - low) * (output + 1) / 2
 
 
-@jit(error_model="numpy", inline="always")
+@jit(inline="always")
 def _multiply(sheet: np.ndarray, matrix: np.ndarray, sums: np.ndarray) -> None:
     """Set `sums` to `sheet @ matrix`, always adding in the same order so that trials repeat."""
     for target in range(NEURONS):
@@ -229,7 +229,7 @@ def _multiply(sheet: np.ndarray, matrix: np.ndarray, sums: np.ndarray) -> None:
         sums[target] = total
 
 
-@jit(error_model="numpy", inline="always")
+@jit(inline="always")
 def _activate(total: float) -> float:
     """Return tanh(SLOPE * total), by way of exp, which is quicker."""
     return 2 / (1 + math.exp(-2 * SLOPE * total)) - 1
@@ -253,7 +253,7 @@ def _count_reversals(
                 directions[row, joint] = direction
 
 
-@jit(error_model="numpy")
+@jit()
 def _find_fallen(
     positions: np.ndarray, rotations: np.ndarray, torso_size: np.ndarray, thigh_radius: float
 ) -> np.ndarray:

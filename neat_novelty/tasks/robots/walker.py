@@ -200,7 +200,7 @@ class Walker(BaseTask[Network]):
         return [save_walk(self.model, self.record(result.network), folder / "champion.gif")]
 
 
-@jit(error_model="numpy")
+@jit()
 def _update_trials(
     rows: np.ndarray,
     step: int,
@@ -244,7 +244,7 @@ def _update_trials(
     return walking
 
 
-@jit(error_model="numpy", inline="always")
+@jit(inline="always")
 def is_sound(
     qpos: np.ndarray,
     qvel: np.ndarray,

@@ -118,7 +118,7 @@ def _make_brain(creature: Creature) -> np.ndarray:
     return np.array(rows, dtype=float).reshape(-1, _COLUMN_COUNT)  # a table, even with no rows
 
 
-@jit(error_model="numpy")
+@jit()
 def _control(
     phase: float,
     brain: np.ndarray,
