@@ -12,7 +12,7 @@ from typing import Any
 from deap import algorithms, base, creator, gp, tools
 
 from neat_novelty import search
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.tasks.ant.trail import santa_fe
 

@@ -9,7 +9,7 @@ import neat
 from neat_novelty import Outcome, Task
 from neat_novelty.engine.plan import Plan
 from neat_novelty.networks import neat_config
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 
 GENERATIONS = {250: 40, 2500: 10}

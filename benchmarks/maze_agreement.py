@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import Any
 
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.tasks.maze import make, plain
 from neat_novelty.tasks.maze.compiled import drive_all, drive_blocks

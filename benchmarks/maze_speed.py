@@ -12,7 +12,7 @@ from typing import Any
 import neat
 
 from neat_novelty.networks import neat_config
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.tasks.maze import maps, plain
 from neat_novelty.tasks.maze.compiled import drive_all

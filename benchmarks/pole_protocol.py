@@ -3,8 +3,8 @@
 python benchmarks/pole_protocol.py
 """
 
-from neat_novelty.runner.loop import Search
 from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 
 SEEDS = range(1000, 1020)

@@ -17,7 +17,7 @@ from neat.activations import tanh_activation
 from neat.ctrnn import CTRNN, CTRNNNodeEval
 
 from neat_novelty.networks.network import Network
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 
 GENERATIONS = {"biped": 30, "quadruped": 4}

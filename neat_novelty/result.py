@@ -55,6 +55,7 @@ class Display(Protocol):
 
 AnyIndividual = Network | Program | Vector | Creature
 _LAZY_FIELDS = ("archive", "behaviors", "repertoire")  # large, so a result may load them on demand
+_HEADLINE_FIELDS = ("task", "method", "encoding", "seed", "solved", "evaluations", "objective")
 
 
 def size_of(individual: Individual) -> dict[str, int]:
@@ -116,24 +117,28 @@ class Result:
     solved: bool
     evaluations: int
     objective: float
-    used: int = field(repr=False)
-    generations: int = field(repr=False)
-    solved_in: int | None = field(repr=False)
-    seconds: float = field(repr=False)
-    note: str = field(repr=False)
-    champion: AnyIndividual = field(repr=False)
-    champion_seed: int = field(repr=False)
-    figures: dict[str, float] = field(repr=False)
-    archive: np.ndarray = field(repr=False)
-    behaviors: np.ndarray = field(repr=False)
-    stride: int = field(repr=False)
-    history: list[Data] = field(repr=False)
-    repertoire: list[Elite] = field(repr=False, default_factory=list)
-    noisy: bool = field(repr=False, default=False)
-    bare: bool = field(repr=False, default=False)
-    remarks: list[str] = field(repr=False, default_factory=list)
-    probed: list[Data] = field(repr=False, default_factory=list)
-    display: Display | None = field(repr=False, default=None)
+    used: int
+    generations: int
+    solved_in: int | None
+    seconds: float
+    note: str
+    champion: AnyIndividual
+    champion_seed: int
+    figures: dict[str, float]
+    archive: np.ndarray
+    behaviors: np.ndarray
+    stride: int
+    history: list[Data]
+    repertoire: list[Elite] = field(default_factory=list)
+    noisy: bool = False
+    bare: bool = False
+    remarks: list[str] = field(default_factory=list)
+    probed: list[Data] = field(default_factory=list)
+    display: Display | None = None
+
+    def __repr__(self) -> str:
+        entries = [f"{name}={getattr(self, name)!r}" for name in _HEADLINE_FIELDS]
+        return f"Result({', '.join(entries)})"
 
     def plot(self, out: str | Path | None = None) -> Figure:
         """Shows and returns a figure of the progress, the behaviours and the champion.
@@ -160,7 +165,7 @@ class Result:
     if not TYPE_CHECKING:  # or an editor would take any name for an attribute
 
         def __getattr__(self, name: str) -> object:
-            """Fetch and keep a large field that `with_lazy_fields` left out, when it is first used."""
+            """Fetch and keep a large field that was left out, when it is first used."""
             if name not in _LAZY_FIELDS or "_fetch" not in vars(self):
                 raise AttributeError(f"a Result has no attribute {name!r}")
             value = self._fetch(name)
@@ -192,19 +197,9 @@ class Result:
 
     def record(self) -> Data:
         """Return the run's summary as one flat row, for JSON and CSV."""
-        row = {
-            "task": self.task,
-            "method": self.method,
-            "encoding": self.encoding,
-            "seed": self.seed,
-            "solved": self.solved,
-            "evaluations": self.evaluations,
-            "objective": self.objective,
-            "generations": self.generations,
-            **self.size,
-            **self.figures,
-            "seconds": round(self.seconds, 3),
-        }
+        row = {name: getattr(self, name) for name in (*_HEADLINE_FIELDS, "generations")}
+        row |= self.size | self.figures
+        row["seconds"] = round(self.seconds, 3)
         if self.note:
             row["note"] = self.note
         if self.remarks:

@@ -165,6 +165,11 @@ class BaseTask(ABC, Pictured[Evolved]):
         """
 
     @property
+    def evaluation_function(self) -> Callable:
+        """Return the function that does the evaluating: `evaluate`, if the task has one."""
+        return getattr(self, "evaluate", self.evaluate_population)
+
+    @property
     def takes_batches(self) -> bool:
         """Return whether a user's code sees many individuals at once, so batches must be whole."""
         defining_module = str(type(self).evaluate_population.__module__)

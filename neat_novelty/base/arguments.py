@@ -25,3 +25,11 @@ def argument_type(rule: Rule) -> Callable[[str], object]:
             raise argparse.ArgumentTypeError(rule.complaint(text)) from None
 
     return convert
+
+
+def add_count_option(
+    parser: argparse.ArgumentParser, flag: str, default: int, low: int, high: int, help: str
+) -> None:
+    """Add an option that takes a whole number from `low` to `high`."""
+    whole_number = argument_type(Rule(int, low, high))
+    parser.add_argument(flag, type=whole_number, default=default, metavar="N", help=help)

@@ -32,8 +32,6 @@ def _to_floats(values: object, allow_minus_inf: bool = False) -> np.ndarray | No
     if array.dtype.kind not in _NUMERIC_KINDS:
         return None
     array = array.astype(float, copy=False)
-    if not array.size:
-        return array
     finite = np.abs(array) <= LARGEST
     if np.count_nonzero(finite) == array.size:  # on few numbers, three times as fast as `all`
         return array

@@ -39,7 +39,7 @@ def draw_boxes(axes: Axes, boxes: list[Box]) -> None:
     colors: list[np.ndarray] = []
     for index, box in enumerate(boxes):
         parent_origin, parent_rotation = frames[box.parent]
-        origin = parent_origin + parent_rotation @ box.place
+        origin = parent_origin + parent_rotation @ box.position
         rotation = parent_rotation @ _make_rotation(box.yaw, box.pitch)
         frames[index] = (origin, rotation)
         corners = origin + (_CORNERS * box.half + box.center) @ rotation.T

@@ -67,7 +67,7 @@ class Box(NamedTuple):
     part: int
     parent: int  # its index among the boxes; -1 for the root
     half: Triple  # half of its length, width and thickness
-    place: Triple = (0.0, 0.0, 0.0)  # the position of its joint, in its parent's frame
+    position: Triple = (0.0, 0.0, 0.0)  # of its joint, in its parent's frame
     yaw: float = 0.0
     pitch: float = 0.0  # about the y axis, after the yaw
     side: int = 1  # -1 in a mirror image
@@ -144,7 +144,7 @@ def _grow_box(parent: Box, parent_index: int, limb: Limb, half: Triple, image: i
         part=limb.child,
         parent=parent_index,
         half=half,
-        place=(x, y, z),
+        position=(x, y, z),
         yaw=side * (around + limb.turn),
         pitch=-limb.up - limb.tilt,
         side=side,

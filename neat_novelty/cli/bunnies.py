@@ -11,9 +11,9 @@ from itertools import product
 from pathlib import Path
 
 from neat_novelty.base import files
-from neat_novelty.base.arguments import argument_type
+from neat_novelty.base.arguments import add_count_option, argument_type
 from neat_novelty.base.folders import new_folder
-from neat_novelty.base.rules import SEED, Rule
+from neat_novelty.base.rules import SEED
 from neat_novelty.base.settings import parse_assignments, setting_entry
 from neat_novelty.base.text import pluralize
 from neat_novelty.bunnies import figures, report
@@ -68,34 +68,12 @@ def _add_options(parser: argparse.ArgumentParser, subcommand: str) -> None:
         "--learner", metavar="FILE", help="use the Learner in this file, and not ours"
     )
     if subcommand == "watch":
-        parser.add_argument(
-            "--skip",
-            type=argument_type(Rule(int, 0, MOST_STEPS)),
-            default=0,
-            metavar="N",
-            help="start after N steps",
-        )
-        parser.add_argument(
-            "--frames",
-            type=argument_type(Rule(int, 1, 1_000)),
-            default=80,
-            metavar="N",
-            help="of a GIF (default 80)",
-        )
+        add_count_option(parser, "--skip", 0, low=0, high=MOST_STEPS, help="start after N steps")
+        add_count_option(parser, "--frames", 80, low=1, high=1_000, help="of a GIF (default 80)")
     else:
-        parser.add_argument(
-            "--runs",
-            type=argument_type(Rule(int, 1, 1_000)),
-            default=12,
-            metavar="N",
-            help="pairs of runs (default 12)",
-        )
-        parser.add_argument(
-            "--steps",
-            type=argument_type(Rule(int, PERIODS, MOST_STEPS)),
-            default=1_500,
-            metavar="N",
-            help="in a run (default 1500)",
+        add_count_option(parser, "--runs", 12, low=1, high=1_000, help="pairs of runs (default 12)")
+        add_count_option(
+            parser, "--steps", 1_500, low=PERIODS, high=MOST_STEPS, help="in a run (default 1500)"
         )
         parser.add_argument(
             "--json", action="store_true", help="print only a JSON line for each run"

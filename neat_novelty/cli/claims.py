@@ -3,9 +3,8 @@
 import argparse
 from pathlib import Path
 
-from neat_novelty.base.arguments import argument_type
+from neat_novelty.base.arguments import add_count_option
 from neat_novelty.base.extras import require_extra
-from neat_novelty.base.rules import Rule
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,13 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="of 'compare quadruped --encodings hyperneat,ft-neat'",
     )
-    parser.add_argument(
-        "--children",
-        type=argument_type(Rule(int, 2, 10_000)),
-        default=200,
-        metavar="N",
-        help="of each kind, bred from each run (default: %(default)s)",
-    )
+    about = "of each kind, bred from each run (default: %(default)s)"
+    add_count_option(parser, "--children", 200, low=2, high=10_000, help=about)
 
 
 def main(args: argparse.Namespace) -> None:

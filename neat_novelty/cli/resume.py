@@ -21,16 +21,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    with locked(args.folder):
-        if is_comparison(args.folder):
-            design = read_manifest(args.folder, args.task, args.method)
+    folder = args.folder
+    with locked(folder):
+        if is_comparison(folder):
+            design = read_manifest(folder, args.task, args.method)
             if args.evaluations:
-                design = extend_comparison(args.folder, design, args.evaluations)
-            finish_comparison(design, args.folder, args, args.method)
+                design = extend_comparison(folder, design, args.evaluations)
+            finish_comparison(design, folder, args, args.method)
         else:
             method = args.method[0] if args.method else None  # a run has only one
-            task, plan = open_run(args.folder, args.task, method)
-            say_local_files(task, [plan], config=args.folder / CONFIG)
-            check_config(task, plan, args.folder)
-            plan = extend_run(args.folder, task, plan, args.evaluations or plan.evaluations)
-            finish_run(Job(task, plan, args.folder), args, args.method)
+            task, plan = open_run(folder, args.task, method)
+            say_local_files(task, [plan], config=folder / CONFIG)
+            check_config(task, plan, folder)
+            plan = extend_run(folder, task, plan, args.evaluations or plan.evaluations)
+            finish_run(Job(task, plan, folder), args, args.method)

@@ -3,9 +3,8 @@
 import argparse
 from pathlib import Path
 
-from neat_novelty.base.arguments import argument_type
+from neat_novelty.base.arguments import add_count_option
 from neat_novelty.base.folders import locked
-from neat_novelty.base.rules import Rule
 from neat_novelty.base.settings import parse_assignments
 from neat_novelty.cli.compare import run_new_comparison
 from neat_novelty.cli.finishing import finish_comparison
@@ -23,13 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lengths", default=_DEFAULT_LENGTHS, metavar="A,B", help="default: 10,20,...,100"
     )
-    parser.add_argument(
-        "--mazes",
-        type=argument_type(Rule(int, 1, 1_000)),
-        default=10,
-        metavar="N",
-        help="at each length (default: 10)",
-    )
+    add_count_option(parser, "--mazes", 10, low=1, high=1_000, help="at each length (default: 10)")
     parser.add_argument("--methods", metavar="A,B", help="default: novelty,objective,random")
     parser.add_argument("--resume", type=Path, metavar="DIR", help="the same as 'resume DIR'")
     add_search_options(parser, task="grid-maze")

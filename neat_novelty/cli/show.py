@@ -24,7 +24,7 @@ from neat_novelty.networks.network import Network
 from neat_novelty.plots import save_figure
 from neat_novelty.result import Individual, Result
 from neat_novelty.runner.figures import draw_repertoire, draw_run, gallery_figure, run_figure
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.starts import check_fit
 from neat_novelty.runner.storage import folder as runs
 

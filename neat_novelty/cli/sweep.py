@@ -4,9 +4,9 @@ import argparse
 from dataclasses import replace
 from typing import Any
 
-from neat_novelty.base.arguments import argument_type
+from neat_novelty.base.arguments import add_count_option, argument_type
 from neat_novelty.base.files import check_writable
-from neat_novelty.base.rules import SEED, Rule
+from neat_novelty.base.rules import SEED
 from neat_novelty.errors import InputError
 from neat_novelty.lab.own_class import describe_lab_class
 from neat_novelty.lab.sweep import DEMO_SETTINGS, run_sweep
@@ -28,13 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             type=argument_type(rule),
             help=f"{rule.help} The default is {DEMO_SETTINGS[name]}.",
         )
-    parser.add_argument(
-        "--runs",
-        type=argument_type(Rule(int, 1, 2_000)),
-        default=100,
-        metavar="N",
-        help="seeds to run (default: 100)",
-    )
+    add_count_option(parser, "--runs", 100, low=1, high=2_000, help="seeds to run (default: 100)")
     parser.add_argument(
         "--seed", type=argument_type(SEED), default=1, metavar="N", help="the first, which is drawn"
     )

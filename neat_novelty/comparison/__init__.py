@@ -36,7 +36,7 @@ from neat_novelty.comparison.repertoires import match_figures
 from neat_novelty.comparison.summary import Summary
 from neat_novelty.errors import FileError, warn
 from neat_novelty.result import Result
-from neat_novelty.runner.loop import Observer
+from neat_novelty.runner.loop.search import Observer
 from neat_novelty.runner.planning import ConfigLike
 from neat_novelty.runner.storage.folder import Job, is_finished
 from neat_novelty.runner.workers.jobs import Jobs

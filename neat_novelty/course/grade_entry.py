@@ -76,7 +76,8 @@ def _reason_to_skip(student: Student, reports: list[Report], book: Gradebook) ->
     if all(report.submission.is_empty for report in reports):
         return "no submission."
     if len(reports) > 1:
-        return f"has several submissions: {join_words([_describe_work(report) for report in reports])}."
+        submissions = [_describe_work(report) for report in reports]
+        return f"has several submissions: {join_words(submissions)}."
     report = reports[0]
     if report.reasons_held:
         return " ".join(report.reasons_held)

@@ -160,8 +160,7 @@ def _order_arguments(function: Callable, args: tuple, kwargs: dict) -> tuple:
     with suppress(TypeError):  # arguments that do not fit the function stay in the call's order
         bound = inspect.signature(function).bind(*args, **kwargs)
         bound.apply_defaults()
-        args = bound.args
-        kwargs = bound.kwargs
+        return (*bound.args, *bound.kwargs.values())
     return (*args, *kwargs.values())
 
 

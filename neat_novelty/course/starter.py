@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from neat_novelty.base.files import write_error
 from neat_novelty.bunnies import critter, learner, world
 from neat_novelty.course.rubric import ANSWER_SHEET, LEARNER_FILE, SEARCH_FILE, XOR_FILE
-from neat_novelty.errors import FileError
 from neat_novelty.lab.xor_config import CONFIG_XOR, SCRIPTS
 
 SOLUTIONS = {
@@ -139,9 +139,7 @@ def write_starter(assignment: str, folder: Path) -> dict[str, bool]:
             folder.mkdir(parents=True, exist_ok=True)
             written[name] = _write_if_absent(folder / name, text)
         except OSError as error:
-            raise FileError(
-                f"{folder / name}: cannot be written ({error.strerror}). Use another folder."
-            ) from None
+            raise write_error(folder / name, error) from None
     return written
 
 

@@ -17,8 +17,7 @@ _SPREAD_TOLERANCE = 1e-5  # as a share of how much a number varies within a gene
 
 def task_location(task: BaseTask) -> str:
     """Return the file and line of the user's evaluation function, to begin an error message."""
-    function = getattr(task, "evaluate", task.evaluate_population)  # not every task has `evaluate`
-    return return_location(function)
+    return return_location(task.evaluation_function)
 
 
 def succeeded(outcomes: Outcomes) -> np.ndarray:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
 from neat_novelty.base.files import Data
 from neat_novelty.base.sequences import get_column
@@ -49,13 +49,13 @@ def draw_history(history: History, folder: Path, species_hint: str = "") -> list
 
 def _generation_edges(history: History) -> list[int]:
     """Return the count of evaluations at the start of the run and after each generation."""
-    return [0] + get_column(history, "evaluations")
+    return [0, *get_column(history, "evaluations")]
 
 
 def _label_evaluations_axis(axes: Axes, history: History) -> None:
     axes.set(xlim=(0, history[-1]["evaluations"]), xlabel="evaluations")
     axes.xaxis.set_major_locator(MaxNLocator(nbins=7, integer=True))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
 def outline_species(history: History) -> Outlines:

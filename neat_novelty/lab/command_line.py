@@ -4,8 +4,8 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from neat_novelty.base.arguments import Parser, argument_type
-from neat_novelty.base.rules import SEED, Rule
+from neat_novelty.base.arguments import Parser, add_count_option, argument_type
+from neat_novelty.base.rules import SEED
 from neat_novelty.lab.xor import GENERATIONS
 from neat_novelty.lab.xor_config import find_config
 
@@ -27,13 +27,8 @@ def read_options(argv: Sequence[str] | None, chromosome_file: str) -> argparse.N
     parser.add_argument(
         "--seed", type=argument_type(SEED), metavar="N", help="repeat a run (default: a new seed)"
     )
-    parser.add_argument(
-        "--generations",
-        type=argument_type(Rule(int, 1, 1_000_000)),
-        default=GENERATIONS,
-        metavar="N",
-        help="give up after these (default: %(default)s)",
-    )
+    about = "give up after these (default: %(default)s)"
+    add_count_option(parser, "--generations", GENERATIONS, low=1, high=1_000_000, help=about)
     parser.add_argument(
         "--config",
         default=find_config(sys.argv[0]),

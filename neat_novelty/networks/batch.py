@@ -45,7 +45,6 @@ class NetworkBatch(Sequence[Network]):
                 self._packed = pack(networks)
             self._inputs = networks[0].topology.inputs
             self._outputs = networks[0].topology.outputs
-        self._executor: CompiledBatch | _OneByOne | None = None
 
     @cached_property
     def _network_list(self) -> list[Network]:
@@ -73,8 +72,7 @@ class NetworkBatch(Sequence[Network]):
                 f"{(len(self), self._inputs)}, not {table.shape}. To give every network the same "
                 "rows, use activate_many."
             )
-        executor = self._executor or self._start_executor()
-        return executor.activate(table)
+        return self._executor.activate(table)
 
     def activate_many(self, rows: ArrayLike) -> np.ndarray:
         """Gives every network each row in turn. The result's shape is (networks, rows, outputs)."""
@@ -86,22 +84,20 @@ class NetworkBatch(Sequence[Network]):
                 f"activate_many takes rows of inputs, an array of shape (rows, {self._inputs}), "
                 f"not {table.shape}"
             )
-        executor = self._executor or self._start_executor()
-        return executor.activate_many(table)
+        return self._executor.activate_many(table)
 
     def reset(self) -> None:
         """Clears the memory of any recurrent networks."""
-        self._executor = None
+        vars(self).pop("_executor", None)  # the cached property then makes a new one
 
-    def _start_executor(self) -> CompiledBatch | _OneByOne:
-        """Make, keep and return the object that runs the networks and holds their memory."""
-        if self._packed:
-            from neat_novelty.networks.batch_compiled import CompiledBatch
+    @cached_property
+    def _executor(self) -> CompiledBatch | _OneByOne:
+        """Make the object that runs the networks and holds their memory."""
+        if self._packed is None:
+            return _OneByOne(self._networks)
+        from neat_novelty.networks.batch_compiled import CompiledBatch
 
-            self._executor = CompiledBatch(self._packed)
-        else:
-            self._executor = _OneByOne(self._networks)
-        return self._executor
+        return CompiledBatch(self._packed)
 
 
 class _OneByOne:

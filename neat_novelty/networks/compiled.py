@@ -120,17 +120,18 @@ def _aggregate(
 
     result = terms[0]
     for i in range(1, count):
+        term = terms[i]
         if function == op.PRODUCT:
-            result *= terms[i]
+            result *= term
         elif function == op.MAX:
-            result = max(result, terms[i])
+            result = max(result, term)
         elif function == op.MIN:
-            result = min(result, terms[i])
+            result = min(result, term)
         elif function == op.MAXABS:
-            if abs(terms[i]) > abs(result):
-                result = terms[i]
+            if abs(term) > abs(result):
+                result = term
         else:  # the mean
-            result += terms[i]
+            result += term
     return result / count if function == op.MEAN else result
 
 

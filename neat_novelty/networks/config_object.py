@@ -156,5 +156,6 @@ def _check_is_stock_config(config: neat.Config) -> None:
     if custom_names:
         raise InputError(
             f"config: a search takes only the settings of a neat.Config, and would not use your "
-            f"own {join_words(custom_names)}. Use neat-python's own, or add Novelty to your own loop."
+            f"own {join_words(custom_names)}. Use neat-python's own, or add Novelty to your own "
+            "loop."
         )

@@ -330,12 +330,9 @@ class SubstrateNetwork(Network):
             raise ValueError(str(error)) from None
         actual = network.topology
         needed = substrate.topology
-        if (
-            actual.kind != needed.kind
-            or actual.nodes != needed.nodes
-            or actual.links != needed.links
-            or any(network.node_values[:, NODE_RESPONSE] != substrate.response)
-        ):
+        same_genes = actual.nodes == needed.nodes and actual.links == needed.links
+        same_responses = all(network.node_values[:, NODE_RESPONSE] == substrate.response)
+        if not (actual.kind == needed.kind and same_genes and same_responses):
             raise ValueError("its nodes and connections are not those of its substrate")
         cppn = None if data["cppn"] is None else Network.from_data(data["cppn"])
         return cls(substrate, network.values, cppn, network.names)

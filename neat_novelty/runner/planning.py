@@ -131,9 +131,8 @@ def settings_schema(task: BaseTask, encoding: str) -> Schema:
     """Return the rules of every config setting, by section, for this task and encoding."""
     require_neat()
     if encoding in ENCODINGS and encoding not in task.encodings:
-        raise InputError(
-            f"{task.name} does not take the encoding {encoding}. It takes {join_words(task.encodings)}."
-        )
+        offered = join_words(task.encodings)
+        raise InputError(f"{task.name} does not take the encoding {encoding}. It takes {offered}.")
     if encoding not in task.encodings:
         raise unknown_name_error(f"encoding for {task.name}", encoding, task.encodings)
     return merge_configs(

@@ -178,7 +178,8 @@ def _with_checks(distance: Distance) -> Distance:
             raise to_task_error(error, "the distance function") from error
         if not 0 <= value < math.inf:
             raise TaskError(
-                f"{return_location(distance)}a distance must be finite and not negative, not {value}"
+                f"{return_location(distance)}a distance must be finite and not negative, "
+                f"not {value}"
             )
         return value
 

@@ -12,7 +12,7 @@ from neat_novelty.base.extras import require_extra
 from neat_novelty.comparison import Comparison
 from neat_novelty.engine.plan import Plan
 from neat_novelty.errors import FileError, unknown_name_error
-from neat_novelty.runner.loop import Observer
+from neat_novelty.runner.loop.search import Observer
 from neat_novelty.studies.evolvability_probe import EvolvabilityProbe
 
 # Each study's module in this package, and the name of the subclass of Comparison that it holds.

@@ -17,7 +17,7 @@ from neat_novelty.errors import TaskError
 from neat_novelty.evolvers import evolver_class
 from neat_novelty.method import Distance
 from neat_novelty.result import Individual
-from neat_novelty.runner.loop import Observer, Search
+from neat_novelty.runner.loop.search import Observer, Search
 from neat_novelty.task import BaseTask, behavior_space
 
 _USUAL_INTERVALS = 4  # between measurements, in a whole run

@@ -9,7 +9,7 @@ import numpy as np
 
 from neat_novelty.evolvers.neat_based import NeatBased
 from neat_novelty.networks.network import Network
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.storage import folder as runs
 
 STAGES = 20  # evenly spaced generations of a run, from which parents are taken

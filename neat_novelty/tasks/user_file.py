@@ -42,10 +42,7 @@ def task_in_module(name: str, load: Callable[[], ModuleType]) -> BaseTask:
 
 def _hint(file: str, module_globals: dict) -> str:
     """Suggest the tasks that the file does define, or else how to add one."""
-    names = []
-    for name, value in module_globals.items():
-        if isinstance(value, BaseTask):
-            names.append(f"{file}:{name}")
+    names = [name for name, value in module_globals.items() if isinstance(value, BaseTask)]
     if names:
-        return "Try " + " or ".join(names)
+        return "Try " + " or ".join(f"{file}:{name}" for name in names)
     return "Add: task = Task(evaluate, inputs, outputs)"

@@ -70,10 +70,10 @@ class Walker(Critter):
     place = 2
 
     def sensory_state(self):
-        return [self.place == place for place in range(5)]
+        return [self.position == place for place in range(5)]
 
     def act(self, action):
-        self.place, reinforcement = chain(self.place, action)
+        self.position, reinforcement = chain(self.position, action)
         return reinforcement
 
 

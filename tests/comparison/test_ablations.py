@@ -7,7 +7,7 @@ import pytest
 
 from neat_novelty import Outcome, Task
 from neat_novelty.comparison.ablations import ABLATIONS
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 
 # Numbers are only inherited, so that a child's weights say who its parents were.

@@ -3,7 +3,7 @@ import pytest
 
 from neat_novelty import InputError, Outcome, Task, search
 from neat_novelty.evolvers.neat.adaptation import Rates, identify_values, with_rates
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.runner.storage import folder as runs
 

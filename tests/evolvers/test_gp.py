@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from neat_novelty import InputError, Outcome, Primitives, Task, search
 from neat_novelty.evolvers import PopulationDied
 from neat_novelty.programs.program import MAX_DEPTH, Program
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.runner.storage.checkpoint import read_checkpoint, write_checkpoint
 from neat_novelty.scoring.methods import METHODS

@@ -14,7 +14,7 @@ from neat_novelty.networks.cppn import query
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
 from neat_novelty.networks.substrate import SubstrateNetwork
 from neat_novelty.networks.topology import Link, Node, Topology
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 
 TESTS = Path(__file__).parents[1]

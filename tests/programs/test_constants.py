@@ -9,7 +9,7 @@ import pytest
 
 from neat_novelty import InputError, Outcome, Primitives, Task, search
 from neat_novelty.programs.program import Program
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 
 FUNCTIONS = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from neat_novelty import Outcome, Task, search
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.noise.retrials import TrialSettings
 from neat_novelty.runner.noise.sequential import MeanTest
 from neat_novelty.runner.planning import make_plan

@@ -14,7 +14,7 @@ from neat_novelty import (
     compare,
     search,
 )
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.runner.storage import folder as runs
 from neat_novelty.scoring.methods import METHODS

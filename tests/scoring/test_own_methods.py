@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from neat_novelty import InputError, Outcome, Scorer, Task, TaskError, compare, search
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.runner.storage import folder as runs
 

@@ -13,7 +13,7 @@ mujoco = pytest.importorskip("mujoco")
 from neat_novelty import search  # noqa: E402
 from neat_novelty.networks.network import Network  # noqa: E402
 from neat_novelty.networks.topology import Link, Node, Topology  # noqa: E402
-from neat_novelty.runner.loop import Search  # noqa: E402
+from neat_novelty.runner.loop.search import Search  # noqa: E402
 from neat_novelty.runner.planning import make_plan  # noqa: E402
 from neat_novelty.tasks.robots import animation  # noqa: E402
 from neat_novelty.tasks.robots.biped import Biped  # noqa: E402

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from neat_novelty.base.extras import has_extra
-from neat_novelty.runner.loop import Search
 from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.runner.storage import folder as runs
 from neat_novelty.scoring.choice import methods_of

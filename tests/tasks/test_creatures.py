@@ -26,7 +26,9 @@ SIDEWAYS = Limb(0, 1, math.pi / 2, 0, 0, 0, 1.0, ALTERNATING, 0)
 def test_a_mirrored_pair_worked_by_hand():
     creature = Creature(1.0, (TRUNK, LEG), (SIDEWAYS,))
     _, left, right = creature.boxes
-    assert left.place == pytest.approx((0, 0.05, 0)) and right.place == pytest.approx((0, -0.05, 0))
+    assert left.position == pytest.approx((0, 0.05, 0)) and right.position == pytest.approx(
+        (0, -0.05, 0)
+    )
     assert (left.yaw, right.yaw, right.delay - left.delay) == (math.pi / 2, -math.pi / 2, math.pi)
     [(behavior, *_)] = Creatures().evaluate_population([creature], [0])
     assert behavior == pytest.approx((0.05, 200 * (0.002 + 2 * 0.0005), 2), abs=2e-3)  # it sags

@@ -10,7 +10,7 @@ from PIL import Image
 from neat_novelty import Outcome, search
 from neat_novelty.networks.network import Network
 from neat_novelty.plots import new_figure
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.tasks import load_task
 from neat_novelty.tasks.maze import maps, plain

@@ -14,7 +14,7 @@ from neat_novelty import search
 from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import Link, Node, Topology
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.planning import make_plan
 from neat_novelty.scoring.methods import METHODS
 from neat_novelty.tasks import load_task

@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation  # noqa: E402
 
 from neat_novelty import InputError, Network, Substrate  # noqa: E402
 from neat_novelty.networks.substrate import SubstrateNetwork  # noqa: E402
-from neat_novelty.runner.loop import Search  # noqa: E402
+from neat_novelty.runner.loop.search import Search  # noqa: E402
 from neat_novelty.runner.planning import make_plan  # noqa: E402
 from neat_novelty.tasks.robots.gait import (  # noqa: E402
     FELL,

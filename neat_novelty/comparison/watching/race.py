@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from neat_novelty.comparison.arms import Arm
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 
 _SLOW_STEPS = 30  # the first generations get a frame each
 _GROWTH = 0.15  # after those, a frame adds this share to the generations so far

@@ -13,7 +13,7 @@ from neat_novelty.comparison.watching.race import Race
 from neat_novelty.plots import PALETTE, escape_tex
 from neat_novelty.plots.behaviors import equal_samples, share_limits
 from neat_novelty.result import Result
-from neat_novelty.runner.loop import Search
+from neat_novelty.runner.loop.search import Search
 
 SIZE = (12.8, 7.2)  # inches
 _MOST_IN_A_ROW = 3

@@ -39,7 +39,8 @@ def measure_weight_scale(genome: Genome, settings: np.record) -> float:
         return 1.0
     total = 0.0
     for i in range(len(genome.links)):
-        total += genome.links[i].weight * genome.links[i].weight
+        weight = genome.links[i].weight
+        total += weight * weight
     root_mean_square = math.sqrt(total / len(genome.links))
     return min(max(root_mean_square, _SMALLEST_SCALE), 1.0)
 

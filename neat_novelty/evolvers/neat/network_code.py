@@ -18,10 +18,11 @@ def write_values(genome: Genome, values: np.ndarray) -> None:
     for i in range(len(genome.links)):
         values[i] = genome.links[i].weight
     for i in range(len(genome.nodes)):
+        node = genome.nodes[i]
         at = len(genome.links) + op.NODE_NUMBERS * i
-        values[at + op.NODE_BIAS] = genome.nodes[i].bias
-        values[at + op.NODE_RESPONSE] = genome.nodes[i].response
-        values[at + op.NODE_TIME_CONSTANT] = genome.nodes[i].time_constant
+        values[at + op.NODE_BIAS] = node.bias
+        values[at + op.NODE_RESPONSE] = node.response
+        values[at + op.NODE_TIME_CONSTANT] = node.time_constant
 
 
 @jitable
@@ -30,16 +31,18 @@ def encode_genes(genome: Genome) -> np.ndarray:
     first_node = op.LINK_GENE_SIZE * len(genome.links)
     genes = np.empty(first_node + op.NODE_GENE_SIZE * len(genome.nodes), np.int64)
     for i in range(len(genome.links)):
+        link = genome.links[i]
         at = op.LINK_GENE_SIZE * i
-        genes[at + op.GENE_SOURCE] = genome.links[i].source
-        genes[at + op.GENE_TARGET] = genome.links[i].target
-        genes[at + op.GENE_ENABLED] = genome.links[i].enabled
-        genes[at + op.GENE_INNOVATION] = genome.links[i].innovation
+        genes[at + op.GENE_SOURCE] = link.source
+        genes[at + op.GENE_TARGET] = link.target
+        genes[at + op.GENE_ENABLED] = link.enabled
+        genes[at + op.GENE_INNOVATION] = link.innovation
     for i in range(len(genome.nodes)):
+        node = genome.nodes[i]
         at = first_node + op.NODE_GENE_SIZE * i
-        genes[at + op.GENE_KEY] = genome.nodes[i].key
-        genes[at + op.GENE_ACTIVATION] = genome.nodes[i].activation
-        genes[at + op.GENE_AGGREGATION] = genome.nodes[i].aggregation
+        genes[at + op.GENE_KEY] = node.key
+        genes[at + op.GENE_ACTIVATION] = node.activation
+        genes[at + op.GENE_AGGREGATION] = node.aggregation
     return genes
 
 

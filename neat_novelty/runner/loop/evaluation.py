@@ -33,8 +33,7 @@ class Evaluator:
         # Whether the task has drawn from a shared generator. It is None until the first call.
         self.draws_random: bool | None = None
         self._accepted_sizes: set[int] = set()  # of the batches that the task ran without error
-        function = getattr(task, "evaluate", task.evaluate_population)  # a task may lack `evaluate`
-        self._generators = SharedGenerators(task, function)
+        self._generators = SharedGenerators(task, task.evaluation_function)
 
     def evaluate(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
         """Return an outcome for each individual, on its seed.
@@ -72,8 +71,8 @@ class Evaluator:
             if self._accepted_sizes and size not in self._accepted_sizes:
                 message = str(error).rstrip(".")
                 error.args = (
-                    f"{message}. This batch had {size} individuals, as sizes vary: ask each for its "
-                    "len(). If the task needs a fixed number, run the loop yourself with "
+                    f"{message}. This batch had {size} individuals, as sizes vary: ask each for "
+                    "its len(). If the task needs a fixed number, run the loop yourself with "
                     "neat_novelty.Evolution.",
                 )
             raise

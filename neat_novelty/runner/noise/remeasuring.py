@@ -51,9 +51,9 @@ def remeasure_repertoire(contenders: Contenders, evaluations: int) -> None:
         engine.record.remark(_TOO_SHORT)
         return
 
-    # Choose members that are unlike each other. A row holds a behaviour, and then its objective.
-    best_first = np.argsort(-old.rows[:, -1], kind="stable")
-    ranks = choose_diverse(old.rows[best_first, :-1], count)
+    # Choose members that are unlike each other.
+    best_first = np.argsort(-old.objectives, kind="stable")
+    ranks = choose_diverse(old.behaviors[best_first], count)
     members = [old.members[index] for index in best_first[ranks]]
 
     seed = engine.next_seed

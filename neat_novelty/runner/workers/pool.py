@@ -15,8 +15,8 @@ from neat_novelty.engine.outcomes import describe_difference, join_outcomes
 from neat_novelty.errors import InputError, TaskError
 from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
-from neat_novelty.runner.loop import Search
 from neat_novelty.runner.loop.evaluation import Evaluator
+from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.workers.cluster import Cluster, open_cluster
 from neat_novelty.runner.workers.pickling import Packer, unpack_and_call
 from neat_novelty.task import BaseTask

@@ -16,17 +16,14 @@ _EMPTY = -1
 
 
 class Grid(Repertoire):
-    """A grid keeps the best individual in each cell. One out of bounds goes in the nearest cell.
-
-    Each of `rows` is a member's behaviour and then its objective.
-    """
+    """A grid keeps the best individual in each cell. One out of bounds goes in the nearest cell."""
 
     def __init__(self, bounds: np.ndarray, cells: Sequence[int], floor: float | None) -> None:
         super().__init__(capacity=math.prod(cells))
         self.bounds = bounds  # a row of (low, high) for each side
         self.cells = np.array(cells)  # how many there are along each side
         self.floor = floor
-        self.rows = np.empty((0, len(bounds) + 1))
+        self.rows = np.empty((0, len(bounds) + 1))  # each is a behaviour, and then its objective
         # By each cell's number, these hold its member's index, and that member's objective.
         self._member_in = np.full(self.capacity, _EMPTY)
         self._best_in = np.full(self.capacity, -np.inf)
@@ -66,8 +63,8 @@ class Grid(Repertoire):
 
         slots = self._member_in[cells]
         self._best_in[cells] = objectives[better]
-        self.rows[slots, :-1] = outcomes.behaviors[better]
-        self.rows[slots, -1] = objectives[better]
+        self.behaviors[slots] = outcomes.behaviors[better]
+        self.objectives[slots] = objectives[better]
         self.seeds[slots] = np.array(seeds)[better]
         winner_by_slot = dict(zip(slots.tolist(), better.tolist()))  # so that only they are copied
         for slot, winner in winner_by_slot.items():
@@ -78,7 +75,7 @@ class Grid(Repertoire):
         count = len(self.members)
         if not count:
             return {}
-        objectives = self.rows[:, -1]
+        objectives = self.objectives
         total = float(objectives.sum())
         lowest = float(objectives.min())
         figures = {"coverage": count / self.capacity}
@@ -93,6 +90,6 @@ class Grid(Repertoire):
 
     def restore(self, state: Data, members: list[Individual]) -> None:
         super().restore(state, members)
-        cells = self._cell_numbers(self.rows[:, :-1])
+        cells = self._cell_numbers(self.behaviors)
         self._member_in[cells] = np.arange(len(members))
-        self._best_in[cells] = self.rows[:, -1]
+        self._best_in[cells] = self.objectives

@@ -21,6 +21,14 @@ class Repertoire(ABC):
         self.seeds = np.empty(0, dtype=np.int64)  # of each member's trial
         self.rows = np.empty((0, 1))  # each is a member's behaviour and then its objective
 
+    @property
+    def behaviors(self) -> np.ndarray:
+        return self.rows[:, :-1]
+
+    @property
+    def objectives(self) -> np.ndarray:
+        return self.rows[:, -1]
+
     @abstractmethod
     def offer(
         self, individuals: Sequence[Individual], seeds: Sequence[int], outcomes: Outcomes

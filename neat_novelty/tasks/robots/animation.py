@@ -137,7 +137,7 @@ def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
     """Return an image of each pose: every geom's outline and shadow, without perspective."""
     # Find the camera's axes. `points @ to_screen` then gives the points' x and y in the picture.
     turn, tilt = np.radians([shots.azimuth, shots.elevation])
-    ahead = np.array([np.cos(turn) * np.cos(tilt), np.sin(turn) * np.cos(tilt), np.sin(tilt)])
+    ahead = _direction(turn, tilt)
     right = np.array([np.sin(turn), -np.cos(turn), 0])
     up = np.cross(right, ahead)
     to_screen = np.array([right, up]).T
@@ -183,6 +183,11 @@ def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
     return np.array(frames)
 
 
+def _direction(turn: np.ndarray, tilt: np.ndarray) -> np.ndarray:
+    """Return the x, y and z of a unit vector that is turned about the vertical, and tilted up."""
+    return np.array([np.cos(turn) * np.cos(tilt), np.sin(turn) * np.cos(tilt), np.sin(tilt)])
+
+
 def _grid_lines() -> np.ndarray:
     """Return the two ends of each line of a grid of unit squares on the ground."""
     offsets = range(-_GRID_REACH, _GRID_REACH + 1)
@@ -203,8 +208,7 @@ def _surface(model: mujoco.MjModel, geom: int) -> np.ndarray:
     turns = np.linspace(0, 2 * np.pi, 25)
     tilts = np.linspace(-np.pi / 2, np.pi / 2, 12)
     tilt, turn = np.transpose(list(itertools.product(tilts, turns)))  # every pair of the two
-    ball = np.column_stack([np.cos(turn) * np.cos(tilt), np.sin(turn) * np.cos(tilt), np.sin(tilt)])
-    points = ball * radius
+    points = _direction(turn, tilt).T * radius  # a row for each
     points[:, 2] += np.sign(tilt) * half_length
     return points
 

@@ -51,7 +51,7 @@ def model_text(creatures: Sequence[Creature], step: float = STEP) -> str:
             sensors.append(f'<contact geom1="{name}" data="found"/>')
 
         color = _COLORS[(box.part + creature_number) % len(_COLORS)]
-        xml = f'<body pos="{_spaced(box.place)}" euler="{box.yaw} {box.pitch} 0">{joint}'
+        xml = f'<body pos="{_spaced(box.position)}" euler="{box.yaw} {box.pitch} 0">{joint}'
         xml += f'<geom name="{name}" pos="{_spaced(box.center)}" size="{_spaced(box.half)}" '
         xml += f'rgba="{_to_rgb(color)} 1"/>'
         for child in _children(creature, index):
