@@ -23,6 +23,9 @@ from neat_novelty.course.rubric import LEARNER_FILE, SEARCH_FILE, XOR_FILE, Mark
 from neat_novelty.course.student_code import FAILED_PARTS, STUDENT_FILENAMES, catch_student_errors
 from neat_novelty.course.xor_checks import XorChecks
 
+if sys.platform != "win32":
+    import resource
+
 _GRACE_SECONDS = 2  # past a part's timeout, by when `check` would have stopped this process
 _STDERR = 2  # the file descriptor
 
@@ -30,8 +33,6 @@ _STDERR = 2  # the file descriptor
 def _limit_resources() -> None:
     """Limit this process's memory and the size of its files, where the system allows that."""
     if sys.platform != "win32":
-        import resource  # which Windows lacks
-
         limits = {resource.RLIMIT_DATA: 2_048 * MEGABYTE, resource.RLIMIT_FSIZE: 64 * MEGABYTE}
         for kind, limit in limits.items():
             with suppress(ValueError, OSError):  # the limit is lower already
