@@ -19,7 +19,7 @@ class FileError(InputError):
 
 
 class FileInUse(FileError):
-    """Another program has a file open, which on Windows keeps us from it."""
+    """Another program has a file open. On Windows, that stops us from using the file."""
 
 
 class TaskError(InputError):
@@ -68,7 +68,8 @@ def require_neat() -> None:
 def exit_status(main: Callable[[], int | None]) -> int:
     """Run a program, turning bad input into one line and status 2, and Ctrl-C into status 130."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a name's letters
+        # If the console cannot show a character, print its escape code and do not fail.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return main() or 0
     except InputError as error:
@@ -76,7 +77,7 @@ def exit_status(main: Callable[[], int | None]) -> int:
         return 2
     except KeyboardInterrupt:
         warn("Interrupted.")
-        return 130
+        return 130  # the shell's convention: 128 + the number of the signal SIGINT
     except PermissionError as error:
         warn(f"{error.filename}: permission denied. Use a copy of your own.")
         return 2

@@ -39,7 +39,7 @@ class Outcomes(NamedTuple):
             indices = np.asarray(indices)
             if indices.dtype == bool:
                 (indices,) = indices.nonzero()  # the indices at which the mask is true
-            rows = behaviors.take(indices, axis=0)  # several times as fast as indexing
+            rows = behaviors.take(indices, axis=0)  # the same as behaviors[indices], but faster
         return Outcomes(rows, objectives[indices], solved[indices], viable[indices])
 
 
@@ -59,10 +59,10 @@ class Scorer(ABC):
         """
 
     def use_space(self, space: BehaviorSpace) -> None:  # noqa: B027
-        """Take note of the task's bounds, before the first generation, if it has any.
+        """Receive the task's bounds before the first generation. Without bounds, it is not called.
 
-        Outcomes hold raw behaviours. A scorer that measures distances overrides this, and measures
-        them between the points that `space.transform(behaviors)` returns.
+        Outcomes hold raw behaviours. A scorer that measures distances should override this method,
+        and measure between the points that `space.transform(behaviors)` returns.
         """
 
     @property
@@ -75,7 +75,7 @@ class Scorer(ABC):
         return {}
 
     def figures(self) -> dict[str, float]:
-        """Return the statistics about the whole run's scoring that its result should record."""
+        """Return statistics about the whole run's scoring, for the run's result."""
         return {}
 
     def state(self) -> Data:

@@ -26,7 +26,7 @@ class Individual(Protocol):
 
     @property
     def size(self) -> dict[str, int] | int:
-        """Return counts by name, such as hidden nodes and connections. The last is the main one."""
+        """Return counts by name, such as hidden nodes and connections. The main count is last."""
 
     def copy(self) -> Individual:
         """Return a copy that a task may change without affecting the genome."""
@@ -46,7 +46,7 @@ class Individual(Protocol):
 
 
 class Display(Protocol):
-    """A display draws results. It holds the task, which drawing needs and a result lacks."""
+    """A display draws results. Drawing needs the task, so the display holds the task."""
 
     def plot(self, result: Result, out: str | Path | None) -> Figure: ...
 
@@ -155,17 +155,18 @@ class Result:
         return self.display.html(self) if self.display else None
 
     def with_lazy_fields(self, fetch: Callable[[str], object]) -> Result:
-        """Return a copy without the large fields, which calls `fetch(name)` when one is needed."""
-        # The class is frozen and its constructor wants every field, so fill a blank one's dict.
+        """Return a copy that lacks the large fields, and calls `fetch(name)` to get each later."""
+        # The constructor demands every field, so make a blank Result without calling it. The class
+        # is frozen, so put the attributes straight into the blank's dict.
         lazy_copy = object.__new__(Result)
         attributes = {name: value for name, value in vars(self).items() if name not in _LAZY_FIELDS}
         vars(lazy_copy).update(attributes, _fetch=fetch)
         return lazy_copy
 
-    if not TYPE_CHECKING:  # or an editor would take any name for an attribute
+    if not TYPE_CHECKING:  # an editor that saw `__getattr__` would accept misspelt attributes
 
         def __getattr__(self, name: str) -> object:
-            """Fetch and keep a large field that was left out, when it is first used."""
+            """Fetch a large field and keep it. Python calls this only for a missing attribute."""
             if name not in _LAZY_FIELDS or "_fetch" not in vars(self):
                 raise AttributeError(f"a Result has no attribute {name!r}")
             value = self._fetch(name)
@@ -175,7 +176,7 @@ class Result:
     def __getstate__(self) -> Data:
         """Return the attributes to pickle or copy, fetching any that have not been loaded yet."""
         state = vars(self) | {name: getattr(self, name) for name in _LAZY_FIELDS}
-        # These two hold the task, which may not be fit to pickle.
+        # These two refer to the task, and a user's task may be impossible to pickle.
         state.pop("_fetch", None)
         state.pop("display", None)
         return state

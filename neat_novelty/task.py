@@ -64,7 +64,7 @@ class VectorShape(NamedTuple):
     """A VectorShape describes the vectors of numbers that a task takes."""
 
     parameters: int
-    ranges: Ranges = {}  # without them, each is in -1..1
+    ranges: Ranges = {}  # if this is empty, every parameter runs from -1 to 1
 
 
 class Origin(NamedTuple):
@@ -74,7 +74,7 @@ class Origin(NamedTuple):
     data: str | None = None  # the text of the user's maze or trail file
     module: str | None = None  # the module that the user's FILE.py was loaded as
     folder: str | None = None  # the working folder that the user's code changed to
-    config: Path | None = None  # the user's config file, which serves when they name none
+    config: Path | None = None  # the user's config file, used if the run is given no other config
 
 
 Shape = NetworkShape | VectorShape | Primitives
@@ -96,7 +96,10 @@ class Pictured(Generic[Evolved]):
         draw_behaviors(axes, behaviors, self.behavior, behavior_space(self))
 
     def draw_recorded(self, axes: Axes, behaviors: np.ndarray, objectives_only: bool) -> None:
-        """Plot a result's behaviours with a title. If the task gave none, they hold objectives."""
+        """Plot a result's behaviours with a title.
+
+        `objectives_only` means that the task gave no behaviours, so the array holds objectives.
+        """
         self.draw_behaviors(axes, behaviors)
         if objectives_only:
             axes.set_title("Where the objectives went")
@@ -120,7 +123,8 @@ class Pictured(Generic[Evolved]):
 def behavior_space(task: Pictured) -> BehaviorSpace:
     """Return the space in which the distances between a task's behaviours are measured.
 
-    A task's own distance is given raw behaviours, and a built-in task keeps its paper's distance.
+    Two kinds of task are not clipped or scaled. A built-in task measures distance as its paper
+    did, and a task with its own `distance` function expects raw behaviours.
     """
     if task.origin.built_in or task.distance:
         return UNBOUNDED
@@ -130,13 +134,13 @@ def behavior_space(task: Pictured) -> BehaviorSpace:
 class BaseTask(ABC, Pictured[Evolved]):
     """A task is a problem to search. A subclass needs `evaluate_population`, and usually a `shape`.
 
-    A task may also have `examine(individual)`, a test that is too expensive for everyone. At most
-    one `solved` individual a generation takes it, and only a pass solves the task.
+    A task may also have `examine(individual)`, a test that is too slow to give every individual.
+    In each generation, at most one `solved` individual takes it. Only a pass solves the task.
     """
 
     # What the problem is.
     name = "task"
-    shape: Shape | None = None  # what its individuals are, unless the encoding alone says
+    shape: Shape | None = None  # describes the individuals; None if the encoding needs no details
     settings: Mapping[str, Any] = {}  # a Settings dataclass, or a plain dict
     # A name for each number of the behaviour, with its bounds if they are known.
     behavior: Mapping[str, Bounds | None] = {}
@@ -150,9 +154,9 @@ class BaseTask(ABC, Pictured[Evolved]):
 
     # How it is searched, unless the user says otherwise.
     encodings: tuple[str, ...] = ("neat",)  # the first is the default
-    methods: tuple[Method, ...] = ()  # those that it takes, if not the usual ones
+    methods: tuple[Method, ...] = ()  # the methods that it takes; () means the usual methods
     method = "novelty"
-    evaluations: int | None = 20_000  # None is as many as the lab's scripts would use
+    evaluations: int | None = 20_000  # the budget; None means the budget of the lab's scripts
 
     @abstractmethod
     def evaluate_population(
@@ -171,7 +175,7 @@ class BaseTask(ABC, Pictured[Evolved]):
 
     @property
     def takes_batches(self) -> bool:
-        """Return whether a user's code sees many individuals at once, so batches must be whole."""
+        """Return whether a user's code is given a whole batch of individuals in one call."""
         defining_module = str(type(self).evaluate_population.__module__)
         overridden_by_user = not defining_module.startswith("neat_novelty.")
         return self.vectorized or overridden_by_user
@@ -195,7 +199,7 @@ class BaseTask(ABC, Pictured[Evolved]):
     def configs(self, encoding: str) -> Mapping[str, Path]:
         """Return the task's config files by name: "default", and perhaps "paper".
 
-        Each states only what differs from the encoding's own defaults.
+        Each file states only the settings that differ from the encoding's own defaults.
         """
         return {}
 
@@ -206,6 +210,6 @@ class BaseTask(ABC, Pictured[Evolved]):
     def call_with_settings(self, function: Callable, *arguments: object) -> object:
         """Call a user's function, with any of the task's settings that it has an argument for."""
         parameters = list(inspect.signature(function).parameters)
-        unfilled = parameters[len(arguments) :]
+        unfilled = parameters[len(arguments) :]  # the `arguments` fill the first few parameters
         settings = {name: self.settings[name] for name in self.settings if name in unfilled}
         return function(*arguments, **settings)

@@ -142,7 +142,8 @@ class Task(BaseTask[Any]):
             self.primitives = primitives
         self._choose_representation()
         self._adopt_function(evaluate)
-        # Reading `shape` reports a bad one now. A subclass may still be setting its attributes.
+        # Compute `shape` now, so that a bad size raises its error here. Skip this for a subclass,
+        # which may set more attributes after this constructor returns.
         if type(self) is Task:
             _ = self.shape
 
@@ -179,7 +180,7 @@ class Task(BaseTask[Any]):
             count = _COUNT.parse("Task's parameters", len(ranges) or self.parameters)
             return VectorShape(count, ranges)
 
-        # A subclass may have set these after `__init__`. Each is a count or a list of names.
+        # Each is a count or a list of names. Convert them again, in case a subclass has set them.
         inputs = to_builtin(self.inputs)
         outputs = to_builtin(self.outputs)
         if not (inputs and outputs):
@@ -199,7 +200,7 @@ class Task(BaseTask[Any]):
         if self.picture is None:
             champion.draw(axes)
             return
-        folder = os.getcwd()  # the user's function may change to another
+        folder = os.getcwd()  # the user's function may change the working folder
         try:
             with catch_user_errors("the task's draw"):
                 self.call_with_settings(self.picture, axes, champion.copy())
@@ -213,7 +214,7 @@ class Task(BaseTask[Any]):
 
         Args:
             individuals: The networks or programs to try.
-            seeds: One for each, from which a noisy task makes that individual's generator.
+            seeds: A seed for each individual. A noisy task makes a random generator from it.
         """
         evaluate: Callable[..., Any] = self.evaluate
         settings = dict(self.settings)
@@ -228,9 +229,10 @@ class Task(BaseTask[Any]):
             else:
                 outcome = evaluate(individual, **settings)
             # Copy the behaviour, since a simulator may write to the same list or array again.
+            # A tuple cannot change, so it needs no copy.
             if isinstance(outcome, Outcome) and type(outcome.behavior) is not tuple:
                 behavior, objective, solved, viable = outcome
-                # A list's own `copy` is the faster.
+                # For a list, its own `copy` method is faster than `copy.copy`.
                 behavior = behavior.copy() if type(behavior) is list else copy.copy(behavior)
                 outcome = Outcome(behavior, objective, solved, viable)
             outcomes.append(outcome)
@@ -240,20 +242,22 @@ class Task(BaseTask[Any]):
 def _find_settings(evaluate: object, noisy: bool) -> dict[str, object]:
     """Return the name and default of each of `evaluate`'s arguments that can be a setting.
 
-    Raise an InputError if it cannot be called with an individual and, if noisy, a generator.
+    Raise an InputError if `evaluate` cannot be called as evaluate(individual), or in a noisy task
+    as evaluate(individual, rng).
     """
     if not callable(evaluate):
         raise InputError(f"Task needs a function, evaluate(network), not {evaluate!r}")
     signature = inspect.signature(evaluate)
     try:
         placeholders = ["individual", "rng"] if noisy else ["individual"]
-        signature.bind(*placeholders)
+        signature.bind(*placeholders)  # this checks the arguments, and does not call the function
     except TypeError:
         raise InputError(
             f"Task cannot call evaluate{signature}: write evaluate(network), or "
             "evaluate(network, rng) with noisy=True, and give any other argument a default"
         ) from None
-    others = list(signature.parameters.values())[1:]  # all but the individual
+    others = list(signature.parameters.values())[1:]  # the parameters after the individual
+    # In a noisy task, the next positional parameter receives the generator, so is no setting.
     if noisy and others and others[0].kind != inspect.Parameter.KEYWORD_ONLY:
         rng_parameter = others.pop(0)
         if type(rng_parameter.default) in _SETTING_TYPES:

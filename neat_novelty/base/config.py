@@ -21,10 +21,10 @@ def parse_config(text: str, source: str, schema: Schema) -> Config:
     Every section, name and value must fit the schema.
     """
     parser = _parse_ini(text, source)
-    sections = {name.lower(): name for name in schema}
+    section_by_lowercase = {name.lower(): name for name in schema}
     config: Config = {}
     for title in parser.sections():
-        section = sections.get(title.strip().lower())
+        section = section_by_lowercase.get(title.strip().lower())
         if section is None:
             hint = suggest(title, schema) or f" The sections are {', '.join(schema)}."
             raise InputError(f"{source}: unknown section [{title}].{hint}")
@@ -45,7 +45,7 @@ def _parse_ini(text: str, source: str) -> configparser.ConfigParser:
     """Return a parser that has read the text's sections, ignoring comments and indentation."""
     require_text(text, source)
     parser = configparser.ConfigParser(interpolation=None, default_section="")
-    # configparser would take an indented line to continue the one above.
+    # Strip each line, or configparser would join an indented line to the line above it.
     lines = [_COMMENT.sub("", line).strip() for line in text.splitlines()]
     if _SECTIONS_OF_2008 & {line.lower() for line in lines}:
         raise InputError(
@@ -67,7 +67,7 @@ def _describe_syntax_error(error: configparser.Error) -> str:
     if isinstance(error, configparser.ParsingError):
         line_number, _ = error.errors[0]
         return f"line {line_number}: is not 'name = value'. Start a comment with #"
-    # The errors that remain are for a repeated option and a repeated section.
+    # Any other error is about a repeated setting (an "option") or a repeated section.
     name = getattr(error, "option", None) or getattr(error, "section", "")
     return f"line {getattr(error, 'lineno', 0)}: repeats {name!r}. Keep one"
 

@@ -32,5 +32,5 @@ def install_command(extra: str) -> str:
     project_root = Path(__file__).parents[2]
     if (project_root / "pyproject.toml").exists():
         return f'{python()} -m pip install ".[{extra}]", in the clone'
-    # pip finds the package itself installed, and fetches only what the extra adds.
+    # The package is already installed, so pip fetches only the extra's dependencies.
     return f'{python()} -m pip install "neat-novelty[{extra}]"'

@@ -1,4 +1,4 @@
-"""Reading users' files, and writing ours so that a crash never leaves half of one."""
+"""Reading users' files, and writing our files so that a crash never leaves one half written."""
 
 import io
 import json
@@ -12,9 +12,9 @@ from typing import Any, TextIO
 
 from neat_novelty.errors import FileError, FileInUse
 
-MEGABYTE = 1 << 20
-_PAUSES = (0.05, 0.1, 0.25, 0.6, 1.0, 0)  # seconds between tries of a file that is in use
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x08]")  # those below the tab, which no text file holds
+MEGABYTE = 1024 * 1024
+_PAUSES = (0.05, 0.1, 0.25, 0.6, 1.0, 0)  # seconds to wait after each try of a file that is in use
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08]")  # no text file holds the codes 0 to 8
 
 Data = dict[str, Any]  # a JSON object; in a checkpoint, its values may be arrays too
 
@@ -38,7 +38,7 @@ def read_text(path: str | Path, megabytes: int = 1) -> str:
 
 
 def decode(content: bytes) -> str:
-    """Return bytes as text, in whichever Unicode encoding they have."""
+    """Decode bytes that hold UTF-8, UTF-16 or UTF-32 text."""
     return wrap_as_text(io.BufferedReader(io.BytesIO(content))).read()
 
 
@@ -52,7 +52,7 @@ def wrap_as_text(file: io.BufferedReader) -> TextIO:
 
 
 def is_binary(text: str) -> bool:
-    """Return whether the text's start shows that it came from a picture, workbook or program."""
+    """Return whether the text seems to come from a binary file, such as a picture or workbook."""
     return bool(_CONTROL_CHARACTER.search(text[:1000]))
 
 
@@ -80,9 +80,9 @@ def check_writable(path: str | Path) -> None:
 
 
 def try_writing(folder: Path) -> None:
-    """Create and delete a file in the folder, so as to raise OSError if it is not writable.
+    """Create and delete a file in the folder. This raises OSError if the folder is not writable.
 
-    `tempfile` is no use here: on Windows it would go on trying other names for minutes.
+    `tempfile` is no use here: on Windows it would keep trying other file names for minutes.
     """
     probe = folder / _temporary_name()
     probe.touch(exist_ok=False)
@@ -90,14 +90,14 @@ def try_writing(folder: Path) -> None:
 
 
 def _temporary_name() -> str:
-    """Return a hidden file name that is random, so that nobody can have left a link under it."""
+    """Return a name for a hidden file. It is random, so nobody can plant a link with that name."""
     return f".{os.urandom(8).hex()}.part"
 
 
 def retry_while_in_use(action: Callable[[], object], path: str | Path) -> Any:
     """Return `action()`, retrying for two seconds while another program has the file open.
 
-    That is long enough for a virus scanner to let go.
+    Two seconds is long enough for a virus scanner to finish with the file.
     """
     for pause in _PAUSES:
         with suppress(PermissionError):
@@ -132,12 +132,12 @@ def write_text(path: str | Path, text: str) -> None:
         temporary.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
-def add_stamp(kind: str, version: int, content: Data) -> Data:
-    """Return the content with the two keys that say which of our file formats it is in."""
-    return {"format": f"neat-novelty {kind}", "version": version, **content}
+def make_stamp(kind: str, version: int) -> Data:
+    """Return the two entries that tell a reader which of our formats a file is in."""
+    return {"format": f"neat-novelty {kind}", "version": version}
 
 
 def write_json(path: str | Path, kind: str, version: int, content: Data) -> None:
     """Write the content as a JSON file that records its kind and its format's version."""
-    text = json.dumps(add_stamp(kind, version, content), indent=1, allow_nan=False)
+    text = json.dumps(make_stamp(kind, version) | content, indent=1, allow_nan=False)
     write_text(path, text + "\n")

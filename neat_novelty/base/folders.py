@@ -25,7 +25,7 @@ def check_inside(folder: Path, subfolder: Path) -> Path:
     for name in subfolder.parts:
         expected = path.resolve() / name
         path = path / name
-        # A junction on Windows is not a symlink, but it too resolves to somewhere unexpected.
+        # The second test catches a Windows junction, a kind of link that `is_symlink` misses.
         if path.is_symlink() or path.resolve() != expected:
             raise FileError(f"{path}: is a link, which is never followed. Put a copy in its place.")
         if path.exists() and not path.is_dir():
@@ -35,7 +35,7 @@ def check_inside(folder: Path, subfolder: Path) -> Path:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other processes out of a folder. The system lets go of the lock when ours ends."""
+    """Keep other processes out of a folder. If this process dies, the system frees the lock."""
     try:
         if sys.platform == "win32":  # Windows cannot lock a folder, so lock a file inside it
             handle = os.open(folder / _LOCK_FILE, os.O_CREAT | os.O_RDWR | os.O_TEMPORARY)
@@ -86,7 +86,7 @@ def new_folder(path: str | Path | None, name: str) -> Iterator[Path]:
 def _make_numbered_folder(name: str) -> Path:
     """Create and return the first of runs/NAME, runs/NAME-2, ... that does not exist yet."""
     safe_name = "".join(letter if letter.isalnum() else "-" for letter in name)
-    stem = safe_name[-_MAX_NAME_LENGTH:].strip("-")
+    stem = safe_name[-_MAX_NAME_LENGTH:].strip("-")  # keep the end of a long name
     Path("runs").mkdir(exist_ok=True)
     names = numbered_names(stem)
     while True:

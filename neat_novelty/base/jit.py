@@ -1,12 +1,12 @@
 """Decorators that compile a function with numba, and cache it until its source code changes.
 
-numba checks only the file of the function that it caches, though it builds in whatever that calls
-or reads from other files. So each module gets a cache folder of its own, named by a hash of that
-module and of every module of ours that it imports.
+Compiled code includes functions and constants from other files, but numba notices only edits to
+the compiled function's own file. So each module gets its own cache folder, named by a hash of the
+module's source code and the source code of all our modules that it imports.
 
-The cache goes in the first of these that is writable, with paths short enough for Windows: the
-folder that NUMBA_CACHE_DIR names, the package's __pycache__, and the user's cache folder. With no
-such place, each process compiles afresh.
+Three places are tried for the cache: the folder that NUMBA_CACHE_DIR names, the package's
+__pycache__, and the user's cache folder. A place must be writable, and its path must be short
+enough for Windows. If no place will do, each process compiles afresh.
 """
 
 import hashlib
@@ -26,29 +26,29 @@ from neat_novelty.base.files import try_writing
 from neat_novelty.errors import warn
 
 _PACKAGE = Path(__file__).parents[1]
-# A path on Windows may have 259 characters, and numba adds up to 125 to our folder's.
+# A path on Windows may have 259 characters, and numba adds up to 125 to our folder's path.
 _LONGEST_FOLDER = 259 - 125
 # In "from neat_novelty.a import b, c", this finds "neat_novelty.a" and "b, c". Names that are in
 # brackets may run over several lines.
 _IMPORT = re.compile(r"^from (neat_novelty\S*) import (\([^)]*|.*)", re.MULTILINE)
-_NUMBA_CONFIG: Any = numba.config  # type checkers cannot see the settings, which numba adds late
+_NUMBA_CONFIG: Any = numba.config  # its attributes are added at run time, unseen by type checkers
 
 
 def jit(**options: Any) -> Callable[[Callable], Callable]:
     """Return `numba.njit` with these options, and with a cache if one can be written."""
-    options["error_model"] = "numpy"  # dividing by zero gives inf, which saves a check
-    options["no_cfunc_wrapper"] = True  # nothing calls ours from C, and it takes long to compile
+    options["error_model"] = "numpy"  # dividing by zero gives inf, so no divisor need be checked
+    options["no_cfunc_wrapper"] = True  # a wrapper for C callers is unused, and slow to compile
 
     def decorate(function: Callable) -> Callable:
         folder = _cache_folder(function.__module__)
-        # numba reads CACHE_DIR only while it decorates, so the user's value can go back at once.
+        # numba reads CACHE_DIR only during `njit`, so restore the user's value straight afterwards.
         previous_folder = _NUMBA_CONFIG.CACHE_DIR
         _NUMBA_CONFIG.CACHE_DIR = str(folder or "")
         try:
             compiled = numba.njit(function, cache=folder is not None, **options)
         finally:
             _NUMBA_CONFIG.CACHE_DIR = previous_folder
-        # The disk may fill, or the folder be deleted, later: have the cache ignore every OSError.
+        # Make the cache ignore every OSError, in case the disk fills or the folder is deleted.
         if hasattr(compiled, "_cache"):
             compiled._cache._guard_against_spurious_io_errors = lambda: suppress(OSError)
         return compiled
@@ -57,10 +57,10 @@ def jit(**options: Any) -> Callable[[Callable], Callable]:
 
 
 def jit_once(function: Callable) -> Callable:
-    """Compile as `jit` does, but only for the first call's types, which every call must keep to.
+    """Compile as `jit` does, but only for the types of the first call's arguments.
 
-    Later calls check no types. That saves time: numba takes longer to work out the type of a
-    generator or of a tuple of arrays than a small generation takes to speciate.
+    Later calls must pass the same types, and this is not checked. For a random generator or a
+    tuple of arrays, numba's check of the type can take longer than the function itself.
     """
     dispatcher: Any = jit()(function)
     if dispatcher is function:  # numba is switched off, so there is nothing to compile
@@ -99,7 +99,7 @@ def _find_imports(module: str) -> list[str]:
 
 
 def _read_all_sources(module: str) -> str:
-    """Return the source code of a module and of all of ours that it imports, however indirectly."""
+    """Return a module's source code, joined to that of our modules that it imports at any depth."""
     modules = [module]
     for importer in modules:  # the list grows as we go, which makes this a breadth-first search
         for imported in _find_imports(importer):
@@ -124,20 +124,21 @@ def _cache_folder(module: str) -> Path | None:
     source_hash = _short_hash(_read_all_sources(module), 8)
     for root in (os.environ.get("NUMBA_CACHE_DIR", ""), _PACKAGE / "__pycache__", user_cache):
         folder = Path(root, f"{module_hash}-{source_hash}")
+        # An unset NUMBA_CACHE_DIR gives a relative path, so it is skipped here too.
         if not folder.is_absolute() or len(str(folder)) > _LONGEST_FOLDER:
             continue
         with suppress(OSError):  # then try the next root
             folder.mkdir(parents=True, exist_ok=True)
             try_writing(folder)
-            for version in folder.parent.glob(f"{module_hash}-*"):
-                if version != folder:
-                    shutil.rmtree(version, ignore_errors=True)
+            for other_folder in folder.parent.glob(f"{module_hash}-*"):
+                if other_folder != folder:
+                    shutil.rmtree(other_folder, ignore_errors=True)
             return folder
     return None
 
 
 class _CompilingNotice(event.Listener):
-    """This tells the user, once, that the pause is for compiling. A cached function is silent."""
+    """This listener tells the user why there is a pause, when numba first has to compile."""
 
     said = False
 

@@ -1,6 +1,6 @@
 """Checks for the names and bounds that a user gives to inputs, outputs, parameters and behaviours.
 
-In each function, `subject` says which argument is being checked, to begin an error's message.
+In each function, `subject` names the argument that is being checked. Error messages start with it.
 """
 
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,10 @@ from neat_novelty.errors import InputError
 
 
 def to_builtin(value: Any) -> Any:
-    """Convert a count or a sequence of names to a built-in number or list. Leave anything else."""
+    """Convert a count to a Python number, or a sequence of names to a list.
+
+    Any other value is returned unchanged.
+    """
     if isinstance(value, range):
         return [str(label) for label in value]
     if hasattr(value, "tolist"):  # an array, or one of NumPy's numbers
@@ -26,8 +29,8 @@ def parse_labels(value: Any, subject: str) -> tuple[str, ...]:
     """Return the names of a network's inputs or outputs, or () if the value is just a count."""
     if isinstance(value, Number):
         return ()
-    # The classes 0, 1, 2, ... may serve as names. Other numbers are refused, as a shape such as
-    # (4,) would silently give one input.
+    # A classifier's labels [0, 1, 2, ...] may serve as names. Any other list of numbers is refused,
+    # because an array's shape such as (4,) would otherwise mean one input that is named "4".
     if isinstance(value, list):
         class_numbers = [str(number) for number in range(len(value))]
         if [str(label) for label in value] == class_numbers:
@@ -74,7 +77,7 @@ def _parse_range(value: Any, subject: str) -> tuple[float, float]:
 def as_bounds(
     behavior: object, subject: str = "Task's behavior"
 ) -> dict[str, tuple[float, float] | None]:
-    """Return the (low, high) of each of a behaviour's numbers by name, or None where it has none.
+    """Return a dict from each name in a behaviour to its (low, high), or to None if unbounded.
 
     `behavior` is either a list of names, or a dict from each name to its bounds.
     """

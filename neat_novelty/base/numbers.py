@@ -9,7 +9,7 @@ import numpy as np
 from neat_novelty.errors import TaskError
 
 LONGEST_BEHAVIOR = 10_000
-LARGEST = 1e150  # so that squares stay finite
+LARGEST = 1e150  # the square of a much larger number would overflow a float
 _NUMERIC_KINDS = "biuf"  # NumPy's letters for bool, int, unsigned int and float
 
 
@@ -33,7 +33,7 @@ def _to_floats(values: object, allow_minus_inf: bool = False) -> np.ndarray | No
         return None
     array = array.astype(float, copy=False)
     finite = np.abs(array) <= LARGEST
-    if np.count_nonzero(finite) == array.size:  # on few numbers, three times as fast as `all`
+    if np.count_nonzero(finite) == array.size:  # like `finite.all()`, but faster on small arrays
         return array
     if allow_minus_inf and (finite | (array == -np.inf)).all():
         return array
@@ -54,7 +54,7 @@ def as_behaviors(behaviors: Sequence[object] | np.ndarray, shortest: int = 1) ->
 
 
 def _convert_one_by_one(behaviors: Sequence[object] | np.ndarray) -> np.ndarray:
-    """Flatten each behaviour into a row of an array. This is slow, but can name a bad behaviour."""
+    """Flatten each behaviour into an array's row. This is slow, but finds any bad behaviour."""
     rows = []
     for behavior in behaviors:
         row = _to_floats(behavior)
@@ -70,14 +70,18 @@ def _convert_one_by_one(behaviors: Sequence[object] | np.ndarray) -> np.ndarray:
 def _to_column(
     values: Sequence[object], field: str, expected: str, allow_minus_inf: bool = False
 ) -> np.ndarray:
-    """Return the values as a flat array of floats, or raise a TaskError for the first bad one."""
+    """Return the values as a flat array of floats, or raise a TaskError for the first bad value.
+
+    `field` names the values in that error, and `expected` says what they should have been.
+    """
     array = _to_floats(values, allow_minus_inf)
     if array is not None and array.ndim == 1:
         return array
+    # Some value is not a single number. Find it, so that the error can quote it.
     for value in values:
         number = _to_floats(value, allow_minus_inf)
         if number is None or number.ndim > 0:
-            break  # this value is the culprit
+            break
     raise TaskError(f"{field} must be {expected}, not {reprlib.repr(value)}")
 
 
@@ -101,6 +105,10 @@ def as_flags(values: Sequence[object], field: str) -> np.ndarray:
 
 
 def ranks(values: np.ndarray) -> np.ndarray:
-    """Return, for each value, the share of the values that are smaller. Equal values tie."""
+    """Return, for each value, the share of the values that are smaller.
+
+    For example, [5, 9, 5, 2] gives [0.25, 0.75, 0.25, 0].
+    """
+    # A value's first position in the sorted array is the number of smaller values.
     smaller_counts = np.sort(values).searchsorted(values)
     return smaller_counts / len(values)

@@ -22,7 +22,8 @@ class _Adapter(NamedTuple):
 
     def drawn_on_since(self, seed: int) -> bool:
         """Return whether a number has been drawn since the generator was given this seed."""
-        # If none has, its next number is the seed's first. Comparing states is ten times as slow.
+        # If nothing was drawn, the next number is the first number that the seed gives.
+        # Comparing the generator's states instead would be ten times as slow.
         next_number = self.draw()
         self.seed(seed)
         first_number = self.draw()
@@ -55,7 +56,7 @@ def _adapt(generator: Any) -> _Adapter:
 def _swap_out_numpy_generator() -> np.random.BitGenerator:
     """Replace NumPy's global generator with a stand-in, and return the original, untouched.
 
-    Copying its state instead would take as long as several evaluations of a small task.
+    Copying the original's state would take as long as several evaluations of a small task.
     """
     original = _NUMPY_RANDOM.get_bit_generator()
     _NUMPY_RANDOM.set_bit_generator(_STAND_IN)
@@ -65,6 +66,7 @@ def _swap_out_numpy_generator() -> np.random.BitGenerator:
 _STAND_IN = np.random.MT19937(0)
 _GLOBAL_GENERATORS = (
     _adapt(random),
+    # NumPy's global generator is saved by swapping it out, and restored by swapping it back in.
     _adapt(np.random)._replace(
         get_state=_swap_out_numpy_generator, set_state=_NUMPY_RANDOM.set_bit_generator
     ),
@@ -72,15 +74,16 @@ _GLOBAL_GENERATORS = (
 
 
 def _find_generators(owner: object, function: object) -> list[_Adapter]:
-    """Return the two global generators, and any that the owner or the function has of its own."""
-    # `function` may be any callable, so each of its attributes here may be missing.
-    module_variables = getattr(function, "__globals__", {}).values()
-    candidates = [value for value in module_variables if isinstance(value, _GENERATOR_TYPES)]
+    """Return the two global generators, and any others that the owner or the function holds."""
+    # Gather the values that the function can reach: its module's variables, the attributes of the
+    # owner and of its own object, its default arguments, and an enclosing function's variables.
+    # `function` may be any callable, so it may lack any of these.
+    candidates = list(getattr(function, "__globals__", {}).values())
     instance = getattr(function, "__self__", function)  # a method's object, or a callable object
     for holder in (owner, instance):
         candidates += getattr(holder, "__dict__", {}).values()
     candidates += getattr(function, "__defaults__", None) or ()
-    for cell in getattr(function, "__closure__", None) or ():  # an enclosing function's variables
+    for cell in getattr(function, "__closure__", None) or ():
         with suppress(ValueError):  # the variable has no value yet
             candidates.append(cell.cell_contents)
 
@@ -113,7 +116,10 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 class SharedGenerators:
-    """These are the generators that a user's function can reach. Use them within `set_aside`."""
+    """These are the random generators that a user's function can reach.
+
+    Call `seed` and `drawn_on_since` only inside a `with set_aside()` block.
+    """
 
     def __init__(self, owner: object, function: object) -> None:
         self._owner = owner
@@ -122,7 +128,7 @@ class SharedGenerators:
 
     def set_aside(self) -> AbstractContextManager[None]:
         """Return a context manager that restores every generator's state when its block ends."""
-        # Look again each time, since the function may have made another generator.
+        # Search for the generators each time, since the function may have made a new generator.
         self._generators = _find_generators(self._owner, self._function)
         return _restoring(self._generators)
 
@@ -131,5 +137,5 @@ class SharedGenerators:
             generator.seed(seed)
 
     def drawn_on_since(self, seed: int) -> bool:
-        """Return whether any generator has been drawn on since they were all given this seed."""
+        """Return whether any generator has produced a number since `seed(seed)` was called."""
         return any(generator.drawn_on_since(seed) for generator in self._generators)

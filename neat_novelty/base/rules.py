@@ -15,14 +15,14 @@ def is_listing(value: object) -> bool:
     """Return whether the value holds items in order, as a list, an array or a dict's keys do."""
     if isinstance(value, str | bytes | Mapping | set | frozenset):
         return False
-    # A NumPy array with no dimensions passes for a collection, but is a single number.
+    # A NumPy array with no dimensions counts as a Collection, but it is a single number.
     return isinstance(value, Collection) and getattr(value, "ndim", 1) > 0
 
 
 def _parse_whole_number(text: str) -> int:
     """Parse "1000", and also "1e3" or "1000.0". Raise ValueError for any other number."""
     try:
-        return int(text)  # first, since a float would round a long seed
+        return int(text)  # try int first, because float would round a number with many digits
     except ValueError:
         number = float(text)
         if not number.is_integer():

@@ -32,10 +32,10 @@ def setting(
 class Settings(Mapping[str, Any]):
     """Subclass this to declare a group of settings. An instance also works as a read-only dict.
 
-    Config files, `--set`, `--help` and the reference all draw on these declarations.
+    Config files, `--set`, `--help` and the manual's page of settings all use these declarations.
     """
 
-    section: ClassVar[str] = ""  # of a config file; a task's settings have none
+    section: ClassVar[str] = ""  # the group's [section] in a config file; "" for a task's settings
 
     @classmethod
     @cache
@@ -52,14 +52,14 @@ class Settings(Mapping[str, Any]):
 
     @classmethod
     def read(cls: type[_Subclass], config: Mapping[str, Data]) -> _Subclass:
-        """Take these settings from a checked config. Those that it lacks keep their defaults."""
+        """Read these settings from a checked config. A missing setting keeps its default."""
         section = config.get(cls.section, {})
         values = {name: section[name] for name in cls.rules() if name in section}
         return cls(**values)
 
     @classmethod
     def with_implied(cls, defaults: Data, stated: Data) -> Data:
-        """Return the settings that a user stated. A subclass may add others that those imply."""
+        """Return the settings that a user stated. A subclass may add settings that they imply."""
         return stated
 
     def __getitem__(self, name: str) -> Any:
@@ -73,7 +73,7 @@ class Settings(Mapping[str, Any]):
 
 
 def rules_of(settings: Mapping[str, object]) -> dict[str, Rule]:
-    """Return each setting's rule. In an ordinary dict, a setting must keep its value's type."""
+    """Return each setting's rule. For a plain dict, a rule only demands the value's own type."""
     if isinstance(settings, Settings):
         return settings.rules()
     return {name: Rule(type(value)) for name, value in settings.items()}

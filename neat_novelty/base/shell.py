@@ -11,13 +11,13 @@ _SAFE_ON_WINDOWS = re.compile(r"[\w.:/\\-]+")  # a word that needs no quotes, su
 
 def in_notebook() -> bool:
     """Return whether we are running in a notebook's kernel, as under Jupyter or Colab."""
-    ipython = sys.modules.get("IPython")  # a kernel has imported it already, so we never need to
+    ipython = sys.modules.get("IPython")  # in a notebook, IPython has always been imported already
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def usable_cores() -> int:
     """Return how many cores this process may run on."""
-    if hasattr(os, "sched_getaffinity"):  # which leaves out the cores that are barred to us
+    if hasattr(os, "sched_getaffinity"):  # unlike cpu_count, it omits cores that we may not use
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
@@ -31,7 +31,8 @@ def command(*arguments: object) -> str:
 def python() -> str:
     """Return the command that starts this Python.
 
-    Windows users do not activate their environment, so there `python` may start another one.
+    Windows users do not activate their virtual environment, so for them the plain command `python`
+    may start a different Python.
     """
     executable = Path(sys.executable)
     if sys.platform == "win32" and executable.is_relative_to(Path.cwd()):
@@ -47,7 +48,7 @@ def _toolkit_command() -> str:
 
 
 def _quote(word: str) -> str:
-    """Quote a word, if it needs it, for a POSIX shell or for both cmd and PowerShell."""
+    """Put a word in quotes if the shell needs them. On Windows, this suits cmd and PowerShell."""
     if sys.platform != "win32":
         return shlex.quote(word)
     return word if _SAFE_ON_WINDOWS.fullmatch(word) else f'"{word}"'

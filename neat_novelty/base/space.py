@@ -1,4 +1,4 @@
-"""The space that a behaviour's declared bounds define, in which distances are measured."""
+"""Clipping and scaling behaviours by their declared bounds, before distances are measured."""
 
 from collections.abc import Iterable
 
@@ -6,9 +6,9 @@ import numpy as np
 
 
 class BehaviorSpace:
-    """A space clips behaviours to their bounds, and scales the bounded numbers to weigh alike.
+    """A space clips behaviours to their bounds, and scales the bounded numbers to count equally.
 
-    It is given a (low, high) for each number, or None for one that is to be left as it is.
+    `bounds` has a (low, high) for each number of a behaviour, or None to leave that number alone.
     """
 
     def __init__(self, bounds: Iterable[tuple[float, float] | None] = ()) -> None:
@@ -19,10 +19,11 @@ class BehaviorSpace:
         bounded = np.isfinite(self.widths)
         self.has_bounds = bool(bounded.any())
 
-        # Each number is stretched until its bounds are as far apart as the widest.
+        # Stretch each bounded number to the widest range: widths 2 and 10 get weights 5 and 1.
         widest = self.widths[bounded].max(initial=0)
         self.weights = np.where(bounded, widest / self.widths, 1.0)
-        # Widths such as 0.3 - 0.1 and 0.2 differ only by rounding, which must not break ties.
+        # Widths such as 0.3 - 0.1 and 0.2 differ only by rounding. Give both a weight of exactly 1,
+        # so that equal distances stay equal.
         self.weights[np.abs(self.weights - 1) < 1e-9] = 1.0
 
     def clip(self, behaviors: np.ndarray) -> np.ndarray:

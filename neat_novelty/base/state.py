@@ -13,7 +13,7 @@ _CONTAINERS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, deq
 
 
 def save_attributes(owner: object) -> Data:
-    """Return the owner's attributes as data, except for functions, which its constructor sets."""
+    """Return the owner's attributes as data. Functions are left for its constructor to set."""
     return {name: _encode(value) for name, value in vars(owner).items() if not callable(value)}
 
 
@@ -28,7 +28,8 @@ def restore_attributes(owner: object, state: Data) -> None:
         if isinstance(current, random.Random):
             current.setstate(value)
         elif isinstance(current, dict) and isinstance(value, dict):
-            # Refill it, so that a Counter stays a Counter. A Counter's own `update` would add.
+            # Refill the existing dict, so that a subclass such as Counter keeps its type.
+            # Use dict's `update`, because Counter's `update` adds counts and does not set them.
             current.clear()
             dict.update(current, value)
         elif isinstance(current, deque):
@@ -59,5 +60,5 @@ def _decode(encoded: Any) -> Any:
     """Rebuild a value that `_encode` turned into data."""
     if not isinstance(encoded, list):
         return encoded
-    container_type = _CONTAINERS[encoded[0]]  # the list starts with the name of its type
+    container_type = _CONTAINERS[encoded[0]]  # in ["tuple", 1, 2], the type's name comes first
     return container_type(map(_decode, encoded[1:]))

@@ -9,7 +9,8 @@ from neat_novelty.base.files import Data, decode, read_bytes
 from neat_novelty.errors import FileError, InputError
 
 GZIP = b"\x1f\x8b"  # how a compressed file starts, such as a checkpoint of neat-python
-_PICKLE_STARTS = (b"\x80", b"ccopy_reg", b"(i", b"(dp", b"(lp", GZIP)  # in its various protocols
+# A pickle starts with one of these, depending on its protocol and on whether it is compressed.
+_PICKLE_STARTS = (b"\x80", b"ccopy_reg", b"(i", b"(dp", b"(lp", GZIP)
 
 
 def check_stamp(data: object, path: str | Path, kind: str, version: int) -> Data:
@@ -70,7 +71,7 @@ def report_damage(path: str | Path) -> Iterator[None]:
     """Report the file as damaged if the `with` block fails to rebuild objects from its data."""
     try:
         yield
-    except InputError:
+    except InputError:  # it is a ValueError too, but already has a good message
         raise
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)

@@ -19,7 +19,7 @@ def align_table(table: Table) -> str:
     # A row holds the first line of every heading, the next row their second lines, and so on.
     heading_rows = zip_longest(*headings, fillvalue="")
     rows = [*heading_rows, *table[1:]]
-    columns = zip(*rows)
+    columns = zip(*rows)  # this transposes the rows
     label_width, *cell_widths = [max(map(len, column)) for column in columns]
     lines = []
     for label, *cells in rows:

@@ -48,9 +48,9 @@ def split_name(name: str, default: str) -> tuple[str, str]:
 
 
 def run_file(path: Path, role: str) -> ModuleType:
-    """Run a file as a module that can import its neighbours, as a script can, and return it.
+    """Run a file as a module, and return the module. It can import the files in its own folder.
 
-    `role` says what the file holds, such as "task", for an error's message.
+    `role` says what the file holds, such as "task", and is used in error messages.
     """
     source = _read_source(path)
     file = path.resolve()
@@ -84,7 +84,7 @@ def _choose_module_name(path: Path) -> str:
 def _importing_from(folder: str) -> Iterator[None]:
     """Put the folder first on the import path for a `with` block, and last afterwards.
 
-    Left in first place, it could hide a module that we import later.
+    If the folder stayed first, a file in it could hide a module that we import later.
     """
     sys.path.insert(0, folder)
     try:
@@ -97,7 +97,7 @@ def _importing_from(folder: str) -> Iterator[None]:
 
 
 def _read_source(path: Path) -> str | bytes:
-    """Return a file's source code: as bytes if it names its own encoding, for Python to decode."""
+    """Return a file's source code. If it declares an encoding, leave it as bytes for `compile`."""
     content = read_bytes(path, megabytes=16)
     if _ENCODING_COMMENT.match(content):
         return content
@@ -107,7 +107,7 @@ def _read_source(path: Path) -> str | bytes:
 
 
 def user_sources() -> Sources:
-    """Return the source of each file that `run_file` has run, and of imported modules beside it."""
+    """Return the source of the files that `run_file` ran, and of any module from their folders."""
     sources = dict(_LOADED_FILES)
     folders = {file.parent for file, _ in _LOADED_FILES.values()}
     if not folders:
@@ -152,18 +152,21 @@ class _SourceImporter(MetaPathFinder, Loader):
         exec(compile(source, str(file), "exec"), vars(module))
 
 
+_IMPORTER = _SourceImporter()
+
+
 def import_from_sources(sources: Sources) -> None:
     """Make later imports of these modules use these sources, and forget any earlier sources."""
-    for name in [*_SourceImporter.sources, *sources]:
+    for name in [*_IMPORTER.sources, *sources]:
         sys.modules.pop(name, None)
-    if not any(isinstance(finder, _SourceImporter) for finder in sys.meta_path):
-        sys.meta_path.insert(0, _SourceImporter())
-    _SourceImporter.sources = sources
+    if _IMPORTER not in sys.meta_path:
+        sys.meta_path.insert(0, _IMPORTER)
+    _IMPORTER.sources = sources
 
 
 @contextmanager
 def catch_user_errors(culprit: str, *, but: type[Exception] | tuple = ()) -> Iterator[None]:
-    """Turn whatever users' code raises in a `with` block into a TaskError that gives their line.
+    """Turn any error in a `with` block into a TaskError that quotes the user's line of code.
 
     `culprit` names the code, as in "the scorer". Errors of the type `but` pass through unchanged.
     """
@@ -190,8 +193,8 @@ def to_task_error(error: BaseException, culprit: str) -> TaskError:
 
 
 def _find_user_file(code: CodeType, module_globals: dict[str, object]) -> str | None:
-    """Return the name of the file that the code came from, or None if that is not the user's."""
-    # Code that was sent to a worker has lost its file's name, but its globals still hold it.
+    """Return the name of the code's file, or None if the user did not write that file."""
+    # Code that was sent to a worker loses its `co_filename`, but its module keeps `__file__`.
     file = str(module_globals.get("__file__") or code.co_filename)
     if file.startswith(_LIBRARY_PREFIXES):
         return None
@@ -213,9 +216,10 @@ def return_location(function: object) -> str:
 def _find_return_lines(code: CodeType) -> list[int]:
     """Return the numbers of the lines at which a function returns, by reading its bytecode."""
     instructions = dis.get_instructions(code)
+    # An offset is an instruction's position in the bytecode.
     return_offsets = [step.offset for step in instructions if step.opname.startswith("RETURN_")]
     line_numbers = set()
-    for start, end, line_number in code.co_lines():  # the offsets that each line compiled to
+    for start, end, line_number in code.co_lines():  # each line's range of offsets
         if line_number and any(start <= offset < end for offset in return_offsets):
             line_numbers.add(line_number)
     return sorted(line_numbers)

@@ -24,7 +24,7 @@ _PROJECTOR = np.array([1280, 720])  # pixels: an animation is enlarged to fill t
 
 
 def escape_tex(text: str) -> str:
-    """Escape a user's text for a label, as matplotlib would read what is between $ signs as TeX."""
+    """Escape the $ signs in a label. matplotlib would read the text between two of them as TeX."""
     return text.replace("$", r"\$")
 
 
@@ -42,6 +42,7 @@ def panel_grid(count: int, columns: int, width: float, height: float) -> tuple[F
     """Return a figure and its `count` panels, each of which has this size in inches."""
     columns = min(count, columns)
     rows = math.ceil(count / columns)
+    # A title needs a figure at least 5 inches wide, and 0.3 inches above the panels.
     figure = new_figure(max(width * columns, 5), height * rows + 0.3, dpi=100)
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
@@ -62,7 +63,7 @@ def pixels(figure: Figure) -> np.ndarray:
 
 
 def save_animation(
-    figure: Figure, update: Callable[[int], object], frames: int, path: str | Path, fps: int = 20
+    figure: Figure, update: Callable[[int], object], frames: int, path: str | Path, fps: int
 ) -> Path:
     """Write a GIF, calling `update(frame)` to change the figure before each frame."""
     film = Film(figure)
@@ -73,12 +74,13 @@ def save_animation(
 
 
 class Film:
-    """A film collects the frames of a GIF from a figure as that changes."""
+    """A film collects snapshots of a changing figure, as the frames of a GIF."""
 
     def __init__(self, figure: Figure) -> None:
         self.figure = figure
         self.frames: list[Image] = []
-        if not figure.images:  # a rendered image has its size in pixels already
+        # Raise the resolution to fill a projector, unless the figure holds an image of fixed size.
+        if not figure.images:
             dpi_to_fill = int(min(_PROJECTOR / figure.get_size_inches()))
             figure.set_dpi(max(figure.dpi, dpi_to_fill))
 
@@ -87,8 +89,9 @@ class Film:
         from PIL.Image import Quantize, fromarray  # comes with matplotlib
 
         frame = fromarray(pixels(self.figure)).quantize(colors=128, method=Quantize.FASTOCTREE)
-        self.figure.set_layout_engine("none")  # lay out once: it is slow, and makes frames jitter
-        frame.info["duration"] = 1000 * seconds
+        # Keep the first frame's layout. Laying out every frame is slow, and makes the film jitter.
+        self.figure.set_layout_engine("none")
+        frame.info["duration"] = 1000 * seconds  # in milliseconds
         self.frames.append(frame)
 
     def save(self, path: str | Path) -> Path:

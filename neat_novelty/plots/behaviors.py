@@ -1,4 +1,4 @@
-"""The default picture of where behaviours went, for a task that has none of its own."""
+"""The default picture of where behaviours went, for a task that has no picture of its own."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,9 +12,9 @@ from neat_novelty.base.numbers import LARGEST
 from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
 from neat_novelty.plots import PALETTE, escape_tex
 
-_MOST_LINE_POINTS = 3_000  # more lines than this only fill the band
-_MOST_NAMES = 24  # that fit along an axis
-_MARGIN = 0.25  # of the bounds' width: what lies further outside them is drawn this far outside
+_MOST_LINE_POINTS = 3_000  # in all the lines together; more lines would merge into a solid band
+_MOST_NAMES = 24  # this many names fit along an axis
+_MARGIN = 0.25  # no outlier is drawn further outside the bounds than this share of their width
 _BOUNDS_STYLE: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 1, "zorder": 3}
 
 Bounds = tuple[float, float]
@@ -30,8 +30,8 @@ def draw_behaviors(
 ) -> None:
     """Draw behaviours of one or two numbers as points, and longer ones as lines.
 
-    Those that are too long for lines are projected onto a plane. If the `space` has bounds, they
-    are drawn too, and a note counts the behaviours outside them.
+    Behaviours that are too long for lines are projected onto a plane. If the `space` has bounds,
+    the bounds are drawn too, and a note counts the behaviours outside them.
     """
     if len(behaviors) == 0:
         return
@@ -40,7 +40,7 @@ def draw_behaviors(
     if not named_bounds or len(named_bounds) != rows.shape[1]:
         named_bounds = {}
         space = UNBOUNDED
-    outside = (space.clip(rows) != rows).any(axis=1)
+    outside = (space.clip(rows) != rows).any(axis=1)  # true for each row that is out of bounds
     draw_rows = _draw_points if rows.shape[1] <= 2 else _draw_lines
     if is_wide(rows):
         _draw_points(axes, project_to_plane(space.transform(rows)), PLANE, mark_bounds=False)
@@ -61,7 +61,7 @@ def _draw_points(
 ) -> None:
     """Draw each row as a point: two numbers as x and y, or one number as y against its order."""
     names = list(map(escape_tex, named_bounds))
-    bounds = list(named_bounds.values()) or [None]
+    bounds = list(named_bounds.values()) or [None]  # with no names, there are no bounds
     if rows.shape[1] == 1:
         xs = np.arange(1, len(rows) + 1)
         x_bounds = None
@@ -73,14 +73,14 @@ def _draw_points(
         x_name, y_name = names or ("behaviour[0]", "behaviour[1]")
         axes.set(xlabel=x_name, ylabel=y_name)
         axes.locator_params(axis="x", nbins=5)
-    ys = rows[:, -1]
+    ys = rows[:, -1]  # the only column, or the second of two
     y_bounds = bounds[-1]
 
-    # Every point is drawn, since the rare far ones matter most. Crowds get smaller dots.
+    # Draw every point, since a sample could miss the rare outliers. More points get smaller dots.
     dot_size = np.clip(120 / np.sqrt(len(rows)), 1.5, 5)
     axes.plot(xs, ys, "o", ms=dot_size, mew=0, alpha=0.55, color=PALETTE[0], rasterized=True)
 
-    # The view takes in the bounds, to show what was never reached.
+    # Widen the view to include the bounds, so that it shows the regions that were never reached.
     for y in y_bounds or ():
         axes.update_datalim([(0, y)], updatex=False)
     for x in x_bounds or ():
@@ -94,12 +94,12 @@ def _draw_points(
 
 
 def _draw_lines(axes: Axes, rows: np.ndarray, named_bounds: NamedBounds, mark_bounds: bool) -> None:
-    """Draw rows as lines that cross a position for each number, as in parallel coordinates."""
+    """Draw each row as a line through (0, row[0]), (1, row[1]), ...: parallel coordinates."""
     bounds = list(named_bounds.values())
     names = list(map(escape_tex, named_bounds))
     if bounds and all(bounds):
         # Each number may have a unit of its own, so scale them all to run from 0 to 1.
-        low, high = np.array(bounds).T
+        low, high = np.array(bounds).T  # an array of the lows, and an array of the highs
         _draw_sample_on_band(axes, (rows - low) / (high - low), names)
         axes.set_ylabel("from the lower bound (0) to the upper (1)")
         axes.update_datalim([(0, 0), (0, 1)])
@@ -123,7 +123,7 @@ def _draw_sample_on_band(axes: Axes, rows: np.ndarray, names: list[str]) -> None
 
     count = min(len(rows), max(20, _MOST_LINE_POINTS // len(positions)))
     lines = [np.column_stack((positions, row)) for row in _sample_evenly(rows, count)]
-    alpha = np.clip(3 / np.sqrt(count), 0.1, 0.8)  # crowds get fainter lines
+    alpha = np.clip(3 / np.sqrt(count), 0.1, 0.8)  # the more lines, the fainter each is
     axes.add_collection(LineCollection(lines, colors=PALETTE[0], alpha=alpha, lw=0.6))
     if names:
         axes.set_xticks(positions, names, rotation=35, ha="right", rotation_mode="anchor", size=9)
@@ -139,7 +139,7 @@ def _note_outside(axes: Axes, outside: np.ndarray, how_drawn: str) -> None:
     note = f"Outside the bounds: {outside.sum():,} of {len(outside):,}.\n{how_drawn}".strip()
     box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
     axes.text(0.5, 0.985, note, transform=axes.transAxes, ha="center", va="top", size=8, bbox=box)
-    # Make room for the note. Setting the view also keeps later marks from widening it.
+    # Add 12% at the top for the note. Fix both axes' limits, so that later marks cannot widen them.
     bottom, top = axes.get_ylim()
     axes.set(xlim=axes.get_xlim(), ylim=(bottom, top + 0.12 * (top - bottom)))
 
@@ -150,13 +150,15 @@ def is_wide(behaviors: np.ndarray) -> bool:
 
 
 def project_to_plane(rows: np.ndarray) -> np.ndarray:
-    """Project the rows onto their first two principal components, along which they differ most."""
+    """Project the rows onto the two directions in which they vary most (principal components)."""
     centred = rows - rows.mean(axis=0)
-    # An extra row of zeros changes nothing, except that it gives a lone row two components too.
+    # The SVD of a single row has only one component. Adding a row of zeros ensures two components,
+    # and does not change their directions.
     padded = np.vstack([centred, 0 * rows[0]])
     _, _, components = np.linalg.svd(padded, full_matrices=False)
-    directions = components[:2]
-    # A direction's sign is arbitrary, and would flip from one frame of a film to the next.
+    directions = components[:2]  # the SVD sorts them, with the most variation first
+    # A direction's sign is arbitrary, and could flip between a film's frames. So choose the sign
+    # that makes the direction's sum positive.
     signs = np.where(directions.sum(axis=1) < 0, -1, 1)
     return (centred @ directions.T) * signs
 
@@ -164,7 +166,7 @@ def project_to_plane(rows: np.ndarray) -> np.ndarray:
 def equal_samples(runs: Sequence[np.ndarray]) -> list[np.ndarray]:
     """Return an even sample of each run's rows, with as many rows as the shortest run has.
 
-    A long run's dots would otherwise cover the very places where they pile up.
+    Without sampling, a long run would have so many dots that its densest places would not show.
     """
     count = min(map(len, runs))
     return [_sample_evenly(rows, count) for rows in runs]
@@ -176,7 +178,7 @@ def _sample_evenly(rows: np.ndarray, count: int) -> np.ndarray:
 
 
 def share_limits(panels: Sequence[Axes]) -> None:
-    """Give every panel the one view that takes in all of their views."""
+    """Give all the panels the same axis limits, wide enough for the contents of every panel."""
     xlim = _enclose([axes.get_xlim() for axes in panels])
     ylim = _enclose([axes.get_ylim() for axes in panels])
     for axes in panels:
@@ -184,8 +186,8 @@ def share_limits(panels: Sequence[Axes]) -> None:
 
 
 def _enclose(limits: list[Bounds]) -> Bounds:
-    """Return an axis's (start, end) that encloses all these, and is flipped if the first is."""
+    """Return the (start, end) for an axis that covers all these limits."""
     start, end = limits[0]
-    if start > end:
+    if start > end:  # the first axis runs backwards, so keep that direction
         return np.max(limits), np.min(limits)
     return np.min(limits), np.max(limits)

@@ -14,7 +14,7 @@ def note(text: str) -> str:
 
 
 def details(title: str, content: str) -> str:
-    """Return HTML that folds `content`, which is HTML already, away under a title."""
+    """Return HTML that hides `content` until its title is clicked. `content` must be HTML."""
     return f"<details><summary>{escape(title)}</summary>\n{content}\n</details>"
 
 

@@ -20,7 +20,7 @@ def show_or_save(
 ) -> Figure:
     """Fill a figure by calling `draw(figure)`, and show it, or write it to `out` if that is given.
 
-    Where it cannot be shown, write it to NAME.png, or to NAME-2.png if that exists, and so on.
+    If the figure cannot be shown, write it to the first free name of NAME.png, NAME-2.png, ...
     """
     if out is None and in_notebook():
         from IPython.display import display
@@ -51,7 +51,7 @@ class _NotebookFigure(Figure):
     shown_in_cell = -1
 
     def _ipython_display_(self) -> None:
-        """Display the figure, unless this cell has done so. IPython calls this to show it."""
+        """Display the figure, unless it was already shown in this cell. IPython calls this."""
         from IPython import get_ipython
         from IPython.display import Image, display
 
@@ -103,16 +103,16 @@ class Player:
 
     def add_button(self, label: str, key: str, action: Action) -> None:
         """Add a button to the right of the others. A click on it, or the key, runs the action."""
-        left = 0.05 + 0.16 * len(self.buttons)
+        left = 0.05 + 0.16 * len(self.buttons)  # positions and sizes are shares of the figure
         axes = self.figure.add_axes((left, 0.02, 0.14, 0.06))  # left, bottom, width, height
-        # With blitting, hovering would paint a saved image over a label that has changed since.
+        # Blitting redraws a button from a saved image, which would bring back an outdated label.
         button = Button(axes, label, useblit=False)
         button.on_clicked(lambda _: self.act(action))
         self.buttons.append(button)
         self._action_by_key[key] = action
 
     def show(self) -> None:
-        """Run until the window is closed. An action's error closes it, and is raised here."""
+        """Run until the window is closed. If an action failed, raise its error here."""
         self._draw()
         self._timer.start()
         _show_until_closed(self.figure)
@@ -127,7 +127,7 @@ class Player:
             pause_button = self.buttons[0]
             pause_button.label.set_text("Run (space)" if self.paused else "Pause (space)")
             self.figure.canvas.draw_idle()
-        except Exception as error:  # left alone, Tk would print a traceback and carry on
+        except Exception as error:  # otherwise Tk would print a traceback and carry on
             self._failure = error
             self._close()
 
@@ -159,8 +159,8 @@ def _show_until_closed(figure: Figure) -> None:
     """Show a pyplot figure until it is closed, or Ctrl-C is pressed."""
     from matplotlib import pyplot
 
-    # Raised inside one of Tk's callbacks, Ctrl-C would print a traceback and stop nothing. So our
-    # handler only records it, and a timer then closes the window.
+    # Inside a Tk callback, KeyboardInterrupt would print a traceback and stop nothing. So our
+    # handler only records each Ctrl-C in this list, and a timer then closes the window.
     interrupts: list[int] = []
     previous_handler = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
     timer = figure.canvas.new_timer(interval=100)
@@ -184,11 +184,11 @@ def free_name(name: str, suffix: str) -> Path:
 
 def has_window() -> bool:
     """Return whether a window can be opened, which takes a display and a toolkit such as Tk."""
-    from matplotlib import pyplot  # which picks a toolkit for windows, or else draws off screen
+    from matplotlib import pyplot
 
     try:
-        figure = pyplot.figure()
-    except Exception:  # the toolkit is missing or broken, and each has errors of its own
+        figure = pyplot.figure()  # pyplot picks a toolkit here, or else draws off screen
+    except Exception:  # a missing or broken toolkit may raise any kind of error
         return False
     toolkit = figure.canvas.required_interactive_framework
     pyplot.close(figure)

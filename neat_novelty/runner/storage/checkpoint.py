@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from neat_novelty.base.files import MEGABYTE, Data, add_stamp, atomic_write, retry_while_in_use
+from neat_novelty.base.files import MEGABYTE, Data, atomic_write, make_stamp, retry_while_in_use
 from neat_novelty.base.stored import check_stamp, report_damage
 from neat_novelty.errors import FileError, FileInUse
 from neat_novelty.runner.storage import migrations
@@ -39,7 +39,7 @@ def write_checkpoint(path: Path, state: Data) -> None:
             raise TypeError(f"a checkpoint holds only JSON and arrays, not {type(value).__name__}")
         return {"$array": name}
 
-    text = json.dumps(state | add_stamp("checkpoint", VERSION, {}), default=encode_numpy)
+    text = json.dumps(state | make_stamp("checkpoint", VERSION), default=encode_numpy)
     with atomic_write(path) as temporary:
         np.savez(temporary, state=np.frombuffer(text.encode(), dtype=np.uint8), **arrays)
 
