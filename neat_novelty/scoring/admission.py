@@ -9,7 +9,10 @@ _PERIOD = 250  # evaluations between changes to an adaptive threshold
 
 
 class Admission:
-    """This applies the rule that the settings name. A checkpoint stores its attributes by name."""
+    """An Admission applies the rule that the `admission` setting names.
+
+    Checkpoints store its attributes by name, so those names must not change.
+    """
 
     def __init__(self, settings: NoveltySettings, seed: int) -> None:
         self.rule = settings.admission
@@ -23,8 +26,8 @@ class Admission:
             raise InputError("an adaptive threshold moves by percentages: start it above 0")
         self.rng = np.random.default_rng(seed)
         self.seen = 0  # evaluations in the current period
-        self.admitted = 0  # in the current period
-        self.idle_periods = 0  # in a row, which admitted nobody
+        self.admitted = 0  # behaviours admitted in the current period
+        self.idle_periods = 0  # consecutive periods in which nothing was admitted
 
     def choose(self, novelty: np.ndarray, evaluations: int) -> np.ndarray:
         """Return the indices of the candidates to admit, given the novelty of each."""
@@ -32,12 +35,13 @@ class Admission:
             return np.flatnonzero(self.rng.random(len(novelty)) < self.chance)
         if self.rule == "most-novel":
             most_novel = np.argsort(-novelty, kind="stable")[: self.most_novel]
-            return most_novel[novelty[most_novel] > 0]
-        if self.threshold is None:  # it is adaptive, and of unknown scale: start where a few pass
+            return most_novel[novelty[most_novel] > 0]  # a novelty of 0 marks a duplicate
+        # If an adaptive threshold was given no start, start it at the fifth highest novelty.
+        if self.threshold is None:
             top_five = np.sort(novelty[novelty > 0])[-5:]
             if not len(top_five):
                 return np.arange(0)
-            self.threshold = float(top_five[0])
+            self.threshold = float(top_five.min())
             self.first_threshold = self.threshold
         chosen = np.flatnonzero(novelty > self.threshold)
         if self.rule == "adaptive":
@@ -45,8 +49,13 @@ class Admission:
         return chosen
 
     def _adapt(self, admitted: int, evaluations: int) -> None:
-        """Raise the threshold 20% if a period admits over four; lower it 5% if ten admit none."""
+        """Adjust the threshold at the end of each period of _PERIOD evaluations.
+
+        The threshold rises by 20% if more than four behaviours were admitted per period. It falls
+        by 5% for every ten periods in a row that admitted nothing.
+        """
         self.admitted += admitted
+        # A large generation may complete several periods. The remainder starts the next period.
         periods, self.seen = divmod(self.seen + evaluations, _PERIOD)
         if not periods:
             return

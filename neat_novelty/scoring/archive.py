@@ -37,7 +37,7 @@ class Archive:
         self._start = 0
         self._end = 0
         self._tree: cKDTree | None = None
-        self._tree_span = (0, 0)  # how many had left when it was built, and how many it holds
+        self._tree_span = (0, 0)  # which points the tree holds; see `_search_with_tree`
 
     def __len__(self) -> int:
         return self._end - self._start
@@ -70,32 +70,37 @@ class Archive:
     def nearest(self, population: np.ndarray, count: int, with_indices: bool) -> Neighbors:
         """Find each behaviour's `count` nearest among the archive and the population.
 
-        Each finds itself too, at distance 0. The indices count through the archive and then the
-        population. Unless `with_indices` is true, they may be left out to save time.
+        Each behaviour also finds itself, at distance 0. The indices count through the archive and
+        then the population. Unless `with_indices` is true, the indices may be left out for speed.
         """
-        archived = self.points if len(self) else population[:0]  # no rows, but the right width
+        # An empty archive has no width yet. `population[:0]` is empty too, but has the right width.
+        archived = self.points if len(self) else population[:0]
         if self.distance or population.shape[1] > TREE_DIMENSIONS:
             sample = self._sample_indices()
             points = self._stack(archived[sample], population)
             found = search_brute_force(points, len(sample), count, self.distance, with_indices)
+            # Convert indices into `points` to indices into the whole archive and the population.
             full_indices = np.append(sample, len(self) + np.arange(len(population)))
             return Neighbors(found.distances, full_indices[found.indices])
 
-        # The tree's size depends on nothing but the archive, so a resumed run breaks ties alike.
+        # The tree leaves out the points added since `added` was a multiple of _REBUILD_PERIOD.
+        # A resumed run therefore builds the same tree, and breaks ties in the same way.
         tree_size = len(self) - self.added % _REBUILD_PERIOD
+        # `rescale` may move every point in each generation, so a tree could not be reused.
         if self.settings.rescale or tree_size < _SMALLEST_TREE:
             return search_low_dimensions(self._stack(archived, population), len(self), count)
         return self._search_with_tree(population, count, tree_size)
 
     def _sample_indices(self) -> np.ndarray:
-        """Return the indices of the whole archive, or of an even sample that has the newest."""
+        """Return every index in the archive, or an evenly spaced sample ending at the newest."""
         sample_size = self.settings.sample
         if sample_size and len(self) > sample_size:
+            # For example, a sample of 3 from 12 points is [4, 8, 12] - 1 = [3, 7, 11].
             return np.arange(1, sample_size + 1) * len(self) // sample_size - 1
         return np.arange(len(self))
 
     def _stack(self, archived: np.ndarray, population: np.ndarray) -> np.ndarray:
-        """Return both as one array. With `rescale`, divide each column by its range."""
+        """Join the two arrays. With the `rescale` setting, divide each column by its range."""
         points = np.concatenate((archived, population))
         if not self.settings.rescale:
             return points
@@ -103,8 +108,10 @@ class Archive:
         return points / np.where(ranges > 0, ranges, 1)
 
     def _search_with_tree(self, population: np.ndarray, count: int, tree_size: int) -> Neighbors:
-        """Search the oldest `tree_size` points in a k-d tree that is kept, and the rest afresh."""
-        span = (self.added - len(self), tree_size)
+        """Search the oldest `tree_size` points with a reusable k-d tree, and the rest afresh."""
+        # Rebuild the tree if old points have left the archive, or if the tree's size has changed.
+        dropped_count = self.added - len(self)
+        span = (dropped_count, tree_size)
         if span != self._tree_span:
             self._tree = build_tree(self.points[:tree_size].copy())
             self._tree_span = span
@@ -141,5 +148,5 @@ class TransformedArchive(Archive):
         return self._copies.nearest(self._transform(population), count, with_indices)
 
     def restore(self, state: Data) -> None:
-        super().restore(state)  # which adds the copies too
+        super().restore(state)  # it calls our `add`, which also fills `_copies`
         self._copies.added = self.added

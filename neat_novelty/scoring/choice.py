@@ -63,7 +63,10 @@ def method_settings(task: BaseTask) -> list[type[Settings]]:
 
 
 def methods_using(task: BaseTask, setting: str) -> list[str]:
-    """Return the names of the methods that have this setting. None has a task's or an evolver's."""
+    """Return the names of the methods that have this setting.
+
+    The list is empty for a setting that belongs to a task or to an evolver.
+    """
     return [
         name
         for name, method in methods_of(task).items()
@@ -72,7 +75,10 @@ def methods_using(task: BaseTask, setting: str) -> list[str]:
 
 
 def make_scorer(task: BaseTask, name: str, config: Config, seed: int) -> Scorer:
-    """Make one run's scorer for the named method, with any founders and the task's bounds."""
+    """Make one run's scorer for the named method, and give it the task's bounds.
+
+    If the `founders` setting is above 0, the scorer is wrapped in a search for those founders.
+    """
     method = find_method(task, name)
     if method.extra:
         require_extra(method.extra, name)
@@ -95,15 +101,17 @@ def needs_behaviors(method: Method, config: Config) -> bool:
 
 def score(scorer: Scorer, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
     """Return a generation's fitness, or raise a TaskError if the scorer breaks its contract."""
-    copies = Outcomes(*map(np.ndarray.copy, outcomes))  # so that the scorer may change them
+    copies = Outcomes(*map(np.ndarray.copy, outcomes))  # the scorer may change the four arrays
     with catch_user_errors("the scorer", but=InputError):
         returned = scorer.fitness(copies, new.copy())
     with suppress(TypeError, ValueError):  # the error below explains these
         fitness = np.asarray(returned, dtype=float)
-        # The largest is finite unless one is +inf or NaN, or all are -inf. `max` would be slower.
+        # Checking the largest fitness is enough: it is finite unless some fitness is +inf or NaN,
+        # or every fitness is -inf. Indexing by `argmax` is faster than calling `max`.
         if fitness.shape == new.shape and math.isfinite(fitness[fitness.argmax()]):
             return fitness
-    users_function = getattr(scorer, "function", scorer.fitness)  # see _FunctionScorer
+    # The error points at the user's code, which a _FunctionScorer keeps as its `function`.
+    users_function = getattr(scorer, "function", scorer.fitness)
     raise TaskError(
         f"{return_location(users_function)}a scorer must return a finite number for each of the "
         f"{len(new)} individuals (or -inf to bar some), not {reprlib.repr(returned)}"
@@ -124,7 +132,7 @@ def with_method(task: BaseTask, choice: MethodLike, called: str = "") -> tuple[B
         return task, find_method(task, choice).name
     method = replace(method, name=called or method.name)
     if method not in methods.values():
-        while method.name in methods:
+        while method.name in methods:  # another method has this name
             method = replace(method, name=f"own-{method.name}")
         task = copy.copy(task)
         task.methods = (*methods.values(), method)
@@ -151,7 +159,8 @@ def _to_method(task: BaseTask, choice: object) -> Method:
         if issubclass(choice, Scorer):
             return Method(choice.__name__, choice)
         if hasattr(choice, "addToArchive"):
-            # A student's lab class takes the k, limit and threshold of the task's own novelty.
+            # This is a student's NoveltySearch class. It gets its k, limit and threshold from the
+            # settings of the task's "novelty" method.
             settings = methods_of(task).get("novelty", NOVELTY).settings or LabSettings
             return Method(choice.__name__, partial(LabNovelty, choice), settings)
     elif callable(choice):
@@ -164,7 +173,7 @@ def _to_method(task: BaseTask, choice: object) -> Method:
 
 
 def _load_method(task: BaseTask, name: str) -> Method:
-    """Load the method FILE.py:NAME. For FILE.py alone, take its `method` or its `NoveltySearch`."""
+    """Load the method FILE.py:NAME. Without a NAME, look for `method` and then `NoveltySearch`."""
     file, attribute = split_name(name, default="method")
     namespace = vars(run_file(Path(file), "method"))
     if name == file and attribute not in namespace and "NoveltySearch" in namespace:

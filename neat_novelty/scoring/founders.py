@@ -10,8 +10,9 @@ from neat_novelty.method import Outcomes, Scorer
 class Founders(Scorer):
     """This scorer gives every method the same viable start.
 
-    It is a novelty search until the population holds `count` viable individuals. Those alone
-    breed, and from then on the method scores, until a restart leaves nobody viable.
+    It scores by novelty until the population holds `count` viable individuals, the founders. In
+    that generation only the founders breed, and afterwards `method` does the scoring. If the
+    evolver restarts with no viable individual, the search for founders begins again.
     """
 
     def __init__(self, count: int, novelty: Scorer, method: Scorer) -> None:
@@ -19,7 +20,7 @@ class Founders(Scorer):
         self.novelty = novelty
         self.method = method
         self.found = False
-        self._last_scorer: Scorer | None = None
+        self._last_scorer: Scorer | None = None  # which of the two scored the last generation
 
     def use_space(self, space: BehaviorSpace) -> None:
         self.novelty.use_space(space)
@@ -38,7 +39,8 @@ class Founders(Scorer):
             return np.where(outcomes.viable, 1.0, -np.inf)
         self._last_scorer = self.novelty
         scores = self.novelty.fitness(outcomes, new)
-        return np.where(outcomes.viable, scores.max(), scores)  # keep those found so far
+        # Give the top score to the viable individuals found so far, so that they survive.
+        return np.where(outcomes.viable, scores.max(), scores)
 
     @property
     def archive(self) -> np.ndarray:
@@ -48,7 +50,7 @@ class Founders(Scorer):
         return self._last_scorer.summary() if self._last_scorer else {}
 
     def figures(self) -> dict[str, float]:
-        return {"founders_found": float(self.found)}  # if not, the method never had a say
+        return {"founders_found": float(self.found)}  # 0 means that novelty was still scoring
 
     def state(self) -> Data:
         return {"found": self.found, "novelty": self.novelty.state(), "method": self.method.state()}

@@ -17,14 +17,14 @@ from neat_novelty.plots import PALETTE
 from neat_novelty.scoring.novelty import novelty_summary
 
 _HANDOUT = LabSettings()
-_RAW_KEY = "raw behaviors"  # in a saved state, where no student's variable can have this name
+_RAW_KEY = "raw behaviors"  # a key in a saved state; its space rules out a clash with a variable
 
 
 class LabNovelty(Scorer):
     """Fitness is what `addToArchive` returns. A setting of None takes the handout's value.
 
-    The class measures its own distances, so under bounds it is given transformed points. The raw
-    behaviour behind each point that it keeps is remembered here, for the run's result.
+    The lab's class knows nothing of bounds, so it is given clipped and scaled points. The run's
+    result shows raw behaviours, so this scorer remembers the raw behaviour of each archived point.
     """
 
     def __init__(
@@ -55,7 +55,7 @@ class LabNovelty(Scorer):
             )
         if self._space.has_bounds:
             self._remember_raw(outcomes.behaviors)
-        # The first point has no neighbours, and some classes call it infinitely novel.
+        # The first point has no neighbours, and some classes score it as infinity. Cap that score.
         largest_finite = scores[np.isfinite(scores)].max(initial=0)
         self._latest_novelty = np.minimum(scores, largest_finite)
         return self._latest_novelty
@@ -87,7 +87,8 @@ class LabNovelty(Scorer):
 
     def restore(self, state: Data) -> None:
         """Set the variables of the lab's object, and any raw behaviours, from a saved state."""
-        # Its variables may be in slots or in its class, so restore them to a plain stand-in first.
+        # A student's variables may be slots or class attributes, but `restore_attributes` needs an
+        # ordinary object. So restore them to a stand-in, and then copy them across.
         stand_in = SimpleNamespace(**variables(self.search))
         restore_attributes(stand_in, {name: state[name] for name in state if name != _RAW_KEY})
         for name, value in vars(stand_in).items():

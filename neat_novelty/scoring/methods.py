@@ -39,25 +39,28 @@ class RandomSelection(Scorer):
         return self.rng.random(len(new))
 
 
-# Novelty's ranks fall this many times as fast, which gives it a third of the best places. Finding
-# the way round a trap takes fewer evaluations than the last digits of a fit do.
+# In a blend, novelty's ranks fall twice as fast as the objective's ranks. So the most novel get a
+# third of the top places, and the best get two thirds. Novelty needs the smaller share, because
+# escaping a trap takes fewer evaluations than fine-tuning a solution.
 _STEEPNESS = 2
 
 
 class Blend(Novelty):
     """Fitness is the higher of an individual's two ranks: by novelty, and by the objective.
 
-    So the parents are the best and the most novel, and none has to be middling at both.
+    So an individual can become a parent by being very good or very novel, and need not be both.
     """
 
     def _reward(self, novelty: np.ndarray, neighbors: np.ndarray, outcomes: Outcomes) -> np.ndarray:
         """Return the higher of each individual's two ranks. A rank runs from 0 (worst) to 1."""
         count = len(novelty)
         novelty_ranks = ranks(novelty)
-        # Of two that are equally good, the more novel leads, so that plateaus are explored.
+        # Break ties in the objective by novelty, so that plateaus are explored. Ranks are at least
+        # 1 / count apart, so adding less than 1 / count can reorder only tied individuals.
         objective_ranks = ranks(ranks(outcomes.objectives) + novelty_ranks / count)
         steep_ranks = 1 - _STEEPNESS * (1 - novelty_ranks)
-        # Half a place keeps the two scales from tying, which an evolver would take for a copy.
+        # Add half a rank, so that no novelty rank equals an objective rank. An evolver would
+        # mistake two individuals of equal fitness for copies.
         return np.maximum(steep_ranks + 0.5 / count, objective_ranks)
 
 

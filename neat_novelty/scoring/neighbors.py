@@ -4,8 +4,8 @@
 - A k-d tree suits other points of up to TREE_DIMENSIONS numbers.
 - Brute force suits longer points, and is the only way with a user's own distance.
 
-Two other searches cannot use these, which need SciPy or numba. The repertoire (`Spread`) is kept
-by every method, with NumPy alone. The lab's noveltySearch.py stands alone, for students to read.
+All three need SciPy or numba. The repertoire (`Spread`) and the lab's noveltySearch.py must work
+without those libraries, so each of them has a search of its own.
 """
 
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,13 +17,13 @@ from neat_novelty.method import Distance
 if TYPE_CHECKING:
     from scipy.spatial import cKDTree
 
-TREE_DIMENSIONS = 8  # above this, a k-d tree is no faster than measuring every distance
-_MOST_TO_SWEEP = 4096  # points in the plane, up to which a sweep beats a tree
-_BLOCK_SIZE = 1 << 20  # distances that brute force holds at once
+TREE_DIMENSIONS = 8  # with more dimensions, a k-d tree is no faster than measuring every distance
+_MOST_TO_SWEEP = 4096  # with more points than this, a k-d tree is faster than a sweep
+_BLOCK_SIZE = 2**20  # brute force holds about this many distances in memory at once
 
 
 class Neighbors(NamedTuple):
-    """Each array has a row for each point that was asked about, with its nearest point first."""
+    """Both arrays have a row for each queried point, with the nearest neighbour first."""
 
     distances: np.ndarray
     indices: np.ndarray  # among the points that were searched
@@ -32,7 +32,7 @@ class Neighbors(NamedTuple):
 def search_low_dimensions(points: np.ndarray, first: int, count: int) -> Neighbors:
     """Find the `count` nearest points to each of `points[first:]`, by a sweep or a k-d tree."""
     if points.shape[1] == 2 and len(points) <= _MOST_TO_SWEEP:
-        from neat_novelty.scoring.plane import search_plane  # which is slow to import
+        from neat_novelty.scoring.plane import search_plane  # imported late, as numba loads slowly
 
         return Neighbors(*search_plane(points, first, count))
     return search_tree(build_tree(points), points[first:], count)
@@ -54,6 +54,7 @@ def search_tree(tree: "cKDTree", queries: np.ndarray, count: int) -> Neighbors:
 def keep_nearest(distances: np.ndarray, indices: np.ndarray, count: int) -> Neighbors:
     """Sort each row of candidates by distance, and keep its first `count`."""
     order = np.argsort(distances, axis=1, kind="stable")[:, :count]
+    # take_along_axis reorders each row separately: row i becomes distances[i][order[i]].
     return Neighbors(
         np.take_along_axis(distances, order, axis=1), np.take_along_axis(indices, order, axis=1)
     )
@@ -72,6 +73,7 @@ def search_brute_force(
     rows_per_block = max(1, _BLOCK_SIZE // len(points))
     results = []
     for start in range(first, len(points), rows_per_block):
+        # block[i, j] is the distance from points[start + i] to points[j], squared if Euclidean.
         block = cdist(points[start : start + rows_per_block], points, distance or "sqeuclidean")
         np.fill_diagonal(block[:, start:], 0)  # each point's distance from itself
         # Partitioning moves a row's `count` smallest to its front, faster than sorting it all.
@@ -85,6 +87,6 @@ def search_brute_force(
             results.append(Neighbors(distances, np.empty((len(block), 0), int)))
     distances = np.concatenate([result.distances for result in results])
     indices = np.concatenate([result.indices for result in results])
-    if distance is None:  # we measured squared distances
+    if distance is None:  # the Euclidean distances are still squared
         distances = np.sqrt(distances)
     return Neighbors(distances, indices)

@@ -50,7 +50,7 @@ class Novelty(Scorer):
     def use_space(self, space: BehaviorSpace) -> None:
         """Measure distances within the task's bounds, unless the user has their own distance."""
         if self._archive.distance is None:
-            # `rescale` weighs the numbers in its own way, so it needs them only to be clipped.
+            # With the `rescale` setting, the archive scales the numbers itself, so only clip them.
             transform = space.clip if self._archive.settings.rescale else space.transform
             self._archive = TransformedArchive(self._archive, transform)
 
@@ -65,12 +65,14 @@ class Novelty(Scorer):
 
     def fitness(self, outcomes: Outcomes, new: np.ndarray) -> np.ndarray:
         """Score a generation by novelty, and then archive some of its new behaviours."""
-        # Sort first, so that ties and chance fall the same way whatever the generation's order.
+        # Sort the generation, so that its original order cannot affect ties or random admission.
+        # lexsort reads its keys backwards: it sorts by behaviour, then objective, `new` and viable.
         order = np.lexsort((outcomes.viable, new, outcomes.objectives, *outcomes.behaviors.T))
         outcomes = outcomes.take(order)
         new = new[order]
 
-        # Each behaviour finds itself too, at distance 0, so ask for one more and do not count it.
+        # Each behaviour finds itself, at distance 0. So ask for k + 1 neighbours, and leave the
+        # behaviour itself out of the count that divides the sum.
         distances, indices = self._archive.nearest(
             outcomes.behaviors, self.k + 1, with_indices=self._needs_neighbors
         )
@@ -87,7 +89,8 @@ class Novelty(Scorer):
     def _reward(self, novelty: np.ndarray, neighbors: np.ndarray, outcomes: Outcomes) -> np.ndarray:
         """Return each individual's fitness. The methods that build on novelty override this.
 
-        `neighbors` has a row of indices for each, into the archive followed by the generation.
+        `neighbors` has a row for each individual, with the indices of its nearest neighbours. The
+        indices count through the archive, and then through the generation.
         """
         return novelty
 
@@ -121,13 +124,17 @@ class MinimalCriteria(Novelty):
 
 
 class LocalCompetition(Novelty):
-    """This ranks by Pareto front, on novelty and on how many of its k nearest each one beats."""
+    """This scorer ranks individuals by their Pareto front on two scores.
+
+    One score is novelty. The other is how many of its k nearest neighbours an individual beats.
+    """
 
     _needs_neighbors = True
 
     def _reward(self, novelty: np.ndarray, neighbors: np.ndarray, outcomes: Outcomes) -> np.ndarray:
         objectives = np.concatenate((self._archive.objectives, outcomes.objectives))
-        beaten = objectives[neighbors] < outcomes.objectives[:, None]  # a row for each individual
+        # beaten[i, j] says whether individual i has a higher objective than its jth neighbour.
+        beaten = objectives[neighbors] < outcomes.objectives[:, None]
         wins = np.minimum(beaten.sum(axis=1), self.k)
         fronts = pareto_fronts(novelty, wins)
         return fronts.max() + 1.0 - fronts  # the best front scores most, and the worst scores 1
@@ -145,22 +152,24 @@ def novelty_summary(novelty: np.ndarray, archive_size: int) -> dict[str, float]:
 def pareto_fronts(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return each point's Pareto front, given its two scores. Larger scores are better.
 
-    Front 0 has the points that no other dominates, front 1 those that only front 0 does, and so on.
+    A point dominates another if it is better on one score, and no worse on the other. Front 0 has
+    the points that nothing dominates, front 1 the points that only front 0 dominates, and so on.
     """
     fronts = np.empty(len(first), dtype=int)
-    # Take the points from the best `first` down. Each joins the earliest front whose points all
-    # have a worse `second` than it has. Scores are negated, as `bisect` needs an ascending list.
-    best_seconds: list[float] = []  # by front
+    # Visit the points from the best `first` down. Each joins the earliest front whose points all
+    # have a worse `second`. `bisect` needs an ascending list, so use cost = -second.
+    costs = -second
+    lowest_costs: list[float] = []  # of each front so far
     previous_point = None
-    for index in np.lexsort((-second, -first)).tolist():
-        point = (first[index], second[index])
+    for index in np.lexsort((costs, -first)).tolist():  # this sorts by -first, and then by cost
+        cost = costs[index]
+        point = (first[index], cost)
         if point != previous_point:  # equal points share a front
-            negated = -point[1]
-            front = bisect_right(best_seconds, negated)
-            if front == len(best_seconds):
-                best_seconds.append(negated)
+            front = bisect_right(lowest_costs, cost)
+            if front == len(lowest_costs):
+                lowest_costs.append(cost)
             else:
-                best_seconds[front] = negated
+                lowest_costs[front] = cost
         fronts[index] = front
         previous_point = point
     return fronts

@@ -1,6 +1,6 @@
 """Exact nearest neighbours among a few thousand points in the plane, the commonest case.
 
-With a k-d tree in its place, a whole search of the hard maze takes about a tenth longer.
+If a k-d tree is used instead, a whole search of the hard maze takes about a tenth longer.
 """
 
 import math
@@ -13,16 +13,16 @@ from neat_novelty.base.jit import jit
 def search_plane(points: np.ndarray, first: int, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the distances and indices of the `count` nearest points to each of `points[first:]`.
 
-    Both arrays have a row for each of those, with its nearest point first.
+    Both arrays have a row for each point in `points[first:]`, with the nearest neighbour first.
     """
     xs, ys = points.T
-    if np.ptp(xs) < np.ptp(ys):  # sweep along the longer side
+    if np.ptp(xs) < np.ptp(ys):  # ptp is max minus min; sweep along the axis with the wider range
         xs, ys = ys, xs
     order = np.argsort(xs)
     shape = (len(points) - first, min(count, len(points)))
     squares = np.full(shape, np.inf)
     indices = np.empty(shape, np.int64)
-    # The compiled code allocates nothing, so it is given its working space.
+    # `_sweep` is compiled without the means to allocate arrays, so make its scratch arrays here.
     candidates = np.empty(len(points) + 1, np.int64)
     candidate_squares = np.empty(len(candidates))
     _sweep(xs[order], ys[order], order, first, squares, indices, candidates, candidate_squares)
@@ -42,23 +42,25 @@ def _sweep(
 ) -> None:
     """Fill in the squared distances and the indices of each queried point's nearest points.
 
-    The points are sorted by x, and `order` has their original indices. Those from `first` up are
-    queried. For each, we guess a radius, gather the points within it, and keep the nearest. The
-    guesses affect only the speed. This is one function because more would take longer to compile.
+    The points are sorted by x, and `order` has their original indices. A point is queried if its
+    original index is at least `first`. For each query, we guess a radius, gather the points within
+    that radius, and keep the nearest. The guesses, and the factors that adjust them, affect only
+    the speed. This is one long function because several short ones would take longer to compile.
     """
     count = squares.shape[1]
-    # The strip `low:high` holds the points whose x is in range. It moves little between queries.
+    # The strip `low:high` holds the points whose x is within the radius of the query's x.
+    # The strip moves only a little from one query to the next.
     low = 0
     high = 0
     radius_squared = np.inf
     for query in range(len(xs)):
         row = order[query] - first
-        if row < 0:
+        if row < 0:  # this point is not queried
             continue
         x = xs[query]
         y = ys[query]
         while True:
-            # Move the strip's two ends. It is a little too wide, to allow for rounding.
+            # Move the strip's two ends. The strip is made 0.1% too wide, to allow for rounding.
             radius = 1.001 * math.sqrt(radius_squared)
             while low > 0 and xs[low - 1] >= x - radius:
                 low -= 1
@@ -82,15 +84,15 @@ def _sweep(
             if gathered >= count:
                 break
 
-            # There were too few, so widen the radius: by a little if we had over a quarter of them.
+            # Too few points were gathered, so widen the radius and try again.
             if radius_squared == 0:
                 radius_squared = np.inf
-            elif 4 * gathered > count:
+            elif 4 * gathered > count:  # we found over a quarter of the points that we need
                 radius_squared *= 2.5
             else:
                 radius_squared *= 30
 
-        # Put the candidates in the query's row by insertion sort. The furthest drop off its end.
+        # Insertion-sort the candidates into the query's row. A full row drops its furthest point.
         for candidate in range(gathered):
             square = candidate_squares[candidate]
             slot = min(candidate, count - 1)
@@ -101,4 +103,5 @@ def _sweep(
                     slot -= 1
                 squares[row, slot] = square
                 indices[row, slot] = order[candidates[candidate]]
-        radius_squared = 1.3 * squares[row, count - 1]  # the next query will need much the same
+        # Guess that the next query needs a slightly larger radius than this query did.
+        radius_squared = 1.3 * squares[row, count - 1]

@@ -6,13 +6,14 @@ from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings, setting
 from neat_novelty.errors import InputError
 
-# The rules of admission that each of these settings belongs to.
+# For each of these settings, the rules of admission that use it.
 _USED_BY = {
     "threshold": ("threshold", "adaptive"),
     "chance": ("chance",),
     "most_novel": ("most-novel",),
 }
-# A user's task may cost next to nothing, so its scoring must not slow down as the archive grows.
+# Defaults for a user's own task. Such a task may be very quick to evaluate, so sample the archive
+# to keep scoring quick as the archive grows.
 FOR_OWN_TASKS = {"Novelty": {"sample": 500}}
 
 
@@ -26,7 +27,7 @@ class NoveltySettings(Settings):
         low=1,
         high=10_000,
     )
-    # Unlike a threshold, the default suits behaviours of any scale.
+    # The default is "most-novel" because, unlike a threshold, it suits behaviours of any scale.
     admission: str = setting(
         "most-novel",
         "This chooses who enters the archive: the 'most-novel', some by 'chance', or those above "
@@ -71,8 +72,8 @@ class NoveltySettings(Settings):
     def with_implied(cls, defaults: Data, stated: Data) -> Data:
         """Return the stated settings, with the rule of admission that they imply.
 
-        Whoever sets `threshold`, `chance` or `most_novel` means it to be used. So raise an
-        InputError if the rule of admission would ignore it.
+        A user who sets `threshold`, `chance` or `most_novel` expects that setting to be used. So
+        raise an InputError if the rule of admission would ignore it.
         """
         names = [name for name in _USED_BY if stated.get(name) is not None]
         if "admission" in stated:
@@ -83,10 +84,11 @@ class NoveltySettings(Settings):
             return stated
         elif names == ["threshold"] and defaults["admission"] == "adaptive":
             return stated  # the threshold is where the adaptive rule starts
-        else:  # the rule that is named after the setting
+        else:  # one setting was stated, and it implies the rule of the same name
             admission = names[0].replace("_", "-")
         for name in names:
-            # A run's config.ini states them all, so one that was left as it was does not count.
+            # A run's config.ini states `chance` and `most_novel` even if they are unused, so they
+            # count only if they differ from their defaults. Any stated threshold counts.
             changed = name == "threshold" or stated[name] != defaults[name]
             if changed and admission not in _USED_BY[name]:
                 raise InputError(

@@ -71,10 +71,10 @@ def make_repertoire(task: BaseTask, settings: RepertoireSettings) -> Repertoire:
         dimensions = len(bounds)
         if settings.cells:
             cells = _parse_cells(settings.cells, dimensions)
-        else:
+        else:  # choose the side so that side ** dimensions is about _DEFAULT_CELLS
             side = min(50, round(_DEFAULT_CELLS ** (1 / dimensions)))
             cells = [side] * dimensions
-        # With many dimensions, the default grid would have one cell, or far too many.
+        # With many dimensions, the default grid has one cell or far too many, and is not used.
         if settings.cells or 1 < math.prod(cells) <= _MOST_CELLS:
             return Grid(np.array(bounds, dtype=float), cells, settings.qd_floor)
     return Spread(settings.repertoire_size, task.distance, behavior_space(task))
@@ -84,7 +84,7 @@ def _parse_cells(text: str, dimensions: int) -> list[int]:
     """Return the number of cells along each side, from text such as "20", "5x9" or "(5, 9)"."""
     words = re.split(r"[\s,x]+", text.strip("([ ,])"))
     sides = [Rule(int, 1, _MOST_ALONG_A_SIDE).parse("cells", word) for word in words]
-    if len(sides) == 1:
+    if len(sides) == 1:  # one number serves for every side
         sides *= dimensions
     if len(sides) != dimensions or math.prod(sides) > _MOST_CELLS:
         raise InputError(

@@ -11,20 +11,25 @@ from neat_novelty.result import Individual
 from neat_novelty.scoring.repertoire.members import Repertoire, copy_out
 
 GRID_FIGURES = ("coverage", "qd_score", "mean_member")
-GRID_SUMS = ("filled_cells", "objective_sum", "lowest_member")  # enough to score from any floor
+# A comparison uses these figures to work out the QD-score again, from a different floor.
+GRID_SUMS = ("filled_cells", "objective_sum", "lowest_member")
 _EMPTY = -1
 
 
 class Grid(Repertoire):
-    """A grid keeps the best individual in each cell. One out of bounds goes in the nearest cell."""
+    """A grid keeps the best individual in each cell.
+
+    An individual whose behaviour is out of bounds goes in the nearest cell.
+    """
 
     def __init__(self, bounds: np.ndarray, cells: Sequence[int], floor: float | None) -> None:
         super().__init__(capacity=math.prod(cells))
         self.bounds = bounds  # a row of (low, high) for each side
-        self.cells = np.array(cells)  # how many there are along each side
+        self.cells = np.array(cells)  # the number of cells along each side
         self.floor = floor
         self.rows = np.empty((0, len(bounds) + 1))  # each is a behaviour, and then its objective
-        # By each cell's number, these hold its member's index, and that member's objective.
+        # Both are indexed by cell number. They hold the cell's index in `members`, and the
+        # objective of that member.
         self._member_in = np.full(self.capacity, _EMPTY)
         self._best_in = np.full(self.capacity, -np.inf)
 
@@ -36,7 +41,7 @@ class Grid(Repertoire):
 
     def _cell_numbers(self, behaviors: np.ndarray) -> np.ndarray:
         """Return one number for each behaviour's cell. In a 5x9 grid, cell (i, j) is i + 5 * j."""
-        strides = self.cells.cumprod() // self.cells
+        strides = self.cells.cumprod() // self.cells  # for 5x9, [5, 45] // [5, 9] = [1, 5]
         return self.cells_of(behaviors) @ strides
 
     def offer(
@@ -48,11 +53,12 @@ class Grid(Repertoire):
         better = np.flatnonzero(objectives > self._best_in[cells])
         if not len(better):
             return
-        # Sort them worst first. Where several share a cell, the best is then written last.
+        # Sort these newcomers worst first. If several share a cell, the best overwrites the rest.
         better = better[np.argsort(objectives[better], kind="stable")]
         cells = cells[better]
 
-        # Add a slot for each cell that was empty. What the slots hold is overwritten below.
+        # Add a slot to `rows`, `seeds` and `members` for each cell that was empty. The values put
+        # in the new slots are only placeholders, and are overwritten below.
         new_cells = np.unique(cells[self._member_in[cells] == _EMPTY])
         new_count = len(new_cells)
         if new_count:
@@ -66,7 +72,8 @@ class Grid(Repertoire):
         self.behaviors[slots] = outcomes.behaviors[better]
         self.objectives[slots] = objectives[better]
         self.seeds[slots] = np.array(seeds)[better]
-        winner_by_slot = dict(zip(slots.tolist(), better.tolist()))  # so that only they are copied
+        # A dict keeps the last newcomer for each slot, so only the winners are copied.
+        winner_by_slot = dict(zip(slots.tolist(), better.tolist()))
         for slot, winner in winner_by_slot.items():
             self.members[slot] = copy_out(individuals, winner)
 
@@ -83,7 +90,7 @@ class Grid(Repertoire):
             figures["qd_score"] = float(np.maximum(objectives - self.floor, 0).sum())
         elif lowest >= 0:
             figures["qd_score"] = total
-        else:  # filling a cell could lower the sum, so that would mislead
+        else:  # a sum would mislead, since a new member with a negative objective lowers it
             figures["mean_member"] = total / count
         figures.update(filled_cells=count, objective_sum=total, lowest_member=lowest)
         return figures

@@ -16,9 +16,9 @@ class Repertoire(ABC):
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        # These three are in the same order.
+        # `members`, `seeds` and `rows` each have an entry for every member, in the same order.
         self.members: list[Individual] = []
-        self.seeds = np.empty(0, dtype=np.int64)  # of each member's trial
+        self.seeds = np.empty(0, dtype=np.int64)  # the seed of each member's trial
         self.rows = np.empty((0, 1))  # each is a member's behaviour and then its objective
 
     @property
@@ -40,7 +40,7 @@ class Repertoire(ABC):
         return {}
 
     def state(self) -> Data:
-        """Return the data to save, except for the members, which only their evolver can write."""
+        """Return the data to save. The members are left out, because their evolver saves them."""
         return {"seeds": self.seeds.copy(), "rows": self.rows.copy()}
 
     def restore(self, state: Data, members: list[Individual]) -> None:
@@ -53,7 +53,7 @@ class Repertoire(ABC):
 
 
 def copy_out(individuals: Sequence[Individual], index: int) -> Individual:
-    """Return a copy of one individual, which does not keep its generation's arrays in memory."""
+    """Copy one individual, so that keeping it does not keep its whole generation in memory."""
     if type(individuals) is PackedNetworks:  # indexing these makes a copy already
         return individuals[index]
     return individuals[index].copy()

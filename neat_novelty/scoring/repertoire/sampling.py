@@ -10,12 +10,14 @@ from neat_novelty.result import Elite
 def choose_diverse(behaviors: np.ndarray, count: int) -> list[int]:
     """Return the sorted indices of `count` behaviours that are far apart.
 
-    Start with the first, and keep adding the one that is furthest from those already chosen.
+    Choose the first behaviour, and then keep adding the behaviour that is furthest from its
+    nearest chosen behaviour.
     """
+    # Divide each column by its range (max minus min, but never 0), so that all count equally.
     ranges = np.ptp(behaviors, axis=0).clip(min=1e-9)
     points = behaviors / ranges
     chosen = [0]
-    gaps = np.full(len(points), np.inf)  # from each point to the nearest chosen one
+    gaps = np.full(len(points), np.inf)  # the distance from each point to the nearest chosen point
     while len(chosen) < min(count, len(points)):
         latest = chosen[-1]
         gaps = np.minimum(gaps, np.linalg.norm(points - points[latest], axis=1))
@@ -25,9 +27,13 @@ def choose_diverse(behaviors: np.ndarray, count: int) -> list[int]:
 
 
 def choose_gallery(members: Sequence[Elite], count: int) -> list[int]:
-    """Return the indices of `count` good members that are far apart. Give them best first."""
+    """Return the indices of `count` good members that are far apart.
+
+    `members` must be sorted with the best first.
+    """
     objectives = np.array([elite.objective for elite in members])
-    midrange = (objectives[0] + objectives[-1]) / 2
+    midrange = (objectives.max() + objectives.min()) / 2
     is_good = objectives >= max(np.median(objectives), midrange)
+    # The good members are at the front. If there are fewer than `count`, take the next best too.
     candidates = members[: max(is_good.sum(), count)]
     return choose_diverse(np.array([elite.behavior for elite in candidates]), count)
