@@ -11,7 +11,7 @@ from neat_novelty.errors import InputError
 
 
 class _AskedList(NamedTuple):
-    current: list  # the very list that the user holds, and may have changed
+    current: list  # the user's own list and not a copy, so it shows any changes that they make
     original: tuple  # the same individuals, in the generation's order
 
     def order(self) -> list[int]:
@@ -19,7 +19,7 @@ class _AskedList(NamedTuple):
         index_by_id = {id(individual): index for index, individual in enumerate(self.original)}
         order = []
         for individual in self.current:
-            # Popping skips any repeats, as well as strangers.
+            # Skip any item that is not from this generation. `pop` makes us skip repeats too.
             if id(individual) in index_by_id:
                 order.append(index_by_id.pop(id(individual)))
         if len(order) == len(self.original):
@@ -52,7 +52,7 @@ class AskOrder:
         return self._lists[-1].order() if self._lists else self._saved_order
 
     def order_to_save(self) -> list[int]:
-        """Return the latest list's order, or [] if that is unknown, as a save must not fail."""
+        """Return the latest list's order. If it is unknown, return [] and let the save go on."""
         try:
             return self._latest_order()
         except InputError:
@@ -69,4 +69,4 @@ class AskOrder:
             )
         if not order:
             return np.arange(count)
-        return np.argsort(order)  # the inverse permutation
+        return np.argsort(order)  # this inverts the order: [2, 0, 1] gives the positions [1, 2, 0]

@@ -5,7 +5,7 @@ and the repertoire keeps the best individual for each kind of behaviour.
 """
 
 from collections.abc import Sequence
-from itertools import count, cycle, islice, repeat
+from itertools import cycle, islice, repeat
 
 import numpy as np
 
@@ -28,20 +28,21 @@ from neat_novelty.scoring.choice import find_method, make_scorer, needs_behavior
 from neat_novelty.scoring.repertoire import GRID_FIGURES, RepertoireSettings, make_repertoire
 from neat_novelty.task import BaseTask
 
-_SEEDS_PER_RUN = 1 << 30  # each run seeds its trials from a block of this many numbers
+_SEEDS_PER_RUN = 2**30  # each run seeds its trials from a block of this many numbers
 
 
 class Engine:
     """An Engine runs a generation in three calls: `ask`, `make_generation` and `tell`.
 
-    Only `tell` changes anything, so a generation that fails before it can be run again. An elite is
-    an individual that survives from one generation to the next, and the rest are newcomers.
+    Only `tell` changes anything, so after an error before `tell`, the generation can be run again.
+    An elite is an individual that survives from one generation to the next. The rest are newcomers.
     """
 
     def __init__(self, task: BaseTask, plan: Plan) -> None:
         self.task = task
         self.plan = plan
         self.method = find_method(task, plan.method)
+        # Derive two more seeds. The 1 keeps them unrelated to the evolver's use of `plan.seed`.
         seeds = np.random.SeedSequence([plan.seed, 1])
         self._scorer_seed, seed_block = seeds.generate_state(2).tolist()
         self._first_seed = seed_block * _SEEDS_PER_RUN
@@ -69,14 +70,16 @@ class Engine:
     def _previous_rows(self) -> np.ndarray:
         """Return each individual's row in the previous outcomes, or -1 if it has none."""
         keys = self.ask().key_list
-        rows = map(self._row_by_key.get, keys, repeat(-1))  # get(key, -1), with no Python loop
+        # This is a faster form of np.array([self._row_by_key.get(key, -1) for key in keys]).
+        rows = map(self._row_by_key.get, keys, repeat(-1))
         return np.fromiter(rows, np.int64, len(keys))
 
     def make_generation(self, indices: np.ndarray, outcomes: Outcomes) -> Generation:
         """Pair each individual with its outcome.
 
-        The individuals at `indices` have just had these `outcomes`. Elites keep their earlier ones.
+        `outcomes` belong to the individuals at `indices`. Elites keep their earlier outcomes.
         """
+        # A failed trial has no behaviour anyway, so only a successful trial can show this mistake.
         if self._needs_behaviors and not outcomes.behaviors.size and succeeded(outcomes).any():
             raise TaskError(
                 f"{task_location(self.task)}{self.method.name} needs to know what each individual "
@@ -84,7 +87,8 @@ class Engine:
                 "method 'objective'."
             )
 
-        # Put the new outcomes below the previous generation's, and look up each individual's row.
+        # Make a table of the previous generation's outcomes, followed by the new outcomes.
+        # `rows` holds each individual's row in that table, or -1 if it has no outcome.
         table = outcomes
         if self._previous:
             table = join_outcomes(self.task, [self._previous, outcomes])
@@ -134,12 +138,13 @@ class Engine:
         outcomes = generation.outcomes
         successful = succeeded(outcomes).nonzero()[0]  # the indices of trials that did not fail
 
-        # Outcomes that are computed in batches may vary by rounding. Estimate how much, once.
+        # Outcomes that are computed in batches may vary by rounding. Estimate by how much, from the
+        # first generation with a successful trial. An `Evolution`'s loop may use batches too.
         in_batches = self.task.takes_batches or self.plan.evolution is not None
         if in_batches and len(successful) and not record.rounding:
             record.rounding = rounding_tolerances(outcomes)
 
-        # If the task gives no behaviour, the objective stands in for one.
+        # If the task gives no behaviours, use the objectives as a one-column table of behaviours.
         objective_only = not outcomes.behaviors.size
         if objective_only:
             outcomes = outcomes._replace(behaviors=outcomes.objectives[:, np.newaxis])
@@ -152,18 +157,20 @@ class Engine:
             fitness[successful] = score(self.scorer, outcomes.take(successful), is_newcomer)
             scorer_summary = self.scorer.summary()
             self._previous = generation.outcomes
-            self._row_by_key = dict(zip(generation.keys, count()))
+            self._row_by_key = {key: row for row, key in enumerate(generation.keys)}
 
         # Record the new trials.
         record.used += int(np.count_nonzero(generation.evaluated))
-        new_trials = successful[generation.evaluated[successful]]
+        new_trials = successful[generation.evaluated[successful]]  # both successful and evaluated
         if len(new_trials):
             record.bare = objective_only
             record.add_behaviors(outcomes.behaviors.take(new_trials, axis=0))
 
-        # Offer them to the repertoire. The first viable champion empties it of unviable members.
+        # When the first viable champion appears, every member of the repertoire is unviable.
         if record.champion and champion and champion.viable and not record.champion.viable:
             self.reset_repertoire()
+
+        # Offer the new trials to the repertoire.
         offered = (generation.evaluated & generation.eligible).nonzero()[0]
         if len(offered) and not objective_only:
             seeds = [generation.seed] * len(offered)
@@ -177,7 +184,7 @@ class Engine:
                 total = float(outcomes.objectives[successful].sum())
                 entry["mean_objective"] = total / len(successful)
             entry |= self.evolver.summary() | scorer_summary
-            if not record.noisy:  # or each member is its cell's luckiest, which measures nothing
+            if not record.noisy:  # with noise, the repertoire's figures would only measure luck
                 entry |= self.repertoire.figures()
             record.history.append(entry)
         record.set_champion(champion)
@@ -190,7 +197,7 @@ class Engine:
 
     def _breed(self, fitness: np.ndarray) -> None:
         """Make the next generation. If every trial failed, the same generation is run again."""
-        seed = self.next_seed - self.record.retrials  # so that retrials do not change the course
+        seed = self.next_seed - self.record.retrials  # retrials must not affect what is bred
         start_left = self.start_left(len(fitness))
         self._population = None
         if self.record.champion is None:  # every trial so far has failed, so begin again
@@ -199,7 +206,7 @@ class Engine:
             self._adopt_start(self.evolver, start_left)
         elif self.method.from_repertoire and self.repertoire.members:
             breed_from_repertoire(self.evolver, self.repertoire, len(fitness), seed)
-        elif fitness[fitness.argmax()] > -np.inf:  # argmax is quicker than max
+        elif fitness[fitness.argmax()] > -np.inf:  # someone may breed; argmax is quicker than max
             try:
                 self.evolver.tell(fitness)
             except PopulationDied as error:
@@ -212,19 +219,24 @@ class Engine:
         return evolver
 
     def start_left(self, generation_size: int) -> int:
-        """Return how many of the user's `start` are still to be run. It may be negative."""
+        """Return how many of the user's `start` individuals are still to be run.
+
+        Once they have all been run, the count is 0 or negative.
+        """
         return len(self.plan.start) - len(self.record.history) * generation_size
 
     def _adopt_start(self, evolver: Evolver, start_left: int) -> None:
-        """Give the evolver a generation of the user's `start`, filled up with their mutants.
+        """Give the evolver a generation of the user's `start` individuals, filled up with mutants.
 
         A long `start` is cut into generations, which are run from the back of the list to the
-        front. The front ones are therefore the ones that breed.
+        front. The individuals at the front are run last, so they are the ones that breed.
         """
         size = len(evolver.ask())
-        first = (start_left - 1) // size * size  # the last one's index, rounded down
+        # Find where the last remaining piece begins. With 250 left and a size of 100, that is 200.
+        first = (start_left - 1) // size * size
         saved = self.plan.start[first : first + size]
         individuals = [evolver.imported(evolver.from_data(self.task, data)) for data in saved]
+        # The individuals take turns to fill the empty places. A lone parent makes a mutant.
         parents = [(parent,) for parent in islice(cycle(individuals), size - len(individuals))]
         if parents:
             individuals += evolver.children(parents)
@@ -258,13 +270,14 @@ class Engine:
         return describe_difference(before, now, self.record.rounding)
 
     def elites_changed(self, generation: Generation) -> bool:
-        """Return whether any elite now has another outcome than in the previous generation."""
+        """Return whether any elite's outcome differs from its outcome in the last generation."""
         if generation.is_newcomer.all() or self._previous is None:
             return False
         is_elite = ~generation.is_newcomer
         before = self._previous.take(self._previous_rows()[is_elite])
         now = generation.outcomes.take(is_elite)
-        # An individual that `Leader` replaced with a guest was never run, and is marked as failed.
+        # Skip elites whose earlier trial is marked as failed. An `Evolution` also uses that mark
+        # for an individual that it did not run, so the mark is no real outcome to compare with.
         was_scored = succeeded(before)
         return bool(self.difference(before.take(was_scored), now.take(was_scored)))
 
@@ -276,7 +289,7 @@ class Engine:
 
     def result(self, display: Display) -> Result:
         """Return what has been found so far. There must be a champion."""
-        # The bulky parts are built only if they are asked for, from these snapshots.
+        # Take snapshots now. `fetch` builds a large field from them only if the user reads it.
         task = self.task
         archive = self.scorer.archive.copy()
         behaviors = list(self.record.behaviors)
@@ -316,11 +329,11 @@ class Engine:
             self.repertoire.restore(state["repertoire"], members)
         self._population = None
         self._previous = Outcomes(*state["last"]) if state["last"] else None
-        self._row_by_key = dict(zip(state["known"], count()))
+        self._row_by_key = {key: row for row, key in enumerate(state["known"])}
 
 
 def _list_elites(task: BaseTask, members: Sequence[Individual], state: Data) -> list[Elite]:
-    """Return a repertoire's members as a result shows them, best first, given its `state`."""
+    """Return a repertoire's members as Elites, best first. `state` is the repertoire's state."""
     # Each row holds a member's behaviour, and then its objective.
     behaviors = state["rows"][:, :-1]
     objectives = state["rows"][:, -1]

@@ -12,7 +12,8 @@ from neat_novelty.evolvers.neat_based import NeatBased
 def examine_solver(engine: Engine, generation: Generation) -> Generation:
     """Return the generation with a win only for an individual that passes the task's `examine`.
 
-    One individual takes the test: the best solver that leads its species and has not yet taken it.
+    At most one individual takes the test. It is the best solver that both leads its species and
+    has not taken the test before.
     """
     if not hasattr(engine.task, "examine"):
         return generation
@@ -24,9 +25,10 @@ def examine_solver(engine: Engine, generation: Generation) -> Generation:
     leaders: dict[int | None, int] = {}
     for index in generation.ranked():
         species = species_by_key.get(generation.keys[index])
-        leaders.setdefault(species, index)
+        leaders.setdefault(species, index)  # the best comes first, and later ones are ignored
 
     record = engine.record
+    # Forget any examined individuals that have left the population.
     record.examined = [key for key in record.examined if key in generation.keys]
     passed = np.zeros_like(generation.wins)
     for index in leaders.values():

@@ -29,10 +29,10 @@ class _Guest(NamedTuple):
 
 
 class Leader:
-    """A Leader keeps the last generation's best in the next, where a second trial can show noise.
+    """A Leader makes sure that each generation's best individual is in the next generation too.
 
-    If the method did not keep that individual, it is a guest: it replaces one child, and does not
-    breed.
+    That gives the individual a second trial, which can reveal noise. If the method did not keep
+    the individual, it returns as a guest: it takes the place of one child, and does not breed.
     """
 
     def __init__(self, engine: Engine) -> None:
@@ -63,24 +63,26 @@ class Leader:
         if record.noisy:
             record.remark(_ONE_TRIAL)
 
-        index = generation.best()
-        if index is None:  # nobody is viable, so any trial that did not fail may lead
-            index = replace(generation, eligible=succeeded(generation.outcomes)).best()
-        self.best = None if index is None else generation.as_champion(index)
+        best_index = generation.best()
+        if best_index is None:  # nobody is viable, so any trial that did not fail may lead
+            best_index = replace(generation, eligible=succeeded(generation.outcomes)).best()
+        self.best = None if best_index is None else generation.as_champion(best_index)
 
         guest_index = self._guest.position if self._guest else None
         breeders = generation if guest_index is None else generation.without(guest_index)
         engine.tell(breeders, self._choose_champion())
         self._guest = None
 
-        if index is None or record.note:  # there is no leader, or no next generation
+        # Decide whether the leader must join the next generation as a guest.
+        if best_index is None or record.note:  # there is no leader, or the population has died
             return
-        was_kept = index != guest_index and generation.keys[index] in engine.ask()
+        # A guest has the key of the child that it replaced, so its key proves nothing.
+        was_kept = best_index != guest_index and generation.keys[best_index] in engine.ask()
         size = len(engine.ask())
         if was_kept or engine.start_left(size) > 0:  # a guest must not replace the user's `start`
             return
         last_child = max(engine.newcomers().tolist(), default=size - 1)
-        self._guest = _Guest(last_child, generation.outcomes.take([index]))
+        self._guest = _Guest(last_child, generation.outcomes.take([best_index]))
 
     def _choose_champion(self) -> Champion | None:
         """Return the better of the leader and the old champion. A tie keeps the champion."""
@@ -89,12 +91,14 @@ class Leader:
             return record.champion
         if record.champion is None or self.best.rank > record.champion.rank:
             return self.best
+        # With noise, an old objective proves nothing. So the leader takes over, unless the champion
+        # is viable and the leader is not.
         if record.noisy and self.best.viable >= record.champion.viable:
-            return self.best  # as old objectives prove nothing
+            return self.best
         return record.champion
 
     def _any_outcome_changed(self, generation: Generation) -> bool:
-        """Return whether the guest, or any elite, now has another outcome than before."""
+        """Return whether the outcome of the guest, or of any elite, differs from last time."""
         if self._guest:
             outcome = generation.outcomes.take([self._guest.position])
             if self._engine.difference(self._guest.earlier_outcome, outcome):

@@ -35,7 +35,10 @@ def join_outcomes(task: BaseTask, parts: Sequence[Outcomes]) -> Outcomes:
 
 
 def _match_behavior_lengths(task: BaseTask, parts: Sequence[Outcomes]) -> list[Outcomes]:
-    """Give zeros for behaviours to any part whose trials all failed. The rest must agree."""
+    """Return the parts with behaviours of one length, or raise TaskError if lengths conflict.
+
+    A part whose trials all failed has no real behaviours, so it gets zeros of the right length.
+    """
     lengths = [part.behaviors.shape[1] for part in parts if succeeded(part).any()]
     expected = lengths[0] if lengths else 0
     for length in lengths:
@@ -50,10 +53,11 @@ def _match_behavior_lengths(task: BaseTask, parts: Sequence[Outcomes]) -> list[O
 
 
 def rounding_tolerances(outcomes: Outcomes) -> list[float]:
-    """Return how far float32 may shift each number of a behaviour, and lastly the objective.
+    """Return a rounding tolerance for each number of a behaviour, and then one for the objective.
 
-    A sum's rounding depends on the size of its terms, and so on the size of its batch. The sum
-    itself may be near 0, so the scale is taken from how much these outcomes vary.
+    A task that computes in float32 may round differently in batches of different sizes. A value
+    near 0 may be a sum of large terms, so the value's own size is no guide to its rounding. Each
+    tolerance is instead a small share of how much that number varies among these outcomes.
     """
     table = np.column_stack([outcomes.behaviors, outcomes.objectives])
     table = table[succeeded(outcomes)]
@@ -63,8 +67,9 @@ def rounding_tolerances(outcomes: Outcomes) -> list[float]:
 
 def all_equal(single: Outcomes, others: Outcomes) -> bool:
     """Return whether each of the `others` is exactly the `single` outcome."""
-    for expected, actual in zip(single, others):
-        # Comparing bytes is far quicker than NumPy's == on arrays this small.
+    for expected, actual in zip(single, others):  # the behaviours, then the objectives, and so on
+        # Repeat the single row's bytes once for each of the others. Comparing bytes is far quicker
+        # than NumPy's == on arrays this small.
         if expected.tobytes() * len(actual) != actual.tobytes():
             return False
     return True
@@ -73,7 +78,7 @@ def all_equal(single: Outcomes, others: Outcomes) -> bool:
 def describe_difference(before: Outcomes, now: Outcomes, rounding: Sequence[float] = ()) -> str:
     """Describe how the same individuals' outcomes differ by more than rounding, or return "".
 
-    Outcomes from different batches also need the `rounding` that `rounding_tolerances` returns.
+    If the outcomes come from different batches, pass `rounding` from `rounding_tolerances`.
     """
     fields = {}  # each field's name -> its values before and now
     both_succeeded = succeeded(before) & succeeded(now)
@@ -87,6 +92,7 @@ def describe_difference(before: Outcomes, now: Outcomes, rounding: Sequence[floa
     fields["solved"] = before.solved, now.solved
     fields["viable"] = before.viable, now.viable
 
+    # The last tolerance in `rounding` is the objective's, and the others are the behaviour's.
     tolerances = {"behaviour": rounding[:-1], "objective": rounding[-1:]} if rounding else {}
     for name, (old, new) in fields.items():
         if (old == new).all():  # the usual case, and far quicker
@@ -94,7 +100,7 @@ def describe_difference(before: Outcomes, now: Outcomes, rounding: Sequence[floa
         tolerance = np.add(tolerances.get(name, 0), _SMALLEST_TOLERANCE)
         is_close = np.isclose(old, new, rtol=_RELATIVE_TOLERANCE, atol=tolerance)
         changed_rows = (~is_close).nonzero()[0]
-        if len(changed_rows):
+        if len(changed_rows):  # describe the first individual that changed
             old_text = reprlib.repr(old[changed_rows[0]].tolist())
             new_text = reprlib.repr(new[changed_rows[0]].tolist())
             return f"{name} was {old_text}, and is now {new_text}"

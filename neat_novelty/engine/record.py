@@ -18,7 +18,7 @@ from neat_novelty.result import AnyIndividual, Display, Individual, Result
 from neat_novelty.scoring.repertoire import GRID_FIGURES, GRID_SUMS
 from neat_novelty.task import BaseTask, NetworkShape
 
-_MOST_NUMBERS = 500_000  # in all the behaviours that a record keeps
+_MOST_NUMBERS = 500_000  # a record's sample of behaviours holds about this many numbers at most
 
 
 @dataclass(frozen=True)
@@ -26,16 +26,16 @@ class Champion:
     """A Champion is the best individual so far. Fitness plays no part in choosing it."""
 
     individual: Individual
-    seed: int  # of the trial that chose it
+    seed: int  # the seed of the trial that made it champion
     objective: float
     solved: bool
     viable: bool = True  # false while nobody has met a method's minimal criterion
-    measured: bool = False  # whether `objective` is a mean over trials that did not choose it
+    measured: bool = False  # whether `objective` is a mean over retrials
     after_solver: int = 0  # how many of its generation were evaluated after the first solver
 
     @property
     def tier(self) -> tuple[bool, bool]:
-        """Return the part of the rank that no objective can make up for."""
+        """Return the start of the rank. A higher tier always wins, whatever the objectives."""
         return self.viable, self.solved
 
     @property
@@ -45,7 +45,8 @@ class Champion:
 
     def with_mean(self, objective: float) -> "Champion":
         """Return a copy whose objective is a mean of retrials."""
-        # The generation's first solver may have been lucky, so later evaluations count after all.
+        # With noise, the generation's first solver may only have been lucky. So the evaluations
+        # after that solver count toward the cost of the solution too.
         return replace(self, objective=objective, measured=True, after_solver=0)
 
     def state(self) -> Data:
@@ -60,13 +61,13 @@ class Champion:
 
 @dataclass(frozen=True)
 class Generation:
-    """A Generation holds individuals and their outcomes. Each array has an entry for each."""
+    """A Generation holds individuals and their outcomes. Its arrays have one entry for each."""
 
     keys: list[int]
     individuals: Sequence[Individual]
     outcomes: Outcomes
     is_whole: bool  # false if the budget cut it short
-    seed: int  # of the trial that they all faced
+    seed: int  # the seed that all the generation's trials used
     evaluated: np.ndarray  # false for an elite that kept its earlier outcome
     is_newcomer: np.ndarray  # false for an elite that was scored before
     eligible: np.ndarray  # whether it may be the champion, or enter the repertoire
@@ -77,7 +78,7 @@ class Generation:
     def ranked(self) -> list[int]:
         """Return the indices of the eligible individuals, with the highest objective first."""
         order = np.argsort(-self.outcomes.objectives, kind="stable")
-        return order[self.eligible[order]].tolist()
+        return order[self.eligible[order]].tolist()  # drop the indices that are not eligible
 
     def best(self) -> int | None:
         """Return the index of the best solver, or else of the highest objective, or else None."""
@@ -106,7 +107,7 @@ class Generation:
         if self.examined:  # a solver is then found only after all the trials
             return np.zeros_like(self.evaluated)
         is_solver = self.wins & self.evaluated
-        # The running count of solvers exceeds an individual's own 0 or 1 if one came before it.
+        # For example, is_solver = 0 1 0 1 has the running sum 0 1 1 2, which gives 0 0 1 1.
         follows_solver = is_solver.cumsum() > is_solver
         return self.evaluated & follows_solver
 
@@ -130,14 +131,14 @@ class Record:
     """A Record holds the counts, the champion and the history of a whole run."""
 
     used: int = 0  # evaluations so far
-    retrials: int = 0  # how many of them were not an individual's first in its generation
-    solved_at: int | None = None  # the first solver's evaluation
-    solved_in: int | None = None  # and its generation
+    retrials: int = 0  # how many of those evaluations were extra trials of an individual
+    solved_at: int | None = None  # the number of the evaluation that first solved the task
+    solved_in: int | None = None  # the number of the generation that first solved the task
     champion: Champion | None = None
     noisy: bool = False  # the task says so, or an individual has had two different outcomes
     bare: bool = False  # whether the task gives only an objective, which `behaviors` then holds
     examined: list[int] = field(default_factory=list)  # keys that took the task's `examine` test
-    rounding: list[float] = field(default_factory=list)  # by which two outcomes may differ
+    rounding: list[float] = field(default_factory=list)  # tolerances for comparing two outcomes
     figures: dict[str, float] = field(default_factory=dict)
     history: list[Data] = field(default_factory=list)  # an entry for each generation
     behaviors: list[np.ndarray] = field(default_factory=list)  # an even sample, in blocks of rows
@@ -150,7 +151,7 @@ class Record:
     done: bool = False
 
     def remark(self, *texts: str) -> None:
-        """Add remarks for the user, without repeating any, as a run may be resumed many times."""
+        """Add remarks for the user. Skip any that are already there, such as after a resume."""
         self.remarks += [text for text in texts if text not in self.remarks]
 
     def count_retrials(self, count: int) -> None:
@@ -162,14 +163,16 @@ class Record:
         self.noisy = True
         self.remark(remark)
         dropped = {*GRID_FIGURES, *GRID_SUMS}
-        history = []  # of new entries, as earlier results share the old ones
+        history = []  # make new entries, because earlier Results still refer to the old entries
         for entry in self.history:
             history.append({name: entry[name] for name in entry if name not in dropped})
         self.history = history
 
     def add_behaviors(self, behaviors: np.ndarray) -> None:
         """Add to the sample of behaviours, and halve the sample whenever it grows too large."""
-        first_kept = -self.seen % self.stride  # the rows to skip, to reach a multiple of the stride
+        # Counting over the whole run, we keep behaviours 0, stride, 2 * stride and so on. With 10
+        # seen and a stride of 4, the next to keep is number 12, which is row -10 % 4 = 2 here.
+        first_kept = -self.seen % self.stride
         self.behaviors.append(behaviors[first_kept :: self.stride].copy())
         self.seen += len(behaviors)
         while (self.seen // self.stride) * behaviors.shape[1] > _MOST_NUMBERS:
@@ -181,7 +184,7 @@ class Record:
         self.champion = champion
         if champion and self.history:
             latest = {"evaluations": self.used, "objective": champion.objective}
-            # This makes a new entry, as earlier results share the old one.
+            # Make a new last entry, because earlier Results still refer to the old entry.
             self.history[-1] = self.history[-1] | latest
         if not (champion and champion.solved):
             self.solved_at = None
@@ -191,7 +194,10 @@ class Record:
             self.solved_in = len(self.history)
 
     def result(self, task: BaseTask, plan: Plan, figures: Data, display: Display) -> Result:
-        """Return the run's result without its bulky parts, which `with_lazy_fields` adds."""
+        """Return the run's result, with an empty archive, repertoire and array of behaviours.
+
+        The caller supplies those large fields through `Result.with_lazy_fields`.
+        """
         assert self.champion
         return Result(
             task=plan.task,

@@ -28,8 +28,8 @@ _RESERVED_NAMES = (
 def parse_outcomes(task: BaseTask, returned: Sequence[object], count: int) -> Outcomes:
     """Convert what one or more calls `returned` for `count` individuals. Raises TaskError.
 
-    An objective on its own has a behaviour of no numbers. An objective of minus infinity marks a
-    failed trial, of which nothing else is read.
+    A bare objective gets an empty behaviour. An objective of minus infinity marks a failed trial,
+    whose behaviour is ignored, and which counts as neither solved nor viable.
     """
     try:
         behaviors, objectives, solved, viable = _to_columns(returned, count)
@@ -60,7 +60,7 @@ def _parse_successful_behaviors(
     if isinstance(behaviors, np.ndarray):
         behaviors = behaviors[successful]
     else:
-        behaviors = list(compress(behaviors, successful))
+        behaviors = list(compress(behaviors, successful))  # keep those where the mask is true
     if not len(behaviors):
         return np.zeros((len(successful), 0))
     rows = as_behaviors(behaviors, shortest=0)
@@ -92,7 +92,7 @@ def _to_columns(returned: Sequence[object], count: int) -> Sequence:
         )
     rows = [row if isinstance(row, Outcome) else _objective_to_outcome(row) for row in rows]
 
-    # Transpose. zip(*rows) would make an iterator of each row, and keep the garbage collector busy.
+    # Make a list of every row[0], a list of every row[1], and so on. zip(*rows) would be slower.
     return [list(map(itemgetter(column), rows)) for column in range(len(Outcome._fields))]
 
 
@@ -113,7 +113,7 @@ def _check_array_columns(outcome: Outcome | Outcomes, count: int) -> Sequence:
     defaults = Outcome._field_defaults
     columns = []
     for name, column in zip(Outcome._fields, outcome):
-        shape = _shape(column)
+        shape = _shape(column)  # shape[:1] is (number of rows,), or () for a scalar
         if name == "behavior" and shape == (0,):  # the task gives only objectives
             column = np.empty((count, 0))
         elif name in defaults and column is defaults[name]:  # the task left this field out

@@ -28,8 +28,8 @@ class Grid(Repertoire):
         self.cells = np.array(cells)  # the number of cells along each side
         self.floor = floor
         self.rows = np.empty((0, len(bounds) + 1))  # each is a behaviour, and then its objective
-        # Both are indexed by cell number. They hold the cell's index in `members`, and the
-        # objective of that member.
+        # Both arrays are indexed by cell number. The first says which of `members` is in the cell,
+        # and the second holds that member's objective.
         self._member_in = np.full(self.capacity, _EMPTY)
         self._best_in = np.full(self.capacity, -np.inf)
 
