@@ -2,21 +2,19 @@
 
 1. Each generation's best individual joins the list.
 2. Contenders get retrials within later generations. While every retrial agrees with a first
-   trial, only the best so far stays listed. Once one differs, the task is noisy: the list grows to
-   five, who are ranked by the mean of their retrials, and the worst makes way for each newcomer.
+   trial, only the best so far stays listed. Once a retrial differs, the task is noisy. The list
+   then grows to five, ranked by the mean of their retrials, and each newcomer replaces the worst.
 3. A contender that solves a trial is a solution only once it passes a sequential test. The
    generation's runners-up may take that test too, and one that passes joins the list.
 4. In a noisy task, the ranking is provisional. `ending.py` picks the final champion by a play-off.
 
-The ranking puts first those that meet any minimal criterion, then confirmed solutions, then those
-with a mean of retrials, and then the higher objective.
+Contenders are ranked by four things, in this order: meeting the method's minimal criterion, being
+a confirmed solution, having a mean of retrials, and the objective.
 Fitness, which decides who breeds, plays no part.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -42,16 +40,17 @@ _FOUND_NOISY = (
 class Contender:
     """A Contender is a possible champion, with the totals of its retrials.
 
-    Its first trial chose it, and so was probably lucky. Checkpoints store these field names.
+    It was chosen for its first trial, so that trial was probably lucky and is left out of the
+    totals. Checkpoints store these field names.
     """
 
-    champion: Champion  # what would be reported of it
-    key: int | None = None  # in the population
-    first_outcome: Outcomes | None = None  # to compare retrials with, unless an old run lacks it
+    champion: Champion  # what the run would report if this contender won
+    key: int | None = None  # its key in the population
+    first_outcome: Outcomes | None = None  # to compare retrials with; an old checkpoint may lack it
     awaits_test: bool = False  # whether it has solved a trial, and has had no verdict
     retrials: int = 0
-    total: float = 0.0  # of its retrials' objectives
-    test_scores: list[float] = field(default_factory=list)  # of its trials in the sequential test
+    total: float = 0.0  # the sum of its retrials' objectives
+    test_scores: list[float] = field(default_factory=list)  # its scores in the sequential test
 
     @property
     def individual(self) -> Individual:
@@ -77,15 +76,17 @@ class Contenders:
     def __init__(self, engine: Engine, evaluate: Evaluate) -> None:
         self.engine = engine
         self.settings = TrialSettings.read(engine.plan.config)
-        # A batch may hide self-play, so there even the promise of noisy=False is checked.
+        # A task that takes batches may use self-play, so it gets retrials even if noisy=False.
         deterministic = engine.task.noisy is False and not engine.task.takes_batches
         self.trusts_one_trial = deterministic or self.settings.confirm_trials == 0
         self.short_list: list[Contender] = []
-        self._runners_up: list[Contender] = []
-        self._find_runners_up: Callable[[], list[Contender]] | None = None  # put off until needed
-        self._runners_up_may_solve = False  # if false, no runner-up awaits a test
+        # Picking runners-up is slow, and they are seldom needed. So `update` only keeps the
+        # generation and the keys to skip, and `runners_up()` picks them when it is first called.
+        self._runners_up: list[Contender] | None = []  # None means that they are not picked yet
+        self._generation: Generation
+        self._listed_keys: set[int | None]
         self.retrials = Retrials(engine, evaluate, self._rivals)
-        self._lowest_objective = 0.0  # in the last whole generation
+        self._lowest_objective = 0.0  # the lowest in the last whole generation
         self._failed_tests = 0  # how many candidates have failed the sequential test
 
     @property
@@ -93,30 +94,35 @@ class Contenders:
         """Return whether contenders are ranked by the means of their retrials."""
         return self.engine.record.noisy and not self.trusts_one_trial
 
-    @property
     def runners_up(self) -> list[Contender]:
-        """Return the next best of the last whole generation, which are found only on demand."""
-        if self._find_runners_up:
-            self.runners_up = self._find_runners_up()
+        """Return the last whole generation's best few individuals that were not short-listed."""
+        if self._runners_up is None:
+            keys = self._generation.keys
+            unlisted = (i for i in self._generation.ranked() if keys[i] not in self._listed_keys)
+            best_few = islice(unlisted, FINALISTS)
+            self._runners_up = [self._make_contender(self._generation, i) for i in best_few]
         return self._runners_up
 
-    @runners_up.setter
-    def runners_up(self, contenders: list[Contender]) -> None:
-        self._runners_up = contenders
-        self._find_runners_up = None
-        self._runners_up_may_solve = any(contender.awaits_test for contender in contenders)
+    def _runner_up_may_await_test(self) -> bool:
+        """Return False if no runner-up awaits a test. This saves picking them just to find out."""
+        if self._runners_up is None:
+            return bool(np.count_nonzero(self._generation.wins))
+        return any(contender.awaits_test for contender in self._runners_up)
 
     def ranked(self) -> list[Contender]:
         """Return the short list with the best first. In a tie, the one listed earlier leads."""
         return sorted(self.short_list, key=lambda contender: contender.champion.rank, reverse=True)
 
+    def best(self) -> Contender:
+        return self.ranked()[0]
+
     @property
     def champion(self) -> Champion | None:
-        return self.ranked()[0].champion if self.short_list else None
+        return self.best().champion if self.short_list else None
 
     def _rivals(self) -> list[Individual]:
         """Return the individuals that fill up a small batch of retrials."""
-        return [rival.individual for rival in self.runners_up]
+        return [rival.individual for rival in self.runners_up()]
 
     def due_for_retrial(self) -> list[Contender]:
         """Return the contenders that are to join the next generation's batch."""
@@ -124,7 +130,7 @@ class Contenders:
             return []
         if self.noisy:
             return self.short_list
-        best = self.ranked()[0]
+        best = self.best()
         return [best] if best.retrials < self.settings.champion_trials else []
 
     def update(self, generation: Generation, retrial_outcomes: Outcomes) -> None:
@@ -134,7 +140,8 @@ class Contenders:
         self.engine.record.count_retrials(len(wins))
         for index, contender in enumerate(self.due_for_retrial()[: len(wins)]):
             self._add_retrials(contender, retrial_outcomes.take(slice(index, index + 1)))
-            # A win earns it one sequential test, unless the task must first `examine` its solvers.
+            # A win earns the contender a sequential test, if it has not had one. But in a task
+            # with `examine`, only passing that examination counts as a win.
             if wins[index] and not contender.test_scores and not generation.examined:
                 contender.awaits_test = True
 
@@ -143,33 +150,30 @@ class Contenders:
         staying = _SHORT_LIST_SIZE - 1 if self.noisy else 1
         del self.short_list[staying:]
 
-        # List the generation's best. A noisy task evaluates elites again, so it may be listed.
-        best = generation.best()
-        if best is None:
+        # List the generation's best. In a noisy task it may be an elite that is listed already.
+        best_index = generation.best()
+        if best_index is None:
             return
+        best_key = generation.keys[best_index]
         listed_keys = {contender.key for contender in self.short_list}
-        if not (self.noisy and generation.keys[best] in listed_keys):
-            self.short_list.append(self._make_contender(generation, best))
+        if not (self.noisy and best_key in listed_keys):
+            self.short_list.append(self._make_contender(generation, best_index))
 
-        # Note the runners-up. A generation that was cut short is used only for want of another.
-        if not self.trusts_one_trial and (generation.is_whole or not self.runners_up):
-            listed_keys.add(generation.keys[best])
-            self._find_runners_up = partial(self._best_unlisted, generation, listed_keys)
-            self._runners_up_may_solve = bool(np.count_nonzero(generation.wins))
+        # The runners-up will come from this generation. If the budget cut it short, use it only
+        # when there are no runners-up from an earlier generation.
+        if not self.trusts_one_trial and (generation.is_whole or not self.runners_up()):
+            self._runners_up = None
+            self._generation = generation
+            self._listed_keys = listed_keys | {best_key}
             objectives = generation.outcomes.objectives[generation.eligible]
             self._lowest_objective = objectives.item(objectives.argmin())  # quicker than min
-
-    def _best_unlisted(self, generation: Generation, listed: set[int | None]) -> list[Contender]:
-        """Return the generation's best few individuals whose keys are not `listed`."""
-        unlisted = (index for index in generation.ranked() if generation.keys[index] not in listed)
-        return [self._make_contender(generation, index) for index in islice(unlisted, FINALISTS)]
 
     def _make_contender(self, generation: Generation, index: int) -> Contender:
         champion = generation.as_champion(index)
         if self.trusts_one_trial:
             return Contender(champion)
         awaits_test = champion.solved
-        if awaits_test:  # it is no solution until it has passed
+        if awaits_test:  # it does not count as a solution until it passes the test
             champion = replace(champion, solved=False)
         first_outcome = generation.outcomes.take([index])
         return Contender(champion, generation.keys[index], first_outcome, awaits_test)
@@ -181,7 +185,7 @@ class Contenders:
         return outcomes
 
     def finite_objectives(self, outcomes: Outcomes) -> list[float]:
-        """Return objectives to average, in which a failure counts as the generation's lowest."""
+        """Return the objectives, with the last generation's lowest in place of each -inf."""
         objectives = outcomes.objectives.tolist()
         return [value if value > -math.inf else self._lowest_objective for value in objectives]
 
@@ -193,17 +197,18 @@ class Contenders:
             self._check_for_noise(contender.first_outcome, outcomes)
         contender.retrials += len(outcomes.objectives)
         contender.total += sum(self.finite_objectives(outcomes))
-        if self.noisy:
+        if self.noisy:  # the check above may have just made this true
             contender.champion = contender.champion.with_mean(contender.total / contender.retrials)
 
     def _check_for_noise(self, first: Outcomes, retrials: Outcomes) -> None:
-        """Mark the run as noisy if retrials differ, or raise TaskError if it says noisy=False."""
+        """Mark the run as noisy if outcomes differ. Raise TaskError if the task has noisy=False."""
         if all_equal(first, retrials):  # the usual case, and far quicker
             return
-        repeat_first_row = [0] * len(retrials.objectives)
+        repeat_first_row = [0] * len(retrials.objectives)  # take([0, 0, 0]) gives row 0 three times
         change = self.engine.difference(first.take(repeat_first_row), retrials)
         if self.engine.task.noisy is None:
-            # These retrials had equal batches, so rounding excuses no difference among them.
+            # Also compare the retrials with each other. They ran in batches of the same size, so
+            # this comparison makes no allowance for rounding between batches.
             if change or describe_difference(retrials.take(repeat_first_row), retrials):
                 self.engine.record.mark_noisy(_FOUND_NOISY)
         elif change:
@@ -213,31 +218,33 @@ class Contenders:
             )
 
     def next_candidate(self) -> Contender | None:
-        """Return a solver whose test has begun, or one that would be champion if it passed.
+        """Return the next solver to test, or None.
 
-        A runner-up has a turn too, unless retrials have taken half of the evaluations so far.
+        That is a solver whose test has begun, or a solver that would be champion if it passed. A
+        runner-up may begin a test only while retrials are under half of the evaluations so far.
         """
         record = self.engine.record
         solvers = self.short_list
         # Without noise, no runner-up can beat a champion that has passed.
-        if self._runners_up_may_solve and (self.noisy or not self.ranked()[0].champion.solved):
-            solvers = self.short_list + self.runners_up
+        if self._runner_up_may_await_test() and (self.noisy or not self.best().champion.solved):
+            solvers = self.short_list + self.runners_up()
         for contender in solvers:
             if not contender.awaits_test:
                 continue
-            would_lead = contender.potential_rank() > self.ranked()[0].champion.rank
-            has_turn = contender in self.short_list or 2 * record.retrials < record.used
-            if contender.test_scores or (would_lead and has_turn):
+            would_lead = contender.potential_rank() > self.best().champion.rank
+            may_begin = contender in self.short_list or record.retrials < record.used / 2
+            if contender.test_scores or (would_lead and may_begin):
                 return contender
         return None
 
     def needs_small_batch_check(self) -> bool:
-        """Return whether a batch task has yet to be given a batch as small as the play-off's.
+        """Return whether the task takes batches, and has not yet been tried on a small batch.
 
-        A task that cannot take one should fail now, and not at the end of the run.
+        The final play-off uses small batches. If the task cannot handle them, it should fail now
+        and not at the end of the run.
         """
         unchecked = self.engine.record.retrials == 0 and self.engine.task.takes_batches
-        return unchecked and bool(self.runners_up)
+        return unchecked and bool(self.runners_up())  # the runners-up fill the small batch
 
     def test_solvers(self) -> None:
         """Test each candidate as far as the budget allows, and record the champion."""
@@ -247,7 +254,7 @@ class Contenders:
         while candidate:
             test = make_test(self.settings, self.engine.task.passing_mean, self._failed_tests)
             passed, more_trials = test.verdict(candidate.test_scores)
-            # Enough must be left afterwards to measure a noisy champion.
+            # The test must leave enough of the budget to measure a noisy champion afterwards.
             final_trials = self.settings.champion_trials if self.noisy else 0
             if not more_trials:
                 self._conclude_test(candidate, passed)
@@ -266,20 +273,20 @@ class Contenders:
         if not passed:
             self._failed_tests += 1
         elif candidate not in self.short_list:
-            self.runners_up.remove(candidate)
+            self.runners_up().remove(candidate)
             self.short_list.append(candidate)
 
     def state(self) -> Data:
         return {
             "short_list": [contender.state() for contender in self.short_list],
-            "runners_up": [contender.state() for contender in self.runners_up],
+            "runners_up": [contender.state() for contender in self.runners_up()],
             "lowest": self._lowest_objective,
             "refuted": self._failed_tests,
         }
 
     def restore(self, state: Data) -> None:
         self.short_list = [self._restore_contender(saved) for saved in state["short_list"]]
-        self.runners_up = [self._restore_contender(saved) for saved in state["runners_up"]]
+        self._runners_up = [self._restore_contender(saved) for saved in state["runners_up"]]
         self._lowest_objective = state["lowest"]
         self._failed_tests = state["refuted"]
 

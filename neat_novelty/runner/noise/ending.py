@@ -1,6 +1,6 @@
 """How a run ends: a play-off picks a noisy task's champion, and fresh trials then measure it.
 
-The winner of a play-off was partly lucky, which is why those trials are not the ones reported.
+The winner of a play-off was partly lucky, so its trials in the play-off are not reported.
 """
 
 import math
@@ -17,7 +17,8 @@ from neat_novelty.runner.noise.remeasuring import remeasure_repertoire, remeasur
 from neat_novelty.runner.noise.retrials import FINALISTS
 from neat_novelty.runner.noise.sequential import ShareTest
 
-# Each round's finalists, and its trials as a share of `champion_trials`: by default 6, 8 and 14.
+# For each round of the play-off: how many finalists it has, and how many trials each gets, as a
+# share of `champion_trials`. By default the three rounds give 6, 8 and 14 trials.
 _ROUNDS = ((FINALISTS, 0.3), (FINALISTS // 2, 0.4), (FINALISTS // 4, 0.7))
 _CHAMPION_FAILED = (
     "The champion failed {:.0%} of the trials that measured it. In its objective, each counts as "
@@ -54,14 +55,15 @@ def choose_champion(contenders: Contenders, early: bool) -> None:
     engine = contenders.engine
     record = engine.record
     retrials = contenders.retrials
-    winner = contenders.ranked()[0]
+    winner = contenders.best()
     was_noisy = contenders.noisy  # the winner's fresh trials may yet reveal noise
     if engine.stops_at(winner.champion) and not was_noisy:
-        return  # the solver was already repeated, in its test
+        return  # the solver has already had its retrials, in the sequential test
     if contenders.next_candidate() and not winner.champion.solved:
         record.remark(_UNCONFIRMED)
 
-    # With too little for everything, the champion's measurement comes first, and the play-off last.
+    # If the budget is short, measuring the champion has first claim on it. Then comes the
+    # repertoire, and the play-off gets what is left.
     if was_noisy:
         # The repertoire and the play-off may go on until `limit` evaluations have been used.
         limit = record.used + min(retrials.budget_left, reserved_evaluations(contenders))
@@ -79,11 +81,11 @@ def choose_champion(contenders: Contenders, early: bool) -> None:
 def _play_off(contenders: Contenders, evaluations: int) -> Contender:
     """Return the best of the contenders and the last generation's runners-up.
 
-    They face the same trials, and only these count. After each round, the worse half leaves. Rounds
-    that the `evaluations` do not cover are dropped.
+    They all face the same trials, and their earlier trials do not count. After each round, the
+    worse half leaves. The play-off stops at the first round that `evaluations` cannot pay for.
     """
-    entrants = contenders.ranked() + contenders.runners_up
-    # No objective makes up for not being viable, or for not being a confirmed solver.
+    entrants = contenders.ranked() + contenders.runners_up()
+    # If the best entrant is viable, or is a confirmed solver, then every finalist must be too.
     top_tier = entrants[0].champion.tier
     finalists = [entrant for entrant in entrants if entrant.champion.tier == top_tier]
     totals = dict.fromkeys(finalists, 0.0)
@@ -106,7 +108,7 @@ def _measure_winner(contenders: Contenders, winner: Contender, early: bool) -> C
     passing_mean = contenders.engine.task.passing_mean
     objectives = []
     if winner.champion.solved and passing_mean is not None:
-        # Its sequential test ended with a round of trials for this purpose.
+        # The winner's sequential test ended with a round of fresh trials, so reuse that round.
         objectives = winner.test_scores[-contenders.settings.confirm_trials :]
     evaluations = retrials.budget_left
     if early:

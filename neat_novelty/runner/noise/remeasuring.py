@@ -1,7 +1,7 @@
 """Measuring a noisy run's repertoire afresh, as the run ends.
 
-During the search each member holds its cell by one trial, so it is mostly the luckiest of its
-kind. A varied sample of members gets fresh trials, and their means make the final repertoire.
+During the search, a member wins its cell with a single trial, so it is often just the luckiest of
+its kind. A varied sample of members gets fresh trials, and their means make the final repertoire.
 """
 
 from itertools import compress
@@ -13,8 +13,10 @@ from neat_novelty.runner.noise.contenders import Contenders
 from neat_novelty.scoring.repertoire import Grid, choose_diverse
 
 _BUDGET_DIVISOR = 10  # remeasuring takes at most a tenth of the budget
-_USED_DIVISOR = 7  # and a seventh of what has been used, which matters if the run ended early
-_LARGEST_ERROR = 0.25  # of a cell's width: with a larger standard error, coverage would count noise
+_USED_DIVISOR = 7  # if the run ended early, it takes at most a seventh of the evaluations used
+# Coverage is reported only if a mean behaviour's standard error is at most this share of a cell's
+# width. With larger errors, noise alone would spread members over more cells.
+_LARGEST_ERROR = 0.25
 _NO_COVERAGE = (
     "The task is noisy, and fresh trials could not place every member in a cell, so there is no "
     "coverage or QD-score. For those, set fewer cells."
@@ -28,6 +30,7 @@ _TOO_SHORT = (
 def remeasuring_cost(contenders: Contenders) -> int:
     """Return the most evaluations that remeasuring may take."""
     engine = contenders.engine
+    # A user asks for a repertoire by giving bounds for a grid, or by breeding from the repertoire.
     was_asked_for = isinstance(engine.repertoire, Grid) or engine.method.from_repertoire
     if not was_asked_for:
         return 0
@@ -53,8 +56,8 @@ def remeasure_repertoire(contenders: Contenders, evaluations: int) -> None:
 
     # Choose members that are unlike each other.
     best_first = np.argsort(-old.objectives, kind="stable")
-    ranks = choose_diverse(old.behaviors[best_first], count)
-    members = [old.members[index] for index in best_first[ranks]]
+    chosen = choose_diverse(old.behaviors[best_first], count)  # positions in `best_first`
+    members = [old.members[index] for index in best_first[chosen]]
 
     seed = engine.next_seed
     trials = evaluations // retrials.cost(len(members), 1)
@@ -65,6 +68,7 @@ def remeasure_repertoire(contenders: Contenders, evaluations: int) -> None:
     reliable = np.isfinite(objectives).all(axis=1)  # a member that ever fails is dropped
     if not reliable.any():
         return
+    # A repertoire does not read `solved` or `viable`, so `reliable` just fills those two fields.
     means = Outcomes(behaviors.mean(axis=1), objectives.mean(axis=1), reliable, reliable)
     reliable_members = list(compress(members, reliable))
     engine.repertoire.offer(reliable_members, [seed] * count, means.take(reliable))
@@ -78,7 +82,10 @@ def remeasure_repertoire(contenders: Contenders, evaluations: int) -> None:
 
 
 def _cells_are_certain(behaviors: np.ndarray, grid: Grid) -> bool:
-    """Return whether behaviours, indexed by member and trial, vary little beside a cell's width."""
+    """Return whether the noise in the members' mean behaviours is small compared with a cell.
+
+    `behaviors[member, trial]` is one member's behaviour in one trial.
+    """
     trials = behaviors.shape[1]
     mean_deviations = behaviors.std(axis=1).mean(axis=0)  # one for each number of a behaviour
     standard_errors = mean_deviations / np.sqrt(trials)

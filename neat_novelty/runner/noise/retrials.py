@@ -13,7 +13,7 @@ from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 
 Evaluate = Callable[[Sequence[Individual], Sequence[int]], Outcomes]
-FINALISTS = 8  # in the first round of the play-off
+FINALISTS = 8  # how many individuals enter the play-off for champion
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,10 @@ class TrialSettings(Settings):
 
 
 class Retrials:
-    """Retrials evaluates individuals on fresh seeds. Those that go together face the same seeds.
+    """Retrials evaluates individuals on fresh seeds. Individuals in one call face the same seeds.
 
-    A task that takes whole batches may play them against each other. Such a task always gets as
-    many individuals as there are finalists, so a smaller batch is filled up with rivals.
+    A task that takes whole batches may play the individuals against each other. Such a task always
+    gets at least FINALISTS individuals, so a smaller batch is filled up with rivals.
     """
 
     def __init__(self, engine: Engine, evaluate: Evaluate, get_rivals: Callable[[], list]) -> None:
@@ -56,13 +56,13 @@ class Retrials:
         return self._engine.plan.evaluations - self._engine.record.used
 
     def cost(self, individuals: int, trials: int) -> int:
-        """Return the evaluations that it takes to give so many individuals so many trials each."""
+        """Return the evaluations needed to give this many individuals this many trials each."""
         return max(individuals, self.smallest_batch) * trials
 
     def run(self, individuals: list[Individual], trials: int, size: int = 0) -> list[Outcomes]:
         """Return each individual's outcomes on fresh seeds, and count them against the budget.
 
-        Each seed has a batch of `size`, which by default is as small as it may be.
+        Each seed gets a batch of `size` individuals. By default the batch is as small as possible.
         """
         size = max(size, len(individuals), self.smallest_batch)
         first_seed = self._engine.next_seed
@@ -73,19 +73,22 @@ class Retrials:
     def replay(
         self, individuals: list[Individual], seeds: Sequence[int], size: int = 0
     ) -> list[Outcomes]:
-        """Return each individual's outcomes on these seeds, without counting them."""
+        """Return each individual's outcomes on these seeds, without using up any of the budget."""
         size = size or self.smallest_batch
         # Fill the batch with rivals, and with repeats if there are too few.
         players = individuals + self._get_rivals()
         batch = list(islice(cycle(players), size))
 
-        # Each seed has a row of indices into the batch.
-        index_rows = np.tile(np.arange(size), (len(seeds), 1))
-        if self._engine.record.noisy:  # a position may bring its own noise or opponent, so shuffle
+        # Pair every seed with every index in the batch. The seeds 7, 8 and a batch of 3 give
+        # indices 0 1 2 0 1 2 and trial_seeds 7 7 7 8 8 8.
+        index_rows = np.tile(np.arange(size), (len(seeds), 1))  # a row for each seed
+        if self._engine.record.noisy:
+            # A position in the batch may have its own noise or opponent, so shuffle each row.
+            # The 1 keeps this generator unrelated to a task's generator with the same seed.
             rng = np.random.default_rng([seeds[0], 1])
             index_rows = rng.permuted(index_rows, axis=1)
         indices = index_rows.ravel()
-
         trial_seeds = np.repeat(seeds, size).tolist()
+
         outcomes = self._evaluate(take_individuals(pack_if_possible(batch), indices), trial_seeds)
         return [outcomes.take(indices == index) for index in range(len(individuals))]

@@ -14,31 +14,33 @@ from neat_novelty.method import Outcomes
 from neat_novelty.runner.noise.retrials import TrialSettings
 
 _FALSE_PASS_RATE = 0.05  # the share of whole runs in which a poor candidate may pass
-_HOPELESS_EVIDENCE = math.log(1 / 12)  # at which a candidate is dropped
-_PATIENCE = 20  # an undecided candidate is dropped after this many times a flawless one's trials
-_FIRST_LOOK = 6  # trials before a mean is judged, as fewer may all be alike by chance
-_POSSIBLE_RISE = 1.5  # standard errors by which a mean may yet rise
-_MOST_ROUNDS = 10  # in which a candidate may show that its mean is high enough
+_HOPELESS_EVIDENCE = math.log(1 / 12)  # fail a candidate whose trials favour "poor" by 12 to 1
+_PATIENCE = 20  # a test may last this many times as long as a test with no losses
+_FIRST_LOOK = 6  # a mean is not judged on fewer trials, since a few may all be alike by chance
+_POSSIBLE_RISE = 1.5  # a hopeful guess at a mean is this many standard errors above the mean so far
+_MOST_ROUNDS = 10  # a candidate has this many rounds to show that its mean is high enough
 
 
 class Verdict(NamedTuple):
     passed: bool = False
-    more_trials: int = 0  # to run before asking again; 0 makes the verdict final
+    more_trials: int = 0  # how many trials to run before asking again; 0 makes the verdict final
 
 
 class ShareTest:
     """A ShareTest is Wald's test of whether a candidate solves a good or a poor share of trials.
 
-    The two lie either side of `confirm_share`: 97% and 81%, for a bar of 90%. The evidence is the
-    log of the likelihood ratio. A poor candidate's ratio ever reaches R with a chance of at most
-    1 / R.
+    The evidence is the log of a ratio: the likelihood of the trials if the candidate is good, over
+    their likelihood if it is poor. Each win adds to the evidence, and each loss takes from it. For
+    a poor candidate, the chance that the ratio ever reaches R is at most 1 / R.
     """
 
     def __init__(self, settings: TrialSettings, failed_tests: int = 0) -> None:
+        # These powers put one share above `confirm_share` and one below: 90% gives 97% and 81%.
+        # The cap keeps the two shares apart when `confirm_share` is 1.
         good_share = settings.confirm_share**0.3
         poor_share = min(settings.confirm_share**2, 0.98)
         self._win_evidence = math.log(good_share / poor_share)
-        self._loss_evidence = -math.inf
+        self._loss_evidence = -math.inf  # if a good candidate never loses, one loss settles it
         if good_share < 1:
             self._loss_evidence = math.log((1 - good_share) / (1 - poor_share))
         self._passing_evidence = _evidence_to_pass(failed_tests)
@@ -46,12 +48,12 @@ class ShareTest:
         self._fewest_trials = settings.confirm_trials
         wins_to_pass = math.ceil(self._passing_evidence / self._win_evidence)
         self.flawless_trials = max(self._fewest_trials, wins_to_pass)  # to pass with no loss
-        # The longest test is the same for every candidate, so it goes by the run's first.
+        # Every candidate has the same limit on trials, which is based on the run's first test.
         first_wins_to_pass = math.ceil(_evidence_to_pass(0) / self._win_evidence)
         self._most_trials = max(self._fewest_trials, _PATIENCE * first_wins_to_pass)
 
     def scores(self, outcomes: Outcomes, wins: np.ndarray) -> list[float]:
-        """Return what `verdict` needs of each trial: whether it was a win."""
+        """Return each trial's score for `verdict`, which is whether the trial was a win."""
         return wins.tolist()
 
     def verdict(self, wins: Sequence[float]) -> Verdict:
@@ -64,29 +66,30 @@ class ShareTest:
         trials_needed = max(self._fewest_trials - count, wins_needed)
         if trials_needed <= 0:
             return Verdict(passed=True)
-        trials_allowed = self._most_trials - count
+        trials_allowed = self._most_trials - count  # at 0, the verdict below is a final fail
         return Verdict(more_trials=min(trials_needed, _next_batch_size(count), trials_allowed))
 
 
 class MeanTest:
     """A MeanTest is Gymnasium's test, of whether a candidate's mean objective reaches a target.
 
-    The mean must lead the target by three standard errors, and by more for each later
-    candidate. Later ones need more trials too, because a short sample can miss a rare failure, and
-    then shows too little spread. One more round must then reach the target by itself.
+    The first candidate's mean must lead the target by three standard errors. Later candidates need
+    a larger lead. They also need more trials, because a short sample can miss a rare failure and so
+    understate the spread. Finally, the mean of one more round of trials must reach the target too.
     """
 
     def __init__(self, settings: TrialSettings, target: float, failed_tests: int = 0) -> None:
         self._target = target
         self._round_size = settings.confirm_trials
-        # The lead is in standard errors. It leaves the nth candidate about 1 / n of the first
-        # candidate's chance of a false pass.
+        # The chance of leading by z standard errors through luck falls roughly as exp(-z^2 / 2).
+        # So z^2 = 3^2 + 2 ln(n) gives the nth candidate about 1 / n of the first one's chance.
         n = failed_tests + 1
         self._lead = math.sqrt(3**2 + 2 * math.log(n))
+        # The first candidate needs one round's worth of trials, the 10th two, and the 100th three.
         self._fewest_trials = round(self._round_size * (1 + math.log10(n)))
 
     def scores(self, outcomes: Outcomes, wins: np.ndarray) -> list[float]:
-        """Return what `verdict` needs of each trial: its objective.
+        """Return each trial's score for `verdict`, which is the trial's objective.
 
         A trial that is not viable, such as an episode that was cut short, scores minus infinity.
         """
@@ -100,7 +103,8 @@ class MeanTest:
         if count >= _FIRST_LOOK and self._is_hopeless(objectives):
             return Verdict(passed=False)
 
-        # Rounds follow the fewest trials. A candidate can pass only at the end of a round.
+        # Rounds begin after the fewest trials, and a candidate can pass only as a round ends.
+        # With 20 fewest trials and rounds of 20, the rounds end at 40, 60, 80 trials and so on.
         round_number = max(1, math.ceil((count - self._fewest_trials) / self._round_size))
         round_end = self._fewest_trials + round_number * self._round_size
         if count < round_end:
@@ -116,7 +120,7 @@ class MeanTest:
         return Verdict(more_trials=min(_next_batch_size(count), self._round_size))
 
     def _is_hopeless(self, objectives: Sequence[float]) -> bool:
-        """Return whether even a hopeful guess at the mean would lack the lead in the last round."""
+        """Return whether even a hopeful guess at the mean would fail the longest possible test."""
         error = _standard_error(objectives, len(objectives))
         hopeful_mean = np.mean(objectives) + _POSSIBLE_RISE * error
         most_trials = self._fewest_trials + _MOST_ROUNDS * self._round_size
@@ -127,7 +131,7 @@ class MeanTest:
 def make_test(
     settings: TrialSettings, passing_mean: float | None, failed_tests: int
 ) -> ShareTest | MeanTest:
-    """Return the test for the next candidate, after so many others have failed."""
+    """Return the test for the next candidate, given how many candidates have already failed."""
     if passing_mean is None:
         return ShareTest(settings, failed_tests)
     return MeanTest(settings, passing_mean, failed_tests)
@@ -136,7 +140,8 @@ def make_test(
 def _evidence_to_pass(failed_tests: int) -> float:
     """Return the evidence that the next candidate needs, which limits its chance of a false pass.
 
-    Candidates get 1/2, 1/6, 1/12 and so on of the run's allowed chance, which add up to all of it.
+    The nth candidate gets 1 / (n (n + 1)) of the run's allowed chance. Those shares are 1/2, 1/6,
+    1/12 and so on, and they add up to 1. A chance of p needs evidence of -log(p).
     """
     return -math.log(_FALSE_PASS_RATE / ((failed_tests + 1) * (failed_tests + 2)))
 
@@ -147,5 +152,5 @@ def _next_batch_size(trials_done: int) -> int:
 
 
 def _standard_error(objectives: Sequence[float], trials: int) -> float:
-    """Return the uncertainty of a mean of so many trials, if they vary as these objectives do."""
+    """Return the standard error of a mean of `trials` values that vary as these objectives do."""
     return float(np.std(objectives)) / math.sqrt(max(1, trials - 1))

@@ -25,8 +25,8 @@ from neat_novelty.task import BaseTask
 def check_changes(jobs: Sequence[Job]) -> list[str]:
     """Check saved jobs for an edited config or task, and return remarks on changed packages.
 
-    A lone run goes on under a changed task, and says so. A comparison raises FileError, as its runs
-    could not be pooled.
+    If the task has changed, a single run goes on with a warning. A comparison raises FileError,
+    because runs of two different tasks cannot be pooled.
     """
     stored_versions: set[tuple[str, str]] = set()
     for task, plan, folder in jobs:
@@ -56,7 +56,7 @@ def check_changes(jobs: Sequence[Job]) -> list[str]:
 
 
 def check_config(task: BaseTask, plan: Plan, folder: Path) -> None:
-    """Raise FileError if config.ini was edited. A run goes by run.json, and would ignore that."""
+    """Raise FileError if config.ini was edited. A run reads run.json, so would ignore the edit."""
     path = folder / runs.CONFIG
     if not path.exists():
         return
@@ -67,7 +67,7 @@ def check_config(task: BaseTask, plan: Plan, folder: Path) -> None:
     file_config = parse_config(text, str(path), settings_schema(task, plan.encoding))
     stored_config = runs.read_plan(folder)["plan"]["config"]
     for section, values in file_config.items():
-        # An old run's plan may have been migrated, so the values that run.json stores come first.
+        # Migrating an old run may have changed `plan.config`, so prefer the values in run.json.
         originals = plan.config.get(section, {}) | stored_config.get(section, {})
         for name, value in values.items():
             original = originals.get(name)
@@ -88,7 +88,8 @@ def _forget_old_task(search: Search, folder: Path, change: str) -> None:
     champion = record.champion
     assert champion
     (outcome,) = contenders.retrials.replay([champion.individual], [champion.seed])
-    engine.make_generation(np.arange(1), outcome)  # only to refuse a behaviour of another length
+    # This call is only a check: it raises TaskError if the behaviour's length has changed.
+    engine.make_generation(np.arange(1), outcome)
     champion = replace(
         champion,
         objective=float(outcome.objectives[0]),
@@ -96,7 +97,7 @@ def _forget_old_task(search: Search, folder: Path, change: str) -> None:
         measured=False,
     )
     contenders.short_list = [Contender(champion)] if succeeded(outcome)[0] else []
-    contenders.runners_up = []
+    contenders.runners_up().clear()
     record.set_champion(contenders.champion)
 
     record.rounding = []
@@ -124,7 +125,7 @@ def extend_run(folder: Path, task: BaseTask, plan: Plan, evaluations: int) -> Pl
         return longer_plan
     search = runs.load_search(folder, task, plan)
     change = search.task_change() if search.done else ""
-    if change:  # the ending is about to be dropped, and could not be found again
+    if change:  # raising the budget deletes the run's results, which the new task cannot reproduce
         raise FileError(
             f"{folder}: the task has changed: {change}. Change it back to raise the budget, or "
             "begin a new run from this one's champion with --start."
