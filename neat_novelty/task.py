@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_novelty.base.settings import Settings, parse_settings, rules_of
-from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
+from neat_novelty.base.space import UNBOUNDED, BehaviorSpace, Bounds, NamedBounds  # noqa: F401
 from neat_novelty.method import Distance, Method, Outcomes
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import UNNAMED, Names
@@ -78,13 +78,12 @@ class Origin(NamedTuple):
 
 
 Shape = NetworkShape | VectorShape | Primitives
-Bounds = tuple[float, float]
 
 
 class Pictured(Generic[Evolved]):
     """These are a task's drawing methods. Each has a default, which a task may override."""
 
-    behavior: Mapping[str, Bounds | None]
+    behavior: NamedBounds
     distance: Distance | None
     origin: Origin
     objective_name: str
@@ -143,7 +142,7 @@ class BaseTask(ABC, Pictured[Evolved]):
     shape: Shape | None = None  # describes the individuals; None if the encoding needs no details
     settings: Mapping[str, Any] = {}  # a Settings dataclass, or a plain dict
     # A name for each number of the behaviour, with its bounds if they are known.
-    behavior: Mapping[str, Bounds | None] = {}
+    behavior: NamedBounds = {}
     distance: Distance | None = None
     objective_name = "objective"
     has_goal = True  # false where nothing is ever `solved`, as in walking

@@ -14,6 +14,7 @@ import numpy as np
 
 from neat_novelty.base.names import as_bounds, parse_labels, parse_ranges, to_builtin
 from neat_novelty.base.rules import Rule
+from neat_novelty.base.space import NamedBounds
 from neat_novelty.base.user_code import catch_user_errors
 from neat_novelty.errors import InputError
 from neat_novelty.method import Distance, Outcomes
@@ -24,7 +25,7 @@ from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import Names
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.result import Individual
-from neat_novelty.task import BaseTask, Bounds, NetworkShape, Outcome, Shape, VectorShape
+from neat_novelty.task import BaseTask, NetworkShape, Outcome, Shape, VectorShape
 from neat_novelty.vectors import Ranges
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ class Task(BaseTask[Any]):
         outputs: int | Sequence[str] = 0,
         *,
         parameters: int | Ranges = 0,
-        behavior: Mapping[str, Bounds | None] | Sequence[str] = (),
+        behavior: NamedBounds | Sequence[str] = (),
         draw: Callable[..., object] | None = None,
         measure: Callable[..., Mapping[str, float]] | None = None,
         ctrnn: bool = False,

@@ -10,6 +10,7 @@ from typing import Any
 
 from neat_novelty.base.numbers import LARGEST
 from neat_novelty.base.rules import is_listing
+from neat_novelty.base.space import Bounds, NamedBounds
 from neat_novelty.errors import InputError
 
 
@@ -59,7 +60,7 @@ def _is_name(value: object) -> bool:
     return isinstance(value, str) and value.strip() != "" and value.isprintable()
 
 
-def _parse_range(value: Any, subject: str) -> tuple[float, float]:
+def _parse_range(value: Any, subject: str) -> Bounds:
     """Return a pair of numbers, or the ends of a `range`, as (low, high). Refuse anything else."""
     if isinstance(value, range) and value:
         value = (value[0], value[-1])
@@ -74,9 +75,7 @@ def _parse_range(value: Any, subject: str) -> tuple[float, float]:
     )
 
 
-def as_bounds(
-    behavior: object, subject: str = "Task's behavior"
-) -> dict[str, tuple[float, float] | None]:
+def as_bounds(behavior: object, subject: str = "Task's behavior") -> NamedBounds:
     """Return a dict from each name in a behaviour to its (low, high), or to None if unbounded.
 
     `behavior` is either a list of names, or a dict from each name to its bounds.
@@ -90,7 +89,7 @@ def as_bounds(
     return bounds
 
 
-def parse_ranges(parameters: object) -> dict[str, tuple[float, float]]:
+def parse_ranges(parameters: object) -> dict[str, Bounds]:
     """Check and return a dict from each parameter's name to its (low, high)."""
     if not (isinstance(parameters, Mapping) and all(isinstance(key, str) for key in parameters)):
         raise InputError(

@@ -1,8 +1,11 @@
 """Clipping and scaling behaviours by their declared bounds, before distances are measured."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
+
+Bounds = tuple[float, float]  # (low, high)
+NamedBounds = Mapping[str, Bounds | None]  # a name for each number, with its bounds if known
 
 
 class BehaviorSpace:
@@ -11,7 +14,7 @@ class BehaviorSpace:
     `bounds` has a (low, high) for each number of a behaviour, or None to leave that number alone.
     """
 
-    def __init__(self, bounds: Iterable[tuple[float, float] | None] = ()) -> None:
+    def __init__(self, bounds: Iterable[Bounds | None] = ()) -> None:
         ends = [(-np.inf, np.inf) if pair is None else pair for pair in bounds]
         self.low = np.array([low for low, _ in ends], dtype=float)
         self.high = np.array([high for _, high in ends], dtype=float)

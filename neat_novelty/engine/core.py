@@ -65,7 +65,7 @@ class Engine:
 
     def newcomers(self) -> np.ndarray:
         """Return the indices of the individuals that have no outcome from the last generation."""
-        return (self._previous_rows() < 0).nonzero()[0]
+        return (self._previous_rows() < 0).nonzero()[0]  # the indices where the test is true
 
     def _previous_rows(self) -> np.ndarray:
         """Return each individual's row in the previous outcomes, or -1 if it has none."""
@@ -100,7 +100,7 @@ class Engine:
         # If the budget has cut the generation short, leave out the individuals with no outcome.
         keys = self.ask().key_list
         individuals = self.ask().individuals
-        with_outcome = (rows >= 0).nonzero()[0]
+        with_outcome = (rows >= 0).nonzero()[0]  # the indices where the test is true
         is_whole = len(with_outcome) == len(keys)
         if not is_whole:
             keys = [keys[index] for index in with_outcome]

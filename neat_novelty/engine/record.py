@@ -82,7 +82,7 @@ class Generation:
 
     def best(self) -> int | None:
         """Return the index of the best solver, or else of the highest objective, or else None."""
-        candidates = (self.eligible & self.wins).nonzero()[0]
+        candidates = (self.eligible & self.wins).nonzero()[0]  # the indices where both are true
         if not len(candidates):
             candidates = self.eligible.nonzero()[0]
         if not len(candidates):

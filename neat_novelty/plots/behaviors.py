@@ -1,6 +1,6 @@
 """The default picture of where behaviours went, for a task that has no picture of its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from neat_novelty.base.numbers import LARGEST
-from neat_novelty.base.space import UNBOUNDED, BehaviorSpace
+from neat_novelty.base.space import UNBOUNDED, BehaviorSpace, Bounds, NamedBounds
 from neat_novelty.plots import PALETTE, escape_tex
 
 _MOST_LINE_POINTS = 3_000  # in all the lines together; more lines would merge into a solid band
@@ -17,8 +17,6 @@ _MOST_NAMES = 24  # this many names fit along an axis
 _MARGIN = 0.25  # no outlier is drawn further outside the bounds than this share of their width
 _BOUNDS_STYLE: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 1, "zorder": 3}
 
-Bounds = tuple[float, float]
-NamedBounds = Mapping[str, Bounds | None]  # each number's name, and its (low, high) if known
 PLANE: NamedBounds = {"first principal component": None, "second principal component": None}
 
 

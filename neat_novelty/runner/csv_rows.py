@@ -19,9 +19,9 @@ def history_rows(result: Result) -> list[Data]:
             **_BLANK_COLUMNS,
         }
         for name, value in entry.items():
-            if isinstance(value, dict):  # such as the species, of which a cell gives the number
+            if isinstance(value, dict):  # for a dict such as the species, record only the count
                 row[name] = len(value)
-            elif name != "objective":
+            elif name != "objective":  # the row has it already, as "best_objective"
                 row[name] = value
         rows.append(row)
     return rows

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from neat_novelty.base.folders import locked, new_folder
+from neat_novelty.base.space import NamedBounds
 from neat_novelty.base.stored import report_damage
 from neat_novelty.engine.ask_order import AskOrder
 from neat_novelty.engine.core import Engine
@@ -30,7 +31,7 @@ from neat_novelty.runner.starts import Start
 from neat_novelty.runner.storage import folder as runs
 from neat_novelty.runner.storage.plans import plan_from_data
 from neat_novelty.scoring.choice import MethodLike
-from neat_novelty.task import BaseTask, Bounds, Outcome
+from neat_novelty.task import BaseTask, Outcome
 from neat_novelty.vectors import Ranges
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ _ONLY_FOR_SEARCH = {
     "evaluations", "generations", "keep_going", "noisy", "on_generation", "out", "workers",
     "cluster", "measure", *TrialSettings.rules(),
 }  # fmt: skip
-_NOT_LISTS = Mapping | set | Outcome  # these are iterable, but are no sequence of outcomes
+_NOT_LISTS = Mapping | set | Outcome  # these are iterable, but are not sequences of outcomes
 
 
 class Evolution:
@@ -63,7 +64,7 @@ class Evolution:
         inputs: int | Sequence[str] = 0,
         outputs: int | Sequence[str] = 0,
         parameters: int | Ranges = 0,
-        behavior: Mapping[str, Bounds | None] | Sequence[str] = (),
+        behavior: NamedBounds | Sequence[str] = (),
         draw: Draw | None = None,
         ctrnn: bool = False,
         recurrent: bool = False,
@@ -107,7 +108,7 @@ class Evolution:
         self._leader = Leader(self._engine)
         self._ask_order: AskOrder | None = None  # None until the generation has been asked for
         self._asked_at = time.perf_counter()
-        self._mid_tell = False  # it stays true if `tell` is interrupted
+        self._mid_tell = False  # true while `tell` changes the state, or if that was interrupted
         # For each folder, the ids of the saves there that this evolution may overwrite.
         self._save_ids: dict[Path, list[str | None]] = {}
 
@@ -117,7 +118,7 @@ class Evolution:
         Until you call `tell`, it returns the same generation again.
         """
         engine = self._engine
-        if engine.record.note:
+        if engine.record.note:  # the note says why the population died
             raise InputError(f"There is no next generation: {engine.record.note}")
         if self._ask_order is None:
             self._ask_order = AskOrder(saved_order=[])
@@ -174,6 +175,7 @@ class Evolution:
         saved_before = folder in self._save_ids and (folder / runs.PLAN).exists()
         lock = locked(folder) if saved_before else new_folder(folder, "")
         with lock:
+            # Every save has a random id, which shows whether the folder's last save was ours.
             last_state = runs.load_state(folder, engine.plan) or {}
             last_id = last_state.get("save")
             if saved_before and last_id not in self._save_ids[folder]:
@@ -209,7 +211,7 @@ class Evolution:
         `draw` of your own.
         """
         folder = Path(folder).resolve()
-        evolution = object.__new__(cls)  # `__init__` would make a new plan
+        evolution = object.__new__(cls)  # skip `__init__`, which would make a new plan
         data = runs.read_plan(folder)
         with report_damage(folder):
             description = data["plan"].get("evolution")

@@ -21,11 +21,11 @@ class EvolutionTask(Task):
 
     def accept_encoding(self, encoding: str | None) -> None:
         """Let the task take this encoding. Raises InputError if it is unclear what evolves."""
-        if encoding in ENCODINGS and encoding not in self.encodings:  # one that a user added
+        if encoding in ENCODINGS and encoding not in self.encodings:  # allow any known encoding
             self.encodings = (*self.encodings, encoding)
         is_network = self.inputs and self.outputs
         if encoding == "bodies":  # bodies need no description
-            vars(self)["shape"] = None  # this overrides the cached property
+            vars(self)["shape"] = None  # `shape` is a cached property, and this fills its cache
         elif not (is_network or self.parameters or self.primitives):
             raise InputError(
                 "Evolution must be told what evolves, even with a config: inputs=3, outputs=2 for "
@@ -33,7 +33,7 @@ class EvolutionTask(Task):
             )
 
     def to_data(self) -> Data:
-        """Return the task's arguments. Any that are code cannot be stored, and are only named."""
+        """Return the task's arguments as data. For an argument that is code, give only its name."""
         shape = self.shape
         arguments = {"behavior": self.behavior, "has_goal": bool(self.has_goal)}
         if isinstance(shape, VectorShape):

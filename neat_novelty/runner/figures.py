@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 RUN_SIZE = (13, 4.4)  # inches
-_MOST_PANELS = 3  # of a repertoire
-_GALLERY_SIZE = 8  # members
+_MOST_NUMBERS_SHOWN = 3  # a picture of a repertoire shows this many of a behaviour's numbers
+_GALLERY_SIZE = 8  # a gallery shows this many of the repertoire's members
 
 
 def draw_run(task: BaseTask, result: Result, folder: Path) -> list[Path]:
@@ -54,6 +54,7 @@ def run_figure(
     evaluations = get_column(result.history, "evaluations")
     objectives = get_column(result.history, "objective")
     color = find_method(task, result.method).color
+    # markevery=[-1] puts a dot on the last point only.
     progress.step(evaluations, objectives, "-o", where="post", color=color, markevery=[-1])
     progress.set(xlabel="evaluations", ylabel=escape_tex(task.objective_name), xlim=(0, None))
     progress.set_title("The provisional champion" if result.noisy else "The champion so far")
@@ -69,19 +70,21 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
     rows = history_rows(result)
     panel_curves = {}
     for quantity, labels in _history_columns(task, result).items():
-        curves = {}  # each label's points, which are pairs of evaluations and a value
-        distinct_values: set[float] = set()
+        curves = {}  # each label's x and y values
+        distinct_values = set()
         for column, label in labels.items():
             filled_rows = [row for row in rows if row.get(column, "") != ""]
             if filled_rows:
-                curves[label] = [(row["evaluations"], row[column]) for row in filled_rows]
-                distinct_values.update(row[column] for row in filled_rows)
+                values = get_column(filled_rows, column)
+                curves[label] = (get_column(filled_rows, "evaluations"), values)
+                distinct_values.update(values)
+        # The objective always gets a panel. Any other quantity gets one only if it changed.
         if quantity == task.objective_name or len(distinct_values) > 1:
             panel_curves[quantity] = curves
 
     height = 0.8 + 1.7 * len(panel_curves)  # inches
     figure = new_figure(7.5, height, dpi=100)
-    figure.set_layout_engine("none")  # laying it out would take longer than a short search
+    figure.set_layout_engine("none")  # automatic layout would take longer than a short search
     # Margins are shares of the figure. These leave 0.45 inches above the panels, and 0.55 below.
     margins = {
         "left": 0.16,
@@ -92,8 +95,8 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
     }
     panels = figure.subplots(len(panel_curves), sharex=True, squeeze=False, gridspec_kw=margins)
     for axes, (quantity, curves) in zip(panels.flat, panel_curves.items()):
-        for (label, points), color in zip(curves.items(), PALETTE):
-            x, y = zip(*points)
+        for label, color in zip(curves, PALETTE):
+            x, y = curves[label]
             axes.plot(x, y, "-o", markevery=[-1], markersize=4, color=color, label=label)
         axes.set_ylabel(escape_tex(quantity))
         axes.locator_params(axis="y", nbins=4)
@@ -122,7 +125,7 @@ def _history_columns(task: BaseTask, result: Result) -> dict[str, dict[str, str]
 
 
 class RunDisplay:
-    """A RunDisplay draws a `Result`, which may not import tasks and so cannot draw itself."""
+    """A RunDisplay draws a `Result`. Drawing needs the task, and a Result does not hold it."""
 
     def __init__(self, task: BaseTask) -> None:
         self.task = task
@@ -157,7 +160,7 @@ def _format_cell(name: str, value: object) -> str:
 def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path: Path) -> Path:
     """Save a map of the repertoire's behaviours, coloured by objective.
 
-    A behaviour of more than two numbers gets a panel for each pair of those that vary most.
+    If a behaviour has more than two numbers, the three that vary most are shown, a pair to a panel.
     """
     from matplotlib.patheffects import withStroke
 
@@ -171,8 +174,9 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
         behaviors = project_to_plane(behaviors)
         names = list(PLANE)
     by_spread = np.argsort(-behaviors.std(axis=0), kind="stable")
-    widest = sorted(by_spread[:_MOST_PANELS])
-    pairs = list(combinations(widest, 2)) or [(0, None)]  # a lone column has no y
+    widest = sorted(by_spread[:_MOST_NUMBERS_SHOWN])
+    # Each panel plots a pair of columns (x, y). A behaviour of one number has no y column.
+    pairs = list(combinations(widest, 2)) or [(0, None)]
     if isinstance(repertoire, Grid):  # move each member to the middle of its cell
         low, high = repertoire.bounds.T
         behaviors = low + (repertoire.cells_of(behaviors) + 0.5) * (high - low) / repertoire.cells
@@ -180,13 +184,14 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
     height = 5.2 if len(names) > 1 else 3.2  # inches
     figure = new_figure(1.6 + 4.8 * len(pairs), height, dpi=100)
     panels = figure.subplots(1, len(pairs), squeeze=False)[0]
-    numbered = choose_gallery(result.repertoire, _GALLERY_SIZE)[1:]  # the first has the star
+    # Label the gallery's members with their numbers, except for the best, which gets a star.
+    numbered = choose_gallery(result.repertoire, _GALLERY_SIZE)[1:]
     halo = [withStroke(linewidth=2.5, foreground="white")]
     for axes, (x, y) in zip(panels, pairs):
         image = _draw_members(axes, repertoire, behaviors, objectives, x, y)
         if y is not None:
             for index in numbered:
-                behavior = behaviors[-1 - index]  # the best is last
+                behavior = behaviors[-1 - index]  # `behaviors` is reversed, so count from its end
                 axes.text(
                     behavior[x], behavior[y], str(index + 1),
                     ha="center", va="center", size=8, path_effects=halo,
@@ -209,9 +214,9 @@ def _draw_members(
     x: int,
     y: int | None,
 ) -> ScalarMappable:
-    """Plot columns x and y of the behaviours, star the last, and return the colours' scale.
+    """Plot columns x and y of the behaviours, and return the colour scale for a colour bar.
 
-    If y is None, the vertical axis shows the objective.
+    The last row is the best, and gets a star. If y is None, the vertical axis shows the objective.
     """
     heights = objectives if y is None else behaviors[:, y]
     scale = {"vmin": objectives.min(), "vmax": objectives.max()}
@@ -220,6 +225,7 @@ def _draw_members(
         # Several cells may lie behind one square, which shows the best objective among them.
         cells = repertoire.cells_of(behaviors)
         squares = np.full((repertoire.cells[y], repertoire.cells[x]), np.nan)
+        # For each member, set its square to max(square, objective). `fmax` ignores the NaNs.
         np.fmax.at(squares, (cells[:, y], cells[:, x]), objectives)
         extent = (*repertoire.bounds[x], *repertoire.bounds[y])
         image = axes.imshow(squares, origin="lower", extent=extent, aspect="auto", **scale)
@@ -240,7 +246,7 @@ def gallery_figure(task: BaseTask, result: Result, arm: str = "") -> Figure:
         elite = result.repertoire[index]
         task.draw_champion(axes, elite.individual)
         title = f"member {index + 1}: {task.objective_name} {format_number(elite.objective)}"
-        if len(elite.behavior) <= _MOST_PANELS:  # a short behaviour fits in the title
+        if len(elite.behavior) <= _MOST_NUMBERS_SHOWN:  # a short behaviour fits in the title
             names = behavior_names(task, len(elite.behavior))
             parts = [
                 f"{name} {format_number(value, 3)}" for name, value in zip(names, elite.behavior)

@@ -72,6 +72,7 @@ def make_plan(
     schema = settings_schema(task, encoding)
     task_settings, changes = _split_settings(task, method, schema, settings or {})
     task = task.with_settings(task_settings)
+    # `source` names the config. Only a neat.Config brings its `text`, as it has no file to read.
     if isinstance(config, str | os.PathLike | None):
         source = str(config or "")
         text = ""
@@ -84,7 +85,7 @@ def make_plan(
     _check_method_settings(task, method, merged)
 
     start_data = start_to_data(task, encoding, start)
-    if evaluations is None:
+    if evaluations is None:  # use the task's budget, or else as many generations as the lab runs
         evaluations = task.evaluations or GENERATIONS * merged["NEAT"]["pop_size"]
     budget = BUDGET.parse("evaluations", evaluations)
     if len(start_data) > budget:
@@ -92,7 +93,8 @@ def make_plan(
 
     if seed is None:
         seed = secrets.randbelow(1_000_000) if config_seed is None else config_seed
-    # A user may edit a default in their file before resuming, so only their changes are stored.
+    # For a user's task, store only the settings that they gave here. They may edit the other
+    # settings' defaults in their file before resuming.
     stored_names = task.settings if task.origin.built_in else task_settings
     inputs, outputs = inputs_and_outputs(task.shape)
     return task, Plan(
@@ -114,7 +116,7 @@ def make_plan(
 
 def _check_method_settings(task: BaseTask, method: str, config: Config) -> None:
     """Raise InputError if the settings of the scorer or the repertoire do not fit."""
-    # Each checks its settings as it is made.
+    # The two constructors check their settings, so make each object and throw it away.
     make_scorer(task, method, config, 0)
     make_repertoire(task, RepertoireSettings.read(config))
     if methods_of(task)[method].from_repertoire and not config["Repertoire"]["repertoire_size"]:
@@ -145,7 +147,8 @@ def assemble_config(
 ) -> Config:
     """Return every setting: the defaults, changed by the task's config, the user's and `changes`.
 
-    `source` names a built-in config or the user's file. Any `text` stands in for that file.
+    `source` names a built-in config or the user's file. If `text` is given, it is used in place of
+    that file's contents.
     """
     evolver = evolver_class(encoding)
     schema = settings_schema(task, encoding)
@@ -159,7 +162,7 @@ def assemble_config(
     if built_in_file:
         config = merge_configs(config, parse_config(read_text(built_in_file), source, schema))
 
-    if source != "default" and source not in built_in_files:
+    if source != "default" and source not in built_in_files:  # it names a file of the user's
         if source == "paper" and not Path(source).exists():
             raise InputError(f"{task.name} has no published config. Give --config a file instead.")
         if suggest(source, built_in_files) and not Path(source).exists():  # probably a typo
@@ -174,7 +177,7 @@ def assemble_config(
 
 
 def _add_implied_settings(task: BaseTask, config: Config, changes: Config) -> Config:
-    """Return a user's changes to the config, with any methods' settings that those imply."""
+    """Return a user's changes to the config, plus any method settings that the changes imply."""
     for settings in method_settings(task):
         section = settings.section
         implied = settings.with_implied(config[section], changes.get(section, {}))

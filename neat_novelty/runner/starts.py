@@ -34,7 +34,10 @@ def inputs_and_outputs(shape: object) -> tuple[int, int]:
 
 
 def check_fit(individual: object, task: BaseTask, where: str | Path) -> None:
-    """Raise InputError unless the individual is the task's size. Compiled tasks do not check."""
+    """Raise InputError unless the individual has the inputs and outputs that the task needs.
+
+    A task's compiled code would not notice the wrong size, so it must be checked here.
+    """
     actual = inputs_and_outputs(individual)
     expected = inputs_and_outputs(task.shape)
     if actual != expected:
@@ -74,11 +77,11 @@ def _to_individual(task: BaseTask, encoding: str, item: object) -> Individual:
         item = item.individual
     elif isinstance(item, Result):
         item = item.champion
-    # Anything that is not an individual is taken for a vector's values.
+    # Treat anything that is not an individual, such as an array, as the values of a vector.
     data = item.to_data() if hasattr(item, "to_data") else {"values": item}
     try:
         return evolver_class(encoding).from_data(task, data)
-    except InputError:
+    except InputError:  # it is a ValueError too, but already has a good message
         raise
     except (LookupError, TypeError, ValueError, OverflowError) as error:
         if isinstance(task.shape, VectorShape) and "values" in data:

@@ -15,8 +15,9 @@ from neat_novelty.method import Outcomes
 from neat_novelty.result import Individual
 from neat_novelty.runner.loop.evaluation import Evaluator
 
-# The ranks that are sampled from a batch lie mostly near the top, where a moved goal shows first.
-_SAMPLED_RANKS = np.array([0, 1, 3, 9, 27, 81])
+# Which individuals of a batch are saved, counting from the best. Most are near the top, because an
+# edit to the task's goal is most likely to change the outcomes of the best individuals.
+_SAMPLED_RANKS = (0, 1, 3, 9, 27, 81)
 
 
 class _Batch(NamedTuple):
@@ -30,7 +31,7 @@ class TaskChangeDetector:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._bounds = self._format_bounds()  # they decide the repertoire's cells
+        self._bounds = self._format_bounds()  # new bounds would change the repertoire's cells
         self._batches: list[_Batch] = []
 
     def remember(
@@ -41,19 +42,23 @@ class TaskChangeDetector:
         if task.origin.built_in or champion is None:
             return
         old_champion = self._engine.record.champion
-        if old_champion and old_champion.seed == champion.seed:
+        if old_champion and old_champion.seed == champion.seed:  # the champion has not changed
             return
-        if not task.takes_batches:  # each outcome then stands alone, and a sample is quicker to run
+        # If the task tries individuals one at a time, a sample is enough, and is quicker to rerun.
+        if not task.takes_batches:
             best_first = np.argsort(-outcomes.objectives, kind="stable")
-            ranks = _SAMPLED_RANKS[len(batch) > _SAMPLED_RANKS]
+            ranks = [rank for rank in _SAMPLED_RANKS if rank < len(batch)]
             sample = best_first[ranks]
             batch = list(take_individuals(batch, sample))
             outcomes = outcomes.take(sample)
-        del self._batches[1:]
+        del self._batches[1:]  # keep the run's first batch, and replace the later one
         self._batches.append(_Batch(batch, seed, outcomes))
 
     def describe_change(self, evaluator: Evaluator) -> str:
-        """Describe how the task has changed, or return "". Unseeded noise hides any change."""
+        """Describe how the task has changed, or return "".
+
+        If the task has noise that our seeds do not control, a change cannot be detected.
+        """
         engine = self._engine
         bounds = self._format_bounds()
         if bounds != self._bounds:
@@ -64,7 +69,8 @@ class TaskChangeDetector:
             change = engine.difference(saved_outcomes, outcomes)
             if not change:
                 continue
-            # Seeded noise repeats, and so does self-play when the same batch is run again.
+            # A noisy task should still repeat its outcomes if the noise comes from our seeds, or
+            # from self-play within this same batch. Any other noise could explain the difference.
             should_repeat = engine.task.noisy or evaluator.draws_random or engine.task.takes_batches
             if engine.record.noisy and not should_repeat:
                 return ""
@@ -75,7 +81,7 @@ class TaskChangeDetector:
 
     def _format_bounds(self) -> str:
         """Return the bounds of the task's behaviour as text, such as "0 to 1, -5 to 5"."""
-        bounds = filter(None, self._engine.task.behavior.values())  # a number may have no bounds
+        bounds = filter(None, self._engine.task.behavior.values())  # skip any that are None
         return ", ".join(f"{low:g} to {high:g}" for low, high in bounds) or "none"
 
     def state(self) -> Data:

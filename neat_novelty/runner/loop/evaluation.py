@@ -1,8 +1,8 @@
 """Running a task on individuals.
 
-Whatever a user's task does to its surroundings must not change a search. So it gets copies of the
-individuals and a working folder of its own. Any random generator that it shares with the rest of
-the program is seeded for each call, and put back afterwards.
+The side effects of a user's task must not change a search. So the task gets copies of the
+individuals, and a working folder of its own. Any random generator that the task shares with the
+rest of the program is seeded for each call, and restored afterwards.
 """
 
 import os
@@ -32,7 +32,7 @@ class Evaluator:
         self.task = task
         # Whether the task has drawn from a shared generator. It is None until the first call.
         self.draws_random: bool | None = None
-        self._accepted_sizes: set[int] = set()  # of the batches that the task ran without error
+        self._accepted_sizes: set[int] = set()  # the batch sizes that have run without error
         self._generators = SharedGenerators(task, task.evaluation_function)
 
     def evaluate(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
@@ -54,7 +54,10 @@ class Evaluator:
     def _evaluate_batches(
         self, individuals: Sequence[Individual], seeds: Sequence[int]
     ) -> Outcomes:
-        """Call the task once for each seed, as a whole batch may share its random draws."""
+        """Call the task once for each run of equal seeds, because a batch can have only one seed.
+
+        For example, the seeds 5 5 5 6 6 give a batch of three and then a batch of two.
+        """
         parts = []
         start = 0
         try:
@@ -81,17 +84,19 @@ class Evaluator:
     def _call_for_each(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> list:
         """Call the task so that no outcome depends on how workers split the individuals.
 
-        That takes a freshly seeded call for each individual, which would slow a small task by a
-        quarter. So they share one call until the task is seen to draw random numbers.
+        A task that draws random numbers needs a separate, freshly seeded call for each individual.
+        Separate calls slow a small task by a quarter, so the individuals share one call until the
+        task is seen to draw. Return a list of what each call returned.
         """
         if self.draws_random is None and len(individuals) > 1:
-            # The very first individual goes alone, which nearly always shows whether it draws.
+            # Run the very first individual alone. That nearly always shows whether the task draws.
             first = self._call_task(individuals[:1], seeds[:1])
             return [first, *self._call_for_each(individuals[1:], seeds[1:])]
         if not self.draws_random:
             together = self._call_task(individuals, seeds)  # this may set `draws_random`
             if not self.draws_random or len(individuals) == 1:
                 return [together]
+        # The task draws random numbers, so discard any shared call, and run each individual alone.
         return [
             self._call_task([individual], [seed]) for individual, seed in zip(individuals, seeds)
         ]
@@ -100,7 +105,8 @@ class Evaluator:
         """Seed the shared generators, call the task once, and notice whether it drew from them."""
         self._generators.seed(seeds[0])
         returned = self.task.evaluate_population(self._copy_for_task(individuals), seeds)
-        # A batch has one seed whether it draws or not, so a batch task need not be watched.
+        # Check for draws until one is seen. A task that takes batches is never split into separate
+        # calls, so it needs no check.
         if not (self.draws_random or self.task.takes_batches):
             self.draws_random = self._generators.drawn_on_since(seeds[0])
         return returned
@@ -109,7 +115,7 @@ class Evaluator:
         """Return copies of the individuals, in the form that the task takes."""
         copies: Any
         if isinstance(individuals, PackedNetworks):
-            copies = individuals  # it makes each copy as that is needed
+            copies = individuals  # indexing a PackedNetworks makes a copy already
         elif isinstance(individuals[0], Vector):
             copies = as_rows(cast(Sequence[Vector], individuals))
         else:
@@ -119,10 +125,10 @@ class Evaluator:
         return list(copies) if self.task.takes_batches else copies
 
     def measure(self, champion: Individual, seed: int) -> dict[str, float]:
-        """Return the figures that the task's `measure` gives a champion, chosen on this seed."""
+        """Return the figures from the task's `measure`. `seed` is the champion's own seed."""
         copy = copy_for_user(self.task, champion)
         with self._isolated(), catch_user_errors("the task's measure"):
-            self._generators.seed(seed - 1)  # another seed, as the champion's may have been lucky
+            self._generators.seed(seed - 1)  # avoid the champion's seed, which may have been lucky
             returned = self.task.call_with_settings(self.task.measure, copy)
         return parse_figures(returned, champion)
 
@@ -131,7 +137,8 @@ class Evaluator:
         """Run a user's code in the task's folder, and then restore our folder and generators."""
         task = self.task
         original_folder = os.getcwd()
-        if task.origin.folder and os.path.isdir(task.origin.folder):  # a worker may lack it
+        # The task's folder may not exist on a worker's machine.
+        if task.origin.folder and os.path.isdir(task.origin.folder):
             os.chdir(task.origin.folder)
         try:
             with self._generators.set_aside():

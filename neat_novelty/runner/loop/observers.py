@@ -53,8 +53,8 @@ class Progress(Observer):
         """Take the budget of each run that is still to do, and the number already finished."""
         self.finished = finished
         self.runs = finished + len(budgets)
-        self._counted: dict[Search, int] = {}  # each search's evaluations that the bar shows
-        # A notebook colours standard error as it does a warning.
+        self._counted: dict[Search, int] = {}  # how many evaluations the bar shows for each search
+        # A notebook shows standard error in a warning colour, so use standard output there.
         self.file = sys.stdout if in_notebook() else sys.stderr
         self.is_shown = in_notebook() or (self.file is not None and self.file.isatty())
         self.bar: Any = None
@@ -64,7 +64,7 @@ class Progress(Observer):
             self.bar = tqdm(
                 total=sum(budgets),
                 file=self.file,
-                leave=in_notebook(),  # a cell would keep the blank line of an erased bar
+                leave=in_notebook(),  # in a notebook, erasing the bar would leave a blank line
                 ncols=80 if in_notebook() else None,
                 smoothing=0,
                 bar_format="{percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}",

@@ -1,7 +1,8 @@
 """A search drives the engine with a task and a budget. `Search.step` is the loop's body.
 
 A search has two parts: its generations, and then an ending, which settles the champion. The budget
-decides when the ending begins, so the state before it is kept for a larger budget to go on from.
+decides when the ending begins. So we keep the state from before the ending, and a run whose budget
+is raised later goes on from that state.
 """
 
 import copy
@@ -61,7 +62,9 @@ class Search:
         self.stopped = False  # whether an observer has paused the search
         self._resumable = resumable  # whether to keep the state before the ending
         self._state_before_ending: Data | None = None
-        self._mid_update = False  # true while the state is inconsistent, and must not be saved
+        # True while the state is half updated, and must not be saved. It turns true after each
+        # evaluation, and turns false again at the next evaluation or at the end of the step.
+        self._mid_update = False
 
     def step(self) -> None:
         """Run one generation. If it is the last, finish the run."""
@@ -95,9 +98,9 @@ class Search:
         contender_outcomes = outcomes.take(slice(len(newcomers), None))
         generation = self.engine.make_generation(newcomers, newcomer_outcomes)
 
-        # The task may examine a solver further. A solver that needs no retrials ends the search.
         self._mid_update = True
-        generation = examine_solver(self.engine, generation)
+        generation = examine_solver(self.engine, generation)  # the task may have a further test
+        # If a solver needs no retrials and ends the search, the trials after it do not count.
         if self.contenders.trusts_one_trial and not self.plan.keep_going:
             generation = generation.up_to_first_solver()
         self.generation = generation
@@ -117,6 +120,7 @@ class Search:
             return False
         if self._solved_or_extinct():
             return False
+        # The first generation is run however small the budget is.
         smallest_batch = self.contenders.retrials.smallest_batch if self.record.used else 1
         return self._available_evaluations() >= smallest_batch
 
@@ -151,14 +155,14 @@ class Search:
         record.done = True
 
     def _keep_state_before_ending(self) -> None:
-        """Copy the state, as all that follows would be different under a larger budget."""
+        """Keep a copy of the state, once. With a larger budget, the run would go on from here."""
         if self._resumable and not self._state_before_ending:
             self._state_before_ending = copy.deepcopy(self.state())
 
     def _evaluate_retrials(
         self, individuals: Sequence[Individual], seeds: Sequence[int]
     ) -> Outcomes:
-        """Evaluate for the contenders. If the task fails here, the search can still be saved."""
+        """Run the contenders' retrials. If the task fails here, the search can still be saved."""
         self._mid_update = False
         outcomes = self.evaluator.evaluate(individuals, seeds)
         self._mid_update = True
@@ -219,9 +223,10 @@ class Search:
         return self.change_detector.describe_change(self.evaluator)
 
     def state(self) -> Data:
-        """Return the state before the ending, with the finished state, if any, under "ending".
+        """Return the state to save. Once the ending has begun, this is the state from before it.
 
-        To go on under a larger budget, restore it `without_ending`.
+        If the search is done, its final state is included too, under the key "ending". To go on
+        with a larger budget, restore `without_ending(state)`.
         """
         if self._state_before_ending and not self.done:
             return self._state_before_ending

@@ -30,7 +30,7 @@ def write_checkpoint(path: Path, state: Data) -> None:
     arrays: Data = {}
 
     def encode_numpy(value: object) -> object:
-        """Return JSON for a NumPy number, or else collect an array and refer to it."""
+        """Convert a value that `json.dumps` cannot write. An array is put aside in `arrays`."""
         if isinstance(value, np.generic):
             return value.item()
         name = f"array{len(arrays)}"
@@ -41,6 +41,7 @@ def write_checkpoint(path: Path, state: Data) -> None:
 
     text = json.dumps(state | make_stamp("checkpoint", VERSION), default=encode_numpy)
     with atomic_write(path) as temporary:
+        # An .npz file holds only arrays, so the JSON text goes in as an array of bytes.
         np.savez(temporary, state=np.frombuffer(text.encode(), dtype=np.uint8), **arrays)
 
 
@@ -51,7 +52,7 @@ def read_checkpoint(path: Path) -> Data:
         with retry_while_in_use(lambda: zipfile.ZipFile(path), path) as bundle:
             if sum(item.file_size for item in bundle.infolist()) > _MOST_MEGABYTES * MEGABYTE:
                 raise ValueError(f"it holds more than the limit of {_MOST_MEGABYTES} MB")
-            if bundle.testzip():
+            if bundle.testzip():  # this returns the name of the first bad file, if there is one
                 raise ValueError("a checksum is wrong")
         with np.load(path, allow_pickle=False) as arrays:
 

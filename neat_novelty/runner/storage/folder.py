@@ -68,8 +68,9 @@ def new_run(task: BaseTask, plan: Plan, out: str | Path | None, name: str = "") 
         yield Job(task, plan)
         return
     with new_folder(out, name) as folder:
-        start_run(folder, plan)  # so that it can be resumed, even if no worker starts
-        # A command, which gives a name, prints the path as it is. A script may change directory.
+        start_run(folder, plan)  # the run can now be resumed, even if no worker ever starts
+        # Only commands give a `name`, and they print the path, so it stays short for them.
+        # A user's script may change its working folder, so it needs an absolute path.
         yield Job(task, plan, folder if name else folder.absolute())
 
 
@@ -77,7 +78,7 @@ def start_run(folder: Path, plan: Plan) -> None:
     """Record the plan, unless the folder already has one."""
     if not (folder / PLAN).exists():
         write_plan(folder, plan, versions())
-    elif not (folder / CHECKPOINT).exists():  # it starts again, and is not finished until it ends
+    elif not (folder / CHECKPOINT).exists():  # the run starts again, so any result is out of date
         (folder / RESULT).unlink(missing_ok=True)
 
 
@@ -88,7 +89,7 @@ def write_plan(folder: Path, plan: Plan, package_versions: Data) -> None:
 
 
 def config_text(plan: Plan) -> str:
-    """Return the text of config.ini. The task's settings have no section, so go in a comment."""
+    """Return the text of config.ini. The task's own settings appear only as a comment."""
     text = format_config(plan.config)
     if not plan.settings:
         return text
@@ -101,7 +102,7 @@ def read_plan(folder: Path) -> Data:
     if not (folder / PLAN).is_file():
         raise FileError(f"{folder}: not the folder of a run or a comparison. Check the path.")
     data = read_json(folder / PLAN, "run", VERSION, megabytes=1_024)  # `start` may be large
-    with report_damage(folder / PLAN):  # a part that is missing, or is no dict, counts as damage
+    with report_damage(folder / PLAN):  # the next line fails if a part is missing or is not a dict
         return data | {"plan": dict(data["plan"]), "versions": dict(data["versions"])}
 
 
@@ -144,7 +145,7 @@ def load_state(folder: Path, plan: Plan, name: str = CHECKPOINT) -> Data | None:
 
 
 class Checkpoints(TimeSlices):
-    """Checkpoints is an observer that saves a search every few seconds, and however it ends."""
+    """Checkpoints saves a search every few seconds, and again when it stops for any reason."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -161,7 +162,7 @@ class Checkpoints(TimeSlices):
 def load_search(
     folder: Path, task: BaseTask, plan: Plan, evaluator: Evaluator | None = None
 ) -> Search:
-    """Return the search as the folder's checkpoint left it. One that is unfinished can go on."""
+    """Load the search from the folder's checkpoint. An unfinished search is ready to go on."""
     search = Search(task, plan, evaluator, resumable=True)
     state = load_state(folder, plan)
     if state:
@@ -198,6 +199,7 @@ def lazy_result(
     """
     folder = folder.absolute()
 
+    # `_reference` is never read. As a default argument, it keeps `keep_alive` from being freed.
     def fetch(name: str, _reference: object = keep_alive) -> object:
         """Rebuild the whole result, and return its attribute of this name."""
         engine = Engine(task, plan)

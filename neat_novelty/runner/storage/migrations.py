@@ -1,7 +1,7 @@
 """Bringing what earlier releases stored to today's form.
 
-Every stored run opens whole, and its champion replays. An unfinished one goes on under today's
-rules, and says so.
+Every stored run can still be opened, and its champion replayed. An unfinished run goes on under
+today's rules, with a remark that tells the user so.
 """
 
 import numpy as np
@@ -39,7 +39,8 @@ def migrate_plan(data: Data, version: int, task: BaseTask) -> Data:
         if name in task.settings or name not in _RETIRED_TASK_SETTINGS:
             settings[name] = value
 
-    # Time constants were once accepted, and ignored, for networks that have none.
+    # Drop the retired config settings. Old releases accepted time constants for any network, but
+    # only a CTRNN uses them.
     is_ctrnn = isinstance(task.shape, NetworkShape) and task.shape.kind == "ctrnn"
     retired = ("shared_trials",) if is_ctrnn else ("shared_trials", "time_constant_")
     config = {}
@@ -62,9 +63,10 @@ def migrate_checkpoint(state: Data) -> Data:
 
 
 def ended_by_budget(record: Data, plan: Plan) -> bool:
-    """Return whether a checkpoint's own record holds an ending that a larger budget would change.
+    """Return whether the record shows a run that ended only because its budget ran out.
 
-    That happens only up to version 3, which saved the state before it in BEFORE_END, if anywhere.
+    Today's checkpoints keep the record from before the ending, so this is true only for versions
+    up to 3. Those saved the state before the ending in the file BEFORE_END, or not at all.
     """
     solved = record["solved_at"] is not None and not plan.keep_going
     died_out = record["note"]
@@ -112,8 +114,9 @@ def _upgrade_to_version_3(state: Data) -> None:
     record["behaviors"] = [record["behaviors"]]
     record["seen"] = record["used"] - retrials
     if "qd_score" in record["figures"]:
-        # That score had the run's own floor. A comparison needs these sums, to use a shared floor.
-        objectives = state["repertoire"]["rows"][:, -1]
+        # The old QD-score used the run's own floor. A comparison needs these sums to work it out
+        # again from a floor that all its runs share.
+        objectives = state["repertoire"]["rows"][:, -1]  # each row ends with its objective
         sums = len(objectives), float(objectives.sum()), float(objectives.min())
         record["history"][-1].update(zip(GRID_SUMS, sums))
 
@@ -144,5 +147,5 @@ def _upgrade_to_version_4(state: Data) -> None:
     if saved_trials:
         saved_trials["batches"] = []
         for seed, outcome in saved_trials["trials"]:
-            columns = [[field] for field in outcome]  # each with one row
+            columns = [[field] for field in outcome]  # the outcomes of a batch of one
             saved_trials["batches"].append([seed, columns])

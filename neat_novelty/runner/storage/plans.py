@@ -22,7 +22,7 @@ from neat_novelty.scoring.choice import MethodLike, method_settings, methods_of,
 from neat_novelty.task import BaseTask
 from neat_novelty.tasks import load_task, runs_users_code
 
-VERSION = 4  # of the files that hold a plan
+VERSION = 4  # the format version of the files that hold a plan
 
 
 def plan_from_data(
@@ -44,8 +44,9 @@ def plan_from_data(
     task = task.with_settings(data["settings"])
     _check_same_shape(task, data, where)
 
-    config = parse_config(format_config(data["config"]), where, schema)  # this checks each value
-    if version < 3:  # the run settings that it did not store take the task's defaults
+    # Write the config as text and parse it back, which checks every value.
+    config = parse_config(format_config(data["config"]), where, schema)
+    if version < 3:  # an old plan may lack some run settings, so fill in the task's defaults
         defaults = assemble_config(task, data["encoding"], "default", {})
         run_defaults = {settings.section: defaults[settings.section] for settings in RUN_SETTINGS}
         config = merge_configs(run_defaults, config)
@@ -74,7 +75,7 @@ def _load_stored_task(data: Data, where: str, task: BaseTask | str | None) -> Ba
                 "in Python"
             )
         task = name
-    task_name = getattr(task, "name", task)  # it may be a name already
+    task_name = getattr(task, "name", task)  # `task` is either a task object or a task's name
     if task_name != name and not runs_users_code(name):
         raise FileError(f"{where}: this run's task is the built-in {name!r}. Leave out --task.")
     return load_task(task, data["source"])

@@ -13,7 +13,7 @@ from neat_novelty.errors import InputError
 
 PATIENCE = 20.0  # seconds that a cluster may be unreachable, or have no workers
 _RETRIES = 2
-# Dask sets a level for each of these, and its other loggers follow the first.
+# Dask gives each of these loggers its own level. Its other loggers follow "distributed".
 _LOGGERS = ("distributed", "distributed.client", "tornado.application")
 
 
@@ -27,7 +27,8 @@ class Cluster:
         self._last_had_workers = time.monotonic()
         pickled_function = pickle.dumps(function)
 
-        # Dask sends a nested function by value, so the scheduler never imports our package.
+        # For a nested function, Dask sends the code itself and not a name to import. So the
+        # scheduler does not need our package to be installed.
         def unpickle_and_call(pickled_arguments: bytes) -> object:
             function = pickle.loads(pickled_function)
             return function(*pickle.loads(pickled_arguments))
@@ -40,11 +41,11 @@ class Cluster:
         return self._send(arguments, workers=allowed_workers, retries=_RETRIES)
 
     def _send(self, arguments: tuple, **options: object) -> futures.Future:
-        executor = self.client.get_executor(pure=False, **options)
+        executor = self.client.get_executor(pure=False, **options)  # never reuse a cached result
         return executor.submit(self._unpickle_and_call, pickle.dumps(arguments))
 
     def exclude_broken_workers(self, *arguments: object) -> None:
-        """Make one trivial call on each worker. Those that fail it get no more work."""
+        """Make one trivial call on each worker. A worker that fails the call gets no more work."""
         calls = {
             worker: self._send(arguments, workers=[worker]) for worker in self._threads_by_worker()
         }
@@ -69,7 +70,7 @@ class Cluster:
     def threads(self) -> int:
         """Return how many calls can run at once, and at least 1.
 
-        Raises InputError after a long time with no workers, as Dask would wait for ever.
+        Raises InputError after a long time with no workers. Dask itself would wait for ever.
         """
         threads = sum(self._threads_by_worker().values())
         if threads:
@@ -95,7 +96,7 @@ def open_cluster(address: str, function: Callable) -> Iterator[Cluster]:
         raise InputError(
             f"no Dask scheduler answers at {address} ({error}). Start one with 'dask scheduler'."
         ) from None
-    # Whichever part of Dask misses the scheduler logs a traceback. We tell the user in one line.
+    # Silence Dask's loggers. They log tracebacks if the scheduler is lost, and we say it in a line.
     old_levels = {}
     for name in _LOGGERS:
         logger = logging.getLogger(name)

@@ -25,8 +25,8 @@ from neat_novelty.runner.storage.changes import check_changes
 from neat_novelty.runner.storage.folder import Checkpoints, Job
 from neat_novelty.runner.workers.pool import WORKERS, Pool, PoolEvaluator, open_pool
 
-_LOADING_SECONDS = 1.0  # of a first run, which go on loading and not on work
-_WORTH_WORKERS = 6.0  # seconds of work left; a worker takes about two to start
+_LOADING_SECONDS = 1.0  # the first run spends about this long on loading, which later runs skip
+_WORTH_WORKERS = 6.0  # start workers if this many seconds of work are left; starting takes about 2
 _WHOLE_BATCHES = (
     "The task takes whole batches, so this run uses one process. If an outcome depends on its "
     "individual alone, with no luck, give the task noisy=False, and workers will share each batch."
@@ -108,12 +108,13 @@ class Jobs:
         self.jobs = jobs
         self.check = check  # sees each finished run, and may stop the rest by raising TaskError
         self.probes = probes
-        self.results: list[Result | None] = [None] * len(jobs)  # after an error, what was found
+        # Each job's result. After an error, an unfinished job has what it had found, or None.
+        self.results: list[Result | None] = [None] * len(jobs)
         self._waiting: deque[int] = deque()  # the indices of the jobs that are still to do
         self._temporary_folder: _TemporaryFolder | None = None
 
     def finish(self, workers: int | None, cluster: str | None) -> None:
-        """Finish every job. If `workers` is None, every core gets one if the work proves long."""
+        """Finish every job. If `workers` is None and the work proves long, use every core."""
         for index, (task, plan, folder) in enumerate(self.jobs):
             if folder and runs.is_finished(folder):
                 self._keep_result(index, runs.load_result(folder, task, plan))
@@ -138,7 +139,7 @@ class Jobs:
 
     def _use_workers_if_long(self) -> None:
         """Run jobs here, until enough work seems to be left to be worth starting workers for."""
-        started = time.monotonic() + _LOADING_SECONDS
+        started = time.monotonic() + _LOADING_SECONDS  # leave loading out of the time per run
         finished = 0
         while len(self._waiting) > 1:
             if finished:
@@ -154,12 +155,12 @@ class Jobs:
                     self._run_on_pool(pool)
         except (TaskError, FileError):  # these kinds of InputError are not the workers' fault
             raise
-        except InputError as error:  # nobody asked for workers, so their failure must cost nothing
+        except InputError as error:  # the user did not ask for workers, so carry on without them
             warn(f"Going on in one process, as {error}")
 
     @contextmanager
     def _open_next(self, observers: Sequence[Observer]) -> Iterator[Search]:
-        """Yield the next job's search, and then keep its result. After an error, it waits again."""
+        """Yield the next job's search, and then keep its result. An error re-queues the job."""
         index = self._waiting.popleft()
         job = self.jobs[index]
         search = None
@@ -180,7 +181,7 @@ class Jobs:
         self.check(result)
 
     def _lazy_result(self, job: Job, search: Search) -> Result:
-        """Return a result whose behaviours stay on disk, as every run's would fill the memory."""
+        """Return a result whose large fields stay on disk, so that many runs fit in memory."""
         task, plan, folder = job
         if folder is None:
             if self._temporary_folder is None:
@@ -208,8 +209,10 @@ class Jobs:
 
         def start_waiting_jobs() -> None:
             while self._waiting and len(pending) < pool.size:
+                # An ExitStack holds a `with` block open, until the stack is closed.
                 cleanup = all_cleanups.enter_context(ExitStack())
                 search = cleanup.enter_context(self._open_next(observers=()))
+                # The worker can build a brand-new search for itself, so that needs no state sent.
                 has_state = search.record.used or search.record.remarks
                 send_slice(_RemoteRun(search, cleanup), search.state() if has_state else None)
 
@@ -245,7 +248,10 @@ def _run_slice(
 
 
 class _TemporaryFolder:
-    """This folder is deleted once nothing refers to it. TemporaryDirectory would warn of that."""
+    """This folder is deleted once nothing refers to it.
+
+    `tempfile.TemporaryDirectory` would do the same, but would issue a warning.
+    """
 
     def __init__(self) -> None:
         self.name = tempfile.mkdtemp()

@@ -1,7 +1,8 @@
 """Sending work to a worker, which may not have the user's files.
 
 A task from FILE.py is not pickled: the worker loads that file from its text, under the same module
-name. Pickle carries the rest between a run's own processes, and never touches a file.
+name. Everything else is pickled. The pickles only pass between a run's own processes, and are never
+read from a file.
 """
 
 import copy
@@ -40,7 +41,7 @@ class Packer:
     def __init__(self) -> None:
         # A random token makes a cluster's worker load the files afresh for each pool.
         self._files = pickle.dumps((os.urandom(8), user_sources() | lab_class_source()))
-        self._task: BaseTask | None = None  # the latest, which need not be packed again
+        self._task: BaseTask | None = None  # the task that was packed last, as `_packed_task`
 
     def pack(self, function: Callable, task: BaseTask, arguments: tuple) -> tuple:
         if task is not self._task:
@@ -76,7 +77,7 @@ def _load_evaluator(packed: _PackedTask) -> Evaluator:
 
 @functools.lru_cache(maxsize=1)
 def _import_files(files: bytes) -> None:
-    """Make the user's files importable from their texts. The cache makes this once for a pool."""
+    """Make the user's files importable from their texts. The cache makes this run once per pool."""
     _token, texts = pickle.loads(files)
     import_from_sources(texts)
 
@@ -90,13 +91,14 @@ def _add_cache(function: Callable, parameters: dict[str, Any]) -> Callable:
 
 
 class _Pickler(_pickle_module.Pickler):  # type: ignore[name-defined]
-    """This pickler also takes locks, and the cached functions of a notebook.
+    """This pickler can also pickle locks, and a notebook's functions that use `lru_cache`.
 
-    A notebook has no file, so its code goes by value. cloudpickle cannot do that for a cache.
+    A worker cannot import a notebook, so cloudpickle sends the code of the notebook's functions.
+    It cannot do that for a cached function, so we send the inner function and cache it again.
     """
 
     def reducer_override(self, value: Any) -> object:
-        """Return a function that rebuilds the value and its arguments, or NotImplemented."""
+        """Return (function, arguments) to rebuild the value, or NotImplemented for the default."""
         if type(value) is _CACHED_FUNCTION_TYPE and value.__module__ == "__main__":
             return _add_cache, (value.__wrapped__, value.cache_parameters())
         if type(value) in _LOCK_FACTORIES:  # such as the lock in a cached_property

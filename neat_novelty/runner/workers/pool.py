@@ -22,8 +22,8 @@ from neat_novelty.runner.workers.pickling import Packer, unpack_and_call
 from neat_novelty.task import BaseTask
 
 WORKERS = Rule(int, 1, 256)
-_MOST_ON_WINDOWS = 61  # processes that Python can wait for there
-_CHECKED_INDIVIDUALS = 3  # which show whether a worker has the same task
+_MOST_ON_WINDOWS = 61  # on Windows, Python cannot wait for more processes than this
+_CHECKED_INDIVIDUALS = 3  # this many are evaluated to check that a worker has the same task
 _CHECK_REPEATS = 8
 
 _thread_local = threading.local()
@@ -54,19 +54,22 @@ class Pool:
     def check_workers(self, search: Search) -> None:
         """Make sure that the workers have the search's task, before they are given any work.
 
-        Each loads a task's file for itself, and a file may make other data every time.
+        Each worker loads the task's file for itself. If the file draws random data as it loads,
+        the worker ends up with a different task.
         """
         task = search.task
         individuals = list(search.engine.ask().values())[:_CHECKED_INDIVIDUALS]
         if isinstance(self.executor, Cluster):
-            trivial_work = self._packer.pack(bool, task, ())  # it only loads the task
+            # Calling bool(evaluator) does nothing, but makes the worker load the task.
+            trivial_work = self._packer.pack(bool, task, ())
             self.executor.exclude_broken_workers(unpack_and_call, *trivial_work)
-        if not task.origin.module:
+        if not task.origin.module:  # the task is pickled, and not loaded from a file
             return
         seeds = [0] * len(individuals)
         evaluator = Evaluator(task)
         try:
-            # Unlike noise, another task differs on the worker every time, and never differs here.
+            # The tasks differ only if the worker's outcomes disagree with ours every time, while
+            # two evaluations here always agree. If ours disagree too, the cause is noise.
             for _ in range(_CHECK_REPEATS):
                 future = self.submit(Evaluator.evaluate, task, individuals, seeds)
                 remote = self.wait_for_any([future]).result()
@@ -90,7 +93,7 @@ class PoolEvaluator(Evaluator):
         self.pool = pool
 
     def evaluate(self, individuals: Sequence[Individual], seeds: Sequence[int]) -> Outcomes:
-        # Each worker gets two shares, as some shares take longer.
+        # Make two shares for each worker, so that a worker with a quick share can take another.
         share_size = math.ceil(len(individuals) / (2 * self.pool.size))
         pending = []
         for start in range(0, len(individuals), share_size):
@@ -140,8 +143,8 @@ def _local_pool(workers: int) -> Iterator[Pool]:
 def _spawn(workers: int) -> futures.Executor:
     """Start worker processes by spawning, so that Linux behaves as Windows and macOS do.
 
-    A new Python first imports from its working folder, which may hold someone else's files. So the
-    workers all start at once in Python's own folder, and then change to ours.
+    A new Python process imports from its working folder first, and ours may hold someone else's
+    files. So the workers all start now in Python's own folder, and then change to our folder.
     """
     with _spawn_lock:
         folder = os.getcwd()
@@ -152,7 +155,7 @@ def _spawn(workers: int) -> futures.Executor:
                 workers, context, initializer=_start_worker, initargs=(folder,)
             )
             for _ in range(workers):
-                executor.submit(int)  # a trivial call, as a process starts only when it has work
+                executor.submit(int)  # a process starts only when it has work, so give it int()
         finally:
             os.chdir(folder)
     return executor
@@ -173,8 +176,9 @@ def _start_worker(folder: str) -> None:
 def _call_in_child(function: Callable, *arguments: object) -> object:
     """On a Dask worker, call the function in a child process that belongs to this thread.
 
-    Threads would share one interpreter lock, and Dask draws from the global `random` that stock
-    neat-python and DEAP breed with, which would change a seeded run.
+    The thread does not call the function itself, for two reasons. Python runs only one thread at
+    a time. And Dask draws from the global `random`, which neat-python and DEAP use for breeding, so
+    its draws would change a seeded run.
     """
     if getattr(_thread_local, "child", None) is None:  # each thread begins without one
         multiprocessing.current_process().daemon = False  # a daemon may have no children
