@@ -67,7 +67,7 @@ def chain(place, action):
 
 
 class Walker(Critter):
-    place = 2
+    position = 2
 
     def sensory_state(self):
         return [self.position == place for place in range(5)]

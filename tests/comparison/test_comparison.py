@@ -50,7 +50,7 @@ def steady(records):
 @pytest.fixture
 def no_report(monkeypatch):
     """Drawing is most of the time of a tiny comparison."""
-    monkeypatch.setattr("neat_novelty.comparison.report.write_report", lambda folder, *_: folder)
+    monkeypatch.setattr("neat_novelty.comparison.report.write_report", lambda *args: args[-1])
 
 
 def test_each_run_is_the_search_of_its_method_and_seed_and_nothing_is_written():

@@ -66,7 +66,7 @@ def rows(printed):
 
 @pytest.fixture
 def no_report(monkeypatch):
-    monkeypatch.setattr("neat_novelty.comparison.report.write_report", lambda folder, *_: folder)
+    monkeypatch.setattr("neat_novelty.comparison.report.write_report", lambda *args: args[-1])
 
 
 def test_the_count_by_hand():
