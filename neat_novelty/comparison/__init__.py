@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from neat_novelty.comparison.report import Section
 
 FIRST_SEED = 1
-_MOST_REMARKS = 3  # runs.csv has them all
+_MOST_REMARKS = 3  # that are printed; runs.csv has every remark
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,7 +99,8 @@ class Comparison(Summary):
         jobs = list(self.design.jobs(self.folder))
         rows = []
         for index, sample in enumerate(self.samples):
-            arm_jobs = jobs[index :: len(self.samples)]  # the jobs take the arms in turn
+            # With arms a and b the jobs run a b a b, so each arm has every second job.
+            arm_jobs = jobs[index :: len(self.samples)]
             for job, run in zip(arm_jobs, sample.runs):
                 rows.append(self._make_row(sample, job, run))
         return rows
@@ -107,14 +108,16 @@ class Comparison(Summary):
     def _make_row(self, sample: Sample, job: Job, run: Result) -> Data:
         """Return one row of runs.csv: the run's arm, the settings that vary, and its results."""
         row: Data = {"arm": sample.name}
+        # A study may change some of the task's settings from run to run, such as a maze's length.
+        # Every level names the same settings, so the first level gives their names.
         for name in [*self.design.levels[0], *self.design.seeded]:
             row[name] = job.plan.settings[name]
-        reserved = {*row, *self.vary, "variant", "folder", "format_version"}
+        own_columns = {*row, *self.vary, "variant", "folder", "format_version"}
         if self.vary:
             row |= parse_variant(sample.variant)
         for name, value in run.record().items():
             # A user's figure may have the name of one of the comparison's own columns.
-            if name in reserved and name in champion_figure_names(run):
+            if name in own_columns and name in champion_figure_names(run):
                 name = f"{name} (figure)"
             row[name] = value
         if any(arm.variant for arm in self.samples):
@@ -130,6 +133,7 @@ class Comparison(Summary):
         """
         from neat_novelty.comparison.report import write_report
 
+        # Fill in every argument of report.py's `write_report` except the last, the folder.
         write_in = partial(
             write_report, self, self.records(), self.heading, self.verdict, self.sections()
         )
@@ -148,7 +152,7 @@ class Comparison(Summary):
         paragraphs = [self.heading, *self.text(), *self._format_remarks()]
         verdict = self.verdict
         if not self.has_scipy:
-            paragraphs += verdict  # which says only what to install
+            paragraphs += verdict  # without SciPy, the verdict says only what to install
         elif verdict:
             bullets = [f"- {sentence}" for sentence in verdict]
             paragraphs.append("\n".join(["Verdict", *bullets]))
@@ -230,7 +234,7 @@ def compare(
 def new_design(arms: list[Arm], runs: int | None, vary: dict[str, list[str]], by: str) -> Design:
     """Return the design of a new comparison. `runs` defaults to the task's usual number."""
     by = parse_measure_name(by)
-    # Any other measure is fair only if every run uses its whole budget.
+    # Measures such as the objective or coverage are fair only if every run uses its whole budget.
     if by not in ("", "evaluations", "solved", "size"):
         arms = [arm.with_plan(keep_going=True) for arm in arms]
     if runs is None:
@@ -240,7 +244,8 @@ def new_design(arms: list[Arm], runs: int | None, vary: dict[str, list[str]], by
 
 def _folder_name(design: Design) -> str:
     """Return a name such as "compare-xor", or "compare-mine-task" for the task "a/mine.py:task"."""
-    task_parts = design.arms[0].task.name.split(":")[-2:]  # a Windows path has a colon too
+    # Keep only the last two parts, to drop the drive of a Windows path such as C:/mine.py:task.
+    task_parts = design.arms[0].task.name.split(":")[-2:]
     stems = [Path(part).stem for part in task_parts]
     return "-".join([design.study or "compare", *stems])
 
@@ -266,13 +271,13 @@ def run_design(
     jobs = Jobs(list(design.jobs(folder)), design.check_run, probes)
     try:
         jobs.finish(workers, cluster)
-    except BaseException as error:
+    except BaseException as error:  # even Ctrl-C, so that the caller can keep the finished runs
         so_far = Summary(_collect_samples(design.arms, jobs), design)
         error.results = so_far.results  # type: ignore[attr-defined]
         if folder and isinstance(error, CannotJudge):
             error.args = (f"{error} Use a new folder, as {folder} holds the runs so far.",)
         raise
-    if design.old_floor:
+    if design.old_floor:  # an earlier release began this comparison
         design = migrations.rescore_runs(design, [run for run in jobs.results if run])
     samples = _collect_samples(design.arms, jobs)
     match_figures(samples, design.by)
@@ -283,7 +288,8 @@ def _collect_samples(arms: list[Arm], jobs: Jobs) -> list[Sample]:
     """Return each arm together with the runs that it has finished."""
     samples = []
     for index, arm in enumerate(arms):
-        results = jobs.results[index :: len(arms)]  # the jobs take the arms in turn
+        # With arms a and b the jobs run a b a b, so each arm has every second result.
+        results = jobs.results[index :: len(arms)]
         finished = [run for run in results if run]
         samples.append(Sample(**vars(arm), runs=finished))
     return samples

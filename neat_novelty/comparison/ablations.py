@@ -17,7 +17,7 @@ ABLATIONS: dict[str, dict[str, object]] = {
         "node_delete_prob": 0.0,
         "conn_delete_prob": 0.0,
     },
-    # Without species new structure seldom survives, so this too starts with some.
+    # Without species, new structure seldom survives. So these networks start with hidden nodes.
     "no-species": {**_RANDOM_START, "target_species": 1},
     "random-initial": _RANDOM_START,
     "no-mating": {"mutation_only_prob": 1.0},

@@ -47,9 +47,9 @@ class Arm:
     """An Arm is one of the things that a comparison sets side by side, ready to run."""
 
     name: str
-    variant: str  # or ""
+    variant: str  # the variant's name, or "" if the arm has no variant
     task: BaseTask  # with this arm's settings
-    plan: Plan  # of its first run
+    plan: Plan  # the plan of the arm's first run
 
     @property
     def method(self) -> str:
@@ -97,7 +97,8 @@ def make_arms(
         raise InputError(f"{option} is not a setting: give it as --{option.replace('_', '-')}")
     changes_by_variant = {} if variants is None else named_variants(variants)
     if len(changes_by_variant) == 1 and any(changes_by_variant.values()):
-        # A lone variant is set beside the unchanged settings, unless it is itself named "default".
+        # A lone variant that changes something is compared with the unchanged settings.
+        # If that variant is itself named "default", it replaces this empty entry.
         changes_by_variant = {"default": {}} | changes_by_variant
     if vary and changes_by_variant:
         raise InputError("vary makes variants of its own. Give it or variants, and not both.")
@@ -128,7 +129,8 @@ def make_arms(
             prefix = f"variant {spec.variant!r}: " if spec.variant else ""
             raise InputError(f"{prefix}{error}") from None
         arms.append(Arm(spec.name, spec.variant, arm_task, plan))
-    budget = max(arm.plan.evaluations for arm in arms)  # a default may depend on the settings
+    # The default budget may depend on an arm's settings, so give every arm the largest.
+    budget = max(arm.plan.evaluations for arm in arms)
     return [arm.with_plan(evaluations=budget) for arm in arms]
 
 
@@ -141,13 +143,17 @@ def _find_shared_option(task: BaseTask, settings: Changes) -> str | None:
 
 
 def _variant_settings(task: BaseTask, spec: _ArmSpec, changes: Changes) -> dict[str, Any]:
-    """Check a variant's changes, and return them without the method and encoding of the spec."""
+    """Check a variant's changes, and return them without "method" and "encoding".
+
+    The spec already holds the variant's method and encoding.
+    """
     settings = dict(changes)
     settings.pop("method", None)
     settings.pop("encoding", None)
     option = _find_shared_option(task, settings)
     if option:
         raise InputError(f"{option} cannot differ, or the comparison would be unfair")
+    # `is` tells a built-in ablation from a user's variant that only has the same name.
     is_ablation = changes is ABLATIONS.get(spec.variant)
     if settings and is_ablation and spec.encoding in ("gp", "stock-neat"):
         raise InputError(f"it changes the toolkit's NEAT, which {task.name} does not use")
@@ -155,8 +161,8 @@ def _variant_settings(task: BaseTask, spec: _ArmSpec, changes: Changes) -> dict[
 
 
 def comparison_budget(task: BaseTask, evaluations: int | None, config: ConfigLike) -> int | None:
-    """Return each run's budget, whatever the arms are. None stands for the task's full budget."""
-    # Another config may need longer to get anywhere than the one that the short budget suits.
+    """Return the budget of each run in a comparison. None stands for the task's full budget."""
+    # A slow task has a shorter budget for comparisons, but that suits only its default config.
     if evaluations is None and config in (None, "default"):
         return usual_comparison(task).evaluations
     return evaluations
@@ -187,11 +193,9 @@ def _add_methods(task: BaseTask, methods: Methods | None) -> tuple[BaseTask, lis
         methods = [methods]
     names = []
     for method in methods:
-        if isinstance(method, str) and not names_python_file(
-            method
-        ):  # a name, and not "file.py:thing"
+        if isinstance(method, str) and not names_python_file(method):
             names.append(method)
-        else:
+        else:  # the user's own method, given as an object or as "FILE.py:NAME"
             task, name = with_method(task, method)
             names.append(name)
     # Parsing puts names in lower case, but a user's own method keeps its capitals.
@@ -219,8 +223,9 @@ def _parse_names(words: Names | None, option: str) -> list[str]:
 def _combination_specs(
     task: BaseTask, methods: list[str], encodings: list[str], variants: dict[str, Changes]
 ) -> list[_ArmSpec]:
-    """Return each combination, named by the parts that tell it from the others.
+    """Return a spec for each combination of variant, encoding and method.
 
+    An arm's name, such as "small/novelty", has only the parts that tell it from the other arms.
     Unless the user named the methods, random selection is added as a control.
     """
     if not (methods or encodings or variants):
@@ -228,6 +233,7 @@ def _combination_specs(
     show_encoding = len(encodings) > 1 or not (methods or variants)
     encodings = encodings or [task.encodings[0]]
     specs = []
+    # Without variants, every arm's variant is "". Without methods, every arm has the task's method.
     for variant, encoding, method in product(variants or [""], encodings, methods or [task.method]):
         changes = variants.get(variant, {})
         name_parts = [variant] if variant else []
@@ -243,7 +249,8 @@ def _combination_specs(
     has_control = any(spec.method == "random" for spec in specs)
     if not (methods or has_control):
         specs.append(_ArmSpec("random", "", "random", encodings[0]))
-    return without_repeats(specs)  # a variant with its own method is run only once
+    # A variant that sets its own method gave the same spec for each of `methods`.
+    return without_repeats(specs)
 
 
 def parse_vary(vary: object) -> dict[str, list[str]]:
@@ -261,7 +268,8 @@ def parse_vary(vary: object) -> dict[str, list[str]]:
         if len(texts) < 2 or has_repeats or "" in texts:
             raise InputError(f"vary: {name} needs two or more different values, {_VARY_EXAMPLE}")
         texts_by_name[str(name)] = texts
-    if math.prod(len(texts) for texts in texts_by_name.values()) > MOST_ARMS:
+    combination_count = math.prod(map(len, texts_by_name.values()))
+    if combination_count > MOST_ARMS:
         raise InputError(f"vary makes more than the limit of {MOST_ARMS} arms. Try fewer values.")
     return texts_by_name
 
@@ -274,7 +282,7 @@ def _format_value(value: object) -> str:
 
 
 def parse_variant(variant: str) -> dict[str, str]:
-    """Return the settings that a sweep's variant is named for, as in "k=5 limit=20"."""
+    """Turn a sweep's variant, such as "k=5 limit=20", into {"k": "5", "limit": "20"}."""
     return dict(_ASSIGNMENT.findall(variant))
 
 
@@ -296,23 +304,28 @@ def _sweep_specs(
             specs.append(_ArmSpec("/".join(name_parts), variant, method, encoding))
     for name in vary:
         if not any(name in parse_variant(spec.variant) for spec in specs):
-            users = join_words(methods_using(task, name.removeprefix("search.")), "or")
-            raise InputError(f"vary: no arm's method uses {name}. Add the method {users}.")
+            choices = join_words(methods_using(task, name.removeprefix("search.")), "or")
+            raise InputError(f"vary: no arm's method uses {name}. Add the method {choices}.")
     return without_repeats(specs)
 
 
 def _sweep_variants(task: BaseTask, method: str, vary: Mapping[str, list[str]]) -> list[str]:
-    """Name each combination of the settings that affect this method. With none, return [""]."""
+    """Return a name, such as "k=5 limit=20", for each combination that affects this method.
+
+    If none of the varied settings affects the method, return [""].
+    """
     assignments = []  # a list for each setting, such as ["k=1", "k=5"]
     for name, values in vary.items():
-        users = methods_using(task, name.removeprefix("search."))
-        affects_every_method = not users or name in task.settings
-        if affects_every_method or method in users:
+        # A setting that belongs to no method, such as pop_size, affects every method.
+        owning_methods = methods_using(task, name.removeprefix("search."))
+        affects_every_method = not owning_methods or name in task.settings
+        if affects_every_method or method in owning_methods:
             assignments.append([f"{name}={value}" for value in values])
     return [" ".join(combination) for combination in product(*assignments)]
 
 
 def _check_name(name: object) -> None:
+    """Refuse a name that is not text, or is blank, unprintable or too long."""
     if isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= _LONGEST_NAME:
         return
     raise InputError(f"a name must be 1 to {_LONGEST_NAME} printable characters, not {name!r:.60}")

@@ -30,29 +30,30 @@ _MOST_LEGEND_COLUMNS = 4
 _DASHES = ("-", "--", ":", "-.")
 
 
-def arm_styles(samples: Sequence[Sample]) -> list[Data]:
+def arm_styles(samples: Sequence[Sample]) -> dict[Sample, Data]:
     """Return a colour and a line style for each arm.
 
     Each method keeps its usual colour, unless several arms share a method.
     """
     methods = [sample.method for sample in samples]
     if len(set(methods)) == len(methods):
-        return [{"color": sample.color, "ls": "-"} for sample in samples]
-    styles = []
+        return {sample: {"color": sample.color, "ls": "-"} for sample in samples}
+    styles = {}
     for index, sample in enumerate(samples):
         # Each time that the colours run out, they start again with other dashes.
         lap, color_index = divmod(index, len(PALETTE))
         style = {"color": PALETTE[color_index], "ls": _DASHES[lap % len(_DASHES)]}
-        if is_control(sample) and methods.count("random") == 1:
-            style["color"] = sample.color
-        elif is_control(sample):
-            style["ls"] = "--"
-        styles.append(style)
+        if is_control(sample):
+            if methods.count("random") == 1:  # a lone control keeps its usual colour
+                style["color"] = sample.color
+            else:
+                style["ls"] = "--"
+        styles[sample] = style
     return styles
 
 
 def format_caption(text: str, width: int = _NAME_WIDTH) -> str:
-    """Wrap and escape text for a picture, as it may hold a user's own names."""
+    """Wrap text for a picture, and escape any $ signs that a user's own names may hold."""
     return escape_tex(wrap_text(text, width))
 
 
@@ -66,7 +67,7 @@ def format_arm_score(measure: Measure, sample: Sample) -> str:
         return sample.solved_tally
     if measure is EVALUATIONS:
         return measure.format_score(sample)
-    if not len(measure.values(sample)):
+    if not measure.has_values(sample):  # only solutions have sizes, and this arm found none
         return "none solved"
     return _format_value(measure.name, measure.score(sample))
 
@@ -122,7 +123,7 @@ def add_legend_below(
     """Add a legend with as many columns as fit, and make the figure taller to hold it."""
     captions = [format_caption(label, width=50) for label in labels]
     title = format_caption(title, width=100)
-    for columns in range(_MOST_LEGEND_COLUMNS, 0, -1):
+    for columns in range(_MOST_LEGEND_COLUMNS, 0, -1):  # try ever fewer columns, until they fit
         legend = figure.legend(
             lines, captions, ncols=columns, loc="outside lower center", title=title, frameon=False
         )

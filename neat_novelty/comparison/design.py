@@ -45,7 +45,7 @@ class Design:
     seeded: list[str] = field(default_factory=list)  # settings of the task that take a run's seed
     vary: dict[str, list[str]] = field(default_factory=dict)  # a sweep's values of each setting
     by: str = ""  # the measure that decides, if not the usual one
-    old_floor: bool = False  # whether it is old enough to have a QD floor from its runs
+    old_floor: bool = False  # whether QD-score's floor comes from the runs, as before release 0.4.0
 
     def __post_init__(self) -> None:
         """Refuse a design that cannot work, before any run starts."""
@@ -60,7 +60,7 @@ class Design:
 
     def _task_settings(self, level: Data, seed: int) -> Data:
         """Return the settings of the task that depend on a run's level and seed."""
-        return level | {name: seed for name in self.seeded}
+        return level | dict.fromkeys(self.seeded, seed)
 
     def _check_measure(self) -> None:
         """Refuse a `by` that is unknown, or that these arms cannot be judged by."""
@@ -83,7 +83,7 @@ class Design:
         """Raise CannotJudge if this finished run cannot be ranked by the measure that decides."""
         subject = f"The run of {run.method} with seed {run.seed}"
         if self.by == "qd_score" and lacks_a_floor(run) and not self.old_floor:
-            lowest = run.history[-1]["lowest_member"]
+            lowest = run.history[-1]["lowest_member"]  # in the last generation
             raise CannotJudge(
                 f"{subject} has members as low as {lowest:.6g}, so QD-score needs a floor. Start "
                 "again with qd_floor=N, or --set qd_floor=N, where N is the lowest objective "
@@ -106,7 +106,8 @@ class Design:
     def jobs(self, folder: Path | None) -> Iterator[Job]:
         """Yield a job for each run, with its own subfolder if there is a `folder`.
 
-        The arms take turns, so that a fault in any arm shows early and the time left is fair.
+        The arms take turns, so that a fault in any arm shows early, and the finished runs give a
+        fair estimate of the time left.
         """
         first_seed = self.arms[0].plan.seed
         seeds = range(first_seed, first_seed + self.runs)
@@ -122,8 +123,9 @@ class Design:
 
 
 def _has_own_figures(task: BaseTask) -> bool:
-    """Return whether the task overrides `measure`. Only a finished run shows the figures' names."""
-    # A method keeps its function in __func__. A plain function that a user passed in has none.
+    """Return whether the task has a `measure` of its own, and so may record further figures."""
+    # A bound method keeps its function in __func__. If the user passed in a plain function,
+    # there is no __func__, and `function` is None.
     function = getattr(task.measure, "__func__", None)
     return function is not BaseTask.measure
 

@@ -42,9 +42,10 @@ from neat_novelty.task import Pictured, behavior_space
 
 _GREY = "#999999"
 _CURVE_POINTS = 300
-_NARROW_LOG_AXIS = 300  # if its ends differ by a smaller factor, it gets ticks at 2 and 5 too
-_CHARACTERS_ACROSS = 96  # of axis labels, shared between the panels of a row
-_TICKS_ACROSS = 8  # likewise
+_NARROW_LOG_AXIS = 300  # a log axis that spans a smaller factor gets ticks at 2 and 5 too
+# The panels of a row share out this many characters of axis labels, and this many ticks.
+_CHARACTERS_ACROSS = 96
+_TICKS_ACROSS = 8
 
 
 def summary_figure(summary: Summary) -> Figure:
@@ -55,6 +56,7 @@ def summary_figure(summary: Summary) -> Figure:
     samples = summary.samples
     has_curves = summary.solving_decides or has_history(summary, summary.main_measure.name)
     names = [format_caption(sample.name) for sample in samples]
+    # These sizes are in inches. Each constant is room for gaps, axes or titles.
     row_height = 0.14 + _text_height(names)
     dots_height = 0.9 + row_height * len(samples)
     labels = _curve_labels(summary)
@@ -65,8 +67,10 @@ def summary_figure(summary: Summary) -> Figure:
     top = figure.add_subfigure(grid[0]).subplots()
     title = f"{summary.task.name}: {pluralize(summary.runs_per_arm, 'run')} each"
     if has_curves:
-        draw_curves = _draw_solved_curves if summary.solving_decides else _draw_progress_curves
-        draw_curves(top, summary)
+        if summary.solving_decides:
+            _draw_solved_curves(top, summary)
+        else:
+            _draw_progress_curves(top, summary)
         top.xaxis.set_major_formatter("{x:,.0f}")
         top.grid(alpha=0.25)
         add_legend_beside(top, labels)
@@ -98,8 +102,9 @@ def _draw_solved_curves(axes: Axes, summary: Summary) -> None:
     # Start a little before the first solution, and show at least one power of ten.
     earliest = min(sample.evaluations_to_solve.min() for sample in samples)
     start = min(earliest, budget / 10) * 0.8
-    for sample, style in zip(samples, arm_styles(samples)):
+    for sample, style in arm_styles(samples).items():
         solved_at = sorted(run.evaluations for run in sample.solved)
+        # The curve steps up at each solution: two solutions in four runs give 0, 0.25 and 0.5.
         shares = np.arange(len(solved_at) + 1) / len(sample.runs)
         x = [start, *solved_at, budget]
         y = [*shares, shares[-1]]  # the last share holds until the budget ends
@@ -116,11 +121,11 @@ def _draw_progress_curves(axes: Axes, summary: Summary) -> None:
     """Draw each arm's median of the main measure as it grew, in a band between the quartiles."""
     samples = summary.pictured
     name = summary.main_measure.name
-    for sample, style in zip(samples, arm_styles(samples)):
+    for sample, style in arm_styles(samples).items():
         x = _curve_points(sample, name, summary.budget)
         curves = [_values_at(run, name, x) for run in sample.runs]
         low, middle, high = np.percentile(curves, [25, 50, 75], axis=0)
-        axes.plot(x, middle, lw=2, marker="o", markevery=[-1], **style)
+        axes.plot(x, middle, lw=2, marker="o", markevery=[-1], **style)  # a dot marks the end
         axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
     label = summary.axis_label(name)
     if name == "objective":
@@ -135,7 +140,7 @@ def _draw_progress_curves(axes: Axes, summary: Summary) -> None:
 def has_history(summary: Summary, name: str) -> bool:
     """Return whether every run recorded this measure from its first generation on.
 
-    A noisy run has its repertoire's figures only at its end, as has one from an earlier release.
+    A noisy run records its repertoire's figures only at its end. So did earlier releases.
     """
     if name in REPERTOIRE_FIGURES:  # a generation that records coverage records the others too
         return all("coverage" in run.history[0] for run in summary.all_runs)
@@ -149,16 +154,20 @@ def _history(run: Result, name: str) -> tuple[list[int], list[float]]:
 
 
 def _curve_points(sample: Sample, name: str, budget: int) -> np.ndarray:
-    """Return evenly spaced evaluations, from the first at which every run has recorded `name`."""
+    """Return the x of a curve: evenly spaced counts of evaluations, up to the budget.
+
+    They start as soon as every run has recorded a value of `name`.
+    """
     histories = [_history(run, name) for run in sample.runs]
     start = max(evaluations[0] for evaluations, _ in histories)
     return np.linspace(start, budget, _CURVE_POINTS)
 
 
 def _values_at(run: Result, name: str, points: np.ndarray) -> np.ndarray:
-    """Return `name` as it stood after each of these evaluations. In a noisy run it may fall."""
+    """Return the run's latest value of `name` at each of these counts of evaluations."""
     evaluations, values = _history(run, name)
-    # For each point, find the last generation that had ended by then.
+    # For each point, find the last generation that had ended by then. If generations end at
+    # 100, 200 and 300, the points 200 and 250 both give generation 1.
     generations = np.searchsorted(evaluations, points, side="right") - 1
     return np.take(values, generations)
 
@@ -183,7 +192,10 @@ def _draw_dot_panels(
 
 
 def _secondary_values(summary: Summary) -> dict[str, list[np.ndarray]]:
-    """Return each arm's objectives and sizes under their labels, but not the main measure's."""
+    """Return a dict from each panel's label to its values, with an array for each arm.
+
+    The panels show the objective and the sizes, except for whichever is the main measure.
+    """
     samples = summary.samples
     main_name = summary.main_measure.name
     values = {}
@@ -200,7 +212,7 @@ def _secondary_values(summary: Summary) -> dict[str, list[np.ndarray]]:
 def _row_colors(summary: Summary) -> list[str]:
     """Return a colour for every arm: that of its curve, or grey if it is not pictured."""
     colors = dict.fromkeys(summary.samples, _GREY)
-    for sample, style in zip(summary.pictured, arm_styles(summary.pictured)):
+    for sample, style in arm_styles(summary.pictured).items():
         colors[sample] = style["color"]
     return list(colors.values())
 
@@ -235,7 +247,7 @@ def _draw_dots(axes: Axes, values_by_arm: Sequence[np.ndarray], colors: list[str
             y = row + dot_offsets(len(values), 0.25)
             axes.plot(values, y, "o", ms=4.5, mew=0, alpha=0.6, color=color)
             axes.vlines(np.median(values), row - 0.38, row + 0.38, color="black", lw=1.2, zorder=1)
-    are_counts = all(np.concatenate(values_by_arm) % 1 == 0)
+    are_counts = all(np.concatenate(values_by_arm) % 1 == 0)  # every value is a whole number
     fewest_ticks = 1 if are_counts else 2  # so that a count never gets a fraction for a tick
     axes.xaxis.set_major_locator(
         MaxNLocator(8, steps=[1, 2, 5, 10], integer=are_counts, min_n_ticks=fewest_ticks)
@@ -250,6 +262,7 @@ def dot_offsets(count: int, limit: float) -> np.ndarray:
 
 
 def _name_rows(axes: Axes, names: list[str]) -> None:
+    """Label each row of dots with its arm's name."""
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.5, -0.5)  # upside down, so that the first arm is on top
 
@@ -280,8 +293,9 @@ def _draw_repertoire_curves(axes: Axes, summary: Summary, name: str) -> None:
     """Draw each arm's median of one figure of the repertoire, in a band for its interval."""
     from neat_novelty.comparison.stats import median_interval
 
-    for sample, style in zip(summary.pictured, arm_styles(summary.pictured)):
+    for sample, style in arm_styles(summary.pictured).items():
         x = _curve_points(sample, name, summary.budget)
+        # np.interp reads each run's value at every x, along straight lines between generations.
         curves = [np.interp(x, *_history(run, name)) for run in sample.runs]
         low, middle, high = median_interval(np.array(curves))
         axes.plot(x, middle, lw=2, marker="o", ms=4, markevery=[-1], **style)
@@ -301,8 +315,8 @@ def behaviors_figure(summary: Summary) -> Figure:
     figure, panels = panel_grid(len(samples), columns, 3.9, 3.5 + _text_height(titles))
     behaviors_by_arm = equal_samples([sample.runs[0].behaviors for sample in samples])
 
-    # The default picture would project each arm's long behaviours onto a plane of its own. So
-    # project them all together here, and then part the arms again.
+    # A behaviour of many numbers is projected onto a plane to be drawn. The default picture would
+    # choose a different plane for each arm. So project all arms together, and then split them up.
     has_default_picture = type(summary.task).draw_behaviors is Pictured.draw_behaviors
     on_shared_plane = has_default_picture and is_wide(behaviors_by_arm[0])
     if on_shared_plane:
@@ -329,13 +343,14 @@ def _first_run_title(summary: Summary, sample: Sample) -> str:
     """Return the arm's name, how its first run ended, and that run's score."""
     run = sample.runs[0]
     lines = [sample.name, format_ending(summary, run)]
-    if not summary.solving_decides:  # for these, the ending is the score
+    if not summary.solving_decides:  # if solving decides, the ending already gives the score
         lines.append(format_run_score(summary, run))
     return format_caption("\n".join(lines), width=38)
 
 
 def recorded_noun(summary: Summary) -> str:
     """Return "objectives" if the task gives no behaviour, and otherwise "behaviours"."""
+    # A run is `bare` if its task returned only an objective.
     only_objectives = all(sample.runs[0].bare for sample in summary.pictured)
     return "objectives" if only_objectives else "behaviours"
 

@@ -27,7 +27,7 @@ from neat_novelty.tasks import load_task, runs_users_code
 
 MANIFEST = "comparison.json"
 SCALING_MANIFEST = "scaling.json"  # what a scaling study had instead, in version 1
-_OPTIONAL_KEYS = ("study", "levels", "seeded", "vary", "by")  # which older manifests lack
+_OPTIONAL_KEYS = ("study", "levels", "seeded", "vary", "by")  # older manifests lack these
 _BUILT_IN_METHODS = {method.name for method in METHODS}
 
 
@@ -46,7 +46,8 @@ def write_manifest(folder: Path, design: Design) -> None:
 
 def extend_comparison(folder: Path, design: Design, evaluations: int) -> Design:
     """Raise every run's budget, in the folder and in the design that is returned."""
-    if design.old_floor:  # fix the floor now, or the longer runs would move it
+    # An old comparison takes QD-score's floor from its runs. Settle it before the runs get longer.
+    if design.old_floor:
         design = with_stored_floor(design, folder)
     for task, plan, run_folder in design.jobs(folder):
         assert run_folder
@@ -80,7 +81,7 @@ def read_manifest(
             arms = _read_arms(manifest, path, task, methods)
             options = {key: manifest[key] for key in _OPTIONAL_KEYS if key in manifest}
             return Design(arms, manifest["runs"], **options, old_floor=has_old_floor(manifest))
-    except FileError:  # which already names its file
+    except FileError:  # its message already names the file
         raise
     except InputError as error:
         raise FileError(f"{path}: {error}") from None
@@ -93,7 +94,7 @@ def _read_arms(
     check_names(get_column(manifest["arms"], "name"))
     unused_methods = iter(methods)
     user_methods = {}  # by their stored names
-    conditions = set()
+    conditions = set()  # each arm's task, seed and budget: equal for all arms, in a sound file
     arms = []
     for entry in manifest["arms"]:
         name = entry["plan"]["method"]

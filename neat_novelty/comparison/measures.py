@@ -20,7 +20,7 @@ REPERTOIRE_FIGURES = {
 }
 # The measures that may decide on any task. So may a figure from the task's own `measure`.
 BY = ("evaluations", "solved", "objective", *REPERTOIRE_FIGURES, "size")
-MOST_LISTED = 3  # a sentence sums up more arms than this, and does not list them
+MOST_LISTED = 3  # the most arms that a sentence lists one by one
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +86,9 @@ class Measure:
         """Return a number for each run to test and rank by, where higher is always better."""
         return self.raw_values(sample)
 
+    def has_values(self, sample: Sample) -> bool:
+        return len(self.values(sample)) > 0
+
     def can_test(self, first: Sample, second: Sample) -> bool:
         """Return whether a secondary test of these two arms would be fair."""
         return True
@@ -122,7 +125,7 @@ class Solved(Measure):
     """This measure is whether each run found a solution."""
 
     def raw_values(self, sample: Sample) -> np.ndarray:
-        return np.isfinite(sample.evaluations_to_solve)
+        return np.isfinite(sample.evaluations_to_solve)  # an unsolved run's count is infinity
 
     def score(self, sample: Sample) -> float:
         return len(sample.solved)
@@ -134,10 +137,11 @@ class Solved(Measure):
 class Evaluations(Measure):
     """This measure is how soon each run found a solution.
 
-    Unsolved runs tie for last place, so it weighs both how often and how soon an arm solves.
+    Unsolved runs tie for last place, so the measure rewards both solving often and solving soon.
     """
 
     def raw_values(self, sample: Sample) -> np.ndarray:
+        # A picture cannot show infinity, so an unsolved run counts as the whole budget.
         return sample.evaluations_to_solve.clip(max=sample.plan.evaluations)
 
     def values(self, sample: Sample) -> np.ndarray:
@@ -175,7 +179,8 @@ class Objective(Measure):
         return sample.objectives
 
     def can_test(self, first: Sample, second: Sample) -> bool:
-        # A run that stopped at its first solution says nothing of how high it could have gone.
+        # A run that stopped at its first solution does not show how high it could have gone. So
+        # the test is fair only if runs keep going, or if fewer than half of them were solved.
         few_solved = len(first.solved + second.solved) < len(first.runs + second.runs) / 2
         return first.plan.keep_going or few_solved
 
@@ -193,19 +198,19 @@ class Size(Measure):
         return -self.raw_values(sample)  # negated, because smaller is better
 
     def can_test(self, first: Sample, second: Sample) -> bool:
-        both_have_sizes = all(len(self.values(arm)) for arm in (first, second))
+        both_have_sizes = self.has_values(first) and self.has_values(second)
         return both_have_sizes and first.size_name == second.size_name
 
     def format_gap(self, leaders: Sequence[Sample], others: Sequence[Sample]) -> str:
         unit = leaders[0].size_name.replace("_", " ")
         # An arm that solved nothing may have no sizes.
-        leaders = [arm for arm in leaders if len(self.values(arm))]
-        others = [arm for arm in others if len(self.values(arm))]
+        leaders = [arm for arm in leaders if self.has_values(arm)]
+        others = [arm for arm in others if self.has_values(arm)]
         return self._contrast(f"median {unit}", leaders, others) if leaders and others else ""
 
 
 def parse_measure_name(text: str) -> str:
-    """Return the built-in measure that the text spells, as "QD-score" does, or else the text."""
+    """Turn a spelling such as "QD-score" into a built-in measure's name. Leave other text alone."""
     name = text.lower().replace("-", "_")
     return name if name in BY else text
 

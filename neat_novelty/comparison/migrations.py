@@ -1,7 +1,7 @@
 """Opening the comparisons that earlier releases stored.
 
-One that began before 0.4.0 took a QD floor from its own runs, and keeps that floor. Its design is
-marked with `old_floor`.
+QD-score adds up how far a repertoire's members are above a floor. A comparison that began before
+0.4.0 took that floor from its own runs, and still does. Its design is marked with `old_floor`.
 """
 
 from collections.abc import Sequence
@@ -25,7 +25,10 @@ def has_old_floor(manifest: Data) -> bool:
 
 
 def with_stored_floor(design: Design, folder: Path) -> Design:
-    """Return the design with the floor that its stored runs give, once they are all finished."""
+    """Return the design with the floor that its stored runs give.
+
+    If any run is unfinished, return the design unchanged.
+    """
     runs = []
     for task, plan, run_folder in design.jobs(folder):
         if not (run_folder and is_finished(run_folder)):
@@ -45,8 +48,8 @@ def rescore_runs(design: Design, runs: Sequence[Result]) -> Design:
 def _with_floor(design: Design, runs: Sequence[Result]) -> Design:
     """Return the design with the floor as every arm's `qd_floor`.
 
-    A floor that all the arms were given stays. Otherwise it is 0, or the lowest final member of
-    any run if that is lower.
+    If all the arms were given the same floor, they keep it. Otherwise the floor is the lowest
+    objective in any run's final repertoire, but at most 0.
     """
     floors = {RepertoireSettings.read(arm.plan.config).qd_floor for arm in design.arms}
     has_shared_floor = len(floors) == 1 and None not in floors
@@ -65,14 +68,16 @@ def _rescore_run(run: Result, floor: float) -> None:
     for entry in run.history:
         if "filled_cells" not in entry:
             continue
-        # With a member below the floor the sums give too little, so a recorded score is better.
+        # The formula below is exact unless a member is under the floor, when it gives too little.
+        # In that case keep the recorded score, if there is one.
         if entry["lowest_member"] >= floor or "qd_score" not in entry:
             above_floor = entry["objective_sum"] - floor * entry["filled_cells"]
             entry["qd_score"] = max(0.0, above_floor)
         entry.pop("mean_member", None)
-    if "filled_cells" in run.history[-1]:
+    last_entry = run.history[-1]
+    if "filled_cells" in last_entry:
         run.figures.pop("mean_member", None)
-        run.figures["qd_score"] = run.history[-1]["qd_score"]
+        run.figures["qd_score"] = last_entry["qd_score"]
 
 
 def convert_scaling_manifest(data: Data) -> Data:

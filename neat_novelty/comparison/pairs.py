@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from neat_novelty.comparison.arms import Arm, parse_variant
 
 LEVEL = 0.05  # the chance, over a whole comparison, of claiming a difference that is not there
-MAIN_SHARE = 0.8  # of that chance, for the main tests. The secondary tests share the rest
+MAIN_SHARE = 0.8  # the main tests get this share of LEVEL, and the secondary tests get the rest
 FEW_ARMS = 6  # up to this many, every pair is tested
 
 _Arm = TypeVar("_Arm", bound=Arm)  # an arm before its runs, or a Sample after them
@@ -17,9 +17,9 @@ _Arm = TypeVar("_Arm", bound=Arm)  # an arm before its runs, or a Sample after t
 class Family(NamedTuple):
     """A Family is a group of tests whose p-values are corrected together."""
 
-    pairs: list[tuple]  # of arms
-    share: float  # of LEVEL
-    size: int  # the tests that might have been made, had another arm looked best
+    pairs: list[tuple]  # the pairs of arms to test
+    share: float  # the family's share of LEVEL
+    size: int  # the number of tests to correct for, which may be more than len(pairs)
 
 
 def is_control(arm: Arm) -> bool:
@@ -36,7 +36,7 @@ def find_control(arm: _Arm, arms: Sequence[_Arm]) -> _Arm | None:
     if is_control(arm):
         return None
 
-    def likeness(control: _Arm) -> tuple[bool, bool, int]:
+    def likeness(control: _Arm) -> tuple:
         same_encoding = control.encoding == arm.encoding
         same_variant = control.variant == arm.variant
         same_settings = parse_variant(control.variant).items() & parse_variant(arm.variant).items()
@@ -67,7 +67,10 @@ def planned_pairs(arms: Sequence[_Arm]) -> list[tuple]:
 
 
 def main_families(arms: Sequence[_Arm], best: _Arm) -> list[Family]:
-    """Return the main tests: the planned pairs, and among many arms the best against each other."""
+    """Return the families of main tests.
+
+    One family has the planned pairs. With many arms, another pairs the best arm with each rival.
+    """
     planned = planned_pairs(arms)
     against_best = []
     if len(arms) > FEW_ARMS:
@@ -83,13 +86,16 @@ def main_families(arms: Sequence[_Arm], best: _Arm) -> list[Family]:
 
 def smallest_p(first_runs: int, second_runs: int) -> float:
     """Return the uncorrected p when every run of one arm is ahead of every run of the other."""
-    # Of all the ways to deal the runs into two arms, two are that lopsided.
+    # Of all the ways to deal the runs into two arms, one puts the first arm wholly ahead, and one
+    # puts the second arm wholly ahead.
     return 2 / math.comb(first_runs + second_runs, first_runs)
 
 
 def too_few_runs(arms: Sequence[_Arm], runs: int) -> str:
     """Return a warning if no main test could be clear with this many runs each, or else ""."""
-    families = main_families(arms, best=contenders(arms)[0])  # any best gives the same sizes
+    # The families' sizes do not depend on which arm is best, so any arm will do.
+    families = main_families(arms, best=contenders(arms)[0])
+    # A family's strongest test is clear only if its uncorrected p is below the family's level.
     levels = [LEVEL * family.share / family.size for family in families]
     needed = runs
     while levels and smallest_p(needed, needed) >= max(levels):

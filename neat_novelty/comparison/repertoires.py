@@ -34,7 +34,7 @@ def share_a_floor(arms: Sequence[Arm]) -> bool:
 
 def lacks_a_floor(run: Result) -> bool:
     """Return whether the run has negative members and no `qd_floor`, and so no QD-score."""
-    return "mean_member" in run.figures  # which such a run records in place of a QD-score
+    return "mean_member" in run.figures  # such a run records its members' mean instead
 
 
 def match_figures(samples: Sequence[Sample], by: str) -> None:
@@ -56,5 +56,6 @@ def _use_members_mean(run: Result) -> None:
         if "filled_cells" in entry:
             entry["mean_member"] = entry["objective_sum"] / entry["filled_cells"]
     run.figures.pop("qd_score", None)
-    if "mean_member" in run.history[-1]:
-        run.figures["mean_member"] = run.history[-1]["mean_member"]
+    last_entry = run.history[-1]
+    if "mean_member" in last_entry:
+        run.figures["mean_member"] = last_entry["mean_member"]

@@ -41,7 +41,7 @@ thead th { border-bottom: 2px solid #888 }
 class Picture(NamedTuple):
     figure: Figure
     description: str  # the image's alt text
-    file: str = ""  # its name, if it is also to be a file of its own
+    file: str = ""  # a file name, if the picture is also to be saved beside the page
     for_print: bool = False  # whether that file is also written as SVG and PDF
 
 
@@ -171,8 +171,9 @@ def _runs_table(records: list[Data]) -> Table:
     columns = [name for name in columns_of(records) if name not in ("task", "folder")]
     table = [columns]
     for record in records:
-        cells = [record.get(name, "") for name in columns]
-        table.append(
-            [format_number(cell) if isinstance(cell, float) else str(cell) for cell in cells]
-        )
+        table.append([_format_cell(record.get(name, "")) for name in columns])
     return table
+
+
+def _format_cell(value: object) -> str:
+    return format_number(value) if isinstance(value, float) else str(value)

@@ -1,4 +1,4 @@
-"""Intervals and tests, all SciPy's, and the correction for making many tests at once."""
+"""Intervals and tests from SciPy, and the correction for making many tests at once."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,8 @@ from neat_novelty.comparison.pairs import (
 )
 
 POWER = 0.8  # how likely the advised number of runs is to show a gap
-_MOST_DEALS = 5_000  # up to seven runs each, every way to deal them into two arms is tried
+# The most ways of dealing the runs into two arms that a test will try. It allows seven runs an arm.
+_MOST_DEALS = 5_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Difference:
     effect: float | None = None  # the chance that a run of `first` beats one of `second`
     corrected_p: float = 1.0  # p, raised to allow for the number of tests
     main: bool = False  # whether this is the test that decides the pair
-    level: float = 0.0  # the uncorrected p that makes it clear, whatever the other tests give
+    level: float = 0.0  # an uncorrected p below this is clear, whatever the other tests give
 
     @property
     def clear(self) -> bool:
@@ -53,26 +54,29 @@ def solved_interval(solved: int, runs: int) -> tuple[float, float]:
 
 
 def median_interval(values: np.ndarray) -> tuple:
-    """Return (low, median, high): the median of the runs, which are axis 0, and its 95% interval.
+    """Return (low, median, high): the median of the runs, and the ends of its 95% interval.
 
-    The ends are two of the runs' own values, so nothing is assumed of their distribution. Fewer
-    than six runs give their whole range.
+    `values` has a number or a row for each run. The ends are two of the runs' own values, so no
+    distribution is assumed. With fewer than six runs, the interval is their whole range.
     """
     ordered = np.sort(values, axis=0)
-    # Each run falls below the true median with a chance of 0.5, so their count is binomial.
+    # Each run falls below the true median with a chance of 0.5, like a coin's toss. binom.ppf gives
+    # the fewest runs that plausibly fall below it: fewer have a chance of under LEVEL / 2.
     fewest_below = int(stats.binom.ppf(LEVEL / 2, len(values), 0.5))
-    skipped = max(0, fewest_below - 1)  # at each end
+    skipped = max(0, fewest_below - 1)  # the runs that lie outside the interval, at each end
     return ordered[skipped], np.median(values, axis=0), ordered[-1 - skipped]
 
 
 def interval_name(runs: int) -> str:
     """Return what `median_interval` gives for this many runs: a 95% interval, or only a range."""
-    chance_all_on_one_side = 2 / 2**runs  # of the true median
+    # All the runs fall above the true median with a chance of 1 / 2**runs, and likewise below it.
+    chance_all_on_one_side = 2 / 2**runs
     return "95% interval" if chance_all_on_one_side <= LEVEL else "range"
 
 
 def fisher(a: np.ndarray, b: np.ndarray) -> float:
     """Return the uncorrected p of Fisher's exact test, given whether each run was solved."""
+    # Each arm's row counts its solved and its unsolved runs. On an array, ~ means "not".
     table = [[sum(solved), sum(~solved)] for solved in (a, b)]
     return float(stats.fisher_exact(table).pvalue)
 
@@ -86,27 +90,30 @@ def mann_whitney(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
         return 1.0, 0.5  # nothing tells the two apart
     test = stats.mannwhitneyu(a, b)
     p = test.pvalue
-    # With ties SciPy approximates, which is too sure of few runs. So try every deal instead.
+    # With ties, SciPy's p is an approximation that can be too small when there are few runs. An
+    # exact p comes from trying every way to deal the runs into two arms.
     has_ties = distinct_count < len(pooled)
     if has_ties and smaller_size > 1 and math.comb(len(pooled), len(a)) <= _MOST_DEALS:
-        ranks_by_arm = np.split(stats.rankdata(pooled), [len(a)])
+        ranks_by_arm = np.split(stats.rankdata(pooled), [len(a)])  # a's ranks, and b's ranks
         # The statistic is the sum of the first arm's ranks.
         p = stats.permutation_test(ranks_by_arm, lambda first, second, axis: first.sum(axis)).pvalue
+    # Of all the pairs of one run from each arm, test.statistic counts those that `a` wins.
     effect = test.statistic / (len(a) * len(b))
     return max(float(p), smallest_p(len(a), len(b))), float(effect)
 
 
 def runs_needed(a: np.ndarray, b: np.ndarray, level: float) -> float:
-    """Estimate the runs each that would bring Mann-Whitney's p below `level`, if the gap is real.
+    """Estimate the runs that each arm needs for a Mann-Whitney p below `level`, if the gap is real.
 
-    The test's z is the correlation of rank with arm, times the root of the number of all runs.
-    This solves that equation for the number of runs.
+    The test's z-score is about correlation * sqrt(total_runs), where the correlation is between
+    a run's rank and its arm. This function solves that equation for total_runs.
     """
     ranks = stats.rankdata([*a, *b])
     is_from_a = np.arange(len(ranks)) < len(a)
     if ranks[is_from_a].mean() == ranks[~is_from_a].mean():
         return math.inf
     correlation = np.corrcoef(ranks, is_from_a)[0, 1]  # from a 2 x 2 matrix
+    # The z that gives a two-sided p of `level`, plus a margin to exceed it with a chance of POWER.
     z = stats.norm.isf(level / 2) + stats.norm.ppf(POWER)
     total_runs = (z / correlation) ** 2
     return math.ceil(total_runs / 2)
@@ -115,8 +122,8 @@ def runs_needed(a: np.ndarray, b: np.ndarray, level: float) -> float:
 def holm(p_values: Sequence[float]) -> list[float]:
     """Return the p-values after Holm's correction, in the order in which they were given.
 
-    Of m values, the smallest is multiplied by m, the next by m - 1, and so on. None may end up
-    below one that was smaller.
+    Of m values, the smallest is multiplied by m, the next by m - 1, and so on. A result is raised
+    if needed to keep that order: 0.01, 0.03 and 0.04 become 0.03, 0.06 and 0.06.
     """
     corrected = [1.0] * len(p_values)
     highest = 0.0
@@ -132,7 +139,8 @@ def run_tests(
 ) -> list[Difference]:
     """Return the main tests, which are of the first measure, and then the secondary tests.
 
-    Each family is corrected by itself, within its share of the chance of a false alarm.
+    A family is a group of tests that are corrected together. Each family gets a share of LEVEL,
+    the chance of a false alarm.
     """
     main_measure, *secondary_measures = measures
     main_tests = []
@@ -140,17 +148,17 @@ def run_tests(
         tests = [_test_pair(main_measure, *pair) for pair in pairs]
         main_tests += _correct(tests, share, size, main=True)
 
-    tests = []
+    secondary_tests = []
     for first, second in planned_pairs(samples):
         for measure in secondary_measures:
             if measure.can_test(first, second):
-                tests.append(_test_pair(measure, first, second))
-    return main_tests + _correct(tests, 1 - MAIN_SHARE, len(tests), main=False)
+                secondary_tests.append(_test_pair(measure, first, second))
+    return main_tests + _correct(secondary_tests, 1 - MAIN_SHARE, len(secondary_tests), main=False)
 
 
 def _correct(tests: list[Difference], share: float, size: int, main: bool) -> list[Difference]:
     """Fill in each corrected p, for a family of `size` tests that has this share of LEVEL."""
-    # A test that might have been made, and was not, counts as one that found nothing.
+    # `size` may include tests that were not made. Each of those counts as p = 1.
     unmade = [1.0] * (size - len(tests))
     p_values = holm([test.p for test in tests] + unmade)
     return [
@@ -164,7 +172,10 @@ def _test_pair(measure: Measure, first: Sample, second: Sample) -> Difference:
     a = measure.values(first)
     b = measure.values(second)
     if measure is SOLVED:
+        p = fisher(a, b)
+        effect = None
         first_leads = bool(a.mean() > b.mean())
-        return Difference(first.name, second.name, measure.name, fisher(a, b), first_leads)
-    p, effect = mann_whitney(a, b)
-    return Difference(first.name, second.name, measure.name, p, effect > 0.5, effect)
+    else:
+        p, effect = mann_whitney(a, b)
+        first_leads = effect > 0.5
+    return Difference(first.name, second.name, measure.name, p, first_leads, effect)

@@ -106,25 +106,26 @@ class Summary:
         names = []
         for name in columns_of(sizes):
             counts = {size.get(name, 0) for size in sizes}
-            if len(counts) > 1 or len(sizes) == 1:  # a lone run shows all its counts
+            # With only one run nothing can differ, so every count is shown.
+            if len(counts) > 1 or len(sizes) == 1:
                 names.append(name)
         return names
 
     @property
     def measures(self) -> list[Measure]:
         """Return the measures to test. The first decides, and the rest are secondary."""
-        # Solving comes first, as on a deceptive task a higher objective is no step towards it.
+        # Solving comes first, because on a deceptive task a high objective may be a dead end.
         measures = [EVALUATIONS, SOLVED] if self.has_solutions else []
         measures.append(Objective("objective", self.task.objective_name))
         measures += [Measure(name, REPERTOIRE_FIGURES[name]) for name in self.repertoire_figures]
         size_words = "solution size" if self.has_solutions else "champion size"
         measures.append(Size("size", size_words, solved_only=self.has_solutions))
-        # Nothing says whether more of a task's own figure is better, until it is named to decide.
+        # A task's own figure is tested only if the user chose it. Larger then counts as better.
         if self.by and self.by not in BY:
             measures.append(Measure(self.by, self.by))
 
-        # Move the user's choice to the front. The others keep their order.
-        main, *others = sorted(measures, key=lambda measure: measure.name == self.by, reverse=True)
+        # False sorts before True, so the user's choice comes first. The others keep their order.
+        main, *others = sorted(measures, key=lambda measure: measure.name != self.by)
         return [main] + [measure for measure in others if self._varies(measure)]
 
     def _varies(self, measure: Measure) -> bool:
@@ -144,7 +145,7 @@ class Summary:
     def best_run(self, sample: Sample) -> Result:
         """Return the arm's best run by the main measure. The objective settles a tie."""
 
-        def merit(run: Result) -> tuple[float, float]:
+        def merit(run: Result) -> tuple:
             only_this_run = replace(sample, runs=[run])
             values = self.main_measure.values(only_this_run)
             # Where solutions are compared by size, an unsolved run has no value.
@@ -153,6 +154,7 @@ class Summary:
         return max(sample.runs, key=merit)
 
     def axis_label(self, measure_name: str) -> str:
+        """Return the label for an axis that shows this measure."""
         labels = REPERTOIRE_FIGURES | {
             "evaluations": "evaluations to a solution",
             "solved": "runs solved",
@@ -171,7 +173,8 @@ class Summary:
 
         def mean_rank(arm: Sample) -> float:
             values = measure.values(arm)
-            # Equal values share the rank that is midway between the two ends of their tie.
+            # Equal values share a rank, midway between the two ends of their tie. If pooled is
+            # [3, 5, 5, 9], then 5 has its left end at 1 and its right end at 3, so its rank is 2.
             ranks = (pooled.searchsorted(values, "left") + pooled.searchsorted(values, "right")) / 2
             return ranks.mean() if len(ranks) else -np.inf
 
@@ -186,7 +189,7 @@ class Summary:
         if len(self.samples) <= FEW_ARMS:
             return self.samples
         ranking = self.ranking(self.main_measure)
-        leaders = ranking[: FEW_ARMS - 2]  # which leaves room for the worst and a control
+        leaders = ranking[: FEW_ARMS - 2]  # leave two places, for the worst arm and a control
         chosen = [*leaders, ranking[-1], find_control(ranking[0], self.samples)]
         return [sample for sample in self.samples if sample in chosen]
 

@@ -1,8 +1,7 @@
 """The figure of `compare --vary`: the main measure, against the setting that was varied.
 
-The package has two other sweeps, and they share no measurement or picture with this one. The lab's
-measures archives without SciPy, and the bunnies' compares learners with a control. Here each value
-is an arm of an ordinary comparison, whose whole searches are saved, resumed and tested as usual.
+Each value of the setting is an arm of an ordinary comparison. The commands `sweep` and
+`bunnies sweep` measure other things, and have their own figures.
 """
 
 from contextlib import suppress
@@ -38,7 +37,10 @@ Lines = dict[str, list[Sample]]  # each line's label, and the arms along it
 
 
 def sweep_figure(summary: Summary) -> Figure:
-    """Draw the main measure against the first setting, with a line for each choice of the rest."""
+    """Draw the main measure against the first setting that was varied.
+
+    Arms that differ only in that setting are joined by a line.
+    """
     setting = next(iter(summary.vary))
     measure = summary.main_measure
     lines = _group_into_lines(summary.samples, setting)
@@ -66,7 +68,10 @@ def sweep_figure(summary: Summary) -> Figure:
 
 
 def _group_into_lines(samples: list[Sample], setting: str) -> Lines:
-    """Group the arms that differ only in this setting, under the rest of their name."""
+    """Group the arms that differ only in this setting, under the rest of their name.
+
+    For the setting k, the arms "k=1/novelty" and "k=5/novelty" form the line "novelty".
+    """
     lines: Lines = {}
     for sample in samples:
         value = parse_variant(sample.variant).get(setting)
@@ -76,15 +81,18 @@ def _group_into_lines(samples: list[Sample], setting: str) -> Lines:
 
 
 def _draw_lines(figure: Figure, axes: Axes, summary: Summary, setting: str, lines: Lines) -> None:
-    """Draw each line with a bar for each interval. An arm that ignores the setting is a band."""
+    """Draw each line, with a vertical bar for the interval at each of its points.
+
+    An arm that does not use the setting, such as a control, is drawn as a level band.
+    """
     x_by_value = _set_up_x_axis(axes, summary.vary[setting])
     first_arms = [arms[0] for arms in lines.values()]
     styles = arm_styles(first_arms)
-    sloping = [arm for arm in first_arms if setting in parse_variant(arm.variant)]
-    last_slot = len(sloping) - 1
+    arms_using_setting = [arm for arm in first_arms if setting in parse_variant(arm.variant)]
+    last_slot = len(arms_using_setting) - 1
     for index, (label, arms) in enumerate(lines.items()):
-        style = styles[index]
-        if arms[0] not in sloping:
+        style = styles[arms[0]]
+        if arms[0] not in arms_using_setting:
             low, middle, high = _estimate(summary.main_measure, arms[0])
             axes.axhline(middle, color=style["color"], ls="--", label=label)
             axes.axhspan(low, high, color=style["color"], alpha=0.15, lw=0)
@@ -95,12 +103,13 @@ def _draw_lines(figure: Figure, axes: Axes, summary: Summary, setting: str, line
             x = x_by_value[parse_variant(arm.variant)[setting]]
             low, middle, high = _estimate(summary.main_measure, arm)
             points.append((x, low, middle, high))
-            # The axes do not fit their limits to lines that are shifted, as below.
+            # matplotlib would leave the shifted lines below out of its limits, so add these points.
             axes.update_datalim([(x, low), (x, high)])
         xs, lows, middles, highs = np.transpose(sorted(points))
 
+        # Shift each line sideways, so that no bar hides another: three move by -1, 0 and 1 gaps.
         slot = min(index, last_slot)
-        shift = _BAR_GAP * (slot - last_slot / 2)  # the slots are centred on the true x
+        shift = _BAR_GAP * (slot - last_slot / 2)
         shifted = offset_copy(axes.transData, figure, x=shift, units="points")
         marker = _MARKERS[index % len(_MARKERS)]
         axes.plot(xs, middles, marker=marker, label=label, transform=shifted, **style)
@@ -113,7 +122,7 @@ def _set_up_x_axis(axes: Axes, values: list[str]) -> dict[str, float]:
     Numbers go on a scale, which is logarithmic if they span a wide range. Words are evenly spaced.
     """
     positions = [float(index) for index in range(len(values))]
-    with suppress(ValueError):  # which `float` raises if they are words
+    with suppress(ValueError):  # if the values are words, `float` fails and this block is skipped
         numbers = [float(value) for value in values]
         if np.isfinite(numbers).all():
             positions = numbers
@@ -131,7 +140,7 @@ def _estimate(measure: Measure, sample: Sample) -> tuple[float, float, float]:
     if measure is SOLVED:
         low, high = solved_interval(len(sample.solved), len(sample.runs))
         return low, values.mean(), high
-    if not len(values):
+    if not len(values):  # matplotlib leaves a gap at NaN
         return np.nan, np.nan, np.nan
     return median_interval(values)
 

@@ -44,7 +44,8 @@ def wrap_text(text: str, width: int) -> str:
     lines = []
     for line in text.split("\n"):
         if len(line) > width:
-            # textwrap may break at a vertical tab, so put one after each _ or / of a long name.
+            # Let a long name break after any _ or /. To do so, insert a vertical tab (\v) there,
+            # which textwrap takes for a space, and remove the tabs afterwards.
             marked = re.sub("(?<=[_/])", "\v", line)
             line = textwrap.fill(marked, width, replace_whitespace=False).replace("\v", "")
         lines.append(line)
@@ -61,8 +62,9 @@ def format_table(table: Table) -> str:
         return text
     cells = np.array(_wrap_labels(table), dtype=object)
     cell_columns = np.arange(1, len(table[0]))  # column 0 holds the labels
-    for block_count in range(1, len(cell_columns) + 1):
+    for block_count in range(1, len(cell_columns) + 1):  # try ever more blocks, until they fit
         blocks = []
+        # For two blocks, array_split turns columns [1, 2, 3, 4, 5] into [1, 2, 3] and [4, 5].
         for columns in np.array_split(cell_columns, block_count):
             block = cells[:, [0, *columns]]  # the labels, and these columns
             blocks.append(align_table(block.tolist()))
@@ -81,7 +83,7 @@ def _wrap_labels(table: Table) -> Table:
     headings, *body = table
     rows = [[wrap_text(heading, _HEADING_WIDTH) for heading in headings]]
     for label, *cells in body:
-        if len(label) > _LABEL_WIDTH:  # a pair of arms reads best with a line for each
+        if len(label) > _LABEL_WIDTH:  # in a long "a vs b", give each arm its own line
             label = label.replace(" vs ", "\nvs ")
         first_line, *other_lines = wrap_text(label, _LABEL_WIDTH).split("\n")
         rows.append([first_line, *cells])
@@ -91,7 +93,10 @@ def _wrap_labels(table: Table) -> Table:
 
 
 def join_columns(columns: list[Cells]) -> Table:
-    """Set the arms' columns side by side, after the labels that they share."""
+    """Set the arms' columns side by side, after the labels that they share.
+
+    The cells ("mean", "3") and ("mean", "7") of two arms become the row ["mean", "3", "7"].
+    """
     table = []
     for row in zip(*columns):
         labels, cells = zip(*row)
@@ -117,7 +122,10 @@ def format_heading(sample: Sample) -> str:
 
 
 def repertoire_note(summary: Summary) -> str:
-    """Return a sentence on what QD-score counts from, or on why the table lacks it, or ""."""
+    """Return a sentence that gives QD-score's floor, or says why the table has no QD-score.
+
+    Return "" if there is nothing to say.
+    """
     shown = summary.repertoire_figures
     first = summary.samples[0]
     if "qd_score" in shown:
@@ -144,7 +152,7 @@ def summary_table(summary: Summary) -> Table:
     # Leave out the details, whose labels are indented, and turn the table on its side.
     main_rows = [row for row in table if not row[0].startswith(" ")]
     for row in main_rows:
-        row[0] = row[0].replace(", ", ",\n")
+        row[0] = row[0].replace(", ", ",\n")  # this label becomes a heading, so keep it narrow
     return [list(column) for column in zip(*main_rows)]
 
 
@@ -204,7 +212,7 @@ def _format_mean_evaluations(sample: Sample) -> str:
     if not evaluations:
         return "-"
     mean = f"{np.mean(evaluations):,.0f}"
-    # Alone, the mean would flatter an arm that often fails, so it carries its number of runs.
+    # The mean leaves out failed runs. If any failed, also say how many runs it covers.
     return mean if len(evaluations) == len(sample.runs) else f"{mean} (n={len(evaluations)})"
 
 
@@ -234,7 +242,8 @@ def settings_table(summary: Summary) -> Table:
     rows = []
     for name in columns_of(settings_by_arm):
         rows.append([name] + [settings.get(name, "-") for settings in settings_by_arm])
-    rows.sort(key=lambda row: len(set(row[1:])) == 1)  # a row whose cells all agree goes last
+    # row[1:] holds the arms' values. False sorts before True, so rows that agree go last.
+    rows.sort(key=lambda row: len(set(row[1:])) == 1)
     return [["", *summary.results], *rows]  # the keys of `results` are the arms' names
 
 

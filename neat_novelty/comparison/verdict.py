@@ -28,7 +28,7 @@ _MOST_SENTENCES = 5
 _MOST_WORDS = 150
 # A lead that is not clear is mentioned only within both of these limits.
 _MOST_RUNS_TO_SETTLE = 500
-_HIGHEST_UNCORRECTED_P = 0.25  # any lead by a single solved run has a higher one
+_HIGHEST_UNCORRECTED_P = 0.25  # a lead of a single solved run always has a higher p than this
 
 Pair = tuple[Sample, Sample]  # the arm that leads, and the arm that trails
 
@@ -56,7 +56,7 @@ class Kind(Enum):
 
     # These are warnings and advice.
     ONLY_ARM = "Only {arms} ran, so there is nothing to compare it with."
-    TOO_FEW_RUNS = "{text}"  # worded by `too_few_runs`, as it is also printed before the runs
+    TOO_FEW_RUNS = "{text}"  # the text comes from `too_few_runs`
     NO_CONTROL = "Random selection was not run, so nothing here shows that selection helped."
     ENDED_EARLY = "{runs} ended early, unsolved."
     CANNOT_JUDGE = "These runs cannot be judged by {text}, so the test of {measure} decides."
@@ -142,7 +142,8 @@ def _beats(summary: Summary, measure: Measure, leader: Sample, trailer: Sample) 
 def _new_leads(summary: Summary, measure: Measure, pairs: list[Pair]) -> list[Pair]:
     """Return the pairs whose lead is clear, and does not just repeat the main test."""
     leads = [pair for pair in pairs if _beats(summary, measure, *pair)]
-    # If runs stop at a solution, an arm that solves more often also has a higher objective.
+    # A lead in evaluations tends to bring a lead in solved runs with it. If runs stop at a
+    # solution, it brings a lead in the objective too. Neither is worth a second sentence.
     follows_solving = measure is SOLVED or (measure.name == "objective" and not summary.keep_going)
     if follows_solving and summary.main_measure is EVALUATIONS:
         return [pair for pair in leads if not _beats(summary, EVALUATIONS, *pair)]
@@ -150,17 +151,20 @@ def _new_leads(summary: Summary, measure: Measure, pairs: list[Pair]) -> list[Pa
 
 
 def _clear_leads(summary: Summary, measure: Measure) -> Iterator[Finding]:
-    """Yield which arms beat their control, which the best arm beats, and which a control beats."""
+    """Yield a finding for each of three groups of clear leads.
+
+    The groups are arms over their controls, the best arm over its rivals, and controls over arms.
+    """
     best = summary.best(measure)
     with_controls = match_controls(summary.samples)
-    over_control = _new_leads(summary, measure, with_controls)
-    by_control = _new_leads(summary, measure, [(control, arm) for arm, control in with_controls])
-    by_best = _new_leads(summary, measure, [(best, arm) for arm in contenders(summary.samples)])
+    arm_wins = _new_leads(summary, measure, with_controls)
+    control_wins = _new_leads(summary, measure, [(control, arm) for arm, control in with_controls])
+    best_wins = _new_leads(summary, measure, [(best, arm) for arm in contenders(summary.samples)])
 
     # If only the best arm beat its control, one sentence can hold all its leads.
-    if [arm for arm, _ in over_control] == [best]:
-        by_best.append(over_control.pop())
-    for pairs in over_control, by_best, by_control:
+    if [arm for arm, _ in arm_wins] == [best]:
+        best_wins.append(arm_wins.pop())
+    for pairs in arm_wins, best_wins, control_wins:
         if pairs:
             leaders = without_repeats(leader for leader, _ in pairs)
             trailers = without_repeats(trailer for _, trailer in pairs)
@@ -192,7 +196,8 @@ def _open_questions(summary: Summary) -> Iterator[Finding]:
     rivals = [arm for arm in contenders(summary.samples) if arm is not best]
     like_best = [arm for arm in rivals if _is_undecided(summary, best, arm)]
     if not like_best and like_control == [best]:
-        # The only open gap is between the best arm and its control, so put a number on that one.
+        # The only open gap is between the best arm and its control. Treat the control as a rival,
+        # so that the verdict can say how many runs would settle the gap.
         like_best = [controls[best]]
         like_control = []
 
@@ -212,7 +217,7 @@ def _is_undecided(summary: Summary, first: Sample, second: Sample) -> bool:
     """Return whether neither arm clearly beats the other in the main measure."""
     measures = [summary.main_measure]
     if summary.main_measure is EVALUATIONS:
-        measures.append(SOLVED)  # to solve clearly more runs also settles the matter
+        measures.append(SOLVED)  # a clear lead in solved runs also decides the pair
     for measure in measures:
         if _beats(summary, measure, first, second) or _beats(summary, measure, second, first):
             return False
@@ -220,7 +225,7 @@ def _is_undecided(summary: Summary, first: Sample, second: Sample) -> bool:
 
 
 def _runs_to_settle(summary: Summary, leader: Sample, trailer: Sample) -> float:
-    """Estimate the runs each that would make a lead clear, or infinity if the lead is slight."""
+    """Estimate the runs that each arm needs to make a lead clear. A slight lead gives infinity."""
     measure = summary.main_measure
     for test in summary.differences:
         is_this_lead = test.main and (test.leader, test.trailer) == (leader.name, trailer.name)
@@ -253,7 +258,10 @@ def _advice(summary: Summary) -> Iterator[Finding]:
 
 
 def _falls_behind(summary: Summary, arm: Sample) -> bool:
-    """Return whether another method clearly beats the arm, or the objective leads it unclearly."""
+    """Return whether another method is ahead of the arm.
+
+    Any clear lead counts. If the best arm uses the method "objective", its unclear lead counts too.
+    """
     measure = summary.main_measure
     for other in summary.samples:
         if other.method != arm.method and _beats(summary, measure, other, arm):
@@ -265,12 +273,12 @@ def _falls_behind(summary: Summary, arm: Sample) -> bool:
 
 
 def format_verdict(summary: Summary, findings: Iterable[Finding]) -> list[str]:
-    """Return a sentence for each of the first findings that fit. The tables hold all the rest."""
+    """Return a sentence for each finding, in order, within the limits on words and sentences."""
     sentences: list[str] = []
     for finding in findings:
-        longer = [*sentences, format_finding(summary, finding)]
-        if len(" ".join(longer).split()) <= _MOST_WORDS:
-            sentences = longer
+        with_this_one = [*sentences, format_finding(summary, finding)]
+        if len(" ".join(with_this_one).split()) <= _MOST_WORDS:
+            sentences = with_this_one
     return sentences[:_MOST_SENTENCES]
 
 
@@ -294,17 +302,18 @@ def _format_names(summary: Summary, arms: Sequence[Sample], apart_from: Sequence
     if len(arms) <= MOST_LISTED:
         return join_words([arm.name for arm in arms]) if arms else ""
     all_contenders = set(contenders(summary.samples))
-    pool = all_contenders.difference(apart_from)
-    noun = "arms" if pool == all_contenders else "other arms"
-    count = len(pool.intersection(arms))
-    share = f"{count} of the {len(pool)} {noun}"
+    candidates = all_contenders.difference(apart_from)
+    noun = "arms" if candidates == all_contenders else "other arms"
+    count = len(candidates.intersection(arms))  # a control among the arms is not counted
+    share = f"{count} of the {len(candidates)} {noun}"
     return share if count == len(arms) else f"{share} and random selection"
 
 
 def _format_evidence(summary: Summary, finding: Finding) -> str:
     """Return the scores of the two sides, in brackets, or "" if they would not help."""
     for side in finding.arms, finding.others:
-        # With several controls each arm met only its own, which lists of scores would not show.
+        # Each arm is tested against only its own control, so a list of several controls' scores
+        # would mislead.
         if not side or _are_several_controls(summary, side):
             return ""
     gap = finding.measure.format_gap(finding.arms, finding.others)
@@ -312,4 +321,5 @@ def _format_evidence(summary: Summary, finding: Finding) -> str:
 
 
 def _are_several_controls(summary: Summary, arms: Sequence[Sample]) -> bool:
+    """Return whether there are two or more arms, and all of them are controls."""
     return len(arms) > 1 and set(arms).isdisjoint(contenders(summary.samples))

@@ -8,7 +8,7 @@ from neat_novelty.comparison.arms import Arm
 from neat_novelty.runner.loop.search import Search
 
 _SLOW_STEPS = 30  # the first generations get a frame each
-_GROWTH = 0.15  # after those, a frame adds this share to the generations so far
+_GROWTH = 0.15  # each later frame runs this share of the number of steps so far
 
 
 class Race:
@@ -33,7 +33,7 @@ class Race:
         return self.steps < _SLOW_STEPS
 
     def step(self) -> None:
-        """Run a generation of the search that is furthest behind, and of each that it overtakes."""
+        """Run one generation of the search that is furthest behind, and of any that are near it."""
         running = [search for search in self.searches if not search.done]
         if not running:
             return
@@ -41,15 +41,18 @@ class Race:
         slowest, *others = sorted(running, key=lambda search: search.record.used)
         used_before = slowest.record.used
         slowest.step()
-        # Generations differ in size, as elites are not evaluated again. So a search that is more
-        # than half of this generation ahead waits.
+        # The searches' generations differ in size, so their evaluations drift apart. If the slowest
+        # went from 100 to 200 evaluations, a search that has used more than 150 waits this time.
         halfway = (used_before + slowest.record.used) / 2
         for search in others:
             if search.record.used <= halfway:
                 search.step()
 
     def advance(self, seconds: float = math.inf) -> bool:
-        """Go on by one frame, or for about `seconds`. Stop and return True at a new solution."""
+        """Run the steps of one frame, but stop early after `seconds`, or at a new solution.
+
+        Return whether a search found a new solution.
+        """
         solved_before = self.solved_count
         deadline = time.monotonic() + seconds
         steps = 1 if self.is_slow else int(_GROWTH * self.steps)

@@ -18,8 +18,9 @@ from neat_novelty.runner.loop.search import Search
 SIZE = (12.8, 7.2)  # inches
 _MOST_IN_A_ROW = 3
 _NEWEST_COLOR = PALETTE[4]  # orange
-_TASK_NAME_LENGTH = 60  # a longer name is cut to its last characters
-_ARM_NAME_LENGTH = 30  # likewise
+# A longer name is cut to this many of its last characters.
+_TASK_NAME_LENGTH = 60
+_ARM_NAME_LENGTH = 30
 
 
 class View:
@@ -89,7 +90,7 @@ class View:
             axes.step(x, y, where="post", color=arm.color, lw=2, markevery=[-1], **marker)
         first = min(result.history[0]["evaluations"] for result in results)
         most_used = max(result.used for result in results)
-        last = max(12 * first, most_used)  # the axis spans over a power of ten from the start
+        last = max(12 * first, most_used)  # even at the start, show more than one power of ten
         axes.set(xlabel="evaluations (log scale)", xscale="log", xlim=(0.8 * first, 1.4 * last))
         axes.set_title(escape_tex(f"Best {self.race.arms[0].task.objective_name} so far"))
         axes.xaxis.set_minor_formatter("")
@@ -112,15 +113,17 @@ def _format_status(result: Result, arm: Arm) -> str:
 
 def _newest_share(search: Search, result: Result) -> float:
     """Return the share of the search's recorded behaviours that its newest generation gave."""
-    batches = search.record.behaviors  # an array for each generation, until they are thinned out
-    # Thinning joins them into one array, of which only the last row is surely new.
+    # The record holds an array of behaviours for each generation. When it grows too large, it is
+    # thinned into a single array, and then only the last row is known to be new.
+    batches = search.record.behaviors
     just_thinned = len(batches) == 1 and result.generations != 1
     newest_count = 1 if just_thinned else len(batches[-1])
     return newest_count / len(result.behaviors)
 
 
 def _mark_newest(axes: Axes, behavior_count: int, share: float) -> bool:
-    """Colour the last `share` of the dots. Return False unless each behaviour has a dot."""
+    """Colour the last `share` of the behaviours' dots, and return whether such dots were found."""
+    # The task drew this panel. Look for its dots: a line with no stroke and a point per behaviour.
     for line in axes.lines:
         is_dots = line.get_linestyle() == "None"
         if is_dots and np.size(line.get_xdata()) == behavior_count:

@@ -26,7 +26,7 @@ class Window(View):
         self.player.show()
 
     def tick(self) -> None:
-        """Go on by one frame. Pause at a solution, to compare equal evaluations, and at the end."""
+        """Go on by one frame, and pause at a new solution or at the end of the race."""
         newly_solved = self.race.advance(_FRAME_SECONDS / 2)
         self.player.paused = newly_solved or self.race.done
 
@@ -47,7 +47,7 @@ def animate(race: Race, path: Path) -> None:
     try:
         progress = Progress([arm.plan.evaluations for arm in race.arms])
         with closing(progress), ExitStack() as stack:
-            for search in race.searches:
+            for search in race.searches:  # one progress bar follows all the searches
                 stack.enter_context(search.observed_by(progress))
             newly_solved = False
             while True:
