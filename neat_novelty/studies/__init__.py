@@ -24,7 +24,8 @@ def make_probes(plan: Plan) -> list[Observer]:
     """Make the probe that will measure the run as it goes, if the plan names one."""
     if not plan.probe:
         return []
-    # The plan may have come from a file, so check the shape of what it holds.
+    # The plan may have come from a file, so check its shape. This pattern matches a dict whose
+    # "name" is a str and whose "settings" is a dict, and gives those two values their names.
     match plan.probe:
         case {"name": str(name), "settings": dict(settings)} if name in PROBES:
             return [PROBES[name](settings)]
@@ -39,6 +40,6 @@ def as_study(comparison: Comparison) -> Comparison:
     if name not in STUDIES:
         raise unknown_name_error("study", name, STUDIES)
     require_extra("experiments", name)
-    module = import_module(f"{__name__}.{name}")  # only now, as a study imports SciPy
+    module = import_module(f"{__name__}.{name}")  # imported late, because a study needs SciPy
     study_class = getattr(module, STUDIES[name])
     return study_class(comparison.samples, comparison.design, comparison.folder)

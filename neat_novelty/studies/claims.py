@@ -17,7 +17,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.result import Result
 from neat_novelty.studies.offspring import Offspring, breed_matched_offspring, repeat_run
 
-MUCH_WORSE = 0.5  # of the parent's distance
+MUCH_WORSE = 0.5  # a mutant is much worse if it walks less than this share of its parent's distance
 _COMMAND = "compare quadruped --encodings hyperneat,ft-neat --methods objective"
 
 
@@ -28,7 +28,10 @@ class Evidence(NamedTuple):
     offspring: Offspring
 
     def better_mutants(self) -> np.ndarray:
-        """Return 100 for each mutant that beat its parent, and 0 for the rest: the mean is a %."""
+        """Return 100 for each mutant that beat its parent, and 0 for the rest.
+
+        The mean of these numbers is then a percentage.
+        """
         return np.where(self.offspring.mutant_ratios > 1, 100, 0)
 
     def much_worse_mutants(self) -> np.ndarray:
@@ -68,7 +71,7 @@ MEASURES = (
     ClaimMeasure(3, "mutants under half the parent (%)", Evidence.much_worse_mutants),
     ClaimMeasure(4, "child's gap from its parents (%)", Evidence.child_gaps, claimed_higher=False),
 )
-# This one is not tested. It shows that the two arms' parents were of like quality.
+# This measure is not tested. It shows that the two arms' parents were of like quality.
 _PARENTS = ClaimMeasure(
     3, "the mutants' parents (m)", lambda evidence: evidence.offspring.mutant_parents
 )
@@ -95,13 +98,13 @@ class Finding(NamedTuple):
 def judge(arms: Collection[Sequence[Evidence]]) -> list[Finding]:
     """Test HyperNEAT, which is the first of the two arms, against the other in each measure.
 
-    A run gives one value, as the children of one run are not independent.
+    Each run gives a single value, because the children of one run are not independent.
     """
     values_by_measure = [[measure.values(arm) for arm in arms] for measure in MEASURES]
     tests = [stats.mann_whitney(hyperneat, control) for hyperneat, control in values_by_measure]
-    p_values, effects = zip(*tests)
+    p_values, effects = zip(*tests)  # each test is a pair (p, effect)
     rows = zip(MEASURES, values_by_measure, stats.holm(p_values), effects)
-    return [Finding(*row) for row in rows]
+    return [Finding(*row) for row in rows]  # a row holds a Finding's four fields, in their order
 
 
 @dataclass
@@ -135,7 +138,7 @@ class Study(NamedTuple):
 
     samples: list[Sample]  # HyperNEAT, then each control
     contests: list[Contest]
-    children: int  # of each kind, bred from each run
+    children: int  # how many were bred from each run by mutation, and also by crossover
 
     def __str__(self) -> str:
         lines = [
@@ -164,6 +167,7 @@ def study(folder: Path, children: int) -> Study:
         run_folders.setdefault(row["arm"], []).append(Path(row["folder"]))
 
     contests = [Contest({hyperneat: [], control: []}) for control in controls]
+    # tqdm draws a progress bar. With disable=None, it does so only in a terminal.
     for index in tqdm(range(len(hyperneat.runs)), "seeds", leave=False, disable=None):
         hyperneat_run = repeat_run(run_folders[hyperneat.name][index])
         for control, contest in zip(controls, contests):
@@ -176,12 +180,14 @@ def study(folder: Path, children: int) -> Study:
 
 def _choose_arms(comparison: Comparison, folder: Path) -> tuple[Sample, list[Sample]]:
     """Return an arm of HyperNEAT, and as its controls the arms of FT-NEAT that are like it."""
-    candidates = [sample for sample in comparison.samples if sample.encoding == "hyperneat"]
-    candidates.sort(key=lambda sample: sample.method == "objective", reverse=True)  # these first
-    for hyperneat in candidates:
-        controls = [sample for sample in comparison.samples if _is_control_for(sample, hyperneat)]
-        if controls and hyperneat.method != "random" and comparison.task.name == "quadruped":
-            return hyperneat, controls
+    samples = comparison.samples
+    if comparison.task.name == "quadruped":
+        # False sorts before True, so the arms with the method "objective" are tried first.
+        for arm in sorted(samples, key=lambda sample: sample.method != "objective"):
+            if arm.encoding == "hyperneat" and arm.method != "random":
+                controls = [sample for sample in samples if _is_control_for(sample, arm)]
+                if controls:
+                    return arm, controls
     raise InputError(
         f"{folder}: does not compare both encodings on the quadruped, under selection. "
         f"Give the folder of '{_COMMAND}'."

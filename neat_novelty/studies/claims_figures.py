@@ -49,7 +49,7 @@ def _draw_finding(axes: Axes, study: Study, samples: list[Sample], finding: Find
             axes.hlines(np.median(values), column - 0.3, column + 0.3, color="black")
     axes.set_xticks([0, 1], [sample.name for sample in samples], size=8)
     highest = np.concatenate(finding.values).max(initial=0)
-    top = 1.08 * highest if highest else 1
+    top = 1.08 * highest if highest else 1  # leave a margin above the highest dot
     axes.set(xlim=(-0.6, 1.6), ylim=(0, top), ylabel=finding.measure.name)
     axes.set_title(f"{finding.measure.claim}: {finding.verdict}", fontsize=10)
 
@@ -84,7 +84,7 @@ def _gaits_figure(study: Study) -> Figure:
 
 
 def _children_figure(study: Study) -> Figure:
-    """Draw how far children walk beside their parents, after mutation and after crossover."""
+    """Draw how far children walk compared with their parents, for mutation and for crossover."""
     figure = new_figure(10, 3.2 * len(study.contests), dpi=90)
     rows = figure.subplots(len(study.contests), 2, sharey="row", squeeze=False)
     for (left, right), contest in zip(rows, study.contests):
@@ -107,7 +107,8 @@ def _draw_histogram(axes: Axes, ratios: np.ndarray, style: Data) -> None:
     """Draw the percentage of the ratios in each bin. The last bin also takes all higher ones."""
     edges = np.arange(21) / 10  # 0, 0.1, ... 2
     inner_edges = edges[1:-1]
-    # Each bin holds its upper edge, so a child that only equals its parent is left of the line.
+    # Each bin includes its upper edge. So a ratio of exactly 1, a child that only equals its
+    # parent, goes in the bin from 0.9 to 1, and does not look like an improvement.
     bin_indexes = np.searchsorted(inner_edges, ratios)
     counts = np.bincount(bin_indexes, minlength=len(edges) - 1)
     percentages = 100 * counts / max(1, len(ratios))
@@ -125,5 +126,5 @@ def _weights_figure(study: Study) -> Figure:
         row.suptitle(_format_title(sample, run))
         for layer_pair, axes in enumerate(panels):
             image = draw_weights(axes, weight_maps, layer_pair)
-        row.colorbar(image, ax=panels, label="weight", shrink=0.8)
+        row.colorbar(image, ax=panels, label="weight", shrink=0.8)  # both panels have one scale
     return figure

@@ -31,7 +31,8 @@ from neat_novelty.studies.evolvability_probe import (
     fill_defaults,
 )
 
-_MOST_INTERVALS = 1_000
+_MOST_INTERVALS = 1_000  # between the measurements of one run
+# The styles of the three kinds of dot, as keyword arguments for matplotlib.
 _MUTANT: Data = {"marker": "o", "ms": 4, "mew": 0, "color": PALETTE[0], "alpha": 0.6}
 _DISTINCT: Data = {"marker": "s", "ms": 7, "mfc": "none", "mec": "black", "mew": 0.9}
 _PARENT: Data = {"marker": "D", "ms": 7, "mfc": PALETTE[1], "mec": "black"}
@@ -61,7 +62,7 @@ _MEASURE = _EvolvabilityMeasure(name="evolvability", words="evolvability")
 
 
 class Evolvability(Comparison):
-    """This comparison tests each run's mean evolvability, leaving out its first generation's."""
+    """This comparison tests each run's mean evolvability, measured after its first generation."""
 
     @property
     def settings(self) -> ProbeSettings:
@@ -69,7 +70,10 @@ class Evolvability(Comparison):
 
     @property
     def probe_points(self) -> list[int]:
-        """Return the evaluations at which runs are measured, as soon as a generation ends."""
+        """Return the counts of evaluations at which a measurement is due.
+
+        Each measurement is taken when the generation that reaches its count has ended.
+        """
         return [*range(0, self.budget, self.settings["every"]), self.budget]
 
     @property
@@ -86,9 +90,10 @@ class Evolvability(Comparison):
         for run in runs:
             measured_at = get_column(run.probed, "evaluations")
             values = get_column(run.probed, "evolvability")
-            # For each point, find the first measurement that was taken at it or after it.
+            # For each point, find the first measurement that was taken at it or after it. With
+            # measurements at 150, 600 and 1050, the points 0, 500 and 1000 give 0, 1 and 2.
             indexes = np.searchsorted(measured_at, self.probe_points)
-            # With "clip", a run that ended early keeps its last measurement.
+            # If a run ended early, some indexes are too large. "clip" gives them the last value.
             rows.append(np.take(values, indexes, mode="clip"))
         return np.array(rows)
 
@@ -144,17 +149,15 @@ class Evolvability(Comparison):
         yield "  in the last generation", f"{mean_curve[-1]:.1f}"
         if self.has_goal:
             yield "runs solved", sample.solved_tally
-        yield (
-            f"best {self.task.objective_name}, median",
-            format_number(np.median(sample.objectives)),
-        )
+        median_objective = np.median(sample.objectives)
+        yield f"best {self.task.objective_name}, median", format_number(median_objective)
 
 
 def _mean_interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return Student's 95% interval for the mean of two or more runs, which are axis 0."""
+    """Return Student's 95% interval for the mean, given a number or a row for each of the runs."""
     mean = values.mean(axis=0)
     t = stats.t.ppf(0.975, df=len(values) - 1)  # 2.5% is left out at each end
-    margin = t * stats.sem(values)
+    margin = t * stats.sem(values)  # sem is the standard error of the mean
     return mean - margin, mean + margin
 
 
@@ -163,6 +166,7 @@ def evolvability_figure(study: Evolvability) -> Figure:
     count = len(study.samples)
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
+    # In inches, the curves take 3.6, each row of panels 3.5, and the panels' title and legend 0.6.
     figure = new_figure(9.5, 4.2 + 3.5 * rows, dpi=100)
     grid = figure.add_gridspec(2, height_ratios=[3.6, 0.6 + 3.5 * rows])
     top = figure.add_subfigure(grid[0])
@@ -176,7 +180,7 @@ def _draw_curves(axes: Axes, study: Evolvability) -> None:
     """Draw each arm's mean curve, in a band for its 95% interval."""
     points = study.probe_points
     marker = "o" if len(points) <= _MOST_MARKERS else ""
-    for sample, style in zip(study.samples, arm_styles(study.samples)):
+    for sample, style in arm_styles(study.samples).items():
         curves = study.curves(sample.runs)
         axes.plot(points, curves.mean(axis=0), lw=2, marker=marker, **style)
         if len(curves) > 1:
@@ -198,9 +202,9 @@ def _draw_families(subfigure: SubFigure, samples: list[Sample], rows: int, colum
     share_limits(panels)
     subfigure.suptitle("A typical individual of the last generation, and its mutants")
     if any(were_marked):
-        keys = [Line2D([], [], ls="", **style) for style in (_PARENT, _MUTANT, _DISTINCT)]
+        symbols = [Line2D([], [], ls="", **style) for style in (_PARENT, _MUTANT, _DISTINCT)]
         labels = ["the individual", "a mutant", "counted as distinct"]
-        subfigure.legend(keys, labels, loc="outside lower center", ncols=3, frameon=False)
+        subfigure.legend(symbols, labels, loc="outside lower center", ncols=3, frameon=False)
 
 
 def _draw_family(axes: Axes, sample: Sample) -> bool:
@@ -208,6 +212,7 @@ def _draw_family(axes: Axes, sample: Sample) -> bool:
 
     Return whether the distinct behaviours were marked, which needs behaviours of two numbers.
     """
+    # A run's last measurement holds a family's behaviours, unless the run's population died.
     last_entries = [run.probed[-1] for run in sample.runs]
     entries = [entry for entry in last_entries if "behaviors" in entry]
     if not entries:
@@ -216,7 +221,7 @@ def _draw_family(axes: Axes, sample: Sample) -> bool:
     mean = np.mean(get_column(entries, "evolvability"))
     typical = min(entries, key=lambda entry: abs(len(entry["distinct"]) - mean))
     behaviors = np.array(typical["behaviors"])  # the parent's row, and then one for each mutant
-    distinct_rows = typical["distinct"]  # which start with the parent's
+    distinct_rows = typical["distinct"]  # indexes into `behaviors`, of which the first is 0
     sample.task.draw_behaviors(axes, behaviors)
     axes.set_title(format_caption(f"{sample.name}: {len(distinct_rows)} distinct"), fontsize=11)
     if behaviors.shape[1] != 2:

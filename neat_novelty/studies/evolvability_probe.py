@@ -20,8 +20,8 @@ from neat_novelty.result import Individual
 from neat_novelty.runner.loop.search import Observer, Search
 from neat_novelty.task import BaseTask, behavior_space
 
-_USUAL_INTERVALS = 4  # between measurements, in a whole run
-_USUAL_RADIUS = 0.1  # of the behaviour's range
+_USUAL_INTERVALS = 4  # the measurements cut a run into this many parts
+_USUAL_RADIUS = 0.1  # as a share of the behaviour's range
 _MOST_PILOTS = 100  # individuals that are evaluated to choose a radius
 
 
@@ -54,7 +54,10 @@ class _Family(NamedTuple):
 def find_distinct(
     behaviors: np.ndarray, radius: float, distance: Distance | None = None
 ) -> list[int]:
-    """Go down the rows, and return the index of each that is at least `radius` from those kept."""
+    """Return the indexes of the rows that count as distinct behaviours.
+
+    Going down the rows, a row is kept if it is at least `radius` from every row kept before it.
+    """
     kept = []
     candidates = np.arange(len(behaviors))
     while len(candidates):
@@ -68,7 +71,7 @@ def find_distinct(
 
 
 def _distances(point: np.ndarray, others: np.ndarray, distance: Distance | None) -> np.ndarray:
-    """Return the distance from the point to each of the others, which by default is Euclidean."""
+    """Return the distance from the point to each of the others. The default is Euclidean."""
     if distance is None:
         return np.linalg.norm(others - point, axis=1)
     with catch_user_errors("the task's distance"):
@@ -87,7 +90,7 @@ def behavior_ranges(task: BaseTask) -> np.ndarray | None:
 
 
 def _scale_behaviors(task: BaseTask, behaviors: np.ndarray) -> np.ndarray:
-    """Return the behaviours in the units of the radius."""
+    """Return the behaviours in the units of the radius: shares of their bounds, if any."""
     space = behavior_space(task)
     widths = behavior_ranges(task)
     if widths is None or not len(behaviors):
@@ -140,7 +143,7 @@ class EvolvabilityProbe(Observer):
         if self._is_due(search):
             record.probed = [*record.probed, self._measure(search)]
         if record.done:
-            # The first measurement came before any selection, so it counts only if it is alone.
+            # The first measurement came before any selection. Use it only if there is no other.
             entries = record.probed[1:] or record.probed
             mean = float(np.mean(get_column(entries, "evolvability")))
             record.figures = record.figures | {"evolvability": mean}
@@ -153,9 +156,10 @@ class EvolvabilityProbe(Observer):
         last_entry = record.probed[-1]
         if record.done:
             has_final_entry = "behaviors" in last_entry
-            # A note means that the population died, which leaves nothing to mutate.
+            # The record has a note if the population died, and then there is nothing to mutate.
             return not (has_final_entry or record.note)
-        every = self.settings.every or 1
+        every = self.settings.every or 1  # never None once `fill_defaults` has run
+        # If `every` is 500, then 450 evaluations are in interval 0, and 600 are in interval 1.
         return record.used // every > last_entry["evaluations"] // every
 
     def _measure(self, search: Search) -> Data:
@@ -186,7 +190,7 @@ class EvolvabilityProbe(Observer):
             parent = population[index]
             parents_of_each_child = [[parent]] * self.settings.mutants
             mutants = evolver.children(parents_of_each_child)
-            # They all face one trial, or a task's noise would count as evolvability.
+            # The whole family gets the same seed, or a task's noise would count as evolvability.
             seed = int(rng.integers(2**31))
             behaviors = _evaluate_behaviors(search, [parent, *mutants], seed)
             distinct_rows = find_distinct(_scale_behaviors(task, behaviors), radius, task.distance)

@@ -1,4 +1,8 @@
-"""Breeding children for claims.py: throughout two runs, from parents that walk equally far."""
+"""Breeding the children that claims.py measures.
+
+Parents are picked throughout two runs. Each parent of one run is then matched with a parent of the
+other run that walks about as far, so that the two runs' children can be fairly compared.
+"""
 
 import statistics
 from collections.abc import Sequence
@@ -15,7 +19,7 @@ from neat_novelty.runner.storage import folder as runs
 STAGES = 20  # evenly spaced generations of a run, from which parents are taken
 PARENTS_PER_STAGE = 60  # at most
 LIKE_RATIO = 1.1  # the largest ratio of two parents' distances that counts as like quality
-SHORTEST_WALK = 0.1  # metres: a robot that goes less far is no parent, as its ratios mean nothing
+SHORTEST_WALK = 0.1  # metres that a parent must walk, or the child's ratio to it would mean nothing
 _MUTATION_TRIES = 20  # to find a mutation that changes a weight
 
 
@@ -23,7 +27,7 @@ class Family(NamedTuple):
     """A Family is one parent, or two of one species with the fitter first."""
 
     parents: tuple[Network, ...]
-    distances: tuple[float, ...]  # how far each walked
+    distances: tuple[float, ...]  # how far each parent walked
 
 
 class RepeatedRun(NamedTuple):
@@ -43,13 +47,17 @@ class Offspring(NamedTuple):
 
 
 def repeat_run(folder: Path) -> RepeatedRun:
-    """Repeat a run from its seed and pick parents, as its folder keeps only the last generation."""
+    """Repeat a run from its seed, and pick parents along the way.
+
+    The run must be repeated because its folder keeps only the last generation.
+    """
     task, plan = runs.open_run(folder)
     search = Search(task, plan)
     repeated = RepeatedRun(search, singles=[], couples=[])
     rng = np.random.default_rng(plan.seed)
     stage = 0
     while not search.done:
+        # This is used / budget >= stage / STAGES, multiplied out to stay in whole numbers.
         has_reached_stage = search.record.used * STAGES >= stage * plan.evaluations
         if has_reached_stage:
             _step_and_pick_parents(repeated, rng)
@@ -65,7 +73,7 @@ def _step_and_pick_parents(repeated: RepeatedRun, rng: np.random.Generator) -> N
     evolver = search.engine.evolver
     assert isinstance(evolver, NeatBased)
     population = evolver.ask()
-    species = dict(zip(population, evolver.species()))
+    species = dict(zip(population, evolver.species()))  # by each individual's key
     search.step()
 
     generation = search.generation
@@ -76,7 +84,7 @@ def _step_and_pick_parents(repeated: RepeatedRun, rng: np.random.Generator) -> N
     better_half = [key for key in population if distances[key] >= cutoff]
 
     def make_family(keys: list[int]) -> Family:
-        keys.sort(key=lambda key: distances[key], reverse=True)
+        keys.sort(key=lambda key: distances[key], reverse=True)  # the fitter parent first
         parents = tuple(population[key] for key in keys)
         return Family(parents, tuple(distances[key] for key in keys))
 
@@ -84,7 +92,7 @@ def _step_and_pick_parents(repeated: RepeatedRun, rng: np.random.Generator) -> N
     for key in chosen.tolist():
         repeated.singles.append(make_family([key]))
         same_species = [other for other in better_half if species[other] == species[key]]
-        # A robot that walked exactly as far is a clone, and no mate.
+        # A robot that walked exactly as far is this one or its clone, so it cannot be the mate.
         mates = [other for other in same_species if distances[other] != distances[key]]
         if mates:
             mate = int(rng.choice(mates))
@@ -94,17 +102,19 @@ def _step_and_pick_parents(repeated: RepeatedRun, rng: np.random.Generator) -> N
 def match_families(
     first: Sequence[Family], second: Sequence[Family], count: int, rng: np.random.Generator
 ) -> tuple[list[Family], list[Family]]:
-    """Return `count` families from each side, alike in quality pair by pair, or none if none are.
+    """Return `count` families from each side, where the two at each index walk about equally far.
 
-    The sides take turns to have a family drawn at random, which gets a like family of the other.
+    The sides take turns. A family is drawn at random from one side, and then a like family is
+    drawn from the other side. If no two families are alike, both lists are empty.
     """
     if not (first and second):
         return [], []
     first_logs = np.log([family.distances for family in first])  # [family, parent]
     second_logs = np.log([family.distances for family in second])
-    # A gap between logarithms stands for a ratio. The shape is [first, second, parent].
+    # A gap between logarithms stands for a ratio. The new axis sets every family of `first` against
+    # every family of `second`: gaps[i, j, p] is abs(first_logs[i, p] - second_logs[j, p]).
     gaps = np.abs(first_logs[:, np.newaxis] - second_logs)
-    alike = gaps.max(axis=2) <= np.log(LIKE_RATIO)  # [first, second]
+    alike = gaps.max(axis=2) <= np.log(LIKE_RATIO)  # alike[i, j]: whether all their parents match
     if not alike.any():
         return [], []
 
@@ -122,7 +132,7 @@ def match_families(
 
 def _draw_true_cell(table: np.ndarray, rng: np.random.Generator) -> tuple[int, int]:
     """Draw at random a row that holds a True, and then a column in which that row is True."""
-    row = rng.choice(np.flatnonzero(table.any(axis=1)))
+    row = rng.choice(np.flatnonzero(table.any(axis=1)))  # flatnonzero gives the indexes of Trues
     column = rng.choice(np.flatnonzero(table[row]))
     return row, column
 
@@ -130,7 +140,10 @@ def _draw_true_cell(table: np.ndarray, rng: np.random.Generator) -> tuple[int, i
 def breed_matched_offspring(
     first: RepeatedRun, second: RepeatedRun, children: int
 ) -> tuple[Offspring, Offspring]:
-    """Breed that many children of each kind from both runs, from parents of like quality."""
+    """From each run, breed that many children by mutation, and that many by crossover.
+
+    The two runs' parents are matched, so that they are of like quality.
+    """
     rng = np.random.default_rng(first.search.plan.seed)
     first_singles, second_singles = match_families(first.singles, second.singles, children, rng)
     first_couples, second_couples = match_families(first.couples, second.couples, children, rng)

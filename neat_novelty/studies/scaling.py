@@ -57,6 +57,7 @@ class Scaling(Comparison):
     def count_solved(self, sample: Sample) -> np.ndarray:
         """Return how many mazes the arm solved at each length."""
         solved = [run.solved for run in sample.runs]
+        # The runs come length by length, so this gives a row for each length.
         by_length = np.reshape(solved, (len(self.lengths), self.design.runs))
         return by_length.sum(axis=1)
 
@@ -76,7 +77,11 @@ class Scaling(Comparison):
             yield f"median nodes, on the {len(nodes)} that all solved", format_number(median(nodes))
 
     def tests_table(self) -> Table:
-        """Return McNemar's exact test of each pair of arms, on the mazes that only one solved."""
+        """Return a table with McNemar's exact test of each pair of arms.
+
+        The test counts the mazes that only one of the two arms solved. If the arms are equally
+        good, each such maze is a coin's toss.
+        """
         rows = []
         p_values = []
         for first, second in combinations(self.samples, 2):
@@ -96,13 +101,14 @@ class Scaling(Comparison):
         axes = figure.subplots()
         lengths = self.lengths
         mazes = self.design.runs
-        # Shift each arm a little sideways, so that none hides another.
+        # Shift each arm sideways, so that none hides another. The gap between two arms is a twelfth
+        # of the smallest step between two lengths.
         gap = min(np.diff(lengths), default=1) / 12
         middle_index = (len(self.samples) - 1) / 2
         for index, sample in enumerate(self.samples):
             counts = self.count_solved(sample)
             x = np.array(lengths) + (index - middle_index) * gap
-            intervals = [solved_interval(int(count), mazes) for count in counts]
+            intervals = [solved_interval(count, mazes) for count in counts]
             lows, highs = np.transpose(intervals)
             axes.vlines(x, lows, highs, color=sample.color, alpha=0.3)
             marker = _MARKERS[index % len(_MARKERS)]
