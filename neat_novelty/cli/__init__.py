@@ -42,7 +42,8 @@ COMMAND_GROUPS = {
         "check": "mark submissions, by running their code",
     },
 }
-_READER_GONE = (errno.EPIPE, errno.EINVAL)  # as in `... | head`. Windows gives the second
+# The errors of printing to a pipe that was closed, as by `... | head`. Windows gives EINVAL.
+_READER_GONE = (errno.EPIPE, errno.EINVAL)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -50,16 +51,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     owns_process = argv is None  # a caller that passes argv keeps its own process-wide settings
     if argv is None:
         argv = sys.argv[1:]
-        gc.set_threshold(10_000)  # at the usual 700, collecting takes a tenth of a short command
+        # Collect garbage less often. At the usual 700, it takes a tenth of a short command's time.
+        gc.set_threshold(10_000)
     try:
         try:
             return exit_status(lambda: _run_command(argv, owns_process))
         finally:
-            print(end="", flush=True)  # so that a failure to print shows here
+            print(end="", flush=True)  # flush now, so that a failure to print is caught below
     except OSError as error:
         if error.filename or error.errno not in (*_READER_GONE, errno.ENOSPC):
             raise  # the trouble is not a closed or a full standard output
-        sys.stdout = None  # or Python would try again as it exits
+        sys.stdout = None  # otherwise Python would try to flush it again on exit
         if error.errno in _READER_GONE:
             return 0
         warn(f"standard output cannot be written ({error.strerror}).")
@@ -84,7 +86,7 @@ def _run_command(argv: Sequence[str], owns_process: bool) -> int | None:
     if name in ("-h", "--help"):
         print(_usage())
         return 0
-    summaries: dict[str, str] = {}
+    summaries = {}
     for group in COMMAND_GROUPS.values():
         summaries.update(group)
     if name not in summaries:
@@ -92,7 +94,7 @@ def _run_command(argv: Sequence[str], owns_process: bool) -> int | None:
 
     # Only the chosen command is imported, so the lab's commands need no extra.
     module = import_module(f"{__name__}.{name}")
-    parser = Parser(
+    parser = Parser(  # "resolve" lets a command replace argparse's --help with its own
         prog=f"neat-novelty {name}", description=summaries[name], conflict_handler="resolve"
     )
     module.add_arguments(parser)
@@ -102,7 +104,8 @@ def _run_command(argv: Sequence[str], owns_process: bool) -> int | None:
     if not getattr(args, "json", False):  # some commands have no --json
         return module.main(args)
 
-    # With --json, `args.json` becomes the real standard output, and all else goes to stderr.
+    # With --json, only JSON may reach standard output, so every ordinary print goes to stderr.
+    # `args.json` changes from True to the stream on which the command must print its JSON.
     json_output = _set_stdout_aside() if owns_process else nullcontext(sys.stdout)
     with json_output as stream, redirect_stdout(sys.stderr):
         args.json = stream

@@ -90,9 +90,9 @@ def _add_options(parser: argparse.ArgumentParser, subcommand: str) -> None:
 def main(args: argparse.Namespace) -> None:
     """Load the learner, and run the chosen subcommand."""
     parameters = Parameters().with_changes(parse_assignments(args.set))
-    args.make_learner = Learner
+    args.make_learner = Learner  # the subcommands find the learner here
     if args.learner is not None:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr):  # keep the student's own prints out of the results
             args.make_learner = load_learner(args.learner)
             # A very short run shows a broken learner before any folder is made.
             simulate(control(parameters), args.seed, PERIODS, args.make_learner)
@@ -130,7 +130,7 @@ def compare(args: argparse.Namespace, parameters: Parameters) -> None:
     if parameters.LR == 0:
         raise InputError("with LR=0 the learners would be the control itself. Give LR above 0.")
     with new_folder(args.out, "bunnies-compare") as folder:
-        learners, controls = _run_all([parameters, control(parameters)], args, folder)
+        learners, controls = _run_all([parameters, control(parameters)], args, folder).values()
     save_figure(figures.comparison_figure(learners, controls), folder / "compare.png")
     if not describe_divergence(learners):
         save_figure(figures.weights_figure(learners[0]), folder / "weights.png")
@@ -148,15 +148,16 @@ def sweep(args: argparse.Namespace, parameters: Parameters) -> None:
     distinct_variants = {parameters.with_changes({name: value}) for value in values}
     variants = sorted(distinct_variants, key=lambda variant: variant[name])
 
-    # A bunny that never learns has equal Q-values, so only a cost or FOOD_VALUE can affect it.
+    # A control never learns, so its Q-values stay equal and these three parameters cannot affect
+    # it. One control then serves for every value. A cost or FOOD_VALUE needs a control for each.
     if name in ("DISCOUNT", "LR", "EXPLOITATION"):
         baselines = [control(parameters)] * len(variants)
     else:
         baselines = [control(variant) for variant in variants]
     with new_folder(args.out, f"bunnies-sweep-{name}") as folder:
-        groups = _run_all(variants + baselines, args, folder)
-    learners = groups[: len(variants)]
-    controls = groups[len(variants) :]
+        runs_by_variant = _run_all(variants + baselines, args, folder)
+    learners = [runs_by_variant[variant] for variant in variants]
+    controls = [runs_by_variant[baseline] for baseline in baselines]
     save_figure(figures.sweep_figure(name, learners, controls), folder / "sweep.png")
     if not args.json:
         print(f"{report.sweep_report(name, learners, controls)}\nResults are in {folder}")
@@ -176,17 +177,17 @@ def _values_to_sweep(name: str, values_option: str | None) -> Sequence[object]:
 
 
 def _say_whose_learner(args: argparse.Namespace) -> None:
-    """Say so if our learner ran, as a student might take its results for those of their own."""
+    """If the built-in learner ran, say so. A student might mistake its results for their own."""
     if args.learner is None:
         print("The learner is ours. To run your own, add --learner learner.py.", flush=True)
 
 
 def _run_all(
     variants: Sequence[Parameters], args: argparse.Namespace, folder: Path
-) -> list[list[Run]]:
+) -> dict[Parameters, list[Run]]:
     """Simulate each variant on the same seeds, save the records, and return each one's runs.
 
-    A variant that is listed twice is run once.
+    The dict keeps the order of `variants`. A variant that is listed twice is run once.
     """
     runs_by_variant: dict[Parameters, list[Run]] = {variant: [] for variant in variants}
     seeds = range(args.seed, args.seed + args.runs)
@@ -217,7 +218,7 @@ def _run_all(
                 f"Learning {divergence} with LR={variant.LR:g} and DISCOUNT={variant.DISCOUNT:g}: "
                 "the Q-values grew out of bounds, so no mean is given. Lower LR."
             )
-    return [runs_by_variant[variant] for variant in variants]
+    return runs_by_variant
 
 
 def _save_records(records: list[files.Data], learner_file: str | None, folder: Path) -> None:
@@ -234,4 +235,5 @@ def _save_records(records: list[files.Data], learner_file: str | None, folder: P
 def _show_progress(text: str) -> None:
     """Overwrite the terminal's current line with the text. An empty text clears the line."""
     if sys.stderr.isatty():
+        # \r goes back to the start of the line, and padding to 30 characters wipes the old text.
         print(f"\r{text:30}\r", end="", file=sys.stderr, flush=True)

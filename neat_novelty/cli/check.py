@@ -79,7 +79,8 @@ def main(args: argparse.Namespace) -> int:
             warn(f"{pluralize(len(submissions), 'submission')}. {_WARNING}\n")
         all_marks = mark_all(submissions, scheme)
 
-        # Only an instructor sees signs of copying. A student would edit a copy until they went.
+        # Flags are signs of copying. A student who saw them could edit a copy until none was left,
+        # so show them only for a class, or with one of the options that instructors use.
         is_class = _is_class(submissions)
         with_flags = any([is_class, args.csv, args.json, args.gradebook, args.gradescope])
         reports = [
@@ -90,7 +91,7 @@ def main(args: argparse.Namespace) -> int:
     gradebook_summary = enter_marks(reports, book) if book else ""
     try:
         outputs.write(reports)
-    finally:  # a file that cannot be written must not cost the marks
+    finally:  # print the marks even if a file cannot be written
         _print_reports(reports, is_class, args)
     if gradebook_summary:
         print(f"\n{gradebook_summary}")
@@ -112,9 +113,10 @@ def _require_markable(submissions: list[Submission], scheme: Scheme, one_student
 
 
 def _is_class(submissions: list[Submission]) -> bool:
-    """Return whether there are several students, which is so if any file is due twice.
+    """Return whether the submissions come from several students.
 
-    One student who names each of their files makes several submissions too.
+    Counting the submissions would not tell, because one student who lists two files makes two.
+    So check whether the same file of the assignment is due from more than one submission.
     """
     due_files = [file for submission in submissions for file in submission.due]
     return len(due_files) > len(set(due_files))
@@ -122,7 +124,7 @@ def _is_class(submissions: list[Submission]) -> bool:
 
 def _print_reports(reports: list[Report], is_class: bool, args: argparse.Namespace) -> None:
     """Print the marks as JSON, as a table for a class, or as one student's pages."""
-    if args.json:  # which by now is the stream for the JSON
+    if args.json:  # with --json, `args.json` is the stream to print the JSON on
         for report in reports:
             print(json.dumps(report.to_json()), file=args.json, flush=True)
     elif is_class:

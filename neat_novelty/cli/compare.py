@@ -27,7 +27,7 @@ from neat_novelty.lab.own_class import describe_lab_class
 from neat_novelty.lab.xor_config import CONFIG_XOR, find_config
 from neat_novelty.tasks import load_task
 
-# A value may be a list, so a comma parts two settings only where a name and = follow it.
+# A value may be a list, so a comma separates two settings only where a name and = follow it.
 # "a=1,2,b=3" splits into "a=1,2" and "b=3".
 _COMMA_BETWEEN_SETTINGS = re.compile(r",(?=\s*\w+\s*=)")
 
@@ -76,7 +76,7 @@ def add_arm_options(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     vary = parse_vary(parse_assignments(args.vary))
-    if len(vary) < len(args.vary):
+    if len(vary) < len(args.vary):  # the dict keeps only one entry for each name
         raise InputError("--vary names a setting twice. Give all its values at once, as in k=1,5.")
     arms = parse_arms(args, vary)
     run_new_comparison(new_design(arms, args.runs, vary, args.by), args)
@@ -85,7 +85,7 @@ def main(args: argparse.Namespace) -> None:
 def run_new_comparison(design: Design, args: argparse.Namespace) -> None:
     """Make a folder for a comparison or a study, run it there, and report it."""
     with new_comparison(design, args.out, args.cluster) as folder:
-        if not design.study:
+        if not design.study:  # the warning is about an ordinary comparison's tests
             warning = too_few_runs(design.arms, design.runs)
             if warning:
                 print(f"{warning} Ctrl-C stops this.\n", flush=True)
@@ -113,7 +113,7 @@ def parse_arms(args: argparse.Namespace, vary: dict[str, list[str]] | None = Non
 
 
 def _say_what_xor_measures(config: str | Path | None) -> None:
-    """Say which code and settings run, as a student may suppose that their edited scripts do."""
+    """Say which code and settings are used. A student may assume that their edited scripts are."""
     if config == "default":
         config = CONFIG_XOR
     elif not config:

@@ -66,7 +66,7 @@ def report_comparison(comparison: Comparison, json_output: TextIO | None) -> Non
             print("\n".join(map(json.dumps, comparison.records())), file=json_output)
         else:
             print(comparison)
-    finally:  # also when the reader has gone, as in `... | head`
+    finally:  # write the report even if printing fails, as it may with `... | head`
         page = comparison.write_report()
     if not json_output:
         picture_names = sorted(path.name for path in page.parent.glob("*.png"))
@@ -88,6 +88,7 @@ def describe_result(task: BaseTask, result: Result) -> str:
             entries = [f"{name} {value:.6g}" for name, value in group.items()]
             lines.append(f"{heading}: {', '.join(entries)}.")
 
+    # `behaviors` has a row for each behaviour, and == compares every row with the first.
     if result.used > 1 and (result.behaviors == result.behaviors[0]).all():
         lines.append("Every behaviour was the same, which leaves novelty nothing to select on.")
     elif result.method == "minimal-criteria" and result.generations > 1 and not result.archive.size:
@@ -124,13 +125,14 @@ def _advise_resuming(arguments: list[str]) -> Iterator[None]:
     advice = command("resume", *arguments)
     try:
         yield
-    except CannotJudge:  # only a new comparison can have another setting or measure
+    except CannotJudge:  # resuming cannot help, as the comparison needs another setting or measure
         raise
     except InputError as error:
-        if type(error) is FileError:  # the folder itself is the trouble
+        if type(error) is FileError:  # the folder itself is at fault, so resuming cannot help
             raise
         if isinstance(error, TaskError) and error.generation == 1:
-            advice = f"start again, or {advice}"  # the fix may change the task's shape
+            # Mending so early an error may change the task too much for the run to be resumed.
+            advice = f"start again, or {advice}"
         message = str(error).rstrip(".")
         error.args = (f"{message}. Once that is mended: {advice}",)  # the same error, reworded
         raise

@@ -50,7 +50,7 @@ class _HelpWithSettings(argparse.Action):
         if args.task is None:
             print("\nGive a task before --help to list its settings.")
         else:
-            # Only `run` has --method.
+            # Only the command `run` has --method, so `args` may lack it.
             settings = _format_settings(args.task, method=getattr(args, "method", None))
             print(f"\nSettings of {args.task}, for --set:\n{settings}")
         parser.exit()
@@ -66,7 +66,9 @@ def _format_settings(task_name: str, method: str | None) -> str:
     seldom_changed = []
     for section in rules:
         for setting, rule in rules[section].items():
-            if setting not in values[section] or setting in STOPPING:
+            if setting not in values[section]:
+                continue
+            if setting in STOPPING:  # a search ignores neat-python's settings for when to stop
                 continue
             entry = setting_entry(setting, values[section][setting], rule)
             methods = methods_using(task, setting)
@@ -85,9 +87,10 @@ def _format_settings(task_name: str, method: str | None) -> str:
 
 
 def say_local_files(task: BaseTask, plans: list[Plan], config: object) -> None:
-    """Say which config file and NoveltySearch run, where the working folder may supply them.
+    """Tell the user which config file and which NoveltySearch class will be used.
 
-    XOR takes both from there if it can. `config` is the one that the user chose, if any.
+    The XOR task takes both from the working folder if it finds them there, which may be a surprise.
+    `config` is the config that the user chose, if any.
     """
     if not config and task.origin.config:
         warn(f"Settings: {task.origin.config}, with any changes from --set.")

@@ -60,11 +60,12 @@ def translate(words: list[str]) -> list[str]:
 
     xgraph takes each flag whole, whereas argparse would read -tk as the title "k".
     """
-    flags: list[str] = []
+    flags = []
     files: list[str] = []
     remaining = iter(words)
 
     def take_value(flag: str) -> str:
+        """Take the next word as the flag's value. The loop below then skips that word."""
         value = next(remaining, None)
         if value is None:
             raise InputError(f"neat-novelty plot: {flag} needs a value. See --help.")
@@ -77,7 +78,7 @@ def translate(words: list[str]) -> list[str]:
             flags.append(f"{word}={take_value(word)}")
         elif word in _SWITCHES or word.split("=")[0] in _WITH_VALUE:  # as in -P or -lx=0,1
             flags.append(word)
-        elif _SET_NUMBER.fullmatch(word):
+        elif _SET_NUMBER.fullmatch(word):  # "-0 NAME" becomes "--set-name=0=NAME"
             flags.append(f"--set-name={word.removeprefix('-')}={take_value(word)}")
         elif _PASSED_OVER_WITH_VALUE.fullmatch(word):
             flags.append(f"--passed-over={word} {take_value(word)}")
@@ -91,6 +92,7 @@ def translate(words: list[str]) -> list[str]:
 
 
 def _parse_limits(text: str) -> tuple[float, float]:
+    """Turn text such as "0,1" into the low and the high limit of an axis."""
     try:
         low, high = map(float, text.split(","))
         if -_LARGEST_LIMIT <= low < high <= _LARGEST_LIMIT:
@@ -129,6 +131,7 @@ def main(args: argparse.Namespace) -> None:
     for file in files:
         if file.stride > 1:
             warn(f"{file.path} has {file.rows:,} points, of which one in {file.stride:,} is drawn.")
+    # Data with more than two columns is drawn as parallel coordinates.
     if first.columns > 2 and (style.x_limits or style.no_lines or style.log_x):
         warn("-lx, -lnx and -nl do not apply to parallel coordinates.")
     hidden = count_hidden_points(files, style)

@@ -29,7 +29,7 @@ def main(args: argparse.Namespace) -> None:
                 design = extend_comparison(folder, design, args.evaluations)
             finish_comparison(design, folder, args, args.method)
         else:
-            method = args.method[0] if args.method else None  # a run has only one
+            method = args.method[0] if args.method else None  # a single run has only one method
             task, plan = open_run(folder, args.task, method)
             say_local_files(task, [plan], config=folder / CONFIG)
             check_config(task, plan, folder)

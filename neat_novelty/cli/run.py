@@ -77,8 +77,8 @@ def _warn_of_unused_settings(task: BaseTask, plan: Plan, names: Iterable[str]) -
 
 def _default_folder_name(plan: Plan) -> str:
     """Return a name such as "xor-novelty-1", or "gym-CartPole-v1-novelty-1" for gym:CartPole-v1."""
-    kind, _, argument = plan.task.partition(":")
+    kind, _, argument = plan.task.partition(":")  # for "xor", the argument is ""
     task_name = Path(kind).stem
-    if ".py" not in kind:  # FILE.py:NAME is named for its file alone
+    if ".py" not in kind:  # a user's task, FILE.py:NAME, is named after its file alone
         task_name += f"-{Path(argument).stem}"
     return f"{task_name.rstrip('-')}-{plan.method}-{plan.seed}"

@@ -48,7 +48,7 @@ def main(args: argparse.Namespace) -> None:
     )
     lengths = set()
     for text in args.lengths.replace(",", " ").split():
-        task = arms[0].task.with_settings({"length": text})  # which parses and checks the length
+        task = arms[0].task.with_settings({"length": text})  # the task parses and checks the length
         lengths.add(task.settings["length"])
     if not lengths:
         raise InputError("a scaling study needs at least one length")

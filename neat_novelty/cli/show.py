@@ -28,7 +28,7 @@ from neat_novelty.runner.loop.search import Search
 from neat_novelty.runner.starts import check_fit
 from neat_novelty.runner.storage import folder as runs
 
-_NEW_TRIALS = 20  # of a noisy task's champion
+_NEW_TRIALS = 20  # how many times a noisy task's champion is tried again
 _LONGEST_LISTING = 60  # lines that describe the champion
 
 
@@ -61,7 +61,7 @@ def main(args: argparse.Namespace) -> None:
 
 def _show_run(args: argparse.Namespace) -> None:
     """Evaluate a run's champion, or the chosen member of its repertoire, then report and draw."""
-    method = args.method[0] if args.method else None  # a run has only one
+    method = args.method[0] if args.method else None  # a single run has only one method
     task, plan = runs.open_run(args.folder, args.task, method)
     recorded = runs.load_result(args.folder, task, plan)
     search = runs.load_search(args.folder, task, plan)
@@ -70,7 +70,8 @@ def _show_run(args: argparse.Namespace) -> None:
         recorded = _with_member_as_champion(recorded, args.member, args.folder)
         file = _save_member(recorded.champion, args.member, args.folder)
 
-    # Prefer the file, which the user may have edited. An unfinished run's may be out of date.
+    # Prefer the champion in the file, because the user may have edited it. But while a run is
+    # unfinished, its champion's file may be out of date.
     champion = recorded.champion
     if file.exists() and (args.member or runs.is_finished(args.folder)):
         champion = search.engine.evolver.load(task, file)
@@ -101,7 +102,7 @@ def _write_module(champion: Individual, file: Path, module: Path) -> None:
     if module.suffix != ".py":
         raise InputError(f"{module}: --export writes a Python module. End its name with .py.")
     source = champion.to_python()
-    # A file that is there may be the user's task, or an export that they have edited.
+    # An existing file may be the user's task, or an export that they have edited.
     if not _is_free_for(module, source.encode()):
         raise InputError(f"{module}: already exists. Delete it, or give --export another name.")
     write_text(module, source)
@@ -148,7 +149,7 @@ def _with_member_as_champion(result: Result, member: int, folder: Path) -> Resul
 def _save_member(individual: Individual, member: int, folder: Path) -> Path:
     """Save a member in the subfolder member-N, or else member-N-2 and so on, and return its file.
 
-    A longer run numbers its members anew, so an earlier export may have taken the name.
+    Resuming a run renumbers its members, so member-N may already hold a different individual.
     """
     with TemporaryDirectory() as scratch:  # to learn what the file will hold
         draft = Path(scratch, runs.CHAMPION)
@@ -168,7 +169,7 @@ def _evaluate_afresh(search: Search, recorded: Result) -> tuple[Result, Data]:
     task = search.task
     champion = recorded.champion
     seed = recorded.champion_seed
-    (outcome,) = search.contenders.retrials.replay([champion], [seed])
+    (outcome,) = search.contenders.retrials.replay([champion], [seed])  # a batch of one trial
     figures = recorded.figures | search.evaluator.measure(champion, seed)
     result = replace(recorded, figures=figures)
     trials: Data = {"behavior": outcome.behaviors[0].tolist()}
@@ -178,7 +179,9 @@ def _evaluate_afresh(search: Search, recorded: Result) -> tuple[Result, Data]:
         return result, trials
 
     solved = bool(search.engine.wins(outcome)[0])
-    if hasattr(task, "examine"):  # an unsolved run's champion may never have been given the test
+    # Some tasks have a final test, `examine`, that a solution must also pass. An unsolved run's
+    # champion may never have taken that test, so it stays unsolved.
+    if hasattr(task, "examine"):
         solved = solved and recorded.solved and task.examine(champion)
     # Keep the recorded objective, unless the new one differs by more than rounding.
     recorded_outcome = outcome._replace(objectives=np.array([recorded.objective]))
@@ -235,13 +238,13 @@ def _print_agreement(
     objective_name: str, recorded: Result, result: Result, member: int | None
 ) -> None:
     """Say whether the fresh result agrees with the recorded one, and if not, why."""
-    agrees = result.objective == recorded.objective
-    if not member and result.solved != recorded.solved:  # `solved` is recorded only for a run
-        agrees = False
+    same_objective = result.objective == recorded.objective
+    # The run recorded whether its champion solved the task, but not whether a member did.
+    same_ending = member or result.solved == recorded.solved
     summary = f"Evaluated afresh: {objective_name} {result.objective:.6g}"
     if result.solved:
         summary += ", solved"
-    if agrees:
+    if same_objective and same_ending:
         print(f"{summary}, as recorded.")
         return
     print(f"{summary}, NOT as recorded.")

@@ -14,9 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    written = write_starter(args.assignment, Path(args.folder))
-    new_files = [name for name in written if written[name]]
-    old_files = [name for name in written if not written[name]]
+    was_written = write_starter(args.assignment, Path(args.folder))  # a bool for each file's name
+    new_files = [name for name in was_written if was_written[name]]
+    old_files = [name for name in was_written if not was_written[name]]
     if new_files:
         print(f"Wrote {join_words(new_files)} in {args.folder}.")
     if old_files:

@@ -32,9 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=argument_type(SEED), default=1, metavar="N", help="the first, which is drawn"
     )
-    parser.add_argument(
-        "-o", "--out", metavar="OUT", help="write a .png, .svg, .pdf or .jpg, and open no window"
-    )
+    parser.add_argument("-o", "--out", help="write a .png, .svg, .pdf or .jpg, and open no window")
 
 
 def main(args: argparse.Namespace) -> None:

@@ -17,7 +17,7 @@ def main(args: argparse.Namespace) -> None:
     print(f"{'task':19}{'needs':15}{'methods':28}about")
     for name, entry in entries.items():
         needs = f"[{entry.extra}]" if entry.extra else "-"
-        # A task that needs an extra is not loaded just to be listed.
+        # A task that needs an extra may not be installed, so say "all" without loading it.
         methods = "all" if entry.extra else ", ".join(methods_of(load_task(name)))
         print(f"{name:19}{needs:15}{methods:28}{entry.about}")
     print(f"\nThe methods: {', '.join(method.name for method in METHODS)}.")

@@ -45,7 +45,8 @@ def main(args: argparse.Namespace) -> None:
         raise InputError(f"at most {_MOST_METHODS} methods fit side by side, not {len(arms)}")
     say_local_files(arms[0].task, [arm.plan for arm in arms], args.config)
     race = Race(arms)
-    # A task's faults mostly show at once, so take the first steps before any window opens.
+    # Step until every search has a champion to draw. Most faults in a task show in these first
+    # steps, and so are reported before any window opens.
     while not all(search.record.champion for search in race.searches):
         race.step()
     _show_race(race, args.out)
