@@ -50,7 +50,8 @@ class Memory:
 
     def chances(self, q_values: Sequence[float]) -> list[float]:
         """Return each action's chance, in proportion to exp(EXPLOITATION * Q): the Luce rule."""
-        best = max(q_values)  # taking it away changes no proportion, and exp cannot overflow
+        # Subtracting the best Q-value keeps exp from overflowing, and changes no proportion.
+        best = max(q_values)
         odds = [math.exp(self.exploitation * (q - best)) for q in q_values]
         total = sum(odds)
         return [odd / total for odd in odds]
@@ -71,7 +72,7 @@ class Critter(ABC):
         self.q_limit = q_limit
         self.network = Network(inputs, actions, parameters.LR)
         self.memory = Memory(parameters.EXPLOITATION, rng)
-        self.target: Target = ()  # the latest, for the window
+        self.target: Target = ()  # the latest target, which the window shows
 
     @abstractmethod
     def sensory_state(self) -> Sequence[float]:

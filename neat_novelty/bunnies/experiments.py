@@ -1,8 +1,8 @@
-"""Measuring the bunnies, in ways that deaths cannot flatter.
+"""Measuring the bunnies, so that the deaths of poor learners cannot make the results look better.
 
-A rate is summed over every step of every bunny, whether or not it lived to the end, and the dead
-give way to untrained newborns. Lifetime follows all the founders from the first step, and one
-that outlives the run counts as the run's length.
+A rate covers every step of every bunny, whether or not that bunny lived to the end. Dead bunnies
+are replaced by untrained newborns. Lifetime follows the founders, the bunnies that were there at
+the start. A founder that outlives the run counts as having lived for the run's length.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from neat_novelty.bunnies.learner import Learner
 from neat_novelty.bunnies.parameters import Parameters
 from neat_novelty.bunnies.world import MakeLearner, World
 
-PERIODS = 20  # a run is cut into this many, each of which is a point on a curve
+PERIODS = 20  # a run is cut into this many periods, and each gives one point on a curve
 RATES = ("reward", "food", "bumps", "chewed", "turns")
 MEASURES = {  # each one's key in results.json, and its label
     "reward_per_step": "reinforcement per step",
@@ -28,8 +28,7 @@ MEASURES = {  # each one's key in results.json, and its label
     "turns_per_step": "turns per step",
     "lifetime": "mean lifetime",
 }
-# The usual values for `bunnies sweep`. It measures learners against a control, and so has nothing
-# in common with the lab's sweep of archives, or with the searches of `compare --vary`.
+# The values that `bunnies sweep` tries by default.
 SWEEPS = {
     "DISCOUNT": (0, 0.3, 0.6, 0.8, 0.9, 0.99),
     "LR": (0, 0.01, 0.03, 0.1, 0.2, 0.4, 1),
@@ -83,7 +82,8 @@ def simulate(
     except Diverged:
         return Run(parameters, seed, steps, diverged=True)
 
-    # Subtract each row from the next, to get what each period added. Then split into columns.
+    # np.diff turns running totals such as 5, 12, 20 into what each period added: 5, 7, 8.
+    # Then .T gives one array for the steps, and one for each of the RATES.
     steps_lived, *counts = np.diff(tallies, axis=0, prepend=0).T
     measures = {}
     curves = {}
@@ -117,16 +117,17 @@ def measure_values(runs: Sequence[Run], measure: str) -> list[float]:
 def describe_divergence(runs: Sequence[Run]) -> str:
     """Return a phrase such as "diverged in 1 of 12 runs", or "" if no run diverged.
 
-    If any run diverged, callers show no mean, as the runs that remain would be a biased sample.
+    Callers show no mean if any run diverged, because the other runs would be a biased sample.
     """
     count = sum(run.diverged for run in runs)
     return f"diverged in {count} of {len(runs)} runs" if count else ""
 
 
 def confidence_interval(values: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the mean over runs (a value or a row each), and the ends of Student's 95% interval.
+    """Return (mean, low, high): the mean of the runs, and the ends of Student's 95% interval.
 
-    The ends are NaN where the runs are all alike, as they then show nothing of the spread.
+    `values` has a number or a row for each run. Where all the runs are equal, they show nothing of
+    the spread, and the ends are NaN.
     """
     values = np.asarray(values, float)
     runs = len(values)
@@ -142,8 +143,9 @@ def confidence_interval(values: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.n
 def _students_t(degrees_of_freedom: int) -> float:
     """Return Student's t for a 95% interval, without SciPy, which the bunnies must not need.
 
-    With n degrees of freedom, the angle atan(t / √n) has a density in proportion to
-    cos(angle) ** (n - 1). This adds up thin slices of that, to find the angle that holds 95%.
+    With n degrees of freedom, write t as √n * tan(angle). The angle's probability density is then
+    in proportion to cos(angle) ** (n - 1). This function adds up thin slices under that curve,
+    finds the angle at which they reach 95% of the whole area, and turns that angle back into t.
     """
     edges = np.linspace(0, np.pi / 2, 10_001)
     middles = (edges[:-1] + edges[1:]) / 2

@@ -32,7 +32,7 @@ def comparison_figure(learners: Sequence[Run], controls: Sequence[Run]) -> Figur
     _draw_curves(panels, controls, _CONTROL_STYLE)
     for measure, axes in panels.items():
         _finish_panel(axes, measure, "time step")
-    # The band of a few runs can reach past a share of 1.
+    # With few runs, the interval's band can reach above a share of 1, so fix the axis's limits.
     panels["lifetime"].set(title="lifetime: share of founders alive", ylim=(0, 1.05))
     panels["reward_per_step"].legend()
     divergence = describe_divergence(learners)
@@ -51,11 +51,12 @@ def _draw_curves(panels: dict[str, Axes], runs: Sequence[Run], style: _Style) ->
     for measure in runs[0].curves:
         _draw_band(panels[measure], middles, [run.curves[measure] for run in runs], style)
 
-    # The area under this curve is the mean lifetime.
+    # Draw the share of founders still alive. The area under this curve is the mean lifetime.
     times = np.linspace(0, ends[-1], 200)
     shares_alive = []
     for run in runs:
-        is_alive = np.greater_equal.outer(run.lifetimes, times)  # by founder, then by time
+        # is_alive[i, j] is run.lifetimes[i] >= times[j]: a row for each founder.
+        is_alive = np.greater_equal.outer(run.lifetimes, times)
         shares_alive.append(is_alive.mean(axis=0))
     _draw_band(panels["lifetime"], times, shares_alive, style)
 
@@ -76,7 +77,7 @@ def sweep_figure(
         axes.set_xticks(range(len(labels)), labels)
         axes.set_xlim(-0.5, len(labels) - 0.5)
         _finish_panel(axes, measure, name)
-    lines, line_labels = axes.get_legend_handles_labels()  # of the last panel, as all are alike
+    lines, line_labels = axes.get_legend_handles_labels()  # all panels are alike, so use the last
     line_by_label = dict(zip(line_labels, lines))  # every dot has the same label: keep only one
     figure.legend(handles=list(line_by_label.values()), loc="outside lower center", ncols=2)
     figure.suptitle(f"The effect of {name} ({_describe_runs(controls[0])})")
@@ -86,12 +87,12 @@ def sweep_figure(
 def _draw_control_steps(axes: Axes, controls: Sequence[Sequence[Run]], measure: str) -> None:
     """Draw the control's mean and interval as a level step at each value of the sweep."""
     edges = []
-    levels = []
+    levels = []  # a row for each edge, with every run's value
     for x, runs in enumerate(controls):
         for edge in x - 0.5, x + 0.5:
             edges.append(edge)
             levels.append(measure_values(runs, measure))
-    _draw_band(axes, edges, np.transpose(levels), _CONTROL_STYLE)
+    _draw_band(axes, edges, np.transpose(levels), _CONTROL_STYLE)  # now a row for each run
 
 
 def _draw_estimate(axes: Axes, x: int, runs: Sequence[Run], measure: str) -> None:

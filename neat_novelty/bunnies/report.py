@@ -25,9 +25,9 @@ def comparison_report(learners: Sequence[Run], controls: Sequence[Run]) -> str:
         rows.append([label, _format_cell(learners, measure), _format_cell(controls, measure)])
     lines = [align_table(rows), _format_footnote(controls)]
     if not describe_divergence(learners):
-        gains = np.subtract(  # one for each seed
-            measure_values(learners, "reward_per_step"), measure_values(controls, "reward_per_step")
-        )
+        learner_rewards = measure_values(learners, "reward_per_step")
+        control_rewards = measure_values(controls, "reward_per_step")
+        gains = np.subtract(learner_rewards, control_rewards)  # one for each seed
         wins = np.count_nonzero(gains > 0)
         learner_lifetime = sum(measure_values(learners, "lifetime"))
         control_lifetime = sum(measure_values(controls, "lifetime"))
@@ -53,7 +53,7 @@ def sweep_report(
 
 
 def _format_cell(runs: Sequence[Run], measure: str) -> str:
-    """Return a measure's mean over the runs, with its interval cut to the possible values."""
+    """Format a measure's mean over the runs, and its interval, which is cut to possible values."""
     if describe_divergence(runs):
         return "diverged"
     values = measure_values(runs, measure)

@@ -16,7 +16,8 @@ def load_learner(file: str) -> MakeLearner:
     learner_class = getattr(module, "Learner", None)
     if not isinstance(learner_class, type):
         raise InputError(f"{file}: has no class Learner. `starter bunnies DIR` writes its outline.")
-    return partial(_CheckedLearner, learner_class, file)  # the world supplies the bunny
+    # The world calls this with the one argument that is still missing, a bunny.
+    return partial(_CheckedLearner, learner_class, file)
 
 
 class _CheckedLearner(Learner):
@@ -25,7 +26,7 @@ class _CheckedLearner(Learner):
     def __init__(self, learner_class: type[Learner], file: str, bunny: Bunny) -> None:
         self.file = file
         self.bunny = bunny
-        with catch_user_errors("the learner", but=Diverged):
+        with catch_user_errors("the learner", but=Diverged):  # diverging is no bug in the code
             self.student_learner = learner_class(bunny)
 
     def step(self) -> None:

@@ -46,7 +46,7 @@ class View:
     def _make_map(self) -> None:
         """Draw the walls and the roots, and make an empty layer for each thing that changes."""
         axes = self.map
-        symbols = np.array([list(row) for row in reversed(MAP)])
+        symbols = np.array([list(row) for row in reversed(MAP)])  # MAP's bottom row is y = 0
         axes.imshow(symbols == "#", cmap="Greys", vmax=1.5, origin="lower")
         axes.set_axis_off()
         x, y = _to_xy(self.world.veggies).T
@@ -152,7 +152,7 @@ class View:
             linewidth=2,
             edgecolor=edges,
         )
-        axes.set(xlim=(-0.9, 3.5), ylim=(len(units) - 0.5, -1.5))
+        axes.set(xlim=(-0.9, 3.5), ylim=(len(units) - 0.5, -1.5))  # y runs downwards
         axes.set_axis_off()
 
 
@@ -177,16 +177,17 @@ class Window(View):
         self.player.paused = bool(self.divergence)
 
     def _on_click(self, event: Any) -> None:
-        self.player.act(lambda: self._select(event))  # which then redraws
+        self.player.act(lambda: self._select(event))  # `act` redraws the window afterwards
 
     def _select(self, event: Any) -> None:
         """Select the bunny or the output unit that was clicked, if any."""
         if event.inaxes is self.map:
             spot = complex(event.xdata, event.ydata)
-            # The selected bunny goes last, so a second click on a shared cell gives the other.
+            # Sort the selected bunny last, as `min` gives a tie to the first. A second click on
+            # a cell with two bunnies then selects the other one.
             bunnies = sorted(self.world.bunnies, key=lambda bunny: bunny is self.bunny)
             nearest = min(bunnies, key=lambda bunny: abs(bunny.cell - spot))
-            if abs(nearest.cell - spot) < 2:  # generous, because it may have just moved
+            if abs(nearest.cell - spot) < 2:  # allow two cells, as the bunny may have just moved
                 self.bunny = nearest
         elif event.inaxes is self.outputs:
             row = round(event.ydata)

@@ -62,7 +62,7 @@ KITTIES = 3
 KITTY_TURN_CHANCE = 0.2
 FOUNDERS = 8  # the bunnies there at the start
 MOST_BUNNIES = 10
-BIRTH_CHANCE = 0.05  # each step, for each bunny that there is room for; certain in an empty world
+BIRTH_CHANCE = 0.05  # for each free place, at each step. In an empty world a birth is certain
 BIRTH_STRENGTH = 300
 MOST_STRENGTH = 600
 
@@ -83,7 +83,8 @@ def within_touch(cell: complex) -> frozenset[complex]:
 def q_limit(parameters: Parameters) -> float:
     """Return the size of Q-value beyond which learning has surely diverged.
 
-    That is a hundred times what the largest reinforcement, had for ever, would be worth.
+    A reinforcement r at every step is worth r / (1 - DISCOUNT). The limit is a hundred times that,
+    for the largest r.
     """
     bump = parameters.MOVE_COST + parameters.BUMP_COST
     costliest_action = max(bump, parameters.TURN_COST, parameters.EAT_COST, parameters.HIDE_COST)
@@ -114,7 +115,7 @@ class Bunny(Critter):
 
     def __init__(self, world: "World") -> None:
         inputs = len(SENSORS) * len(TEXTURES)
-        rng = random.Random(world.rng.random())  # its own, for choosing its actions
+        rng = random.Random(world.rng.random())  # the bunny's own generator, for choosing actions
         super().__init__(inputs, len(ACTIONS), world.parameters, rng, q_limit(world.parameters))
         self.world = world
         self.cell = world.rng.choice(FLOOR)
@@ -140,7 +141,7 @@ class Bunny(Critter):
         world = self.world
         kitties = {kitty.cell for kitty in world.kitties}
         bunnies = {bunny.cell for bunny in world.bunnies if bunny is not self}
-        textures = (WALLS, world.grown, kitties, bunnies)  # the cells that have each
+        textures = (WALLS, world.grown, kitties, bunnies)  # the cells that have each texture
         around = within_touch(self.cell)
         state = [0 if around.isdisjoint(cells) else 1 for cells in textures]
         for end in self.feeler_ends():
@@ -216,7 +217,8 @@ class World:
         in_reach = self.grown & within_touch(cell)
         if not in_reach:
             return False
-        veggie = min(in_reach, key=self.veggies.index)  # the first planted, as a set has no order
+        # A set has no fixed order, so choose the veggie that comes first in self.veggies.
+        veggie = min(in_reach, key=self.veggies.index)
         self.grown.remove(veggie)
         self.regrowing[self.time + REGROWTH].append(veggie)
         return True
