@@ -40,7 +40,7 @@ def parse_or_empty(text: str) -> ast.Module:
     """Return the code's syntax tree, or an empty one if Python cannot parse it."""
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # they are of no use to the marker
+            warnings.simplefilter("ignore")  # warnings about the student's syntax are only noise
             return ast.parse(text)
     except (SyntaxError, ValueError, MemoryError, RecursionError):
         return ast.parse("")
@@ -68,7 +68,7 @@ def could_be(file: str, name: PurePath, path: Path) -> bool:
 
 def rank_candidate(file: str, name: PurePath, path: Path) -> tuple[int, ...]:
     """Return a sort key that puts the likeliest answer for the handout's file first."""
-    # Each item counts against the candidate, and an earlier item outweighs all later ones.
+    # False sorts before True, so each item is a fault. Tuples are compared from the first item on.
     return (
         is_untouched(file, path),
         name.suffix == ".ipynb",
@@ -110,10 +110,10 @@ def describe_wrong_format(name: PurePath, path: Path) -> str:
 
 
 def describe_missing(file: str, files: Files) -> str:
-    """Say that the file is missing, and what is wrong with up to three that may be meant for it."""
+    """Say that the file is missing, and why up to three of the student's files cannot be used."""
     suspects = [name for name in files if is_named_for(file, name) or name.suffix == ".zip"]
     has_python = any(name.suffix == ".py" for name in files)
-    if not suspects and not has_python:
+    if not suspects and not has_python:  # the code may be in a PDF or a Word file of any name
         suspects = [name for name in files if name.suffix != ".md"]
     faults = [describe_wrong_format(name, files[name]) for name in suspects[:3]]
     return f"There is no {file}. {' '.join(faults)}".strip()
@@ -124,6 +124,7 @@ def describe_answer_sheet(files: Files) -> str:
     sheets = [name for name in files if is_named_for(ANSWER_SHEET, name) and name.suffix != ".py"]
     if not sheets:
         return f"There is no {ANSWER_SHEET}."
+    # STARTERS has a function for each assignment, which returns that assignment's starting files.
     blank_sheets = [_words_without_name(starter()[ANSWER_SHEET]) for starter in STARTERS.values()]
     for name in sheets:
         words = _words_without_name(read_or_empty(files[name]))

@@ -1,7 +1,8 @@
 """The checks of the methods of a student's NoveltySearch, on examples from the smallest up.
 
-A helper method that failed is replaced by a right one, so that a mistake costs only its own part.
-That cannot help a method that repeats the helper's work, which may instead agree with the helper.
+A "helper" is a method that other methods call, such as `distance`. A helper that failed its check
+is replaced by a right version, so that a mistake costs only its own part. But a student may have
+copied the helper's code into another method. That method passes if it agrees with the helper.
 """
 
 import math
@@ -32,7 +33,8 @@ NeighbourExample = tuple[int, Points, Point, str]  # k, the archive, the point t
 OfferExample = tuple[int, int, float, Points]  # k, limit, threshold, the points to offer in turn
 
 _MEASURING_METHODS = {"distance", "distFromkNearest", "sparseness"}
-_MIN_HELPER_VALUES = 10  # different results from a helper, as two stubs agree with each other too
+# A helper must give this many different results. Two methods that always return 0 agree too.
+_MIN_HELPER_VALUES = 10
 _DISTANCE_EXAMPLES = (  # two points, and a hint
     ((0, 0), (3, 4), "The handout's distance has three steps: squares, a sum and one more."),
     ((1, 5), (4, 1), "What is squared is each difference between the two points' values."),
@@ -85,7 +87,7 @@ def _accepted_means(total: float, archive: Points, k: int) -> list[float]:
 
 
 def _random_points(count: int) -> list[Point]:
-    """Return `count` points, which are the same whenever the count is."""
+    """Return `count` random points. The count is also the seed, so a call can be repeated."""
     rng = random.Random(count)
     dimensions = 2 + count % 3  # from 2 to 4
     return [tuple(rng.sample(range(-30, 30), dimensions)) for _ in range(count)]
@@ -96,7 +98,8 @@ def _neighbour_examples() -> Iterator[NeighbourExample]:
     yield from _NEIGHBOUR_EXAMPLES
     for count in range(5, 24):
         p, *archive = _random_points(count)
-        yield count // 2, archive, p, "Work this example by hand."
+        k = count // 2
+        yield k, archive, p, "Work this example by hand."
     large_archive = _random_points(161)
     for p in large_archive[::32]:  # six points, from the first to the last
         yield 15, large_archive, p, "Every point of a large archive counts."
@@ -107,7 +110,7 @@ def _offer_examples() -> Iterator[OfferExample]:
     yield from _OFFER_EXAMPLES
     for k in range(1, 6):
         limit = 2 * k + 1
-        # Drawn with replacement, so that a point comes again to an archive that has changed.
+        # `choices` may repeat a point, so the point is offered again after the archive has changed.
         points = random.Random(k).choices(_random_points(15 + k), k=50)
         yield k, limit, 9.13, points
     yield 10, 150, 3.3, _random_points(200)
@@ -145,7 +148,7 @@ def _require_archive(call: str, search: Search, expected: Points, hint: str) -> 
 
 def _force_instance(search_class: type, k: int, limit: int, threshold: float) -> Search:
     """Return an empty instance of a class whose __init__ is wrong, by setting its variables."""
-    search: Search = object.__new__(search_class)
+    search: Search = object.__new__(search_class)  # makes an instance without calling __init__
     with suppress(Exception):
         search.__init__(k, limit, threshold)
     search.k = k
@@ -166,7 +169,7 @@ class ClassChecks:
         self.student_class = load_class(SEARCH_FILE, "NoveltySearch")
         self._fill_by_offering = False  # fill an archive with addToArchive, and not directly
         self._trust_helpers = False  # take the student's measuring methods as right
-        self._helper_values: set[float] = set()  # what those methods returned while trusted
+        self._helper_values: set[float] = set()  # the results worked out from trusted helpers
 
     def check(self, method: str) -> None:
         """Check a method. It passes if it only repeats the mistake of a helper that failed."""
@@ -193,8 +196,9 @@ class ClassChecks:
     def _run_check(self, method: str) -> None:
         """Run the method's check, with a second try that fills the archives another way.
 
-        Points are first put straight into the archive, as addToArchive may not be written yet. A
-        class that keeps more than a list of points fails that way, so it is then offered them.
+        The first try puts points straight into the archive's list, because addToArchive may not be
+        written yet. That breaks a class that also keeps other data, such as a count of its points.
+        So the second try adds the points with addToArchive.
         """
         check = getattr(self, "check_" + method.strip("_"))  # __init__ has check_init
         self._fill_by_offering = False
@@ -216,6 +220,7 @@ class ClassChecks:
         if self._trust_helpers:
             to_replace -= _MEASURING_METHODS
         replacements = {name: right_methods[name] for name in to_replace}
+        # `type(name, bases, methods)` makes a class, just as a `class` statement does.
         subclass = type("NoveltySearch", (self.student_class,), replacements)
         if "__init__" in FAILED_PARTS:
             return _force_instance(subclass, k, limit, threshold)
@@ -231,6 +236,7 @@ class ClassChecks:
                     search.addToArchive(point)
                 if search.getArchiveSize() == len(points):
                     return search
+        # Put the points straight into the student's own list, also if offering them failed.
         archive = find_archive(search)
         if archive is not None:
             archive.clear()
@@ -263,19 +269,19 @@ class ClassChecks:
         search = self._make_search(**settings)
         stored = variables(search)
         for name, value in settings.items():
-            # The student may keep it under another name, or inside another object.
+            # The student may keep the value under another name, or inside another object.
             is_kept = stored[name] == value if name in stored else str(value) in repr(stored)
             require(is_kept, f"{call} does not keep {value} as its {name}.", "Store all three.")
 
         archive = find_archive(search)
         with suppress(Exception):
-            if archive is None and search.getArchiveSize() == 0:  # it is empty, but not a list
+            if archive is None and search.getArchiveSize() == 0:  # an empty archive of another type
                 archive = []
         if archive is None or len(archive) > 0:
             raise PartFailed(
                 f"{call} has no empty archive.", "The archive starts as an empty list."
             )
-        archive.append((1, 2))
+        archive.append((1, 2))  # if instances share one list, the next instance has this point too
         require(
             not find_archive(self._make_search(**settings)),
             "A second NoveltySearch starts with the points of the first.",
@@ -350,7 +356,7 @@ class ClassChecks:
                 "a point is not its own neighbour.",
             )
 
-            sparseness = accepted[0]
+            sparseness = accepted[0]  # the accepted values differ only with fewer than k points
             if len(archive) < k:
                 archive.append(p)
                 hint = "What does the handout say of an archive of fewer than k points?"

@@ -17,8 +17,8 @@ from neat_novelty.lab.own_class import Point
 
 _TEST_POINTS = ((0.5, 0.5), (1, 1), (2, 2), (5, 5))
 _POINTS_PER_LOOP = 100
-# Each is k, limit and threshold. With the last two, the demo's second loop changes what the archive
-# holds, and with the last it changes the archive's size too.
+# Each triple is k, limit and threshold. With the second and third triples, the demo's second loop
+# changes the archive's points. With the third triple, it changes the archive's size too.
 _SETTINGS = ((10, 100, 0.3), (3, 20, 0.0), (4, 500, 0.05))
 
 
@@ -44,7 +44,7 @@ def _check_usage_message(arguments: list[str]) -> None:
     command = format_command(SEARCH_FILE, arguments)
     output, record = _run_demo(arguments)
     hint = "With the wrong number of arguments, say how to use the program, and return."
-    if record and len(record.offers) >= _POINTS_PER_LOOP:
+    if record and len(record.offers) >= _POINTS_PER_LOOP:  # a few offers may be the student's tests
         raise PartFailed(f"{command} ran the demo.", hint)
     require(output.strip(), f"{command} printed nothing.", hint)
 
@@ -110,7 +110,8 @@ def _check_results(command: str, output: str, record: SearchRecord) -> None:
 def _cover_square(points: list[Point], side: float) -> bool:
     """Return whether the points look as if they were drawn at random from the whole square.
 
-    The thresholds are such that 100 random points fail less than once in a million.
+    The margins are wide enough that 100 random points fail less than once in a million tries. For
+    example, the chance that no x is below 0.16 is 0.84 ** 100, or about 3e-8.
     """
     xs = [x / side for x, _ in points]
     ys = [y / side for _, y in points]
@@ -119,7 +120,7 @@ def _cover_square(points: list[Point], side: float) -> bool:
         if not spans_axis:
             return False
     reach_edges = min(xs + ys) < 0.08 and max(xs + ys) > 0.92
-    quarters = {(x < 0.5, y < 0.5) for x, y in zip(xs, ys)}
+    quarters = {(x < 0.5, y < 0.5) for x, y in zip(xs, ys)}  # the quarters that hold a point
     are_varied = len(set(points)) > _POINTS_PER_LOOP / 3
     return reach_edges and len(quarters) == 4 and are_varied
 
@@ -129,6 +130,7 @@ def _is_rounding_of(text: str, value: float) -> bool:
     decimals = -int(Decimal(text).as_tuple().exponent)  # "1.25" has the exponent -2
     if decimals < 1:
         return False
-    # Rounding moves a value by up to half of the last digit. Digits past the ninth are ignored.
+    # Rounding to two decimals moves a value by up to 0.5 * 10**-2, and 0.51 leaves a little to
+    # spare. Decimals past the ninth are ignored.
     tolerance = 0.51 * 10 ** -min(decimals, 9)
     return abs(float(text) - value) <= tolerance

@@ -20,7 +20,7 @@ _MAX_FILES = 100_000
 SIZE_LIMIT = f"the limit of {_MAX_BYTES // MEGABYTE:,} MB or {_MAX_FILES:,} files"
 _MAX_DEPTH = 20
 _MAX_NEARBY_FILES = 2_000
-# What computers leave in folders, and installed packages, which are not a student's work.
+# These names are not a student's work: hidden files, caches and installed packages.
 _JUNK = r"\..*|__MACOSX|__pycache__|site-packages|neat_novelty"
 _NEVER_UNPACKED = r"(^|/)(site-packages|\.git/objects)/"
 
@@ -36,19 +36,19 @@ def is_zip(name: PurePath) -> bool:
 def list_files(top: Path, scratch: Path | None) -> Files:
     """List the files and folders under `top`, shallowest first, unpacking zips into `scratch`.
 
-    With no scratch folder, only the nearest files are listed, and no zip is opened.
+    With no scratch folder, no zip is opened, and the list stops at _MAX_NEARBY_FILES names.
     """
     if not top.exists():
         raise FileError(f"{top}: no such file or folder. Check the path.")
     files: Files = {}
-    queue = deque([(TOP, top)])
+    queue = deque([(TOP, top)])  # the (name, path) of each file or folder that is yet to be listed
     unpacked_bytes = 0
     while queue:
         name, path = queue.popleft()
         if len(name.parts) < _MAX_DEPTH and not is_junk(name):
             if scratch and is_zip(path) and path.is_file():
                 try:
-                    path, size = _unpack(path, scratch)
+                    path, size = _unpack(path, scratch)  # from here on, the zip is a folder
                     unpacked_bytes += size
                 except FileError:  # a student's bad zip stays a file, and does not stop the class
                     if name == TOP:
@@ -79,7 +79,8 @@ def _unpack(path: Path, scratch: Path) -> tuple[Path, int]:
             size = sum(member.file_size for member in members)  # zipfile unpacks no more than this
             if size <= _MAX_BYTES and len(members) <= _MAX_FILES:
                 folder = Path(mkdtemp(dir=scratch))
-                # extractall makes no links, and takes any ".." or drive out of a name.
+                # Nothing lands outside the folder: extractall makes no symbolic links, and it
+                # removes any ".." or drive letter from a name.
                 archive.extractall(folder, members)
                 return folder, size
     except Exception as error:  # each kind of compression has errors of its own

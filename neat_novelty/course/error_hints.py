@@ -10,7 +10,7 @@ from neat_novelty.course.rubric import RUBRIC, PartFailed
 from neat_novelty.errors import InputError
 
 _PYTHON_2_HINT = "Some of the code is written in Python 2, and not Python 3."
-_MIN_SIMILARITY = 0.8  # of a name to the one that the student may have meant
+_MIN_SIMILARITY = 0.8  # from 0 to 1: how alike two names must be for one to be suggested
 # An error gets the hint of the first of these classes that it is an instance of.
 _HINTS: dict[type[BaseException], str] = {
     NotImplementedError: "This is not written yet.",
@@ -60,13 +60,13 @@ def _explain_missing_module(name: str, example: str) -> PartFailed:
         hint = f"Did you mean {matches[0]!r}? {hint}"
     if "." in name or f"{name}.py" in RUBRIC:  # a submodule, or one of the handout's files
         return PartFailed(example, hint)
-    # Any other may be a package that the student had installed, so a person must look.
+    # Any other module may be a package that the student had installed, so a person must look.
     note = f"The code imports {name}, which is neither handed in nor installed here."
     return PartFailed(example, hint, note, held=True)
 
 
 def _suggest_spelling(name: str, owner: object) -> str:
-    """Return a hint if the object has a name much like the one that it lacks."""
+    """Return a hint if `owner` has an attribute spelled much like the missing `name`, or ""."""
     names = {other.lower(): other for other in dir(owner) if other != name}  # by their lower case
     matches = get_close_matches(name.lower(), names, n=1, cutoff=_MIN_SIMILARITY)
     if not matches:

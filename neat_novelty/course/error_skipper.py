@@ -1,7 +1,7 @@
 """Rewriting a student's functions so that, for a while, a statement that fails is skipped.
 
-A learner that fails on its first step never remembers that step, so every later one fails too.
-Skipping the failure once lets its other parts be checked.
+A learner that fails on its first step never remembers that step, so every later step fails too.
+Skipping the first step's failure lets the learner's other parts be checked.
 """
 
 import ast
@@ -17,7 +17,7 @@ class _ErrorSkipper(AbstractContextManager):
     enabled = False
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
-        """Return True, which tells Python to swallow the error, if it is to be skipped."""
+        """Return whether to skip the error. If this returns True, Python swallows the error."""
         return self.enabled and isinstance(error, Exception)
 
 
@@ -36,7 +36,7 @@ def install_error_skipper(tree: ast.Module, module: ModuleType) -> None:
 class _StatementWrapper(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> ast.AST:
         """Turn a statement, and each statement in it, into `with __error_skipper__: statement`."""
-        self.generic_visit(node)
+        self.generic_visit(node)  # calls `visit` on each of the node's children
         if not isinstance(node, ast.stmt):
             return node
         skipper = ast.withitem(ast.Name(_SKIPPER_NAME, ast.Load()))

@@ -26,7 +26,7 @@ from neat_novelty.course.xor_checks import XorChecks
 if sys.platform != "win32":
     import resource
 
-_GRACE_SECONDS = 2  # past a part's timeout, by when `check` would have stopped this process
+_GRACE_SECONDS = 2  # this long after a part's timeout, the process ends itself
 _STDERR = 2  # the file descriptor
 
 
@@ -36,12 +36,15 @@ def _limit_resources() -> None:
         limits = {resource.RLIMIT_DATA: 2_048 * MEGABYTE, resource.RLIMIT_FSIZE: 64 * MEGABYTE}
         for kind, limit in limits.items():
             with suppress(ValueError, OSError):  # the limit is lower already
-                resource.setrlimit(kind, (limit, limit))
+                resource.setrlimit(kind, (limit, limit))  # both the soft and the hard limit
 
 
 def examine(job: Data) -> Iterator[str | Data]:
-    """Check the job's parts in turn. Yield each mark, and "loading" and "loaded" for each file."""
-    checks_by_file: dict[str, object] = {}
+    """Check the job's parts in turn, and yield each part's mark as a dict.
+
+    The words "loading" and "loaded" are yielded before and after each file is loaded.
+    """
+    checks_by_file = {}
     for file, part in job["parts"]:
         if file not in checks_by_file:
             yield "loading"
@@ -98,11 +101,12 @@ def main(folder: Path) -> None:
     with open(folder / "marks.jsonl", "w", encoding="ascii") as marks_file:
         for message in examine(job):
             print(json.dumps(message), file=marks_file, flush=True)
-            # Restart a timer that ends an endless loop, even if `check` itself has been killed.
+            # Restart a timer that ends this process if the student's code hangs. The `check`
+            # command usually ends the process first, but that command may have been killed.
             faulthandler.dump_traceback_later(
                 job["timeout"] + _GRACE_SECONDS, file=_STDERR, exit=True
             )
-    os._exit(0)  # without waiting for any thread that the submission left running
+    os._exit(0)  # unlike sys.exit, this does not wait for threads that the student's code started
 
 
 if __name__ == "__main__":

@@ -18,8 +18,9 @@ from neat_novelty.errors import InputError
 
 def require_matching_gradebook(submissions: Sequence[Submission], book: Gradebook) -> None:
     """Refuse the submissions, unless they are one whole assignment from the book's class."""
-    sets_of_files = {submission.due for submission in submissions}
-    if len(sets_of_files) > 1 or sets_of_files.isdisjoint(ASSIGNMENTS.values()):
+    # Every submission must owe the same tuple of files, and that tuple must be an assignment's.
+    due_tuples = {submission.due for submission in submissions}
+    if len(due_tuples) > 1 or due_tuples.isdisjoint(ASSIGNMENTS.values()):
         raise InputError(
             f"{book.path}: a column takes the marks of one whole assignment. Give folders or zips, "
             f"and name it with --assignment {join_words(list(ASSIGNMENTS), 'or')}."
@@ -57,12 +58,13 @@ def enter_marks(reports: Sequence[Report], book: Gradebook) -> str:
         if reason:
             skipped.append(f"{student.full_name}: {reason}")
             continue
-        report = reports_by_student[student][0]
+        report = reports_by_student[student][0]  # a student with several reports was skipped
         book.enter_mark(student, report.points, report.max_points)
         entered += 1
         if report.points == 0:
             doubtful.append(" ".join([f"{student.full_name}: has 0.", *report.notes]))
-        if not book.enter_feedback(student, report.format_page()):
+        feedback_entered = book.enter_feedback(student, report.format_page())
+        if not feedback_entered:
             doubtful.append(f"{student.full_name}: keeps the comment that was there.")
 
     lines = [_format_summary(entered, book)]
@@ -86,8 +88,9 @@ def _reason_to_skip(student: Student, reports: list[Report], book: Gradebook) ->
 
 
 def _find_owners(submission: Submission, book: Gradebook) -> list[Student]:
-    """Return the students whose work this may be. It is a student's only if no other matches."""
-    # Without Blackboard's receipt, the id is the assignment's title joined to the login.
+    """Return every student whose work this submission may be."""
+    # Blackboard's receipt is a text file that gives the student's name and login. Without it, the
+    # submission's `id` and `student` are both the title joined to the login, as in "Lab_3_ada".
     lacks_receipt = submission.site == BLACKBOARD and submission.id == submission.student
     if not submission.site or lacks_receipt:
         return _find_students_named_in(submission.id.lower(), book)
@@ -98,16 +101,19 @@ def _find_owners(submission: Submission, book: Gradebook) -> list[Student]:
 
 def _find_students_named_in(name: str, book: Gradebook) -> list[Student]:
     """Return the students whose login or id is a word of the name, as "ada" is of "lab3-ada"."""
-    ids = set()
+    ids_in_name = set()
     for student in book.students:
-        ids |= {word for word in student.ids if _contains_word(name, word)}
-    logins = {word for word in ids if not word.isdigit()}
-    if name in ids:
+        ids_in_name |= {word for word in student.ids if _contains_word(name, word)}
+    logins = {word for word in ids_in_name if not word.isdigit()}
+
+    # A name may hold several ids. Prefer the whole name, then any logins, and last any numbers.
+    if name in ids_in_name:
         best_ids = {name}
     elif logins:
         best_ids = logins
     else:
-        best_ids = {number for number in ids if len(number) > 2}  # a shorter is likely the lab's
+        # A number of one or two digits is probably the lab's number, and not a student's id.
+        best_ids = {number for number in ids_in_name if len(number) > 2}
     return [student for student in book.students if student.ids & best_ids]
 
 
@@ -122,7 +128,7 @@ def _contains_word(name: str, word: str) -> bool:
     """Return whether the word is in the name, with no letter or digit on either side."""
     if word not in name:  # the usual case, and much quicker than a pattern
         return False
-    # In this pattern, [^\W_] is a letter or a digit.
+    # [^\W_] is a letter or a digit. (?<!x) means "not after x", and (?!x) means "not before x".
     return bool(re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", name))
 
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from neat_novelty.base.files import MEGABYTE, is_binary, read_bytes
+from neat_novelty.base.files import MEGABYTE, Data, is_binary, read_bytes
 from neat_novelty.base.text import join_words
 from neat_novelty.course.site_filenames import BLACKBOARD, CANVAS, MOODLE
 from neat_novelty.errors import InputError
@@ -38,29 +38,23 @@ class Student:
     maximum: float | None  # what the mark is out of, if the file says
 
 
-@dataclass(frozen=True)
-class _CsvStyle:
-    """A _CsvStyle records how the export was written, so that its copy can be written alike."""
-
-    encoding: str
-    separator: str
-    line_end: str
-    all_quoted: bool
-
-
 class Gradebook(ABC):
     """A Gradebook is an exported table, with one column chosen to take the marks."""
 
     site: str
     # The headings of the columns that say who a student is, in lower case.
-    id_heading: str  # of the id that the names in a download hold
+    id_heading: str  # this column has the id that the site puts in the names of a download
     other_id_headings: tuple[str, ...]
     name_headings: tuple[str, ...]
     _THOUSANDS_SEPARATOR = r"[.,\s](?=\d{3}(\D|$))"  # a separator before three digits, as in 1,000
 
-    def __init__(self, path: Path, style: _CsvStyle, rows: list[Row], column: str) -> None:
+    def __init__(
+        self, path: Path, encoding: str, csv_options: Data, rows: list[Row], column: str
+    ) -> None:
         self.path = path
-        self.style = style
+        # These two record how the export was written, so that its copy can be written alike.
+        self.encoding = encoding
+        self.csv_options = csv_options
         self.headings = rows[0]
         self.rows = rows[1:]
         for row in self.rows:
@@ -125,7 +119,8 @@ class Gradebook(ABC):
         text = self._stated_maximum(row)
         if not text:
             return None
-        digits = re.sub(self._THOUSANDS_SEPARATOR, "", text)  # of 20, 20.00 or 1.000,00
+        # The text may be 20, 20.00 or 1.000,00. These two lines turn the last into 1000.00.
+        digits = re.sub(self._THOUSANDS_SEPARATOR, "", text)
         digits = digits.replace(",", ".")
         if re.fullmatch(r"\d+(\.\d+)?", digits) and float(digits) > 0:
             return float(digits)
@@ -153,20 +148,16 @@ class Gradebook(ABC):
         return "."
 
     def enter_feedback(self, student: Student, page: str) -> bool:
-        """Enter the page as the student's feedback. Return False if a comment is in its way."""
+        """Enter the page as the student's feedback. Return False if a comment is already there."""
         return True  # only Moodle's file has a column for feedback
 
     def to_bytes(self) -> bytes:
         """Return the whole table, written as the export was."""
         text = io.StringIO()
-        writer = csv.writer(
-            text,
-            delimiter=self.style.separator,
-            lineterminator=self.style.line_end,
-            quoting=csv.QUOTE_ALL if self.style.all_quoted else csv.QUOTE_MINIMAL,
-        )
+        writer = csv.writer(text, **self.csv_options)
         writer.writerows([self.headings, *self.rows])
-        return text.getvalue().encode(self.style.encoding, "surrogateescape")
+        # "surrogateescape" gives back any bytes that could not be decoded when the file was read.
+        return text.getvalue().encode(self.encoding, "surrogateescape")
 
 
 class _Canvas(Gradebook):
@@ -174,6 +165,7 @@ class _Canvas(Gradebook):
     id_heading = "id"
     other_id_headings = ("sis user id", "sis login id", "integration id")
     name_headings = ("student", "firstname", "lastname")
+    _ABOUT_STUDENT = (id_heading, *other_id_headings, *name_headings, "root account", "section")
 
     @cached_property
     def _points_possible(self) -> Row:
@@ -185,9 +177,8 @@ class _Canvas(Gradebook):
 
     def _assignment_name(self, column: int) -> str:
         heading = self.headings[column].strip()
-        personal = (self.id_heading, *self.other_id_headings, *self.name_headings)
-        is_about_student = _normalize(heading) in (*personal, "root account", "section")
-        if is_about_student or "read only" in _normalize(self._points_possible[column]):
+        is_computed = "read only" in _normalize(self._points_possible[column])  # such as a total
+        if is_computed or _normalize(heading) in self._ABOUT_STUDENT:
             return ""
         return re.sub(r"\s\(\d+\)$", "", heading)  # "Lab 3 (4567)" gives "Lab 3"
 
@@ -200,13 +191,13 @@ class _Canvas(Gradebook):
 
 
 class _Moodle(Gradebook):
-    """Marks for Moodle keep a decimal point, which it reads in every language, unlike a comma."""
+    """Moodle reads a decimal point in every language, so its marks are never given a comma."""
 
     site = MOODLE
     id_heading = "identifier"
     other_id_headings = ("id number", "username", "email address")
     name_headings = ("full name",)
-    _THOUSANDS_SEPARATOR = r"\s"  # it groups no digits, so 20.000 is twenty
+    _THOUSANDS_SEPARATOR = r"\s"  # Moodle puts no point between thousands, so 20.000 is twenty
 
     def _assignment_name(self, column: int) -> str:
         return "Grade" if _normalize(self.headings[column]) == "grade" else ""
@@ -251,11 +242,11 @@ class _Blackboard(Gradebook):
 
 
 def read_gradebook(path: Path, column: str) -> Gradebook:
-    """Read a site's export, without its empty rows and any title, which no site would import."""
+    """Read a site's export. Empty rows and any title are dropped, as no site would import them."""
     content = read_bytes(path, _MAX_MEGABYTES)
     encoding = json.detect_encoding(content)  # tells UTF-8, -16 and -32 apart, in any text
     try:
-        text = content.decode(encoding, "surrogateescape")  # any other byte is copied as it is
+        text = content.decode(encoding, "surrogateescape")  # keeps bytes that cannot be decoded
     except UnicodeError:
         raise InputError(f"{path}: is damaged. Export it again.") from None
     if is_binary(text):
@@ -268,9 +259,13 @@ def read_gradebook(path: Path, column: str) -> Gradebook:
             cells = next(csv.reader([line], delimiter=separator))
             book_class = _detect_site(cells)
             if book_class:
-                line_end = "\r\n" if line.endswith("\r\n") else "\n"
-                style = _CsvStyle(encoding, separator, line_end, all_quoted=line.startswith('"'))
-                return book_class(path, style, _parse_rows(lines, start, separator, path), column)
+                csv_options = {
+                    "delimiter": separator,
+                    "lineterminator": "\r\n" if line.endswith("\r\n") else "\n",
+                    "quoting": csv.QUOTE_ALL if line.startswith('"') else csv.QUOTE_MINIMAL,
+                }
+                rows = _parse_rows(lines, start, separator, path)
+                return book_class(path, encoding, csv_options, rows, column)
     raise InputError(
         f"{path}: lacks the headings of Canvas's grade book, Moodle's grading worksheet and "
         "Blackboard's offline file. Export one of those, with the site's language set to English."
@@ -280,7 +275,8 @@ def read_gradebook(path: Path, column: str) -> Gradebook:
 def _detect_site(cells: Row) -> type[Gradebook] | None:
     """Return the class for the site whose headings these cells are, or None."""
     headings = {_normalize(cell) for cell in cells}
-    if "identifier" in headings and "grade" in headings:  # under blind marking it has no names
+    # Moodle's file is not recognised by a column of names, because blind marking leaves that out.
+    if "identifier" in headings and "grade" in headings:
         return _Moodle
     for book_class in _Canvas, _Blackboard:
         if book_class.id_heading in headings and headings.intersection(book_class.name_headings):

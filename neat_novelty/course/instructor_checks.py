@@ -22,10 +22,10 @@ class _StudentImporter(MetaPathFinder, Loader):
     """This import hook loads each of the handout's modules from the student's file, never ours."""
 
     def __init__(self, remarks: dict[str, str]) -> None:
-        self.remarks = remarks  # for each of the handout's files, why it is missing if it is
+        self.remarks = remarks  # by the handout's name for a file, the message if it is missing
 
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
-        """Claim the handout's modules, and leave any other to Python's usual import."""
+        """Offer to load the handout's modules. None leaves any other module to Python."""
         return ModuleSpec(name, self) if f"{name}.py" in RUBRIC else None
 
     def get_code(self, name: str) -> CodeType:
@@ -40,7 +40,7 @@ class _StudentImporter(MetaPathFinder, Loader):
         failure = run_as_module(file, module)
 
         def report_missing(name: str) -> None:
-            """Raise the file's error only when a test needs a name that it left undefined."""
+            """Handle a name that the module lacks. If the file failed to run, raise its failure."""
             if failure and not name.startswith("__"):
                 raise failure
             raise AttributeError(f"{file} has no {name}", name=name, obj=module)
@@ -66,7 +66,8 @@ class InstructorChecks:
         module = ModuleType("instructor_tests")
         sys.modules["instructor_tests"] = module
         module.__file__ = str(self.path)
-        code = compile(self.text, self.path.name, "exec", optimize=0)  # which keeps the asserts
+        # optimize=0 keeps the assert statements, even if Python was told to optimize them away.
+        code = compile(self.text, self.path.name, "exec", optimize=0)
         try:
             with catch_student_errors(test):
                 self._run_test(code, module, test)

@@ -1,6 +1,7 @@
-"""The checks of a student's Learner, which lives in a real bunny while all it does is logged.
+"""The checks of a student's Learner, which controls a real bunny while all its calls are logged.
 
-Each part is judged on a life that the other parts' mistakes cannot change.
+A "life" is the log of one bunny's steps. Each part is judged on a life that is set up so that
+mistakes in the other parts do not matter.
 """
 
 import math
@@ -36,7 +37,7 @@ class _Lesson(NamedTuple):
     """A _Lesson is one call of the network with a target, which trains it."""
 
     state: list[float]
-    targets: dict[int, float]  # by action, those that would change a weight
+    targets: dict[int, float]  # by action, leaving out the targets that would change no weight
 
 
 @dataclass
@@ -46,12 +47,12 @@ class _Step:
     number: int
     state: list[int]
     q_values: list[float]
-    sensed: bool = False  # it called sensory_state() before it acted
+    sensed: bool = False  # the learner called sensory_state() before it acted
     runs: list[_Run] = field(default_factory=list)
     lessons: list[_Lesson] = field(default_factory=list)
-    decide_inputs: list[list[float]] = field(default_factory=list)  # for each call of decide
+    decide_inputs: list[list[float]] = field(default_factory=list)  # Q-values given to decide
     chosen_action: int | None = None  # what decide returned
-    actions: list[int] = field(default_factory=list)  # that were carried out
+    actions: list[int] = field(default_factory=list)  # the actions that were carried out
     reinforcement: float = 0.0
     crash: PartFailed | None = None
 
@@ -81,9 +82,10 @@ class _LoggedLearner:
     def __init__(self, learner_class: type, bunny: Any, q_value: float | None) -> None:
         self.bunny = bunny
         self.life: _Life = []
-        self.current = _Step(0, [], [])  # takes any calls that the learner's __init__ makes
+        # This step is not part of the life. It takes any calls that the learner's __init__ makes.
+        self.current = _Step(number=0, state=[], q_values=[])
         bunny.q_limit = math.inf
-        weights = bunny.network.weights
+        weights = bunny.network.weights  # the network's own array, which is changed in place
         if q_value is None:
             weights += np.random.default_rng(0).normal(-0.5, 2, weights.shape)
         else:
@@ -103,7 +105,7 @@ class _LoggedLearner:
         number = len(self.life) + 1
         self.current = _Step(number, state, q_values)
         self.life.append(self.current)
-        ERROR_SKIPPER.enabled = number == 1
+        ERROR_SKIPPER.enabled = number == 1  # a statement that fails may be skipped only in step 1
         try:
             with catch_student_errors(f"step {number}"):
                 self.learner.step()
@@ -171,12 +173,12 @@ def _simulate_lives(
 
 
 def _simulate_life(parameters: Parameters, q_value: float | None) -> _Life:
-    """Simulate one life. If its first step fails, live it again, and skip what failed there."""
+    """Simulate one life. If step 1 crashes, start again and skip the statements that fail in it."""
     life = _simulate_lives(parameters, q_value, [_load_learner()])[0]
     crash = life[0].crash
     if crash:
         life = _simulate_lives(parameters, q_value, [_load_learner(with_skipper=True)])[0]
-        life[0].crash = crash
+        life[0].crash = crash  # the skipped crash still counts against the first step
     return life
 
 
@@ -195,18 +197,18 @@ def _fixed_life(q_value: float, discount: float = _FIXED_DISCOUNT) -> _Life:
 
 def _list_updates(life: _Life) -> list[_Update]:
     """Return an update for each lesson after the first step. A life with none fails the part."""
-    life[1].require(
+    life[1].require(  # life[1] is the second step, the first that should learn
         any(step.lessons for step in life[1:]),
         "No step made a target.",
         "Write the step that learns, then look at this one again.",
     )
     updates = []
     for previous, step in pairwise(life):
-        action = previous.actions[-1] if previous.actions else 0
+        last_action = previous.actions[-1] if previous.actions else 0
         for lesson in step.lessons:
             # A target for the wrong action still counts here, as that mistake has its own check.
             first_target = next(iter(lesson.targets.values()))
-            updates.append(_Update(previous, step, lesson.targets.get(action, first_target)))
+            updates.append(_Update(previous, step, lesson.targets.get(last_action, first_target)))
     return updates
 
 
@@ -272,6 +274,7 @@ class LearnerChecks:
 
     def check_best_value(self) -> None:
         """Check that the target is made from the highest Q-value of the present state."""
+        # Compare the first updates of two lives, which differ only in their Q-values.
         low = _list_updates(_fixed_life(q_value=-2))[0]
         high = _list_updates(_fixed_life(q_value=8))[0]
         require(
@@ -284,7 +287,9 @@ class LearnerChecks:
         try:
             _require_right_targets(_fixed_life(q_value=8), _FIXED_DISCOUNT, hint)
         except PartFailed:
-            return  # any Q-value is the best in that life, so the mistake is in the part "target"
+            # All the Q-values are 8 in that life, so the student cannot have picked the wrong one.
+            # The mistake is in the formula, which the part "target" checks.
+            return
         _require_right_targets(_fixed_life(q_value=-2), _FIXED_DISCOUNT, hint)
         _require_right_targets(_normal_life(), Parameters.DISCOUNT, hint)
 
@@ -296,13 +301,14 @@ class LearnerChecks:
                 previous.actions, f"Step {previous.number} did not act.", "Mend `decide` first."
             )
             action = previous.actions[-1]
-            trained_actions = list(step.lessons[0].targets)
+            trained_actions = list(step.lessons[0].targets)  # the dict's keys are the actions
             require(
                 trained_actions == [action],
                 f"After action {action}, step {step.number} made targets for {trained_actions}.",
                 "One output unit has a target: that of the action which was reinforced.",
             )
 
+        # Try several discounts. If two give the same targets, the student ignores DISCOUNT.
         lives = {discount: _fixed_life(q_value=8, discount=discount) for discount in (0.25, 0.5, 0)}
         targets = {}
         for discount, life in lives.items():
@@ -337,12 +343,13 @@ class LearnerChecks:
     def check_first_step(self) -> None:
         """Check that a first step learns nothing, not even from another bunny's last step."""
         require_importable(LEARNER_FILE)  # or no bunny would get as far as its first step
-        _list_updates(_normal_life())  # which fails the part if the learner never learns at all
-        # Two learners of one class share its variables. Loading the class twice keeps them apart.
+        _list_updates(_normal_life())  # this fails the part if the learner never learns at all
+        # Two learners of one class share its class variables, but a class that is loaded twice has
+        # two sets of them. So these pairs of lives differ if the student keeps a memory there.
         shared = _simulate_lives(Parameters(), None, [_load_learner()] * 2)
         separate = _simulate_lives(Parameters(), None, [_load_learner(), _load_learner()])
 
-        first_step = shared[0][0]  # of the first bunny
+        first_step = shared[0][0]  # the first bunny's first step
         hint = "On its first step, a critter has no last step to learn from."
         if first_step.crash:
             if _normal_life()[1].crash:  # the second step fails too, so the hint would mislead

@@ -34,9 +34,9 @@ from neat_novelty.course.scratch_folders import require_disk_space, scratch_fold
 from neat_novelty.course.starter import starter_files
 from neat_novelty.course.submissions import Submission
 
-_START_UP_SECONDS = 60  # that a process may take before it reaches the student's code
+_START_UP_SECONDS = 60  # a process may take this long to reach the student's code
 _POLL_SECONDS = 0.02
-_MAX_RESTARTS = 2  # for one of the rubric's files, after which its remaining parts fail too
+_MAX_RESTARTS = 2  # if a rubric's file stops more processes than this, its remaining parts fail
 _MAX_COPIED_BYTES = 100 * MEGABYTE  # of one student's files
 _EXAMINER_VARIABLES = {
     "PYTHONPATH": str(Path(__file__).resolve().parents[2]),  # the folder that holds neat_novelty
@@ -84,9 +84,10 @@ class _Marker:
         return [self._add_instructor_hint(self.marks[part]) for part in parts if part in self.marks]
 
     def _prerequisite_parts(self) -> list[Part]:
-        """Return the parts that are not due, but must be checked before those that are."""
+        """Return the parts that earn no marks here, but must be checked before the due parts."""
         due = self.submission.due
-        if XOR_FILE in due and SEARCH_FILE not in due:  # its checks must know if the class works
+        # The checks of noveltyXOR.py need to know whether the student's NoveltySearch works.
+        if XOR_FILE in due and SEARCH_FILE not in due:
             return [Part(SEARCH_FILE, name) for name in METHOD_POINTS if self.scheme.points[name]]
         return []
 
@@ -112,7 +113,7 @@ class _Marker:
             self.marks.setdefault(part, failure.to_mark(*part))
 
     def _mark_parts(self, parts: list[Part]) -> None:
-        """Mark the parts. One that hangs or kills its process fails, and a new process goes on."""
+        """Mark the parts in a process. If a part hangs or kills it, fail that part and restart."""
         restarts: Counter[str] = Counter()  # by file
         while not self.stop.is_set():
             unmarked = [part for part in parts if part not in self.marks]
@@ -123,6 +124,7 @@ class _Marker:
             except PartFailed as failure:
                 self._fail(unmarked, failure)
                 return
+            # A message is either a mark's fields, or one of the words "loading" and "loaded".
             new_marks = [Mark(**message) for message in messages if isinstance(message, dict)]
             self.marks.update(zip(unmarked, new_marks))  # the examiner takes the parts in order
             if len(new_marks) == len(unmarked):
@@ -167,6 +169,7 @@ class _Marker:
     def _write_job(self, folder: Path, parts: list[Part]) -> None:
         """Write the student's files and the examiner's job into the folder."""
         submission = self.submission
+        # SEARCH_FILE is needed even if it is not due, because noveltyXOR.py imports it.
         needed = [part.file for part in parts] + [*submission.due, SEARCH_FILE]
         answers = {file: submission.answers[file] for file in needed if file in submission.answers}
         working_folder = _copy_work(submission.files, list(answers.values()), folder / "work")
@@ -176,7 +179,8 @@ class _Marker:
             "student_filenames": {file: answer.name for file, answer in answers.items()},
             "remarks": {file: submission.remarks[file] or f"{file} is not due." for file in RUBRIC},
             "parts": parts,
-            # Our method also stands in for one that is not checked, as the instructor may vary it.
+            # The examiner replaces each failed method with ours. A method that is worth 0 points
+            # is replaced too, because the instructor may have asked for it to work differently.
             "failed_parts": failed_parts + self.scheme.unchecked_parts,
             "tests_file": str(self.scheme.tests_file),
             "timeout": self.scheme.timeout,
@@ -198,23 +202,23 @@ class _Marker:
             last_size = 0
             deadline = time.monotonic() + _START_UP_SECONDS
             while time.monotonic() < deadline and not self.stop.wait(_POLL_SECONDS):
-                if process.poll() is not None:  # it has ended
+                if process.poll() is not None:  # the process has ended
                     return False
                 size = marks_file.stat().st_size
-                if size > last_size:
+                if size > last_size:  # a new message has come, so the time limit starts again
                     deadline = time.monotonic() + self.scheme.timeout
                 last_size = size
             return True
         finally:
             if sys.platform != "win32":
                 with suppress(OSError):
-                    os.killpg(process.pid, signal.SIGKILL)  # with whatever it started
+                    os.killpg(process.pid, signal.SIGKILL)  # also kills any processes it started
             process.kill()
             process.wait()
 
 
 def _explain_not_run(cause: str) -> PartFailed:
-    """Return a failure that is not the student's, and so is held for a person to look at."""
+    """Return a failure that is not the student's fault. It is held for a person to look at."""
     note = f"The work could not be run here ({cause})."
     return PartFailed(note, "Tell whoever marks it.", note, held=True)
 
@@ -241,11 +245,11 @@ def _copy_work(files: Files, answers: list[PurePath], destination: Path) -> Path
 def _plan_copies(
     files: Files, answers: list[PurePath], answer_folder: PurePath
 ) -> dict[PurePath, PurePath]:
-    """Return the name of each copy to make, with the name of the student's file that it copies."""
+    """Return a dict from the name of each copy to the name of the student's file to copy there."""
     names = _select_smallest(files)
     copies = {name: name for name in names}
     # The student may have run their code from any folder above an answer, so the answer's folder
-    # also gets what those folders hold.
+    # also gets what those folders hold. With the answer src/a.py, data.txt is also src/data.txt.
     outer_folders = {folder for answer in answers for folder in answer.parents}
     for folder in sorted(outer_folders):
         for name in names:
@@ -262,5 +266,5 @@ def _select_smallest(files: Files) -> list[PurePath]:
     names = sorted(files, key=lambda name: sizes[name])
     total = sum(sizes.values())
     while total > _MAX_COPIED_BYTES:
-        total -= sizes[names.pop()]
+        total -= sizes[names.pop()]  # leave out the largest file that remains
     return names

@@ -74,11 +74,13 @@ def read_points(path: Path, defaults: Points = DEFAULT_POINTS) -> Points:
                 raise InputError(f"{where}: {part} has its points already. Keep one line.")
             points[part] = float(row["points"].replace(",", "."))
             continue
+        # A title may come only before the first row of points.
         is_title = not points and not re.search(_DATA_CELL, line, re.IGNORECASE)
         if is_title or not line:
             continue
         advice = suggest(row["part"], defaults) if row else " Write it as in 'distance, 5'."
-        if line.startswith("test_") and defaults == DEFAULT_POINTS:  # so no tests have been read
+        # A file of tests would have added its tests to the defaults.
+        if line.startswith("test_") and defaults == DEFAULT_POINTS:
             advice = " Give its file too, with --tests."
         raise InputError(f"{where}: {line[:60]!r} is not a part and its points.{advice}")
     if not points:
@@ -95,7 +97,7 @@ def _read_test_hints(path: Path) -> dict[str, str]:
     except SyntaxError as error:
         raise InputError(f"{path}, line {error.lineno}: {error.msg}. Mend that line.") from None
     module = ast.parse(text)
-    hints: dict[str, str] = {}
+    hints = {}
     for node in ast.walk(module):
         if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             continue
@@ -118,8 +120,8 @@ def _read_test_hints(path: Path) -> dict[str, str]:
 
 def _is_simple_test(test: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     """Return whether calling the test with no arguments does all its checking."""
-    last = test.body[-1]
-    returns = isinstance(last, ast.Return) and last.value is not None
+    last_statement = test.body[-1]
+    returns = isinstance(last_statement, ast.Return) and last_statement.value is not None
     yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(test))
     needs_arguments = len(test.args.args) > len(test.args.defaults)
     return isinstance(test, ast.FunctionDef) and not (returns or yields or needs_arguments)

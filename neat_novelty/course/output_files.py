@@ -1,4 +1,4 @@
-"""The files that `check` writes. It replaces none, as one may hold marks that a person entered."""
+"""The files that `check` writes. No old file is replaced, as a person may have edited its marks."""
 
 import json
 import os
@@ -76,7 +76,7 @@ class OutputFiles:
                 draft.write_bytes(self.book.to_bytes())
         if self.csv:
             write_csv(self.csv, [report.to_csv_row() for report in reports])
-        if self.gradescope:  # which is for one student
+        if self.gradescope:  # Gradescope marks one student at a time, so there is only one report
             write_text(self.gradescope, json.dumps(reports[0].to_gradescope(), indent=1) + "\n")
         for page, report in zip(self.pages, reports):
             source = Path(report.submission.source)
@@ -87,7 +87,7 @@ class OutputFiles:
 
 def _name_pages(submissions: Sequence[Submission]) -> list[str]:
     """Return a different name for each student's page."""
-    names: dict[str, str] = {}  # by their lower case, as Windows and macOS ignore the case
+    names = {}  # by their lower case, as Windows and macOS ignore the case
     for submission in submissions:
         # Keep only letters, digits, "_" and "-", which are safe in a file's name.
         name = re.sub(r"[^\w-]+", "_", submission.full_name)[:_MAX_NAME_LENGTH]
@@ -98,10 +98,10 @@ def _name_pages(submissions: Sequence[Submission]) -> list[str]:
 
 
 def _require_unused(file: Path, advice: str, to_rename: Path) -> None:
-    """Refuse if the file exists, with the advice and then a free name for `to_rename`."""
+    """Refuse if the file exists. The message is the advice, then a free name like `to_rename`."""
     if not os.path.lexists(file):
         return
-    stem = to_rename.stem or "marks"
+    stem = to_rename.stem or "marks"  # the folder "." has no stem
     for number in count(2):  # marks-2.csv, marks-3.csv and so on
         free = to_rename.parent / f"{stem}-{number}{to_rename.suffix}"
         if not os.path.lexists(free):

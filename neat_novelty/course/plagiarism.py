@@ -16,7 +16,7 @@ _SOLUTION_MODULES = r"neat_novelty[\w.]*\.(learner|own_class|scoring|course)\b|\
 _DOTTED_NAME = r"[\w.]+"
 _COMMENT_OR_STRING = r'# (.*)|"(.*?)"'
 _DOCSTRING = r'(?s)""".*?"""'
-_MIN_PHRASE_WORDS = 8  # an honest student may well hit on a shorter comment of ours
+_MIN_PHRASE_WORDS = 8  # an honest student might write one of our shorter comments by chance
 
 
 def find_flags(submission: Submission) -> list[str]:
@@ -43,7 +43,7 @@ def _find_helper_modules(answer: PurePath, files: Files) -> Iterator[PurePath]:
 
 def _find_signs(file: str, text: str) -> Iterator[str]:
     """Yield each sign that the text is taken from our solution for this file of the handout."""
-    # A file that imports the handout's name for itself gets the one installed with the package.
+    # Our noveltySearch.py is installed, so `from noveltySearch import *` can fetch our solution.
     installed_copy = rf"^{file.removesuffix('.py')}\.(NoveltySearch|\*)$"
     for name in _find_dotted_names(text):
         if re.search(f"{_SOLUTION_MODULES}|{installed_copy}", name):
@@ -60,7 +60,7 @@ def _find_signs(file: str, text: str) -> Iterator[str]:
 
 
 def _find_dotted_names(text: str) -> Iterator[str]:
-    """Yield the code's imports and attributes, and any string that `import_module` could take."""
+    """Yield the code's imports, its attributes, and any string that could be a module's name."""
     for node in ast.walk(parse_or_empty(text)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             package = getattr(node, "module", None) or ""  # only `from package import` has one
@@ -76,6 +76,7 @@ def _find_dotted_names(text: str) -> Iterator[str]:
 def _find_solution_phrases(file: str) -> list[str]:
     """Return the solution's comments, messages and private names that no starter's file has."""
     solution = read_or_empty(SOLUTIONS[file])
+    # Each match is a pair, in which either the comment or the string is empty.
     texts = [comment or string for comment, string in re.findall(_COMMENT_OR_STRING, solution)]
     phrases = [text for text in texts if len(text.split()) >= _MIN_PHRASE_WORDS]
     phrases += re.findall(r"\b_[a-zA-Z]\w+", solution)  # names that start with an underscore

@@ -47,6 +47,7 @@ class Report:
         held_notes = [mark.note for mark in marks if mark.held]
         self.reasons_held = _drop_repeats_and_blanks(submission.tie_remarks + held_notes)
         marked_files = [file for file in submission.due if file in self.marks_by_file]
+        # If only the instructor's tests were run, the notes are about all the files that are due.
         notes = submission.list_notes(marked_files or submission.due)
         notes += self.reasons_held + [mark.note for mark in marks]
         self.notes = _drop_repeats_and_blanks(notes)
@@ -55,7 +56,7 @@ class Report:
         return self.worth[mark.part] if mark.passed else 0
 
     def format_page(self) -> str:
-        """Return the student's page. It has no flags, which are for the instructor to look into."""
+        """Return the student's page. It has no flags of copying, as only instructors see those."""
         lines = [make_printable(note) for note in self.notes]
         if lines:
             lines.append("")
@@ -87,7 +88,7 @@ class Report:
         return lines
 
     def format_failed_parts(self) -> str:
-        """List the parts that failed, or their file where all of several failed."""
+        """List the failed parts. If a file has several parts and all failed, name just the file."""
         names = []
         for file, marks in self.marks_by_file.items():
             failed = [mark.part for mark in marks if not mark.passed]
@@ -109,7 +110,7 @@ class Report:
         row = self._to_record(part_columns)
         row["flags"] = " ".join(self.flags)
         row["notes"] = " ".join(self.notes)
-        if self.reasons_held:  # or whoever copies the column would give a mark that may be wrong
+        if self.reasons_held:  # a held mark may be wrong, so nobody should copy it from the column
             row["points"] = ""
         return row
 
@@ -136,7 +137,7 @@ class Report:
             "output_format": "text",
             "tests": [self._to_gradescope_test(mark) for mark in self.marks],
             "test_output_format": "text",
-            "extra_data": {"flags": self.flags},  # which a student never sees
+            "extra_data": {"flags": self.flags},  # Gradescope never shows this to the student
         }
 
     def _to_gradescope_test(self, mark: Mark) -> Data:

@@ -45,7 +45,8 @@ class SearchRecord:
         if len(saved) != self.search.getArchiveSize():
             return False
         points = verified_points(self.search)
-        return not points or are_same_points(saved, points)  # hidden points are only counted
+        # If the archive's points cannot be read, the right number of points is enough.
+        return not points or are_same_points(saved, points)
 
     def detect_tampering(self) -> None:
         """Note whether the archive has changed since the last offer."""
@@ -105,13 +106,14 @@ class SearchSpy:
         search_class: Any = getattr(module, "NoveltySearch", None)
         if not isinstance(search_class, type) or hasattr(search_class, "_watched"):
             return
+        # Unlike getattr, getattr_static leaves a staticmethod or a classmethod as it was defined.
         members = {name: inspect.getattr_static(search_class, name) for name in dir(search_class)}
         names_to_wrap = METHOD_POINTS if self.use_solution else ("__init__", "addToArchive")
         for name in names_to_wrap:
             method = members.get(name)
             wrapper = self._wrap(name, method)
             setattr(search_class, name, wrapper)
-            for alias in members:  # as after `offer = addToArchive`
+            for alias in members:  # the method may have a second name, as in `offer = addToArchive`
                 if method and members[alias] is method:
                     setattr(search_class, alias, wrapper)
         setattr(search_class, "_watched", True)  # noqa: B010
@@ -127,7 +129,7 @@ class SearchSpy:
             arguments = (*args, *kwargs.values())
             if name == "addToArchive":
                 record.detect_tampering()
-            if record.search is search:
+            if record.search is search:  # our solution has not been swapped in
                 result = method.__get__(search)(*args, **kwargs)
             else:
                 result = _call_solution(record.search, name, arguments)
@@ -140,7 +142,7 @@ class SearchSpy:
     def _start_record(self, search: Search, init: Callable, args: tuple, kwargs: dict) -> None:
         """Run the student's __init__ on a new instance, and start the instance's record."""
         settings = _order_arguments(init, args, kwargs)
-        record = SearchRecord(search, settings[:3])
+        record = SearchRecord(search, settings[:3])  # k, limit and threshold, without any extras
         self.records[id(search)] = record
         self._instances.append(search)
         if not self.use_solution:
@@ -148,7 +150,8 @@ class SearchSpy:
             return
         with suppress(Exception):
             init(*args, **kwargs)
-        # Settings that stay as text, or are out of range, are the script's own mistake.
+        # The script may have passed settings that are still text, or are out of range. Then the
+        # student's class is kept, because our solution must not hide the script's own mistake.
         texts = [value for value in variables(search).values() if isinstance(value, str)]
         if not any(text in settings for text in texts):
             with suppress(TypeError, ValueError):

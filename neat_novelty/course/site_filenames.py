@@ -58,7 +58,10 @@ class Label:
 
     @property
     def possible_filenames(self) -> list[str]:
-        """Return the student's name for the file, without and with what Canvas may have added."""
+        """Return the names that the student may have given the file.
+
+        Canvas's "learner-2.py" may be a second upload of "learner.py", or be the file's real name.
+        """
         without_suffix = re.sub(_REPEAT_SUFFIX, "", self.filename)
         if self.upload_number and without_suffix != self.filename:
             return [without_suffix, self.filename]

@@ -1,4 +1,4 @@
-"""An assignment's starting files. Those to fill in are our solutions with the answers cut out."""
+"""An assignment's starting files. A file to fill in is our solution, with the answers cut out."""
 
 import ast
 import re
@@ -34,6 +34,7 @@ def _make_skeleton(summary: str, solution_file: Path, names_to_keep: str) -> str
     """
     solution = _read(solution_file)
     lines = dict(enumerate(solution.splitlines(keepends=True), start=1))  # by line number
+    # The numbers of the lines to keep. At first, these are the blank lines.
     kept = {number for number, line in lines.items() if not line.strip()}
     for statement in ast.parse(solution).body:
         is_wanted = _find_defined_names(statement).intersection(names_to_keep.split())
@@ -41,6 +42,7 @@ def _make_skeleton(summary: str, solution_file: Path, names_to_keep: str) -> str
             continue
         kept.update(range(statement.lineno, _line_after(statement)))
         for function in _find_innermost_functions(statement):
+            # The line after the docstring becomes the `raise`, and the rest of the body is dropped.
             docstring, first_statement, *_ = function.body
             start = _line_after(docstring)
             lines[start] = " " * first_statement.col_offset + "raise NotImplementedError\n"
@@ -54,7 +56,7 @@ def _make_skeleton(summary: str, solution_file: Path, names_to_keep: str) -> str
 
 def _line_after(statement: ast.stmt) -> int:
     """Return the number of the line that follows the statement."""
-    return (statement.end_lineno or 0) + 1
+    return (statement.end_lineno or 0) + 1  # `or 0` is for mypy: parsed code always has an end line
 
 
 def _find_innermost_functions(statement: ast.stmt) -> Iterator[ast.FunctionDef]:
@@ -126,14 +128,14 @@ STARTERS = {"lab": _lab_files, "bunnies": _bunnies_files}
 
 @cache
 def starter_files() -> dict[str, str]:
-    """Return the starting files of both assignments. Where they share a name, the later wins."""
+    """Return both assignments' starting files. For a name in both, the bunnies' file is given."""
     return _lab_files() | _bunnies_files()
 
 
 def write_starter(assignment: str, folder: Path) -> dict[str, bool]:
     """Write the starting files that the folder lacks. Return whether each file was written."""
     written = {}
-    files = STARTERS[assignment]()
+    files = STARTERS[assignment]()  # each file's text, by its name
     for name, text in files.items():
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -152,6 +154,6 @@ def _write_if_absent(path: Path, text: str) -> bool:
     try:
         path.write_text(text, encoding="utf-8")
     except OSError:
-        path.unlink()  # or the next try would take half a file for the student's work
+        path.unlink()  # otherwise the next try would keep the half-written file as a student's work
         raise
     return True

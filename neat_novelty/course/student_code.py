@@ -19,12 +19,12 @@ from neat_novelty.course.error_hints import explain_error
 from neat_novelty.course.error_skipper import install_error_skipper
 from neat_novelty.course.rubric import PartFailed
 
-# A process runs only one submission, so the examiner fills in these two for all of its checks.
+# Each process checks only one submission, so these two can be globals. examiner.py fills them in.
 STUDENT_FILENAMES: dict[str, str] = {}  # what the student called each of the handout's files
 FAILED_PARTS: set[str] = set()  # the names of the parts that have failed so far
 
 _MAX_OUTPUT_CHARACTERS = 1_000_000
-# One stream serves every run, as a student's logger keeps the stream that it was made with.
+# Every run prints to this one stream, because a logger made in an earlier run still writes to it.
 _OUTPUT = io.TextIOWrapper(io.BytesIO(), "utf-8", "replace")
 
 
@@ -42,8 +42,10 @@ def catch_student_errors(activity: str) -> Iterator[None]:
 def reset_interpreter() -> None:
     """Forget the student's modules and seed the generators, so that marks can be repeated."""
     for name, module in list(sys.modules.items()):
-        attributes = getattr(module, "__dict__", {})  # which avoids a module's own __getattr__
+        # Asking for `module.__file__` could run a module's own __getattr__, so look in its dict.
+        attributes = getattr(module, "__dict__", {})
         file = str(attributes.get("__file__"))
+        # The student's modules lie in the working folder, but noveltySearch may be our own copy.
         if file.startswith(os.getcwd()) or name == "noveltySearch":
             del sys.modules[name]
     random.seed(0)
@@ -61,7 +63,8 @@ def _run_statements(file: str, module: ModuleType, with_skipper: bool = False) -
     flags = 0
     for statement in tree.body:
         code = compile(ast.Module([statement], type_ignores=[]), file, "exec", flags)
-        # `from __future__ import annotations` must apply to the later statements too.
+        # If this statement is `from __future__ import annotations`, its code has that flag's bit
+        # set. Copy the bit into `flags`, so that it applies to the later statements too.
         flags |= code.co_flags & __future__.annotations.compiler_flag
         exec(code, vars(module))
         yield
@@ -71,7 +74,7 @@ def run_as_module(file: str, module: ModuleType, with_skipper: bool = False) -> 
     """Run the student's file as this module, as far as it goes, and return what stopped it."""
     try:
         with catch_student_errors(f"importing {file}"):
-            for _ in _run_statements(file, module, with_skipper):
+            for _ in _run_statements(file, module, with_skipper):  # each turn runs one statement
                 pass
     except PartFailed as failure:
         return failure

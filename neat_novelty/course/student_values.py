@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
 
-from neat_novelty.course.rubric import PartFailed
+from neat_novelty.course.rubric import PartFailed, require
 from neat_novelty.lab.own_class import Point
 from neat_novelty.lab.xor import CASES_COMMENT
 
 _TOLERANCE = 0.002  # a student may round a result to three decimal places
-_POINT_TOLERANCE = 0.0051  # and the points in a file to two
+_POINT_TOLERANCE = 0.0051  # a student may round the points in a file to two decimal places
 _MAX_ITEMS_SHOWN = 12
 
 
@@ -60,10 +60,12 @@ def format_items(items: Sequence[object]) -> str:
 
 def read_saved_points(file: str, call: str) -> list[Point]:
     """Read the points that `saveArchive` wrote. A failure names `call` as the file's writer."""
-    if not Path(file).is_file():
-        raise PartFailed(f"{call} left no file {file}.", "Save the archive under just that name.")
-    lines = Path(file).read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    # The lab's `Run` class adds this comment to the file.
+    path = Path(file)
+    require(
+        path.is_file(), f"{call} left no file {file}.", "Save the archive under just that name."
+    )
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    # A line that starts with CASES_COMMENT is written by our own code, and is not a point.
     lines = [line for line in lines if not line.startswith(CASES_COMMENT)]
     try:
         return [tuple(map(float, line.split())) for line in lines if line.strip()]

@@ -1,8 +1,10 @@
 """Finding each student's submission in the paths that `check` is given.
 
-An "entry" is a file, folder or zip that a student handed in. Unless a folder is one student's own,
-it is a course site's download if that site named all the work in it, or any loose answer.
-Otherwise each folder or zip in it is one student's entry, but a lone one is opened.
+An "entry" is a file, folder or zip that a student handed in. A folder is one of three things:
+
+1. It is one student's own folder.
+2. It is a course site's download, in which the site's names say whose each entry is.
+3. It holds a folder or zip for each student. If it holds only one, the search goes on inside that.
 """
 
 import os
@@ -35,15 +37,15 @@ def find_submissions(
 
     With `one_student`, the caller expects the paths to hold just one student's work.
     """
-    all_submissions: list[Submission] = []
-    all_strays: list[Path] = []
+    all_submissions = []
+    all_strays = []
     for path in without_repeats(paths):
         submissions, strays = _search_path(path, scratch, one_student)
         due = ASSIGNMENTS[assignment] if assignment else _guess_due_files(submissions)
         _set_default_due(submissions, due)
         all_submissions += submissions
         all_strays += strays
-    # A path with no work in it owes what the other paths have.
+    # If a path had no work in it, guess its due files from the work in the other paths.
     _set_default_due(all_submissions, _guess_due_files(all_submissions) or ASSIGNMENTS["lab"])
     if not one_student:
         _require_work(all_submissions, paths[0], assignment)
@@ -57,8 +59,8 @@ def _set_default_due(submissions: list[Submission], files: tuple[str, ...]) -> N
 
 
 def _guess_due_files(submissions: list[Submission]) -> tuple[str, ...]:
-    """Return the commonest assignment's files, and another's too if it is over half as common."""
-    counts = {}  # of the students who handed in any of an assignment's files
+    """Return the files of each assignment that is over half as common as the commonest one."""
+    counts = {}  # for each assignment's files, how many students handed in any of them
     for files in ASSIGNMENTS.values():
         counts[files] = len([work for work in submissions if work.handed_in.intersection(files)])
     due: tuple[str, ...] = ()
@@ -69,7 +71,10 @@ def _guess_due_files(submissions: list[Submission]) -> tuple[str, ...]:
 
 
 def _require_work(submissions: list[Submission], path: Path, assignment: str | None) -> None:
-    """Refuse if there is no work, or only ties, as when a class's sections pass for students."""
+    """Refuse if there is no work, or if every submission has a tie between two possible answers.
+
+    Such ties arise when each "student" is really a folder for a whole section of the class.
+    """
     with_work = [submission for submission in submissions if submission.handed_in]
     if not (with_work or assignment):
         problem = describe_missing(EXPECTED_FILES, submissions[0].files)
@@ -98,7 +103,7 @@ def _search_path(
         entries = {TOP: _label_student_folder(path)}
 
     # The entries all lie in one folder. Whatever else is in that folder, or above it, is a stray.
-    outer_folders = min(entries).parents
+    outer_folders = min(entries).parents  # any entry would do, as all have the same parents
     strays = {name for folder in outer_folders for name in _list_children(folder, files)}
     strays.difference_update(outer_folders, entries)
     return _build_submissions(entries, files, path), [path / name for name in sorted(strays)]
@@ -130,18 +135,20 @@ def _find_entries(
     if has_answer and (one_student or folder / "ASSIGNMENT.md" in files):
         return {}
     is_repository = folder / ".git" in files or folder / "src" in files
+    # Each of these is a weaker sign, which counts only if no two students have work in here.
     if (has_answer or is_repository or one_student) and len(students) < 2:
         return {}
 
     # Is it a course site's download?
-    deciding_names = with_work or subfolders
+    deciding_names = with_work or subfolders  # if no entry has work in it, judge by the subfolders
     all_named_by_site = site_entries and all(name in site_entries for name in deciding_names)
-    # Zips that all give one id, such as lab_3_1_ada.zip and lab_3_1_bo.zip, are no site's.
+    # Names such as lab_3_1_ada.zip and lab_3_1_bo.zip only look like a site's. They give one id.
     all_give_one_id = len(with_work) > 1 and len(students) == 1
     has_loose_site_answer = any(name not in subfolders for name in with_work)
     if (all_named_by_site and not all_give_one_id) or has_loose_site_answer:
         return {name: entries[name] for name in with_work.union(site_entries)}
 
+    # Each folder or zip is one student's, unless there is only one, which may hold the class.
     if len(entries) == 1:
         (only_entry,) = entries
         return _find_entries(only_entry, files, work, one_student)
@@ -184,7 +191,7 @@ def _group_files_by_entry(entries: Entries, files: Files) -> dict[PurePath, File
 def _build_submissions(entries: Entries, files: Files, top: Path) -> list[Submission]:
     """Make a submission for each student, from their entries in the order of handing in."""
     groups = _group_files_by_entry(entries, files)
-    by_owner: dict[object, Submission] = {}
+    by_owner = {}
     for entry in sorted(entries, key=lambda entry: entries[entry].upload_order):
         label = entries[entry]
         # Only a course site can say that two entries are one student's.
@@ -195,10 +202,11 @@ def _build_submissions(entries: Entries, files: Files, top: Path) -> list[Submis
         submission = by_owner[owner]
         if label.late:
             submission.late = True
-        if label.attempt_date and not label.filename:
+        if label.attempt_date and not label.filename:  # only Blackboard's receipt is named so
             _read_receipt(submission, files[entry])
             continue
         for filename in label.possible_filenames:
+            # Put the student's own name for the entry in place of the name that the site gave it.
             renamed = {filename / name: path for name, path in groups[entry].items()}
             submission.add_files(renamed, label.attempt_date)
 
@@ -225,7 +233,7 @@ def _make_single_file_submission(path: Path) -> Submission:
     files = list_files(path.parent, scratch=None)
     files[name] = path
     site_entries = _label_site_entries(_list_children(TOP, files), files)
-    if name in site_entries:
+    if name in site_entries:  # the folder is a site's download, so keep only this student's entries
         student_id = site_entries[name].id
         entries = {entry: label for entry, label in site_entries.items() if label.id == student_id}
     else:

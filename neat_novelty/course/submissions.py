@@ -41,9 +41,9 @@ class Submission:
         self.attempt_dates: dict[PurePath, str] = {}  # for each name, but only from Blackboard
         self.resubmitted = False
         self.is_single_file = False  # `check` was asked about one file, and not a folder
-        # These four go by the handout's name for each file.
-        self.handed_in: set[str] = set()  # even if it cannot be marked
-        self.tied: set[str] = set()  # two different files could be its answer
+        # In these four, each member or key is the handout's name for a file.
+        self.handed_in: set[str] = set()  # includes files that cannot be marked
+        self.tied: set[str] = set()  # files that have two equally likely answers
         self.answers: dict[str, PurePath] = {}
         self.remarks: dict[str, str] = {}  # which file is the answer, or why there is none
 
@@ -72,7 +72,7 @@ class Submission:
         for name in sorted(names, key=lambda name: ranks[name]):
             if self.attempt_dates[name] == latest_attempt:
                 names_by_text.setdefault(read_or_empty(self.files[name]), name)
-        best, *others = names_by_text.values()
+        best, *others = names_by_text.values()  # in order of rank, so others[0] is the runner-up
         self._set_answer(file, best, passed_over=[str(name) for name in others[:3]])
         if others and ranks[others[0]] == ranks[best]:
             self.answers.pop(file, None)
@@ -80,11 +80,11 @@ class Submission:
             self.remarks[file] = f"{file} could be {best} or {others[0]}."
 
     def narrow_to(self, name: PurePath, path: Path) -> None:
-        """Let only this file earn marks, as the answer that its name or else its text suggests."""
+        """Let only this file earn marks. Its name, or else its text, says which answer it is."""
         roles = [file for file in RUBRIC if is_named_for(file, name)] or find_roles(name, path)
         self.source = str(path)
         self.is_single_file = True
-        self.due = tuple(roles[:1])
+        self.due = tuple(roles[:1])  # the first role, or nothing if the file fits no role
         self.files[name] = path
         self.tied.clear()
         for file in self.due:
@@ -111,7 +111,7 @@ class Submission:
 
     @property
     def tie_remarks(self) -> list[str]:
-        """Return a sentence for each file that is due, and that two different files could be."""
+        """Return a sentence for each due file that has two equally likely answers."""
         return [self.remarks[file] for file in self.due if file in self.tied]
 
     def list_notes(self, marked_files: Iterable[str]) -> list[str]:

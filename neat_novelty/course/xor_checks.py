@@ -1,7 +1,7 @@
 """The checks of a student's noveltyXOR.py, on a short run.
 
-A solver is planted among more novel networks, so that a script which saves its fittest network,
-and not the one with the least error, is caught.
+A network that solves XOR is planted in the population, beside networks that are more novel. This
+catches a script that saves its fittest network, and not the network with the least error.
 """
 
 import math
@@ -36,8 +36,8 @@ _COMMAND = f"`python {XOR_FILE}`"
 _SOLVER_GENERATION = 3
 # By generation, the error of the network that is planted: a near miss, then a narrow solution.
 _PLANTED_ERRORS = {2: 0.043, _SOLVER_GENERATION: 0.037}
-_MAX_RUN_CALLS = 1_000  # of Population.run, which a script may call for a generation at a time
-_OUTPUT_NODE = 0  # neat-python's key for it
+_MAX_RUN_CALLS = 1_000  # a script may call Population.run in a loop, once for each generation
+_OUTPUT_NODE = 0  # neat-python's key for the output node
 _HIDDEN_NODE = 1_000_000  # larger than any node's key or innovation number in a short run
 
 
@@ -57,33 +57,36 @@ class _Generation:
             "Set genome.fitness for every genome. Is that line indented to be inside the loop?",
         )
 
-    def behaviors_were_offered(self) -> bool:
-        """Return whether the offers are the behaviours, with XOR's cases in any one order."""
-        offered = [offer.point for offer in self.offers]
-        for order in permutations(range(len(xor.INPUTS))):
-            reordered = np.take(self.behaviors, order, axis=1)  # each row's values in that order
-            if are_same_points(offered, reordered.tolist()):
-                return True
-        return False
-
     def pair_fitness_with_sparseness(self) -> Iterable[tuple[float | None, float]]:
         """Pair each network's fitness with the result of addToArchive that it should equal."""
-        fitnesses = self.fitnesses
+        fitnesses = self.fitnesses  # a fitness may be None, which `or 0` below counts as 0
         results = [offer.sparseness for offer in self.offers]
+        # Each point's values are sorted, because the student may take XOR's cases in any order.
         offered_in_order = all(
             are_same_points([sorted(offer.point)], [sorted(behavior)])
             for offer, behavior in zip(self.offers, self.behaviors)
         )
-        if not offered_in_order:  # then pair them by rank
+        if not offered_in_order:  # pair the lowest fitness with the lowest result, and so on
             results = sorted(results)
             fitnesses = sorted(fitnesses, key=lambda fitness: fitness or 0)
-        if len(results) != len(fitnesses):  # which already costs the part "behaviour"
+        # A wrong number of offers fails the part "behaviour", so here any result may be the match.
+        if len(results) != len(fitnesses):
             results = [_find_nearest(results, fitness or 0) for fitness in fitnesses]
         return zip(fitnesses, results)
 
 
 def _find_nearest(values: list[float], target: float) -> float:
     return min(values, key=lambda value: abs(value - target))
+
+
+def _are_the_behaviors(offered: list, behaviors: list) -> bool:
+    """Return whether the offered points are the behaviours, with XOR's cases in any one order."""
+    for order in permutations(range(len(xor.INPUTS))):
+        # The order (1, 0, 3, 2) turns each row a b c d into b a d c.
+        reordered = np.take(behaviors, order, axis=1)
+        if are_same_points(offered, reordered.tolist()):
+            return True
+    return False
 
 
 class _ShortRun:
@@ -114,7 +117,7 @@ class _ShortRun:
         """Let `import noveltySearch` find the student's class, with the spy installed in it."""
         module, _ = load_module(SEARCH_FILE)
         sys.modules["noveltySearch"] = module
-        # In place of a missing class goes an empty one, whose work the spy gives to our solution.
+        # If the class is missing, make an empty class. The spy passes its calls to our solution.
         methods = {"__init__": lambda self, k, limit, threshold: None}
         vars(module).setdefault("NoveltySearch", type("NoveltySearch", (), methods))
         self.spy.install(module)
@@ -135,6 +138,7 @@ class _ShortRun:
             require(self._run_calls < _MAX_RUN_CALLS, f"{_COMMAND} never ends.", "Limit the run.")
             remaining = max_generations - self._generation_number
             evaluate = partial(self._evaluate_generation, fitness_function)
+            # `n` is how many generations the script asks for, and None means no limit.
             return real_run(population, evaluate, min(n or remaining, remaining))
 
         def logged_record(run: Run, network: Network, error: float) -> None:
@@ -157,39 +161,47 @@ class _ShortRun:
             _plant_network(genomes, config, _PLANTED_ERRORS[self._generation_number])
         networks = [xor.LabNetwork.from_genome(genome, config) for genome in genomes]
         behaviors = [xor.outputs(network) for network in networks]
-        earlier_offers = {key: len(record.offers) for key, record in self.spy.records.items()}
+        offer_counts_before = {key: len(record.offers) for key, record in self.spy.records.items()}
 
-        should_be_complete = False  # once it has a solver, a script need not finish a generation
-        try:
-            eval_fitness(pairs, config)
-            should_be_complete = self._generation_number < _SOLVER_GENERATION
-        except FitnessNotSet:
-            should_be_complete = True
-        finally:  # `run.evolve` ends a run by raising
+        def save_generation(even_if_unfinished: bool) -> None:
+            """Record the generation. It is finished if each genome led to one new offer."""
             offers = []
             for key, record in self.spy.records.items():
-                start = earlier_offers.get(key, 0)
-                offers += record.offers[start:]
-            if should_be_complete or len(offers) == len(pairs):
+                first_new_offer = offer_counts_before.get(key, 0)
+                offers += record.offers[first_new_offer:]
+            if even_if_unfinished or len(offers) == len(pairs):
                 fitnesses = [genome.fitness for _, genome in pairs]
                 self.generations.append(_Generation(behaviors, fitnesses, offers))
 
+        try:
+            eval_fitness(pairs, config)
+        except FitnessNotSet:  # the checks will report this mistake
+            save_generation(even_if_unfinished=True)
+        except BaseException:  # eval_fitness may raise to end the run, so record even then
+            save_generation(even_if_unfinished=False)
+            raise
+        else:
+            # From the solver's generation on, a script may stop as soon as it finds a solution.
+            save_generation(even_if_unfinished=self._generation_number < _SOLVER_GENERATION)
+
+        # neat-python needs every fitness. Fill in any gaps, so that the run can go on.
         for _, genome in pairs:
-            if genome.fitness is None:  # so that the run goes on, and the other parts are seen
+            if genome.fitness is None:
                 genome.fitness = 0.0
 
 
 class XorChecks:
     """XorChecks has a `check_` method for each part of noveltyXOR.py.
 
-    An error in the script fails the parts that it kept from being done, and always the last part.
+    If the script crashes, each part whose work was not done by then fails. The part "archive.dat"
+    fails after any crash.
     """
 
     def __init__(self) -> None:
         self.run = _ShortRun(max_generations=_SOLVER_GENERATION + 1)
 
     def _raise_any_crash(self, unless: object = False) -> None:
-        """Fail the part with the script's error, if it had one, unless the part's work got done."""
+        """If the script crashed, fail the part. A true `unless` means the part's work got done."""
         if self.run.crash and not unless:
             raise self.run.crash
 
@@ -217,14 +229,14 @@ class XorChecks:
             offered = [offer.point for offer in generation.offers]
             behaviors = generation.behaviors
             if len(offered) < len(behaviors):
-                generation.require_fitness_set()  # which is then the likelier cause
+                generation.require_fitness_set()  # an unset fitness is the likelier mistake
             require(
                 len(offered) == len(behaviors),
                 f"A generation of {len(behaviors)} offered {len(offered)} points to the archive.",
                 "Offer each network's behaviour to the archive once.",
             )
             require(
-                generation.behaviors_were_offered(),
+                _are_the_behaviors(offered, behaviors),
                 f"The first two networks' outputs are {format_value(behaviors[:2])}, and the first "
                 f"two points offered were {format_value(offered[:2])}.",
                 "Each network's behaviour is its four outputs, just as they are.",
@@ -291,7 +303,7 @@ class XorChecks:
 
 def _check_saved_archive(run: _ShortRun, command: str) -> None:
     saved = read_saved_points(_ARCHIVE_FILE, command)
-    records = run.spy.used_records
+    records = run.spy.used_records  # oldest first, so the last record has the final archive
     require(
         records and records[-1].archive_equals(saved),
         f"After {command} the {len(saved)} points in {_ARCHIVE_FILE} are not the final archive.",
@@ -332,6 +344,7 @@ def _rewire_as_xor(genome: Any, genome_config: Any, error: float) -> None:
         (-2, _HIDDEN_NODE): 1.0,
     }
     genome.connections = {}
+    # Each connection needs an innovation number that the run has not used, so start high.
     for innovation, link in enumerate(weights, start=_HIDDEN_NODE):
         connection = genome.create_connection(genome_config, *link, innovation)
         connection.weight = weights[link]
