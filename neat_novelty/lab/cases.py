@@ -9,16 +9,16 @@ from neat_novelty.networks.loading import read_chromosome
 
 
 def load_with_cases(path: str | Path) -> tuple[LabNetwork, Cases]:
-    """Return a file's network and the cases that it records, which are XOR's if it records none."""
+    """Return a file's network and its cases. A file that records no cases gets XOR's cases."""
     require_neat()
     network = LabNetwork.load(path)
     stored_cases = read_chromosome(path).get("cases")
     if stored_cases is None:
         cases = XOR
-        subject = "XOR"  # of the error message below
+        subject = "XOR"  # what the error message below calls the cases
     else:
         subject = "each of its cases"
-        with report_damage(path):  # which reports a ValueError as a fault in that file
+        with report_damage(path):  # this reports a ValueError as damage to the file
             try:
                 cases = Cases.from_lists(stored_cases["inputs"], stored_cases["targets"])
             except InputError:

@@ -13,7 +13,7 @@ from neat_novelty.lab.xor_config import find_config
 def command_line(argv: Sequence[str] | None, in_notebook: Sequence[str] = ()) -> list[str]:
     """Return `argv` as strings or, if it is None, the arguments on the command line.
 
-    A notebook's command line is that of its kernel, so there `in_notebook` stands in for it.
+    In a notebook, sys.argv holds the kernel's own arguments, so `in_notebook` is used instead.
     """
     if argv is None:
         is_notebook = "kernel_launcher" in sys.argv[0]

@@ -22,7 +22,7 @@ from neat_novelty.plots.window import show_or_save
 
 _MOST_IN_LEGEND = 14  # sets
 _MOST_AXES_DRAWN = 30  # in parallel coordinates
-_MOST_CASES = 16  # whose labels fit side by side
+_MOST_CASES = 16  # the labels of more cases would not fit side by side
 _LONGEST_STROKE = 200  # points. matplotlib runs out of memory on one very long stroke
 
 Limits = tuple[float, float] | None  # the low and high ends of an axis, or None to fit the data
@@ -68,13 +68,16 @@ def _find_archive_cases(file: DataFile) -> Cases | None:
     An archive that records no cases is taken to be XOR's.
     """
     path = Path(file.path)
-    in_a_run_folder = path.with_name("run.json").exists()  # where it may be of any task
-    if path.name != "archive.dat" or in_a_run_folder or any(file.labels) or len(file.sets) > 1:
+    # The `run` command also saves an archive.dat, beside a run.json. That may be from any task.
+    if path.name != "archive.dat" or path.with_name("run.json").exists():
+        return None
+    if any(file.labels) or len(file.sets) > 1:  # an archive has no header, and only one set
         return None
     try:
         cases = Cases.from_lists(**json.loads(file.cases)) if file.cases else XOR
     except (ValueError, TypeError, RecursionError):  # the line was somebody's own comment
         return None
+    # An archive has a column for each case. Two columns or fewer are better drawn in the plane.
     if file.columns != len(cases.targets) or not 2 < file.columns <= _MOST_CASES:
         return None
     outputs = np.array(file.sets[0].points)
@@ -86,7 +89,7 @@ def _draw_archive(figure: Figure, file: DataFile, cases: Cases, style: Style) ->
     axes = figure.subplots()
     points = file.sets[0].points
     title = f"archive.dat: {pluralize(len(points), 'behaviour')}"
-    # An archive with no cases may be from a student's own script, so XOR is not called its target.
+    # If the archive records no cases, its real target is unknown. So the stars are just "XOR".
     star_label = "XOR"
     if file.cases:
         star_label = "the target"
@@ -99,7 +102,7 @@ def _draw_data(figure: Figure, files: Sequence[DataFile], style: Style) -> None:
     """Draw the files with each set in its own colour, and add the title, labels and legend."""
     axes = figure.add_subplot()
     labels = files[0].labels
-    for file in files[1:]:  # a column takes its label from the first file that gives it one
+    for file in files:  # a column takes its label from the first file that has a label for it
         labels = [label or other for label, other in zip(labels, file.labels)]
     if style.log_y:
         axes.set_yscale("log", nonpositive="mask")
@@ -109,7 +112,8 @@ def _draw_data(figure: Figure, files: Sequence[DataFile], style: Style) -> None:
         y_label = "value"
     else:
         _draw_plane(axes, files, style)
-        x_label = labels[0] if len(labels) == 2 else "point"  # a single column is all y
+        # The last column is y. If it is the only column, then x is the point's number.
+        x_label = labels[0] if len(labels) == 2 else "point"
         y_label = labels[-1]
 
     axes.set_title(_shorten(style.title or _default_title(files)))
@@ -126,9 +130,9 @@ def _default_title(files: Sequence[DataFile]) -> str:
         if file.title:
             return file.title
     has_value = ~np.isnan(_all_points(files))  # a row for each point, a column for each value
-    # Half a point in the plane cannot be drawn, but part of a line can.
+    # A point in the plane needs both x and y. In other pictures, any one value is enough to draw.
     is_drawn = has_value.all(axis=1) if files[0].columns == 2 else has_value.any(axis=1)
-    drawn = int(is_drawn.sum())
+    drawn = is_drawn.sum()
     names = ", ".join(Path(file.path).name for file in files)
     if any(file.stride > 1 for file in files):
         total = sum(file.rows for file in files)
@@ -137,7 +141,7 @@ def _default_title(files: Sequence[DataFile]) -> str:
 
 
 def _draw_legend(axes: Axes, files: Sequence[DataFile]) -> None:
-    """Name each set's colour, unless there are too many sets, or only one with no name."""
+    """Draw a legend of the sets, unless there are too many sets, or just one set with no name."""
     sets = all_sets(files)
     if len(sets) > _MOST_IN_LEGEND or (len(sets) == 1 and not sets[0].name):
         return
@@ -154,7 +158,7 @@ def _draw_legend(axes: Axes, files: Sequence[DataFile]) -> None:
 
 def _shorten(text: str, length: int = 70) -> str:
     """Cut the user's text to this length, and make it safe to draw."""
-    text = text.encode(errors="replace").decode()  # a file's name may hold bytes that are no text
+    text = text.encode(errors="replace").decode()  # invalid bytes in a file's name become "?"
     if len(text) > length:
         text = text[: length - 3] + "..."
     return escape_tex(text)
@@ -168,6 +172,7 @@ def _choose_colors(sets: list[DataSet]) -> list[str]:
 def _point_colors(sets: list[DataSet]) -> np.ndarray:
     """Return a row of RGBA for each point, in the colour of its set."""
     sizes = [len(data_set.points) for data_set in sets]
+    # The colours a, b and the sizes 2, 3 give the rows a a b b b.
     return to_rgba_array(_choose_colors(sets)).repeat(sizes, axis=0)
 
 
@@ -183,7 +188,7 @@ def _xy_arrays(files: Sequence[DataFile]) -> list[np.ndarray]:
         for data_set in file.sets:
             points = np.array(data_set.points)
             if file.columns == 1:
-                positions = np.arange(len(points)) * file.stride + 1
+                positions = np.arange(len(points)) * file.stride + 1  # 1, 3, 5... for a stride of 2
                 points = np.column_stack([positions, points])
             arrays.append(points)
     return arrays
@@ -194,7 +199,7 @@ def count_hidden_points(files: Sequence[DataFile], style: Style) -> int:
     if files[0].columns > 2:  # parallel coordinates put every value on the y-axis
         is_hidden = _is_outside(_all_points(files), style.y_limits, style.log_y).any(axis=1)
     else:
-        x, y = np.concatenate(_xy_arrays(files)).T
+        x, y = np.concatenate(_xy_arrays(files)).T  # .T turns (x, y) rows into all xs and all ys
         is_hidden = _is_outside(x, style.x_limits, style.log_x)
         is_hidden |= _is_outside(y, style.y_limits, style.log_y)
     return int(is_hidden.sum())
@@ -210,7 +215,10 @@ def _is_outside(values: np.ndarray, limits: Limits, logarithmic: bool) -> np.nda
 
 
 def _cut_into_strokes(lines: Iterable[np.ndarray]) -> list[np.ndarray]:
-    """Cut each line into strokes that are short enough to draw. Each ends where the next starts."""
+    """Cut each line into strokes that are short enough to draw.
+
+    A stroke's last point is also the next stroke's first point, so that no gap shows.
+    """
     strokes = []
     for line in lines:
         segments = max(len(line) - 1, 1)  # a lone point still gets a stroke
@@ -222,7 +230,7 @@ def _cut_into_strokes(lines: Iterable[np.ndarray]) -> list[np.ndarray]:
 def _is_curve(points: np.ndarray) -> bool:
     """Return whether x rises from each point to the next, gaps aside."""
     x = points[:, 0]
-    steps = np.diff(x[~np.isnan(x)])
+    steps = np.diff(x[~np.isnan(x)])  # x values of 1, NaN, 4, 6 give the steps 3, 2
     return all(steps > 0)
 
 
@@ -233,14 +241,15 @@ def _draw_plane(axes: Axes, files: Sequence[DataFile], style: Style) -> None:
     if style.log_x:
         axes.set_xscale("log", nonpositive="mask")
 
-    # xgraph always joins the points. With no flag, we join only those that make a curve.
+    # xgraph always joins the points, so its flags and its pen commands imply lines. Without any of
+    # those, the points are joined only if every set makes a curve.
     has_pen = any(file.has_pen for file in files)
     wants_lines = style.large_points or style.small_points or has_pen or all(map(_is_curve, arrays))
     joined = wants_lines and not style.no_lines
     if joined:
         _join_points(axes, sets, arrays)
 
-    x, y = np.concatenate(arrays).T
+    x, y = np.concatenate(arrays).T  # .T turns (x, y) rows into all xs and all ys
     if style.large_points:
         area = 45
     elif style.small_points or joined or len(x) > 1000:
@@ -266,6 +275,7 @@ def _join_points(axes: Axes, sets: list[DataSet], arrays: list[np.ndarray]) -> N
     strokes = []
     colors = []
     for data_set, points, color in zip(sets, arrays, _choose_colors(sets)):
+        # With the moves [2, 5], np.split gives points[:2], points[2:5] and points[5:].
         for stroke in _cut_into_strokes(lines=np.split(points, data_set.moves)):
             strokes.append(stroke)
             colors.append(color)
@@ -280,12 +290,13 @@ def _draw_parallel(axes: Axes, files: Sequence[DataFile], labels: list[str], sty
     lines = parallel_lines(columns, points)
     strokes = _cut_into_strokes(lines)
     strokes_per_line = len(strokes) // len(points)
-    alpha = float(np.clip(60 / len(points), 0.05, 0.8))  # the more lines, the fainter
+    alpha = np.clip(60 / len(points), 0.05, 0.8)  # the more lines, the fainter
     collection = LineCollection(strokes, linewidths=1.2, alpha=alpha)
     axes.add_collection(collection)
 
     if len(sets) == 1 and len(points) > 1:  # colour each line by its position in the file
         positions = np.arange(len(points)) * files[0].stride + 1
+        # Each stroke needs a value. With two strokes per line, positions 1, 2 become 1, 1, 2, 2.
         collection.set_array(positions.repeat(strokes_per_line))
         colorbar = axes.figure.colorbar(
             collection, ax=axes, label="place in the file (an archive's oldest is 1)"
@@ -296,7 +307,8 @@ def _draw_parallel(axes: Axes, files: Sequence[DataFile], labels: list[str], sty
         colors = _point_colors(sets).repeat(strokes_per_line, axis=0)
         collection.set_color(colors.tolist())
 
-    # Gaps call for dots too, as no line reaches a value that lies between two gaps.
+    # Draw dots if a flag asks for them. Also draw them if there are gaps, because no line reaches
+    # a value that lies between two gaps.
     if style.large_points or style.small_points or np.isnan(points).any():
         x, y = np.concatenate(lines).T
         area = 6 if style.small_points else 20

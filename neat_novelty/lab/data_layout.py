@@ -10,7 +10,7 @@ from neat_novelty.errors import InputError
 
 MAX_COLUMNS = 10_000  # the longest behaviour
 SIMPLE_ROW = re.compile(r"[-+.\deE ]+")  # a row as we write it, such as "0.5 -1e-3"
-_LARGEST = 1e150  # matplotlib's own arithmetic overflows on much more
+_LARGEST = 1e150  # much larger numbers overflow in matplotlib's own arithmetic
 _GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "-", "?"}
 # Replaces a typographic minus, and drops the no-break spaces that may stand between thousands.
 _TO_ASCII = str.maketrans({"\N{MINUS SIGN}": "-", "\u00a0": "", "\u202f": ""})
@@ -33,10 +33,10 @@ class Layout:
         `first_line` and `header_line` are line numbers. With no such text, `header` is "".
         """
         self.first_line = first_line
-        adjacent_header = header if header_line + 1 == first_line else ""
+        adjacent_header = header if header_line + 1 == first_line else ""  # just above the rows
         self.one_column = _is_one_column(lines, adjacent_header)
         self.by_tabs = _is_tab_table(lines, header)
-        # Spreadsheets separate by semicolons in the countries where 1.375 is a whole number.
+        # Spreadsheets separate by semicolons in the countries where 1.375 means 1375.
         self.by_semicolons = ";" in lines[0]
 
         table = [self._split_row(line) for line in lines]
@@ -47,16 +47,16 @@ class Layout:
         else:
             names = self._split_row(header)
             width = len(table[0])
-        if len(names) != width:
+        if len(names) != width:  # the header does not fit the rows, so the columns get no names
             names = [""] * width
-        self.columns = _used_columns([names, *table], width)
+        self.columns = _used_columns([names, *table], width)  # a rising list of indexes
         self.labels = [names[column] for column in self.columns]
         if not any(self.labels):
             self._guess_labels(header)
         self.decimal_marks = _decimal_marks(table)
 
     def _guess_labels(self, header: str) -> None:
-        """Take the labels from a header that is separated unlike the rows, if any split fits."""
+        """Split the header at each separator in turn, until it gives a label for each column."""
         candidates = [_split(header, separator) for separator in "\t,;"]
         candidates.append(self._split_row(header))
         for cells in candidates:
@@ -88,7 +88,8 @@ class Layout:
         values = _non_empty(cells)
         count = len(values)
         if count != len(self.columns):
-            if self.by_tabs:  # put back any empty cells that were cut from the end of the line
+            # An editor may have cut empty cells from the line's end, so pad it to the last column.
+            if self.by_tabs:
                 cells += [""] * self.columns[-1]
             values = [cells[column] for column in self.columns if column < len(cells)]
             has_stray_value = len(_non_empty(values)) < count  # outside the file's columns
@@ -115,7 +116,7 @@ class Layout:
         """
         point_may_group_thousands = self.by_semicolons and self.decimal_marks != {"."}
         may_be_ambiguous = "," in cell or point_may_group_thousands
-        if not may_be_ambiguous and "," not in self.decimal_marks:
+        if not may_be_ambiguous and "," not in self.decimal_marks:  # the usual case, as in 1.375
             return cell
         readings = _possible_readings(cell)
         if len(readings) == 2 and len(self.decimal_marks) == 1:
@@ -123,10 +124,10 @@ class Layout:
             return readings[mark]
         texts = list(readings.values())
         if may_be_ambiguous and len(set(texts)) == 2:
-            whole, decimal = sorted(texts, key=len)
+            whole, decimal = sorted(texts, key=len)  # "1375" is shorter than "1.375"
             # The advice adds a 0: with a fourth decimal place, a number can be read only one way.
             raise InputError(f"{cell!r} could mean {whole} or {decimal}0. Write one of those.")
-        return texts[0] if texts else cell  # what is no number is left for the caller to refuse
+        return texts[0] if texts else cell  # the caller refuses a cell that is not a number
 
 
 def parse_number(cell: str) -> float | None:
@@ -165,10 +166,10 @@ def _decimal_marks(table: list[list[str]]) -> set[str]:
 
 
 def _used_columns(table: list[list[str]], width: int) -> list[int]:
-    """Return the index of each column that holds anything. An empty one is only a margin."""
-    used: set[int] = set()
+    """Return the index of each column that holds anything. An empty column is only a margin."""
+    used = set()
     for row in table:
-        used.update(column for column, cell in enumerate(row[:width]) if cell)
+        used |= {column for column, cell in enumerate(row[:width]) if cell}
     if len(used) > MAX_COLUMNS:
         raise InputError(f"past the limit of {MAX_COLUMNS:,} columns. Plot a part.")
     return sorted(used)
@@ -202,7 +203,7 @@ def _is_one_column(lines: list[str], header: str) -> bool:
     header_words = header.split()
     if not header_words:
         return False
-    # Two columns would have two names, and a comma in every row.
+    # A file of two columns would have two names in its header, and a comma in every row.
     if len(header_words) == 1 or not all(has_comma):
         return True
     x, y = cells[0].split(",")
@@ -222,8 +223,9 @@ def _is_tab_table(lines: list[str], header: str) -> bool:
     cells = "\t".join(lines).split("\t")
     if any(_OTHER_SEPARATOR.search(cell.strip()) for cell in cells):
         return False
-    value_counts = {len(line.split()) for line in lines}
-    if "\t" in header.strip():  # empty cells matter only if some row lacks a value for a name
+    value_counts = {len(line.split()) for line in lines}  # {3} if every row has three values
+    if "\t" in header.strip():
+        # If every row has a value for each name in the header, there are no gaps to find.
         names = _non_empty(_split(header, "\t"))
         return value_counts != {len(names)}
     if len(value_counts) == 1:

@@ -16,7 +16,7 @@ from neat_novelty.lab.data_layout import SIMPLE_ROW, Layout, parse_number
 
 MAX_VALUES = 500_000  # a file with more values is thinned out to an even sample of its points
 _MOST_HEADINGS = 5  # lines of text above the first point
-_SAMPLE_CHARACTERS = 200_000  # in the first rows, from which the layout is inferred
+_SAMPLE_CHARACTERS = 200_000  # the layout is inferred from this much of the first rows
 
 _OPTION = re.compile(r"([A-Za-z]+|\d+\.[A-Za-z]+|# cases):(.*)")  # as in "TitleText: Archive"
 # A # starts a comment, unless it starts one of a spreadsheet's error values.
@@ -44,10 +44,10 @@ class DataFile:
     sets: list[DataSet]
     title: str
     labels: list[str]  # one for each column, empty where the file gives none
-    has_pen: bool  # it says `move` or `draw`, so it is meant to be drawn with lines
+    has_pen: bool  # the file has xgraph's `move` or `draw`, so it should be drawn with lines
     rows: int  # the number of points in the file
     stride: int  # the sets hold every row if this is 1, every second row if it is 2, and so on
-    cases: str  # as JSON, in the archive of a script that was edited for other cases; or else ""
+    cases: str  # the JSON of the "# cases:" line, which some archives have, or else ""
 
     @property
     def columns(self) -> int:
@@ -79,7 +79,7 @@ class _Point(NamedTuple):
 def read_data(path: str | Path) -> DataFile:
     """Read a data file. Ragged or non-numeric data raises InputError, with the line's number."""
     scanner = _Scanner()
-    rows = scanner.find_rows(read_lines(path))
+    rows = scanner.find_rows(read_lines(path))  # a generator: the scanner fills up as rows are read
     sample = _take_sample(rows) or scanner.reread_quoted_lines()
     if not sample:
         complaint = f"{path}:"
@@ -88,8 +88,9 @@ def read_data(path: str | Path) -> DataFile:
             complaint = f"{path}, line {line_number}: not numbers, and"
         raise InputError(f"{complaint} no points found. Write one a line, such as 0.5 0.25")
 
+    # The header is the last heading above the rows. It may name the columns.
     header_line, header = scanner.headings[-1] if scanner.headings else (0, "")
-    points: list[_Point] = []
+    points = []
     stride = 1
     row = sample[0]  # the row at fault, if there is an error
     try:
@@ -111,7 +112,7 @@ def read_data(path: str | Path) -> DataFile:
 
     options = scanner.options
     labels = layout.labels
-    if len(labels) == 2:  # xgraph's XUnitText and YUnitText come before the header's names
+    if len(labels) == 2:  # xgraph's options XUnitText and YUnitText override the header's names
         labels = [options.get("xunittext", labels[0]), options.get("yunittext", labels[1])]
     return DataFile(
         path=str(path),
@@ -140,7 +141,8 @@ def _take_sample(rows: Iterator[_Row]) -> list[_Row]:
 def _group_into_sets(points: list[_Point], set_names: dict[int, str]) -> list[DataSet]:
     """Put each point in its set, and note where the pen moves without drawing."""
     set_count = len({point.set_index for point in points})
-    if set_count == len(points) and not set_names:  # the file is only double-spaced
+    # If every point has a set to itself, the file is only double-spaced, and is really one set.
+    if set_count == len(points) and not set_names:
         return [DataSet(points=[point.values for point in points])]
     sets: dict[int, DataSet] = {}
     last_stroke = 0
@@ -161,17 +163,17 @@ class _Scanner:
         self.options: dict[str, str] = {}  # by their names in lower case
         self.headings: list[tuple[int, str]] = []  # the number and text of lines above the rows
         self.has_pen = False
-        self._quoted_lines: list[_Row] = []  # those above the first row
+        self._quoted_lines: list[_Row] = []  # the quoted lines above the first row
 
     def find_rows(self, lines: Iterator[str]) -> Iterator[_Row]:
         """Yield the rows of numbers. A blank line ends a set, and an opening quote names one."""
         set_index = 0
-        set_count = 0  # of the sets that have a row so far
+        set_count = 0  # how many sets have a row so far
         stroke = 0
         for line_number, line in enumerate(lines, 1):
             stripped = line.strip()
             option = _OPTION.match(stripped)
-            at_top = set_count == 0
+            at_top = set_count == 0  # no row has been found yet
             if not stripped:
                 set_index = set_count  # the next set, however many blank lines there are
             elif stripped.startswith('"') and not _QUOTED_CELLS.match(stripped):
@@ -183,7 +185,9 @@ class _Scanner:
                 self.options[name.lower()] = value.strip()
             else:
                 pen, text = _split_pen(line)
-                if not _WORD.search(text) or self._note_heading(text, line_number, at_top):
+                if not _WORD.search(text):  # the line has only a comment or separators
+                    continue
+                if self._note_heading(text, line_number, at_top):
                     continue
                 if pen:
                     self.has_pen = True
@@ -199,7 +203,9 @@ class _Scanner:
         if not self.headings:
             return False
         _, header = self.headings[-1]
-        return text == header  # it may come again lower down, as where two files were joined
+        # This is true of a heading just recorded. It is also true where the header is repeated
+        # lower down, as when two files were joined.
+        return text == header
 
     def reread_quoted_lines(self) -> list[_Row]:
         """Return the quoted lines as rows, for a file that has no other rows.
@@ -215,7 +221,7 @@ class _Scanner:
 
 
 def _split_pen(line: str) -> tuple[str, str]:
-    """Return a line's pen command ("move", "draw" or ""), and the rest without its comment."""
+    """Return a line's pen command ("move", "draw" or ""), and the rest without any # comment."""
     text = _COMMENT.split(line)[0].strip(" ")  # tabs stay, as they may mark empty cells
     pen = _PEN.match(text)
     if pen:
@@ -238,7 +244,7 @@ def read_lines(path: str | Path) -> Iterator[str]:
                 line = text.readline(MEGABYTE)
                 if not line:
                     break
-                if number <= 2:  # a binary file shows itself at once
+                if number <= 2:  # two lines are enough to recognise a binary file
                     require_text(line, path)
                 if len(line) == MEGABYTE:
                     raise FileError(

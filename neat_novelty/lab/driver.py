@@ -28,7 +28,7 @@ class FitnessNotSet(InputError):
 
 
 class _Finished(Exception):
-    """This is raised to leave `Population.run`, which by itself can stop only on a fitness."""
+    """This is raised to leave `Population.run` early. That has no test for a low enough error."""
 
 
 class Run:
@@ -48,7 +48,7 @@ class Run:
         self.evaluations = 0  # stops counting at the first solution
         self.best: Network | None = None  # the first solution, or else the lowest error so far
         self.best_error = math.inf
-        self.false_solutions = 0  # networks that only the script's own error called solved
+        self.false_solutions = 0  # networks to which the script wrongly gave a solution's error
         self.ending = ""  # why there is no solution
         self.interrupted = False
 
@@ -71,7 +71,7 @@ class Run:
         settings = load_xor_config(options.config, self.cases.width)
         self._unused_novelty_settings = settings.get("Novelty", {})
 
-        # The seed is that of --seed, or else the config's, or else a new one.
+        # The seed comes from --seed, or else from the config, or else is drawn at random.
         self.seed = options.seed
         if self.seed is None:
             self.seed = settings["NEAT"].get("seed")
@@ -80,11 +80,11 @@ class Run:
 
         for file in self.chromosome_file, self.archive_file:
             if file:
-                check_writable(file)  # now, and not after all the work
+                check_writable(file)  # fail now, and not after the whole run
         return build_config(settings)
 
     def novelty_settings(self, defaults: Data) -> Data:
-        """Return k, limit and threshold: those in the config's [Novelty], or else `defaults`."""
+        """Return k, limit and threshold from the config's [Novelty], or else from `defaults`."""
         settings = defaults | self._unused_novelty_settings
         self._unused_novelty_settings = {}  # so that the report knows they were used
         return settings
@@ -108,7 +108,7 @@ class Run:
             self.best_error = error
 
     def evolve(self, population: Any, eval_fitness: Callable[[Genomes, Any], None]) -> None:
-        """Run the population until a solution, the last generation, its death or Ctrl-C."""
+        """Evolve until a solution is found, the generations run out, all die out, or Ctrl-C."""
 
         def evaluate_generation(genomes: Genomes, config: Any) -> None:
             eval_fitness(genomes, config)
@@ -128,13 +128,14 @@ class Run:
         try:
             population.run(evaluate_generation, self.generations)
         except _Finished:
+            # `ending` is printed only if there is no solution.
             self.ending = f"the generations ran out. {self._suggest_remedy(population.config)}"
         except KeyboardInterrupt:
             self.ending = "interrupted by Ctrl-C."
             self.interrupted = True
         except Exception as error:
             self.ending = cause_of_death(error)
-            if not self.ending:  # a mistake in the script, which its traceback will show
+            if not self.ending:  # the population did not die, so show the script's own error
                 raise
 
     def finish(self, save_archive: Callable[[str], None] | None = None) -> int:
@@ -149,7 +150,7 @@ class Run:
                 print(f"Saved the network in {self.chromosome_file}.")
             elif Path(self.chromosome_file).exists():
                 print(f"{self.chromosome_file} is from an earlier run, and was left as it is.")
-        finally:  # a failure to save one must not cost the other
+        finally:  # save the archive even if the network could not be saved
             if save_archive and self.archive_file:
                 with atomic_write(self.archive_file) as draft:
                     save_archive(str(draft))

@@ -34,7 +34,8 @@ def _require_student_file(folder: Path) -> None:
     is_assignment = (folder / "ASSIGNMENT.md").exists() and (folder / "neatXOR.py").exists()
     if not is_assignment:
         return
-    names = {path.name for path in folder.iterdir()}  # an import minds the case, on Windows too
+    # `exists` ignores a name's case on Windows, but `import` does not. So compare the real names.
+    names = {path.name for path in folder.iterdir()}
     if _FILE in names:
         return
     names.discard("noveltyXOR.py")  # its name is close, but it is another part of the lab
@@ -48,7 +49,7 @@ def _require_student_file(folder: Path) -> None:
 
 
 def check_imported_class(script: str) -> None:
-    """If a student's script has imported our class, refuse to go on or at least say so."""
+    """Warn if a student's script has imported our class. In an assignment's folder, refuse."""
     module = sys.modules.get("noveltySearch")
     module_file = getattr(module, "__file__", None)  # None if nothing has imported it
     is_student_script = script.endswith(".py") and not _is_our_script(script)
@@ -79,7 +80,7 @@ def describe_lab_class() -> str:
 def lab_class_source() -> Sources:
     """Return {"noveltySearch": (path, source)} without running that file, or {} if it is missing.
 
-    A worker is sent this, as its own import might find another file of that name.
+    This is sent to worker processes, whose own import might find another file of that name.
     """
     spec = find_spec("noveltySearch")
     if not (spec and spec.origin):
@@ -97,7 +98,8 @@ def variables(search: Search) -> Data:
     for cls in type(search).__mro__:  # its class and all its base classes
         for name, attribute in vars(cls).items():
             is_internal = name.startswith(("__", "_abc"))
-            is_slot = inspect.ismemberdescriptor(attribute)
+            is_slot = inspect.ismemberdescriptor(attribute)  # a name listed in __slots__
+            # Methods, properties and slots all have a __get__, but plain values do not.
             is_method_or_property = hasattr(attribute, "__get__") and not is_slot
             if not (is_internal or is_method_or_property):
                 values[name] = getattr(search, name, None)
@@ -133,13 +135,13 @@ def archive_points(search: Search) -> list[tuple[float, ...]]:
     archive = find_archive(search)
     try:
         if archive is None:
-            archive = search.archive  # which may be an array, or a property
+            archive = search.archive  # the archive may be a NumPy array, or a property
         return [tuple(map(float, point)) for point in archive]
     except (AttributeError, TypeError, ValueError):
         return []
 
 
 def verified_points(search: Search) -> list[tuple[float, ...]]:
-    """Return the archive's points, or no points if their number is not what the search reports."""
+    """Return the archive's points, or [] if their number differs from getArchiveSize()."""
     points = archive_points(search)
     return points if len(points) == search.getArchiveSize() else []

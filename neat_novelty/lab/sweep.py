@@ -1,8 +1,8 @@
 """The lab's parameter study: the 2-d demo's points, offered to archives of different settings.
 
-The package has two other sweeps, and they share no measurement or picture with this one. The
-bunnies' sweep compares learners with a control. `compare --vary` runs whole searches and tests
-their differences, with packages that the lab must do without.
+The demo offers random points to an archive in two loops. The first loop draws from the unit square,
+and the second from the square's lower-left quarter. A sweep repeats that for each value of one
+setting.
 """
 
 import random
@@ -17,7 +17,7 @@ from neat_novelty.lab.settings import LabSettings
 
 Point = tuple[float, ...]
 POINTS_PER_LOOP = 100  # in each of the demo's two loops
-DEMO_SETTINGS = LabSettings(limit=100)  # the handout's, for this study
+DEMO_SETTINGS = LabSettings(limit=100)  # the settings that the handout gives for this study
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Sweep:
 
     def format_fixed_settings(self) -> str:
         """Return the settings that do not vary, as in "k 10, limit 100"."""
-        settings = next(iter(self.demos))  # any variant will do
+        settings = next(iter(self.demos))  # the first key, as all keys share the fixed settings
         fixed = [f"{name} {value}" for name, value in settings.items() if name != self.varied]
         return ", ".join(fixed)
 
@@ -110,7 +110,7 @@ def _format_sizes(sizes: list[int]) -> str:
 
 def run_sweep(varied: str, variants: Sequence[LabSettings], seeds: range) -> Sweep:
     """Run the demo with each variant of the settings, on each seed."""
-    lab_class()  # import it first: a file that cannot be imported has a message of its own
+    lab_class()  # import noveltySearch.py first, so that a failed import gets its own message
     demos = {}
     with catch_user_errors("NoveltySearch"):
         for settings in variants:

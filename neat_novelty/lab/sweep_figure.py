@@ -23,12 +23,12 @@ def _draw_sweep(figure: Figure, sweep: Sweep) -> None:
     top_row, bottom_row = figure.subplots(
         2, len(sweep.demos), sharex="row", sharey="row", squeeze=False, height_ratios=(2, 1)
     )
-    largest = max(demo.size for demo in chain.from_iterable(sweep.demos.values()))
+    largest_size = max(demo.size for demo in chain.from_iterable(sweep.demos.values()))
     for above, below, settings in zip(top_row, bottom_row, sweep.demos):
         demos = sweep.demos[settings]
         _draw_archive(above, demos[0])
         above.set_title(f"{sweep.varied} {settings[sweep.varied]}: {demos[0].size} kept")
-        _draw_sizes(below, [demo.size for demo in demos], largest)
+        _draw_sizes(below, [demo.size for demo in demos], largest_size)
     bottom_row[0].set_ylabel(f"runs, of {len(sweep.seeds)}")
     figure.suptitle(f"The same 200 points (seed {sweep.seeds[0]}); {sweep.format_fixed_settings()}")
     groups = top_row[0].collections  # every panel has the same three groups of points
@@ -39,8 +39,8 @@ def _draw_archive(axes: Axes, demo: Demo) -> None:
     """Draw the offered points, marked by whether the archive kept them and from which loop."""
 
     def draw_group(group: set[Point], label: str, color: str, area: int, marker: str) -> None:
-        points = [point for point in demo.offered if point in group]  # a set has no order
-        x, y = np.reshape(points, (-1, 2)).T  # two columns, even for an empty group
+        points = [point for point in demo.offered if point in group]  # in the order of offering
+        x, y = np.reshape(points, (-1, 2)).T  # reshaping gives an empty group two columns too
         axes.scatter(x, y, area, color, marker=marker, label=label, lw=0, clip_on=False)
 
     kept = set(demo.archive)

@@ -15,11 +15,11 @@ from neat_novelty.errors import InputError
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.topology import CHROMOSOME_VERSION
 
-SOLVED_BELOW = 0.04  # a solution's error
-GENERATIONS = 150  # the default budget
+SOLVED_BELOW = 0.04  # a network is a solution if its error is below this
+GENERATIONS = 150  # the default limit on a run's generations
 CASES_COMMENT = "# cases:"  # starts the line where an archive records its cases
-_LARGEST = 1e9  # of any input, target or output
-_MOST_STEPS = 50  # that a recurrent network takes for one case
+_LARGEST = 1e9  # no input, target or output may be larger than this
+_MOST_STEPS = 50  # a recurrent network takes at most this many steps for one case
 # Logic gates, by their targets for the inputs 00, 01, 10 and 11.
 _GATES = {"0110": "XOR", "1001": "XNOR", "0001": "AND", "0111": "OR", "1110": "NAND", "1000": "NOR"}
 
@@ -60,7 +60,7 @@ class Cases:
     @property
     def name(self) -> str:
         """Return the name of a well-known truth table, such as "XOR", or else "these cases"."""
-        table = sorted(set(zip(self.inputs, self.targets)))
+        table = sorted(set(zip(self.inputs, self.targets)))  # the distinct (case, target) pairs
         is_binary = set(chain(self.targets, *self.inputs)) <= {0, 1}
         # A whole truth table has every possible input, with a single target for each.
         is_whole = len(table) == len(set(self.inputs)) == 2**self.width
@@ -78,7 +78,7 @@ class Cases:
         write_json(path, "chromosome", CHROMOSOME_VERSION, content)
 
     def prepend_to_archive(self, archive: Path) -> None:
-        """Write these cases above an archive's points. XOR's are left out, as in the handout."""
+        """Write these cases above an archive's points, unless they are XOR's own cases."""
         if self != XOR:
             comment = f"{CASES_COMMENT} {json.dumps(asdict(self))}\n"
             archive.write_bytes(comment.encode() + archive.read_bytes())
@@ -102,27 +102,29 @@ class LabNetwork(Network):
 
     @classmethod
     def from_genome(cls, genome: Any, config: Any, ctrnn: bool | None = False) -> "LabNetwork":
-        """Make a genome's network. The lab's cases have no time in them, so it is no CTRNN."""
+        """Make a genome's network. By default it is not a continuous-time network (a CTRNN)."""
         return super().from_genome(genome, config, ctrnn)
 
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
         """Return the network's output for one case, as a list of one finite number."""
         steps = 1
         if self.topology.kind != "feed-forward":
-            # With a memory of earlier cases, it could recite 0, 1, 1, 0 whatever its inputs.
+            # A network that remembered earlier cases could recite 0, 1, 1, 0 whatever its inputs.
             self.reset()
-            steps = min(self.size["hidden"] + 1, _MOST_STEPS)  # time for a signal to cross it
+            # A signal crosses one link in a step, and may pass through every hidden node.
+            steps = min(self.size["hidden"] + 1, _MOST_STEPS)
         try:
             for _ in range(steps):
                 (output,) = super().activate(inputs)
         except OverflowError:
             return [_LARGEST]
-        # Unbounded activations, such as cube, can give infinity or NaN, which have no distance.
+        # An unbounded activation, such as cube, can give infinity or NaN. Both fail this test and
+        # are replaced, because novelty search needs finite distances between outputs.
         return [float(output) if abs(output) < _LARGEST else _LARGEST]
 
 
 def outputs(network: Network, inputs: Iterable[Sequence[float]] = INPUTS) -> list[float]:
-    """Return the network's output for each case: its behaviour, for XOR a point in 4-d."""
+    """Return the network's output for each case. This list is the network's behaviour."""
     network = LabNetwork(network.topology, network.values)  # so that it answers each case afresh
     return [network.activate(case)[0] for case in inputs]
 

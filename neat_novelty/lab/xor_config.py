@@ -10,7 +10,7 @@ from neat_novelty.errors import InputError
 from neat_novelty.networks.neat_config import SCHEMA, complete_config
 
 _PACKAGE = Path(__file__).resolve().parent.parent
-SCRIPTS = _PACKAGE.parent  # the folder of our four scripts, in a clone and once installed
+SCRIPTS = _PACKAGE.parent  # our four scripts lie beside the package, whether cloned or installed
 _IN_WHEEL = _PACKAGE / "config-xor"
 _IN_CLONE = SCRIPTS / "config-xor"
 CONFIG_XOR = _IN_WHEEL if _IN_WHEEL.exists() else _IN_CLONE
@@ -23,7 +23,7 @@ _MOST_NODES = 100_000  # in the first generation
 
 
 def find_config(script: str | None) -> Path:
-    """Return the config-xor in the working folder, else the one beside the script, else ours."""
+    """Return the first config-xor found: in the working folder, beside the script, or our own."""
     candidates = [Path("config-xor")]
     if script:
         candidates.append(Path(script).parent / "config-xor")
@@ -53,6 +53,7 @@ def _blank_lines(section: re.Match[str]) -> str:
 def complete_xor_config(config: Config, source: str, inputs: int = 2) -> Config:
     """Return the config with its defaults filled in, unless its first generation is too large."""
     config = complete_config(config, source, inputs=inputs, outputs=1)
+    # Each network starts with its hidden nodes and one output node.
     nodes = config["NEAT"]["pop_size"] * (config["DefaultGenome"]["num_hidden"] + 1)
     if nodes > _MOST_NODES:
         raise InputError(

@@ -15,7 +15,7 @@ from neat_novelty.plots import PALETTE
 
 _TARGET_COLOR = PALETTE[1]
 _MOST_LINES = 600
-_MOST_CASES_TABULATED = 4  # which make 16 tables
+_MOST_CASES_TABULATED = 4  # four cases have 2**4 = 16 possible truth tables
 
 
 def _format_digits(values: ArrayLike) -> str:
@@ -26,7 +26,8 @@ def _format_digits(values: ArrayLike) -> str:
 def parallel_lines(positions: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Return a line for each row, through the row's values at these positions along the x-axis.
 
-    The result has the shape (rows, positions, 2), where the last axis holds x and y.
+    The result has the shape (rows, positions, 2), where the last axis holds x and y. For example,
+    the positions 0, 1 and a row a, b give the line (0, a), (1, b).
     """
     x_and_y = np.broadcast_arrays(positions, rows)  # the positions are repeated for each row
     return np.stack(x_and_y, axis=-1)
@@ -59,18 +60,19 @@ def draw_xor_behaviors(
     _draw_lines(line_axes, rows, inputs, targets)
     line_axes.set_xlabel(f"inputs (stars are {star_label})", size=9, labelpad=2)
     caption = f"Rounded: {len(counts):,} of the {2 ** len(targets):,} truth tables"
+    # The insets' middle is at 0.08 + 0.9 / 2 = 0.53.
     axes.text(0.53, caption_y, caption, ha="center", size=9, transform=axes.transAxes)
 
 
 def _draw_lines(
     axes: Axes, rows: np.ndarray, inputs: Sequence[Sequence[float]], targets: Sequence[float]
 ) -> None:
-    """Draw a line through each row of outputs, or an even sample of many, and star the targets."""
+    """Draw a line for each row of outputs, and the targets as stars. Many rows are thinned out."""
     line_count = min(len(rows), _MOST_LINES)
     sampled_indexes = np.linspace(0, len(rows) - 1, line_count).astype(int)
     positions = np.arange(len(targets))
     lines = parallel_lines(positions, rows[sampled_indexes])
-    alpha = float(np.clip(40 / max(line_count, 1), 0.08, 0.6))  # the more lines, the fainter
+    alpha = np.clip(40 / max(line_count, 1), 0.08, 0.6)  # the more lines, the fainter
     axes.add_collection(LineCollection(list(lines), colors=PALETTE[0], alpha=alpha, lw=1))
     axes.plot(positions, targets, "-*", color=_TARGET_COLOR, lw=2.2, ms=13, clip_on=False)
     axes.set_xticks(positions, [_format_digits(case) for case in inputs])
@@ -85,14 +87,15 @@ def _draw_tables(axes: Axes, counts: Counter, target: str) -> None:
     columns = min(4, len(tables))
     grid = np.reshape([counts[table] for table in tables], (-1, columns))
     rows = len(grid)
-    # The scale runs far past the largest count, so that every cell is pale enough to write on.
+    # On this logarithmic scale, the power 2.2 puts the largest count about halfway up. So every
+    # cell is pale enough to write on. A cell with a count of 0 is masked, and so stays white.
     scale = LogNorm(0.5, max(grid.max(), 2) ** 2.2)
     axes.imshow(np.ma.masked_equal(grid, 0), cmap="Blues", norm=scale, aspect="auto")
 
-    width_in_points = 72 * axes.bbox.width / axes.figure.dpi
-    size = float(np.clip(width_in_points / 28, 5, 11))  # of a font that fits the cells
+    width_in_points = 72 * axes.bbox.width / axes.figure.dpi  # an inch is 72 points
+    size = np.clip(width_in_points / 28, 5, 11)  # a font this size fits four cells across
     for index, table in enumerate(tables):
-        y, x = divmod(index, columns)  # the cell's centre. It reaches 0.5 to each side
+        y, x = divmod(index, columns)  # row and column. The cell reaches 0.5 to each side of these
         digits = _format_digits(table)
         color = "black" if counts[table] else "#888888"
         axes.text(x + 0.05, y, f"{digits}: ", c=color, size=size, va="center", ha="right")
