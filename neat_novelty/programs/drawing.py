@@ -19,7 +19,7 @@ from neat_novelty.plots.window import show_or_save
 _MOST_LABELS = 600
 _FONT_SIZE = 8  # points
 _ROW_HEIGHT = 0.22  # inches, at that font size
-_LETTER_WIDTH = 0.07
+_LETTER_WIDTH = 0.07  # inches, at that font size
 
 Children = list[list[int]]  # for each node, the indices of its children
 
@@ -28,15 +28,15 @@ def _lay_out(names: list[str], children: Children) -> tuple[np.ndarray, np.ndarr
     """Return each node's column, each node's row, and the tree's width and height in inches."""
     x = np.zeros(len(children))  # a node's column is its depth
     for node, child_nodes in enumerate(children):
-        x[child_nodes] = x[node] + 1
+        x[child_nodes] = x[node] + 1  # a list as the index sets every child's column at once
     # Each leaf takes the next row, and each parent is then centred on its children.
     is_leaf = [not child_nodes for child_nodes in children]
-    y = np.cumsum(is_leaf, dtype=float)
-    for node in reversed(range(len(children))):
+    y = np.cumsum(is_leaf, dtype=float)  # parent, leaf, parent, leaf, leaf give 0, 1, 1, 2, 3
+    for node in reversed(range(len(children))):  # backwards, so children come before parents
         child_rows = y[children[node]]
         if len(child_rows):
             y[node] = (child_rows[0] + child_rows[-1]) / 2
-    column_width = max(map(len, names)) * _LETTER_WIDTH + 0.2
+    column_width = max(map(len, names)) * _LETTER_WIDTH + 0.2  # the longest name, and a margin
     width = (x.max() + 1) * column_width
     return x, y, np.array([width, y.max() * _ROW_HEIGHT])
 
@@ -55,7 +55,7 @@ def draw_program(axes: Axes, names: list[str], children: Children) -> None:
     if len(names) <= _MOST_LABELS:
         inches_available = np.array(axes.bbox.size) / axes.figure.dpi  # width and height
         zoom = min(inches_available / inches_needed)
-        size = _FONT_SIZE * min(zoom, 1.3)
+        size = _FONT_SIZE * min(zoom, 1.3)  # a small tree's names are enlarged by at most 30%
         for node, name in enumerate(names):
             color = "#cfe6f5" if children[node] else "#fde8c4"
             box = {"boxstyle": "round,pad=0.2", "facecolor": color, "linewidth": 0}
@@ -69,7 +69,7 @@ def draw_program(axes: Axes, names: list[str], children: Children) -> None:
 def _choose_figure_size(names: list[str], children: Children) -> tuple[float, float]:
     """Return the width and height, in inches, of a figure in which the tree can be read."""
     _, _, inches_needed = _lay_out(names, children)
-    width, height = np.clip(1.2 * inches_needed, 1.5, 30)
+    width, height = np.clip(1.2 * inches_needed, 1.5, 30)  # 20% to spare, within 1.5 to 30 inches
     return width, height
 
 
@@ -91,7 +91,7 @@ def save_tree(names: list[str], children: Children, path: Path) -> Path:
 
 
 def show_tree(names: list[str], children: Children) -> Figure:
-    """Show a figure of the tree, or with no display save it."""
+    """Show a figure of the tree. If there is no display, save the figure instead."""
     size = _choose_figure_size(names, children)
     return show_or_save(lambda figure: _fill_figure(figure, names, children), size, None, "program")
 

@@ -50,7 +50,7 @@ class Primitives:
         # A primitive's number is its index in `names`, `arities` and `_meanings`. Its arity is its
         # number of children, and its meaning is the value or the function that its name stands for.
         self.names = (*inputs, *terminals, *functions)
-        self.arities: tuple[int, ...] = (0,) * self._leaf_count
+        self.arities = (0,) * self._leaf_count
         self._meanings: tuple[Any, ...] = (*inputs, *terminals.values())
         for name, entry in functions.items():
             function, arity = _parse_function(name, entry, actions)
@@ -59,7 +59,8 @@ class Primitives:
         _check_names(self.names)
 
         self.asks_for_constants = constants is not None
-        # A search's settings can ask for constants too, so there is a range wherever they can work.
+        # A search's settings can ask for random constants, even if `constants` is None. So a
+        # default range is kept whenever constants are possible.
         allows_constants = not actions and len(self.names) < MAX_PRIMITIVES
         self.constants = _parse_constant_range(constants, allows_constants)
         self.constant = len(self.names)  # the one number that stands for any random constant
@@ -72,8 +73,10 @@ class Primitives:
         """Return a function that runs a program on a tuple of arguments.
 
         `code` holds the numbers of the program's primitives, with each parent before its children.
-        While it runs, its values lie in one list: the inputs, the terminals, its constants, and
-        then each function's result. So it takes a step for each function, and none for a leaf.
+        While the program runs, its values lie in one list: the inputs, the terminals, the
+        constants, and then each function's result. Each function is one step, which appends its
+        result to that list. With the inputs x and y, add(x, neg(y)) has two steps: neg appends
+        values[2] from values[1], and then add appends values[3] from values[0] and values[2].
         """
         meanings = self._meanings
         arities = self.arities
@@ -86,7 +89,7 @@ class Primitives:
         firsts = []
         seconds: list[int | None] = []
         subtrees: list[Any] = []  # a stack of the indices of values that await their parent
-        next_result = leaf_count + len(constants)
+        next_result = leaf_count + len(constants)  # the index that the next step's result will get
         constant_index = next_result  # counts down, as the code is read backwards
         for number in reversed(code):
             if number < leaf_count:  # an input or a terminal
@@ -110,7 +113,7 @@ class Primitives:
         terminals = meanings[len(self.inputs) : leaf_count]
         leaves = [*terminals, *constants]
         steps = (functions, firsts, seconds)
-        root = subtrees[0]  # the only one that has no parent
+        root = subtrees[0]  # only the root's value is still on the stack, as it has no parent
         if self.actions:
             return partial(_run_actions, leaves, steps, root)
         return partial(_compute_value, self.inputs, leaves, steps, root)

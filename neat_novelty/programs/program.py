@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 VERSION = 2  # version 2 added constants; a program without any is still written as version 1
 MAX_NODES = 10_000
-MAX_DEPTH = 100  # a user's actions call one another, so this keeps far from Python's own limit
-_LINE_WIDTH = 72  # of `describe`
+MAX_DEPTH = 100  # each level of actions is a nested call, and Python limits how deep calls go
+_LINE_WIDTH = 72  # `describe` splits a subtree that is wider than this
 _TOKEN = re.compile(rf"[(),]|{NAME_PATTERN}")  # a parenthesis, a comma, or a name or number
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"  # such as 3, -0.5, .5 or 1e-07
 
@@ -103,7 +103,9 @@ class Program:
         texts = self._format_subtrees()
         children = self.children()
         lines = []
-        stack = [(0, "", "")]  # a node still to write, its indent, and the punctuation after it
+        # Each entry is a node that is still to be written, its indent, and the punctuation after
+        # it. The first is the root, node 0, which has no indent and no punctuation.
+        stack = [(0, "", "")]
         while stack:
             node, indent, ending = stack.pop()
             if not children[node] or len(indent + texts[node]) <= _LINE_WIDTH:
@@ -165,7 +167,8 @@ class Program:
 def _parse(primitives: Primitives, text: str) -> tuple[bytes, tuple[float, ...]]:
     """Return the code and the constants of a program's text, or raise InputError."""
     number_by_name = {name: number for number, name in enumerate(primitives.names)}
-    tokens = (match.group() for match in _TOKEN.finditer(text))  # one at a time, as it may be huge
+    # A generator gives the tokens one at a time, because the text may be huge.
+    tokens = (match.group() for match in _TOKEN.finditer(text))
     code = bytearray()
     constants = []
 

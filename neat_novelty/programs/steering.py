@@ -1,8 +1,8 @@
 """The compiled interpreter, for programs that steer a walker on a grid.
 
-Such a program repeats, only its terminals take time, and its conditions only read sensors. So the
-next terminal to run depends on nothing but the last one and the sensors' readings. `compile_moves`
-works that table out once, and a step is then one look-up, however deep the tree.
+Such a program runs over and over. Only its terminals take time, and its conditions only read
+sensors. So the next terminal to run depends only on the last terminal and the sensors' readings.
+`compile_moves` makes a table of that once, and a step is then one look-up, however deep the tree.
 """
 
 from collections.abc import Callable, Sequence
@@ -61,20 +61,20 @@ def pack(programs: Sequence[Program], primitives: Primitives) -> tuple[np.ndarra
         if actual.names != primitives.names or actual.arities != primitives.arities:
             raise InputError(f"this task runs programs of {', '.join(primitives.names)} only")
     codes = [program.code for program in programs]
-    starts = np.cumsum([0, *map(len, codes)])
+    starts = np.cumsum([0, *map(len, codes)])  # the lengths 3, 5 give the starts 0, 3, 8
     return np.frombuffer(b"".join(codes), np.uint8), starts, np.array(primitives.arities)
 
 
 @jit()
-def compile_moves(code: np.ndarray, arities: np.ndarray, sensors: int) -> np.ndarray:
+def compile_moves(code: np.ndarray, arities: np.ndarray, sensor_count: int) -> np.ndarray:
     """Return a table in which `table[node, readings]` is the terminal that runs after `node`.
 
-    A node is an index in `code`, where each parent comes just before its first child. `sensors` is
-    the number of conditions, and bit i of `readings` is the answer to condition i. After its last
-    terminal, the program starts again.
+    A node is an index in `code`, where each parent comes just before its first child. There is a
+    condition for each sensor, and bit i of `readings` is the answer to condition i. So readings of
+    0b10 make condition 0 false and condition 1 true. After its last terminal, the program restarts.
     """
     size = len(code)
-    reading_count = 1 << sensors  # 2 to the power of `sensors`
+    reading_count = 1 << sensor_count  # 2 to the power of sensor_count
 
     # From the leaves up, find where each subtree ends and which terminal it runs first.
     subtree_end = np.empty(size, np.int32)  # just past the subtree, where any next sibling starts
@@ -84,27 +84,30 @@ def compile_moves(code: np.ndarray, arities: np.ndarray, sensors: int) -> np.nda
         for _ in range(arities[code[node]]):
             end = subtree_end[end]  # skip one child
         subtree_end[node] = end
-        sensor = np.int64(code[node]) - MOVE - 1  # if the node is a condition, its index
+        # The conditions are numbered from MOVE + 1. So `sensor` is negative for a terminal, is the
+        # sensor's index for a condition, and is sensor_count or more for a sequence.
+        sensor = np.int64(code[node]) - MOVE - 1
         for readings in range(reading_count):
             if sensor < 0:  # a terminal
                 first_terminal[node, readings] = node
-            elif sensor < sensors and (readings >> sensor) & 1 == 0:  # a condition that is false
+            elif sensor < sensor_count and (readings >> sensor) & 1 == 0:
+                # This is a condition whose bit in `readings` is 0, so it runs its second child.
                 second_child = subtree_end[node + 1]
                 first_terminal[node, readings] = first_terminal[second_child, readings]
             else:  # a condition that is true, or a sequence, starts with its first child
                 first_terminal[node, readings] = first_terminal[node + 1, readings]
 
-    # From the root down, find the subtree that runs when each one is done.
-    successor = np.zeros(size, np.int32)  # the root's stays 0, which is the root itself
+    # From the root down, find each subtree's successor: the subtree that runs when it is done.
+    successor = np.zeros(size, np.int32)  # the root's successor stays 0, so the program restarts
     table = np.empty_like(first_terminal)
     for node in range(size):
-        is_sequence = code[node] > MOVE + sensors  # they are numbered after the conditions
+        is_sequence = code[node] > MOVE + sensor_count  # sequences are numbered after conditions
         child = node + 1
         while child < subtree_end[node]:
             sibling = subtree_end[child]
             if is_sequence and sibling < subtree_end[node]:
                 successor[child] = sibling
-            else:
+            else:  # when this child is done, its parent is done too
                 successor[child] = successor[node]
             child = sibling
         for readings in range(reading_count):
