@@ -27,7 +27,7 @@ _MOST_LABELS = 25  # more names than this would overlap in a picture
 class Vector(np.ndarray):
     """A Vector is a NumPy array that can also be saved and drawn, as every champion can.
 
-    Its `ranges` are its task's. Without any, each number is in -1..1 and has no name.
+    `ranges` gives each number's name and limits. If it is empty, each number is from -1 to 1.
     """
 
     __slots__ = ()
@@ -95,12 +95,12 @@ class Vector(np.ndarray):
         axes.set(xlabel="place in the vector", ylabel="value", ylim=(-1, 1))
 
     def _draw_sliders(self, axes: Axes) -> None:
-        """Draw each parameter as a dot on its own line from low to high, since units differ."""
+        """Draw each parameter as a dot on its own slider, since each has units of its own."""
         lows, highs = limits(self.ranges)
         rows = range(len(self))
         axes.hlines(rows, 0, 1, color="#cccccc")
         axes.plot((self - lows) / (highs - lows), rows, "o", color=PALETTE[0], clip_on=False)
-        axes.set(xlim=(0, 1), ylim=(len(self) - 0.5, -0.5))
+        axes.set(xlim=(0, 1), ylim=(len(self) - 0.5, -0.5))  # y runs down, so row 0 is at the top
         axes.set_xticks([0, 1], ["low", "high"])
         left_labels = [
             escape_tex(f"{name} = {format_number(value)}") for name, value in zip(self.ranges, self)
@@ -108,22 +108,26 @@ class Vector(np.ndarray):
         right_labels = [
             f"{format_number(low)} to {format_number(high)}" for low, high in self.ranges.values()
         ]
-        stride = math.ceil(len(self) / _MOST_LABELS)  # label one row in so many
+        stride = math.ceil(len(self) / _MOST_LABELS)  # 1 labels every row, 2 every second row
         axes.set_yticks(rows[::stride], left_labels[::stride])
         axes.secondary_yaxis("right").set_yticks(rows[::stride], right_labels[::stride])
 
 
 class NamedVector(Vector):
-    """This Vector has ranges. It is a separate class, as keeping them makes every copy slower."""
+    """A NamedVector has ranges. It is a separate class, because copying ranges takes time."""
 
     __slots__ = ("ranges",)
 
     def __array_finalize__(self, source: np.ndarray | None) -> None:
-        """Pass the ranges on when NumPy makes a copy or takes a row, but not to a shorter part."""
+        """Take the ranges of `source`, but only if this array has one number for each range.
+
+        NumPy calls this on every new array that it makes from `source`, such as a copy or a slice.
+        """
         ranges = getattr(source, "ranges", {})  # the source may be an ordinary array, or None
         self.ranges = ranges if self.shape == (len(ranges),) else {}
 
     def __reduce__(self) -> tuple:
+        """Tell pickle how to rebuild the vector. NumPy's own way would lose the ranges."""
         return as_vector, (np.asarray(self), self.ranges)
 
 
@@ -165,6 +169,7 @@ def parse_vector(numbers: ArrayLike | Mapping[str, float], ranges: Ranges) -> Ve
 
 def as_rows(vectors: Sequence[np.ndarray]) -> np.ndarray:
     """Return a new array with a row for each vector."""
-    # Joining their bytes is four times as fast as `np.array`.
+    # Join the vectors' raw bytes, and read them back as floats. That is four times as fast as
+    # `np.array(vectors)`.
     joined = bytearray().join(vectors)  # type: ignore[arg-type]
     return np.frombuffer(joined).reshape(len(vectors), -1)
