@@ -1,4 +1,4 @@
-"""A creature, and its file: versioned JSON that alone rebuilds it."""
+"""A creature, and its JSON file, which holds everything that is needed to rebuild the creature."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class Creature:
-    """A Creature is the genes from which a body of boxes grows, and which move its joints."""
+    """A Creature holds genes. They say how its body of boxes grows, and how its joints move."""
 
     frequency: float  # of every joint's sine wave, in Hz
     parts: tuple[Part, ...]  # the first is the root
@@ -34,8 +34,11 @@ class Creature:
     @cached_property
     def jointed(self) -> list[int]:
         """Return the indices of the boxes that hang from a joint. The root, box 0, never does."""
-        axes = [self.parts[box.part].axis for box in self.boxes]
-        return [index for index in range(1, len(axes)) if axes[index] != FIXED]
+        return [
+            index
+            for index, box in enumerate(self.boxes)
+            if index > 0 and self.parts[box.part].axis != FIXED
+        ]
 
     @property
     def size(self) -> dict[str, int]:
@@ -112,7 +115,7 @@ def _read_gene(row: Data, name: str) -> float:
     """Return `row[name]`. Raise ValueError unless it is of the gene's type and within its range."""
     low, high = RANGES[name]
     value = row[name]
-    is_whole = isinstance(low, int)  # RANGES marks a gene of whole numbers in this way
+    is_whole = isinstance(low, int)  # a gene that takes only whole numbers has ints as its limits
     allowed_types = (int,) if is_whole else (int, float)
     if type(value) not in allowed_types or not low <= value <= high:
         kind = "a whole number" if is_whole else "a number"

@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -10,7 +9,8 @@ MOST_PARTS = 5
 MOST_LIMBS = 8
 MOST_BOXES = 12
 FIXED = 3  # the `axis` of a part that has no joint
-SINGLE, TOGETHER, ALTERNATING = range(3)  # a limb without a mirror image, or how the pair moves
+# A limb's `mirror`: it has no mirror image, or its image moves with it, or half a cycle apart.
+SINGLE, TOGETHER, ALTERNATING = range(3)
 DENSITY = 200.0  # kg/m³
 HEAVIEST = 3.0  # kg, for a whole body
 _THINNEST = 0.035  # m
@@ -24,11 +24,12 @@ class Part(NamedTuple):
     thickness: float
     repeats: int  # how often it may occur on the way from the root to a tip
     axis: int  # of its joint: x (along it), y, z, or FIXED
-    amplitude: float  # the joint's target is a sine wave, in radians, ...
+    # The joint's target angle, in radians, is a sine wave with these three genes.
+    amplitude: float
     phase: float
     offset: float
-    angle_gain: float  # ... plus so much of its parent's joint angle ...
-    touch_gain: float  # ... and this, while the box touches the ground
+    angle_gain: float  # this times the parent's joint angle is added to the target
+    touch_gain: float  # this is added to the target while the box touches the ground
 
 
 class Limb(NamedTuple):
@@ -36,9 +37,9 @@ class Limb(NamedTuple):
 
     parent: int
     child: int
-    around: float  # where on the parent, seen from its centre
+    around: float  # with `up`, the direction from the parent's centre to the joint
     up: float
-    turn: float  # which way the child points, from straight out
+    turn: float  # with `tilt`, how far the child points away from that direction
     tilt: float
     scale: float
     mirror: int
@@ -62,7 +63,10 @@ Triple = tuple[float, float, float]
 
 
 class Box(NamedTuple):
-    """A Box is one grown part. It lies along its own x axis from its joint; the root is centred."""
+    """A Box is one grown part. It starts at its joint, and reaches out along its own x axis.
+
+    The root has no joint, so its origin is at its centre.
+    """
 
     part: int
     parent: int  # its index among the boxes; -1 for the root
@@ -86,31 +90,43 @@ class Box(NamedTuple):
         return 8 * math.prod(self.half)  # each of the three sides is twice its half
 
 
+class _Group(NamedTuple):
+    """A _Group is a box and all its mirror images. They grow their limbs together."""
+
+    indices: range  # where its boxes are in the list of all boxes
+    path: list[int]  # the parts on the way from the root to the group, ending with its own part
+    scale: float
+
+
 def grow(parts: tuple[Part, ...], limbs: tuple[Limb, ...]) -> list[Box]:
     """Grow the boxes from the root outwards, skipping any limb that would break a limit."""
-    boxes = [Box(part=0, parent=-1, half=_compute_half_size(parts[0], 1.0))]
-    # Mirror images grow together. Each entry has the indices of such a group of boxes, the parts
-    # on the path from the root to them, and their scale.
-    queue: deque[tuple[Sequence[int], list[int], float]] = deque([([0], [0], 1.0)])
+    boxes = [Box(part=0, parent=-1, half=_compute_half_size(parts[0], scale=1.0))]
+    root_group = _Group(indices=range(1), path=[0], scale=1.0)
+    queue = deque([root_group])  # the groups that have yet to grow their limbs
     while queue:
-        group, path, scale = queue.popleft()
+        parent_indices, path, scale = queue.popleft()
+        parent_part = path[-1]
         for limb in limbs:
-            part = parts[limb.child]
-            if limb.parent != path[-1] or path.count(limb.child) >= part.repeats:
+            if limb.parent != parent_part:
                 continue
+            part = parts[limb.child]
+            if path.count(limb.child) >= part.repeats:  # the part may not recur again on this path
+                continue
+            # Each parent box grows one new box for each image.
             images = (1,) if limb.mirror == SINGLE else (1, -1)  # -1 is the mirror image
-            new_indices = range(len(boxes), len(boxes) + len(group) * len(images))
-            if new_indices.stop > MOST_BOXES:
+            box_count = len(boxes) + len(parent_indices) * len(images)
+            if box_count > MOST_BOXES:
                 continue
             child_scale = scale * limb.scale
             half = _compute_half_size(part, child_scale)
             new_boxes = [
                 _grow_box(boxes[index], index, limb, half, image)
-                for index, image in product(group, images)
+                for index, image in product(parent_indices, images)
             ]
             mass = DENSITY * sum(box.volume for box in boxes + new_boxes)
             if mass <= HEAVIEST:
-                queue.append((new_indices, [*path, limb.child], child_scale))
+                new_indices = range(len(boxes), box_count)
+                queue.append(_Group(new_indices, [*path, limb.child], child_scale))
                 boxes += new_boxes
     return boxes
 
@@ -128,12 +144,13 @@ def _grow_box(parent: Box, parent_index: int, limb: Limb, half: Triple, image: i
     # Except on the root, halve the angle, so that nothing grows back over the parent's own joint.
     around = limb.around if parent_index == 0 else limb.around / 2
 
-    # The joint lies where a ray from the parent's centre meets the parent's surface.
+    # The joint lies where a ray from the parent's centre meets the parent's surface. `around` and
+    # `up` are the ray's longitude and latitude, and a mirror image has the opposite y.
     horizontal = math.cos(limb.up)
     ray = (horizontal * math.cos(around), side * horizontal * math.sin(around), math.sin(limb.up))
     longest = max(map(abs, ray))  # dividing by this stretches the ray to the surface of a cube
     x, y, z = (
-        center + half_side * direction / longest
+        center + half_side * direction / longest  # half_side stretches the cube to the parent's box
         for center, half_side, direction in zip(parent.center, parent.half, ray)
     )
 
@@ -146,7 +163,7 @@ def _grow_box(parent: Box, parent_index: int, limb: Limb, half: Triple, image: i
         half=half,
         position=(x, y, z),
         yaw=side * (around + limb.turn),
-        pitch=-limb.up - limb.tilt,
+        pitch=-limb.up - limb.tilt,  # a positive pitch would point the box downwards
         side=side,
         delay=delay,
     )
