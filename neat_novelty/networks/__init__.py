@@ -2,7 +2,7 @@
 
 Read topology.py first (a network's wiring), and then network.py (the `Network` that users call).
 
-An "executor" is code that runs a network. Each of these has a reason to exist:
+An "executor" is code that runs a network. There are several, each for a different use:
 
 - interpreted.py: neat-python's own networks. `Network` starts with these, as they need no numba.
 - compiled.py: one step of one network in numba, for simulators. The next three build on it.
@@ -14,5 +14,6 @@ An "executor" is code that runs a network. Each of these has a reason to exist:
 - export.py: writes a network as Python source, which runs without this package.
 - tasks/maze/block.py: sigmoid networks only, without branches, so that the maze is vectorised.
 
-The last digits from cppn.py, substrate.py and block.py may differ. The rest agree to the last bit.
+The outputs of cppn.py, substrate.py and block.py may differ in their last digits. The other
+executors agree to the last bit.
 """

@@ -5,6 +5,7 @@
 - As source text, for export.py, whose modules cannot import this package.
 
 The fourth form is in compiled.py, since the lab imports this module and must not load numba.
+Every form copies its constants, such as the sigmoid's slope of 5, from `neat.activations`.
 """
 
 import math
@@ -48,7 +49,8 @@ def _keep_finite(activation: Callable[[float], float]) -> Callable[[float], floa
     def finite_activation(z: float) -> float:
         try:
             output = activation(z)
-        except OverflowError:  # a square or a cube, which has the same sign at 1 or -1 as at z
+        except OverflowError:
+            # Only a square or a cube overflows. Find the result's sign by trying 1 or -1 for z.
             sign = activation(math.copysign(1, z))
             return math.copysign(LARGEST, sign)
         if output != output:  # true only of NaN, and faster than math.isnan
@@ -79,6 +81,7 @@ def _elu(z: np.ndarray, alpha: float = 1.0) -> np.ndarray:
 def _maxabs(terms: np.ndarray) -> np.ndarray:
     """Return the number that is furthest from 0 in each column."""
     best_rows = np.abs(terms).argmax(axis=0)
+    # Two index arrays are read in pairs: best_rows of [2, 0] picks terms[2, 0] and terms[0, 1].
     return terms[best_rows, np.arange(len(best_rows))]
 
 
@@ -115,7 +118,8 @@ ARRAY_AGGREGATIONS: dict[str, ArrayFunction] = {
 
 
 # As source text: each function's signature, and the expression that it returns.
-# These match compiled.py and ctrnn.py to the last bit. Each calls only those listed after it.
+# These match compiled.py and ctrnn.py to the last bit. A formula may call only the functions that
+# are listed after it, because export.py finds what a module needs in one pass.
 SOURCE_FORMULAS = {
     "sigmoid(z)": "1 / (1 + math.exp(-clip(5 * z, 60.0)))",
     "tanh(z)": "math.tanh(clip(2.5 * z, 60.0))",

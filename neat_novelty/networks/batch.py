@@ -48,7 +48,7 @@ class NetworkBatch(Sequence[Network]):
 
     @cached_property
     def _network_list(self) -> list[Network]:
-        """List the networks once, since a `PackedNetworks` would make new ones at every use."""
+        """List the networks once, since a `PackedNetworks` makes new copies at every use."""
         return list(self._networks)
 
     def __len__(self) -> int:
@@ -88,7 +88,7 @@ class NetworkBatch(Sequence[Network]):
 
     def reset(self) -> None:
         """Clears the memory of any recurrent networks."""
-        vars(self).pop("_executor", None)  # the cached property then makes a new one
+        vars(self).pop("_executor", None)  # forget the cached executor, which holds the memory
 
     @cached_property
     def _executor(self) -> CompiledBatch | _OneByOne:
@@ -101,7 +101,7 @@ class NetworkBatch(Sequence[Network]):
 
 
 class _OneByOne:
-    """This executor runs each network in turn. It serves when they cannot be compiled."""
+    """This executor runs each network in turn. It is used when the networks cannot be compiled."""
 
     def __init__(self, networks: Sequence[Network]) -> None:
         self._networks = [network.copy() for network in networks]
@@ -122,7 +122,7 @@ def _check_networks(networks: Iterable[Network]) -> list[Network]:
         raise InputError("NetworkBatch takes a list of one or more networks, such as [champion]")
     topologies = {network.topology for network in members}
     sizes = {(topology.inputs, topology.outputs) for topology in topologies}
-    if len(sizes) > 1:
+    if len(sizes) > 1:  # name two of the different sizes
         (inputs, outputs), (other_inputs, other_outputs) = sorted(sizes)[:2]
         raise InputError(
             f"a NetworkBatch's networks must be alike, but one has {inputs} inputs and {outputs} "

@@ -1,16 +1,17 @@
 """The compiled executor of a `NetworkBatch`.
 
 It does the same arithmetic as `Network.activate`, in the same order. Within a small network each
-node must wait for the one before, so two of its three loops overlap work that is independent:
+node must wait for the node before it. The first two of these three ways to run a batch put
+independent work side by side, so that the processor can overlap it:
 
 - By levels, for one row of inputs each. Level k holds the k-th node of every network. All of a
   recurrent network's nodes are in the first level, as each sees only the last step's values.
 - Node by node, for many rows of inputs. Each node is computed for all the rows before the next.
-- Network by network, for whatever those two cannot run.
+- Network by network, for the networks that the first two ways cannot run.
 
-As in compiled.py, `step` and `link` are indices in `code`, which opcodes.py describes. The
-functions count no references to their arrays (`_nrt=False`), which would take longer than a small
-network does.
+As in compiled.py, `step` and `link` are indices in `code`, which opcodes.py describes.
+`_nrt=False` stops numba from counting references to arrays, which takes longer than running a
+small network.
 """
 
 from functools import cached_property
@@ -24,7 +25,7 @@ from neat_novelty.networks.compiled import activate_in_place, activation, next_s
 from neat_novelty.networks.ctrnn import Ctrnns, advance
 from neat_novelty.networks.packed import Packed
 
-_ROWS_AT_ONCE = 256  # so that a network's values for all of them stay in the processor's cache
+_ROWS_AT_ONCE = 256  # the node values for this many rows fit in the processor's cache
 
 # The records in `Levels`. Indices are unsigned ("u8"), so that compiled code need not check whether
 # they count from the end. A slot or a source is an index in the whole batch's flattened state.
@@ -36,7 +37,7 @@ _NODE_FIELDS = [
     ("activation", "i8"),
     ("bias", "f8"),
     ("response", "f8"),
-    ("total", "f8"),  # of its weighted inputs
+    ("total", "f8"),  # the sum of its weighted inputs
 ]
 _NODE = np.dtype((np.record, _NODE_FIELDS))
 
@@ -56,11 +57,11 @@ class CompiledBatch:
         self._packed = packed
         self._outputs = packed.code.item(packed.code_starts[0] + op.OUTPUT_COUNT)
         slot_counts = packed.headers(op.SLOT_COUNT)
-        self._most_slots = slot_counts.item(slot_counts.argmax())  # faster than max()
+        self._most_slots = slot_counts.item(slot_counts.argmax())  # the same as max(), but faster
 
     @cached_property
     def _ctrnn_arrays(self) -> Ctrnns:
-        """Make the arrays that CTRNNs need, which serve the other kinds of network too."""
+        """Make the arrays for running network by network. Only CTRNNs use all of them."""
         return Ctrnns.at_rest(self._packed)
 
     @cached_property
@@ -101,7 +102,7 @@ class CompiledBatch:
         outputs = np.empty((network_count, len(rows), self._outputs))
         signals = np.empty((self._most_slots, min(len(rows), _ROWS_AT_ONCE)))
         succeeded = _run_node_by_node(*self._packed, rows, signals, outputs)
-        if not succeeded:
+        if not succeeded:  # take one row at a time, and give every network a copy of it
             for index, row in enumerate(rows):
                 outputs[:, index] = self.activate(np.tile(row, (network_count, 1)))
         return outputs
@@ -137,10 +138,11 @@ def _fill_levels(
             while next_steps[network] < steps_end:
                 step = next_steps[network]
                 next_steps[network] = next_step(code, step)
-                if kind >= op.CTRNN or code[step + op.AGGREGATION] != op.SUM:  # either CTRNN kind
+                is_ctrnn = kind >= op.CTRNN  # the two CTRNN kinds have the highest numbers
+                if is_ctrnn or code[step + op.AGGREGATION] != op.SUM:
                     return False
                 numbers_at = first_value + code[step + op.NUMBERS_AT]
-                node = nodes[node_count]
+                node = nodes[node_count]  # a record: setting its fields writes into `nodes`
                 node.slot = first_slot + code[step + op.SLOT]
                 node.activation = code[step + op.ACTIVATION]
                 node.bias = values[numbers_at + op.NODE_BIAS]
@@ -153,8 +155,9 @@ def _fill_levels(
                 node.end_link = link_count
                 if kind == op.FEED_FORWARD:
                     node_count += 1
-                    break  # its next node belongs to the next level
-                if code[step + op.LINK_COUNT]:  # a recurrent node with no links stays at 0
+                    break  # this network's next node belongs to the next level
+                # A recurrent node with no links stays at 0, so the next node may overwrite it.
+                if code[step + op.LINK_COUNT]:
                     node_count += 1
         level_ends[level] = node_count
     return True
@@ -194,9 +197,9 @@ def _run_network_by_network(
         code = all_code[code_starts[network] :]
         values = all_values[value_starts[network] :]
         state = states[network]
-        if code[op.KIND] >= op.CTRNN:  # either CTRNN kind
+        if code[op.KIND] >= op.CTRNN:  # the two CTRNN kinds have the highest numbers
             advance(code, values, state, fractions[network], scratch)
-        else:  # the second half of the state serves as scratch
+        else:  # the part of `state` after the network's slots serves as scratch
             activate_in_place(code, values, state, state, code[op.SLOT_COUNT])
 
 
@@ -232,6 +235,7 @@ def _run_node_by_node(
             for _ in range(code[header + op.STEP_COUNT]):
                 if code[step + op.AGGREGATION] != op.SUM:
                     return False
+                # This view of `signals` first adds up the node's inputs, and then gets its outputs.
                 node = signals[code[step + op.SLOT]]
                 for row in range(row_count):
                     node[row] = 0.0

@@ -17,17 +17,23 @@ from neat_novelty.networks import opcodes as op
 
 @jit()
 def activation(function: int, z: float) -> float:
-    """Apply the activation function with this index in op.ACTIVATIONS, as neat-python does."""
+    """Apply the activation function with this index in op.ACTIVATIONS, as neat-python does.
+
+    Its slopes and limits, such as 5 and ±60, are copied from `neat.activations`.
+    """
     steep_z = max(-60.0, min(60.0, 5.0 * z))
     if function == op.SIGMOID:
         return 1.0 / (1.0 + math.exp(-steep_z))
-    # The rest are kept apart, so that this function is small enough to be inlined in its callers.
+    # The other activations are kept apart, so that this function is small enough to be inlined.
     return _rarer_activation(function, z, steep_z)
 
 
 @jit(no_cpython_wrapper=True)
 def _rarer_activation(function: int, z: float, steep_z: float) -> float:
-    """Apply any activation but the sigmoid. `steep_z` is 5 * z, clipped to ±60."""
+    """Apply any activation but the sigmoid, with the constants of `neat.activations`.
+
+    `steep_z` is 5 * z, clipped to ±60.
+    """
     if function == op.TANH:
         return math.tanh(max(-60.0, min(60.0, 2.5 * z)))
     if function == op.SIN:
@@ -52,7 +58,10 @@ def _power(z: float, exponent: float) -> float:
 
 @jit(no_cpython_wrapper=True)
 def _unclipped_activation(function: int, z: float, steep_z: float) -> float:
-    """Apply one of the activations whose result the caller must keep finite."""
+    """Apply one of the remaining activations, with the constants of `neat.activations`.
+
+    The result may be huge or NaN, so the caller must keep it finite.
+    """
     if function == op.RELU:
         return z if z > 0.0 else 0.0
     if function == op.ELU:
@@ -94,7 +103,7 @@ def _weighted_input(code: np.ndarray, link: int, values: np.ndarray, state: np.n
     return state[code[link + op.SOURCE_SLOT]] * values[code[link + op.WEIGHT_AT]]
 
 
-@jit(_nrt=True, no_cpython_wrapper=True)  # _nrt lets it make an array
+@jit(_nrt=True, no_cpython_wrapper=True)  # _nrt=True lets compiled code create an array
 def _aggregate(
     function: int,
     code: np.ndarray,
@@ -109,8 +118,9 @@ def _aggregate(
     terms = np.empty(count)
     for i in range(count):
         term = _weighted_input(code, first_link + op.LINK_SIZE * i, values, state)
+        # The term goes at index i. Only the median needs sorted terms, so for the median an
+        # insertion sort first moves the larger terms up by one place.
         j = i
-        # Only the median needs the terms in order. This is an insertion sort.
         while function == op.MEDIAN and j > 0 and terms[j - 1] > term:
             terms[j] = terms[j - 1]
             j -= 1
@@ -175,7 +185,7 @@ def activate_in_place(
 ) -> None:
     """Step a network once, using `scratch` only from `scratch_start` on.
 
-    So one array of twice the length can serve as both `state` and `scratch`.
+    A caller may pass the same array as both `state` and `scratch`, if its second half is free.
     """
     feed_forward = code[op.KIND] == op.FEED_FORWARD
     step = op.FIRST_STEP

@@ -17,8 +17,8 @@ from neat_novelty.networks.topology import CustomFunctions, Functions, Link, Nod
 if TYPE_CHECKING:
     import neat
 
-# Each section of a config file is named after a class. For each, a `neat.Config` has two attributes
-# with this prefix: the class is `genome_type`, and its settings are `genome_config`.
+# Each section of a config file is named after a class. A `neat.Config` has two attributes for each
+# section. With the prefix "genome", the class is `genome_type` and its settings `genome_config`.
 _PREFIXES = {
     "DefaultGenome": "genome",
     "DefaultReproduction": "reproduction",
@@ -28,9 +28,12 @@ _PREFIXES = {
 
 
 def convert_genome(
-    genome: neat.DefaultGenome, config: neat.Config, ctrnn: bool | None = None
+    genome: neat.DefaultGenome, config: neat.Config, ctrnn: bool | None
 ) -> tuple[Topology, np.ndarray]:
-    """Return a genome's topology and values. Its links keep their order, as seeded runs need."""
+    """Return a genome's topology and values. If `ctrnn` is None, detect whether it is a CTRNN.
+
+    The links keep the genome's order, so that a seeded run gives neat-python's own results.
+    """
     settings = config.genome_config
     if ctrnn is None:
         ctrnn = _has_time_constants(genome, config)
@@ -67,7 +70,7 @@ def convert_genome(
         settings.num_outputs,
         tuple(nodes),
         tuple(links),
-        custom if any(custom) else None,
+        custom if any(custom) else None,  # None if both of its dicts are empty
     )
     if ctrnn:
         topology.require_stock_functions("a CTRNN")
@@ -79,7 +82,7 @@ def _get_time_constant(node: neat.DefaultNodeGene) -> float:
 
 
 def _has_time_constants(genome: neat.DefaultGenome, config: neat.Config) -> bool:
-    """Return whether the genome is a CTRNN's, which neat-python itself does not record.
+    """Return whether the genome uses time constants, and so is meant to be a CTRNN.
 
     neat-python gives every node a time constant, which stays at 1 unless the config says otherwise.
     """
@@ -117,12 +120,11 @@ def _find_custom_functions(names: Iterable[str], registry: Any, role: str) -> Fu
 def config_as_text(config: neat.Config) -> str:
     """Return a `neat.Config`'s settings as the text of a config file."""
     _check_is_stock_config(config)
-    attributes = {"NEAT": vars(config)}  # by section. Only some of them are settings
-    for section, prefix in _PREFIXES.items():
-        attributes[section] = vars(getattr(config, f"{prefix}_config"))
     sections = {}
-    for section, values in attributes.items():
-        sections[section] = {name: values[name] for name in values if name in SCHEMA[section]}
+    for section, setting_names in SCHEMA.items():
+        owner = config if section == "NEAT" else getattr(config, f"{_PREFIXES[section]}_config")
+        attributes = vars(owner)  # only some of these are settings
+        sections[section] = {name: attributes[name] for name in attributes if name in setting_names}
     genome = config.genome_config
     if genome.initial_connection.startswith("partial"):  # neat-python keeps the fraction apart
         sections["DefaultGenome"]["initial_connection"] += f" {genome.connection_fraction}"
@@ -130,7 +132,7 @@ def config_as_text(config: neat.Config) -> str:
 
 
 def _check_is_stock_config(config: neat.Config) -> None:
-    """Raise InputError unless this is a `neat.Config` with no classes or functions of a user's.
+    """Raise InputError unless this is a `neat.Config` of only built-in classes and functions.
 
     A run's folder can hold a config's settings, but not its code.
     """

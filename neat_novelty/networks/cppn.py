@@ -23,9 +23,10 @@ def query(cppn: Blueprint, points: np.ndarray) -> np.ndarray:
             key, activation, aggregation = topology.nodes[node_index]
             if incoming:
                 sources = np.array([signals[topology.links[link].source] for link in incoming])
-                terms = sources * weights[incoming, np.newaxis]  # a row for each link
+                # `sources` has a row for each link. Multiply each row by that link's weight.
+                terms = sources * weights[incoming, np.newaxis]
                 total = ARRAY_AGGREGATIONS[aggregation](terms)
-            else:
+            else:  # the product of no terms is 1, and every other aggregation of none is 0
                 total = np.full(points.shape[1], 1.0 if aggregation == "product" else 0.0)
             bias, response, _ = node_values[node_index]
             signals[key] = ARRAY_ACTIVATIONS[activation](bias + response * total)

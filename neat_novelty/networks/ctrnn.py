@@ -6,9 +6,9 @@ from y = 0. A step holds the activation still, and solves the rest exactly:
 
     y += (1 - exp(-step / time_constant)) * (activation(...) - y)
 
-So a node under constant input is exact at any step. One with feedback can still flip at every
-step, if its time constant is near the step or shorter. The response to a unit step reads 0.632
-after one time constant, as it should, where neat-python 2.0's own CTRNN reads 0.394.
+So a node under constant input is exact for a step of any length. A node with feedback can still
+flip at every step, if its time constant is near the step or shorter. After one time constant, a
+node has moved 1 - 1/e = 0.632 of the way to its goal. In neat-python 2.0's CTRNN it moves 0.394.
 
 The kind "beer-ctrnn" lags a potential v before the activation, as Beer's networks do:
 
@@ -47,7 +47,7 @@ class Ctrnns(NamedTuple):
     @classmethod
     def at_rest(cls, packed: Packed, seconds: float = STEP) -> "Ctrnns":
         """Start the networks with every node at 0, for steps that last `seconds`."""
-        row_length = 2 * packed.headers(op.SLOT_COUNT).max()
+        row_length = 2 * packed.headers(op.SLOT_COUNT).max()  # the slots, then their potentials
         state = np.zeros((len(packed.code_starts), row_length))
         fractions = np.zeros_like(state)
         _fill_fractions(*packed, seconds, fractions)
@@ -59,7 +59,7 @@ class Ctrnn:
 
     def __init__(self, network: Blueprint, step: float = STEP) -> None:
         self._topology = network.topology
-        self._arrays = Ctrnns.at_rest(pack([network]), step)  # each has one row
+        self._arrays = Ctrnns.at_rest(pack([network]), step)  # a batch of one network, in row 0
         self.calls = 0  # a Network counts its calls of `activate` here
 
     def activate(self, inputs: Sequence[float]) -> list[float]:
@@ -93,7 +93,7 @@ def _fill_fractions(
         for _ in range(code[header + op.STEP_COUNT]):
             numbers_at = value_starts[network] + code[step + op.NUMBERS_AT]
             time_constant = values[numbers_at + op.NODE_TIME_CONSTANT]
-            # A node with no positive time constant has no lag.
+            # expm1(x) is exp(x) - 1. A node with a time constant of 0 or less has no lag.
             fraction = -math.expm1(-seconds / time_constant) if time_constant > 0 else 1.0
             fractions[network, code[step + op.SLOT]] = fraction
             step = next_step(code, step)
@@ -128,7 +128,7 @@ def _advance_potentials(
     scratch: np.ndarray,
 ) -> None:
     """Advance a "beer-ctrnn": move each potential toward its node's input, and then activate it."""
-    potentials = state[len(state) // 2 :]
+    potentials = state[len(state) // 2 :]  # a view, so changing it changes `state`
     step = op.FIRST_STEP
     for _ in range(code[op.STEP_COUNT]):
         slot = code[step + op.SLOT]

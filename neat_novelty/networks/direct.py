@@ -2,8 +2,9 @@
 
 A small network runs in less time than numba takes to match argument types, or NumPy to make an
 array of a list. So these functions read Python's own sequences through the interpreter's stable
-C API, and are called by their entry points, which check nothing. They reach a network's arrays by
-pointer and count no references (`_nrt=False`), which would take twice as long as all the rest.
+C API, and Python calls their machine code directly, with no check of types. They reach a network's
+arrays by pointer. `_nrt=False` stops numba from counting references to arrays, which would take
+twice as long as all the rest of a call.
 """
 
 from collections.abc import Callable, Sequence
@@ -56,12 +57,12 @@ def _define_data_pointer(_typing_context: object, array: types.Type, item_type: 
     pointer_type = types.CPointer(item_type.instance_type)
 
     def generate(context: Any, builder: Any, _signature: object, arguments: tuple) -> object:
-        """Write code that loads an array's first field, which follows Python's object header."""
+        """Write code that loads the items' address. An array stores it after Python's header."""
         array_address, _ = arguments
         header_size = context.get_constant(types.intp, object.__basicsize__)
         field_address = builder.gep(array_address, [header_size])  # gep adds an offset
         address_type = context.get_value_type(pointer_type).as_pointer()
-        return builder.load(builder.bitcast(field_address, address_type))
+        return builder.load(builder.bitcast(field_address, address_type))  # bitcast is a C cast
 
     return pointer_type(array, item_type), generate
 
@@ -71,7 +72,11 @@ _data_pointer: Any = intrinsic(_define_data_pointer)
 
 @jit(inline="always")
 def _read_inputs(inputs: object, count: int, state: np.ndarray) -> bool:
-    """Copy a Python sequence to the start of `state`. Return False unless it is `count` numbers."""
+    """Copy a Python sequence to the start of `state`. Return False unless it is `count` numbers.
+
+    Python's C functions do not raise errors. They set a flag, which `PyErr_Occurred` reads.
+    `Py_DecRef` releases an object that one of them returned.
+    """
     if PyObject_Size(inputs) == count:
         sequence = PySequence_Fast(inputs, _NO_MESSAGE.ctypes)  # as a list or a tuple
         for index in range(count):
@@ -99,7 +104,8 @@ def _activate(
     output_count = code[op.OUTPUT_COUNT]
     if not _read_inputs(inputs, input_count, state):
         return PyList_New(0)
-    activate_in_place(code, values, state, state, code[op.SLOT_COUNT])  # scratch follows the slots
+    # The part of `state` after the network's slots serves as scratch.
+    activate_in_place(code, values, state, state, code[op.SLOT_COUNT])
     outputs = PyList_New(output_count)
     for index in range(output_count):
         PyList_SetItem(outputs, index, PyFloat_FromDouble(state[input_count + index]))
@@ -115,9 +121,10 @@ def _activate_many(
     row_array: np.ndarray,
     row_list: object,
 ) -> int:
-    """Fill a row of `outputs` for each row of inputs until one is faulty. Return the rows done.
+    """Fill a row of `outputs` for each row of inputs, and return how many rows were filled.
 
-    The inputs are in `row_array`, or if that is empty, in `row_list`.
+    A faulty row stops the loop. The inputs are in `row_array`, unless that is empty. Then they are
+    in `row_list`.
     """
     code = _data_pointer(code_array, np.int64)
     values = _data_pointer(value_array, np.float64)
@@ -146,13 +153,13 @@ _NO_ROWS = np.empty((0, 0))
 
 @cache
 def _compile_activate() -> Callable:
-    """Return the entry point of `_activate`, which checks no types."""
+    """Compile `_activate`, and return a function that runs it without checking types."""
     return _activate.compile((*_NETWORK, _OBJECT))  # type: ignore[attr-defined]
 
 
 @cache
 def _compile_activate_many() -> Callable:
-    """Return the entry point of `_activate_many`, which checks no types."""
+    """Compile `_activate_many`, and return a function that runs it without checking types."""
     return _activate_many.compile((*_NETWORK, _TABLE, _TABLE, _OBJECT))  # type: ignore[attr-defined]
 
 
@@ -169,15 +176,17 @@ def make_activate(network: Blueprint, memory: Sequence[float] = ()) -> partial[l
 
 
 def activate_rows(activate: partial, rows: list | np.ndarray, outputs: np.ndarray) -> int:
-    """Fill a row of `outputs` for each of `rows` until one is faulty. Return the rows done.
+    """Fill a row of `outputs` for each of `rows`, and return how many rows were filled.
 
-    `activate` comes from `make_activate`, and holds the network and its memory.
+    A faulty row stops the work. `activate` comes from `make_activate`, and holds the network and
+    its memory.
     """
     code, values, state = activate.args
     activate_many = _compile_activate_many()
     if not isinstance(rows, np.ndarray):
         return activate_many(code, values, state, outputs, _NO_ROWS, rows)
     is_numeric = rows.dtype.kind in "biuf"  # bool, int, unsigned or float
-    if not is_numeric or rows.shape[1:] != (code[op.INPUT_COUNT],):
+    has_right_width = rows.shape[1:] == (code[op.INPUT_COUNT],)
+    if not (is_numeric and has_right_width):
         return 0
     return activate_many(code, values, state, outputs, np.ascontiguousarray(rows, float), None)

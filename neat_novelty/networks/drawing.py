@@ -21,21 +21,22 @@ from neat_novelty.plots import PALETTE, escape_tex, html, new_figure
 from neat_novelty.plots.window import show_or_save
 
 POSITIVE_COLOR, NEGATIVE_COLOR = PALETTE[:2]
-_DASHES = (0, (3, 1.2))  # of a negative weight, so that its sign shows without colour
+_DASHES = (0, (3, 1.2))  # a negative weight's line is dashed, so that its sign shows without colour
 _FILLS = {"input": "#e8e8e8", "hidden": "#ffffff", "output": "#fbe7b2"}
 # Past these limits, the detail would hide the network.
 _AREA_PER_WEIGHT = 4_000  # square points of the picture, for each weight that is written
 _MOST_WEIGHTS = 40
 _MOST_NAMES_IN_A_COLUMN = 32
 _DIAMETER_FOR_NAME = 18  # the smallest node that has room for its name
-_DIAMETER_FOR_BIAS = 24  # the smallest that also has room for its bias
-_MOST_ROWS = 500  # of a notebook's table
+_DIAMETER_FOR_BIAS = 24  # the smallest node that also has room for its bias
+_MOST_ROWS = 500  # a table in a notebook is cut short here
 
 
 def _choose_figure_size(network: Blueprint) -> tuple[float, float]:
     """Return the width and height, in inches, of a figure that shows only this network."""
     columns = layout.arrange_columns(network.topology)
     tallest = max(map(len, columns))
+    # Allow for margins, plus 1.1 inches for each column and 0.45 for each node of the tallest.
     width = np.clip(3 + 1.1 * len(columns), 7.5, 14)
     height = np.clip(1.5 + 0.45 * tallest, 4.5, 9)
     return width, height
@@ -49,12 +50,13 @@ def draw_network(axes: Axes, network: Blueprint) -> None:
     margin = 0.08 * last_x
     axes.set(xlim=(-margin, last_x + margin), ylim=(-0.03, 1.03))
 
-    # A column's nodes fill at most 75% of the height, and 55% of the column's width.
-    width, height = 72 * np.array(axes.bbox.size) / axes.figure.dpi
-    largest = np.clip(0.55 * width / len(columns), 2, 36)
-    diameters = [np.clip(0.75 * height / len(keys), 2, largest) for keys in columns]
+    width, height = 72 * np.array(axes.bbox.size) / axes.figure.dpi  # from pixels to points
+    # A column's nodes fill at most 55% of the column's width, and 75% of the height.
+    max_diameter = np.clip(0.55 * width / len(columns), 2, 36)
+    diameters = [np.clip(0.75 * height / len(keys), 2, max_diameter) for keys in columns]
 
-    points_per_unit = None  # the scale of x and y, given only if there is room to write weights
+    # Writing the weights needs the scale of x and y. It stays None if there is no room for them.
+    points_per_unit = None
     if network.size["connections"] <= min(width * height / _AREA_PER_WEIGHT, _MOST_WEIGHTS):
         points_per_unit = np.array([0.8 * width / (last_x + 2 * margin), height])
     _draw_links(axes, network, positions, max(diameters), points_per_unit)
@@ -109,10 +111,10 @@ def _draw_links(
     is_loop = (starts == ends).all(axis=1)  # from a node to itself
     is_line = ~is_loop
 
-    largest_weight = np.abs(weights).max() or 1  # never 0, as it is a divisor
+    largest_weight = np.abs(weights).max() or 1  # if all weights are 0, divide by 1 instead
     strengths = np.abs(weights) / largest_weight
     is_crowded = len(links) > layout.MOST_ARROWS
-    if is_crowded:
+    if is_crowded:  # draw thinner lines, and let the weak links fade
         widths = 0.2 + 1.1 * strengths
         opacity = 0.06 + 0.7 * strengths**2
     else:
@@ -120,12 +122,12 @@ def _draw_links(
         opacity = 0.85
     colors = to_rgba_array([_choose_color(weight) for weight in weights], alpha=opacity)
     styles = ["solid" if weight >= 0 else _DASHES for weight in weights[is_line]]
-    lines = LineCollection(
+    lines = LineCollection(  # matplotlib needs a style even if there are no lines
         list(curves[is_line]), colors=colors[is_line], lw=widths[is_line], ls=styles or "solid"
     )
     axes.add_collection(lines)
 
-    # A loop is a ring at the upper left of its node.
+    # A loop is a ring at the upper left of its node. The shift is in inches, of 72 points each.
     shift = ScaledTranslation(
         -0.35 * diameter / 72, 0.5 * diameter / 72, axes.figure.dpi_scale_trans
     )
@@ -148,7 +150,7 @@ def _draw_links(
 def _draw_arrowhead(axes: Axes, curve: np.ndarray, color: str) -> None:
     """Draw an arrowhead partway along a curve, as an arrow too short to have a shaft."""
     tip = curve[layout.ARROW_POINT]
-    tail = 0.9 * tip + 0.1 * curve[layout.ARROW_POINT - 1]
+    tail = 0.9 * tip + 0.1 * curve[layout.ARROW_POINT - 1]  # a tenth of the way to the point before
     style = dict(arrowstyle="-|>", color=color, shrinkA=0, shrinkB=0, lw=0, mutation_scale=16)
     axes.annotate("", tip, tail, arrowprops=style, zorder=2)
 
@@ -167,9 +169,9 @@ def _write_weight(axes: Axes, weight: float, spot: Point, offset: Point) -> None
 def _draw_column(
     axes: Axes, network: Blueprint, keys: list[int], positions: Positions, diameter: float
 ) -> None:
-    """Draw a column of nodes. Each holds its short name and bias, with its meaning beside it."""
+    """Draw a column of nodes, with short names and biases inside them and meanings beside them."""
     topology = network.topology
-    if keys[0] < 0:  # a column's nodes all have the same role
+    if keys[0] < 0:  # a column's nodes all have the same role, so the first key shows it
         role = "input"
     elif keys[0] < topology.outputs:
         role = "output"
@@ -205,7 +207,7 @@ def _write_caption(axes: Axes, caption: str, center: Point, diameter: float, on_
     """Write a caption to the left or the right of a node, shortened to fit."""
     max_lines = 2 if diameter >= _DIAMETER_FOR_NAME else 1
     text = textwrap.fill(caption, width=20, max_lines=max_lines, placeholder="…")
-    distance = diameter / 2 + 3
+    distance = diameter / 2 + 3  # leave a gap of 3 points beside the node
     offset = -distance if on_left else distance
     axes.annotate(
         escape_tex(text), center, (offset, 0), textcoords="offset points",
@@ -214,13 +216,13 @@ def _write_caption(axes: Axes, caption: str, center: Point, diameter: float, on_
 
 
 def show_network(network: Blueprint, draw: Callable[[Axes], object]) -> Figure:
-    """Call `draw` on a figure that fits the network, and show it, or with no display save it."""
+    """Call `draw` on a figure that fits the network. Show it, or save it if there is no display."""
     size = _choose_figure_size(network)
     return show_or_save(lambda figure: draw(figure.subplots()), size, None, "network")
 
 
 def format_network_html(network: Blueprint, draw: Callable[[Axes], object]) -> str:
-    """Return HTML for a notebook: a picture, over folding tables of the nodes and connections."""
+    """Return HTML for a notebook: a picture, and then tables of the nodes and connections."""
     figure = new_figure(*_choose_figure_size(network), dpi=100)
     draw(figure.subplots())
     parts = [

@@ -11,7 +11,7 @@ from neat_novelty.networks.activations import SOURCE_FORMULAS
 from neat_novelty.networks.listing import format_heading, node_meaning, node_name
 from neat_novelty.networks.topology import Blueprint, Topology
 
-# A name that does not follow a dot: in "math.exp(z)", math and z, but not our own function exp.
+# This matches a name that does not follow a dot. In "math.exp(z)" it finds math and z, but not exp.
 _NAME = re.compile(r"(?<![.\w])[a-z_]+")
 _LIBRARIES = ("collections", "functools", "math", "operator", "statistics")
 _ACTIVATE_HEADER = 'def activate(inputs):\n    """The outputs, for a number for each input."""\n'
@@ -67,7 +67,8 @@ def _write_activate_body(network: Blueprint) -> Iterator[str]:
     for node_index, incoming in topology.steps:
         key, activation, aggregation = topology.nodes[node_index]
         bias, response, time_constant = node_values[node_index]
-        time_constant = max(time_constant, 1e-300)  # a time constant of 0 or less means no lag
+        # A time constant of 0 or less means no lag. A tiny one does too, and is safe to divide by.
+        time_constant = max(time_constant, 1e-300)
         terms = []
         for link in incoming:
             source = _write_variable(topology, topology.links[link].source, "before")
@@ -109,7 +110,7 @@ def _join_wrapped(items: Iterable[str]) -> str:
 
 
 def _write_meanings(network: Blueprint) -> str:
-    """Return the source of a dict of what the inputs and outputs mean, or "" if none is named."""
+    """Return the source of a dict of the inputs' and outputs' names, or "" if they have none."""
     topology = network.topology
     entries = ""
     for key in [*topology.input_keys, *range(topology.outputs)]:

@@ -1,9 +1,7 @@
 """Running a network with neat-python's own classes, which need no compiler and start at once."""
 
-from collections.abc import Callable, Sequence
-
 from neat_novelty.networks.activations import load_scalar_functions
-from neat_novelty.networks.opcodes import NODE_NUMBERS
+from neat_novelty.networks.opcodes import NODE_NUMBERS, NODE_RESPONSE
 from neat_novelty.networks.topology import Blueprint
 
 
@@ -13,7 +11,8 @@ class Interpreted:
     __slots__ = ("_neat_network", "_topology", "activate", "calls")
 
     def __init__(self, network: Blueprint) -> None:
-        activations, aggregations = load_scalar_functions()  # which explains a missing neat-python
+        # This call precedes the import, because it gives a clear error if neat-python is missing.
+        activations, aggregations = load_scalar_functions()
         import neat
 
         topology = network.topology
@@ -31,7 +30,7 @@ class Interpreted:
             key, activation, aggregation = topology.nodes[node_index]
             numbers_at = len(links) + NODE_NUMBERS * node_index
             bias = values[numbers_at]
-            response = values[numbers_at + 1]
+            response = values[numbers_at + NODE_RESPONSE]
             sources = [(links[link].source, values[link]) for link in incoming]
             node_evals.append(
                 (key, activations[activation], aggregations[aggregation], bias, response, sources)
@@ -42,8 +41,8 @@ class Interpreted:
             list(topology.input_keys), list(range(topology.outputs)), node_evals
         )
         self._topology = topology
-        self.activate: Callable[[Sequence[float]], list[float]] = self._neat_network.activate
-        self.calls = 0  # of `activate`. Its Network counts them, to decide when to compile
+        self.activate = self._neat_network.activate
+        self.calls = 0  # a Network counts its calls of `activate` here, to decide when to compile
 
     def get_memory(self) -> list[float]:
         """Return a recurrent network's node values, in the order of the compiled slots."""

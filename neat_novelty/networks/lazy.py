@@ -51,7 +51,7 @@ class PackedNetworks(Sequence[Network]):
         return list, (list(self),)
 
     def _read_topology(self, code_start: int) -> CodedTopology:
-        """Return the topology whose code starts here, and cache it, as networks share it."""
+        """Return the topology whose code starts here. Cache it for other networks that share it."""
         code = self.packed.code
         code_end = code_start + code.item(code_start + op.CODE_SIZE)
         topology = CodedTopology(code[code_start:code_end].copy())

@@ -5,7 +5,7 @@ from neat_novelty.networks.topology import Blueprint, Names
 
 
 def node_name(key: int, output_count: int) -> str:
-    """Return a node's short name: in1, in2, ...; out, or out1, out2, ...; or h and its key."""
+    """Return a node's short name, such as "in2", "out1" or "h7". A lone output is just "out"."""
     if key < 0:
         return f"in{-key}"
     if key < output_count:
@@ -76,7 +76,7 @@ def tabulate_links(network: Blueprint) -> Table:
 def describe_network(network: Blueprint) -> str:
     """Return a line for every node and connection, marking those that affect no output."""
     name_lengths = map(len, (*network.names.inputs, *network.names.outputs))
-    width = max([7, *name_lengths])  # of a column of labels
+    width = max([7, *name_lengths])  # a column of labels is at least 7 characters wide
     lines = [format_heading(network), "", "Nodes"]
     for label, bias, details in tabulate_nodes(network):
         lines.append(f"  {label:{width}} bias {bias:>8}  {details}")

@@ -24,14 +24,15 @@ from neat_novelty.networks.topology import (
     Topology,
 )
 
-MAX_INPUTS = 10_000  # and outputs
+MAX_INPUTS = 10_000  # the same limit applies to outputs
 MAX_NODES = 50_000
 MAX_LINKS = 250_000
-_MAX_MEGABYTES = 64  # holds the largest network that the limits allow
-_MAX_KEY = 2**63 - 1
+_MAX_MEGABYTES = 64  # a file of this size holds the largest network that the limits allow
+_MAX_KEY = 2**63 - 1  # the largest np.int64
 # Our name for each kind of network that can be loaded from neat-python's export.
 _EXPORTED_KINDS = {"feedforward": "feed-forward", "recurrent": "recurrent"}
-# neat-python lists only the nodes that it computes. Any other stays at 0, as this one does.
+# An export lists only the nodes that neat-python computes. Each missing node gets these genes,
+# which keep its output at 0.
 _SILENT_NODE = {"activation": "identity", "aggregation": "sum", "bias": 0.0, "response": 1.0}
 _START_FROM_GENOMES = (
     "start=[neat_novelty.Network.from_genome(genome, population.config) "
@@ -52,17 +53,17 @@ def refuse_genomes(start: object) -> None:
 def _holds_genomes(value: object) -> bool:
     """Return whether `value` is, or contains, a neat-python genome or population."""
     neat = sys.modules.get("neat")
-    if neat is None:  # then there can be none, and importing it would slow every search's start
+    if neat is None:  # no genome can exist before neat-python is imported, and importing is slow
         return False
     if isinstance(value, Mapping):
         value = value.values()
-    if isinstance(value, list | tuple | MappingView | set):  # perhaps of pairs, (key, genome)
+    if isinstance(value, list | tuple | MappingView | set):  # an item may be a (key, genome) pair
         return any(_holds_genomes(item) for item in cast(Iterable, value))
     return isinstance(value, neat.Population | neat.DefaultGenome)
 
 
 def _advise_on_pickle(pickled: bytes) -> str:
-    """Say how to convert a pickle, which neat-python compresses if it is a checkpoint."""
+    """Say how to convert a pickle. A compressed pickle is probably a neat-python checkpoint."""
     if not pickled.startswith(GZIP):
         return (
             "if this is a neat-python winner that you trust, load it yourself with pickle.load, "
@@ -78,8 +79,9 @@ def _advise_on_pickle(pickled: bytes) -> str:
 def read_chromosome(path: str | Path) -> Data:
     """Return the data in a chromosome file, or in a neat-python export converted to that form."""
     data: Any = read_any_json(path, "chromosome", _MAX_MEGABYTES, _advise_on_pickle)
-    lacks_our_stamp = isinstance(data, dict) and "format" not in data
-    if lacks_our_stamp and "network_type" in data and "format_version" in data:
+    # Our own files have the field "format". An export has the other two fields instead.
+    is_foreign = isinstance(data, dict) and "format" not in data
+    if is_foreign and "network_type" in data and "format_version" in data:
         return _convert_export(data, str(path))
     return check_stamp(data, path, "chromosome", CHROMOSOME_VERSION)
 
@@ -161,7 +163,7 @@ def _read_field(row: Data, name: str, types: tuple[type, ...], expected: str) ->
 
 
 def _make_field_error(row: Data, name: str, expected: str) -> ValueError:
-    """Return an error that says what a field must be, and quotes the start of its value."""
+    """Return an error that says what a field must be, and quotes its first 40 characters."""
     return ValueError(f"{name!r} must be {expected}, not {row[name]!r:.40}")
 
 
@@ -214,7 +216,7 @@ def _convert_export(data: Data, path: str) -> Data:
             "version 1. Upgrade neat-novelty."
         )
     kind = data["network_type"]
-    # neat-python's CTRNN takes Euler steps, whose length the file does not hold.
+    # A CTRNN cannot be loaded, because its outputs depend on a step length that the file lacks.
     if kind not in _EXPORTED_KINDS:
         raise FileError(
             f"{path}: a neat-python export of type {kind!r:.20}. Only feedforward and recurrent "
@@ -229,6 +231,7 @@ def _convert_export(data: Data, path: str) -> Data:
         raise ValueError("the inputs' keys must be -1, -2, ... and the outputs' 0, 1, ...")
 
     nodes = [_convert_exported_node(row, path) for row in data["nodes"] if row["type"] != "input"]
+    # Add a silent node for each output or recurrent source that the export does not list.
     needed_keys = set(output_keys)
     if kind == "recurrent":
         needed_keys.update(link["from"] for link in links if link["from"] >= 0)

@@ -15,14 +15,14 @@ SECTIONS = ("DefaultGenome", "DefaultReproduction", "DefaultSpeciesSet", "Defaul
 # The values of initial_connection. A partial wiring's name is followed by a share, such as 0.5.
 _WIRINGS = ("unconnected", "fs_neat_nohidden", "fs_neat_hidden", "full_direct", "full_nodirect")
 _PARTIAL_WIRINGS = ("partial", "partial_direct", "partial_nodirect")
-# Older names. neat-python would print a warning about them with every genome.
+# These older names are replaced, because neat-python would warn about them with every genome.
 _OLD_WIRINGS = {
     "fs_neat": "fs_neat_nohidden",
     "full": "full_nodirect",
     "partial": "partial_nodirect",
 }
 # Each of these genes has each of the settings below, as in weight_init_mean.
-_FLOAT_GENES = ("weight", "bias", "response", "time_constant")
+FLOAT_GENES = ("weight", "bias", "response", "time_constant")
 _FLOAT_RULES = {
     "init_mean": Rule(float, -1e6, 1e6),
     "init_stdev": Rule(float, 0, 1e6),
@@ -71,7 +71,7 @@ SCHEMA: Schema = {
         "enabled_rate_to_false_add": SHARE,
         **{
             f"{gene}_{suffix}": rule
-            for gene in _FLOAT_GENES
+            for gene in FLOAT_GENES
             for suffix, rule in _FLOAT_RULES.items()
         },
         "weight_mutate_power": Rule(
@@ -93,8 +93,8 @@ SCHEMA: Schema = {
     },
 }
 
-# What neat-python's manual gives a setting that is left out. The library itself reads a missing
-# single_structural_mutation as true.
+# These are the defaults in neat-python's manual. They are filled in here, because the library
+# itself reads a missing single_structural_mutation as true.
 OPTIONAL: Config = {
     "NEAT": {"reset_on_extinction": False},
     "DefaultGenome": {
@@ -105,7 +105,7 @@ OPTIONAL: Config = {
         "aggregation_default": "random",
         "enabled_rate_to_true_add": 0.0,
         "enabled_rate_to_false_add": 0.0,
-        **{f"{gene}_init_type": "gaussian" for gene in _FLOAT_GENES},
+        **{f"{gene}_init_type": "gaussian" for gene in FLOAT_GENES},
         "time_constant_init_mean": 1.0,
         "time_constant_init_stdev": 0.0,
         "time_constant_replace_rate": 0.0,
@@ -128,14 +128,15 @@ _TIME_CONSTANT_SETTINGS = [
     "time_constant_mutate_rate",
     "time_constant_replace_rate",
 ]
-# Only a solution or the budget ends a run. Under novelty, a high fitness is not a solution.
+# These settings stop neat-python from ending a run at a high fitness. Under novelty search, a high
+# fitness does not mean that the task is solved.
 _NEVER_STOP: Config = {
     "NEAT": {"fitness_criterion": "max", "fitness_threshold": 0, "no_fitness_termination": True}
 }
 
 
 def time_constant_settings(genome_settings: Mapping[str, object]) -> list[str]:
-    """Return the names of the settings that give nodes time constants, as a CTRNN needs."""
+    """Return the names of the time-constant settings that differ from their defaults."""
     defaults = OPTIONAL["DefaultGenome"]
     return [
         name
@@ -149,15 +150,15 @@ def complete_config(config: Config, source: str, inputs: int, outputs: int) -> C
     config = merge_configs(OPTIONAL, config, _NEVER_STOP)
     for section, rules in SCHEMA.items():
         for name in rules:
-            if name != "seed" and name not in config.get(section, {}):
+            if name != "seed" and name not in config.get(section, {}):  # only a seed may be absent
                 raise InputError(f"{source}, [{section}]: {name} is missing. Add it.")
 
     genome = config["DefaultGenome"]
-    prefix = f"{source}, [DefaultGenome]:"  # of each error message
+    prefix = f"{source}, [DefaultGenome]:"  # each error message starts with this
     for name, needed in [("num_inputs", inputs), ("num_outputs", outputs)]:
         if genome[name] != needed:
             raise InputError(f"{prefix} {name} is {genome[name]}, but this task needs {needed}.")
-    for gene in _FLOAT_GENES:
+    for gene in FLOAT_GENES:
         if genome[f"{gene}_min_value"] > genome[f"{gene}_max_value"]:
             raise InputError(f"{prefix} {gene}_min_value is above {gene}_max_value. Swap them.")
     for gene in ("activation", "aggregation"):
@@ -183,22 +184,20 @@ def _parse_wiring(text: str, error_prefix: str) -> str:
 def build_config(config: Config) -> Any:
     """Build a new `neat.Config` from checked settings, with neat-python's own classes.
 
-    A `neat.Config` holds counters, so every run needs its own. The file's seed is left out: pass
-    one to `neat.Population`.
+    A `neat.Config` holds counters, so every run needs a new one. The config's seed is left out.
+    Pass a seed to `neat.Population` instead.
     """
     require_neat()
     import neat
 
-    general = {name: value for name, value in config["NEAT"].items() if name in SCHEMA["NEAT"]}
-    general.pop("seed", None)
-    sections = {"NEAT": general}
-    for section in SECTIONS:
-        sections[section] = dict(config[section])  # a copy, as one setting is changed below
+    sections = {section: dict(config[section]) for section in SCHEMA}  # copies, to change below
+    sections["NEAT"].pop("seed", None)
     genome = sections["DefaultGenome"]
+    # Replace an older name of a wiring: "partial 0.5" becomes "partial_nodirect 0.5".
     wiring, space, share = genome["initial_connection"].partition(" ")
     genome["initial_connection"] = _OLD_WIRINGS.get(wiring, wiring) + space + share
 
-    classes = [getattr(neat, section) for section in SECTIONS]  # a section has its class's name
+    classes = [getattr(neat, section) for section in SECTIONS]  # such as neat.DefaultGenome
     with tempfile.TemporaryDirectory() as folder:  # neat.Config takes only a file name
         path = Path(folder, "config")
         path.write_text(format_config(sections), encoding="ascii")
@@ -214,6 +213,7 @@ def cause_of_death(error: Exception) -> str:
             "every species was removed as stagnant, so the population died out. "
             "Raise max_stagnation or species_elitism in [DefaultStagnation]."
         )
+    # Too many species cause a plain RuntimeError, so recognise it by the module that raised it.
     last_frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
     raising_module = last_frame.f_globals.get("__name__")
     if isinstance(error, RuntimeError) and raising_module == "neat.reproduction":

@@ -35,17 +35,17 @@ _NDARRAY = np.ndarray  # saves looking it up in every call of `activate`
 class _CompilePolicy:
     """This decides whether the process calls networks often enough to be worth loading numba for.
 
-    The lab calls each of its networks four times, and must start at once. So a process starts with
-    neat-python's executor, and later changes to the compiled one, which gives the same numbers to
-    the last bit.
+    Loading numba is slow, and the XOR lab calls each of its networks only four times. So a process
+    starts with neat-python's executor, and changes to the compiled executor after many calls. Both
+    give the same numbers to the last bit.
     """
 
     free_calls = 4  # this many calls of each network are not counted
     calls_left = 200  # after this many counted calls, numba is loaded
-    has_compiled = False  # true once a network has been compiled, so that the rest need not ask
+    has_compiled = False  # after one network is compiled, all others compile at their next call
 
     def should_compile(self, earlier_calls: int) -> bool:
-        """Count a call of a network that has had `earlier_calls`, and say whether to compile it."""
+        """Count one call, and say whether to compile a network that has had `earlier_calls`."""
         if earlier_calls >= self.free_calls:
             self.calls_left -= 1
         numba_is_loaded = sys.modules.get("numba") is not None  # then compiling costs little more
@@ -56,7 +56,7 @@ _POLICY = _CompilePolicy()
 
 
 def expect_many_networks() -> None:
-    """Count every call from now on, since a search builds its networks faster when compiled."""
+    """Count even a network's first calls from now on, so that a search compiles sooner."""
     _POLICY.free_calls = 0
 
 
@@ -65,13 +65,13 @@ def _import_direct() -> ModuleType | None:
     """Return the compiled executor's module, or None if numba is missing or switched off."""
     try:
         import neat_novelty.networks.direct as direct
-    except ImportError:  # the lab does without numba
+    except ImportError:  # numba is optional
         return None
     return direct if direct.ENABLED else None
 
 
 def can_compile() -> bool:
-    """Return whether numba is installed and switched on. Asking loads it."""
+    """Return whether numba is installed and switched on. This imports numba, which is slow."""
     return _import_direct() is not None
 
 
@@ -99,10 +99,10 @@ class Network(Blueprint):
         return type(self), (self.topology, self.values, self.names)
 
     def __bool__(self) -> bool:
-        return True  # or else Python would ask __len__, which raises
+        return True  # without this method, `if network:` would call __len__ and raise an error
 
     def __len__(self) -> int:
-        """Raise a helpful error: code written for a batch nearly always calls len first."""
+        """Raise a helpful error. Code that mistakes a network for a batch usually calls len."""
         raise TypeError(
             "one network has no len(). For a batch, give Task vectorized=True, or write "
             "NetworkBatch([network])"
@@ -133,9 +133,10 @@ class Network(Blueprint):
             table = np.asarray(rows)
         else:
             table = list(rows)
+        # Turn a list of arrays into one 2-D array, which is faster to read.
         if len(table) and type(table) is list and type(table[0]) is _NDARRAY:
             with suppress(ValueError):  # rows of unequal length are refused below
-                table = np.array(table)  # one array is faster to read than a list of arrays
+                table = np.array(table)
 
         outputs = np.empty((len(table), self.topology.outputs))
         rows_done = 0
@@ -143,7 +144,8 @@ class Network(Blueprint):
         direct = _import_direct() if compiled else None
         if direct:
             rows_done = direct.activate_rows(compiled, table, outputs)
-        for row in range(rows_done, len(table)):  # `activate` also explains a faulty row
+        # Compiled code stops at a faulty row. `activate` then raises an error that explains it.
+        for row in range(rows_done, len(table)):
             outputs[row] = self.activate(table[row])
         return outputs
 
@@ -151,7 +153,7 @@ class Network(Blueprint):
         """Clears a recurrent network's memory."""
         self._executor = None
         if self._compiled:
-            _code, _values, state = self._compiled.args
+            _code, _values, state = self._compiled.args  # the arguments that the partial holds
             state.fill(0)
 
     def _compile(self) -> _CompiledActivate | None:
@@ -161,6 +163,7 @@ class Network(Blueprint):
         direct = _import_direct()
         if direct is None:
             return None
+        # A recurrent network that has already been running must keep its memory.
         memory = self._executor.get_memory() if type(self._executor) is Interpreted else ()
         self._compiled = direct.make_activate(self, memory)
         _POLICY.has_compiled = True
@@ -177,7 +180,7 @@ class Network(Blueprint):
         if self._executor is None:
             self._executor = self._make_executor()
         try:
-            len(inputs)  # refuses an iterator, as the compiled executor does
+            len(inputs)  # raises TypeError for an iterator, which compiled code cannot read either
             numbers = array("d", inputs)  # converts to floats, and refuses anything else
         except TypeError:
             raise TypeError(
@@ -188,7 +191,7 @@ class Network(Blueprint):
         return self._executor.activate(numbers)
 
     def _make_executor(self) -> object:
-        """Return the executor that runs this network when the compiled one does not."""
+        """Return an executor for a network that `_compile` has not compiled, or cannot compile."""
         if "ctrnn" in self.topology.kind:
             from neat_novelty.networks.ctrnn import Ctrnn
 
@@ -213,7 +216,7 @@ class Network(Blueprint):
         """Writes the network to a JSON file, which we call a chromosome file."""
         data = self.to_data()
         try:
-            Network.from_data(data)
+            Network.from_data(data)  # check that the file could be loaded again
         except ValueError as error:
             raise InputError(f"{path}: not written, as it could not be loaded ({error}).") from None
         write_json(path, "chromosome", CHROMOSOME_VERSION, data)
@@ -223,7 +226,7 @@ class Network(Blueprint):
         """Reads a chromosome file."""
         from neat_novelty.networks.loading import read_chromosome
 
-        with report_damage(path):  # which reports invalid data as a fault in that file
+        with report_damage(path):  # an error about invalid data then names the file
             return cls.from_data(read_chromosome(path))
 
     @classmethod

@@ -25,12 +25,12 @@ SUM, PRODUCT, MAX, MIN, MAXABS, MEDIAN, MEAN = range(len(AGGREGATIONS))
 KINDS = ("feed-forward", "recurrent", "ctrnn", "beer-ctrnn")
 FEED_FORWARD, RECURRENT, CTRNN, BEER_CTRNN = range(len(KINDS))
 
-# A node's output is held within ± this, so that neither a loop of squares nor a task that squares
-# an output can overflow.
+# A node's output is held within ±LARGEST. Repeated squaring in a network then cannot overflow,
+# and a task can safely square an output.
 LARGEST = 1e60
 
-# Each group below is the offsets of a record's fields. Its last name is the record's length, which
-# is also where whatever follows the record starts.
+# Each group of names below numbers the fields of a record 0, 1, 2, ... The last name of a group is
+# not a field. It is the record's length, and so the offset of whatever follows the record.
 
 # The header. WORKING_LINKS counts the links in the steps, and GENES_AT is where the genes start.
 (

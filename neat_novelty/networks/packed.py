@@ -24,7 +24,8 @@ class Packed(NamedTuple):
 
     def headers(self, field: int) -> np.ndarray:
         """Return one field of every network's header, such as `opcodes.INPUT_COUNT`."""
-        shifted_code = self.code[field:]  # a view, which is cheaper than adding to every start
+        # This gives the same numbers as code[code_starts + field], without an addition for each.
+        shifted_code = self.code[field:]
         return shifted_code[self.code_starts]
 
     def take(self, indices: np.ndarray | slice) -> "Packed":
@@ -48,7 +49,7 @@ class Packed(NamedTuple):
 
 def pack(networks: Sequence[Blueprint]) -> Packed:
     """Return the networks in flat arrays."""
-    if hasattr(networks, "packed"):  # a `PackedNetworks`, which cannot be imported from here
+    if hasattr(networks, "packed"):  # lazy.py's `PackedNetworks` are in flat arrays already
         return networks.packed
     code, code_starts = pack_code([network.topology for network in networks])
     values = [get_checked_values(network) for network in networks]
@@ -57,7 +58,10 @@ def pack(networks: Sequence[Blueprint]) -> Packed:
 
 
 def pack_code(topologies: Sequence[Topology]) -> tuple[np.ndarray, np.ndarray]:
-    """Return the topologies' codes in one array, and where each starts. Repeats share a code."""
+    """Return the topologies' codes in one array, and the index at which each code starts.
+
+    A topology that is listed several times is stored only once.
+    """
     distinct = without_repeats(topologies)
     codes = [topology.code for topology in distinct]
     start_by_topology = dict(zip(distinct, _find_starts(codes)))
@@ -66,7 +70,7 @@ def pack_code(topologies: Sequence[Topology]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def get_checked_values(network: Blueprint) -> np.ndarray:
-    """Return a network's numbers as floats, after checking their count: compiled code does not."""
+    """Return a network's numbers as floats. Check their count here, as compiled code will not."""
     values = np.ascontiguousarray(network.values, float)
     if len(values) != network.topology.value_count:
         raise ValueError("a network's numbers do not fit its topology")
@@ -74,6 +78,6 @@ def get_checked_values(network: Blueprint) -> np.ndarray:
 
 
 def _find_starts(arrays: list[np.ndarray]) -> list[int]:
-    """Return where each array would start, if they were laid end to end."""
-    ends = accumulate(map(len, arrays[:-1]))
-    return [0, *ends]  # each starts where the one before it ends
+    """Return where each array would start if laid end to end. Lengths 3, 2, 4 give 0, 3, 5."""
+    lengths = map(len, arrays[:-1])  # nothing starts after the last array
+    return [0, *accumulate(lengths)]

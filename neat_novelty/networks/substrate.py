@@ -66,7 +66,8 @@ class Substrate:
                 f"Substrate's sheets have positions of {', '.join(map(str, dimensions))} numbers. "
                 "Give every position the same number of coordinates."
             )
-        self.matrix_shapes = list(pairwise(len(sheet) for sheet in self.sheets))
+        # Sheets of 9, 4 and 2 neurons have weight matrices of the shapes (9, 4) and (4, 2).
+        self.matrix_shapes = list(pairwise(map(len, self.sheets)))
         self.connections = sum(sources * targets for sources, targets in self.matrix_shapes)
         if self.connections > MOST_CONNECTIONS:
             raise InputError(
@@ -114,6 +115,7 @@ class Substrate:
         height = _GRID_SIDE.parse("grid's rows", rows)
         if width * height > _GRID_SIDE.high:
             raise InputError(f"a grid of {columns} x {rows} is above the limit of 10,000 neurons")
+        # Both x and y have the shape (rows, columns), and hold one coordinate of every neuron.
         x, y = np.meshgrid(_space_evenly(width), _space_evenly(height))
         return np.column_stack([x.ravel(), y.ravel()])
 
@@ -135,28 +137,39 @@ class Substrate:
 
     @cached_property
     def _queries(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the CPPN's inputs for each weight and then each bias, and where to find answers.
+        """Return the points at which to query the CPPN, and the index of each point's answer.
 
-        The CPPN gives a table of shape (outputs, points), but only one output applies to each
-        point. The second array holds the index of that answer in the flattened table.
+        There is a point for each weight and then for each bias. The CPPN returns a table of shape
+        (outputs, points), but only one of its outputs applies to each point. The indices pick those
+        answers out of the flattened table.
         """
-        # There is a block of points for each of the CPPN's outputs.
+        # Block i holds the points that the CPPN's output i applies to.
         blocks = [self._make_points(sources, targets) for sources, targets in pairwise(self.sheets)]
         if self.biases:  # a bias is a link from the origin
-            origin = np.zeros_like(self.sheets[0][:1])
+            origin = np.zeros_like(self.sheets[0][:1])  # a sheet of one neuron, such as [[0, 0]]
             in_node_order = (self.sheets[-1], *self.sheets[1:-1])  # the outputs come first
             blocks += [self._make_points(origin, sheet) for sheet in in_node_order]
         block_sizes = [block.shape[1] for block in blocks]
+        # For example, blocks of 3 and 2 points give the outputs 0 0 0 1 1.
         output_for_point = np.repeat(np.arange(len(blocks)), block_sizes)
         point_count = sum(block_sizes)
+        # In the flattened table, the answer [output, point] is at output * point_count + point.
         return np.hstack(blocks), output_for_point * point_count + np.arange(point_count)
 
     def _make_points(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """Return a column of the CPPN's inputs for each link from `sources` to `targets`."""
-        # These have shape (dimensions, links), with all of the first source's links first.
+        """Return the CPPN's inputs for every link from `sources` to `targets`.
+
+        Each argument has a row of coordinates for each neuron. The result has a column for each
+        link, which holds its source's and its target's coordinates, perhaps their differences,
+        and a 1.
+        """
+        # `.T` makes each neuron a column. Then pair every source with every target. For example,
+        # the sources a, b and the targets p, q give these columns:
+        #     starts: a a b b
+        #     ends:   p q p q
         starts = np.repeat(sources.T, len(targets), axis=1)
         ends = np.tile(targets.T, len(sources))
-        always_one = np.ones(starts.shape[1])
+        always_one = np.ones(len(sources) * len(targets))  # the CPPN's last input, 1 for every link
         if self.differences:
             return np.vstack([starts, ends, ends - starts, always_one])
         return np.vstack([starts, ends, always_one])
@@ -164,8 +177,9 @@ class Substrate:
     def _scale_to_weights(self, answers: np.ndarray) -> np.ndarray:
         """Turn a CPPN's outputs into weights: clip to ±1, apply the threshold, and stretch."""
         answers = np.where(np.isnan(answers), 0, answers).clip(-1, 1)
-        if self.threshold:  # move each toward 0 by the threshold, but not past 0
+        if self.threshold:  # a threshold of 0.2 turns 0.5 into 0.3, -0.5 into -0.3, and 0.1 into 0
             answers -= answers.clip(-self.threshold, self.threshold)
+        # The largest possible answer is now 1 - threshold. Stretch that to max_weight.
         return self.max_weight / (1 - self.threshold) * answers
 
     def weights_between(
@@ -186,6 +200,7 @@ class Substrate:
                 "substrate had as many sheets and coordinates"
             )
         points, answer_indices = self._queries
+        # `take` indexes the table of answers as if it were flat. The weights precede the biases.
         values = self._scale_to_weights(query(cppn, points).take(answer_indices))
         return self.network(
             weights=values[: self.connections], biases=values[self.connections :], cppn=cppn
@@ -196,14 +211,14 @@ class Substrate:
     ) -> SubstrateNetwork:
         """Build the network that has these weights and biases, given in `topology`'s order."""
         default_row = [0.0, self.response, 1.0]  # bias, response and time constant
-        node_values = np.tile(default_row, (len(self.topology.nodes), 1))
+        node_values = np.tile(default_row, (len(self.topology.nodes), 1))  # a copy for each node
         if self.biases:
             node_values[:, NODE_BIAS] = biases
         return SubstrateNetwork(self, np.concatenate([weights, node_values.ravel()]), cppn)
 
     def to_data(self) -> Data:
         """Return the constructor's arguments as JSON data."""
-        data: Data = {
+        data = {
             "sheets": [sheet.tolist() for sheet in self.sheets],
             "activation": self.activation,
             "response": self.response,
@@ -225,7 +240,7 @@ class Substrate:
 
 
 def _space_evenly(count: int) -> np.ndarray:
-    """Return `count` coordinates from -1 to 1. A single one lies in the middle."""
+    """Return `count` evenly spaced coordinates from -1 to 1, or just 0 if `count` is 1."""
     return np.linspace(-1, 1, count) if count > 1 else np.zeros(1)
 
 
@@ -234,8 +249,8 @@ def _parse_sheet(sheet: ArrayLike, number: int) -> np.ndarray:
     try:
         positions = np.array(sheet, dtype=float)
     except (TypeError, ValueError):
-        positions = np.empty(0)  # refused below
-    if positions.ndim == 1:  # each position is a single number
+        positions = np.empty(0)  # an empty sheet is refused below
+    if positions.ndim == 1:  # each position is a single number, so turn [a, b] into [[a], [b]]
         positions = positions[:, np.newaxis]
     has_right_shape = positions.ndim == 2 and len(positions) > 0 and 1 <= positions.shape[1] <= 3
     if not (has_right_shape and np.isfinite(positions).all()):
@@ -272,7 +287,7 @@ class SubstrateNetwork(Network):
         """The weights from each sheet to the next, with a row for each source neuron."""
         shapes = self.substrate.matrix_shapes
         ends = np.cumsum([sources * targets for sources, targets in shapes])
-        parts = np.split(self.weights, ends)
+        parts = np.split(self.weights, ends)  # the last part is empty, and zip leaves it out
         return [part.reshape(shape) for part, shape in zip(parts, shapes)]
 
     def weight_maps(self) -> WeightMaps:
@@ -282,7 +297,7 @@ class SubstrateNetwork(Network):
     def activate(self, inputs: Sequence[float] | np.ndarray) -> list[float]:
         """Return the outputs, computed with one matrix product for each sheet.
 
-        That adds terms in another order than a `Network` does, so the last digits may differ.
+        A plain `Network` adds the same terms in another order, so its last digits may differ.
         """
         signal = np.asarray(inputs, dtype=float)
         if signal.shape != (self.substrate.inputs,):
@@ -305,8 +320,9 @@ class SubstrateNetwork(Network):
     def _forward(self, signal: np.ndarray) -> np.ndarray:
         """Pass a row of inputs, or a table of rows, through each sheet in turn."""
         substrate = self.substrate
-        if self._executor is None:  # here, it is a list of (weights, biases), one for each sheet
-            # The nodes list the outputs first, but the signal reaches them last.
+        # The first call stores in _executor a (weights, biases) for each sheet after the inputs.
+        if self._executor is None:
+            # The outputs are the first nodes but the last sheet, so roll their biases to the end.
             all_biases = np.roll(self.node_values[:, NODE_BIAS], -substrate.outputs)
             sheet_ends = np.cumsum([len(sheet) for sheet in substrate.sheets[1:]])
             self._executor = list(zip(self.matrices, np.split(all_biases, sheet_ends)))

@@ -20,7 +20,7 @@ _COLORS = LinearSegmentedColormap.from_list("weights", [NEGATIVE_COLOR, "#f7f7f7
 
 def save_weights(maps: WeightMaps, cppn: Blueprint | None, path: Path) -> Path:
     """Save a picture of the CPPN, if there is one, and the weights between each pair of sheets."""
-    widths = [4.2] * len(maps.matrices)  # of the panels, in inches
+    widths = [4.2] * len(maps.matrices)  # each panel's width in inches; the colour bar adds 0.6
     if cppn is None:
         figure = new_figure(sum(widths) + 0.6, 4, dpi=90)
         panels = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths).ravel()
@@ -68,10 +68,12 @@ def draw_weights(axes: Axes, maps: WeightMaps, pair: int) -> AxesImage:
     source_shape = _find_grid_shape(maps.sheets[pair])
     target_shape = _find_grid_shape(maps.sheets[pair + 1])
     if source_shape and target_shape:
-        # Reorder the axes to (target row, source row, target column, source column).
+        # `reshape` gives the axes (source row, source column, target row, target column).
+        # `transpose` reorders them to (target row, source row, target column, source column).
         tiles = matrix.reshape(*source_shape, *target_shape).transpose(2, 0, 3, 1)
         target_rows, tile_height, target_columns, tile_width = tiles.shape
         matrix = tiles.reshape(target_rows * tile_height, -1)
+        # Draw lines between the tiles. A pixel's edge lies 0.5 before its index.
         for row in range(1, target_rows):
             axes.axhline(row * tile_height - 0.5, color="#333333", linewidth=0.8)
         for column in range(1, target_columns):
@@ -92,14 +94,14 @@ def draw_weights(axes: Axes, maps: WeightMaps, pair: int) -> AxesImage:
 
 def _find_grid_shape(sheet: np.ndarray) -> tuple[int, int] | None:
     """Return a sheet's rows and columns if it is a 2-D grid listed row by row, or else None."""
-    if sheet.shape[1] != 2:
+    if sheet.shape[1] != 2:  # the positions are not (x, y)
         return None
     xs, ys = sheet.T
     columns = len(np.unique(xs))
     rows = len(np.unique(ys))
     if rows * columns != len(sheet) or min(rows, columns) < 2:
         return None
-    xs, ys = sheet.T.reshape(2, rows, columns)
-    same_x_in_each_column = (xs == xs[0]).all()  # as in the first row
-    same_y_in_each_row = (ys == ys[:, :1]).all()  # as in the first column
+    xs, ys = sheet.T.reshape(2, rows, columns)  # now each is a table of shape (rows, columns)
+    same_x_in_each_column = (xs == xs[0]).all()  # compares every row with the first row
+    same_y_in_each_row = (ys == ys[:, :1]).all()  # compares every column with the first column
     return (rows, columns) if same_x_in_each_column and same_y_in_each_row else None

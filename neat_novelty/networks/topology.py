@@ -75,9 +75,9 @@ class Topology:
         return Topology(self.kind, self.inputs, self.outputs, self.nodes, links)
 
     def require_stock_functions(self, destination: str) -> None:
-        """Raise InputError if the network has a custom function, which `destination` cannot hold.
+        """Raise InputError if the network uses a function that is not built into neat-python.
 
-        A destination, such as "a chromosome file", knows a function only by its name.
+        `destination` tells the user where the network was going, such as "a chromosome file".
         """
         if self.custom_functions:
             activations, aggregations = self.custom_functions
@@ -98,35 +98,40 @@ class Topology:
 
         Raises ValueError for a feed-forward topology with a cycle.
         """
-        step_by_key: dict[int, Step] = {
-            node.key: (index, []) for index, node in enumerate(self.nodes)
-        }
-        parents: dict[int, list[int]] = {}  # by key, the nodes that feed a node, inputs aside
+        # These three dicts have an entry for each node's key.
+        node_indices = {}
+        links_into: dict[int, list[int]] = {}
+        sources_to_visit: dict[int, list[int]] = {}  # the nodes that feed it, except the inputs
+        for index, node in enumerate(self.nodes):
+            node_indices[node.key] = index
+            links_into[node.key] = []
+            sources_to_visit[node.key] = []
         for index, (source, target, enabled, _) in enumerate(self.links):
             if enabled:
-                _, incoming = step_by_key[target]
-                incoming.append(index)
+                links_into[target].append(index)
                 if source >= 0:
-                    parents.setdefault(target, []).append(source)
+                    sources_to_visit[target].append(source)
 
-        # Search depth first from the outputs, without recursion: a file may hold a very long chain.
-        # On the stack, a key means "visit this node". The negative number ~key means "this node's
-        # parents are done, so it can be computed", and ~ turns that back into the key.
-        order = []
-        finished: dict[int, bool] = {}  # false while a node's parents are being visited
-        stack = list(reversed(range(self.outputs)))
-        while stack:
-            key = stack.pop()
-            if key < 0:
-                finished[~key] = True
-                order.append(step_by_key[~key])
-            elif key not in finished:
-                finished[key] = False
-                stack.append(~key)
-                stack += parents.get(key, ())
-            elif not finished[key] and self.kind == "feed-forward":
-                raise ValueError(f"node {key} is on a cycle in a feed-forward network")
-        return order
+        # Search depth first from each output. A node gets its step after all its sources have been
+        # visited. The search uses no recursion, because a file may hold a very long chain of nodes.
+        visited = set()
+        step_by_key = {}  # a dict keeps the order in which its keys were first added
+        for output in range(self.outputs):
+            visited.add(output)
+            waiting = [output]  # a stack of the nodes to come back to
+            while waiting:
+                current = waiting.pop()
+                while sources_to_visit[current]:
+                    source = sources_to_visit[current].pop()
+                    if source not in visited:  # move to the source, and finish this node later
+                        visited.add(source)
+                        waiting.append(current)
+                        current = source
+                    elif source not in step_by_key and self.kind == "feed-forward":
+                        # The source has no step yet, so it is itself waiting for the current node.
+                        raise ValueError(f"node {source} is on a cycle in a feed-forward network")
+                step_by_key[current] = (node_indices[current], links_into[current])
+        return list(step_by_key.values())
 
     @property
     def used_links(self) -> list[int]:
@@ -145,8 +150,9 @@ class Topology:
     def slots(self) -> dict[int, int]:
         """Map the key of each node in `steps` to its index in a compiled network's state."""
         inputs = self.inputs
-        slots = {key: inputs + key for key in range(self.outputs)}
-        for node_index, _ in self.steps:  # each hidden node takes the next free slot
+        slots = {key: inputs + key for key in range(self.outputs)}  # these follow the inputs' slots
+        # Each hidden node takes the next free slot. An output keeps the slot that it already has.
+        for node_index, _ in self.steps:
             slots.setdefault(self.nodes[node_index].key, inputs + len(slots))
         return slots
 
@@ -192,7 +198,7 @@ class Topology:
         code[op.LINK_GENES] = len(self.links)
         code[op.NODE_GENES] = len(self.nodes)
         code[op.GENES_AT] = len(code)
-        code += chain(*self.links, *node_genes)  # every field of every gene
+        code += chain(*self.links, *node_genes)  # append the genes' fields, one gene after another
         code[op.CODE_SIZE] = len(code)
         return np.array(code, dtype=np.int64)
 
@@ -206,7 +212,8 @@ class CodedTopology(Topology):
     def __init__(self, code: np.ndarray) -> None:
         link_count = code.item(op.LINK_GENES)
         node_count = code.item(op.NODE_GENES)
-        attributes = vars(self)  # a frozen dataclass refuses ordinary assignment
+        # A frozen dataclass refuses `self.code = code`, so write to the object's own dict instead.
+        attributes = vars(self)
         attributes["code"] = code
         attributes["kind"] = KINDS[code.item(op.KIND)]
         attributes["value_count"] = link_count + NODE_NUMBERS * node_count
@@ -239,7 +246,7 @@ class CodedTopology(Topology):
     @cached_property
     def nodes(self) -> tuple[Node, ...]:  # type: ignore[override]
         length = op.NODE_GENE_SIZE * self.code[op.NODE_GENES]
-        genes = self.code[-length:].reshape(-1, op.NODE_GENE_SIZE)  # the code ends with them
+        genes = self.code[-length:].reshape(-1, op.NODE_GENE_SIZE)  # the node genes come last
         return tuple(
             Node(key, ACTIVATIONS[activation], AGGREGATIONS[aggregation])
             for key, activation, aggregation in genes.tolist()
