@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, cast
+from typing import Any, ClassVar, Generic, NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,8 @@ from neat_novelty.networks.topology import CodedTopology
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, Evolved, NetworkShape
 
-# Each encoding's class, which is imported only when it is chosen, and the extra that it needs.
+# For each encoding, this gives its class and the pip extra that it needs. Only the class that is
+# chosen gets imported.
 ENCODINGS = {
     "neat": ("neat_novelty.evolvers.neat.evolver:Neat", "experiments"),
     "hyperneat": ("neat_novelty.evolvers.hyperneat:HyperNeat", "experiments"),
@@ -71,11 +72,13 @@ class Keyed(Mapping[int, Evolved]):
         return len(self.key_list)
 
 
-def pack_if_possible(individuals: list[Evolved]) -> Sequence[Evolved]:
-    """Pack networks that were bred in flat arrays back into arrays, which are quicker to copy."""
-    networks: list[Any] = individuals
-    if all(type(net) is Network and type(net.topology) is CodedTopology for net in networks):
-        return cast(Sequence[Evolved], PackedNetworks(pack(networks)))
+def pack_if_possible(individuals: list) -> Sequence:
+    """Return networks that our NEAT bred in packed form, which is quicker to copy.
+
+    Any other individuals are returned as they are.
+    """
+    if all(type(item) is Network and type(item.topology) is CodedTopology for item in individuals):
+        return PackedNetworks(pack(individuals))
     return individuals
 
 
@@ -90,7 +93,7 @@ class Parentage(NamedTuple):
     """These settings say how map-elites draws a generation's parents from the repertoire."""
 
     tournament: int = 8  # a parent is the newest of this many random members
-    frontier: float = 0.0  # the share of tournaments won instead by the cell that was filled last
+    frontier: float = 0.0  # in this share of tournaments, the last cell to be filled wins instead
     crossed: float = 0.5  # the share of parents that are crossed before they mutate
 
 
@@ -123,11 +126,11 @@ class Evolver(ABC, Generic[Evolved]):
 
     @abstractmethod
     def mutant(self, parent: Evolved) -> Evolved:
-        """Return a child by mutation alone, of any individual that this evolver made."""
+        """Return a mutated copy of the parent, which is any individual that this evolver made."""
 
     @abstractmethod
     def cross(self, fitter: Evolved, other: Evolved) -> Evolved:
-        """Return a child by crossover alone, of any two individuals that this evolver made."""
+        """Cross any two individuals that this evolver made, and return the child unmutated."""
 
     @abstractmethod
     def state(self) -> Data:
@@ -165,7 +168,8 @@ class Evolver(ABC, Generic[Evolved]):
     def adopt(self, individuals: Sequence[Evolved]) -> None:
         """Replace the generation with these individuals, under new keys, instead of breeding.
 
-        Each was made by this evolver or returned by `imported`. `start=` and map-elites need this.
+        Each individual was made by this evolver or returned by `imported`. A search needs this
+        method only for its `start=` option and for map-elites.
         """
         raise InputError(f"{type(self).__name__} has no adopt(), so it can only breed its own way")
 
@@ -191,7 +195,7 @@ class Evolver(ABC, Generic[Evolved]):
         return [self.from_data(task, saved) for saved in data["individuals"]]
 
     def remarks(self, history: list[Data]) -> list[str]:
-        """Return sentences that warn the user about how a finished run bred."""
+        """Return warnings for the user about a finished run, such as a setting that did nothing."""
         return []
 
     def summary(self) -> Data:
@@ -207,7 +211,7 @@ def evolver_class(encoding: str) -> type[Evolver]:
     """Import and return the class that implements an encoding."""
     path, extra = ENCODINGS[encoding]
     module, name = path.split(":")
-    if extra and module not in sys.modules:
+    if extra and module not in sys.modules:  # a module that is loaded has all that it needs
         require_extra(extra, f"the encoding {encoding}")
     return getattr(import_module(module), name)
 

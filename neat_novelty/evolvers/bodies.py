@@ -17,8 +17,8 @@ _Gene = TypeVar("_Gene", Part, Limb)
 _ANGLES = ("phase", "around", "delay")  # these wrap round at the ends of their range
 _MUTABLE_LIMB_FIELDS = Limb._fields[2:]  # all but parent and child
 _MOST_FIRST_LIMBS = 3
-_DELETE_LIMB_PROB = 0.4  # other mutations of the graph add a limb
-_NEW_PART_PROB = 0.65  # other new limbs lead to an existing part
+_DELETE_LIMB_PROB = 0.4  # the chance that a mutation of the graph deletes a limb, and adds none
+_NEW_PART_PROB = 0.65  # the chance that a new limb leads to a new part, and not an existing part
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,11 @@ class Bodies(Truncation[Creature]):
             else:
                 self._add_limb(parts, limbs)
 
+        # Make at least one change, and gene_mutations changes on average.
         mutation_count = 1 + self.rng.poisson(self._settings.gene_mutations - 1)
         for _ in range(mutation_count):
-            # Choose among the frequency (index -1), then the parts, then the limbs.
+            # Choose one thing to change. With 2 parts and 3 limbs, an index of -1 is the frequency,
+            # 0 and 1 are the parts, and 2 to 4 are the limbs.
             index = self._random_index(1 + len(parts) + len(limbs)) - 1
             if index < 0:
                 frequency = self._mutate_value("frequency", frequency)
@@ -118,7 +120,7 @@ class Bodies(Truncation[Creature]):
 
     def _random_gene(self, gene_class: type[_Gene]) -> _Gene:
         """Return a Part or a Limb with a random value in every field."""
-        return gene_class._make(self._random_value(name) for name in gene_class._fields)
+        return gene_class._make(map(self._random_value, gene_class._fields))
 
     def _random_value(self, name: str) -> float:
         """Draw a value uniformly from the named field's range."""
@@ -139,7 +141,7 @@ class Bodies(Truncation[Creature]):
         if isinstance(low, int):
             return self._random_value(name)
         value += self._settings.mutate_power * (high - low) * self.rng.standard_normal()
-        if name in _ANGLES:
+        if name in _ANGLES:  # an angle that passes one end of its range comes in at the other
             value = (value - low) % (high - low) + low
         return min(max(value, low), high)
 
@@ -156,7 +158,7 @@ def _build_creature(frequency: float, parts: Sequence[Part], limbs: list[Limb]) 
                 reached.append(limb.child)
     reached.sort()
 
-    # Renumber the ends of the limbs, since the other parts are gone.
+    # A part's new number is its index in `reached`. Renumber the ends of the limbs to match.
     kept_limbs = []
     for limb in limbs:
         if limb.parent in reached:

@@ -19,7 +19,6 @@ from neat_novelty.networks.topology import UNNAMED, Link, Names
 from neat_novelty.plots import PALETTE, escape_tex, new_figure, save_figure
 
 History = Sequence[Data]
-Outlines = dict[int, list[tuple[int, int]]]
 
 _GENE_COLORS = {"matching": "#e4e4e4", "disjoint": "#a9d8f5", "excess": "#f6cd7a"}
 _MEANINGS = {
@@ -58,21 +57,21 @@ def _label_evaluations_axis(axes: Axes, history: History) -> None:
     axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
-def outline_species(history: History) -> Outlines:
+def outline_species(history: History) -> dict[int, list]:
     """Return a polygon for each species' band in a stacked chart, with the oldest band lowest.
 
     Each corner is a point (evaluations, members).
     """
-    bottoms: Outlines = defaultdict(list)
-    tops: Outlines = defaultdict(list)
+    bottoms = defaultdict(list)
+    tops = defaultdict(list)
     edges = _generation_edges(history)
     for entry, start, end in zip(history, edges, edges[1:]):
         height = 0
         sizes = {int(key): size for key, size in entry["species"].items()}
         for species in sorted(sizes):
-            bottoms[species] += [(start, height), (end, height)]
+            bottoms[species].extend([(start, height), (end, height)])
             height += sizes[species]
-            tops[species] += [(start, height), (end, height)]
+            tops[species].extend([(start, height), (end, height)])
     # An outline runs along the bottom of its band, and then back along the top.
     return {species: bottoms[species] + tops[species][::-1] for species in bottoms}
 
@@ -81,7 +80,7 @@ def _draw_species(history: History, path: Path, species_hint: str) -> Path:
     """Draw the best objective over time, above a stacked chart of the species' sizes."""
     figure = new_figure(7.5, 4.8)
     bands = outline_species(history)
-    height_ratios = (1, 3) if len(bands) > 1 else (3, 1)
+    height_ratios = (1, 3) if len(bands) > 1 else (3, 1)  # a lone species gets a note, not a chart
     upper, lower = figure.subplots(2, sharex=True, height_ratios=height_ratios)
     _plot_best_objective(upper, history)
 
@@ -109,6 +108,7 @@ def _plot_best_objective(axes: Axes, history: History) -> None:
     """Plot the best objective as steps, on a log scale if it spans a factor of over 100."""
     evaluations = get_column(history, "evaluations")
     objectives = get_column(history, "objective")
+    # Draw a black line, with a dot on only its last point.
     axes.step(evaluations, objectives, "k-o", where="post", markevery=[-1], clip_on=False)
     if min(objectives) > 0 and max(objectives) > 100 * min(objectives):
         axes.set_yscale("log")
@@ -118,17 +118,17 @@ def _plot_best_objective(axes: Axes, history: History) -> None:
 def _draw_size(history: History, path: Path) -> Path:
     """Draw the mean numbers of connections and of hidden nodes over time, in two panels."""
     figure = new_figure(7.5, 4)
-    panels = figure.subplots(2, sharex=True)
+    upper, lower = figure.subplots(2, sharex=True)
     edges = _generation_edges(history)
     labels = {"connections": "connections", "hidden": "hidden nodes"}
-    for axes, key, color in zip(panels, labels, PALETTE):
+    for axes, key, color in zip((upper, lower), labels, PALETTE):
         means = get_column(history, key)
         axes.stairs(means, edges, baseline=None, color=color, linewidth=1.8, zorder=3)
-        top = 1.1 * max(1, *means)
+        top = 1.1 * max(1, *means)  # leave a margin above the highest mean
         axes.set(ylabel=labels[key], ylim=(-0.02 * top, top))
         axes.grid(axis="y", color="#e4e4e4")
-    panels[0].set_title("Network size: the population's mean, of parts that reach an output")
-    _label_evaluations_axis(panels[1], history)
+    upper.set_title("Network size: the population's mean, of parts that reach an output")
+    _label_evaluations_axis(lower, history)
     return save_figure(figure, path)
 
 
@@ -148,9 +148,10 @@ def draw_growth(history: History, path: Path) -> Path:
 
 
 def classify_genes(first: Network, second: Network) -> dict[int, str]:
-    """Label each innovation number of two parents, in order, "matching", "disjoint" or "excess"."""
+    """Map two parents' innovation numbers, lowest first, to "matching", "disjoint" or "excess"."""
     in_first = {link.innovation for link in first.topology.links}
     in_second = {link.innovation for link in second.topology.links}
+    # A gene is excess if it lies beyond the other parent's last gene.
     end_of_overlap = min(max(in_first, default=-1), max(in_second, default=-1))
     kinds = {}
     for innovation in sorted(in_first | in_second):
@@ -165,6 +166,7 @@ def classify_genes(first: Network, second: Network) -> dict[int, str]:
 
 def _choose_genes_to_show(kinds: dict[int, str]) -> list[int]:
     """Return as many innovation numbers as there is room for, taking from each kind in turn."""
+    # The first gene of each kind has rank 0, the second gene of each kind has rank 1, and so on.
     count_by_kind: Counter[str] = Counter()
     rank_in_kind = {}
     for innovation, kind in kinds.items():
@@ -175,7 +177,7 @@ def _choose_genes_to_show(kinds: dict[int, str]) -> list[int]:
 
 
 def draw_crossover(
-    first: Network, second: Network, child: Network, path: str | Path, names: Names = UNNAMED
+    first: Network, second: Network, child: Network, path: Path, names: Names = UNNAMED
 ) -> Path:
     """Draw two parents (the fitter first) and their child, as networks and then gene by gene."""
     family = [Network(genome.topology, genome.values, names) for genome in (first, second, child)]
@@ -262,6 +264,5 @@ def _format_gene(network: Network, link: Link, weight: float) -> tuple[str, floa
 
 def _name_node(network: Network, key: int) -> str:
     """Return the task's name for a node, or else a standard name such as "in2"."""
-    return node_meaning(key, network.names)[:_LONGEST_NAME] or node_name(
-        key, network.topology.outputs
-    )
+    meaning = node_meaning(key, network.names)
+    return meaning[:_LONGEST_NAME] or node_name(key, network.topology.outputs)

@@ -30,5 +30,6 @@ class GlobalRandom:
         return list(self._generator.getstate())
 
     def restore(self, state: list) -> None:
-        version, words, spare_gauss = state  # JSON has turned the tuple of words into a list
-        self._generator.setstate((version, tuple(words), spare_gauss))
+        # These are the three parts of `getstate`. Saving as JSON turned the tuple into a list.
+        version, internal_numbers, next_gauss = state
+        self._generator.setstate((version, tuple(internal_numbers), next_gauss))

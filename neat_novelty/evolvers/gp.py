@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from deap import gp, tools
 
-from neat_novelty.base.config import Config, merge_configs
+from neat_novelty.base.config import Config
 from neat_novelty.base.files import Data
 from neat_novelty.base.settings import Settings, defaults_of, schema_of, setting
 from neat_novelty.errors import InputError
@@ -23,10 +23,10 @@ from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
 from neat_novelty.user_task import Task
 
-_TRIES_PER_CHILD = 5  # after this many on average, a repeated program is accepted
+_TRIES_PER_CHILD = 5  # after this many tries for each child, repeated programs are accepted
 _FREE_NODES = 30  # size_cost applies only to the nodes beyond these
 # A user's own task gets these settings in place of the defaults.
-_USER_TASK_CONFIG: Config = {"GP": {"size_cost": 0.008, "demote_equals": True}}
+_USER_TASK_SETTINGS = {"size_cost": 0.008, "demote_equals": True}
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _task_primitives(task: BaseTask) -> Primitives:
 
 def _check_depths(settings: GpSettings, primitives: Primitives, where: str) -> None:
     """Raise InputError if a full tree of one of the set depths would have too many nodes."""
-    arities = [arity for arity in primitives.arities if arity]
+    arities = [arity for arity in primitives.arities if arity]  # each function's argument count
     mean_arity = sum(arities) / len(arities)
     node_limits = {
         "init_min_depth": settings.max_nodes,
@@ -96,7 +96,7 @@ def _check_depths(settings: GpSettings, primitives: Primitives, where: str) -> N
     }
     for name, limit in node_limits.items():
         depth = settings[name]
-        nodes = sum(mean_arity**level for level in range(depth + 1))
+        nodes = sum(mean_arity**level for level in range(depth + 1))  # such as 1 + 2 + 4 + 8
         if nodes > limit:
             alternative = ", or raise max_nodes" if limit < MAX_NODES else ""
             raise InputError(
@@ -125,7 +125,9 @@ class TreeGp(Evolver[Program]):
     def defaults(cls, task: BaseTask) -> Config:
         config = defaults_of(GpSettings) | {"Novelty": {"k": 25, "most_novel": 20}}
         config["GP"]["random_constants"] = _task_primitives(task).asks_for_constants
-        return merge_configs(config, _USER_TASK_CONFIG) if isinstance(task, Task) else config
+        if isinstance(task, Task):
+            config["GP"] |= _USER_TASK_SETTINGS
+        return config
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
@@ -176,12 +178,13 @@ class TreeGp(Evolver[Program]):
             return scores
         # Subtracting more than the range of the scores puts the repeats below all the others.
         allowed_scores = scores[scores > -np.inf]
-        penalty = 1 + np.ptp(np.append(allowed_scores, 0))  # the 0 guards against an empty array
+        # np.ptp is the largest minus the smallest. Appending a 0 saves it from an empty array.
+        penalty = 1 + np.ptp(np.append(allowed_scores, 0))
         return np.where(find_repeats(fitness), scores - penalty, scores)
 
     def _choose_elites(self, parents: dict[int, gp.PrimitiveTree]) -> list[int]:
         """Return the keys of the fittest programs, which survive unchanged."""
-        newest_first = reversed(parents)  # so that a tie does not keep the same elites for ever
+        newest_first = reversed(parents)  # newer programs win ties, so that the elites can change
         count = int(self._settings.elite_share * self._settings.pop_size)
         return sorted(newest_first, key=lambda key: -parents[key].fitness)[:count]
 
@@ -193,10 +196,9 @@ class TreeGp(Evolver[Program]):
     def _generate_children(self, parents: list[gp.PrimitiveTree]) -> Iterator[gp.PrimitiveTree]:
         """Yield children without end, by crossing or mutating the winners of tournaments."""
         while True:
-            first, second = tools.selTournament(parents, 2, self._settings.tournament_size)
+            winners = tools.selTournament(parents, 2, self._settings.tournament_size)
             # DEAP's operators change trees in place, so they are given copies.
-            first = gp.PrimitiveTree(first)
-            second = gp.PrimitiveTree(second)
+            first, second = map(gp.PrimitiveTree, winners)
             if random.random() < self._settings.crossover_prob:
                 yield from gp.cxOnePoint(first, second)
             else:
@@ -234,11 +236,12 @@ class TreeGp(Evolver[Program]):
     def _fill_generation(self, candidates: Iterator[gp.PrimitiveTree], seen: set[tuple]) -> None:
         """Complete the generation with candidates that are within the limits, and not `seen`."""
         settings = self._settings
-        max_tries = _TRIES_PER_CHILD * settings.pop_size if settings.avoid_repeats else 0
+        # Repeats are refused only during the first tries, so that the loop is sure to end.
+        strict_tries = _TRIES_PER_CHILD * settings.pop_size if settings.avoid_repeats else 0
         for tries, tree in enumerate(candidates):
             program = self._builder.to_program(tree)
             genes = (program.code, program.constants)
-            is_unwanted_repeat = tries < max_tries and genes in seen
+            is_unwanted_repeat = tries < strict_tries and genes in seen
             if is_unwanted_repeat or not self._fits_limits(tree):
                 continue
             seen.add(genes)
@@ -283,17 +286,18 @@ class TreeGp(Evolver[Program]):
                 f"this run's programs are made of {', '.join(state['names'])}, in that order. "
                 "Give the task that it began with."
             )
-        # Each program takes its share from the front of these two iterators.
+        # islice(iterator, n) takes the next n items, so each program starts where the last ended.
         all_codes = iter(state["codes"].tolist())
         all_constants = iter(state["constants"].tolist())
         self._trees = {}
         self._programs = {}
         for key, size in zip(state["keys"].tolist(), state["sizes"].tolist(), strict=True):
-            numbers = list(islice(all_codes, size))
-            constants = tuple(islice(all_constants, numbers.count(self._primitives.constant)))
-            program = Program(self._primitives, bytes(numbers), constants)
+            code = list(islice(all_codes, size))
+            constant_count = code.count(self._primitives.constant)
+            constants = tuple(islice(all_constants, constant_count))
+            program = Program(self._primitives, bytes(code), constants)
             tree = self._builder.to_tree(program)
-            # Compiled code does not check that the root's subtree spans the whole code.
+            # Compiled code checks nothing, so check that the code is one whole tree, not too deep.
             if tree.searchSubtree(0).stop != size or tree.height > MAX_DEPTH:
                 raise ValueError("a program does not fit the task's primitives")
             self._trees[key] = tree

@@ -5,13 +5,14 @@ All random draws are from the global generator, which is the one that DEAP uses.
 
 import random
 from types import SimpleNamespace
+from typing import Any
 
 from deap import gp
 
 from neat_novelty.programs.primitives import Primitives
 from neat_novelty.programs.program import MAX_DEPTH, Program
 
-# A constant's step is its range times ten to a power between these.
+# A constant mutates by about (its range) * 10**e, where e is drawn from between these exponents.
 _STEP_EXPONENTS = (-3.5, -0.5)
 
 
@@ -24,7 +25,7 @@ class _Node(int):
     ret = object  # the return type, where `object` is DEAP's mark for untyped
     arity = 0
     args: list[type] = []  # the type of each argument
-    value: float  # only a constant has this
+    value: float  # only a constant has a value
 
 
 class TreeBuilder:
@@ -32,6 +33,7 @@ class TreeBuilder:
 
     def __init__(self, primitives: Primitives, draws_constants: bool) -> None:
         self._primitives = primitives
+        self._constant_range: Any = primitives.constants  # (low, high), if the task has constants
         self._nodes = []
         for number, arity in enumerate(primitives.arities):
             node = _Node(number)
@@ -39,7 +41,7 @@ class TreeBuilder:
             node.args = [object] * arity
             self._nodes.append(node)
 
-        # The constant is the last primitive, so a slice can leave it out.
+        # `primitives.constant` is the number of the last primitive, which stands for a constant.
         usable = self._nodes if draws_constants else self._nodes[: primitives.constant]
         terminals = [node for node in usable if not node.arity]
         functions = [node for node in usable if node.arity]
@@ -49,7 +51,8 @@ class TreeBuilder:
             primitives={object: functions},
             terminalRatio=len(terminals) / len(usable),
         )
-        # A tree of at most this many nodes cannot be too deep, so its height need not be measured.
+        # Each level below the root adds at least the smallest arity to a tree's size. So a tree of
+        # at most this many nodes cannot be too deep, and its height need not be measured.
         self._safe_size = MAX_DEPTH * min(node.arity for node in functions) + 1
 
     def to_tree(self, program: Program) -> gp.PrimitiveTree:
@@ -61,7 +64,7 @@ class TreeBuilder:
     def to_program(self, tree: gp.PrimitiveTree) -> Program:
         code = bytes(tree)
         constant = self._primitives.constant
-        if self._primitives.constants and constant in code:
+        if self._constant_range and constant in code:
             values = tuple([node.value for node in tree if node == constant])
             return Program(self._primitives, code, values)
         return Program(self._primitives, code)
@@ -77,7 +80,10 @@ class TreeBuilder:
         return [index for index, node in enumerate(nodes) if node == constant]
 
     def grow(self, min_depth: int, max_depth: int) -> list[_Node]:
-        """Return the nodes of a random tree, grown by ramped half-and-half."""
+        """Return the nodes of a random tree, grown by Koza's "ramped half-and-half".
+
+        Half of such trees have all their leaves at one depth, and the others are uneven.
+        """
         nodes = gp.genHalfAndHalf(self._primitive_set, min_depth, max_depth)
         for index in self.find_constants(nodes):
             value = random.uniform(*self._constant_range)
@@ -97,16 +103,11 @@ class TreeBuilder:
         """
         low, high = self._constant_range
         step_size = (high - low) * 10 ** random.uniform(*_STEP_EXPONENTS)
-        chosen = {random.choice(indices), random.choice(indices)}
+        chosen = {random.choice(indices), random.choice(indices)}  # one index, if drawn twice
         for index in chosen:
             value = random.gauss(tree[index].value, step_size)
             tree[index] = self._make_constant(_round_constant(value))
         return tree
-
-    @property
-    def _constant_range(self) -> tuple[float, float]:
-        assert self._primitives.constants
-        return self._primitives.constants
 
     def _make_constant(self, value: float) -> _Node:
         node = _Node(self._primitives.constant)

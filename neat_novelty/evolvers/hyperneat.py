@@ -19,12 +19,13 @@ from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape
 
 _MOST_WEIGHTS = 20_000_000  # in a generation
-# The responses that turn neat-python's steep functions into those of HyperNEAT's authors:
-# tanh(x / 2), sin x, exp(-x²) and x / 3 clamped.
+# A response multiplies a node's input. These turn neat-python's steep functions into those of
+# HyperNEAT's authors: tanh(x / 2), sin x, exp(-x²) and x / 3 clamped. For example, neat-python's
+# sin is sin(5x), so its response is 1 / 5.
 _GENTLE_RESPONSES = {"tanh": 0.2, "sigmoid": 0.2, "sin": 0.2, "gauss": 5**-0.5, "clamped": 1 / 3}
 _CPPN_DEFAULTS: Config = {
     "DefaultGenome": {
-        # A sigmoid that gives both signs, repetition, symmetry and a gradient.
+        # tanh gives both signs, sin repetition, gauss symmetry, and identity a gradient.
         "activation_options": ["tanh", "sin", "gauss", "identity"],
         "activation_default": "random",
         "activation_mutate_rate": 0.02,
@@ -33,7 +34,7 @@ _CPPN_DEFAULTS: Config = {
         # neat-python's functions are steep, so small weights already make fine patterns.
         "weight_init_stdev": 0.5,
         "weight_mutate_power": 0.2,
-        "bias_init_stdev": 0.0,  # the last input is a constant 1
+        "bias_init_stdev": 0.0,  # a CPPN's last input is always 1, and so acts as a bias
         "bias_mutate_rate": 0.1,
         "bias_mutate_power": 0.1,
     },
@@ -74,10 +75,10 @@ class SubstrateNeat(Neat):
 
     @classmethod
     def checked(cls, task: BaseTask, config: Config, source: str) -> Config:
-        weights = config["NEAT"]["pop_size"] * _task_substrate(task).connections
-        if weights > _MOST_WEIGHTS:
+        weight_count = config["NEAT"]["pop_size"] * _task_substrate(task).connections
+        if weight_count > _MOST_WEIGHTS:
             raise InputError(
-                f"{source}: a generation would hold {weights:,} weights, and the limit is "
+                f"{source}: a generation would hold {weight_count:,} weights, and the limit is "
                 f"{_MOST_WEIGHTS:,}. Lower pop_size, or use smaller sheets."
             )
         if config["DefaultGenome"].get("self_adaptive"):
@@ -93,11 +94,11 @@ class SubstrateNeat(Neat):
         from neat_novelty.networks.substrate_drawing import save_weights
 
         champion = cast(SubstrateNetwork, result.champion)
-        weights = save_weights(champion.weight_maps(), champion.cppn, folder / "weights.png")
+        picture = save_weights(champion.weight_maps(), champion.cppn, folder / "weights.png")
         if not self.evolves_cppns:
-            # NEAT's own pictures are of growth and of unmatched genes, which a fixed shape lacks.
-            return [weights]
-        return [weights, *super().draw(result, folder)]
+            # NEAT's own pictures show growth and unmatched genes. A fixed shape has neither.
+            return [picture]
+        return [picture, *super().draw(result, folder)]
 
 
 class HyperNeat(SubstrateNeat):
@@ -138,7 +139,7 @@ class HyperNeat(SubstrateNeat):
     def express(self, genome: Network) -> SubstrateNetwork:
         """Return the network that a CPPN paints on the substrate."""
         if self._config["DefaultGenome"]["gentle_functions"]:
-            genome = Network(genome.topology, genome.values.copy())
+            genome = genome.copy()  # so that the genome that breeds keeps its own responses
             nodes = genome.topology.nodes
             responses = [_GENTLE_RESPONSES.get(node.activation, 1) for node in nodes]
             genome.node_values[:, NODE_RESPONSE] = responses
@@ -176,10 +177,11 @@ class FixedTopology(SubstrateNeat):
         # The substrate numbers its links from 0, but a run's innovation numbers start at 1.
         links = tuple(link._replace(innovation=link.innovation + 1) for link in topology.links)
         self._topology = topology.with_links(links)
-        # Overrule, rather than refuse, so that one config can serve both encodings.
+        # Overrule the settings that would change the shape. Refusing them would stop one config
+        # from serving both hyperneat and ft-neat.
         overruled = merge_configs(config, {"DefaultGenome": _fixed_settings(task)})
         super().__init__(task, overruled, seed)
-        self._config = config  # keep the user's config, so that a remark names what was overruled
+        self._config = config  # `remarks` needs the user's own values, to name the overruled ones
         self.settings.node_delete_rate = 0
 
     @classmethod
@@ -188,11 +190,11 @@ class FixedTopology(SubstrateNeat):
 
     @classmethod
     def defaults(cls, task: BaseTask) -> Config:
-        step = _task_substrate(task).max_weight / 6
+        typical_step = _task_substrate(task).max_weight / 6  # 0.5 at the default max_weight of 3
         genome = _fixed_settings(task)
         for gene in ("weight", "bias"):
-            genome[f"{gene}_init_stdev"] = step
-            genome[f"{gene}_mutate_power"] = step
+            genome[f"{gene}_init_stdev"] = typical_step
+            genome[f"{gene}_mutate_power"] = typical_step
             genome[f"{gene}_mutate_rate"] = 0.1
         return merge_configs(super().defaults(task), {"DefaultGenome": genome})
 

@@ -17,7 +17,7 @@ from neat_novelty.networks.topology import Node, Topology, rows_to_links
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask
 
-_MAX_CANDIDATES = 60  # the genomes that are compared, to find parents for a picture of crossover
+_MAX_CANDIDATES = 60  # the parents in a picture of crossover are chosen from this many genomes
 
 
 class NeatBased(Evolver[Network]):
@@ -81,31 +81,36 @@ class NeatBased(Evolver[Network]):
 
 def _choose_example_parents(genomes: list[Network]) -> tuple[Network, Network]:
     """Return two genomes that show matching, disjoint and excess genes, if any two do."""
-    innovations = {}
+    genome_by_genes = {}  # keeps one genome for each set of innovation numbers
     for genome in genomes:
-        innovations[genome] = frozenset(link.innovation for link in genome.topology.links)
-    one_per_gene_set = {innovations[genome]: genome for genome in genomes}
-    candidates = list(one_per_gene_set.values())[:_MAX_CANDIDATES]
+        genes = frozenset(link.innovation for link in genome.topology.links)
+        genome_by_genes[genes] = genome
+    candidates = list(genome_by_genes)[:_MAX_CANDIDATES]
     if len(candidates) < 2:
-        candidates = genomes[:2]
+        return genomes[0], genomes[1]
+    first, second = max(combinations(candidates, 2), key=_rate_gene_sets)
+    return genome_by_genes[first], genome_by_genes[second]
 
-    def rate_pair(pair: tuple[Network, Network]) -> tuple[bool, int, int]:
-        """Prefer some matching genes, then up to two unmatched genes each, then few in all."""
-        first, second = (innovations[genome] for genome in pair)
-        unmatched = min(len(first - second), 2) + min(len(second - first), 2)
-        return bool(first & second), unmatched, -len(first | second)
 
-    return max(combinations(candidates, 2), key=rate_pair)
+def _rate_gene_sets(pair: tuple[frozenset, frozenset]) -> tuple[bool, int, int]:
+    """Rate how well two sets of innovation numbers would illustrate crossover. Larger is better.
+
+    It matters most that some genes match, next that each set has up to two genes of its own, and
+    last that there are few genes to draw.
+    """
+    first, second = pair
+    unmatched = min(len(first - second), 2) + min(len(second - first), 2)
+    return bool(first & second), unmatched, -len(first | second)
 
 
 def pack_networks(networks: Sequence[Network]) -> Data:
     """Convert networks to a few arrays, for a checkpoint. A shared topology is stored once."""
     topologies = without_repeats(network.topology for network in networks)
     index_by_topology = {topology: index for index, topology in enumerate(topologies)}
-    nodes = [list(map(list, topology.nodes)) for topology in topologies]
+    nodes = [list(map(list, topology.nodes)) for topology in topologies]  # JSON has no tuples
     values = [network.values for network in networks]
     link_tables = [topology.link_table for topology in topologies]
-    # np.concatenate needs at least one array, even if there are no networks.
+    # There may be no networks, so each np.concatenate below is given an empty array to start with.
     no_links = np.empty((0, LINK_GENE_SIZE), np.int64)
     return {
         "structures": [index_by_topology[network.topology] for network in networks],
@@ -121,7 +126,7 @@ def unpack_networks(data: Data, template: Topology) -> list[Network]:
 
     Each network gets the kind, inputs and outputs of `template`.
     """
-    link_rows = iter(data["links"].tolist())  # each topology takes its rows from the front
+    link_rows = iter(data["links"].tolist())  # each islice below takes the next rows from this
     topologies = []
     for node_rows, link_count in zip(data["nodes"], data["link_counts"], strict=True):
         links = rows_to_links(islice(link_rows, link_count))
@@ -135,7 +140,7 @@ def unpack_networks(data: Data, template: Topology) -> list[Network]:
 
     networks = []
     start = 0
-    for index in data["structures"]:
+    for index in data["structures"]:  # the index of each network's topology
         end = start + topologies[index].value_count
         networks.append(Network(topologies[index], data["values"][start:end]))
         start = end

@@ -18,7 +18,8 @@ def penalize_size(fitness: np.ndarray, sizes: ArrayLike, free: int, cost: float)
     """Return each individual's rank from 0 to 1, less `cost` for each unit of size above `free`.
 
     Ranks make the cost mean the same at any scale of fitness. The free size lets small genomes
-    grow across a plateau. The fittest stays first, and with no cost nothing changes.
+    grow across a plateau. The fittest individual stays first. If `cost` is 0, the fitness is
+    returned unchanged.
     """
     if not cost:
         return fitness
@@ -28,20 +29,20 @@ def penalize_size(fitness: np.ndarray, sizes: ArrayLike, free: int, cost: float)
         # A bonus for being small gives the same order as a penalty, and no negative scores.
         adjusted += cost * (excess.max() - excess)
 
-    # Of the fittest individuals, put the smallest first, and the newest if sizes tie.
-    # Indexing by argmax() is quicker than max() on small arrays.
+    # Of the individuals with the best fitness, the smallest wins, or the newest if sizes tie.
+    # a[a.argmax()] is the same as a.max(), but quicker on small arrays.
     best_fitness = fitness[fitness.argmax()]
-    (fittest,) = (fitness == best_fitness).nonzero()
-    newest_first = fittest[::-1]
+    (best_indices,) = (fitness == best_fitness).nonzero()
+    newest_first = best_indices[::-1]  # because argmin picks the first of a tie
     winner = newest_first[excess[newest_first].argmin()]
-    adjusted[winner] = adjusted[adjusted.argmax()] + 1e-9
+    adjusted[winner] = adjusted[adjusted.argmax()] + 1e-9  # just above every other score
 
-    adjusted[fitness == -np.inf] = -np.inf  # the barred stay barred
+    adjusted[fitness == -np.inf] = -np.inf  # a fitness of -inf still means "may not breed"
     return adjusted
 
 
 def find_repeats(fitness: np.ndarray) -> np.ndarray:
-    """Mark each individual that has exactly the fitness of a later one, as a probable copy."""
+    """Mark each fitness that occurs again later: [5, 7, 5] gives [True, False, False]."""
     # np.unique finds the first occurrence of each value, so work in reverse to find the last.
     _, first_occurrences = np.unique(fitness[::-1], return_index=True)
     is_repeat = np.ones(len(fitness), dtype=bool)
@@ -85,32 +86,34 @@ class Truncation(Evolver[Evolved]):
         """Keep the fittest individuals, and replace the others with their children."""
         keys = list(self._population)
         survivor_count = max(1, int(self._selection.survival_threshold * len(keys)))
-        # Sort by fitness and then by key, so that the newer of two equals ranks higher.
+        # lexsort sorts by its last array, the fitness, and breaks ties by the keys. Reversing the
+        # result puts the fittest first, and of two equals the newer, which has the larger key.
         best_first = np.lexsort((np.array(keys), fitness))[::-1]
         survivor_keys = [keys[i] for i in best_first[:survivor_count] if fitness[i] > -np.inf]
         survivors = {key: self._population[key] for key in survivor_keys}
 
         child_count = len(keys) - len(survivors)
         cross_count = round(self._selection.crossover_prob * child_count)
-        # The previous survivors are at the front of the population.
-        guided = self.breed_guided(list(survivors.values()), fitness[:survivor_count], cross_count)
+        previous_survivor_fitness = fitness[:survivor_count]  # survivors go first in a generation
+        guided = self.breed_guided(list(survivors.values()), previous_survivor_fitness, cross_count)
         child_count -= len(guided)
         cross_count -= len(guided)
 
-        # Draw a couple for each other child. Cross some of the couples, and then mutate all.
+        # Draw a couple for each remaining child. Some couples are crossed, and the others pass on
+        # only their first parent. Every result is then mutated.
         couple_keys = self.rng.choice(survivor_keys, (child_count, 2)).tolist()
         couples = [(survivors[first], survivors[second]) for first, second in couple_keys]
-        parents = self.children(couples[:cross_count])
-        parents += [first for first, _ in couples[cross_count:]]
-        mutants = self.children([(parent,) for parent in parents])
+        unmutated = self.children(couples[:cross_count])
+        unmutated += [first for first, _ in couples[cross_count:]]
+        mutants = self.children([(individual,) for individual in unmutated])
 
-        self.adopt(guided + mutants)
+        self.adopt(guided + mutants)  # the population is now only the children, under new keys
         self._population = survivors | self._population
 
     def breed_guided(
         self, survivors: list[Evolved], rescored: np.ndarray, limit: int
     ) -> list[Evolved]:
-        """Return children bred from the whole ranking, to replace some crosses. By default, none.
+        """Return children to replace some of the crosses. Only a subclass breeds any.
 
         Args:
             survivors: This generation's survivors, the fittest first.
@@ -120,7 +123,7 @@ class Truncation(Evolver[Evolved]):
         return []
 
     def adopt(self, individuals: Sequence[Evolved]) -> None:
-        self._population = dict(enumerate(individuals, self._next_key))
+        self._population = dict(enumerate(individuals, start=self._next_key))
         self._next_key += len(individuals)
 
     def state(self) -> Data:

@@ -30,7 +30,7 @@ class StockNeat(NeatBased):
 
     def __init__(self, task: BaseTask, config: Config, seed: int) -> None:
         self._config = build_config(config)
-        import neat  # build_config has checked that it is neat-python
+        import neat  # build_config has already checked that neat-python is installed
 
         self._random = GlobalRandom(seed)
         with self._random.installed():
@@ -43,9 +43,9 @@ class StockNeat(NeatBased):
 
     @classmethod
     def with_file(cls, task: BaseTask, defaults: Config, from_file: Config) -> Config:
-        """Merge a partial config into config-xor. A whole one replaces it, as in the scripts."""
+        """Merge a partial config file into the defaults. A whole file replaces NEAT's defaults."""
         is_whole = "num_inputs" in from_file.get("DefaultGenome", {})
-        if is_whole:
+        if is_whole:  # keep only the sections that are not neat-python's
             defaults = {name: section for name, section in defaults.items() if name not in SCHEMA}
         return merge_configs(defaults, from_file)
 
@@ -54,7 +54,7 @@ class StockNeat(NeatBased):
         return complete_xor_config(config, source)
 
     def _to_network(self, genome: "neat.DefaultGenome") -> Network:
-        """Convert a genome to a network, ignoring time constants, since XOR has no time in it."""
+        """Convert a genome to a network. It is never a CTRNN, whatever its time constants are."""
         return Network.from_genome(genome, self._config, ctrnn=False)
 
     def _refresh_networks(self) -> None:
@@ -74,7 +74,7 @@ class StockNeat(NeatBased):
         # neat-python cannot bar a genome from breeding, and its averages need finite values.
         # So a barred genome gets a fitness below all the others.
         allowed = np.isfinite(fitness)
-        lowest = fitness[allowed].min(initial=0)
+        lowest = fitness[allowed].min(initial=0)  # 0 if no allowed fitness is lower
         fitness = np.where(allowed, fitness, lowest - 1)
 
         def set_fitness(genomes: list[tuple[int, "neat.DefaultGenome"]], _: "neat.Config") -> None:
@@ -89,7 +89,7 @@ class StockNeat(NeatBased):
             if cause:
                 raise PopulationDied(cause) from None
             raise
-        self.population.reproduction.ancestors.clear()  # never read, and grows with every child
+        self.population.reproduction.ancestors.clear()  # this unused dict grows with every child
         self._refresh_networks()
 
     def species(self) -> list[int]:
@@ -123,16 +123,17 @@ class StockNeat(NeatBased):
         tracker = genome_config.innovation_tracker
         genome = renumber_innovations(individual, tracker.get_innovation_number)
         # No new node may get a key that the imported genome already uses.
-        next_key = _peek_counter(genome_config, "node_indexer") or 0
+        next_key = _peek_counter(genome_config, "node_indexer") or 0  # 0 if no node was added yet
         highest_key = max(node.key for node in genome.topology.nodes)
         genome_config.node_indexer = count(max(next_key, highest_key + 1))
         return genome
 
     def adopt(self, individuals: Sequence[Network]) -> None:
         population = self.population
-        keys = population.reproduction.genome_indexer
-        genomes = [to_stock_genome(individual, next(keys)) for individual in individuals]
-        population.population = {genome.key: genome for genome in genomes}
+        population.population = {}
+        for individual in individuals:
+            key = next(population.reproduction.genome_indexer)
+            population.population[key] = to_stock_genome(individual, key)
         population.species.speciate(self._config, population.population, population.generation)
         self._refresh_networks()
 
@@ -225,10 +226,13 @@ def to_stock_genome(network: Blueprint, key: int = 0) -> "neat.DefaultGenome":
 
 
 def _peek_counter(owner: object, attribute: str) -> int | None:
-    """Return the next value of the `itertools.count` in an attribute, or None if it has none."""
+    """Return the next value of the `itertools.count` in an attribute, without using the value up.
+
+    Return None if the attribute is None.
+    """
     counter = getattr(owner, attribute)
     if counter is None:
         return None
     next_value = next(counter)
-    setattr(owner, attribute, count(next_value))  # reading used the value up, so start there again
+    setattr(owner, attribute, count(next_value))  # a new counter will give the same value again
     return next_value

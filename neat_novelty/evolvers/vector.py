@@ -1,9 +1,9 @@
 """A small genetic algorithm for plain vectors.
 
 An ordinary child moves along the line between two survivors, and then mutates. A guided child
-follows one of the best. Nearly all are guided under the objective, and hardly any under random
-selection. Some first vectors start near the centre, which helps every method, the control too, if
-the optimum is there.
+steps toward one of the best survivors. Nearly all children are guided under the objective, and
+hardly any under random selection. Some first vectors start near the centre. If the optimum is
+there, that helps every method, even random selection.
 """
 
 import math
@@ -26,10 +26,10 @@ _MOST_NUMBERS = 20_000_000  # in a generation
 # A smaller scale would hand a first vector the optimum that many test functions have at 0.
 _LEAST_SCALE = 0.1
 _MAX_GUIDED_SHARE = 0.95  # guided children replace at most this share of the crosses
-_LEADER_SHARE = 0.05  # this share of the survivors, the fittest, guide them
-_STRIDE_RANGE = (0.6, 1.4)  # with shorter strides, survivors shrink to a point before a valley ends
+_LEADER_SHARE = 0.05  # the fittest survivors, up to this share, are leaders for guided children
+_STRIDE_RANGE = (0.6, 1.4)  # with shorter strides, the survivors bunch up partway along a valley
 _SWAP_PROB = 0.2  # the share of guided children that swap numbers with a leader, and take no stride
-_ENOUGH_SURVIVORS = 60  # fewer show less of the landscape, so they guide fewer children
+_ENOUGH_SURVIVORS = 60  # with fewer survivors than this, fewer children are guided
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,8 @@ class VectorGa(Truncation[Vector]):
         super().__init__(task, self._settings, seed)
 
     def first_generation(self, count: int) -> list[Vector]:
-        # Many uniform numbers together are never near the centre, so each vector has its own scale.
+        # A long vector of uniform numbers is almost never near the centre. So each vector is shrunk
+        # by its own scale, from _LEAST_SCALE to 1. `scales` is a column, and multiplies whole rows.
         scales = _LEAST_SCALE ** self.rng.random((count, 1))
         offsets = scales * self.rng.uniform(-1, 1, (count, self._shape.parameters))
         center = self._low + self._radius
@@ -101,7 +102,7 @@ class VectorGa(Truncation[Vector]):
     def from_data(cls, task: BaseTask, data: Data) -> Vector:
         """Rebuild a saved vector in the task's ranges, matching its values by name if it can."""
         values = data["values"]
-        if "ranges" in data:
+        if "ranges" in data:  # its keys are the names of the values
             values = dict(zip(data["ranges"], values))
         return parse_vector(values, _vector_shape(task).ranges)
 
@@ -124,8 +125,8 @@ class VectorGa(Truncation[Vector]):
         if not families:
             return []
         parents = as_rows([family[0] for family in families])
-        one_per_child = (len(parents), 1)
-        if len(families[0]) > 1:
+        one_per_child = (len(parents), 1)  # a column of this shape scales each child's whole row
+        if len(families[0]) > 1:  # the families are couples
             mates = as_rows([mate for _, mate in families])
             fractions = self.rng.normal(0, self._settings.line_power, one_per_child)
             return self._to_vectors(parents + fractions * (mates - parents))
@@ -138,9 +139,10 @@ class VectorGa(Truncation[Vector]):
     ) -> list[Vector]:
         """Breed children by differential evolution's step toward a leader (current-to-pbest).
 
-        Survivors lie along a valley, so their differences have its direction and its scale. Such
-        steps also scatter a population, unless selection keeps pulling the same way. So the better
-        the previous survivors have kept their order, the more children are bred like this.
+        Survivors tend to lie along a valley of the landscape, so the difference of two survivors
+        is a step along that valley. Such steps scatter a population if the ranking keeps changing.
+        So more children are guided when the previous survivors have kept their order. `rescored`
+        is the current fitness of those survivors, in their previous order.
         """
         # Compare each previous survivor with the one that ranked just below it.
         pairs_in_order = int(np.sum(rescored[:-1] > rescored[1:]))
@@ -149,7 +151,8 @@ class VectorGa(Truncation[Vector]):
         full_agreement = max(len(rescored), _ENOUGH_SURVIVORS)
         count = round(_MAX_GUIDED_SHARE * limit * agreement / full_agreement)
 
-        # Draw a leader and three other survivors for each child. Each array has a row per child.
+        # Draw a leader and three more survivors for each child. Indexing `rows` with an array of
+        # indices picks those rows, so each of these four arrays has a row for each child.
         rows = as_rows(survivors)
         leader_count = math.ceil(_LEADER_SHARE * len(rows))
         leader = rows[self.rng.integers(leader_count, size=count)]
@@ -157,7 +160,8 @@ class VectorGa(Truncation[Vector]):
 
         stride = self.rng.uniform(*_STRIDE_RANGE, (count, 1))
         stepped = parent + stride * (leader - parent + first - second)
-        # Swapping is the quicker way where each number can be improved by itself.
+        # Some children instead take about half of their numbers from the leader. That finds the
+        # optimum sooner in a task where each number can be improved by itself.
         swapped = np.where(self.rng.random(parent.shape) < 0.5, leader, parent)
         use_swapped = self.rng.random((count, 1)) < _SWAP_PROB
         return self._to_vectors(np.where(use_swapped, swapped, stepped))

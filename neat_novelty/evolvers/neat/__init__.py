@@ -1,4 +1,4 @@
-"""Our NEAT, which takes neat-python's settings, and follows the 2002 paper where that does not.
+"""Our NEAT. It takes neat-python's settings, but follows the 2002 paper where the two differ.
 
 A generation is stored in a few flat arrays, and code compiled by numba breeds it. Read in order:
 

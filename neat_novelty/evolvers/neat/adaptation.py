@@ -24,7 +24,7 @@ class Rates(NamedTuple):
     """These are one genome's mutation rates. They never change, so relatives can share them."""
 
     pairs: np.ndarray = np.ones((PAIRS, 2))  # each row is (factor for chance, factor for size)
-    pointers: dict[int, int] = {}  # a row of `pairs` for each value's id; row 0 if it has none
+    pointers: dict[int, int] = {}  # maps a value's id to a row of `pairs`; the default is row 0
 
     def get_factors(self, value_ids: np.ndarray) -> np.ndarray:
         """Return an array with the pair of factors of each value."""
@@ -50,7 +50,7 @@ def identify_values(network: Network) -> np.ndarray:
     topology = network.topology
     weight_ids = 4 * np.sort(topology.link_table[:, GENE_INNOVATION])
     keys = np.array(sorted(node.key for node in topology.nodes))
-    node_ids = 4 * keys[:, np.newaxis] + [1, 2, 3]  # a row for each node
+    node_ids = 4 * keys[:, np.newaxis] + [1, 2, 3]  # keys 0 and 5 give [[1, 2, 3], [21, 22, 23]]
     return np.concatenate([weight_ids, node_ids.ravel()])
 
 
@@ -71,7 +71,7 @@ def inherit_rates(
 
 
 class AdaptiveNetwork(Network):
-    """This network carries its genome's rates, for breeding. They are not saved in its file."""
+    """This network carries its genome's rates, for breeding. `save` leaves the rates out."""
 
     rates: Rates | None = None
 
@@ -105,9 +105,9 @@ def pack_rates(all_rates: Sequence[Rates | None]) -> Data:
 
 def unpack_rates(data: Data, count: int) -> list[Rates | None]:
     """Rebuild the rates of `count` genomes. Raise ValueError if the data is damaged."""
-    all_rates: list[Rates | None] = []
-    used_pairs: set[int] = set()
-    for row in data.get("rates", [None] * count):
+    all_rates = []
+    used_pairs: set[int] = set()  # the rows that pointers refer to
+    for row in data.get("rates", [None] * count):  # a row is None for a genome without rates
         rates = None
         if row:
             pairs, pointers = row

@@ -48,7 +48,8 @@ def breed(
     code_end = 0
     values_end = 0
     # Most children differ from their parent only in their values, and share one copy of its code.
-    # copy_ends[start of a parent's code] is where that copy ends in new_code, or 0 until it exists.
+    # If a parent's code begins at `start`, then copy_ends[start] is the index in new_code at which
+    # the copy ends. It is 0 until the copy is made.
     copy_ends = np.zeros(len(code), np.int64)
 
     for child in range(len(families)):
@@ -85,7 +86,7 @@ def breed(
         factors = factors[value_count:]  # move on to the next child's factors
 
         # Add the child to the new arrays.
-        if inherits_code and copy_ends[start]:
+        if inherits_code and copy_ends[start]:  # share the copy that an earlier child made
             new_code_starts[child] = copy_ends[start] - code_size
         else:
             new_code_starts[child] = code_end
@@ -112,7 +113,7 @@ def _arrays_equal(first: np.ndarray, second: np.ndarray) -> bool:
 
 @jitable
 def _append(array: np.ndarray, used: int, items: np.ndarray) -> np.ndarray:
-    """Write items after an array's first `used` entries, and return it, enlarged if need be."""
+    """Write items after an array's first `used` entries. Return the array, or a larger copy."""
     if used + len(items) > len(array):
         array = extend_array(array, len(array) + len(items))
     for i in range(len(items)):

@@ -17,7 +17,8 @@ _HERE = Path(__file__).parent
 _MOST_GENES = 20_000_000  # in a first generation
 _FROM_THE_TASK = ("num_inputs", "num_outputs", "feed_forward")
 _REQUIRED = set(neat_config.SCHEMA["DefaultGenome"]) - set(neat_config.OPTIONAL["DefaultGenome"])
-# neat-python's speciation lacks these settings, so it needs them as they are in STOCK_DEFAULTS.
+# Under neat-python's speciation, these settings must keep their values in STOCK_DEFAULTS.
+# Each is listed with its section.
 _PAPER_ONLY_SETTINGS = {
     "target_species": "DefaultSpeciesSet",
     "compatibility_normalize": "DefaultGenome",
@@ -33,7 +34,7 @@ def _read_bundled_config(name: str) -> Config:
 
 def _flatten_sections(config: Config) -> Data:
     """Return the settings of all the sections in one dict."""
-    merged: Data = {}
+    merged = {}
     for section in config.values():
         merged.update(section)
     return merged
@@ -42,8 +43,9 @@ def _flatten_sections(config: Config) -> Data:
 def _add_speciation_defaults(config: Config, target_species: int, source: str) -> Config:
     """Add the defaults that suit the config's speciation, without overruling the user's settings.
 
-    A config that names no speciation gets neat-python's, unless it uses a setting that only the
-    paper's has. `target_species` is the default under the paper's. Raise InputError for a clash.
+    The setting `speciation` is "paper" or "neat-python". If it is missing, it becomes "paper" only
+    when the config changes one of _PAPER_ONLY_SETTINGS. Changing one under "neat-python" raises
+    InputError. The argument `target_species` is that setting's default under "paper".
     """
     speciation = config.get("DefaultSpeciesSet", {}).get("speciation")
     if speciation == "paper":
@@ -59,7 +61,7 @@ def _add_speciation_defaults(config: Config, target_species: int, source: str) -
         stock_value = STOCK_DEFAULTS[section][name]
         if config[section][name] != stock_value:
             corrections.append(f"{name}={stock_value}".lower())
-    if corrections and speciation:
+    if corrections and speciation:  # the user asked for "neat-python"
         raise InputError(
             f"{source}: speciation is neat-python, which needs {join_words(corrections)}. "
             "Set that too, or set speciation=paper."
@@ -101,15 +103,15 @@ class ConfiguredNeat(NeatBased):
 
     @classmethod
     def default_target_species(cls, task: BaseTask) -> int:
-        """Return the default of target_species under the paper's speciation."""
+        """Return the default of target_species when speciation is "paper". 0 means no target."""
         return 0 if task.configs("neat") else 5
 
     @classmethod
     def with_file(cls, task: BaseTask, defaults: Config, from_file: Config) -> Config:
-        """Merge a partial config into the defaults. A whole neat-python config gets no tuning.
+        """Merge a partial config file into the defaults. A whole file replaces NEAT's defaults.
 
-        A file is whole if it has over half of the genome settings that neat-python requires. Any
-        that it lacks stay missing, for `checked` to report.
+        A file is whole if it has over half of the genome settings that neat-python requires. If it
+        lacks some of those settings, they stay missing, and `checked` reports them.
         """
         present = _REQUIRED.intersection(from_file.get("DefaultGenome", ()))
         if len(present) <= len(_REQUIRED) / 2:
@@ -165,7 +167,7 @@ class ConfiguredNeat(NeatBased):
 
     def remarks(self, history: list[Data]) -> list[str]:
         """Warn of changed settings that had no effect, and of species that were too small."""
-        # An unused setting is not refused, since the arms of a comparison share one config.
+        # An unused setting is not an error, because a comparison gives one config to all its runs.
         remarks = []
         default_config = merge_configs(
             neat_config.OPTIONAL, STOCK_DEFAULTS, self.defaults(self._task)
@@ -180,11 +182,12 @@ class ConfiguredNeat(NeatBased):
 
     def _warn_of_tiny_species(self, history: list[Data]) -> list[str]:
         """Return a warning if most genomes were in species of one or two, where everyone breeds."""
-        sizes: list[int] = []  # of every species in every generation
+        sizes = []  # the size of every species in every generation
         for entry in history:
             sizes += entry["species"].values()
         in_tiny_species = sum(size for size in sizes if size <= 2)
         pop_size = self._config["NEAT"]["pop_size"]
+        # A very small population cannot avoid tiny species, so it gets no warning.
         if pop_size < 10 or in_tiny_species <= sum(sizes) / 2:
             return []
         species_config = self._config["DefaultSpeciesSet"]

@@ -14,16 +14,17 @@ def crossover(child: Genome, mate: Genome, settings: np.record, rng: np.random.G
 
     So the child's disjoint and excess genes are those of the fitter parent.
     """
-    # In a blend, every value moves the same share of the way to the mate's. So the child's step
-    # has the size and the direction of the differences within the population.
+    # In a blend, every value moves the same share of the way to the mate's value. The child then
+    # lies on the line through its parents, so similar parents give a small step.
     blend = np.nan  # no blend: each value comes whole from one parent
     if rng.random() < settings.mate_blend_prob:
+        # Draw the share uniformly, from -_OVERSHOOT to 1 + _OVERSHOOT.
         blend = (1 + 2 * _OVERSHOOT) * rng.random() - _OVERSHOOT
 
     # Both genomes' links are sorted by innovation number, so one pass finds the matching ones.
     j = 0
     for i in range(len(child.links)):
-        link = child.links[i]
+        link = child.links[i]  # a record is a view, so setting its fields changes the child
         while j < len(mate.links) and mate.links[j].innovation < link.innovation:
             j += 1
         if j < len(mate.links) and mate.links[j].innovation == link.innovation:

@@ -42,7 +42,7 @@ from neat_novelty.networks.packed import Packed, pack
 from neat_novelty.networks.topology import Topology
 from neat_novelty.task import BaseTask
 
-_FREE_LINKS = 12  # size_cost spares this many links, beyond one from each input to each output
+_FREE_LINKS = 12  # a genome may add this many links to a full input-output wiring at no size_cost
 _NO_FACTORS = np.empty((0, 2))
 _NO_KEYS = np.empty(0, np.int64)
 
@@ -54,8 +54,8 @@ class Neat(ConfiguredNeat):
         expect_many_networks()
         self._task = task
         self._config = config
-        self._settings_array = make_settings_array(config)
-        self.settings: Any = self._settings_array[0]
+        self._settings_array = make_settings_array(config)  # holds one record, for compiled code
+        self.settings: Any = self._settings_array[0]  # changing this record changes the array too
         self._rng = np.random.default_rng(seed)
         self._counters = np.zeros(2, np.int64)  # indexed by LAST_INNOVATION and NEXT_NODE
         self._counters[NEXT_NODE] = self.settings.first_added_node
@@ -101,7 +101,7 @@ class Neat(ConfiguredNeat):
     def species(self) -> list[int]:
         """Return the key of each genome's species."""
         keys = np.array([species.key for species in self.population.species])
-        return keys[self.population.membership].tolist()
+        return keys[self.population.membership].tolist()  # membership has an index for each genome
 
     def summary(self) -> Data:
         """Return the species' sizes, and the mean counts of nodes and links that affect outputs."""
@@ -109,7 +109,7 @@ class Neat(ConfiguredNeat):
         count = len(population.keys)
         nodes = sum(population.genomes.headers(op.STEP_COUNT).tolist())  # a step for each node
         links = sum(population.genomes.headers(op.WORKING_LINKS).tolist())
-        sizes = np.bincount(population.membership).tolist()
+        sizes = np.bincount(population.membership).tolist()  # counts the genomes in each species
         return {
             "hidden": round(nodes / count - self._config["DefaultGenome"]["num_outputs"], 3),
             "connections": round(links / count, 3),
@@ -134,7 +134,7 @@ class Neat(ConfiguredNeat):
             )
             parents = _as_networks(population.genomes, self._rates)
             offspring, self._rates = self._breed(parents, families)
-            elites = families[:elite_count, FITTER]
+            elites = families[:elite_count, FITTER]  # their indices in the old population
             living = [group.species for group in groups]
             population.replace(offspring, population.keys[elites], living)
         else:
@@ -144,7 +144,10 @@ class Neat(ConfiguredNeat):
     def _breed(
         self, parents: Sequence[Network], families: np.ndarray
     ) -> tuple[Packed, Sequence[Rates]]:
-        """Return a child of each family, and under self_adaptive the children's rates."""
+        """Return a child of each family, and the children's rates if self_adaptive is set.
+
+        `families` has a row for each child. Its columns are FITTER, MATE and MUTATES.
+        """
         rates: Sequence[Rates] = ()
         factors = _NO_FACTORS
         if self._config["DefaultGenome"]["self_adaptive"]:
@@ -170,7 +173,7 @@ class Neat(ConfiguredNeat):
         parent_indices: dict[Network, int] = {}  # a parent of several children is packed only once
         rows = []  # the columns are FITTER, MATE and MUTATES
         for family in families:
-            for parent in family:
+            for parent in family:  # a parent that has no index yet takes the next one
                 parent_indices.setdefault(parent, len(parent_indices))
             fitter = parent_indices[family[0]]
             if len(family) > 1:
@@ -255,10 +258,11 @@ def _remove_disabled_cycles(network: Network) -> Network:
         return network
     genome = read_genome(pack([network]), 0)
     for source, target, enabled, innovation in old.links:
+        # A link closes a cycle if a path leads back to its source. None leads back to an input.
         if source >= 0 and not enabled and has_path(genome, target, source):
             is_other_link = genome.links["innovation"] != innovation
             genome = genome._replace(links=genome.links[is_other_link])
-    # The genome's links are sorted, so find the remaining ones in the network's own order.
+    # read_genome has reordered the links, so mark the remaining links in their original order.
     is_kept = np.isin(old.link_table[:, op.GENE_INNOVATION], genome.links["innovation"])
     links = tuple(link for link, keep in zip(old.links, is_kept) if keep)
     values = np.concatenate([network.weights[is_kept], network.node_values.ravel()])

@@ -45,9 +45,11 @@ class TopologyFactory:
         self._cache: dict[tuple, Topology] = {}  # genomes that are wired alike share a topology
 
     def make_topologies(self, count: int, innovations: InnovationNumbers) -> list[Topology]:
+        """Return `count` topologies for a first generation."""
         rng_state = self._rng.bit_generator.state
         first = self._make_topology(innovations)
-        if self._rng.bit_generator.state == rng_state:  # nothing was random, so all are the same
+        # If making the first topology drew no random numbers, the others would be the same.
+        if self._rng.bit_generator.state == rng_state:
             return [first] * count
         return [first] + [self._make_topology(innovations) for _ in range(count - 1)]
 
@@ -85,13 +87,13 @@ class TopologyFactory:
     def _choose_ends(self, hidden_count: int) -> list[Ends]:
         """Return the ends of one genome's links, as the setting initial_connection asks."""
         config = self._genome_config
-        inputs = [-1 - index for index in range(config["num_inputs"])]
+        inputs = [-1 - index for index in range(config["num_inputs"])]  # the keys -1, -2, ...
         outputs = list(range(config["num_outputs"]))
         hidden = list(range(len(outputs), len(outputs) + hidden_count))
         # The setting is a scheme and perhaps a share of its links, as in "partial_direct 0.5".
         scheme, _, share = config["initial_connection"].partition(" ")
 
-        ends: list[Ends] = []
+        ends = []
         if scheme.startswith("fs_neat"):  # feature selection: only one random input is linked
             source = inputs[self._rng.integers(len(inputs))]
             targets = outputs + hidden if scheme == "fs_neat_hidden" else outputs
@@ -103,7 +105,7 @@ class TopologyFactory:
                 ends += product(inputs, outputs)
             if not config["feed_forward"] and config["initial_self_links"]:
                 ends += [(key, key) for key in outputs + hidden]
-            if share:
+            if share:  # keep only a random share of the links
                 kept_count = round(len(ends) * float(share))
                 kept = self._rng.permutation(len(ends))[:kept_count]
                 ends = [ends[index] for index in kept.tolist()]
@@ -113,11 +115,11 @@ class TopologyFactory:
 
 
 def _link_outputs(count: int, scheme: str) -> list[Ends]:
-    """Return the ends of links among `count` outputs, which let them oscillate with no input."""
+    """Return the ends of links among `count` outputs. Such links let the outputs oscillate."""
     if scheme == "none":
         return []
     # Each output feeds the outputs that are these distances after it, counting round in a circle.
-    # A shift of 0 is the output itself, and its partner is halfway round.
+    # With 4 outputs, "partner" has the shifts 0 and 2, so output 3 feeds itself and output 1.
     shifts = sorted({0, count // 2}) if scheme == "partner" else range(count)
     return [(key, (key + shift) % count) for shift, key in product(shifts, range(count))]
 
@@ -131,7 +133,7 @@ def draw_first_generation(
     link_counts = code[code_starts + op.LINK_GENES]
     node_counts = code[code_starts + op.NODE_GENES]
     value_counts = link_counts + op.NODE_NUMBERS * node_counts
-    value_starts = value_counts.cumsum() - value_counts
+    value_starts = value_counts.cumsum() - value_counts  # counts 3, 2, 4 give starts 0, 3, 5
     values = np.empty(value_counts.sum())
     _draw_values(values, link_counts, node_counts, settings, rng)
     return Packed(code, code_starts, values, value_starts)

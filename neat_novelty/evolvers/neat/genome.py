@@ -18,8 +18,8 @@ from neat_novelty.networks.packed import Packed
 
 # A jitable function stays plain Python, and is also compiled into any compiled code that calls it.
 jitable = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
-# numba compiles a function's callees again as part of it. Inlining a function that mostly calls
-# others avoids one such round, and so shortens the first compilation.
+# When numba compiles a function, it compiles again every function that this one calls. Inlining a
+# function that mostly calls others avoids one such round, and so shortens the first compilation.
 inlined = jit(inline="always")
 
 # The genes are NumPy records. "i8" is an integer, "f8" a float and "?" a bool.
@@ -66,12 +66,13 @@ def read_genome(packed: Packed, index: int) -> Genome:
     gene_at = header + code[header + op.GENES_AT]  # the index in `code` of the next gene
     value_at = packed.value_starts[index]  # the index in `values` of its first value
 
-    for count in range(len(links)):
-        i = count
+    for links_read in range(len(links)):
+        # Move the links with larger innovation numbers up, to make room for this link at index i.
+        i = links_read
         while i > 0 and links[i - 1].innovation > code[gene_at + op.GENE_INNOVATION]:
             links[i] = links[i - 1]
             i -= 1
-        link = links[i]
+        link = links[i]  # a record is a view, so setting its fields writes into `links`
         link.source = code[gene_at + op.GENE_SOURCE]
         link.target = code[gene_at + op.GENE_TARGET]
         link.enabled = code[gene_at + op.GENE_ENABLED] != 0
@@ -80,8 +81,8 @@ def read_genome(packed: Packed, index: int) -> Genome:
         gene_at += op.LINK_GENE_SIZE
         value_at += 1
 
-    for count in range(len(nodes)):
-        i = count
+    for nodes_read in range(len(nodes)):
+        i = nodes_read
         while i > 0 and nodes[i - 1].key > code[gene_at + op.GENE_KEY]:
             nodes[i] = nodes[i - 1]
             i -= 1
@@ -99,7 +100,10 @@ def read_genome(packed: Packed, index: int) -> Genome:
 
 @jitable
 def find_node(nodes: np.ndarray, key: int) -> int:
-    """Return the index of the node with this key by binary search, or a neighbour's if none has."""
+    """Return the index of the node with this key, by binary search.
+
+    If no node has the key, the result is the index of a node with a nearby key.
+    """
     low = 0
     high = len(nodes) - 1
     while low < high:

@@ -21,7 +21,7 @@ def clamp(value: float, rules: np.record) -> float:
 @jitable
 def draw_value(rules: np.record, rng: np.random.Generator) -> float:
     """Draw an initial value, such as a new link's weight, in the way that neat-python does."""
-    if rules.is_uniform:
+    if rules.is_uniform:  # draw from within two standard deviations of the mean
         low = max(rules.min_value, rules.init_mean - 2 * rules.init_stdev)
         high = min(rules.max_value, rules.init_mean + 2 * rules.init_stdev)
         return clamp(low + (high - low) * rng.random(), rules)
@@ -90,7 +90,7 @@ def _mutate_value(
         return value
     draw = rng.random()
     if len(factors):
-        draw /= factors[row, _CHANCE]  # the same as multiplying both rates
+        draw /= factors[row, _CHANCE]  # has the effect of multiplying mutate_rate and replace_rate
         step_scale *= factors[row, _SIZE]
     if draw < rules.mutate_rate:
         step = step_scale * rules.mutate_power * rng.standard_normal()
@@ -123,7 +123,10 @@ def mutate_functions(genome: Genome, settings: np.record, rng: np.random.Generat
 
 @jitable
 def initial_function(rules: np.record, rng: np.random.Generator) -> int:
-    """Return the number of a new node's activation or aggregation. A default of -1 is random."""
+    """Return the number of a new node's activation or aggregation.
+
+    A `rules.default` of -1 asks for a random choice among the options.
+    """
     return rules.default if rules.default >= 0 else _random_function(rules, rng)
 
 

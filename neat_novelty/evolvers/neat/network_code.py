@@ -28,8 +28,8 @@ def write_values(genome: Genome, values: np.ndarray) -> None:
 @jitable
 def encode_genes(genome: Genome) -> np.ndarray:
     """Return a genome's genes, without their values, as the integers that end a network's code."""
-    first_node = op.LINK_GENE_SIZE * len(genome.links)
-    genes = np.empty(first_node + op.NODE_GENE_SIZE * len(genome.nodes), np.int64)
+    nodes_start = op.LINK_GENE_SIZE * len(genome.links)  # the node genes follow the link genes
+    genes = np.empty(nodes_start + op.NODE_GENE_SIZE * len(genome.nodes), np.int64)
     for i in range(len(genome.links)):
         link = genome.links[i]
         at = op.LINK_GENE_SIZE * i
@@ -39,7 +39,7 @@ def encode_genes(genome: Genome) -> np.ndarray:
         genes[at + op.GENE_INNOVATION] = link.innovation
     for i in range(len(genome.nodes)):
         node = genome.nodes[i]
-        at = first_node + op.NODE_GENE_SIZE * i
+        at = nodes_start + op.NODE_GENE_SIZE * i
         genes[at + op.GENE_KEY] = node.key
         genes[at + op.GENE_ACTIVATION] = node.activation
         genes[at + op.GENE_AGGREGATION] = node.aggregation
@@ -54,8 +54,9 @@ def encode_network(genome: Genome, genes: np.ndarray, parent_code: np.ndarray) -
     inputs = parent_code[op.INPUT_COUNT]
     outputs = parent_code[op.OUTPUT_COUNT]
 
-    # Chain together the enabled links that feed each node, as a linked list of indices.
-    # Going backwards leaves each chain in the genome's order.
+    # Chain together the enabled links that feed each node. If links 2 and 5 feed node 0, then
+    # first_link[0] is 2, next_link[2] is 5, and next_link[5] is _NO_LINK. Each link goes on the
+    # front of its chain, so going backwards leaves the chains in the genome's order.
     first_link = np.empty(len(nodes), np.int64)
     next_link = np.empty(len(links), np.int64)
     for index in range(len(nodes)):
@@ -78,6 +79,7 @@ def encode_network(genome: Genome, genes: np.ndarray, parent_code: np.ndarray) -
             slot_count += 1
 
     # Write a step for each node, followed by the links that feed it.
+    # FIRST_LINK is the length of a step without its links, and FIRST_STEP that of the header.
     room_for_steps = op.FIRST_LINK * len(nodes) + op.LINK_SIZE * len(links)
     code = np.empty(op.FIRST_STEP + room_for_steps + len(genes), np.int64)
     end = op.FIRST_STEP
@@ -125,28 +127,31 @@ def order_nodes(
 ) -> np.ndarray:
     """Return the indices of the nodes that can affect an output, each after those that feed it.
 
-    This is a depth-first search back from the outputs. `first_link` and `next_link` chain together
-    the links that feed each node.
+    This is a depth-first search back from the outputs. The links that feed a node form a chain,
+    which starts at `first_link[node]` and goes on to `next_link[link]`.
     """
     order = np.empty(len(genome.nodes), np.int64)
     count = 0
-    entered = np.zeros(len(genome.nodes), np.int64)
-    # An entry n >= 0 means "visit node n". An entry ~n, which is -1 - n and so is negative, means
-    # "all that feeds node n has been visited, so put n in the order".
-    stack = np.empty(len(genome.nodes) + len(genome.links) + outputs, np.int64)
+    visited = np.zeros(len(genome.nodes), np.int64)
+    # A node goes on the stack to be visited. The visit puts it back, marked in `sources_done`, and
+    # then stacks its sources above it. When it comes off again, it follows them into the order.
+    capacity = len(genome.nodes) + len(genome.links) + outputs
+    stack = np.empty(capacity, np.int64)
+    sources_done = np.zeros(capacity, np.int64)  # a flag for each entry of the stack
     for depth in range(outputs):
         stack[depth] = outputs - 1 - depth  # output 0 ends on top
     depth = outputs
     while depth > 0:
         depth -= 1
         node = stack[depth]
-        if node < 0:
-            order[count] = ~node
+        if sources_done[depth]:
+            sources_done[depth] = 0
+            order[count] = node
             count += 1
-        elif not entered[node]:
-            entered[node] = 1
-            stack[depth] = ~node
-            depth += 1
+        elif not visited[node]:
+            visited[node] = 1
+            sources_done[depth] = 1
+            depth += 1  # the node is still at stack[depth], so this puts it back
             link = first_link[node]
             while link != _NO_LINK:
                 source = genome.links[link].source

@@ -18,12 +18,12 @@ _NOBODY = -1  # the representative of a species that has no members
 
 @dataclass
 class Species:
-    """A Species records what lasts from one generation to the next. Population has its members."""
+    """A Species records what lasts across generations. `Population.membership` has its members."""
 
     key: int
-    created: int  # a generation
-    last_improved: int  # a generation
-    best_fitness: float | None = None  # so far
+    created: int  # the generation in which it appeared
+    last_improved: int  # the generation in which best_fitness last rose
+    best_fitness: float | None = None
     representative: int = 0  # the index of a member in the population
 
 
@@ -54,7 +54,8 @@ class Population:
         self.keys = np.concatenate([elite_keys, new_keys])
         self._next_key += new_count
 
-        # A first generation has no predecessor, but then no representatives are taken from it.
+        # Take each living species' representative from the previous generation. At first there are
+        # no species and no self.genomes, so the empty selection is taken from the new genomes.
         previous = self.genomes if living else genomes
         indices = np.array([species.representative for species in living], np.int64)
         old_representatives = previous.take(indices)
@@ -64,16 +65,16 @@ class Population:
         else:
             membership, representatives = self._speciate_as_paper(old_representatives)
 
-        # Drop the species that are now empty, create the new ones, and renumber the membership.
+        # Drop the species that are now empty, and create the new ones, which follow the living.
         self.species = []
-        new_indices = []
+        new_indices = []  # where each species moves to, once the empty ones are dropped
         for index, representative in enumerate(representatives.tolist()):
             new_indices.append(len(self.species))
             if representative != _NOBODY:
                 species = living[index] if index < len(living) else self._create_species()
                 species.representative = representative
                 self.species.append(species)
-        self.membership = np.array(new_indices)[membership]
+        self.membership = np.array(new_indices)[membership]  # replaces each i by new_indices[i]
 
         target = self._species_config["target_species"]
         if target > 1:
@@ -87,9 +88,10 @@ class Population:
             membership = assign_paper_species(
                 self.genomes, old_representatives, self.threshold, self._settings
             )
-        species_count = len(np.bincount(membership))
+        species_count = len(np.bincount(membership))  # the highest index, plus 1
         representatives = np.array([_NOBODY] * species_count)
-        # Write each genome, in random order, into its species' entry. The last one written stays.
+        # The assignment below does the same as this loop, so each species keeps a random member:
+        #     for genome in shuffled: representatives[membership[genome]] = genome
         shuffled = self._rng.permutation(len(membership))
         representatives[membership[shuffled]] = shuffled
         return membership, representatives
@@ -103,7 +105,8 @@ class Population:
         membership, representatives = assign_stock_species(
             self.genomes.take(by_key), old_representatives, self.threshold, self._settings
         )
-        # Convert both results back to the population's order.
+        # Both results refer to the sorted order, so convert them back. by_key[p] is the genome at
+        # sorted position p. A second argsort inverts that, and gives each genome's sorted position.
         sorted_positions = np.argsort(by_key)
         return membership[sorted_positions], by_key[representatives]
 

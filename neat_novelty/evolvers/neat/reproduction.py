@@ -31,24 +31,27 @@ class Group(NamedTuple):
 
 
 def rank_members(population: Population, fitness: np.ndarray) -> list[Group]:
-    """Return a group for each species, without the members whom a fitness of -inf bars.
+    """Return a group for each species, with the species' members ranked from the fittest down.
 
-    A species with no other members gets no group.
+    Members with a fitness of -inf are left out. A species with no members left gets no group.
     """
-    # Sort by species, then the fittest first, then the newest first so that plateaus are crossed.
-    # np.lexsort takes its most important key last.
+    # np.lexsort returns the genomes' indices, sorted by its last array first. So it sorts by:
+    #   1. species
+    #   2. fitness, negated to put the fittest first
+    #   3. key, negated so that the newest genome wins a tie and the search can cross a plateau
     ranked = np.lexsort((-population.keys, -fitness, population.membership))
+    ranked = ranked[fitness[ranked] != -math.inf]  # keep only the genomes that may breed
     ranked_fitness = fitness[ranked].tolist()
-    sizes = np.bincount(population.membership).tolist()
+    sizes = np.bincount(population.membership[ranked]).tolist()  # how many each species has left
+
+    # Each species' members are now side by side in `ranked`, so cut it into one slice for each.
     groups = []
     start = 0
     for species, size in zip(population.species, sizes):
         end = start + size
-        while end > start and ranked_fitness[end - 1] == -math.inf:
-            end -= 1
-        if end > start:
+        if size:
             groups.append(Group(species, ranked[start:end], ranked_fitness[start:end]))
-        start += size
+        start = end
     return groups
 
 
@@ -71,31 +74,38 @@ def remove_stagnant(groups: list[Group], generation: int, config: Config) -> lis
 
     species_elitism = stagnation["species_elitism"]
     if config["NEAT"]["reset_on_extinction"] and not survivors and not species_elitism:
-        return []
+        return []  # every species is stagnant and none is protected, so the run starts afresh
+    # Protect the best species_elitism species, and always at least one.
     best_first = sorted(range(len(groups)), key=lambda index: -scores[index])
     survivors.update(best_first[: max(1, species_elitism)])
     return [groups[index] for index in sorted(survivors)]
 
 
 def apportion(shares: list[float], total: int, least: int) -> list[int]:
-    """Split `total` into whole numbers in proportion to the shares, by largest remainders.
+    """Split `total` into whole numbers in proportion to the shares.
 
-    Each share first gets `least`, or as much of that as the total allows.
+    Each share first gets `least`, or as much of that as the total allows. The exact amounts are
+    rounded down, and what is left over goes to the amounts that lost the most by rounding.
     """
     least = min(least, total // len(shares))
     spare = total - least * len(shares)
-    shares = shares if sum(shares) > 0 else [1.0] * len(shares)
-    whole = sum(shares)
-    exact = [share / whole * spare for share in shares]
+    shares = shares if sum(shares) > 0 else [1.0] * len(shares)  # if all are 0, split evenly
+    share_sum = sum(shares)
+    exact = [share / share_sum * spare for share in shares]
     counts = [least + int(amount) for amount in exact]
-    largest_remainders = sorted(range(len(exact)), key=lambda index: -(exact[index] % 1))
-    for index in largest_remainders[: total - sum(counts)]:
+    # x % 1 is the fraction that rounding down removed from x.
+    largest_fraction_first = sorted(range(len(exact)), key=lambda index: -(exact[index] % 1))
+    left_over = total - sum(counts)
+    for index in largest_fraction_first[:left_over]:
         counts[index] += 1
     return counts
 
 
 def allot_offspring(groups: list[Group], pop_size: int, min_species_size: int) -> list[int]:
-    """Return each group's number of offspring. By fitness sharing, it follows the mean fitness."""
+    """Return each group's number of offspring, in proportion to the group's mean fitness.
+
+    This is NEAT's fitness sharing: a species gains nothing just by being large.
+    """
     # If any fitness is negative, measure from the lowest. Each group's last member is its worst.
     lowest = min(group.fitness[-1] for group in groups)
     baseline = min(0.0, lowest)
@@ -103,7 +113,8 @@ def allot_offspring(groups: list[Group], pop_size: int, min_species_size: int) -
     shares = [max(0.0, mean - baseline) for mean in means]
     counts = apportion(shares, pop_size, min_species_size)
 
-    # The fittest genome's group needs room for it and a child, which the largest groups give up.
+    # The group with the fittest genome needs two places: one for that genome, and one for a child.
+    # It takes any missing places from the largest groups. A group's first member is its fittest.
     best = max(range(len(groups)), key=lambda index: groups[index].fitness[0])
     others = [index for index in range(len(groups)) if index != best]
     while counts[best] < 2:
@@ -122,7 +133,8 @@ def choose_families(
 ) -> tuple[np.ndarray, int]:
     """Choose the parents of every genome of the next generation.
 
-    Return a family for each genome (see breeding.py), with the elites first, and the elites' count.
+    Return an array of families, and the number of elites. The array has a row for each genome, with
+    the elites first. Its columns are FITTER and MATE, which are parents' indices, and MUTATES.
     """
     reproduction = config["DefaultReproduction"]
     quotas = allot_offspring(groups, config["NEAT"]["pop_size"], reproduction["min_species_size"])
@@ -135,7 +147,7 @@ def choose_families(
         if quota and size >= reproduction["elitism_min_size"]:
             wanted = max(reproduction["elitism"], int(reproduction["elite_share"] * size))
             elite_count = min(wanted, size, quota - 1)  # leave room for one new child
-        pool_size = max(2, math.ceil(reproduction["survival_threshold"] * size))
+        pool_size = max(2, math.ceil(reproduction["survival_threshold"] * size))  # 2 for a couple
         elites.append(group.members[:elite_count])
         pools.append(group.members[:pool_size])
         child_counts.append(quota - elite_count)
@@ -146,9 +158,9 @@ def choose_families(
     families[:total_elites, FITTER] = np.concatenate(elites)
     families[:total_elites, MATE] = NO_MATE
 
-    # Compiled code takes the pools laid end to end, with the index at which each starts.
+    # Compiled code takes the pools laid end to end. Pools of 3 and 2 give the pool_starts 0, 3, 5.
     pool_starts = np.array([0, *map(len, pools)]).cumsum()
-    children = families[total_elites:]
+    children = families[total_elites:]  # a view, so _draw_parents fills in the rest of `families`
     _draw_parents(
         children, np.concatenate(pools), pool_starts, np.array(child_counts), fitness, settings, rng
     )
@@ -182,7 +194,7 @@ def _draw_parents(
                 mate = mates[random_index(len(mates), rng)]
                 if fitness[mate] > fitness[fitter]:
                     fitter, mate = mate, fitter
-                # Unmutated, the child of a genome with itself would be a copy.
+                # Crossing a genome with itself only copies it, so that child always mutates.
                 mutates = fitter == mate or rng.random() >= settings.mate_only_prob
             families[child, FITTER] = fitter
             families[child, MATE] = mate

@@ -4,11 +4,11 @@ import numpy as np
 
 from neat_novelty.base.config import Config
 from neat_novelty.base.files import Data
+from neat_novelty.networks.neat_config import FLOAT_GENES
 from neat_novelty.networks.opcodes import ACTIVATIONS, AGGREGATIONS
 
 _TRUE_WORDS = ("true", "yes", "on", "1")
 _RANDOM_WORDS = ("random", "none")
-_VALUES = ("weight", "bias", "response", "time_constant")
 _FUNCTIONS = {"activation": ACTIVATIONS, "aggregation": AGGREGATIONS}
 _MOST_OPTIONS = 100  # a config may repeat a function, to make it more likely
 
@@ -36,7 +36,7 @@ _FUNCTION_FIELDS = [
     ("option_count", "i8"),
     ("options", "i8", _MOST_OPTIONS),
 ]
-_FIELDS: list[tuple] = [(name, np.dtype((np.record, _VALUE_FIELDS))) for name in _VALUES]
+_FIELDS: list[tuple] = [(name, np.dtype((np.record, _VALUE_FIELDS))) for name in FLOAT_GENES]
 _FIELDS += [(name, np.dtype((np.record, _FUNCTION_FIELDS))) for name in _FUNCTIONS]
 _FIELDS += [(name, "f8") for name in _FLOATS]
 _FIELDS += [(name, "i8") for name in _INTEGERS]
@@ -55,18 +55,18 @@ _SETTINGS = np.dtype((np.record, _FIELDS))
 def make_settings_array(config: Config) -> np.ndarray:
     """Return the settings of breeding and speciation, as an array of one record.
 
-    An array is handed to compiled code fifty times as fast as the record alone.
+    Passing an array to compiled code is fifty times as fast as passing the record alone.
     """
     config_values = config["DefaultGenome"] | config["DefaultReproduction"]
     array = np.zeros(1, _SETTINGS)
-    settings = array[0]
+    settings = array[0]  # a record is a view, so setting its fields fills in the array
     for name in (*_FLOATS, *_INTEGERS):
         settings[name] = config_values[name]
-    for value in _VALUES:
-        rules = settings[value]
+    for gene in FLOAT_GENES:
+        rules = settings[gene]  # a record within the record, such as settings["weight"]
         for name in _VALUE_RULES:
-            rules[name] = config_values[f"{value}_{name}"]
-        rules["is_uniform"] = config_values[f"{value}_init_type"] == "uniform"
+            rules[name] = config_values[f"{gene}_{name}"]
+        rules["is_uniform"] = config_values[f"{gene}_init_type"] == "uniform"
     for role, names in _FUNCTIONS.items():
         _fill_function_rules(settings[role], role, names, config_values)
     _fill_derived_settings(settings, config_values)
@@ -76,7 +76,10 @@ def make_settings_array(config: Config) -> np.ndarray:
 def _fill_function_rules(
     rules: np.void, role: str, names: tuple[str, ...], config_values: Data
 ) -> None:
-    """Fill in the rules of one role, "activation" or "aggregation", with functions as numbers."""
+    """Fill in the rules for one role, which is "activation" or "aggregation".
+
+    Each function is stored as its index in `names`. A default of -1 means a random choice.
+    """
     default = config_values[f"{role}_default"]
     options = [names.index(name) for name in config_values[f"{role}_options"][:_MOST_OPTIONS]]
     rules["default"] = -1 if default in _RANDOM_WORDS else names.index(default)
@@ -104,7 +107,8 @@ def _fill_derived_settings(settings: np.void, config_values: Data) -> None:
     else:
         settings["enabled_prob"] = 1 if enabled in _TRUE_WORDS else 0
 
-    # neat-python's mutation draws the flag anew, which changes it only half of the time.
+    # neat-python mutates a link's enabled flag by tossing a coin, which changes the flag only half
+    # of the time. Ours always flips the flag, so these rates are halved.
     rate = config_values["enabled_mutate_rate"]
     settings["enable_rate"] = min(1, rate + config_values["enabled_rate_to_true_add"]) / 2
     settings["disable_rate"] = min(1, rate + config_values["enabled_rate_to_false_add"]) / 2

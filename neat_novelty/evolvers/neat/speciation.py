@@ -58,7 +58,7 @@ def assign_paper_species(
     """Return the index of each genome's species, counting the old species and then any new ones.
 
     A genome joins the oldest species whose representative is within the threshold, or else founds
-    one. So a rising threshold merges species, which neat-python's own rule never does.
+    a new species. So raising the threshold merges species. neat-python's rule never merges them.
     """
     settings = settings_array[0]
     old_count = len(old_representatives.code_starts)
@@ -71,7 +71,7 @@ def assign_paper_species(
             if compatibility_distance(genome, representatives[species], settings) < threshold:
                 break
             species += 1
-        if species == len(representatives):
+        if species == len(representatives):  # no representative was near enough
             representatives.append(genome)
         membership[index] = species
     return membership
@@ -80,8 +80,8 @@ def assign_paper_species(
 def adjust_threshold(threshold: float, species_count: int, target: int) -> float:
     """Return the threshold, moved a little so that the number of species nears the target."""
     factor = (species_count / target) ** 0.15  # a small power damps the correction
-    factor = min(max(factor, 0.8), 1.25)  # so that no one generation moves it far
-    return max(0.001, threshold * factor)  # from 0, no factor could raise it again
+    factor = min(max(factor, 0.8), 1.25)  # limit the change in one generation
+    return max(0.001, threshold * factor)  # a threshold of 0 could never be raised by a factor
 
 
 @jitable
@@ -126,8 +126,8 @@ def stock_distance(first: Genome, second: Genome, settings: np.record) -> float:
 def _stock_term(
     first_count: int, second_count: int, matching: int, difference: float, settings: np.record
 ) -> float:
-    """Return the distance between two genomes' genes of one kind, per gene of the larger genome."""
-    unmatched = first_count + second_count - 2 * matching
+    """Return the nodes' or the links' part of the distance, per gene of the larger genome."""
+    unmatched = first_count + second_count - 2 * matching  # a matching gene is in both counts
     total = settings.compatibility_disjoint_coefficient * unmatched
     total += settings.compatibility_weight_coefficient * difference
     return total / max(first_count, second_count, 1)
@@ -135,13 +135,14 @@ def _stock_term(
 
 @jitable
 def _number_links_by_ends(genome: Genome) -> Genome:
-    """Return the genome with each innovation number made from the link's ends, and sorted again.
+    """Return a genome whose links are numbered by their two ends, and sorted by those numbers.
 
     Links then match if they join the same nodes, as they do in neat-python's distance.
     """
     ends = np.empty(len(genome.links), np.int64)
     for i in range(len(ends)):
-        ends[i] = (genome.links[i].source << 32) + genome.links[i].target  # the pair as one integer
+        # Keys are far below 2**32, so each pair of ends gives a different integer.
+        ends[i] = genome.links[i].source * 2**32 + genome.links[i].target
     order = np.argsort(ends, kind="mergesort")
     links = np.empty_like(genome.links)
     for i in range(len(ends)):

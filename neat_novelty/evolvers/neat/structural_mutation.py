@@ -38,7 +38,8 @@ def mutate_structure(
         settings.conn_delete_prob,
     )
     # Under single_structural_mutation, one draw picks at most one mutation, as on a roulette wheel.
-    # Otherwise each mutation gets a draw of its own.
+    # Each chance is a slice of the wheel, and is subtracted from the draw after it has been tried.
+    # Without that setting, each mutation gets a draw of its own.
     draw = rng.random() * max(1.0, chances[0] + chances[1] + chances[2] + chances[3])
     for mutation in range(4):
         if not settings.single_structural_mutation:
@@ -51,7 +52,8 @@ def mutate_structure(
             elif mutation == _DELETE_LINK:
                 genome = delete_link(genome, rng)
             elif mutation == _ADD_LINK or settings.structural_mutation_surer:
-                # Under that setting, a genome with no link to split gains a link instead of a node.
+                # _ADD_NODE gets this far if there is no enabled link to split. Under
+                # structural_mutation_surer, the genome then gains a link instead of a node.
                 genome = add_link(genome, history, settings, rng)
         draw -= chances[mutation]
     return genome
@@ -64,7 +66,8 @@ def add_link(
     """Try to link one random pair of nodes, as neat-python does."""
     nodes = genome.nodes
     target = nodes[random_index(len(nodes), rng)].key
-    # Draw the source from the inputs, whose keys are negative, and the nodes from first_source on.
+    # The source is an input, or a node from index first_source on. With 2 inputs and 3 such nodes,
+    # `drawn` is from -2 to 2. A negative number is an input's key, and the others count the nodes.
     first_source = 0 if settings.links_from_outputs else settings.num_outputs
     source_count = settings.num_inputs + len(nodes) - first_source
     drawn = random_index(source_count, rng) - settings.num_inputs
@@ -76,12 +79,14 @@ def add_link(
             if settings.structural_mutation_surer:
                 link.enabled = True
             return genome
+    # The link would close a cycle if a path leads back to its source. None leads back to an input.
     if settings.feed_forward and source >= 0 and has_path(genome, target, source):
-        return genome  # the link would close a cycle
+        return genome
 
     links = extend_array(genome.links, 1)
-    _set_link(links[-1], source, target, draw_value(settings.weight, rng), history)
-    links[-1].enabled = rng.random() < settings.enabled_prob
+    new_link = links[-1]
+    _set_link(new_link, source, target, draw_value(settings.weight, rng), history)
+    new_link.enabled = rng.random() < settings.enabled_prob
     return Genome(links, nodes)
 
 
@@ -93,6 +98,7 @@ def has_path(genome: Genome, start: int, goal: int) -> bool:
     """
     reached = np.zeros(len(genome.nodes), np.int64)
     reached[find_node(genome.nodes, start)] = 1
+    # Mark the target of each link whose source is reached, until a pass marks nothing new.
     spreading = True
     while spreading:
         spreading = False
@@ -110,7 +116,10 @@ def has_path(genome: Genome, start: int, goal: int) -> bool:
 def add_node(
     genome: Genome, history: InnovationHistory, settings: np.record, rng: np.random.Generator
 ) -> Genome:
-    """Split a random enabled link with a new node. Under new_node_inputs, add the node beside."""
+    """Split a random enabled link with a new node.
+
+    If the setting new_node_inputs is above 0, the link stays and the node is wired in beside it.
+    """
     # Find the link by skipping a random number of enabled links.
     to_skip = random_index(_count_enabled(genome), rng)
     index = 0
@@ -120,7 +129,7 @@ def add_node(
         index += 1
 
     nodes = extend_array(genome.nodes, 1)
-    node = nodes[-1]
+    node = nodes[-1]  # the new node's record, which the lines below fill in
     node.activation = initial_function(settings.activation, rng)
     node.aggregation = initial_function(settings.aggregation, rng)
     node.response = draw_value(settings.response, rng)
@@ -138,7 +147,7 @@ def add_node(
     node.key = history.splits[split.innovation]
     node.bias = clamp(0.0, settings.bias)
     split.enabled = False
-    links = extend_array(genome.links, 2)
+    links = extend_array(genome.links, 2)  # the last two records are the links in and out
     _set_link(links[-2], split.source, node.key, 1.0, history)
     _set_link(links[-1], node.key, split.target, split.weight, history)
     return Genome(links, nodes)
@@ -156,17 +165,18 @@ def _add_links_beside(
     """Return the links, extended to wire a new node in parallel with the link at `index`.
 
     The node reads that link's source and some random inputs, and feeds that link's target.
-    Unlike a split, this spoils nothing that works, and can tell two inputs apart from the start.
+    Unlike a split, this keeps the old link working, and lets the node combine several inputs.
     """
     beside = old_links[index]
     source = beside.source
     available = settings.num_inputs
-    if source >= 0:  # it is not one of the inputs, so it adds to the choice
+    if source >= 0:  # the link's source is not an input, so it is one more possible source
         available += 1
     count = min(settings.new_node_inputs, available)
     links = extend_array(old_links, count + 1)
 
-    # Add links into the node, each from a different source.
+    # Add links into the node: first from the old link's source, and then from random inputs.
+    # An input that already has its link is skipped.
     first_new = len(old_links)
     end = first_new
     while end < first_new + count:
@@ -189,7 +199,7 @@ def _set_link(
     link: np.record, source: int, target: int, weight: float, history: InnovationHistory
 ) -> None:
     """Fill in a new link gene. Equal links in one generation share an innovation number."""
-    ends = (source << 32) + target  # one integer that stands for the pair
+    ends = source * 2**32 + target  # keys are far below 2**32, so each pair has its own integer
     if ends not in history.links:
         history.counters[LAST_INNOVATION] += 1
         history.links[ends] = history.counters[LAST_INNOVATION]
