@@ -1,13 +1,14 @@
 """The pole tasks: what a trial is worth, and what counts as a solution.
 
 The behaviour is log10(1 + steps), then the cart's position and the two angles as shares of their
-limits. With velocities, the objective is the steps lasted. Without, it rewards stillness:
+limits. If the network sees the speeds, the objective is the steps lasted. If the network is blind
+to them, the objective rewards stillness:
 
     0.1 t / 1000 + 0.9 f,    f = 0.75 / Σ (|x| + |ẋ| + |θ1| + |θ̇1|) over the last 100 steps
 
 Here t is the steps lasted, and f is 0 for t < 100. As in the paper, one network a generation then
-takes two tests: the long run, and short runs from STARTS_NEEDED of the 625 TEST_STARTS. So a solver
-may become the champion although an earlier network was stiller.
+takes two tests. It must last the long run, and last a short run from STARTS_NEEDED of the 625
+TEST_STARTS. So a solver may become the champion although an earlier network was stiller.
 """
 
 from __future__ import annotations
@@ -56,7 +57,7 @@ TEST_STARTS[:, :4] *= _LIMITS
 
 @dataclass(frozen=True)
 class PoleSettings(Settings):
-    # From upright, doing nothing would solve it.
+    # The lean cannot be 0, because an exactly upright pole balances with no help.
     start_angle: float = setting(
         1.0, "The long pole starts with a lean of this many degrees.", 0.1, 36
     )
@@ -78,7 +79,7 @@ class Balancing(BaseTask[Network]):
         state = ["cart position", "cart speed"]
         for pole in pole_names:
             state += [f"{pole} angle", f"{pole} speed"]
-        positions = state[::2]
+        positions = state[::2]  # every name but the speeds
         inputs = tuple(positions if blind else state)
         kind = "recurrent" if blind else "feed-forward"
         self.shape = NetworkShape(len(inputs), 1, kind, names=Names(inputs, ("push",)))
@@ -107,6 +108,7 @@ class Balancing(BaseTask[Network]):
         """Return when each trial ended, in powers of ten, and where the cart and poles were."""
         positions = trials.final[:, :STATE_SIZE:2]  # x and the two angles, without their speeds
         shares = np.clip(positions / (TRACK, MAX_ANGLE, MAX_ANGLE), -1, 1)
+        # With one pole, the slice leaves out the short pole's angle.
         return np.column_stack([np.log10(1 + trials.lasted), shares[:, : 1 + self.rig.poles]])
 
     def _objectives(self, trials: Trials) -> np.ndarray:
@@ -120,6 +122,7 @@ class Balancing(BaseTask[Network]):
 
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
         """Plot when and where each trial ended, coloured by the order of evaluation."""
+        # A behaviour begins with the logarithm of the steps, and then x as a share of TRACK.
         steps = 10 ** behaviors[:, 0]
         x = behaviors[:, 1] * TRACK
         axes.scatter(x, steps, s=8, c=range(len(x)), cmap="viridis_r", linewidth=0)
@@ -137,11 +140,13 @@ class Balancing(BaseTask[Network]):
         return [animate_trial(self._replay(result.network, steps=400), self.rig.poles, folder)]
 
     def _replay(self, network: Network, steps: int) -> np.ndarray:
-        """Return a row for each step of a trial, up to and including any on which it failed."""
-        (lasted,), (trace,), (final,) = self.run([network], steps, traced=steps)
+        """Return a row for each step of a trial. If a step failed, that step is the last row."""
+        trials = self.run([network], steps, traced=steps)
+        (lasted,) = trials.lasted
+        (trace,) = trials.trace
         if lasted == steps:
             return trace
-        return np.vstack([trace[:lasted], final])
+        return np.vstack([trace[:lasted], trials.final])
 
 
 class BlindBalancing(Balancing):
@@ -156,7 +161,7 @@ class BlindBalancing(Balancing):
         super().__init__(poles=2, blind=True)
 
     def _objectives(self, trials: Trials) -> np.ndarray:
-        """Return the damping fitness, whose formula is at the top of this module."""
+        """Return the paper's damping fitness: 0.1 * the share of steps lasted + 0.9 * damping."""
         # Sum x, its speed, the long pole's angle and its speed, and then sum over the steps.
         wobble = np.abs(trials.trace[:, :, :4]).sum(axis=2).sum(axis=1)
         damping = 0.75 / np.maximum(wobble, 1e-12)  # the wobble is 0 if the very first step failed
@@ -171,7 +176,10 @@ class BlindBalancing(Balancing):
         return self._count_starts_balanced(network, STARTS_NEEDED) >= STARTS_NEEDED
 
     def _count_starts_balanced(self, network: Network, needed: int = 1) -> int:
-        """Count the test starts from which it lasts. Return 0 once that cannot reach `needed`."""
+        """Count the test starts from which the network lasts a short run.
+
+        If fewer than `needed` can last, the trials stop early and the count may be 0.
+        """
         trials = run_trials(self.rig, [network], TEST_STARTS, SHORT_RUN, needed=needed)
         return trials.lasted.tolist().count(SHORT_RUN)
 

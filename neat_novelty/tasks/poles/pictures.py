@@ -1,4 +1,4 @@
-"""Pictures of pole balancing. A trace has a row a step: the state after it, and its force."""
+"""Pictures of pole balancing. A trace has a row for each step: the new state, and the force."""
 
 from pathlib import Path
 
@@ -31,6 +31,7 @@ def draw_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
     seconds = STEP * np.arange(1, len(trace) + 1)
     cart.plot(seconds, trace[:, X], color="black")
     cart.set(ylabel="cart (m)", title=f"The champion's trial: {_describe_ending(trace)}")
+    # zip stops after `poles` items. The zorder puts the long pole's line on top.
     for pole, name, color in zip(range(poles), ("long pole", "short pole"), PALETTE):
         degrees = np.degrees(trace[:, _ANGLES[pole]])
         angles.plot(seconds, degrees, color=color, label=name, linewidth=1, zorder=3 - pole)
@@ -66,23 +67,25 @@ def animate_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
     arrow = axes.arrow(0, 0, 1, 0, width=0.02, color=PALETTE[2], length_includes_head=True)
     caption = axes.text(-TRACK - 0.35, 1.1, "")
     last_step = len(trace) - 1
-    stride = round(1 / (_FPS * STEP))  # steps a frame
-    steps = list(range(0, last_step, stride))  # the one that each frame shows
-    steps += [last_step] * (1 + _FPS)  # the last is held for a second
+    stride = round(1 / (_FPS * STEP))  # the steps from one frame to the next
+    steps = list(range(0, last_step, stride))  # the step that each frame shows
+    steps += [last_step] * (1 + _FPS)  # the last step is held for a second
 
     def draw_frame(frame: int) -> None:
         step = steps[frame]
         x = trace[step, X]
         cart.set_xy((x - _CART_WIDTH / 2, -_CART_HEIGHT))
         for pole, rod in enumerate(rods):
-            hinge = x + 0.2 * (pole - (poles - 1) / 2)  # apart, so that both can be seen
+            # One pole is hinged at x. Two are drawn at x - 0.1 and x + 0.1, so that both show.
+            hinge = x + 0.2 * (pole - (poles - 1) / 2)
             angle = trace[step, _ANGLES[pole]]
             length = LENGTHS[pole]
             rod.set_data([hinge, hinge + length * np.sin(angle)], [0, length * np.cos(angle)])
 
-        force = trace[step : step + stride, FORCE].mean()  # it may change sign at every step
+        # The force may change sign at every step, so show its mean over the frame.
+        force = trace[step : step + stride, FORCE].mean()
         arrow.set_data(x=x, y=-0.26, dx=force / MAX_FORCE, dy=0)
-        arrow.set_visible(abs(force) > 0.1 * MAX_FORCE)  # any shorter is all head
+        arrow.set_visible(abs(force) > 0.1 * MAX_FORCE)  # a shorter arrow would be only a head
         if step == last_step:
             caption.set_text(_describe_ending(trace))
         else:

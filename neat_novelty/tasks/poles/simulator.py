@@ -36,7 +36,7 @@ STATE_SIZE = FORCE
 # With LANES a constant, the compiler moves several carts in one instruction.
 LANES = 648
 
-# A network's inputs are the state times these.
+# A network's inputs are the state times these scales. The track is 4.8 m long, and 0.52 rad ≈ 30°.
 _INPUT_SCALES = (1 / 4.8, 1 / 2, 1 / 0.52, 1 / 2, 1 / 0.52, 1 / 2)
 # The Taylor coefficients of sin(x) / x and of cos(x), in powers of x².
 _SIN = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(6))
@@ -50,7 +50,7 @@ _inline = jit(forceinline=True, no_cpython_wrapper=True)
 
 @_inline
 def _polynomial(c: tuple[float, ...], z: float) -> float:
-    """Return c[0] + c[1] z + ... + c[5] z^5, grouped so that no pair waits for another."""
+    """Return c[0] + c[1] z + ... + c[5] z^5, in three pairs that the processor can overlap."""
     z2 = z * z
     low = c[0] + c[1] * z
     middle = c[2] + c[3] * z
@@ -60,32 +60,57 @@ def _polynomial(c: tuple[float, ...], z: float) -> float:
 
 @_inline
 def _pole_terms(angle: float, speed: float, mass: float, length: float, friction: float) -> tuple:
-    """Return a pole's push on the cart, its effective mass, its cosine, and what turns it."""
+    """Return one pole's push on the cart, effective mass, cos θ and torque term.
+
+    These are parts of Wieland's equations, for a pole of mass m, half-length l and angle θ:
+
+        torque term    = friction * speed / (m l) - g sin θ
+        push           = m l speed² sin θ + 3/4 m cos θ * torque term
+        effective mass = m (1 - 3/4 cos² θ)
+
+    Each 3/4, or 0.75, comes from dividing by a rod's moment of inertia about its end, 4/3 m l².
+    """
     # Unlike math.sin, a series vectorises and rounds alike on every machine. It is right to 1e-11
     # up to MAX_ANGLE, and to 1e-7 as far as a pole can fall in the step that ends its trial.
     sin = angle * _polynomial(_SIN, angle**2)
     cos = _polynomial(_COS, angle**2)
-    moment = mass * length / 2
-    turn = friction / moment * speed - GRAVITY * sin
-    push = moment * speed * speed * sin + 0.75 * mass * cos * turn
+    moment = mass * length / 2  # m l
+    torque_term = friction / moment * speed - GRAVITY * sin
+    push = moment * speed * speed * sin + 0.75 * mass * cos * torque_term
     effective_mass = mass - 0.75 * mass * cos * cos
-    return push, effective_mass, cos, turn
+    return push, effective_mass, cos, torque_term
 
 
 @_inline
-def _accelerations(x: Triple, v: Triple, force: float, short: float, friction: float) -> Triple:
-    """Return the accelerations of the cart and each pole, at positions x and speeds v.
+def _accelerations(
+    positions: Triple, speeds: Triple, force: float, has_short: float, friction: float
+) -> Triple:
+    """Return the accelerations of the cart, the long pole and the short pole.
 
-    `short` is 1 with the short pole, and 0 without. Multiplying by it saves a branch.
+    Wieland's equations, with each pole's terms from `_pole_terms`, are:
+
+        cart's acceleration = (force + the pushes) / (cart's mass + the effective masses)
+        pole's acceleration = -3 / (4 l) * (cart's acceleration * cos θ + torque term)
+
+    A rod's moment of inertia, 4/3 m l², gives the 3/4. Since l is half of the pole's length,
+    -3 / (4 l) is -1.5 / length.
+
+    `has_short` is 1 with the short pole, and 0 without. Multiplying by it saves a branch.
     """
-    push1, mass1, cos1, turn1 = _pole_terms(x[1], v[1], LONG_MASS, LONG_LENGTH, friction)
-    push2, mass2, cos2, turn2 = _pole_terms(x[2], v[2], SHORT_MASS, SHORT_LENGTH, friction)
-    total_mass = CART_MASS + mass1 + short * mass2
-    cart = (force + push1 + short * push2) * (1 / total_mass)
+    _, long_angle, short_angle = positions
+    _, long_speed, short_speed = speeds
+    long_push, long_effective_mass, long_cos, long_torque_term = _pole_terms(
+        long_angle, long_speed, LONG_MASS, LONG_LENGTH, friction
+    )
+    short_push, short_effective_mass, short_cos, short_torque_term = _pole_terms(
+        short_angle, short_speed, SHORT_MASS, SHORT_LENGTH, friction
+    )
+    total_mass = CART_MASS + long_effective_mass + has_short * short_effective_mass
+    cart_acceleration = (force + long_push + has_short * short_push) * (1 / total_mass)
     return (
-        cart,
-        -1.5 / LONG_LENGTH * (cart * cos1 + turn1),
-        -1.5 / SHORT_LENGTH * short * (cart * cos2 + turn2),
+        cart_acceleration,
+        -1.5 / LONG_LENGTH * (cart_acceleration * long_cos + long_torque_term),
+        -1.5 / SHORT_LENGTH * has_short * (cart_acceleration * short_cos + short_torque_term),
     )
 
 
@@ -104,16 +129,20 @@ def _weighted_sum(k1: Triple, k2: Triple, k3: Triple, k4: Triple) -> Triple:
 
 
 @_inline
-def _runge_kutta(x: Triple, v1: Triple, force: float, short: float, friction: float) -> tuple:
-    """Return the positions x and speeds v after half a STEP, by the classic fourth-order rule."""
+def _runge_kutta(x: Triple, v1: Triple, force: float, has_short: float, friction: float) -> tuple:
+    """Return the positions and speeds after half a STEP, by the classic fourth-order rule.
+
+    It starts from the positions x and speeds v1. The rule averages four estimates of the speeds
+    (v1 to v4) and of the accelerations (a1 to a4): at the start, twice midway, and at the end.
+    """
     h = STEP / 2
-    a1 = _accelerations(x, v1, force, short, friction)
+    a1 = _accelerations(x, v1, force, has_short, friction)
     v2 = _add_scaled(v1, h / 2, a1)
-    a2 = _accelerations(_add_scaled(x, h / 2, v1), v2, force, short, friction)
+    a2 = _accelerations(_add_scaled(x, h / 2, v1), v2, force, has_short, friction)
     v3 = _add_scaled(v1, h / 2, a2)
-    a3 = _accelerations(_add_scaled(x, h / 2, v2), v3, force, short, friction)
+    a3 = _accelerations(_add_scaled(x, h / 2, v2), v3, force, has_short, friction)
     v4 = _add_scaled(v1, h, a3)
-    a4 = _accelerations(_add_scaled(x, h, v3), v4, force, short, friction)
+    a4 = _accelerations(_add_scaled(x, h, v3), v4, force, has_short, friction)
     return (
         _add_scaled(x, h / 6, _weighted_sum(v1, v2, v3, v4)),
         _add_scaled(v1, h / 6, _weighted_sum(a1, a2, a3, a4)),
@@ -123,19 +152,19 @@ def _runge_kutta(x: Triple, v1: Triple, force: float, short: float, friction: fl
 @jit()
 def advance(carts: np.ndarray, count: int, poles: int, friction: float) -> None:
     """Move the first `count` carts on by one STEP, each under its own force."""
-    short = poles - 1.0  # the number of short poles
+    has_short = poles - 1.0  # 1 if there is a short pole, and otherwise 0
     for _ in range(2):  # half a STEP each
         for lane in range(count):
-            # These are indexes into `carts`. Each one's speed is the next quantity, LANES later.
+            # These are the positions' indexes in `carts`. Each speed is stored LANES places later.
             cart = X * LANES + lane
-            pole1 = LONG_ANGLE * LANES + lane
-            pole2 = SHORT_ANGLE * LANES + lane
-            positions = carts[cart], carts[pole1], carts[pole2]
-            speeds = carts[cart + LANES], carts[pole1 + LANES], carts[pole2 + LANES]
+            long_pole = LONG_ANGLE * LANES + lane
+            short_pole = SHORT_ANGLE * LANES + lane
+            positions = carts[cart], carts[long_pole], carts[short_pole]
+            speeds = carts[cart + LANES], carts[long_pole + LANES], carts[short_pole + LANES]
             force = carts[FORCE * LANES + lane]
-            positions, speeds = _runge_kutta(positions, speeds, force, short, friction)
-            carts[cart], carts[pole1], carts[pole2] = positions
-            carts[cart + LANES], carts[pole1 + LANES], carts[pole2 + LANES] = speeds
+            positions, speeds = _runge_kutta(positions, speeds, force, has_short, friction)
+            carts[cart], carts[long_pole], carts[short_pole] = positions
+            carts[cart + LANES], carts[long_pole + LANES], carts[short_pole + LANES] = speeds
 
 
 class Rig(NamedTuple):
@@ -147,7 +176,7 @@ class Trials(NamedTuple):
     """These are the results of some trials. A step is recorded as its QUANTITIES."""
 
     lasted: np.ndarray  # [trial]: the steps completed within the limits
-    trace: np.ndarray  # [trial, step % traced, quantity]: the last of those steps
+    trace: np.ndarray  # [trial, step % traced, quantity]: the last `traced` completed steps
     final: np.ndarray  # [trial, quantity]: the very last step, even if the trial failed on it
 
 
@@ -162,7 +191,7 @@ def run_trials(
     """Run each network from its row of `starts`, or a single network from every row.
 
     The last `traced` steps of each trial are kept. Up to LANES trials run together, and all of
-    them stop once fewer than `needed` are left.
+    them stop once fewer than `needed` are still balancing.
     """
     packed = pack(networks)
     is_sigmoid = _output_activations(packed) == op.SIGMOID
@@ -180,7 +209,7 @@ def run_trials(
 
 def _output_activations(packed: Packed) -> np.ndarray:
     """Return the activation function of each network's first node, which is its output."""
-    # The node genes end a network's code.
+    # The node genes come last in a network's code, so count back from its end to the first one.
     first_node = packed.headers(op.CODE_SIZE) - op.NODE_GENE_SIZE * packed.headers(op.NODE_GENES)
     return packed.code[packed.code_starts + first_node + op.GENE_ACTIVATION]
 
@@ -228,7 +257,7 @@ def _run_batch(
                 quantity = index * stride
                 state[index] = carts[quantity * LANES + lane] * _INPUT_SCALES[quantity]
             activate(code[code_starts[driver] :], values[value_starts[driver] :], state, scratch)
-            push = state[inputs]
+            push = state[inputs]  # the output, which comes just after the inputs
             if is_sigmoid[driver]:
                 push = 2 * push - 1  # from 0..1 to -1..1
             if np.isnan(push):
@@ -237,8 +266,9 @@ def _run_batch(
 
         advance(carts, running, poles, FRICTION)
 
-        # Record the step. Go backwards, so that a trial that changes lane is recorded already.
-        row = step % trace.shape[1]
+        # Record the step. A failed trial gives its lane to the last running trial, so go through
+        # the lanes backwards: then the trial that moves has already been recorded.
+        row = step % trace.shape[1]  # once the trace is full, this overwrites its oldest step
         for lane in range(running - 1, -1, -1):
             trial = trial_by_lane[lane]
             for quantity in range(QUANTITIES):
