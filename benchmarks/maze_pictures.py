@@ -17,7 +17,7 @@ SEED = 1008  # novelty's median run on the hard maze, of seeds 1000 to 1019
 
 
 def panel(axes: Any, task: MazeTask, result: Result, name: str, size: float) -> None:
-    draw_maze(axes, task.scene, result.behaviors)
+    draw_maze(axes, task.maze, result.behaviors)
     dots = {"markersize": size, "alpha": 0.5, "markeredgewidth": 0}
     axes.plot(*result.behaviors.T, "o", color=find_method(task, result.method).color, **dots)
     axes.plot(*task.path(result.champion).T, "--", color="black", linewidth=1.3)
@@ -47,13 +47,13 @@ def further_mazes() -> None:
 def animation() -> None:
     task = load_task("maze-hard")
     result = search("maze-hard", "novelty", SEED)
-    save_spread(task.scene, result, task.path(result.network), IMAGES / "maze-search.gif")
+    save_spread(task.maze, result, task.path(result.network), IMAGES / "maze-search.gif")
 
 
 def two_point() -> None:
     task = load_task("maze-two-point")
     result = search("maze-two-point", "minimal-criteria", 1003)
-    save_path(task.scene, result, task.path(result.network), IMAGES / "maze-two-point.png")
+    save_path(task.maze, result, task.path(result.network), IMAGES / "maze-two-point.png")
 
 
 if __name__ == "__main__":

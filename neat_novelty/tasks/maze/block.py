@@ -3,11 +3,12 @@
 Read plain.py first. This does the same work in an odd shape, so that the compiler vectorises it:
 one instruction handles several lanes, which is 12 times as fast. To keep it so:
 
-- Keep the order of the loops. Those over the lanes go inside those over walls, goals and nodes.
+- Keep the order of the loops: a loop over the lanes goes inside a loop over walls, goals or nodes.
 - Do not branch inside a loop over the lanes. Work out both values and choose one, and write `&`
   for `and`, which would branch.
 - Keep the state in one flat array, with a row of lanes for each quantity: `state[X + lane]` is a
   robot's x. Constant offsets show the compiler that the rows never overlap.
+- Read a wall or a goal one number at a time. Unpacking its row is much slower.
 
 Lanes never mix and no arithmetic is reordered (no fastmath), so a robot's path does not depend on
 its neighbours.
@@ -48,11 +49,11 @@ MAX_INPUTS = INPUTS + SLICES  # with a second radar
     COS, SIN,  # of the heading
     GOAL_X, GOAL_Y,  # the next goal
     NEW_X, NEW_Y,  # where the robot will be, unless a wall stops it
-    SQUARED_GAP,  # from there to the nearest wall
+    SQUARED_GAP,  # the squared distance from that new position to the nearest wall
     TOTAL,  # the weighted sum for the node that is being computed
     STEER, PUSH,  # the network's outputs
     LEFT, AHEAD_LEFT, AHEAD, AHEAD_RIGHT, RIGHT, BEHIND,  # the rangefinders
-    RADAR,  # the first of a row for each slice
+    RADAR,  # the first of the radar's rows, one for each slice
 ) = range(0, 24 * LANES, LANES)  # fmt: skip
 SECOND_RADAR = RADAR + SLICES * LANES
 STATE_SIZE = SECOND_RADAR + SLICES * LANES
@@ -62,12 +63,13 @@ SENSORS = LEFT  # the network's inputs are the rows from here to the end
 BIAS = MAX_INPUTS * LANES
 RESPONSE = BIAS + LANES
 
-# This compiles a function into its caller. Dividing by zero gives inf, as a check would branch.
+# This compiles a function into its caller. It lets a division by zero give inf, because checking
+# for zero would be a branch.
 _jitable = register_jitable(error_model="numpy")
 
 
 class Networks(NamedTuple):
-    """These are a block's networks. Node n is the n-th that each lane's own network computes."""
+    """These are a block's networks. Each lane numbers its nodes in the order that it runs them."""
 
     parameters: np.ndarray  # [node, row + lane]: the inputs' weights, the bias and the response
     node_weights: np.ndarray  # [node, source node, lane]: 0 where there is no link
@@ -105,7 +107,7 @@ def drive_block(maze: Maze, packed: Packed, robots: np.ndarray, tracks: np.ndarr
                     state[CRASHED + lane] = 0.0 if has_room else 1.0
             step += 1
         for lane, robot in enumerate(robots):
-            for field in range(fields):
+            for field in range(fields):  # a Robot's fields are the state's first rows
                 tracks[robot, moment, field] = state[field * LANES + lane]
 
 
@@ -137,7 +139,7 @@ def load(packed: Packed, robots: np.ndarray) -> Networks:
     A network's code has a step for each node, followed by the node's links (see opcodes.py).
     """
     code, code_starts, numbers, number_starts = packed
-    header = code_starts[robots[0]]  # all have the same kind and inputs as the first
+    header = code_starts[robots[0]]  # every network has the first one's kind and inputs
     recurrent = code[header + op.KIND] == op.RECURRENT
     inputs = code[header + op.INPUT_COUNT]
     max_nodes = 0
@@ -161,13 +163,15 @@ def load(packed: Packed, robots: np.ndarray) -> Networks:
         for output in range(OUTPUTS):
             output_nodes[output, lane] = node_by_slot[inputs + output]
 
+        # Copy each node's bias, response and weights into this lane.
         step = header + op.FIRST_STEP
         for node in range(nodes):
             first_number = number_starts[robot] + code[step + op.NUMBERS_AT]
             parameters[node, BIAS + lane] = numbers[first_number + op.NODE_BIAS]
             parameters[node, RESPONSE + lane] = numbers[first_number + op.NODE_RESPONSE]
             if recurrent and code[step + op.LINK_COUNT] == 0:
-                parameters[node, BIAS + lane] = -math.inf  # neat-python leaves such a node at 0
+                # neat-python leaves a node with no links at 0, and sigmoid(-inf) is as good as 0.
+                parameters[node, BIAS + lane] = -math.inf
             for link in range(step + op.FIRST_LINK, next_step(code, step), op.LINK_SIZE):
                 slot = code[link + op.SOURCE_SLOT]
                 weight = numbers[number_starts[robot] + code[link + op.WEIGHT_AT]]
@@ -189,7 +193,7 @@ def load(packed: Packed, robots: np.ndarray) -> Networks:
 def think(state: np.ndarray, networks: Networks) -> None:
     """Run each lane's network on the SENSORS rows, and fill the STEER and PUSH rows."""
     parameters, node_weights, linked, output_nodes, values, sources, recurrent, inputs = networks
-    # `lanes` equals LANES. The two shortest loops use it, as they vectorise worse with a constant.
+    # `lanes` equals LANES. The two shortest loops vectorise better with this variable as their end.
     nodes, lanes = values.shape
     for node in range(nodes):
         # Add up the weighted inputs. A missing link has a weight of 0, so it adds exactly 0.
@@ -199,7 +203,8 @@ def think(state: np.ndarray, networks: Networks) -> None:
                 offset = row * LANES + lane
                 total += state[SENSORS + offset] * parameters[node, offset]
             state[TOTAL + lane] = total
-        if inputs > INPUTS:  # a second radar has its own loop, as only a constant length vectorises
+        # A second radar gets its own loop, because the loop over rows must have a constant length.
+        if inputs > INPUTS:
             for lane in range(LANES):
                 total = state[TOTAL + lane]
                 for row in range(INPUTS, MAX_INPUTS):
@@ -259,11 +264,13 @@ def sense(state: np.ndarray, walls: np.ndarray, goals: np.ndarray, two_radars: b
         x2 = walls[wall, 2]
         y2 = walls[wall, 3]
         for lane in range(LANES):
+            # The wall runs from a to b. Each call of _nearness is given cross(r, a) and cross(r, b)
+            # for one line, whose r is (1, 0), (0, 1), (1, 1) or (1, -1), in that order.
             ax, ay = _to_robot_frame(state, lane, x1, y1)
             bx, by = _to_robot_frame(state, lane, x2, y2)
-            scale = 1.0 / (ax * by - ay * bx)
+            scale = 1.0 / (ax * by - ay * bx)  # 1 / cross(a, b)
             along = _nearness(ay, by, scale)
-            across = _nearness(bx, ax, scale)
+            across = _nearness(bx, ax, scale)  # swapping -ax and -bx saves negating them
             right_diagonal = _nearness(ay - ax, by - bx, scale)
             left_diagonal = _nearness(ay + ax, by + bx, scale)
             state[AHEAD + lane] = _max(along, state[AHEAD + lane])
@@ -273,7 +280,7 @@ def sense(state: np.ndarray, walls: np.ndarray, goals: np.ndarray, two_radars: b
             state[AHEAD_RIGHT + lane] = _max(right_diagonal, state[AHEAD_RIGHT + lane])
             state[AHEAD_LEFT + lane] = _max(left_diagonal, state[AHEAD_LEFT + lane])
 
-    # Turn each nearness into a reading. The diagonals' r was (1, ±1), which is longer than a unit.
+    # Turn each nearness into a reading. The diagonals' r has length √2, which SQRT_HALF corrects.
     for lane in range(LANES):
         state[AHEAD + lane] = _reading(state[AHEAD + lane])
         state[BEHIND + lane] = _reading(-state[BEHIND + lane])
@@ -283,7 +290,7 @@ def sense(state: np.ndarray, walls: np.ndarray, goals: np.ndarray, two_radars: b
         state[AHEAD_LEFT + lane] = _reading(state[AHEAD_LEFT + lane] * SQRT_HALF)
         _fill_radar(state, RADAR, lane, state[GOAL_X + lane], state[GOAL_Y + lane])
 
-    if two_radars:  # these show the first and the last goal, whichever is next
+    if two_radars:  # they show the first and the last goal, no matter which goal is next
         first_x = goals[0, 0]
         first_y = goals[0, 1]
         last_x = goals[-1, 0]
@@ -297,6 +304,7 @@ def sense(state: np.ndarray, walls: np.ndarray, goals: np.ndarray, two_radars: b
 def _fill_radar(state: np.ndarray, radar: int, lane: int, goal_x: float, goal_y: float) -> None:
     """Fill the four rows from `radar` on, with 1 for the slice that holds the goal, or else 0."""
     x, y = _to_robot_frame(state, lane, goal_x, goal_y)
+    # x is ahead and y is to the right, so the diagonals y = x and y = -x divide the slices.
     right = 1.0 if (y >= x) & (y > -x) else 0.0
     behind = 1.0 if (y <= -x) & (y > x) else 0.0
     left = 1.0 if (y <= x) & (y < -x) else 0.0
@@ -326,7 +334,7 @@ def move(
         state[NEW_Y + lane] = state[Y + lane] + speed * state[SIN + lane]
         state[SQUARED_GAP + lane] = math.inf if active else 0.0  # with no gap, it cannot move
 
-    # Measure the gap from there to the nearest wall.
+    # Measure the gap from each new position to the nearest wall.
     for wall in range(len(walls)):
         x1 = walls[wall, 0]
         y1 = walls[wall, 1]
@@ -366,7 +374,7 @@ def _to_robot_frame(state: np.ndarray, lane: int, x: float, y: float) -> tuple[f
 
 @_jitable
 def _nearness(side_a: float, side_b: float, scale: float) -> float:
-    """Return 1 / distance to a wall along a line, or 0 if both its ends are on the same side."""
+    """Return 1 / distance to a wall along a line, or 0 if the wall is all on one side of it."""
     return (side_b - side_a) * scale if side_a * side_b <= 0.0 else 0.0
 
 
@@ -378,7 +386,10 @@ def _reading(nearness: float) -> float:
 
 @_jitable
 def _max(new: float, old: float) -> float:
-    """Return the larger, faster than `max`. A new NaN, as from a wall seen end on, is ignored."""
+    """Return the larger number, faster than `max` does.
+
+    If `new` is NaN, return `old`. A wall that points straight at the robot gives NaN.
+    """
     return _choose(new > old, new, old)
 
 
@@ -390,5 +401,6 @@ def _min(new: float, old: float) -> float:
 @_jitable
 def _choose(condition: bool, new: float, old: float) -> float:
     """Return `new` if the condition holds, and otherwise `old`."""
-    # Adding 0 stops the compiler from using a masked store, which is very slow on AMD.
+    # Adding 0 makes the compiler write every lane. Otherwise it writes only the lanes that change,
+    # with an instruction (a masked store) that is very slow on AMD processors.
     return (new if condition else old) + 0.0

@@ -1,6 +1,6 @@
 """The sigmoid, sine and cosine as plain arithmetic. A call to the C library stops vectorising.
 
-Each is within a few units in the last place of the library's result.
+Each result differs from the library's only in its last few bits.
 """
 
 import math
@@ -10,8 +10,8 @@ from numba.extending import register_jitable
 
 from neat_novelty.tasks.maze.plain import clamp
 
-# A float this large has no bits left for a fraction. So adding it to a number rounds that to a
-# whole number, which lands in the lowest bits. Subtracting it again leaves the whole number.
+# A float this large has no bits left for a fraction. So x + _ROUNDER rounds x to a whole number,
+# which lands in the sum's lowest bits. Subtracting _ROUNDER again leaves that whole number.
 _ROUNDER = 1.5 * 2.0**52
 # These add up to ln 2. The first has so few bits that multiplying it by a whole number is exact.
 _LN2_HIGH = 0.6931471803691238
@@ -49,7 +49,7 @@ def cos_sin(degrees: float) -> tuple[float, float]:
     half_turns = rounded - _ROUNDER
     x = math.radians(degrees - 180.0 * half_turns)
     is_odd = np.float64(rounded).view(np.int64) & 1  # the lowest bit of half_turns
-    sign = -1.0 if is_odd else 1.0
+    sign = -1.0 if is_odd else 1.0  # each half turn negates both the cosine and the sine
     return sign * _polynomial(_COS, x * x), sign * x * _polynomial(_SIN, x * x)
 
 

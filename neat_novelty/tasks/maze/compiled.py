@@ -1,8 +1,9 @@
-"""The compiled simulator: a whole population, in blocks of robots with networks of like size.
+"""The compiled simulator: a whole population, in blocks of robots with networks of similar size.
 
-A block rounds differently, and a chaotic path magnifies that. So a robot that reaches the goal in a
-block is driven again by the plain functions, compiled, and that trial is the one that counts. So is
-a network that no block can hold. benchmarks/maze_agreement.py checks solvers against plain.py.
+A block rounds its numbers differently from plain.py, and a chaotic path magnifies the difference.
+So a robot that reaches the goal in a block is driven again by plain.py's functions, compiled, and
+only that second trial counts. A network that no block can hold is also driven by those functions.
+benchmarks/maze_agreement.py checks solvers against plain.py.
 """
 
 from collections.abc import Sequence
@@ -43,11 +44,12 @@ def drive_blocks(maze: Maze, networks: Sequence[Network], moments: int) -> np.nd
     packed = pack(networks)
     sizes = block_sizes(packed)
     kinds = packed.headers(op.KIND)
-    # A block is as slow as its largest network, so those of like size go together.
+    # A block is as slow as its largest network, so networks of similar size go together.
     largest_first = np.argsort(-sizes, kind="stable")
-    fitting = largest_first[: np.count_nonzero(sizes)]  # a size of 0 means that it does not fit
-    for kind in np.unique(kinds):
-        robots = fitting[kinds[fitting] == kind]
+    # A network that fits no block has a size of 0, so it sorts last and is cut off here.
+    fitting = largest_first[: np.count_nonzero(sizes)]
+    for kind in np.unique(kinds):  # feed-forward and recurrent networks cannot share a block
+        robots = fitting[kinds[fitting] == kind]  # those of this kind, still largest first
         for first in range(0, len(robots), LANES):
             drive_block(maze, packed, robots[first : first + LANES], tracks)
     return tracks

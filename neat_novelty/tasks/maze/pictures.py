@@ -14,7 +14,7 @@ from matplotlib.patheffects import withStroke
 
 from neat_novelty.plots import PALETTE, escape_tex, new_figure, save_animation, save_figure
 from neat_novelty.result import Result
-from neat_novelty.tasks.maze.plain import Maze, Scene
+from neat_novelty.tasks.maze.plain import Maze
 
 _DOT_COLOR, _PATH_COLOR, _GOAL_COLOR = PALETTE[:3]
 _ARROW_GAP = 120  # the distance along a path from one arrowhead to the next
@@ -24,10 +24,10 @@ _DRIVE_FRAMES = 20
 _PAUSE_FRAMES = 10
 
 
-def draw_maze(axes: Axes, scene: Scene, points: np.ndarray) -> None:
+def draw_maze(axes: Axes, maze: Maze, points: np.ndarray) -> None:
     """Draw the walls, start and goals, in a view that has room for most of the points."""
-    maze, side = scene
-    if side:  # of the square in which a viable robot ends
+    side = maze.viable_side
+    if side:  # shade the square in which a viable robot ends
         axes.fill(
             [0, side, side, 0],
             [0, 0, side, side],
@@ -46,7 +46,8 @@ def draw_maze(axes: Axes, scene: Scene, points: np.ndarray) -> None:
         _mark(axes, goal, label, marker="*", markersize=16, color=_GOAL_COLOR)
 
     low, high = _choose_view(maze, points)
-    axes.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]))  # y runs downwards, as in the papers
+    # Each corner is (x, y). The y limits are swapped so that y runs downwards, as in the papers.
+    axes.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]))
     axes.set(aspect="equal", xticks=[], yticks=[], frame_on=False)
     is_outside = ((points < low) | (points > high)).any(axis=1)
     if is_outside.any():
@@ -73,21 +74,22 @@ def _choose_view(maze: Maze, points: np.ndarray) -> tuple[np.ndarray, np.ndarray
     low, high = maze.extent()
     width, height = high - low
     size = max(width, height, 50)
-    # Robots that escape can go ten times as far as the maze is wide, so only some are shown.
+    # Robots that escape can go ten times as far as the maze is wide. Widen the view for them, but
+    # only by half of the maze's size.
     escaped = ((points < low) | (points > high)).any()
     margin = size * (0.5 if escaped else 0.03)
     return low - margin, high + margin
 
 
-def draw_ends(axes: Axes, scene: Scene, ends: np.ndarray) -> Line2D:
+def draw_ends(axes: Axes, maze: Maze, ends: np.ndarray) -> Line2D:
     """Draw the maze with a dot for each final position, and return the dots."""
-    draw_maze(axes, scene, ends)
+    draw_maze(axes, maze, ends)
     return _draw_dots(axes, ends, _DOT_COLOR)
 
 
-def draw_route(axes: Axes, scene: Scene, path: np.ndarray) -> None:
+def draw_route(axes: Axes, maze: Maze, path: np.ndarray) -> None:
     """Draw the maze with one robot's path through it."""
-    draw_maze(axes, scene, path[-1:])
+    draw_maze(axes, maze, path[-1:])
     _draw_arrowheads(axes, path)
     _draw_line(axes, path)
 
@@ -95,10 +97,10 @@ def draw_route(axes: Axes, scene: Scene, path: np.ndarray) -> None:
 def _draw_arrowheads(axes: Axes, path: np.ndarray) -> None:
     """Show the direction at even distances along a path, which may cross itself or double back."""
     dx, dy = np.diff(path, axis=0).T
-    traveled = np.cumsum(np.hypot(dx, dy))  # by the end of each step
+    traveled = np.cumsum(np.hypot(dx, dy))  # the distance gone by the end of each step
     distances = np.arange(_ARROW_GAP / 2, traveled[-1], _ARROW_GAP)
     style = dict(arrowstyle="-|>", color=_PATH_COLOR, mutation_scale=16, shrinkA=0, shrinkB=0)
-    for step in np.searchsorted(traveled, distances):
+    for step in np.searchsorted(traveled, distances):  # the step that passes each distance
         axes.annotate("", xy=path[step + 1], xytext=path[step], arrowprops=style, zorder=4.5)
 
 
@@ -142,11 +144,11 @@ def _describe_ending(result: Result) -> str:
     return f"{verdict} in {result.evaluations:,} evaluations"
 
 
-def save_path(scene: Scene, result: Result, path: np.ndarray, file: Path) -> Path:
+def save_path(maze: Maze, result: Result, path: np.ndarray, file: Path) -> Path:
     """Write a picture of the champion's path, over every final position of its search."""
     ends = result.behaviors[:, -2:]  # a behaviour ends with the final x and y
-    figure, axes = _make_axes(scene.maze, ends, width=6.5, dpi=110)
-    dots = draw_ends(axes, scene, ends)
+    figure, axes = _make_axes(maze, ends, width=6.5, dpi=110)
+    dots = draw_ends(axes, maze, ends)
     dots.set_label(
         "where each robot ended" if result.stride == 1 else f"where 1 in {result.stride} ended"
     )
@@ -157,14 +159,15 @@ def save_path(scene: Scene, result: Result, path: np.ndarray, file: Path) -> Pat
     return save_figure(figure, file)
 
 
-def save_spread(scene: Scene, result: Result, path: np.ndarray, file: Path) -> Path:
+def save_spread(maze: Maze, result: Result, path: np.ndarray, file: Path) -> Path:
     """Write a GIF in which the final positions appear in order, and then the champion drives."""
     ends = result.behaviors[:, -2:]  # a behaviour ends with the final x and y
-    figure, axes = _make_axes(scene.maze, ends, width=5, dpi=90)
-    old_dots = draw_ends(axes, scene, ends)
+    figure, axes = _make_axes(maze, ends, width=5, dpi=90)
+    old_dots = draw_ends(axes, maze, ends)
     new_dots = _draw_dots(axes, ends[:0], _PATH_COLOR)  # these two start empty
     line = _draw_line(axes, path[:0])
-    dots_before = np.linspace(0, len(ends), _SEARCH_FRAMES + 1).astype(int)  # for each frame
+    # Search frame n adds the dots from dots_before[n] up to dots_before[n + 1].
+    dots_before = np.linspace(0, len(ends), _SEARCH_FRAMES + 1).astype(int)
 
     def draw_frame(frame: int) -> None:
         if frame < _SEARCH_FRAMES:
@@ -174,6 +177,7 @@ def save_spread(scene: Scene, result: Result, path: np.ndarray, file: Path) -> P
         else:
             first_new = shown = len(ends)
             status = _describe_ending(result)
+            # The line grows evenly over the drive's frames, and stays whole during the pause.
             steps = len(path) * (frame + 1 - _SEARCH_FRAMES) // _DRIVE_FRAMES
             line.set_data(path[:steps].T)
         old_dots.set_data(ends[:first_new].T)

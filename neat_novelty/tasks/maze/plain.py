@@ -1,4 +1,4 @@
-"""The plain simulator: one robot, a step at a time. It is the definition that the fast one obeys.
+"""The plain simulator: one robot, a step at a time. The fast simulator must give the same paths.
 
 Angles are in degrees, from the x axis towards the y axis. `register_jitable` leaves a function as
 it is, and lets compiled.py compile it too.
@@ -36,21 +36,15 @@ class Maze(NamedTuple):
     heading: float = 0.0
     steps: int = 400
     goal_radius: float = 5.0
-    direct_controls: bool = False  # the outputs set the speed and turning rate, or else add to them
-    two_radars: bool = False  # for the first and the last goal, or else one for the next goal
+    direct_controls: bool = False  # the outputs set the speed and turning rate; if false, they add
+    two_radars: bool = False  # for the first and last goals; if false, one radar shows the next
     fragile: bool = False  # the first collision ends the trial
+    viable_side: float = 0.0  # a viable robot ends with x and y from 0 to this; 0 means no limit
 
     def extent(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the lowest and the highest corner of the box around the walls, start and goals."""
         corners = np.vstack([np.reshape(self.walls, (-1, 2)), self.start, self.goals])
         return corners.min(axis=0), corners.max(axis=0)
-
-
-class Scene(NamedTuple):
-    """A scene is what a picture of a maze shows."""
-
-    maze: Maze
-    square: float = 0.0  # the side of the area in which a viable robot ends, if there is one
 
 
 class Robot(NamedTuple):
@@ -59,7 +53,7 @@ class Robot(NamedTuple):
     heading: float
     speed: float = 0.0
     turning: float = 0.0  # degrees a step
-    reached: int = 0  # the number of goals
+    reached: int = 0  # the number of goals reached so far
 
 
 def drive(maze: Maze, activate: Callable[[list[float]], Sequence[float]]) -> list[Robot]:
@@ -82,11 +76,13 @@ def sense(maze: Maze, robot: Robot) -> list[float]:
     inputs = [0.0] * input_count
     cos, sin = direction(robot)
     for index, (ahead, right) in enumerate(RAYS):
+        # Rotate the ray by the robot's heading.
         dx = ahead * cos - right * sin
         dy = ahead * sin + right * cos
         inputs[index] = rangefinder(maze, robot.x, robot.y, dx, dy) / RANGE
 
-    # One radar shows the next goal. Two show the first goal and the last.
+    # A single radar shows the next goal. Two radars show the first goal and the last. Each radar
+    # puts a 1 in the input for the slice that holds its goal.
     goal = maze.goals[0 if maze.two_radars else robot.reached]
     inputs[len(RAYS) + radar_slice(robot, goal)] = 1.0
     if maze.two_radars:
@@ -104,7 +100,7 @@ def direction(robot: Robot) -> tuple[float, float]:
 @register_jitable
 def radar_slice(robot: Robot, goal: Sequence[float]) -> int:
     """Return the slice that holds the goal. Slices 0 to 3 are centred on 0, 90, 180 and 270°."""
-    angle = math.atan2(goal[1] - robot.y, goal[0] - robot.x)
+    angle = math.atan2(goal[1] - robot.y, goal[0] - robot.x)  # the goal is (x, y)
     bearing = math.degrees(angle) - robot.heading
     return math.floor((bearing + 45) / 90) % SLICES
 
@@ -118,6 +114,7 @@ def rangefinder(maze: Maze, x: float, y: float, dx: float, dy: float) -> float:
         side1 = dx * (y1 - y) - dy * (x1 - x)
         side2 = dx * (y2 - y) - dy * (x2 - x)
         if side1 * side2 <= 0 and side1 != side2:  # the line passes between the wall's ends
+            # For ends a and b, measured from (x, y), this is cross(a, b) / cross(ray, b - a).
             distance = ((x1 - x) * (y2 - y) - (y1 - y) * (x2 - x)) / (side2 - side1)
             if 0 < distance < nearest:
                 nearest = distance
@@ -126,9 +123,10 @@ def rangefinder(maze: Maze, x: float, y: float, dx: float, dy: float) -> float:
 
 @register_jitable
 def move(maze: Maze, robot: Robot, outputs: Sequence[float]) -> tuple[Robot, bool]:
-    """Return the robot one step on, and whether it crashed, which only a fragile one can.
+    """Return the robot one step on, and whether it crashed.
 
-    It moves along the heading that it had before turning, unless a wall is in the way.
+    It moves along the heading that it had before turning, unless a wall is in the way. Meeting a
+    wall counts as a crash only in a fragile maze.
     """
     steer = clamp(outputs[0], 0.0, 1.0)
     push = clamp(outputs[1], 0.0, 1.0)
@@ -157,7 +155,7 @@ def apply_controls(
     direct: bool, steer: float, push: float, turning: float, speed: float
 ) -> tuple[float, float]:
     """Return the new turning rate and speed. `steer` and `push` are from 0 to 1."""
-    if direct:  # these controls cannot reverse
+    if direct:  # the turning rate is from -LIMIT to LIMIT, and the speed from 0 to LIMIT
         return 2 * LIMIT * (steer - 0.5), LIMIT * push
     turning += steer - 0.5
     speed += push - 0.5

@@ -17,11 +17,12 @@ _NUMBER = Rule(float, -1_000_000, 1_000_000)
 # A layout names the lines that come before the walls.
 _SHORT_LAYOUT = ("wall count", "start", "heading", "goal")
 _LONG_LAYOUT = ("flag", "number of steps", *_SHORT_LAYOUT, "second point")
-# Each of these lines has several numbers. Any other has one.
+# These kinds of line hold several numbers. Every other kind holds one number.
 _FORMS = {"start": "x y", "goal": "x y", "second point": "x y", "wall": "x1 y1 x2 y2"}
 
-# How image files that are text begin, and a row of a maze drawn in characters or in 0 and 1.
+# This matches the start of an image file that can pass for text, such as an SVG or a PDF.
 _IMAGE = re.compile(r"\s*(P[1-7]\s|<\?xml|<svg|%PDF|%!PS|GIF8|/\* XPM|#define )")
+# This matches a row of a maze that is drawn in characters, as "+--+" is, or in 0 and 1.
 _DRAWN_ROW = re.compile(r"[-+|_#*=.XSGE\u2500-\u259f\s]{3,}|[01][01\s,;]{8,}|[01]{5,}")
 
 
@@ -50,11 +51,11 @@ def _is_picture(text: str) -> bool:
         return True
     rows = [row.strip() for row in text.splitlines() if row.strip()]
     drawn_rows = [row for row in rows if _DRAWN_ROW.fullmatch(row)]
-    return len(drawn_rows) > max(2, 0.7 * len(rows))
+    return len(drawn_rows) > max(2, 0.7 * len(rows))  # most of the rows, and at least three
 
 
 def _read_lines(text: str, source: str) -> list[_Line]:
-    """Return the lines that hold numbers, of which there must be one or more."""
+    """Return the lines that hold numbers. A file with no such line is an error."""
     lines = []
     for number, line in enumerate(text.splitlines(), 1):
         location = f"{source}, line {number}"
@@ -106,7 +107,10 @@ def _build_maze(lines: list[_Line]) -> Maze:
 
 
 def _guess_layout(lines: list[_Line]) -> tuple[str, ...]:
-    """Return the layout nearest in length to the file's header, so that a slip does not mislead."""
+    """Return the layout whose length is nearest to the length of the file's header.
+
+    The match need not be exact, so a file that lacks a line is still checked against its layout.
+    """
     # A wall has four numbers, and a line of the header has fewer.
     header = [line for line in lines[: len(_LONG_LAYOUT)] if len(line.values) < 4]
     return min(_SHORT_LAYOUT, _LONG_LAYOUT, key=lambda layout: abs(len(layout) - len(header)))

@@ -1,12 +1,13 @@
-"""The maze tasks: what a robot's trial counts for.
+"""The maze tasks: how a robot's trial is scored.
 
 With one goal, the behaviour is the final position, and the objective is 300 less the distance to
 the goal. In the open maze, a robot is viable if it ends within 0 to 200 on both axes.
 
 With two goals, the behaviour is the position at each third of the trial, and a robot is viable if
-it reached the first. The objective is the number of goals reached, less the distance to the next
-over the maze's diagonal. Nothing tells the robot that it has reached the first. Those three
-moments, that objective and the viable first population are our choices, and not the paper's.
+it reached the first goal. The objective is the number of goals reached, less the distance to the
+next goal as a share of the maze's diagonal. Nothing tells the robot that it has reached the first
+goal. Those three moments, that objective and the viable first population are our choices, and not
+the paper's.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ from neat_novelty.networks.topology import Names
 from neat_novelty.result import Result
 from neat_novelty.task import BaseTask, NetworkShape
 from neat_novelty.tasks.maze.compiled import drive_all
-from neat_novelty.tasks.maze.plain import Maze, Scene
+from neat_novelty.tasks.maze.plain import Maze
 from neat_novelty.tasks.maze.reader import STEPS
 
 if TYPE_CHECKING:
@@ -58,20 +59,20 @@ class MazeTask(BaseTask[Network]):
     evaluations = 250_000
     settings: MazeSettings
     moments: tuple[str, ...] = ("final",)  # when a behaviour's positions are taken, evenly spaced
-    square = 0.0  # the side of the area in which a viable robot ends, if there is one
     default_ini = "default.ini"
     paper_ini = "paper.ini"
 
     def __init__(self, maze: Maze) -> None:
         self._maze = maze
         self.settings = MazeSettings(maze.steps)
-        # The behaviour's bounds are the viable square, or else the map's. A robot may leave them.
+        # The behaviour's bounds are the viable square if there is one, and otherwise the box
+        # around the maze. A robot may go outside them.
         low, high = maze.extent()
         high = np.maximum(high, low + 1)  # a maze with no walls may have no width
         self.behavior = {}
         for moment in self.moments:
             for axis, lowest, highest in zip("xy", low.tolist(), high.tolist()):
-                bounds = (0.0, self.square) if self.square else (lowest, highest)
+                bounds = (0.0, maze.viable_side) if maze.viable_side else (lowest, highest)
                 self.behavior[f"{moment} {axis}"] = bounds
 
     @property
@@ -86,12 +87,8 @@ class MazeTask(BaseTask[Network]):
 
     @property
     def maze(self) -> Maze:
-        """Return the maze with the settings applied, each of which is a field of Maze."""
+        """Return the maze with the settings applied. Each setting names a field of Maze."""
         return self._maze._replace(**self.settings)
-
-    @property
-    def scene(self) -> Scene:
-        return Scene(self.maze, self.square)
 
     def evaluate_population(self, individuals: Sequence[Network], seeds: Sequence[int]) -> Outcomes:
         return self.outcomes(drive_all(self.maze, individuals, len(self.moments)))
@@ -100,8 +97,9 @@ class MazeTask(BaseTask[Network]):
         """Score `tracks[robot, moment, field]`, whose fields are x, y, ..., goals reached."""
         positions = tracks[:, :, :2]
         ends = positions[:, -1]
-        reached = tracks[:, -1, -1].astype(int)
-        # Each robot is measured from its next goal, or from the last if it has reached them all.
+        reached = tracks[:, -1, -1].astype(int)  # the last field, at the last moment
+        # A robot that has reached n goals is measured from goals[n]. If it has reached them all,
+        # n is past the end, and mode="clip" gives the last goal.
         next_goals = np.take(self._maze.goals, reached, axis=0, mode="clip")
         dx, dy = (next_goals - ends).T
         return Outcomes(
@@ -123,7 +121,7 @@ class MazeTask(BaseTask[Network]):
         """Return the start, then the robot's position after each step until its trial ends."""
         maze = self.maze
         (track,) = drive_all(maze, [network], moments=maze.steps)
-        reached = track[:, -1]
+        reached = track[:, -1]  # a row of the track is x, y, ..., goals reached
         steps = np.count_nonzero(reached < len(maze.goals)) + 1  # with the step that arrives
         return np.vstack([maze.start, track[:steps, :2]])
 
@@ -134,32 +132,31 @@ class MazeTask(BaseTask[Network]):
     def draw_behaviors(self, axes: Axes, behaviors: np.ndarray) -> None:
         from neat_novelty.tasks.maze.pictures import draw_ends
 
-        draw_ends(axes, self.scene, behaviors[:, -2:])  # a behaviour ends with the final x and y
+        draw_ends(axes, self.maze, behaviors[:, -2:])  # a behaviour ends with the final x and y
 
     def draw_champion(self, axes: Axes, champion: Network) -> None:
         from neat_novelty.tasks.maze.pictures import draw_route
 
-        draw_route(axes, self.scene, self.path(champion))
+        draw_route(axes, self.maze, self.path(champion))
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.maze.pictures import save_path
 
-        return [save_path(self.scene, result, self.path(result.network), folder / "maze.png")]
+        return [save_path(self.maze, result, self.path(result.network), folder / "maze.png")]
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
         from neat_novelty.tasks.maze.pictures import save_spread
 
-        return [save_spread(self.scene, result, self.path(result.network), folder / "search.gif")]
+        return [save_spread(self.maze, result, self.path(result.network), folder / "search.gif")]
 
 
 class OpenMaze(MazeTask):
     """The minimal criterion is to end inside the square that the hard maze fills."""
 
-    square = 200.0
     paper_ini = "paper-open.ini"
 
     def viable(self, ends: np.ndarray, reached: np.ndarray) -> np.ndarray:
-        return (ends.min(axis=1) >= 0) & (ends.max(axis=1) <= self.square)
+        return (ends.min(axis=1) >= 0) & (ends.max(axis=1) <= self._maze.viable_side)
 
 
 class TwoPointMaze(MazeTask):
