@@ -28,7 +28,7 @@ class GridWalk(BaseTask[Program]):
 
     @abstractmethod
     def trace(self, program: Program) -> np.ndarray:
-        """Return a row for the start and for each step, which begins with x, y and the heading."""
+        """Return a row for the start and for each step. A row begins with x, y and the heading."""
 
     @abstractmethod
     def draw_grid(self, axes: Axes, trace: np.ndarray) -> None:
@@ -48,6 +48,7 @@ class GridWalk(BaseTask[Program]):
         axes = figure.subplots()
         trace = self.trace(result.program)
         last_step = len(trace) - 1
+        # This lists the step that each frame shows.
         steps = np.linspace(0, last_step, min(len(trace), _MAX_FRAMES)).round().tolist()
         steps += [last_step] * _PAUSE_FRAMES
 
@@ -63,7 +64,8 @@ class GridWalk(BaseTask[Program]):
         self.draw_grid(axes, trace)
         cells = trace[:, :2].astype(float)  # a row of x, y for each step
 
-        # A step of over one cell wraps round the grid's edge. A row of NaN breaks the line there.
+        # A step longer than one cell has wrapped round the grid's edge. Insert a row of NaN
+        # there, which matplotlib draws as a gap in the line.
         step_lengths = np.abs(np.diff(cells, axis=0)).sum(axis=1)
         after_wraps = np.flatnonzero(step_lengths > 1) + 1
         line = np.insert(cells, after_wraps, np.nan, axis=0)

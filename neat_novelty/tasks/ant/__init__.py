@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 PRIMITIVES = steering.walker_primitives({"IfFoodAhead": "food_ahead"}, longest_sequence=3)
-_SENSORS = 1  # the condition above
+_SENSORS = 1  # the number of conditions in PRIMITIVES
 MAX_STEPS = 1_000_000
 _MAX_LINES = 1_500  # in the picture of behaviours
 _EATEN, _UNEATEN = range(1, 3)  # a pellet's colour in the picture of the grid; 0 is an empty cell
@@ -50,12 +50,12 @@ class Ant(GridWalk):
         self.food = food
         self.pellets = int(food.sum())
         self.settings = AntSettings(steps)
-        # The simulator numbers the cells, row by row.
+        # `forage` numbers the cells row by row, so a cell is row * width + column.
         self._start_cell = int(np.ravel_multi_index(start, food.shape))
         self._ahead = find_cells_ahead(*food.shape)
 
     def _forage(self, programs: Sequence[Program], moments: np.ndarray) -> np.ndarray:
-        """Return each program's (food eaten, cell, heading) after each of `moments` steps."""
+        """Return each program's (food eaten, cell, heading) after each step count in `moments`."""
         codes, starts, arities = steering.pack(programs, PRIMITIVES)
         food = self.food.ravel()
         return forage(codes, starts, arities, food, self._ahead, self._start_cell, moments)
@@ -66,7 +66,8 @@ class Ant(GridWalk):
         """Score each program by the food that it eats. Its behaviour is that count over time."""
         samples = self.settings.samples
         moments = np.arange(1, samples + 1) * self.settings.steps // samples  # evenly spaced steps
-        eaten = self._forage(individuals, moments)[:, :, 0].astype(float)  # [program, moment]
+        # A state begins with the food eaten. Keep only that, as `eaten[program, moment]`.
+        eaten = self._forage(individuals, moments)[:, :, 0].astype(float)
         totals = eaten[:, -1].tolist()
         return [
             Outcome(behavior, total, solved=total == self.pellets)
@@ -78,7 +79,7 @@ class Ant(GridWalk):
         (states,) = self._forage([program], np.arange(self.settings.steps + 1))
         eaten, cells, headings = states.T
         y, x = np.unravel_index(cells, self.food.shape)
-        last_step = np.searchsorted(eaten, self.pellets)  # the first with every pellet eaten
+        last_step = np.searchsorted(eaten, self.pellets)  # the first step with every pellet eaten
         return np.column_stack([x, y, headings, eaten])[: last_step + 1]
 
     def configs(self, encoding: str) -> Mapping[str, Path]:
@@ -89,7 +90,7 @@ class Ant(GridWalk):
         x, y, _, eaten = trace.T
         meals = np.flatnonzero(np.diff(eaten)) + 1  # the steps at which the count rose
         cells = np.where(self.food, _UNEATEN, 0)
-        cells[y[meals], x[meals]] = _EATEN
+        cells[y[meals], x[meals]] = _EATEN  # the cell that the ant was on at each of those steps
         draw_cells(axes, cells, ["white", "#d3e8dd", PALETTE[2]], start=(x[0], y[0]))
         axes.set_title(f"step {len(trace) - 1:,}: {len(meals):,} of {self.pellets:,} pellets eaten")
 
@@ -97,10 +98,10 @@ class Ant(GridWalk):
         """Plot food eaten by step, for each distinct behaviour or for an even sample of them."""
         from matplotlib.collections import LineCollection
 
-        # np.unique sorts rows by their first column. Flipping puts the final count there, and
-        # flipping both ways afterwards restores the columns and puts the best fed first.
-        distinct = np.flip(np.unique(np.fliplr(behaviors), axis=0))
-        stride = max(1, math.ceil(len(distinct) / _MAX_LINES))
+        # np.unique sorts rows by their first column, so put the final count in that column.
+        ascending = np.unique(np.fliplr(behaviors), axis=0)
+        distinct = np.flip(ascending)  # the columns are in order again, and the best row is first
+        stride = math.ceil(len(distinct) / _MAX_LINES)
         steps = self.settings.steps
         moments = np.linspace(0, steps, behaviors.shape[1] + 1)
         lines = [np.column_stack([moments, [0, *eaten]]) for eaten in distinct[::stride]]
@@ -119,14 +120,16 @@ def make(name: str) -> Ant:
 def from_text(text: str, source: str) -> Ant:
     """Return the task for a trail file's text. `source` names the file in errors."""
     food, start = parse_trail(text, source)
-    # A larger grid or more food gets more steps. The classic trails get their usual 600 and 3,000.
+    # A larger grid or more food gets more steps. These numbers give the Santa Fe trail its usual
+    # 600 steps, and Los Altos its usual 3,000.
     steps = max(600, food.size * 3 // 10, 6 * int(food.sum()))
     return Ant(food, min(steps, MAX_STEPS), start)
 
 
 def find_cells_ahead(height: int, width: int) -> np.ndarray:
     """Return the table `ahead[cell, heading]`, where a cell is row * width + column."""
-    cells = np.arange(height * width).reshape(-1, 1)  # a column, to broadcast over four headings
+    # Adding the four headings' steps to a column of n cells broadcasts to an n x 4 table.
+    cells = np.arange(height * width).reshape(-1, 1)
     rows, columns = np.divmod(cells, width)
     next_rows = (rows + steering.STEP_Y) % height
     next_columns = (columns + steering.STEP_X) % width
@@ -149,13 +152,13 @@ def forage(
     `moments[moment]` steps.
     """
     states = np.empty((len(starts) - 1, len(moments), 3), np.int32)
-    pellets = food.astype(np.uint8)  # the number in each cell: 1 or 0
+    pellets = food.astype(np.uint8)  # 1 in a cell that has food, and otherwise 0
     eaten_cells = np.empty(len(food) + 1, np.int32)
     for program in range(len(states)):
         code = codes[starts[program] : starts[program + 1]]
         # next_action[node, reading] is the Left, Right or Move node that runs after this node.
         next_action = steering.compile_moves(code, arities, _SENSORS)
-        node = len(code) - 1  # the last node is followed by the program's beginning
+        node = len(code) - 1  # start at the last node, so that the program's first action is next
         cell = start_cell
         heading = 0
         eaten = 0
@@ -166,7 +169,8 @@ def forage(
                 node = next_action[node, pellets[cell_ahead]]
                 if code[node] == steering.MOVE:
                     cell = cell_ahead
-                    eaten_cells[eaten] = cell  # the next move overwrites this if the cell is empty
+                    # Note the cell. If it is empty, `eaten` stays put and the note is overwritten.
+                    eaten_cells[eaten] = cell
                     eaten += pellets[cell]
                     pellets[cell] = 0
                 else:

@@ -29,13 +29,15 @@ _LOS_ALTOS = """
 
 
 def _make_grid(side: int, entries: str) -> np.ndarray:
-    """Return a square grid that is true at the cells listed in row:columns entries."""
+    """Return a square grid that is true at the cells listed in entries such as "2:3,25-27"."""
     food = np.zeros((side, side), bool)
     for entry in entries.split():
         row, spans = entry.split(":")
         for span in spans.split(","):
-            first, _, last = span.partition("-")
-            food[int(row), int(first) : int(last or first) + 1] = True
+            ends = span.split("-")  # "25-27" has two ends, and "3" is both its first and its last
+            first_column = int(ends[0])
+            last_column = int(ends[-1])
+            food[int(row), first_column : last_column + 1] = True
     return food
 
 
@@ -52,7 +54,7 @@ class Trail(NamedTuple):
     start: tuple[int, int]  # row, column
 
 
-Lines = dict[int, str]  # the text of each, by its line number in the file
+Lines = dict[int, str]  # from a line's number in the file to its text
 
 
 def parse_trail(text: str, source: str) -> Trail:
@@ -64,7 +66,7 @@ def parse_trail(text: str, source: str) -> Trail:
         raise InputError(f"{source}: the file is empty. Begin with the width and height: 32 32")
 
     top = min(filled)  # the number of the first line that is not blank
-    if _GRID_ROW.fullmatch(lines[top]):  # DEAP's layout, which does not state its size
+    if _GRID_ROW.fullmatch(lines[top]):  # the DEAP library's files do not state their size
         rows = _remove_stray_spaces(filled)
         width = len(rows[top])
         height = len(rows)
@@ -124,7 +126,7 @@ def _parse_size(line: str, location: str) -> tuple[int, int]:
 
 
 def _remove_stray_spaces(rows: Lines) -> Lines:
-    """Remove spaces if the rows differ in length. DEAP's own file has one, which DEAP skips."""
+    """Remove spaces if the rows differ in length. DEAP's own trail file has a stray space."""
     lengths = {len(line) for line in rows.values()}
     if len(lengths) == 1:
         return rows

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 PRIMITIVES = steering.walker_primitives(
     {"IfWallAhead": "wall_ahead", "IfGoalAhead": "goal_ahead"}, longest_sequence=2
 )
-_SENSORS = 2  # the two conditions above
+_SENSORS = 2  # the number of conditions in PRIMITIVES
 
 
 @dataclass(frozen=True)
@@ -67,12 +67,13 @@ class GridMaze(GridWalk):
     def trace(self, program: Program) -> np.ndarray:
         """Return a row of (x, y, heading) for the start and each step, until the goal."""
         (path,) = self._navigate([program], np.arange(self.settings.steps + 1))
-        off_goal = (path[:, :2] != self.maze.goal).any(axis=1)  # a flag for each row
+        # The robot stays at the goal once it arrives. Keep the rows before that, and the arrival.
+        off_goal = (path[:, :2] != self.maze.goal).any(axis=1)
         return path[: np.count_nonzero(off_goal) + 1]
 
     def draw_grid(self, axes: Axes, trace: np.ndarray) -> None:
         self._draw_maze(axes)
-        distance = np.linalg.norm(trace[-1, :2] - self.maze.goal)
+        distance = np.linalg.norm(trace[-1, :2] - self.maze.goal)  # from the last x, y
         status = f"{distance:.1f} cells from the goal" if distance else "at the goal"
         axes.set_title(f"step {len(trace) - 1:,}: {status}")
 
@@ -117,7 +118,7 @@ def navigate(
         code = codes[starts[program] : starts[program + 1]]
         # next_action[node, readings] is the Left, Right or Move node that runs after this node.
         next_action = steering.compile_moves(code, arities, _SENSORS)
-        node = len(code) - 1  # the last node is followed by the program's beginning
+        node = len(code) - 1  # start at the last node, so that the program's first action is next
         x, y = start
         heading = 0
         step = 0
@@ -127,7 +128,8 @@ def navigate(
                 dy = steering.STEP_Y[heading]
                 wall_ahead = walls[y + dy, x + dx]
 
-                # The goal is ahead if it is within 45 degrees of the heading.
+                # Split the way to the goal into its parts along and across the heading. The goal
+                # counts as ahead if it is within 45 degrees of the heading.
                 forward = (goal_x - x) * dx + (goal_y - y) * dy
                 sideways = (goal_x - x) * dy - (goal_y - y) * dx
                 goal_ahead = abs(sideways) <= forward

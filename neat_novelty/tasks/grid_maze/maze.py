@@ -1,4 +1,4 @@
-"""Seeded mazes, made by recursive division and asked for by the length of their shortest path."""
+"""Seeded mazes, made by recursive division. The caller chooses the shortest path's length."""
 
 import random
 from functools import lru_cache
@@ -8,7 +8,7 @@ import numpy as np
 
 from neat_novelty.programs.steering import STEP_X, STEP_Y
 
-SIDE = 25  # cells, with the outer wall. It is the same at every length.
+SIDE = 25  # cells, counting the outer wall. Every maze has this size, whatever its path's length.
 MAX_LENGTH = 120
 Cell = tuple[int, int]  # x, y
 
@@ -23,7 +23,7 @@ class Maze(NamedTuple):
 def make_maze(length: int, number: int) -> Maze:
     """Return a maze whose goal is `length` moves from its start. `number` seeds the choice."""
     rng = random.Random(f"{length} {number}")
-    while True:  # until some cell is that far from the start
+    while True:  # try new mazes until one has a cell that is `length` moves from the start
         walls = _make_walls(rng)
         open_cells = [(x, y) for y, x in np.argwhere(~walls).tolist()]
         start = rng.choice(open_cells)
@@ -34,19 +34,20 @@ def make_maze(length: int, number: int) -> Maze:
 
 
 def _make_walls(rng: random.Random) -> np.ndarray:
-    """Split each chamber across its longer side with a wall that has one gap, until none is left.
+    """Split each chamber in two with a wall that has one gap, until only corridors are left.
 
     Walls are on even rows and columns and gaps on odd ones, so no wall blocks an earlier gap.
     """
     walls = np.ones((SIDE, SIDE), bool)
     walls[1:-1, 1:-1] = False
-    chambers = [(0, 0, SIDE - 1, SIDE - 1)]  # the four walls around each
+    chambers = [(0, 0, SIDE - 1, SIDE - 1)]  # each one's left, top, right and bottom walls
     while chambers:
         left, top, right, bottom = chambers.pop()
         width = right - left
         height = bottom - top
         if min(width, height) == 2:  # a corridor, one cell wide
             continue
+        # Cut the longer side in two. For a square chamber, toss a coin.
         if width > height or (width == height and rng.random() < 0.5):
             x = rng.randrange(left + 2, right, 2)
             walls[top:bottom, x] = True
