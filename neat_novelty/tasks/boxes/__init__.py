@@ -34,7 +34,7 @@ class BoxesSettings(Settings):
 
 @cache
 def _make_substrate(differences: bool) -> Substrate:
-    """Return a substrate in which a square sheet of inputs feeds a like sheet of outputs."""
+    """Return a substrate in which a square sheet of inputs feeds an equal sheet of outputs."""
     sheet = Substrate.grid(SIDE, SIDE)
     # Only the strongest output matters, so no neuron squashes its sum.
     return Substrate(sheet, sheet, activation="identity", threshold=0.2, differences=differences)
@@ -47,7 +47,7 @@ class Boxes(BaseTask[SubstrateNetwork]):
     method = "objective"
     evaluations = 5_000
     objective_name = "minus squared miss"
-    settings: BoxesSettings = BoxesSettings()
+    settings = BoxesSettings()
     behavior = {"miss in x": None, "miss in y": None}
 
     @property

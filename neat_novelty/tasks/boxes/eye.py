@@ -11,7 +11,7 @@ import numpy as np
 from neat_novelty.networks.network import Network
 from neat_novelty.networks.substrate import Substrate, SubstrateNetwork
 
-SIDE = 11  # cells, of the eye that evolves
+SIDE = 11  # the eye that evolves is this many cells wide
 SIDES = (SIDE, 3 * SIDE, 5 * SIDE)
 NEW_PICTURES = 200
 _LINKS_AT_ONCE = 20_000  # so that the CPPN's arrays stay in the processor's cache
@@ -32,7 +32,8 @@ class Pictures(NamedTuple):
     def pixels(self) -> np.ndarray:
         """Return a row of cells for each picture. A row's total is the same at any resolution."""
         cells = cell_coordinates(self.side)
-        # The new axis pairs each picture's box with every cell, which gives [picture, cell].
+        # Broadcasting centres of shape (pictures, 1, 2) against cells of shape (cells, 2) pairs
+        # each picture's box with every cell. The distances are indexed [picture, cell].
         in_small = _distance(self.small[:, np.newaxis], cells) < self.width / 2
         in_large = _distance(self.large[:, np.newaxis], cells) < 3 * self.width / 2
         return (in_small | in_large) / self.width**2
@@ -64,42 +65,46 @@ def _distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def training_pictures() -> Pictures:
     """Return the 75 training pictures: three for each of 25 positions of the small box."""
     positions = 2 * cell_coordinates(5) + 1  # every cell whose x and y are both odd
+    # The large box is five cells right, down or both. Pair every position with every shift: for
+    # positions a, b and shifts x, y, z, tile gives a b a b a b, and repeat gives x x y y z z.
     small = np.tile(positions, (3, 1))
-    # The large box is five cells right, down or both. It wraps round, and is moved into view.
     shifts = np.repeat([(5, 0), (0, 5), (5, 5)], 25, axis=0)
+    # The large box wraps round the edges, and is then moved so that all of it is in view.
     large = (small + shifts) % SIDE
     return Pictures(SIDE, small, large.clip(1, SIDE - 2))
 
 
 def new_pictures(side: int) -> Pictures:
-    """Return a fixed set of test pictures, whose boxes do not touch or lie as in training."""
+    """Return a fixed set of test pictures. Their boxes never touch, and no layout is trained on."""
     rng = np.random.default_rng(0)
     width = side // SIDE
 
     def random_centers(box_width: int) -> np.ndarray:
-        """Return centres at which a box is wholly in view, with plenty to spare."""
+        """Return more centres than are needed, each of which keeps the box wholly in view."""
         margin = box_width // 2
         return rng.integers(margin, side - margin, (4 * NEW_PICTURES, 2))
 
     small = random_centers(width)
     large = random_centers(3 * width)
 
-    # A layout is the small box's x and y, then the large box's. Training's are scaled to this eye.
+    # A layout is the small box's x and y, then the large box's. Scale the training layouts to this
+    # eye, where each training cell becomes a square of `width` cells.
     training = training_pictures()
     training_layouts = np.hstack([training.small, training.large]) * width + width // 2
     used = {tuple(layout) for layout in training_layouts}
-    gaps = _distance(small, large)
-    chosen: list[int] = []
-    for index, gap in enumerate(gaps):
+    far_apart = np.flatnonzero(_distance(small, large) >= 3 * width)
+    chosen = []
+    for index in far_apart:
         layout = (*small[index], *large[index])
-        if gap >= 3 * width and layout not in used and len(chosen) < NEW_PICTURES:
+        if layout not in used:
             used.add(layout)
             chosen.append(index)
+    chosen = chosen[:NEW_PICTURES]
     return Pictures(side, small[chosen], large[chosen])
 
 
 def eye_sides(network: Network) -> tuple[int, ...]:
-    """Return the sizes of eye to test a network at. Only a CPPN can paint larger ones."""
+    """Return the sizes of eye to test a network at. A larger eye needs a CPPN for its weights."""
     return SIDES if getattr(network, "cppn", None) else (SIDE,)
 
 
