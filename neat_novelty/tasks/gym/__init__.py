@@ -125,9 +125,10 @@ class GymTask(BaseTask[Network]):
         with seeded(0), open_checked_environment(environment, options) as env:
             spec: Any = env.unwrapped.spec  # None, unless `gymnasium.make` made it
             self._title = spec.id if spec else type(env.unwrapped).__name__
-            # With "gym:" before the name, a run's folder would load without the user's own file.
+            # The name has no "gym:" prefix. With one, a saved run would reload as the built-in
+            # task, and not from the user's own file.
             self.name = self._title
-            # A worker makes its own from the registered spec, as it may lack the registration.
+            # Keep the spec in place of the name, which may not be registered in a worker process.
             self._source: Any = gymnasium.spec(spec.id) if self._made_by_name else environment
             self._time_limit = find_time_limit(env)
             self.actions = Actions(env.action_space, self.name)
@@ -138,8 +139,8 @@ class GymTask(BaseTask[Network]):
         kind = "recurrent" if recurrent else "feed-forward"
         names = find_names(self._entry_point, self.observations.count, self.actions.count)
         self.shape = NetworkShape(self.observations.count, self.actions.count, kind, names=names)
-        default_bounds = [] if behavior else [f"last {name}" for name in names.inputs]
-        bounds = default_bounds if behavior_bounds is None else behavior_bounds
+        default_names = [] if behavior else [f"last {name}" for name in names.inputs]
+        bounds = default_names if behavior_bounds is None else behavior_bounds
         self.behavior = as_bounds(bounds, "behavior_bounds")
         success = None
         if spec and spec.reward_threshold is not None:
@@ -184,7 +185,7 @@ class GymTask(BaseTask[Network]):
         previous_network = None
         with self._open_for_evaluation() as env:
             for network, seed in zip(individuals, seeds):
-                if network is not previous_network:  # its next trial can reuse its policy
+                if network is not previous_network:  # repeated trials of a network share a policy
                     policy = self._make_policy(network)
                     previous_network = network
                 episodes = []
@@ -216,7 +217,7 @@ class GymTask(BaseTask[Network]):
         try:
             with quiet_pygame():
                 frames, fps, reward = self._film(result)
-        except Exception as error:  # the renderer is the environment's, and the run is still sound
+        except Exception as error:  # the environment's renderer may raise anything
             cause = " ".join(str(error).split()) or f"it raised {type(error).__name__}."
             warn(f"No animation, as {self._title} could not be drawn: {cause}")
             return []
@@ -224,14 +225,16 @@ class GymTask(BaseTask[Network]):
         return [animate_episode(frames, fps, title, folder / "episode.gif")]
 
     def _film(self, result: Result) -> tuple[dict[int, np.ndarray], int, float]:
-        """Return the champion's frames by their step, their rate a second, and its return."""
+        """Return the champion's frames by step, the frames per second, and the total reward."""
         # A first replay finds the episode's length, and so how many steps to skip between frames.
         with seeded(result.champion_seed), self._open() as env:
             episode = play(env, *self._prepare_replay(result))
             if "rgb_array" not in env.metadata.get("render_modes", ()):
                 raise InputError("its render_modes do not include 'rgb_array'.")
             native_fps = env.metadata.get("render_fps") or _MAX_FPS
+        # Film every `stride`-th step, so that neither the frame count nor the rate is too high.
         stride = math.ceil(max(episode.steps / _MAX_FRAMES, native_fps / _MAX_FPS))
+        # Play in real time, but speed up a film that would drop below _MIN_FPS.
         fps = min(native_fps, max(native_fps / stride, _MIN_FPS))
 
         try:
@@ -267,15 +270,16 @@ class GymTask(BaseTask[Network]):
         return open_environment(self._source, self._options | options)
 
     def _open_for_evaluation(self) -> Any:
-        """Return the environment for a `with` block, and reuse it if it is a table of states."""
-        # Making one of these takes longer than many episodes, and `reset` leaves no trace in them.
+        """Return the environment for a `with` block. A toy-text environment is made only once."""
+        # Making a toy-text environment, such as Taxi, takes longer than playing many episodes.
+        # Reusing it is safe, because `reset` clears all that an episode changed.
         if self._made_by_name and self._entry_point.startswith("gymnasium.envs.toy_text."):
             return nullcontext(_open_cached(self, get_ident()))
         return self._open()
 
     def _print_warnings(self, env: "Env") -> None:
         """Warn if parts of the observations are left out, or if episodes do not repeat."""
-        if multiprocessing.parent_process():  # a worker would say it all again
+        if multiprocessing.parent_process():  # this is a worker, and the main process has warned
             return
         if self.observations.left_out:
             warn(
@@ -332,7 +336,8 @@ class GymTask(BaseTask[Network]):
         behavior = behaviors[0] if len(episodes) == 1 else np.array(behaviors).mean(axis=0)
         if self.settings.success is None:
             return Outcome(behavior, reward)
-        # Where each step costs, an episode that was cut short would pass by doing nothing.
+        # An episode that was cut short cannot solve the task. If each step has a negative reward,
+        # a short episode could otherwise pass by doing nothing.
         cut_short = any([episode.cut_short for episode in episodes])
         solved = reward >= self.settings.success and not cut_short
         return Outcome(behavior, reward, solved, viable=not cut_short)
@@ -348,15 +353,15 @@ def _make_converters(
 ) -> tuple[Callable, Callable]:
     """Return the functions from an observation to inputs, and from outputs to an action."""
     if observations.is_discrete and has_extra("experiments"):
-        # Networks use numba once it is imported. They import it themselves only after many calls,
-        # which a memoized policy does not make.
+        # Networks run faster once numba is imported. A network imports it only after many calls,
+        # and a memoized policy makes too few, so import it here.
         import_module("numba")
     return observations.make_encoder(scaling), actions.make_decoder(activations, clipped)
 
 
 @lru_cache(maxsize=4)
 def _open_cached(task: GymTask, thread_id: int) -> Any:
-    """Return a lasting environment. The thread's id is an argument so that each has its own."""
+    """Return an environment that stays open. `thread_id` gives each thread its own cached one."""
     return task._open()
 
 

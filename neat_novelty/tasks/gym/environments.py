@@ -1,7 +1,8 @@
-"""Making an environment from whatever a user gave for one, and finding out what it is like.
+"""Making an environment from a name, a function or an object, and finding out what it is like.
 
-A user's own environment is used as it is. Without a task's file, as in a notebook, workers get a
-pickled copy, and a Box2D or MuJoCo one then loses any later changes. A function avoids that.
+A user's own environment object is used as it is. If the task has no file, as in a notebook, workers
+get a pickled copy of it. A copy of a Box2D or MuJoCo environment loses any changes that were made
+after it was created. Giving a function that makes the environment avoids that loss.
 """
 
 import warnings
@@ -44,7 +45,8 @@ def open_checked_environment(source: Any, options: dict[str, Any]) -> Any:
         return open_environment(source, options)
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # an old version warns, and then raises the same
+            # For an outdated environment, Gymnasium warns and then raises the same message.
+            warnings.simplefilter("ignore")
             return open_environment(source, options)
     except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
         cause = " ".join(str(error).split())

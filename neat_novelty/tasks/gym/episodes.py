@@ -26,14 +26,14 @@ class Episode(NamedTuple):
     total_reward: float  # the return
     last_observation: Any
     steps: int
-    cut_short: bool  # by the `steps` setting, before the environment itself ended it
+    cut_short: bool  # the `steps` setting ended the episode before the environment did
 
 
 def play(
     env: Env, policy: Policy, seed: int, max_steps: int, on_step: Callable[..., None] | None = None
 ) -> Episode:
     """Play one episode. `on_step` is called after each step, and for the start as step 0."""
-    observation = env.reset(seed=seed)[0]
+    observation = env.reset(seed=seed)[0]  # `reset` returns (observation, info)
     total_reward = 0.0
     take_step = env.step  # looked up once, for speed
     if on_step:
@@ -57,9 +57,10 @@ def play_and_record(
     flatten: Flatten,
     extra_names: Sequence[str] = (),
 ) -> tuple[Episode, np.ndarray, dict[str, Any]]:
-    """Play one episode. Return it, a row for each observation (the first too), and the extras.
+    """Play one episode. Return the Episode, its observations, and the extras.
 
-    The extras are each step's "actions" and "infos", if those are among `extra_names`.
+    The observations have a row for the start and for each step. The extras are each step's
+    "actions" and "infos", if those are among `extra_names`.
     """
     rows = []
     extras: dict[str, Any] = {name: [] for name in extra_names}
@@ -68,11 +69,12 @@ def play_and_record(
         rows.append(flatten(observation))
         if step > 0:
             for name in extra_names:
-                # Copied, as an environment may use its dict again.
+                # Take a copy, because an environment may reuse its info dict at the next step.
                 extras[name].append(deepcopy(step_extras[name]))
 
     episode = play(env, policy, seed, max_steps, record_step)
-    if "actions" in extras and env.action_space.shape is not None:  # a Tuple or a Dict has none
+    # A Tuple or Dict space has no shape, so its actions stay in a list.
+    if "actions" in extras and env.action_space.shape is not None:
         extras["actions"] = np.array(extras["actions"])
     return episode, np.array(rows, dtype=float), extras
 
@@ -96,9 +98,10 @@ def find_extra_parameters(behavior: Callable) -> list[str]:
 
 def play_randomly(env: Env, flatten: Flatten, steps: int) -> tuple[np.ndarray, float]:
     """Take seeded random actions. Return a row for each observation, and the total reward."""
-    action_space = env.action_space  # kept, as some environments make a new one at each reset
+    # Hold on to the seeded space, because some environments make a new space at each reset.
+    action_space = env.action_space
     action_space.seed(0)
-    observation = env.reset(seed=0)[0]
+    observation = env.reset(seed=0)[0]  # `reset` returns (observation, info)
     rows = [flatten(observation)]
     total_reward = 0.0
     for _ in range(steps):
@@ -123,14 +126,14 @@ def _to_float(reward: Any) -> float:
 
 def memoize(policy: Policy) -> Policy:
     """Return a policy that works out its action only once for each discrete state."""
-    actions_by_state: dict[Any, Any] = {}
+    actions_by_state: dict = {}
 
     def look_up(observation: Any) -> Any:
         try:
             return actions_by_state[observation]
         except KeyError:
             action = policy(observation)
-            if type(action) is int:  # an array is not kept, as the environment may change it
+            if type(action) is int:  # never store an array, which the environment might change
                 actions_by_state[observation] = action
             return action
         except TypeError:  # the state is a list or an array, which cannot be a key

@@ -46,7 +46,7 @@ def draw_episode(observations: np.ndarray, reward: float, names: Sequence[str], 
 
 
 def animate_episode(frames: Mapping[int, np.ndarray], fps: int, title: str, path: Path) -> Path:
-    """Save a film of the frames, which are given by their step. The last is held for a second."""
+    """Save a film. `frames` maps a step to its picture, and the last is held for a second."""
     height, width = frames[0].shape[:2]
     figure = new_figure(5, min(5 * height / width, 6) + 0.3, dpi=90)
     axes = figure.subplots()

@@ -1,14 +1,14 @@
 """Turning an environment's observations into a network's inputs, and its outputs into actions.
 
-An observation is flattened, with each discrete part as one-hot inputs. A part that is no fixed
-count of numbers, such as MiniGrid's mission, is left out. By default a number is used as it is if
-its largest size in 500 random steps is from 0.5 to 8, and is otherwise divided by that size,
-rounded up to a power of two. One that varies little and stays far from zero is centred first.
+An observation is flattened, with each discrete part as one-hot inputs. A part with no fixed count
+of numbers, such as MiniGrid's mission text, is left out. By default a number is used as it is if
+its largest size in 500 random steps is from 0.5 to 8. Otherwise it is divided by that size, rounded
+up to a power of two. A number that varies little and stays far from zero is centred first.
 
 An output's range is 0..1 if its activation is never negative, and otherwise -1..1. A MultiBinary
-is 1 above the middle of that range. A Box without bounds gets the sigmoid undone, which reaches
-about ±35, and one with a single bound is measured from it. Each part of a Tuple or a Dict has its
-own outputs, in the space's order.
+action is 1 above the middle of that range. For a Box with no bounds, the sigmoid is undone, which
+gives about -35 to 35. For a Box with one bound, the action is a distance from that bound. Each part
+of a Tuple or a Dict has its own outputs, in the space's order.
 """
 
 import math
@@ -28,7 +28,7 @@ _MEASURING_STEPS = 500
 # A network can use numbers as they are if their size is between these.
 _MIN_USABLE_SIZE = 0.5
 _MAX_USABLE_SIZE = 8.0
-_FEW_NUMBERS = 16  # Python scales up to this many faster than NumPy does
+_FEW_NUMBERS = 16  # for up to this many numbers, plain Python does the scaling faster than NumPy
 # These activations' outputs are read from 0 to 1, and any other's from -1 to 1.
 _NEVER_NEGATIVE = {"sigmoid", "gauss", "hat", "relu", "softplus", "abs", "square", "exp"}
 _SQUASHING = {"sigmoid", "gauss", "hat", "tanh", "sin", "clamped"}  # their outputs are bounded
@@ -62,7 +62,7 @@ class Observations:
 
     def __init__(self, env: Any, name: str) -> None:
         self.space = env.observation_space
-        self.left_out = []  # the parts that are no fixed count of numbers
+        self.left_out = []  # the names of the parts that have no fixed count of numbers
         parts = []
         for path, part in _walk_leaves(self.space):
             if _count_numbers(part):
@@ -86,7 +86,7 @@ class Observations:
         self._scalings = _find_scalings(spaces.flatten_space(usable_space), samples)
 
     def make_encoder(self, scaling: str = "raw") -> Flatten:
-        """Return a function from an observation to its scaled numbers, which are always a copy."""
+        """Return a function from an observation to a new list or array of its scaled numbers."""
         centres, scales = self._scalings[scaling]
         if self.count > _FEW_NUMBERS and isinstance(self.space, spaces.Box):
             return lambda observation: (np.ravel(observation) - centres) / scales
@@ -113,6 +113,7 @@ def _find_scalings(box: Any, samples: np.ndarray) -> dict[str, Scaling]:
     low = box.low.astype(float)
     high = box.high.astype(float)
     is_bounded = (abs(low) <= _HUGE) & (abs(high) <= _HUGE)
+    # A number without bounds gets 0 for both, so its centre and its declared size are 0.
     low = np.where(is_bounded, low, 0.0)
     high = np.where(is_bounded, high, 0.0)
     half_range = np.where(high > low, (high - low) / 2, 1.0)
@@ -130,19 +131,20 @@ def _measure_scaling(samples: np.ndarray, declared_size: np.ndarray) -> Scaling:
     high = samples.max(axis=0)
     middle = (low + high) / 2
     half_range = (high - low) / 2
-    # A number that varies little and stays far from zero, as a temperature in kelvin does.
+    # Centre a number that varies little and stays far from zero, such as a temperature in kelvin.
     needs_centring = (half_range > 0) & (abs(middle) > 8 * half_range)
     size = np.where(needs_centring, half_range, np.maximum(-low, high))
-    # Declared bounds are often far wider than what happens, so they are the last resort.
+    # Declared bounds are often far too wide, so use them only for a number that was always 0.
     size = np.where(size > 0, size, declared_size)
     is_usable = (size > _MIN_USABLE_SIZE) & (size <= _MAX_USABLE_SIZE)
     scale = np.where(is_usable, 1.0, _round_up_to_power_of_two(size))
+    # Each centre is rounded to a whole multiple of its scale.
     centre = np.where(needs_centring, np.round(middle / scale) * scale, 0.0)
     return centre, scale
 
 
 def _round_up_to_power_of_two(sizes: np.ndarray) -> np.ndarray:
-    """Round the sizes up, so that another machine's rounding errors give the same inputs."""
+    """Round each size up to a power of two, which hides tiny differences between machines."""
     sizes = np.where(sizes > 1e-9, sizes, 1.0)  # a number that is always zero is left unscaled
     return 2 ** np.ceil(np.log2(sizes))
 
@@ -153,7 +155,7 @@ def _list_parts(space: Composite) -> Iterable[tuple[Any, Any]]:
 
 
 def _walk_leaves(space: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """Yield (path, part) for each innermost part of the space. A path is such as `['arm'][0]`."""
+    """Yield (path, part) for each innermost part of the space. A path looks like `['arm'][0]`."""
     if isinstance(space, Composite):
         for key, part in _list_parts(space):
             yield from _walk_leaves(part, f"{path}[{key!r}]")
@@ -170,7 +172,7 @@ def _count_numbers(space: Any) -> int:
 
 
 def _make_flattener(space: Any) -> Callable[[Any], list[float]]:
-    """Return a function like `spaces.flatten`, but quicker, which skips parts of no fixed size."""
+    """Return a quicker form of `spaces.flatten`. It skips any part that has no fixed size."""
     if isinstance(space, spaces.Box | spaces.MultiBinary):
         return lambda observation: np.asarray(observation).ravel().tolist()
     if isinstance(space, Composite):
@@ -200,7 +202,7 @@ class Actions:
                     "cannot give. Offer a Discrete or a Box instead, with an ActionWrapper."
                 )
         self.space = space
-        self.count = _count_numbers(space)  # of the outputs that a network needs
+        self.count = _count_numbers(space)  # the number of outputs that a network needs
         if not 1 <= self.count <= _MAX_NUMBERS:
             raise InputError(
                 f"{name}: an action needs {self.count:,} outputs, and a network has 1 to "
@@ -217,7 +219,7 @@ class Actions:
 def _make_decoder(space: Any, activations: Sequence[str], clipped: bool) -> Decoder:
     """Return a function from outputs to an action of this space."""
     if isinstance(space, spaces.Discrete):
-        first_action = int(space.start)
+        first_action = int(space.start)  # each action has an output, and the largest output wins
         return lambda outputs: first_action + outputs.index(max(outputs))
     if not isinstance(space, Composite):
         return _make_array_decoder(space, activations, clipped)
@@ -238,7 +240,7 @@ def _make_array_decoder(space: Any, activations: Sequence[str], clipped: bool) -
     """Return the decoder of a MultiDiscrete, a MultiBinary or a Box, whose actions are arrays."""
     dtype = space.dtype
     shape = space.shape
-    if isinstance(space, spaces.MultiDiscrete):  # which is decoded as a Tuple of Discretes
+    if isinstance(space, spaces.MultiDiscrete):  # decode it as a Tuple of Discrete spaces
         choices = zip(space.nvec.ravel(), space.start.ravel())
         discretes = [spaces.Discrete(count, start=start) for count, start in choices]
         decode_flat = _make_decoder(spaces.Tuple(discretes), activations, clipped)
@@ -277,8 +279,9 @@ def _make_converter(
     min_output = 0.0 if activation in _NEVER_NEGATIVE else -1.0
     output_range = 1 - min_output
     action_range = high - low
-    bound = low if has_low else high  # for an action that has only one
-    unit = 1 if clipped else max(1, abs(bound))  # a larger bound calls for larger distances from it
+    # An action with only one bound is a distance from it, in units that grow with the bound.
+    bound = low if has_low else high
+    unit = 1 if clipped else max(1, abs(bound))
 
     def interpolate(output: float) -> float:
         """Map the output's range linearly onto the action's two bounds."""
@@ -307,7 +310,7 @@ def _make_converter(
             output = low + output
         elif has_high:
             output = high - output
-        return min(high, largest, max(low, -largest, output))
+        return min(high, largest, max(low, -largest, output))  # within the bounds and the dtype
 
     if has_low and has_high:
         convert = interpolate
@@ -323,13 +326,13 @@ def _make_converter(
 def find_names(entry_point: str, inputs: int, outputs: int) -> Names:
     """Return the names of the inputs and outputs, if this is one of Gymnasium's control tasks.
 
-    An entry point is such as "gymnasium.envs.classic_control.cartpole:CartPoleEnv".
+    An entry point looks like "gymnasium.envs.classic_control.cartpole:CartPoleEnv".
     """
     module, _, class_name = entry_point.partition(":")
     if not module.startswith("gymnasium.envs."):
         return UNNAMED
     names = _KNOWN_NAMES.get(class_name, UNNAMED)
-    # An environment's options may change how many there are, and then the names no longer fit.
+    # An environment's options may change the number of inputs or outputs. Then drop those names.
     return Names(
         names.inputs if len(names.inputs) == inputs else (),
         names.outputs if len(names.outputs) == outputs else (),
