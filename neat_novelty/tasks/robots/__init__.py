@@ -8,7 +8,7 @@ from neat_novelty.task import BaseTask
 try:
     import_module("mujoco")
 except (AttributeError, OSError, RuntimeError):
-    # MUJOCO_GL names an OpenGL that this machine lacks. Physics needs none.
+    # MUJOCO_GL names an OpenGL backend that this machine lacks. The physics works without OpenGL.
     os.environ["MUJOCO_GL"] = "disable"
 
 

@@ -93,12 +93,14 @@ def _aim_camera(
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     reaches = np.linalg.norm(data.geom_xpos - trial.centers[0], axis=1) + model.geom_rbound
-    span = 2.6 * reaches[model.geom_bodyid > 0].max()  # body 0 is the ground
+    # Leave out body 0, the ground. Twice the reach would just fit, and 2.6 times gives a margin.
+    span = 2.6 * reaches[model.geom_bodyid > 0].max()
 
     targets = trial.centers[steps]
     targets[:, 2] = trial.centers[0, 2]  # the camera stays at one height
     x, y, _ = targets[-1] - targets[0]
     heading = np.degrees(np.arctan2(y, x))
+    # Adding 90 degrees would look squarely at the robot's side. Adding 110 shows some of its front.
     return Shots(trial.poses[steps], targets, size, span, azimuth=heading + 110)
 
 
@@ -123,7 +125,7 @@ def _try_backend(backend: str, folder: Path) -> bool:
     """Run gl_frames.py in a folder, with this OpenGL backend. Return whether it succeeded."""
     command = [sys.executable, str(Path(__file__).with_name("gl_frames.py"))]
     variables = {**os.environ, "MUJOCO_GL": backend}
-    variables.pop("PYOPENGL_PLATFORM", None)  # an earlier import may have set it for another
+    variables.pop("PYOPENGL_PLATFORM", None)  # an earlier import may have set another backend here
     try:
         subprocess.run(
             command, cwd=folder, env=variables, capture_output=True, timeout=120, check=True
@@ -165,6 +167,7 @@ def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
     for pose, target in zip(shots.poses, shots.targets):
         data.qpos = pose
         mujoco.mj_kinematics(model, data)
+        # `@ ahead` gives a geom's depth in the view. Nearer geoms are drawn later, on top.
         farthest_first = geoms[np.argsort(-data.geom_xpos[geoms] @ ahead)]
         part_outlines = []
         shadow_outlines = []
@@ -197,7 +200,7 @@ def _grid_lines() -> np.ndarray:
 
 
 def _surface(model: mujoco.MjModel, geom: int) -> np.ndarray:
-    """Return points on a geom, in its own frame. Any but a capsule counts as its bounding box."""
+    """Return points on a geom, in its own frame. A geom that is not a capsule is drawn as a box."""
     if mujoco.mjtGeom(model.geom_type[geom]) != mujoco.mjtGeom.mjGEOM_CAPSULE:
         center, half_sides = model.geom_aabb[geom].reshape(2, 3)
         cube_corners = list(itertools.product((-1, 1), repeat=3))
@@ -208,7 +211,7 @@ def _surface(model: mujoco.MjModel, geom: int) -> np.ndarray:
     turns = np.linspace(0, 2 * np.pi, 25)
     tilts = np.linspace(-np.pi / 2, np.pi / 2, 12)
     tilt, turn = np.transpose(list(itertools.product(tilts, turns)))  # every pair of the two
-    points = _direction(turn, tilt).T * radius  # a row for each
+    points = _direction(turn, tilt).T * radius  # a row of x, y and z for each pair
     points[:, 2] += np.sign(tilt) * half_length
     return points
 

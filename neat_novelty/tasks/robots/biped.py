@@ -1,7 +1,7 @@
 """Lehman and Stanley's biped: a CTRNN turns two foot contacts into six target angles.
 
-An input is 1 if that foot was on the ground as the last step began. An output's range spans its
-joint's. A trial ends when the torso is below half of its starting height.
+An input is 1 if that foot was on the ground when the last step began. Each output is stretched over
+its joint's range. A trial ends when the torso is below half of its starting height.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -53,7 +53,7 @@ class Biped(Walker):
         """Return a function that advances the networks and sets the joints' targets."""
         packed, *ctrnn_arrays = Ctrnns.at_rest(pack(individuals), self.control_step)
         hinge_ranges = self.model.jnt_range[1:]  # joint 0 is the torso's free joint
-        # Beer's neurons are logistic, from 0 to 1, and run for a while before the trial.
+        # A "beer-ctrnn" has outputs from 0 to 1, not -1 to 1, and warms up before the trial starts.
         is_beer = packed.headers(op.KIND) == op.BEER_CTRNN
         min_outputs = np.where(is_beer, 0.0, -1.0)
         arrays = (*packed, *ctrnn_arrays, batch.sensordata, min_outputs, hinge_ranges, batch.ctrl)
@@ -65,6 +65,7 @@ class Biped(Walker):
 
     def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
         """Return a function that tells which torsos are below half of their starting height."""
+        # A pose begins with the torso's x, y and height. qpos0 is the starting pose.
         heights = batch.qpos[:, 2]  # a view, which changes as the batch steps
         min_height = self.model.qpos0[2] / 2
         return lambda: heights < min_height

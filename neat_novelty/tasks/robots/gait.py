@@ -25,9 +25,9 @@ class Recording(NamedTuple):
     times: np.ndarray
     poses: np.ndarray  # MuJoCo's qpos
     contacts: np.ndarray  # whether each foot is on the ground
-    centers: np.ndarray  # of mass
-    distance: float  # as scored, from the centre of mass as the last step began
-    ending: int
+    centers: np.ndarray  # the centre of mass
+    distance: float  # the trial's score, which uses the centre of mass from before the last step
+    ending: int  # UPRIGHT, FELL, UNSTABLE or JITTERED
 
     @property
     def angles(self) -> np.ndarray:
@@ -42,7 +42,8 @@ def measure_gait(trial: Recording) -> dict[str, float]:
     if not has_two_strides or not np.isfinite(angles).all():
         return {"leg_likeness": 0.0, "repetition": 0.0}
     leg_count = trial.contacts.shape[1]
-    max_lag = round(LONGEST_STRIDE / trial.times[1])  # in steps, which each last times[1]
+    step_seconds = trial.times[1]  # the times start at 0
+    max_lag = round(LONGEST_STRIDE / step_seconds)
     return {
         "leg_likeness": leg_likeness(np.split(angles, leg_count, axis=1), max_lag),
         "repetition": repetition(angles, max_lag),
@@ -62,6 +63,7 @@ def repetition(angles: np.ndarray, max_lag: int) -> float:
     """Return how well all the joint angles match themselves a stride later."""
     matches = _match_by_lag(angles, angles, max_lag)
     # Any smooth motion matches itself a moment later, so count lags only from the first mismatch.
+    # For example, matches of 1, 0.4, -0.2, 0.9 give False, False, True, True.
     is_past_mismatch = np.cumsum(matches < 0) > 0
     return float(matches[is_past_mismatch].max(initial=0))
 
@@ -79,7 +81,7 @@ def _match_by_lag(a: np.ndarray, b: np.ndarray, max_lag: int) -> np.ndarray:
         early = a[: len(a) - lag]
         late = b[lag:]
         power = np.sum(early**2) + np.sum(late**2)
-        if power > 1e-6 * early.size:  # a joint that is still has no gait
+        if power > 1e-6 * early.size:  # joints that hardly move keep a match of 0
             matches[lag] = 2 * np.sum(early * late) / power
     return matches
 

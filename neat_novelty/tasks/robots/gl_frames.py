@@ -1,4 +1,4 @@
-"""Render poses with OpenGL. This runs as a script of its own, as a bad driver can end a process.
+"""Render poses with OpenGL. This runs in its own process, because a bad driver can crash it.
 
 It reads model.mjb and shots.npz in the current folder, and writes frames.npy there.
 """
@@ -19,7 +19,7 @@ def add_scenery(scene: mujoco.MjvScene, target: np.ndarray, tile: float) -> None
         row = target_row + along
         shade = 0.78 if (column + row) % 2 else 0.68
         center = np.array([(column + 0.5) * tile, (row + 0.5) * tile, 0])
-        geom = scene.geoms[scene.ngeom]  # the first that is not yet in use
+        geom = scene.geoms[scene.ngeom]  # the first shape that is not yet in use
         mujoco.mjv_initGeom(
             geom,
             type=mujoco.mjtGeom.mjGEOM_BOX,

@@ -4,8 +4,8 @@ Each row of a sheet belongs to one leg. A trial ends when the torso or a thigh t
 and scores nothing if the joints reverse too often.
 
 The authors' code differs. It steps ODE by 0.001 s, limits torques to 100 N m, lets no foot slip,
-and lets parts collide. More friction than ours makes MuJoCo throw the body. Its objective is 2^(d²)
-for a distance d, and its CPPN's small outputs give no link.
+and lets parts collide. Its objective is 2^(d²) for a distance d, and it makes no link where the
+CPPN's output is small. Our feet can slip, because more friction makes MuJoCo throw the body.
 """
 
 import math
@@ -30,7 +30,7 @@ from neat_novelty.tasks.robots.walker import Controller, Walker
 
 HERE = Path(__file__).parent
 JOINTS = ("swing", "spread", "knee")  # the input sheet's first three columns; touch is the fourth
-SENSES = ("roll", "pitch", "yaw", "sine")  # its last column
+SENSES = ("roll", "pitch", "yaw", "sine")  # the input sheet's last column
 LEG_COUNT = 4
 JOINTS_PER_LEG = 3
 COLUMNS = 5
@@ -46,7 +46,7 @@ class Body(NamedTuple):
     file: Path
     legs: tuple[str, ...]  # in the order of the sheets' rows
     motors: tuple[int, ...]  # the output column of each of JOINTS
-    most_reversals: float  # of direction in a trial, summed over the joints
+    most_reversals: float  # how often the joints, all together, may change direction in a trial
 
 
 BODIES = {
@@ -56,7 +56,7 @@ BODIES = {
         motors=(0, 2, 4),
         most_reversals=960,
     ),
-    # Diagonal legs are neighbours, so a gradient down the rows is a trot.
+    # Diagonally opposite legs have neighbouring rows, so a gradient down the rows gives a trot.
     "servo": Body(
         HERE / "quadruped-servo.xml",
         ("front left", "back right", "back left", "front right"),
@@ -86,7 +86,8 @@ class Quadruped(Walker):
     method = "objective"
     evaluations = 8_000
     encodings = ("hyperneat", "ft-neat")
-    # The input, hidden and output sheets are alike. neat-python's tanh has a slope of 2.5.
+    # The input, hidden and output sheets are alike. neat-python's tanh multiplies its sum by 2.5,
+    # so the response divides by 2.5.
     substrate = Substrate(SHEET, SHEET, SHEET, response=SLOPE / 2.5)
     settings: QuadrupedSettings = QuadrupedSettings()
     seconds = 6
@@ -106,7 +107,7 @@ class Quadruped(Walker):
     @property
     def shape(self) -> NetworkShape:  # type: ignore[override]
         """Return the networks' shape, with a name for each neuron of the first and last sheets."""
-        inputs: list[str] = []
+        inputs = []
         outputs = [f"unused {index + 1}" for index in range(NEURONS)]
         for row, leg in enumerate(self.build.legs):
             inputs += [f"{leg} {joint}" for joint in JOINTS]
@@ -151,8 +152,8 @@ class Quadruped(Walker):
         angles = batch.qpos[:, FIRST_HINGE:]
         targets = batch.ctrl
         torso_size = self.model.geom("torso").size
-        thigh_geom = self.model.body("front left thigh").geomadr[0]
-        thigh_radius = self.model.geom_size[thigh_geom, 0]
+        thigh_geom = self.model.body("front left thigh").geomadr[0]  # the index of its shape
+        thigh_radius = self.model.geom_size[thigh_geom, 0]  # a capsule's first size is its radius
         directions = np.zeros(targets.shape, np.int8)
         reversals = np.zeros(len(targets), np.int64)
         most_reversals = self.build.most_reversals
@@ -193,7 +194,8 @@ def _control(
             for joint in range(JOINTS_PER_LEG):
                 sheet[COLUMNS * leg + joint] = pose[FIRST_HINGE + JOINTS_PER_LEG * leg + joint]
             sheet[COLUMNS * leg + JOINTS_PER_LEG] = touches[row, leg] > 0
-        # The torso's rotation is a quaternion. These standard formulas give its Euler angles.
+        # After the torso's position, a pose holds its rotation as the quaternion (w, x, y, z).
+        # These standard formulas turn a quaternion into roll, pitch and yaw.
         w = pose[3]
         x = pose[4]
         y = pose[5]
@@ -239,9 +241,9 @@ def _activate(total: float) -> float:
 def _count_reversals(
     angles: np.ndarray, targets: np.ndarray, directions: np.ndarray, reversals: np.ndarray
 ) -> None:
-    """Add to each robot's `reversals` the joints whose target has crossed over their angle.
+    """Add 1 to a robot's `reversals` for each joint that is now told to turn the other way.
 
-    `directions` remembers the side that each target was last on: 1, -1, or 0 at the start.
+    `directions` holds the way that each joint was last told to turn: 1, -1, or 0 at the start.
     """
     for row in range(len(targets)):
         for joint in range(LEG_COUNT * JOINTS_PER_LEG):
@@ -263,13 +265,15 @@ def _find_fallen(
     """
     is_down = np.empty(len(positions), np.bool_)
     for row in range(len(positions)):
+        # Start at the height of the torso's centre, and go down along each of the torso's axes.
         lowest_corner = positions[row, TORSO, 2]
         for axis in range(3):
-            # A rotation is a flat 3 x 3 matrix, whose last row says how steep each axis is.
+            # A rotation is a flattened 3 x 3 matrix. Entries 6 to 8 say how steep each axis is.
             steepness = abs(rotations[row, TORSO, 6 + axis])
             lowest_corner -= steepness * torso_size[axis]
         is_down[row] = lowest_corner <= 0
-        # The other bodies are thighs and shins. They start at the hips and knees: the thighs' ends.
+        # The other bodies are thighs and shins. A thigh's position is its hip, and a shin's is its
+        # knee, so this checks both ends of every thigh.
         for body in range(TORSO + 1, positions.shape[1]):
             if positions[row, body, 2] <= thigh_radius:
                 is_down[row] = True

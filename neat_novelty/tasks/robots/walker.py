@@ -69,8 +69,9 @@ class Walker(BaseTask[Network]):
     seconds: int  # of a trial
     substeps = 1  # physics steps for each control step
     feet: int
-    top_speed: float  # m/s: a torso that is faster than this was flung
-    top_height: float  # m: and so was one that is higher than this
+    # A torso that goes faster or higher than these limits was flung by faulty physics.
+    top_speed: float  # m/s
+    top_height: float  # m
 
     def controller(self, individuals: Sequence[Network], batch: Batch) -> Controller:
         """Return a function of (rows, time) that sets `batch.ctrl` for the rows still walking.
@@ -82,8 +83,8 @@ class Walker(BaseTask[Network]):
     def fall_test(self, batch: Batch) -> Callable[[], np.ndarray]:
         """Return a function that tells, for every row of the batch, whether that robot is down.
 
-        It is called once a step, after the controller. In place of true it may give JITTERED,
-        and that trial scores nothing.
+        The function is called once a step, after the controller. For a robot whose trial must
+        score nothing, it may give JITTERED in place of True.
         """
         raise NotImplementedError
 
@@ -116,12 +117,12 @@ class Walker(BaseTask[Network]):
         batch = Batch(self.model, count, nthread=1)
         control = self.controller(individuals, batch)
         find_fallen = self.fall_test(batch)
-        # A batch keeps an array up to date only once it is bound.
+        # `bind` asks the batch to keep an array up to date at each step.
         centers = batch.bind("subtree_com")
         batch.bind("sensordata")
         batch.forward()
 
-        # Each robot's path has its x and y at each second. At first, all are where it starts.
+        # `path[robot, second]` is an x and a y. Repeat each robot's start to fill all its seconds.
         path = np.repeat(centers[:, np.newaxis, TORSO, :2], self.seconds + 1, axis=1)
         trials = Trials(path, steps=np.zeros(count, np.int64), ending=np.full(count, UPRIGHT))
         state = (batch.qpos, batch.qvel, batch.ctrl, centers, batch.warning.reshape(count, -1))
@@ -155,7 +156,7 @@ class Walker(BaseTask[Network]):
         if ending == UNSTABLE and len(poses) > 1:
             poses[-1] = poses[-2]  # the last pose may not even be finite
 
-        # After a step, MuJoCo's contacts and centres are still those of the pose before it.
+        # After a step, MuJoCo's contacts and centres still belong to the pose before that step.
         # So work them out afresh, in a batch with a row for each pose.
         posed = Batch(self.model, len(poses), nthread=1)
         touches = posed.bind("sensordata")
@@ -172,7 +173,7 @@ class Walker(BaseTask[Network]):
         )
 
     def measure(self, champion: Network) -> dict[str, float]:
-        """Return the figures that tell a walk from a leap."""
+        """Return measurements that show whether the champion walks or leaps."""
         trial = self.record(champion)
         step_lengths = np.linalg.norm(np.diff(trial.centers, axis=0), axis=1)
         heights = trial.centers[:, 2]
@@ -219,9 +220,9 @@ def _update_trials(
 ) -> int:
     """Record one step in `path`, `steps` and `ending`, which are the arrays of a `Trials`.
 
-    Move the robots that walk on to the front of `rows`, and return their count.
+    Move the robots that are still walking to the front of `rows`, and return their count.
     """
-    second = math.ceil(step / steps_per_second)
+    second = math.ceil(step / steps_per_second)  # the first whole second at or after this step
     ends_a_second = step % steps_per_second == 0
     walking = 0
     for row in rows:
@@ -230,7 +231,8 @@ def _update_trials(
         for axis in range(2):  # x and y
             if sound:  # an unsound step earns nothing
                 path[row, second, axis] = centers[row, TORSO, axis]
-            # Copy the position to the later seconds, where it stays if the robot gets no further.
+            # When the trial ends, the robot keeps this position for all the later seconds. Copy it
+            # at the end of each second too, in case the next second's first step is unsound.
             if not sound or is_down[row] or ends_a_second:
                 for later in range(second + 1, path.shape[1]):
                     path[row, later, axis] = path[row, second, axis]
@@ -255,7 +257,8 @@ def is_sound(
 ) -> bool:
     """Return whether a robot's physics looks right: it is not flung, and MuJoCo gave no warning.
 
-    Each test is one that NaN fails. `qvel` is the torso's velocity in x, y and z, and then spins.
+    Each comparison is written so that NaN fails it. `qvel` holds the torso's velocity in x, y and
+    z, and then the rates at which the torso and the joints spin.
     """
     speed = np.sqrt(qvel[0] ** 2 + qvel[1] ** 2 + qvel[2] ** 2)
     height = qpos[2]

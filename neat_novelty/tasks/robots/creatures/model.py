@@ -33,8 +33,8 @@ def model_text(creatures: Sequence[Creature], step: float = STEP) -> str:
 
     Each joint has a motor, and a sensor that tells whether its box touches the ground.
     """
-    motors: list[str] = []
-    sensors: list[str] = []
+    motors = []
+    sensors = []
 
     def box_xml(creature: Creature, creature_number: int, index: int) -> str:
         """Return the XML of a box and all that hangs from it, and add its motor and sensor."""
@@ -75,7 +75,7 @@ def build(creatures: Sequence[Creature], step: float = STEP) -> mujoco.MjModel:
 
 
 def joint_order(creature: Creature, index: int = 0) -> list[int]:
-    """Return the jointed boxes from `index` down, depth first, as the model orders its motors."""
+    """Return the jointed boxes at or below box `index`, in the order of the model's motors."""
     order = [index] if index in creature.jointed else []
     for child in _children(creature, index):
         order += joint_order(creature, child)

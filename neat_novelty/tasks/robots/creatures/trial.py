@@ -18,8 +18,9 @@ CONTROL_STEP = 0.04  # s
 _SETTLING_CHECK = 0.2  # s between the checks of whether a body is still
 _LONGEST_SETTLING = 4.0  # s
 _STILL = 0.02  # m/s and rad/s
-_TOP_SPEED = 5.0  # m/s: a root box that is faster than this was flung
-_TOP_HEIGHT = 6.0  # m: and so was one that is higher, since no body is as tall
+# A root box that goes faster or higher than these limits was flung by faulty physics.
+_TOP_SPEED = 5.0  # m/s
+_TOP_HEIGHT = 6.0  # m, which is taller than any body
 # A brain has a row for each motor, and these columns.
 _AMPLITUDE, _PHASE, _OFFSET, _ANGLE_GAIN, _TOUCH_GAIN, _SENSED_JOINT, _COLUMN_COUNT = range(7)
 
@@ -27,12 +28,12 @@ _AMPLITUDE, _PHASE, _OFFSET, _ANGLE_GAIN, _TOUCH_GAIN, _SENSED_JOINT, _COLUMN_CO
 class Trial(NamedTuple):
     """A Trial holds what was measured of one creature."""
 
-    distance: float  # of the centre of mass, from where it settled
-    height: float  # of the settled body, or else as it was set down
+    distance: float  # how far the centre of mass went from where it settled
+    height: float  # after settling, or before it if the body never came to rest
     length: float  # its greatest horizontal extent: the diagonal of the rectangle around it
     mass: float
     sound: bool  # it settled, and no step was unstable
-    steps: int  # of physics
+    steps: int  # the number of physics steps
 
 
 def run_trial(
@@ -47,20 +48,21 @@ def run_trial(
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     low, high = _bounds(model, data)
-    data.qpos[2] -= low[2]
+    data.qpos[2] -= low[2]  # index 2 is the height, both in a pose and in a corner
     sound = _settle(model, data)
     if sound:
         low, high = _bounds(model, data)
 
     center = data.subtree_com[TORSO]  # a view of the centre of mass, which changes with each step
     start = center[:2].copy()
-    reached = start.copy()
+    reached = start.copy()  # `_control` moves this to the centre's x and y after each sound step
     brain = _make_brain(creature)
     arrays = (brain, data.qpos, data.qvel, data.ctrl, data.sensordata, data.warning.number)
     angular_frequency = 2 * math.pi * creature.frequency
     substeps = round(CONTROL_STEP / step)
     can_move = sound and model.nu > 0  # nu is the number of motors
     control_steps = round(SECONDS / CONTROL_STEP) if can_move else 0
+    # Pass 0 takes no step. It sets the first targets, and is watched even if the body is unsound.
     for count in range(control_steps + 1):
         if count > 0:
             mujoco.mj_step(model, data, substeps)

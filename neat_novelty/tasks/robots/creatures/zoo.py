@@ -1,4 +1,4 @@
-"""The zoo: a map of the bodies, a gallery of unlike good walkers, and a race between them."""
+"""The zoo: a map of the bodies, a gallery of varied good walkers, and a race between them."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,7 +30,7 @@ class _Walk(NamedTuple):
     elite: Elite
     creature: Creature
     poses: np.ndarray  # a row for each control step
-    centers: np.ndarray  # of mass, likewise
+    centers: np.ndarray  # the centre of mass at each control step
     radius: float  # of the body, roughly, in metres
 
 
@@ -62,6 +62,7 @@ def _record_walk(elite: Elite) -> _Walk:
     mujoco.mju_axisAngle2Quat(rotation, np.array([0.0, 0, 1]), -np.arctan2(y, x))
     start = centers[0] * ONTO_GROUND
     for pose, center in zip(poses, centers):
+        # These two slices are views, so writing to them changes the pose.
         position = pose[:3]
         orientation = pose[3:7]
         mujoco.mju_rotVecQuat(position, position - start, rotation)
@@ -72,25 +73,27 @@ def _record_walk(elite: Elite) -> _Walk:
 
 
 def _arrange(
-    walks: Sequence[_Walk], starts: np.ndarray, steps: np.ndarray
+    walks: Sequence[_Walk], y_offsets: np.ndarray, steps: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Move each walk to its own starting x and y, and return the poses and centres at these steps.
+    """Move each walk sideways by its offset, and return the poses and centres at these steps.
 
-    The poses are those of one model of all the creatures. The centres are indexed [walk, frame].
+    A row of the poses holds all the creatures, end to end. The centres are indexed [walk, frame].
     """
-    poses = []
-    centers = []
-    for walk, start in zip(walks, starts):
+    all_poses = []
+    all_centers = []
+    for walk, y_offset in zip(walks, y_offsets):
         # With mode="clip", a step past the end gives the last row, so a short trial stands still.
-        poses.append(walk.poses.take(steps, axis=0, mode="clip"))
-        centers.append(walk.centers.take(steps, axis=0, mode="clip"))
-        poses[-1][:, :2] += start
-        centers[-1][:, :2] += start
-    return np.hstack(poses), np.array(centers)
+        poses = walk.poses.take(steps, axis=0, mode="clip")
+        centers = walk.centers.take(steps, axis=0, mode="clip")
+        poses[:, 1] += y_offset  # a pose and a centre both begin with x and y
+        centers[:, 1] += y_offset
+        all_poses.append(poses)
+        all_centers.append(centers)
+    return np.hstack(all_poses), np.array(all_centers)
 
 
 def _render_walks(walks: Sequence[_Walk], shots: Shots) -> np.ndarray:
-    """Return an image for each shot of one model of all these creatures."""
+    """Put all these creatures in one model, and return an image of it for each shot."""
     model = build([walk.creature for walk in walks])
     model.vis.global_.fovy = 18  # a narrow view from afar, so that the nearest hides no others
     return render(model, shots)
@@ -99,10 +102,12 @@ def _render_walks(walks: Sequence[_Walk], shots: Shots) -> np.ndarray:
 def _render_portraits(walks: Sequence[_Walk]) -> np.ndarray:
     """Return an image of each creature in the middle of its trial, all at one scale."""
     # Starting to render is slow, so the creatures share one model, where they stand 50 m apart.
-    starts = np.array([(0, 50 * index) for index in range(len(walks))])
+    y_offsets = 50 * np.arange(len(walks))
     middle_step = len(walks[0].poses) // 2
-    poses, centers = _arrange(walks, starts, np.full(len(walks), middle_step))
-    targets = centers[:, 0]  # every frame is the same scene, and looks at another creature
+    # There is a frame for each creature. All show the middle step, and frame i looks at creature i.
+    poses, centers = _arrange(walks, y_offsets, np.full(len(walks), middle_step))
+    targets = centers[:, 0]
+    # Fit a typical creature into the picture, but do not crop much of the largest.
     radii = [walk.radius for walk in walks]
     span = max(2.1 * float(np.median(radii)), 1.5 * max(radii))
     shots = Shots(poses, targets, size=(270, 240), span=span, azimuth=120, tile=0.5)
@@ -138,7 +143,8 @@ def _draw_map(axes: Axes, members: Sequence[Elite], walks: Sequence[_Walk]) -> N
     halo = [withStroke(linewidth=3, foreground="white")]
     for number, walk in enumerate(walks, start=1):
         height, mass, joints = walk.elite.behavior
-        ring_size = (20 + 7 * joints) ** 0.5  # a width, where the dots' `s` is an area
+        # A ring is a little larger than its dot. `s` was an area, but `markersize` is a width.
+        ring_size = (20 + 7 * joints) ** 0.5
         axes.plot(mass, height, "o", markersize=ring_size, mfc="none", mec="black", clip_on=False)
         axes.annotate(
             str(number),
@@ -158,17 +164,18 @@ def _save_race(walks: Sequence[_Walk], path: Path) -> Path:
     # The lanes run along the x axis, side by side, with y = 0 in the middle of the track.
     lane_widths = np.array([1.3 * walk.radius + 0.1 for walk in walks])
     lane_middles = lane_widths.cumsum() - lane_widths / 2 - lane_widths.sum() / 2
-    starts = np.array([(0, y) for y in lane_middles])
     steps = np.arange(0, max(len(walk.poses) for walk in walks), _STEPS_PER_FRAME)
-    poses, centers = _arrange(walks, starts, steps)
+    poses, centers = _arrange(walks, lane_middles, steps)
 
-    # The camera moves steadily, from the middle of the racers at the start to that at the end.
+    # The camera's target moves steadily, from the racers' first midpoint to their last midpoint.
     middles = (centers.min(axis=0) + centers.max(axis=0)) / 2
     targets = np.linspace(middles[0], middles[-1], len(steps))
-    # It looks back along the track, and must keep every racer in view in every frame.
+    # The camera looks back along the track, and must keep every racer in view in every frame.
     widest_lane = lane_widths.max()
     farthest_offsets = np.abs(centers - targets).max(axis=(0, 1))  # in x, y and z
     depth, width, _ = 2 * farthest_offsets + widest_lane
+    # The first span fits the racers across the picture, which is twice as wide as it is high. The
+    # second fits them from bottom to top, where the camera's tilt shortens the depth.
     span = max(0.44 * (width + 0.2 * depth), 0.36 * depth + 0.4 * widest_lane)
 
     frames = _render_walks(walks, Shots(poses, targets, size=(800, 400), span=span, azimuth=170))
