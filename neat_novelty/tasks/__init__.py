@@ -15,10 +15,10 @@ from neat_novelty.tasks.user_file import load_user_task
 class UsualComparison(NamedTuple):
     """These are the defaults that `compare` uses for a task."""
 
-    evaluations: int | None = None  # where many runs of the task's own budget would take too long
+    evaluations: int | None = None  # a smaller budget, if the task's own would take too long
     runs: int = 30
     methods: str | None = None
-    encodings: str | None = None  # each under the task's method, beside the random control
+    encodings: str | None = None  # each is run with the task's method, beside a random search
 
 
 class Entry(NamedTuple):
@@ -80,13 +80,16 @@ def usual_comparison(task: BaseTask) -> UsualComparison:
 def runs_users_code(name: str) -> bool:
     """Return whether loading this task could import a module that the name chooses."""
     kind, _, argument = name.partition(":")
-    if kind == "gym":  # Gymnasium imports the module in "module:Env-v0"
+    if kind == "gym":  # for "gym:module:Env-v0", Gymnasium imports that module
         return ":" in argument
     return name not in BUILT_IN and f"{kind}:FILE" not in KINDS
 
 
 def load_task(name: str | BaseTask, source: str | None = None) -> BaseTask:
-    """Return the task of this name. `source` stands in for the text of a FILE kind's file."""
+    """Return the task of this name.
+
+    For a name such as "maze:FILE", `source` may give the file's text, and the file is not read.
+    """
     if isinstance(name, BaseTask):
         return name
     if not isinstance(name, str):
@@ -113,13 +116,13 @@ def load_task(name: str | BaseTask, source: str | None = None) -> BaseTask:
         source = None
         task = module.make(name)
     task.name = name
-    task.noisy = bool(task.noisy)  # None would make the search repeat trials to find out
+    task.noisy = bool(task.noisy)  # None would make the search repeat trials to test for noise
     task.origin = task.origin._replace(built_in=not runs_users_code(name), data=source)
     return task
 
 
 def _unknown_task_error(name: str) -> InputError:
-    """Return the error for a name that is no task's, with a guess at what was meant."""
+    """Return the error for an unknown task name, with a guess at what was meant."""
     kind, _, argument = name.partition(":")
     if argument and Path(f"{kind}.py").is_file():
         return InputError(f"unknown task {name!r}. Did you mean '{kind}.py:{argument}'?")

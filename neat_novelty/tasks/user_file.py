@@ -1,4 +1,4 @@
-"""Loading `mytask.py:task`, which only ever happens because the user typed that."""
+"""Loading a task such as `mytask.py:task`. The file is run only if the user typed its name."""
 
 import os
 from collections.abc import Callable
@@ -20,7 +20,7 @@ def load_user_task(name: str) -> BaseTask:
 
 
 def task_in_module(name: str, load: Callable[[], ModuleType]) -> BaseTask:
-    """Return the task that FILE.py:NAME names, from the module that `load` makes of that file."""
+    """Return the task that FILE.py:NAME names. `load` must return that file as a module."""
     file, attribute = split_name(name, "task")
     folder_before = os.getcwd()
     try:

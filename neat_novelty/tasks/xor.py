@@ -42,7 +42,7 @@ class Xor(BaseTask[Network]):
 
 
 def make(name: str) -> BaseTask:
-    """Return the XOR task, which uses the user's config file if the lab's scripts would."""
+    """Return the XOR task. Like the lab's scripts, it prefers the user's own config file."""
     task = Xor()
     config = find_config(None)
     if config.resolve() != CONFIG_XOR:
