@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neat_novelty.base.settings import Settings, parse_settings, rules_of
-from neat_novelty.base.space import UNBOUNDED, BehaviorSpace, Bounds, NamedBounds  # noqa: F401
+from neat_novelty.base.space import UNBOUNDED, BehaviorSpace, NamedBounds
 from neat_novelty.method import Distance, Method, Outcomes
 from neat_novelty.networks.substrate import Substrate
 from neat_novelty.networks.topology import UNNAMED, Names

@@ -18,11 +18,12 @@ from neat_novelty.base.extras import has_extra, require_extra
 from neat_novelty.base.names import as_bounds
 from neat_novelty.base.random_state import seeded
 from neat_novelty.base.settings import Settings, setting
+from neat_novelty.base.space import NamedBounds
 from neat_novelty.base.user_code import catch_user_errors
 from neat_novelty.errors import InputError, warn
 from neat_novelty.networks.network import Network
 from neat_novelty.result import Result
-from neat_novelty.task import BaseTask, Bounds, NetworkShape, Outcome
+from neat_novelty.task import BaseTask, NetworkShape, Outcome
 from neat_novelty.tasks.gym.environments import (
     find_time_limit,
     is_repeatable,
@@ -109,7 +110,7 @@ class GymTask(BaseTask[Network]):
         environment: "str | Env | Callable[..., Env]",
         behavior: Callable[..., ArrayLike] | None = None,
         *,
-        behavior_bounds: Mapping[str, Bounds | None] | None = None,
+        behavior_bounds: NamedBounds | None = None,
         recurrent: bool = False,
         **options: Any,
     ) -> None:
