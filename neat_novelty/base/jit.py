@@ -109,7 +109,8 @@ def _read_all_sources(module: str) -> str:
 
 
 def _short_hash(text: str, length: int) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
+    content = text.encode(errors="replace")
+    return hashlib.sha256(content).hexdigest()[:length]
 
 
 @cache

@@ -148,11 +148,10 @@ def _grow_box(parent: Box, parent_index: int, limb: Limb, half: Triple, image: i
     # `up` are the ray's longitude and latitude, and a mirror image has the opposite y.
     horizontal = math.cos(limb.up)
     ray = (horizontal * math.cos(around), side * horizontal * math.sin(around), math.sin(limb.up))
-    longest = max(map(abs, ray))  # dividing by this stretches the ray to the surface of a cube
-    x, y, z = (
-        center + half_side * direction / longest  # half_side stretches the cube to the parent's box
-        for center, half_side, direction in zip(parent.center, parent.half, ray)
-    )
+    # Dividing the ray by its longest part stretches it to the surface of a cube from -1 to 1.
+    # Multiplying by the parent's half sizes then stretches that cube to the parent's box.
+    longest = max(map(abs, ray))
+    x, y, z = (parent.center[i] + parent.half[i] * ray[i] / longest for i in range(3))
 
     delay = parent.delay + limb.delay
     if image < 0 and limb.mirror == ALTERNATING:

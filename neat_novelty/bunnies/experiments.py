@@ -28,7 +28,8 @@ MEASURES = {  # each one's key in results.json, and its label
     "turns_per_step": "turns per step",
     "lifetime": "mean lifetime",
 }
-# The values that `bunnies sweep` tries by default.
+# The values that `bunnies sweep` tries by default. A bunny learns in its lifetime and nothing
+# evolves, so this sweep cannot be a `compare --vary`, whose runs are searches.
 SWEEPS = {
     "DISCOUNT": (0, 0.3, 0.6, 0.8, 0.9, 0.99),
     "LR": (0, 0.01, 0.03, 0.1, 0.2, 0.4, 1),

@@ -26,7 +26,7 @@ _CONTROL_STYLE = {"color": "#777777", "label": "control (LR 0)"}
 
 def comparison_figure(learners: Sequence[Run], controls: Sequence[Run]) -> Figure:
     """Draw a panel for each measure over time, with curves for the learners and the control."""
-    figure = new_figure(11, 6, dpi=90)
+    figure = new_figure(width=11, height=6, dpi=90)
     panels = dict(zip(MEASURES, figure.subplots(2, 3).flat))
     _draw_curves(panels, learners, _LEARNER_STYLE)
     _draw_curves(panels, controls, _CONTROL_STYLE)
@@ -68,7 +68,7 @@ def sweep_figure(
 
     `learners` and `controls` each hold a list of runs for each value.
     """
-    figure = new_figure(11, 6, dpi=90)
+    figure = new_figure(width=11, height=6, dpi=90)
     labels = [f"{runs[0].parameters[name]:g}" for runs in learners]
     for measure, axes in zip(MEASURES, figure.subplots(2, 3).flat):
         _draw_control_steps(axes, controls, measure)
@@ -104,8 +104,8 @@ def _draw_estimate(axes: Axes, x: int, runs: Sequence[Run], measure: str) -> Non
             0.5,  # halfway up the panel, by this transform
             divergence,
             transform=axes.get_xaxis_transform(),
-            ha="center",
-            va="center",
+            horizontalalignment="center",
+            verticalalignment="center",
             rotation=90,
             size=9,
             bbox={"facecolor": "white", "edgecolor": PALETTE[1]},
@@ -120,7 +120,7 @@ def _draw_estimate(axes: Axes, x: int, runs: Sequence[Run], measure: str) -> Non
 def weights_figure(run: Run) -> Figure:
     """Draw the weights that the run's longest-lived founder learned."""
     oldest = int(np.argmax(run.lifetimes))
-    figure = new_figure(12, 3.3, dpi=90)
+    figure = new_figure(width=12, height=3.3, dpi=90)
     for unit, axes in enumerate(figure.subplots(1, len(ACTIONS), sharey=True)):
         draw_weights(axes, ACTIONS[unit], run.weights[oldest][unit])
         axes.label_outer()
@@ -139,10 +139,18 @@ def draw_inputs(axes: Axes, values: ArrayLike, scale: float, digits: int) -> Non
     table = np.reshape(values, (len(SENSORS), len(TEXTURES)))
     axes.imshow(table, cmap="RdBu", vmin=-scale, vmax=scale, aspect="auto")
     for (row, column), value in np.ndenumerate(table):
-        color = "white" if abs(value) > 0.6 * scale else "black"
+        color = "white" if abs(value) > 0.6 * scale else "black"  # large values have dark cells
         rounded = round(value, digits) + 0  # + 0 turns -0.0 into 0.0
         text = f"{rounded:.{digits}f}"
-        axes.text(column, row, text, ha="center", va="center", color=color, fontsize=9)
+        axes.text(
+            column,
+            row,
+            text,
+            horizontalalignment="center",
+            verticalalignment="center",
+            color=color,
+            fontsize=9,
+        )
     axes.set_xticks(range(len(TEXTURES)), TEXTURES)
     axes.set_yticks(range(len(SENSORS)), SENSORS)
     axes.tick_params(length=0, labelsize=9)

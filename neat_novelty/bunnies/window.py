@@ -40,7 +40,9 @@ class View:
         self.inputs = figure.add_axes((0.615, 0.52, 0.15, 0.3))
         self.weights = figure.add_axes((0.825, 0.52, 0.165, 0.3))
         self.outputs = figure.add_axes((0.58, 0.06, 0.41, 0.37))
-        self.caption = figure.text(0.785, 0.93, "", ha="center", va="center")
+        self.caption = figure.text(
+            0.785, 0.93, "", horizontalalignment="center", verticalalignment="center"
+        )
         self._make_map()
 
     def _make_map(self) -> None:
@@ -96,7 +98,8 @@ class View:
         noses = []
         feelers = []
         for bunny in bunnies:
-            noses.append(_to_xy([bunny.cell, bunny.cell + 0.8 * bunny.heading]))
+            nose_tip = bunny.cell + 0.8 * bunny.heading  # most of the way to the next cell
+            noses.append(_to_xy([bunny.cell, nose_tip]))
             feelers += [_to_xy([bunny.cell, end]) for end in bunny.feeler_ends()]
         self.noses.set_segments(noses)
         self.feelers.set_segments(feelers)
@@ -119,7 +122,9 @@ class View:
         if self.unit is None:
             self.weights.set_axis_off()
             hint = "Click an output unit\nto see its weights."
-            self.weights.text(0.5, 0.5, hint, ha="center", transform=self.weights.transAxes)
+            self.weights.text(
+                0.5, 0.5, hint, horizontalalignment="center", transform=self.weights.transAxes
+            )
         else:
             self.weights.set_axis_on()
             draw_weights(self.weights, ACTIONS[self.unit], bunny.network.weights[self.unit])
@@ -137,7 +142,14 @@ class View:
         for y, row in enumerate(rows, start=-1):  # the headings are at y = -1, and unit 0 at y = 0
             weight = "bold" if row is COLUMNS else None
             for x, text in enumerate(row):
-                axes.text(x, y, text, ha="center", va="center", weight=weight)
+                axes.text(
+                    x,
+                    y,
+                    text,
+                    horizontalalignment="center",
+                    verticalalignment="center",
+                    weight=weight,
+                )
 
         units = range(len(ACTIONS))
         edges = [GOLD if unit == self.unit else "black" for unit in units]
@@ -162,7 +174,11 @@ class Window(View):
     def __init__(self, world: World) -> None:
         super().__init__(new_window("Bunnies", SIZE), world)
         self.player = Player(
-            self.figure, self.draw, step=lambda: self.advance(1), tick=self._tick, interval=0.1
+            self.figure,
+            self.draw,
+            step=lambda: self.advance(steps=1),
+            tick=self._tick,
+            interval=0.1,
         )
         self.player.add_button(f"{LEAP} steps (↑)", "up", lambda: self.advance(LEAP))
         self.figure.canvas.mpl_connect("button_press_event", self._on_click)
@@ -173,7 +189,7 @@ class Window(View):
 
     def _tick(self) -> None:
         """Take the timer's next step, and pause if learning has diverged."""
-        self.advance(1)
+        self.advance(steps=1)
         self.player.paused = bool(self.divergence)
 
     def _on_click(self, event: Any) -> None:

@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
 
 from neat_novelty.bunnies.critter import Critter
 from neat_novelty.bunnies.learner import Learner
@@ -77,7 +76,7 @@ MakeLearner = Callable[[Critter], Learner]
 @cache
 def within_touch(cell: complex) -> frozenset[complex]:
     """Return the cell and the eight around it."""
-    return frozenset(cell + complex(x, y) for x, y in product((-1, 0, 1), repeat=2))
+    return frozenset(cell + complex(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1))
 
 
 def q_limit(parameters: Parameters) -> float:

@@ -68,12 +68,23 @@ def _add_options(parser: argparse.ArgumentParser, subcommand: str) -> None:
         "--learner", metavar="FILE", help="use the Learner in this file, and not ours"
     )
     if subcommand == "watch":
-        add_count_option(parser, "--skip", 0, low=0, high=MOST_STEPS, help="start after N steps")
-        add_count_option(parser, "--frames", 80, low=1, high=1_000, help="of a GIF (default 80)")
-    else:
-        add_count_option(parser, "--runs", 12, low=1, high=1_000, help="pairs of runs (default 12)")
         add_count_option(
-            parser, "--steps", 1_500, low=PERIODS, high=MOST_STEPS, help="in a run (default 1500)"
+            parser, "--skip", default=0, low=0, high=MOST_STEPS, help="start after N steps"
+        )
+        add_count_option(
+            parser, "--frames", default=80, low=1, high=1_000, help="of a GIF (default 80)"
+        )
+    else:
+        add_count_option(
+            parser, "--runs", default=12, low=1, high=1_000, help="pairs of runs (default 12)"
+        )
+        add_count_option(
+            parser,
+            "--steps",
+            default=1_500,
+            low=PERIODS,
+            high=MOST_STEPS,
+            help="in a run (default 1500)",
         )
         parser.add_argument(
             "--json", action="store_true", help="print only a JSON line for each run"

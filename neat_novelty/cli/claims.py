@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="of 'compare quadruped --encodings hyperneat,ft-neat'",
     )
     about = "of each kind, bred from each run (default: %(default)s)"
-    add_count_option(parser, "--children", 200, low=2, high=10_000, help=about)
+    add_count_option(parser, "--children", default=200, low=2, high=10_000, help=about)
 
 
 def main(args: argparse.Namespace) -> None:

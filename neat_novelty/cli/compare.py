@@ -117,7 +117,7 @@ def _say_what_xor_measures(config: str | Path | None) -> None:
     if config == "default":
         config = CONFIG_XOR
     elif not config:
-        config = find_config(None)
+        config = find_config(script=None)
     print(
         f"{describe_lab_class()} It runs on XOR's own four cases. "
         "Edits to neatXOR.py and noveltyXOR.py play no part.\n"

@@ -22,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lengths", default=_DEFAULT_LENGTHS, metavar="A,B", help="default: 10,20,...,100"
     )
-    add_count_option(parser, "--mazes", 10, low=1, high=1_000, help="at each length (default: 10)")
+    add_count_option(
+        parser, "--mazes", default=10, low=1, high=1_000, help="at each length (default: 10)"
+    )
     parser.add_argument("--methods", metavar="A,B", help="default: novelty,objective,random")
     parser.add_argument("--resume", type=Path, metavar="DIR", help="the same as 'resume DIR'")
     add_search_options(parser, task="grid-maze")
@@ -62,5 +64,5 @@ def _resume_study(args: argparse.Namespace) -> None:
         if getattr(args, name) != args.get_default(name):
             raise InputError(f"--resume keeps the study's own settings. Leave out --{name}.")
     with locked(args.resume):
-        design = read_manifest(args.resume, None, [])
+        design = read_manifest(args.resume, task=None, methods=[])
         finish_comparison(design, args.resume, args, methods=[])

@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             type=argument_type(rule),
             help=f"{rule.help} The default is {DEMO_SETTINGS[name]}.",
         )
-    add_count_option(parser, "--runs", 100, low=1, high=2_000, help="seeds to run (default: 100)")
+    add_count_option(
+        parser, "--runs", default=100, low=1, high=2_000, help="seeds to run (default: 100)"
+    )
     parser.add_argument(
         "--seed", type=argument_type(SEED), default=1, metavar="N", help="the first, which is drawn"
     )

@@ -137,6 +137,7 @@ class Comparison(Summary):
         write_in = partial(
             write_report, self, self.records(), self.heading, self.verdict, self.sections()
         )
+        # A comparison that has a folder writes there, unless `out` names a different folder.
         if self.folder and (out is None or Path(out).resolve() == self.folder.resolve()):
             return write_in(self.folder)
         with new_folder(out, _folder_name(self.design)) as folder:
@@ -224,7 +225,7 @@ def compare(
     if warning:
         warn(warning)
     if out is None:
-        return run_design(design, None, workers, cluster)
+        return run_design(design, folder=None, workers=workers, cluster=cluster)
     with new_comparison(design, out, cluster) as folder:
         comparison = run_design(design, folder, workers, cluster)
         comparison.write_report()

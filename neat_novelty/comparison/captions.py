@@ -37,17 +37,17 @@ def arm_styles(samples: Sequence[Sample]) -> dict[Sample, Data]:
     """
     methods = [sample.method for sample in samples]
     if len(set(methods)) == len(methods):
-        return {sample: {"color": sample.color, "ls": "-"} for sample in samples}
+        return {sample: {"color": sample.color, "linestyle": "-"} for sample in samples}
     styles = {}
     for index, sample in enumerate(samples):
         # Each time that the colours run out, they start again with other dashes.
         lap, color_index = divmod(index, len(PALETTE))
-        style = {"color": PALETTE[color_index], "ls": _DASHES[lap % len(_DASHES)]}
+        style = {"color": PALETTE[color_index], "linestyle": _DASHES[lap % len(_DASHES)]}
         if is_control(sample):
             if methods.count("random") == 1:  # a lone control keeps its usual colour
                 style["color"] = sample.color
             else:
-                style["ls"] = "--"
+                style["linestyle"] = "--"
         styles[sample] = style
     return styles
 

@@ -61,7 +61,7 @@ def summary_figure(summary: Summary) -> Figure:
     dots_height = 0.9 + row_height * len(samples)
     labels = _curve_labels(summary)
     top_height = max(3.8, legend_height(labels)) if has_curves else dots_height + 0.8
-    figure = new_figure(8.2 + names_width(names), top_height + dots_height)
+    figure = new_figure(width=8.2 + names_width(names), height=top_height + dots_height)
     grid = figure.add_gridspec(2, height_ratios=[top_height, dots_height])
 
     top = figure.add_subfigure(grid[0]).subplots()
@@ -71,7 +71,7 @@ def summary_figure(summary: Summary) -> Figure:
             _draw_solved_curves(top, summary)
         else:
             _draw_progress_curves(top, summary)
-        top.xaxis.set_major_formatter("{x:,.0f}")
+        top.xaxis.set_major_formatter("{x:,.0f}")  # matplotlib fills in x: 10000 shows as 10,000
         top.grid(alpha=0.25)
         add_legend_beside(top, labels)
         title += summary.pictured_note
@@ -80,7 +80,8 @@ def summary_figure(summary: Summary) -> Figure:
         _name_rows(top, names)
     top.set_title(format_caption(title, width=60))
 
-    _draw_dot_panels(figure.add_subfigure(grid[1]), summary, names, with_main_measure=has_curves)
+    bottom = figure.add_subfigure(grid[1])
+    _draw_dot_panels(bottom, summary, names, with_main_measure=has_curves)
     return figure
 
 
@@ -108,7 +109,7 @@ def _draw_solved_curves(axes: Axes, summary: Summary) -> None:
         shares = np.arange(len(solved_at) + 1) / len(sample.runs)
         x = [start, *solved_at, budget]
         y = [*shares, shares[-1]]  # the last share holds until the budget ends
-        axes.step(x, y, where="post", lw=2, alpha=0.9, **style)
+        axes.step(x, y, where="post", linewidth=2, alpha=0.9, **style)
     axes.set(xscale="log", xlim=(start, budget), ylim=(-0.03, 1.03))
     axes.set(xlabel="evaluations (log scale)", ylabel="runs solved")
     if budget / start < _NARROW_LOG_AXIS:
@@ -125,8 +126,10 @@ def _draw_progress_curves(axes: Axes, summary: Summary) -> None:
         x = _curve_points(sample, name, summary.budget)
         curves = [_values_at(run, name, x) for run in sample.runs]
         low, middle, high = np.percentile(curves, [25, 50, 75], axis=0)
-        axes.plot(x, middle, lw=2, marker="o", markevery=[-1], **style)  # a dot marks the end
-        axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
+        axes.plot(
+            x, middle, linewidth=2, marker="o", markevery=[-1], **style
+        )  # a dot marks the end
+        axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
     label = summary.axis_label(name)
     if name == "objective":
         noisy = any(run.noisy for sample in samples for run in sample.runs)
@@ -180,6 +183,7 @@ def _draw_dot_panels(
     count = len(values_by_label)
     if with_main_measure:
         count += 1
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     panels = list(subfigure.subplots(1, count, sharey=True, squeeze=False).flat)
     _name_rows(panels[0], names)
     if with_main_measure:
@@ -231,7 +235,7 @@ def _draw_main_dots(axes: Axes, summary: Summary) -> None:
 
     label = summary.axis_label(measure.name)
     if measure is EVALUATIONS and not all(run.solved for run in summary.all_runs):
-        axes.axvline(summary.budget, color="black", ls=":", lw=1)
+        axes.axvline(summary.budget, color="black", linestyle=":", linewidth=1)
         label += "\n(dotted line: unsolved)"
     if measure.name == "size":
         label = size_label(summary.samples[0].size_name, summary.has_solutions)
@@ -244,15 +248,17 @@ def _draw_dots(axes: Axes, values_by_arm: Sequence[np.ndarray], colors: list[str
     """Draw a row of dots for each arm, with a bar at its median."""
     for row, (values, color) in enumerate(zip(values_by_arm, colors)):
         if len(values):
-            y = row + dot_offsets(len(values), 0.25)
-            axes.plot(values, y, "o", ms=4.5, mew=0, alpha=0.6, color=color)
-            axes.vlines(np.median(values), row - 0.38, row + 0.38, color="black", lw=1.2, zorder=1)
+            y = row + dot_offsets(len(values), limit=0.25)
+            axes.plot(values, y, "o", markersize=4.5, markeredgewidth=0, alpha=0.6, color=color)
+            axes.vlines(
+                np.median(values), row - 0.38, row + 0.38, color="black", linewidth=1.2, zorder=1
+            )
     are_counts = all(np.concatenate(values_by_arm) % 1 == 0)  # every value is a whole number
     fewest_ticks = 1 if are_counts else 2  # so that a count never gets a fraction for a tick
     axes.xaxis.set_major_locator(
         MaxNLocator(8, steps=[1, 2, 5, 10], integer=are_counts, min_n_ticks=fewest_ticks)
     )
-    axes.xaxis.set_major_formatter("{x:,.7g}")
+    axes.xaxis.set_major_formatter("{x:,.7g}")  # matplotlib fills in x: 10000 shows as 10,000
     axes.grid(axis="x", alpha=0.25)
 
 
@@ -273,7 +279,8 @@ def repertoire_figure(summary: Summary) -> Figure:
 
     measure = summary.main_measure
     names = summary.repertoire_figures
-    figure = new_figure(9.5, 3.9)
+    figure = new_figure(width=9.5, height=3.9)
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     panels = figure.subplots(1, len(names), squeeze=False).flatten()
     for axes, name in zip(panels, names):
         _draw_repertoire_curves(axes, summary, name)
@@ -298,11 +305,11 @@ def _draw_repertoire_curves(axes: Axes, summary: Summary, name: str) -> None:
         # np.interp reads each run's value at every x, along straight lines between generations.
         curves = [np.interp(x, *_history(run, name)) for run in sample.runs]
         low, middle, high = median_interval(np.array(curves))
-        axes.plot(x, middle, lw=2, marker="o", ms=4, markevery=[-1], **style)
-        axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
+        axes.plot(x, middle, linewidth=2, marker="o", markersize=4, markevery=[-1], **style)
+        axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
     axes.set(xlabel="evaluations", ylabel=summary.axis_label(name), xlim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(4))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_formatter("{x:,.0f}")  # matplotlib fills in x: 10000 shows as 10,000
     axes.yaxis.set_major_formatter(PercentFormatter(1) if name == "coverage" else "{x:,.6g}")
     axes.grid(alpha=0.25)
 
@@ -311,8 +318,8 @@ def behaviors_figure(summary: Summary) -> Figure:
     """Draw where each arm's first run went, on the same axes and with equally many behaviours."""
     samples = summary.pictured
     titles = [_first_run_title(summary, sample) for sample in samples]
-    columns = 2 if len(samples) == 4 else 3
-    figure, panels = panel_grid(len(samples), columns, 3.9, 3.5 + _text_height(titles))
+    columns = 2 if len(samples) == 4 else 3  # four panels look best as a square
+    figure, panels = panel_grid(len(samples), columns, width=3.9, height=3.5 + _text_height(titles))
     behaviors_by_arm = equal_samples([sample.runs[0].behaviors for sample in samples])
 
     # A behaviour of many numbers is projected onto a plane to be drawn. The default picture would

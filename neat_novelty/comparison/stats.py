@@ -93,7 +93,8 @@ def mann_whitney(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     # With ties, SciPy's p is an approximation that can be too small when there are few runs. An
     # exact p comes from trying every way to deal the runs into two arms.
     has_ties = distinct_count < len(pooled)
-    if has_ties and smaller_size > 1 and math.comb(len(pooled), len(a)) <= _MOST_DEALS:
+    deal_count = math.comb(len(pooled), len(a))
+    if has_ties and smaller_size > 1 and deal_count <= _MOST_DEALS:
         ranks_by_arm = np.split(stats.rankdata(pooled), [len(a)])  # a's ranks, and b's ranks
         # The statistic is the sum of the first arm's ranks.
         p = stats.permutation_test(ranks_by_arm, lambda first, second, axis: first.sum(axis)).pvalue
@@ -161,8 +162,9 @@ def _correct(tests: list[Difference], share: float, size: int, main: bool) -> li
     # `size` may include tests that were not made. Each of those counts as p = 1.
     unmade = [1.0] * (size - len(tests))
     p_values = holm([test.p for test in tests] + unmade)
+    level = LEVEL * share / size  # the bar that the smallest uncorrected p must get under
     return [
-        replace(test, corrected_p=min(p / share, 1.0), main=main, level=LEVEL * share / size)
+        replace(test, corrected_p=min(p / share, 1.0), main=main, level=level)
         for test, p in zip(tests, p_values)
     ]
 

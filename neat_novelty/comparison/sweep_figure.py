@@ -47,12 +47,12 @@ def sweep_figure(summary: Summary) -> Figure:
     labels = list(lines)
     if measure is EVALUATIONS:
         labels.append("the budget: unsolved")
-    figure = new_figure(6.8 + names_width(labels), max(4.6, legend_height(labels)))
+    figure = new_figure(width=6.8 + names_width(labels), height=max(4.6, legend_height(labels)))
     axes = figure.subplots()
 
     _draw_lines(figure, axes, summary, setting, lines)
     if measure is EVALUATIONS:
-        axes.axhline(summary.budget, color="black", ls=":", lw=1)
+        axes.axhline(summary.budget, color="black", linestyle=":", linewidth=1)
     if measure.name in ("solved", "coverage"):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.margins(x=0.08)
@@ -94,8 +94,8 @@ def _draw_lines(figure: Figure, axes: Axes, summary: Summary, setting: str, line
         style = styles[arms[0]]
         if arms[0] not in arms_using_setting:
             low, middle, high = _estimate(summary.main_measure, arms[0])
-            axes.axhline(middle, color=style["color"], ls="--", label=label)
-            axes.axhspan(low, high, color=style["color"], alpha=0.15, lw=0)
+            axes.axhline(middle, color=style["color"], linestyle="--", label=label)
+            axes.axhspan(low, high, color=style["color"], alpha=0.15, linewidth=0)
             continue
 
         points = []

@@ -277,7 +277,8 @@ def format_verdict(summary: Summary, findings: Iterable[Finding]) -> list[str]:
     sentences: list[str] = []
     for finding in findings:
         with_this_one = [*sentences, format_finding(summary, finding)]
-        if len(" ".join(with_this_one).split()) <= _MOST_WORDS:
+        words = " ".join(with_this_one).split()
+        if len(words) <= _MOST_WORDS:
             sentences = with_this_one
     return sentences[:_MOST_SENTENCES]
 

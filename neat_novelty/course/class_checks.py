@@ -100,7 +100,7 @@ def _neighbour_examples() -> Iterator[NeighbourExample]:
         p, *archive = _random_points(count)
         k = count // 2
         yield k, archive, p, "Work this example by hand."
-    large_archive = _random_points(161)
+    large_archive = _random_points(count=161)
     for p in large_archive[::32]:  # six points, from the first to the last
         yield 15, large_archive, p, "Every point of a large archive counts."
 
@@ -113,7 +113,7 @@ def _offer_examples() -> Iterator[OfferExample]:
         # `choices` may repeat a point, so the point is offered again after the archive has changed.
         points = random.Random(k).choices(_random_points(15 + k), k=50)
         yield k, limit, 9.13, points
-    yield 10, 150, 3.3, _random_points(200)
+    yield 10, 150, 3.3, _random_points(count=200)
 
 
 def _require_result(call: str, result: object, accepted: Sequence[float], hint: str) -> None:

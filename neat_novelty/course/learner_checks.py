@@ -346,8 +346,10 @@ class LearnerChecks:
         _list_updates(_normal_life())  # this fails the part if the learner never learns at all
         # Two learners of one class share its class variables, but a class that is loaded twice has
         # two sets of them. So these pairs of lives differ if the student keeps a memory there.
-        shared = _simulate_lives(Parameters(), None, [_load_learner()] * 2)
-        separate = _simulate_lives(Parameters(), None, [_load_learner(), _load_learner()])
+        shared = _simulate_lives(Parameters(), q_value=None, classes=[_load_learner()] * 2)
+        separate = _simulate_lives(
+            Parameters(), q_value=None, classes=[_load_learner(), _load_learner()]
+        )
 
         first_step = shared[0][0]  # the first bunny's first step
         hint = "On its first step, a critter has no last step to learn from."

@@ -77,7 +77,8 @@ class OutputFiles:
         if self.csv:
             write_csv(self.csv, [report.to_csv_row() for report in reports])
         if self.gradescope:  # Gradescope marks one student at a time, so there is only one report
-            write_text(self.gradescope, json.dumps(reports[0].to_gradescope(), indent=1) + "\n")
+            results = reports[0].to_gradescope()
+            write_text(self.gradescope, json.dumps(results, indent=1) + "\n")
         for page, report in zip(self.pages, reports):
             source = Path(report.submission.source)
             short_source = Path(*source.parts[-2:])  # the last two names of the path

@@ -169,7 +169,8 @@ def _order_arguments(function: Callable, args: tuple, kwargs: dict) -> tuple:
 
 def _swap_in_solution(record: SearchRecord) -> None:
     """Replace the record's search with an instance of our solution, which has the same settings."""
-    solution_class = runpy.run_path(str(SCRIPTS / SEARCH_FILE))["NoveltySearch"]
+    script_globals = runpy.run_path(str(SCRIPTS / SEARCH_FILE))
+    solution_class = script_globals["NoveltySearch"]
     archive = find_archive(record.search)
     record.search = solution_class(*map(float, record.settings))
     if archive is not None:  # share the student's list, which the script may read

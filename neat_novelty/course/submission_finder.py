@@ -159,7 +159,8 @@ def _label_site_entries(names: list[PurePath], files: Files) -> Entries:
     """Return a label for each of the names that a course site gave."""
     entries = {}
     for name in names:
-        label = parse_site_filename(name.name, is_file=files[name].is_file() or is_zip(name))
+        is_file = files[name].is_file() or is_zip(name)
+        label = parse_site_filename(name.name, is_file=is_file)
         if label:
             entries[name] = label
     return entries

@@ -21,7 +21,8 @@ def examine_solver(engine: Engine, generation: Generation) -> Generation:
     # Find each species' best individual. Outside NEAT, everyone's species is None.
     species_by_key = {}
     if isinstance(engine.evolver, NeatBased):
-        species_by_key = dict(zip(engine.ask(), engine.evolver.species()))
+        population = engine.ask()  # a dict from key to individual; asking again breeds nothing
+        species_by_key = dict(zip(population, engine.evolver.species()))
     leaders: dict[int | None, int] = {}
     for index in generation.ranked():
         species = species_by_key.get(generation.keys[index])

@@ -100,8 +100,9 @@ def describe_difference(before: Outcomes, now: Outcomes, rounding: Sequence[floa
         tolerance = np.add(tolerances.get(name, 0), _SMALLEST_TOLERANCE)
         is_close = np.isclose(old, new, rtol=_RELATIVE_TOLERANCE, atol=tolerance)
         changed_rows = (~is_close).nonzero()[0]  # the row index of each value that is not close
-        if len(changed_rows):  # describe the first individual that changed
-            old_text = reprlib.repr(old[changed_rows[0]].tolist())
-            new_text = reprlib.repr(new[changed_rows[0]].tolist())
+        if len(changed_rows):
+            row = changed_rows[0]  # describe the first individual that changed
+            old_text = reprlib.repr(old[row].tolist())  # reprlib shortens a long list
+            new_text = reprlib.repr(new[row].tolist())
             return f"{name} was {old_text}, and is now {new_text}"
     return ""

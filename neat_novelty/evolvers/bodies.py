@@ -95,7 +95,8 @@ class Bodies(Truncation[Creature]):
 
         This is Sims' crossover. Each part brings the limbs that grow from it.
         """
-        cut = 1 + self._random_index(min(len(fitter.parts), len(other.parts)))
+        fewest_parts = min(len(fitter.parts), len(other.parts))
+        cut = 1 + self._random_index(fewest_parts)  # at least 1, so the root is the fitter's
         parts = [*fitter.parts[:cut], *other.parts[cut:]]
         limbs = [limb for limb in fitter.limbs if limb.parent < cut]
         limbs += [limb for limb in other.limbs if limb.parent >= cut]
@@ -126,7 +127,8 @@ class Bodies(Truncation[Creature]):
         """Draw a value uniformly from the named field's range."""
         low, high = RANGES[name]
         if isinstance(low, int):  # the field takes whole numbers
-            return low + self._random_index(int(high) - low + 1)
+            choice_count = int(high) - low + 1
+            return low + self._random_index(choice_count)
         return low + (high - low) * self.rng.random()
 
     def _mutate_gene(self, gene: _Gene, field_names: Sequence[str]) -> _Gene:

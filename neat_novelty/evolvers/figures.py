@@ -54,7 +54,7 @@ def _generation_edges(history: History) -> list[int]:
 def _label_evaluations_axis(axes: Axes, history: History) -> None:
     axes.set(xlim=(0, history[-1]["evaluations"]), xlabel="evaluations")
     axes.xaxis.set_major_locator(MaxNLocator(nbins=7, integer=True))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_formatter("{x:,.0f}")  # matplotlib fills in x: 10000 shows as 10,000
 
 
 def outline_species(history: History) -> dict[int, list]:
@@ -78,7 +78,7 @@ def outline_species(history: History) -> dict[int, list]:
 
 def _draw_species(history: History, path: Path, species_hint: str) -> Path:
     """Draw the best objective over time, above a stacked chart of the species' sizes."""
-    figure = new_figure(7.5, 4.8)
+    figure = new_figure(width=7.5, height=4.8)
     bands = outline_species(history)
     height_ratios = (1, 3) if len(bands) > 1 else (3, 1)  # a lone species gets a note, not a chart
     upper, lower = figure.subplots(2, sharex=True, height_ratios=height_ratios)
@@ -89,7 +89,15 @@ def _draw_species(history: History, path: Path, species_hint: str) -> Path:
         upper.tick_params(labelbottom=True)
         _label_evaluations_axis(upper, history)
         text = f"All networks competed together, so there are no bands to draw.\n{species_hint}"
-        lower.text(0.5, 0.5, text, ha="center", va="center", transform=lower.transAxes, size=11)
+        lower.text(
+            0.5,
+            0.5,
+            text,
+            horizontalalignment="center",
+            verticalalignment="center",
+            transform=lower.transAxes,
+            size=11,
+        )
         lower.set_axis_off()
         return save_figure(figure, path)
 
@@ -117,7 +125,7 @@ def _plot_best_objective(axes: Axes, history: History) -> None:
 
 def _draw_size(history: History, path: Path) -> Path:
     """Draw the mean numbers of connections and of hidden nodes over time, in two panels."""
-    figure = new_figure(7.5, 4)
+    figure = new_figure(width=7.5, height=4)
     upper, lower = figure.subplots(2, sharex=True)
     edges = _generation_edges(history)
     labels = {"connections": "connections", "hidden": "hidden nodes"}
@@ -134,7 +142,7 @@ def _draw_size(history: History, path: Path) -> Path:
 
 def draw_growth(history: History, path: Path) -> Path:
     """Draw the largest and the mean size of the programs in each generation."""
-    figure = new_figure(6, 3.6)
+    figure = new_figure(width=6, height=3.6)
     axes = figure.subplots()
     generations = range(1, len(history) + 1)
     curves = [("most_nodes", "largest", "#999999"), ("mean_nodes", "mean", "C0")]
@@ -189,13 +197,15 @@ def draw_crossover(
         lines = [[]]  # parents with no genes still get an empty table
 
     heights = (3.8, 0.7 + 2.0 * len(lines))  # inches, for the networks and for the genes
-    figure = new_figure(13, sum(heights), dpi=100)
+    figure = new_figure(width=13, height=sum(heights), dpi=100)
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights).flat
     for axes, network, role in zip(top.subplots(1, 3), family, _ROLES):
         network.draw(axes)
         axes.set_title(f"{role}\n{axes.get_title()}", fontsize=10)
 
     column_count = max(len(lines[0]), 8)  # so that a few genes are not stretched across the page
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     for axes, line in zip(bottom.subplots(len(lines), squeeze=False).flat, lines):
         _draw_genes(axes, family, line, kinds)
         axes.set_xlim(-0.5, column_count - 0.5)
@@ -239,7 +249,14 @@ def _draw_genes(
             )
             axes.add_patch(box)
             text, font_size = _format_gene(network, link, weight)
-            axes.text(column, row, escape_tex(text), ha="center", va="center", size=font_size)
+            axes.text(
+                column,
+                row,
+                escape_tex(text),
+                horizontalalignment="center",
+                verticalalignment="center",
+                size=font_size,
+            )
     axes.set_ylim(2.5, -0.5)  # the first row is at the top
     axes.set_xticks(range(len(innovations)), map(str, innovations), weight="bold")
     axes.set_yticks(range(len(_ROLES)), _ROLES)
@@ -258,7 +275,8 @@ def _format_gene(network: Network, link: Link, weight: float) -> tuple[str, floa
     else:
         lines = [f"{source}→{target}"]
         room = 90
-    font_size = min(8.5, room / max(len(line) for line in lines))
+    longest = max(len(line) for line in lines)
+    font_size = min(8.5, room / longest)  # shrink a long label to fit
     return "\n".join([*lines, f"{weight:+.3g}"]), font_size
 
 

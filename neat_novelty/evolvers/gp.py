@@ -213,7 +213,7 @@ class TreeGp(Evolver[Program]):
         return self._builder.mutate_subtree(tree, self._settings.mutation_max_depth)
 
     def mutant(self, parent: Program) -> Program:
-        return self._breed_child(parent, None)
+        return self._breed_child(parent, mate=None)
 
     def cross(self, fitter: Program, other: Program) -> Program:
         return self._breed_child(fitter, other)

@@ -93,7 +93,11 @@ class TreeBuilder:
     def mutate_subtree(self, tree: gp.PrimitiveTree, max_depth: int) -> gp.PrimitiveTree:
         """Replace a random subtree with a newly grown one, and return the tree."""
         # DEAP passes `pset` and `type_` to the function that grows the subtree. Ours needs neither.
-        gp.mutUniform(tree, lambda pset, type_: self.grow(0, max_depth), self._primitive_set)
+        gp.mutUniform(
+            tree,
+            lambda pset, type_: self.grow(min_depth=0, max_depth=max_depth),
+            self._primitive_set,
+        )
         return tree
 
     def mutate_constants(self, tree: gp.PrimitiveTree, indices: list[int]) -> gp.PrimitiveTree:
@@ -102,7 +106,8 @@ class TreeBuilder:
         Step sizes span three powers of ten, as we cannot know how far off a constant is.
         """
         low, high = self._constant_range
-        step_size = (high - low) * 10 ** random.uniform(*_STEP_EXPONENTS)
+        exponent = random.uniform(*_STEP_EXPONENTS)
+        step_size = (high - low) * 10**exponent
         chosen = {random.choice(indices), random.choice(indices)}  # one index, if drawn twice
         for index in chosen:
             value = random.gauss(tree[index].value, step_size)

@@ -47,7 +47,7 @@ class NeatBased(Evolver[Network]):
         return individual
 
     def mutant(self, parent: Network) -> Network:
-        return self.express(self.breed_genome(self.to_genome(parent), None))
+        return self.express(self.breed_genome(self.to_genome(parent), other=None))
 
     def cross(self, fitter: Network, other: Network) -> Network:
         child = self.breed_genome(self.to_genome(fitter), self.to_genome(other))
@@ -99,7 +99,9 @@ def _rate_gene_sets(pair: tuple[frozenset, frozenset]) -> tuple[bool, int, int]:
     last that there are few genes to draw.
     """
     first, second = pair
-    unmatched = min(len(first - second), 2) + min(len(second - first), 2)
+    only_in_first = len(first - second)
+    only_in_second = len(second - first)
+    unmatched = min(only_in_first, 2) + min(only_in_second, 2)
     return bool(first & second), unmatched, -len(first | second)
 
 

@@ -151,8 +151,9 @@ def _draw_legend(axes: Axes, files: Sequence[DataFile]) -> None:
             parts = [file.path] if len(files) > 1 else []
             if len(file.sets) > 1:
                 parts.append(f"set {number}")
-            names.append(_shorten(data_set.name or ", ".join(parts), 30))
-    dots = [Line2D([], [], color=color, marker="o", ls="") for color in _choose_colors(sets)]
+            name = data_set.name or ", ".join(parts)
+            names.append(_shorten(name, length=30))
+    dots = [Line2D([], [], color=color, marker="o", linestyle="") for color in _choose_colors(sets)]
     axes.legend(dots, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
@@ -295,6 +296,7 @@ def _draw_parallel(axes: Axes, files: Sequence[DataFile], labels: list[str], sty
     axes.add_collection(collection)
 
     if len(sets) == 1 and len(points) > 1:  # colour each line by its position in the file
+        # A large file is sampled. With a stride of 3, the points are its 1st, 4th, 7th and so on.
         positions = np.arange(len(points)) * files[0].stride + 1
         # Each stroke needs a value. With two strokes per line, positions 1, 2 become 1, 1, 2, 2.
         collection.set_array(positions.repeat(strokes_per_line))
@@ -312,10 +314,12 @@ def _draw_parallel(axes: Axes, files: Sequence[DataFile], labels: list[str], sty
     if style.large_points or style.small_points or np.isnan(points).any():
         x, y = np.concatenate(lines).T
         area = 6 if style.small_points else 20
-        axes.scatter(x, y, s=area, c="#333333", alpha=alpha, lw=0, zorder=3)
+        axes.scatter(x, y, s=area, c="#333333", alpha=alpha, linewidth=0, zorder=3)
     axes.autoscale_view()
     if len(labels) <= _MOST_AXES_DRAWN:
-        names = [_shorten(label or str(column), 16) for column, label in zip(columns, labels)]
+        names = [
+            _shorten(label or str(column), length=16) for column, label in zip(columns, labels)
+        ]
         axes.set_xticks(columns, names)
         if style.grid:
             axes.grid(axis="x", color="#333333")

@@ -3,6 +3,10 @@
 The demo offers random points to an archive in two loops. The first loop draws from the unit square,
 and the second from the square's lower-left quarter. A sweep repeats that for each value of one
 setting.
+
+The package has two other sweeps, which share no measurement or picture with this one. The bunnies'
+sweep compares learners with a control. `compare --vary` runs whole searches and tests their
+differences, which needs packages that the lab must do without.
 """
 
 import random

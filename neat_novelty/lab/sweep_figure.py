@@ -41,7 +41,7 @@ def _draw_archive(axes: Axes, demo: Demo) -> None:
     def draw_group(group: set[Point], label: str, color: str, area: int, marker: str) -> None:
         points = [point for point in demo.offered if point in group]  # in the order of offering
         x, y = np.reshape(points, (-1, 2)).T  # reshaping gives an empty group two columns too
-        axes.scatter(x, y, area, color, marker=marker, label=label, lw=0, clip_on=False)
+        axes.scatter(x, y, area, color, marker=marker, label=label, linewidth=0, clip_on=False)
 
     kept = set(demo.archive)
     newcomers = set(demo.newcomers)

@@ -61,12 +61,13 @@ class Cases:
     def name(self) -> str:
         """Return the name of a well-known truth table, such as "XOR", or else "these cases"."""
         table = sorted(set(zip(self.inputs, self.targets)))  # the distinct (case, target) pairs
-        is_binary = set(chain(self.targets, *self.inputs)) <= {0, 1}
+        all_numbers = set(chain(self.targets, *self.inputs))
+        is_binary = all_numbers.issubset({0, 1})
         # A whole truth table has every possible input, with a single target for each.
         is_whole = len(table) == len(set(self.inputs)) == 2**self.width
         if is_binary and is_whole:
             if self.width == 2:
-                digits = "".join(str(int(target)) for _, target in table)
+                digits = "".join(str(int(target)) for _, target in table)  # "0110" for XOR
                 return _GATES.get(digits, "these cases")
             if all(sum(case) % 2 == target for case, target in table):
                 return f"{self.width}-bit parity"

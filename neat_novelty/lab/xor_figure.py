@@ -61,7 +61,9 @@ def draw_xor_behaviors(
     line_axes.set_xlabel(f"inputs (stars are {star_label})", size=9, labelpad=2)
     caption = f"Rounded: {len(counts):,} of the {2 ** len(targets):,} truth tables"
     # The insets' middle is at 0.08 + 0.9 / 2 = 0.53.
-    axes.text(0.53, caption_y, caption, ha="center", size=9, transform=axes.transAxes)
+    axes.text(
+        0.53, caption_y, caption, horizontalalignment="center", size=9, transform=axes.transAxes
+    )
 
 
 def _draw_lines(
@@ -73,8 +75,10 @@ def _draw_lines(
     positions = np.arange(len(targets))
     lines = parallel_lines(positions, rows[sampled_indexes])
     alpha = np.clip(40 / max(line_count, 1), 0.08, 0.6)  # the more lines, the fainter
-    axes.add_collection(LineCollection(list(lines), colors=PALETTE[0], alpha=alpha, lw=1))
-    axes.plot(positions, targets, "-*", color=_TARGET_COLOR, lw=2.2, ms=13, clip_on=False)
+    axes.add_collection(LineCollection(list(lines), colors=PALETTE[0], alpha=alpha, linewidth=1))
+    axes.plot(
+        positions, targets, "-*", color=_TARGET_COLOR, linewidth=2.2, markersize=13, clip_on=False
+    )
     axes.set_xticks(positions, [_format_digits(case) for case in inputs])
     axes.set_ylabel("output", size=9)
     axes.locator_params(axis="y", nbins=2)
@@ -98,14 +102,36 @@ def _draw_tables(axes: Axes, counts: Counter, target: str) -> None:
         y, x = divmod(index, columns)  # row and column. The cell reaches 0.5 to each side of these
         digits = _format_digits(table)
         color = "black" if counts[table] else "#888888"
-        axes.text(x + 0.05, y, f"{digits}: ", c=color, size=size, va="center", ha="right")
-        axes.text(x + 0.05, y, f"{counts[table]:,}", c=color, size=size, va="center", weight="bold")
+        axes.text(
+            x + 0.05,
+            y,
+            f"{digits}: ",
+            c=color,
+            size=size,
+            verticalalignment="center",
+            horizontalalignment="right",
+        )
+        axes.text(
+            x + 0.05,
+            y,
+            f"{counts[table]:,}",
+            c=color,
+            size=size,
+            verticalalignment="center",
+            weight="bold",
+        )
         if digits == target:
             frame = Rectangle(
-                (x - 0.5, y - 0.5), width=1, height=1,
-                fill=False, edgecolor=_TARGET_COLOR, lw=2.2, zorder=3, clip_on=False,
-            )  # fmt: skip
+                (x - 0.5, y - 0.5),
+                width=1,
+                height=1,
+                fill=False,
+                edgecolor=_TARGET_COLOR,
+                linewidth=2.2,
+                zorder=3,
+                clip_on=False,
+            )
             axes.add_patch(frame)
-    axes.vlines(np.arange(columns) + 0.5, -0.5, rows - 0.5, color="#777777", lw=0.6)
-    axes.hlines(np.arange(rows) + 0.5, -0.5, columns - 0.5, color="#777777", lw=0.6)
+    axes.vlines(np.arange(columns) + 0.5, -0.5, rows - 0.5, color="#777777", linewidth=0.6)
+    axes.hlines(np.arange(rows) + 0.5, -0.5, columns - 0.5, color="#777777", linewidth=0.6)
     axes.set(xticks=[], yticks=[], xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5, -0.5))

@@ -22,7 +22,8 @@ def query(cppn: Blueprint, points: np.ndarray) -> np.ndarray:
         for node_index, incoming in topology.steps:
             key, activation, aggregation = topology.nodes[node_index]
             if incoming:
-                sources = np.array([signals[topology.links[link].source] for link in incoming])
+                source_keys = [topology.links[link].source for link in incoming]
+                sources = np.array([signals[source] for source in source_keys])
                 # `sources` has a row for each link. Multiply each row by that link's weight.
                 terms = sources * weights[incoming, np.newaxis]
                 total = ARRAY_AGGREGATIONS[aggregation](terms)

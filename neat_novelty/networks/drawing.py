@@ -70,12 +70,21 @@ def draw_network(axes: Axes, network: Blueprint) -> None:
         "negative weight": Line2D([], [], color=NEGATIVE_COLOR, linewidth=2, linestyle=_DASHES),
     }
     if max(diameters[1:]) >= _DIAMETER_FOR_BIAS:  # the first column, of inputs, has no biases
-        legend["bias, in the node"] = Line2D([], [], color="#333333", marker="o", mfc="w", ls="")
+        legend["bias, in the node"] = Line2D(
+            [], [], color="#333333", marker="o", markerfacecolor="w", linestyle=""
+        )
     axes.legend(
-        legend.values(), legend.keys(), loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False,
+        legend.values(),
+        legend.keys(),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        frameon=False,
         ncols=3 if width > 200 else 1,
-        fontsize=8, columnspacing=0.8, handletextpad=0.4, handlelength=1.6,
-    )  # fmt: skip
+        fontsize=8,
+        columnspacing=0.8,
+        handletextpad=0.4,
+        handlelength=1.6,
+    )
 
 
 def _format_signed(value: float) -> str:
@@ -123,19 +132,27 @@ def _draw_links(
     colors = to_rgba_array([_choose_color(weight) for weight in weights], alpha=opacity)
     styles = ["solid" if weight >= 0 else _DASHES for weight in weights[is_line]]
     lines = LineCollection(  # matplotlib needs a style even if there are no lines
-        list(curves[is_line]), colors=colors[is_line], lw=widths[is_line], ls=styles or "solid"
+        list(curves[is_line]),
+        colors=colors[is_line],
+        linewidth=widths[is_line],
+        linestyle=styles or "solid",
     )
     axes.add_collection(lines)
 
     # A loop is a ring at the upper left of its node. The shift is in inches, of 72 points each.
-    shift = ScaledTranslation(
-        -0.35 * diameter / 72, 0.5 * diameter / 72, axes.figure.dpi_scale_trans
-    )
+    inches = diameter / 72
+    shift = ScaledTranslation(-0.35 * inches, 0.5 * inches, axes.figure.dpi_scale_trans)
     loop_x, loop_y = starts[is_loop].T
     axes.scatter(
-        loop_x, loop_y, s=(0.7 * diameter) ** 2, transform=axes.transData + shift, clip_on=False,
-        facecolors="none", edgecolors=colors[is_loop], linewidths=widths[is_loop],
-    )  # fmt: skip
+        loop_x,
+        loop_y,
+        s=(0.7 * diameter) ** 2,
+        transform=axes.transData + shift,
+        clip_on=False,
+        facecolors="none",
+        edgecolors=colors[is_loop],
+        linewidths=widths[is_loop],
+    )
     if not is_crowded:
         for curve, weight in zip(curves[is_line], weights[is_line]):
             _draw_arrowhead(axes, curve, _choose_color(weight))
@@ -151,19 +168,28 @@ def _draw_arrowhead(axes: Axes, curve: np.ndarray, color: str) -> None:
     """Draw an arrowhead partway along a curve, as an arrow too short to have a shaft."""
     tip = curve[layout.ARROW_POINT]
     tail = 0.9 * tip + 0.1 * curve[layout.ARROW_POINT - 1]  # a tenth of the way to the point before
-    style = dict(arrowstyle="-|>", color=color, shrinkA=0, shrinkB=0, lw=0, mutation_scale=16)
+    style = dict(
+        arrowstyle="-|>", color=color, shrinkA=0, shrinkB=0, linewidth=0, mutation_scale=16
+    )
     axes.annotate("", tip, tail, arrowprops=style, zorder=2)
 
 
 def _write_weight(axes: Axes, weight: float, spot: Point, offset: Point) -> None:
     """Write a weight in a small box, `offset` points away from a spot on its link."""
     box = dict(
-        boxstyle="round,pad=0.15", facecolor="white", edgecolor=_choose_color(weight), lw=0.6
+        boxstyle="round,pad=0.15", facecolor="white", edgecolor=_choose_color(weight), linewidth=0.6
     )
     axes.annotate(
-        _format_signed(weight), spot, offset, textcoords="offset points",
-        size=9, ha="center", va="center", bbox=box, zorder=3,
-    )  # fmt: skip
+        _format_signed(weight),
+        spot,
+        offset,
+        textcoords="offset points",
+        size=9,
+        horizontalalignment="center",
+        verticalalignment="center",
+        bbox=box,
+        zorder=3,
+    )
 
 
 def _draw_column(
@@ -179,9 +205,15 @@ def _draw_column(
         role = "hidden"
     x, y = np.array([positions[key] for key in keys]).T
     axes.scatter(
-        x, y, s=diameter**2, c=_FILLS[role],
-        edgecolors="#333333", linewidths=0.8, zorder=4, clip_on=False,
-    )  # fmt: skip
+        x,
+        y,
+        s=diameter**2,
+        c=_FILLS[role],
+        edgecolors="#333333",
+        linewidths=0.8,
+        zorder=4,
+        clip_on=False,
+    )
     if len(keys) > _MOST_NAMES_IN_A_COLUMN:
         return
 
@@ -195,7 +227,12 @@ def _draw_column(
             lines = [name, *bias_lines]
             size = min(9.0, 1.25 * diameter / max(map(len, lines)))  # so the longest line fits
             axes.text(
-                *positions[key], "\n".join(lines), size=size, ha="center", va="center", zorder=5
+                *positions[key],
+                "\n".join(lines),
+                size=size,
+                horizontalalignment="center",
+                verticalalignment="center",
+                zorder=5,
             )
         elif role != "hidden":  # what does not fit inside goes in the caption
             caption = " ".join([caption or name, *bias_lines])
@@ -210,15 +247,20 @@ def _write_caption(axes: Axes, caption: str, center: Point, diameter: float, on_
     distance = diameter / 2 + 3  # leave a gap of 3 points beside the node
     offset = -distance if on_left else distance
     axes.annotate(
-        escape_tex(text), center, (offset, 0), textcoords="offset points",
-        size=np.clip(0.6 * diameter, 7, 9), ha="right" if on_left else "left", va="center",
-    )  # fmt: skip
+        escape_tex(text),
+        center,
+        (offset, 0),
+        textcoords="offset points",
+        size=np.clip(0.6 * diameter, 7, 9),
+        horizontalalignment="right" if on_left else "left",
+        verticalalignment="center",
+    )
 
 
 def show_network(network: Blueprint, draw: Callable[[Axes], object]) -> Figure:
     """Call `draw` on a figure that fits the network. Show it, or save it if there is no display."""
     size = _choose_figure_size(network)
-    return show_or_save(lambda figure: draw(figure.subplots()), size, None, "network")
+    return show_or_save(lambda figure: draw(figure.subplots()), size, out=None, name="network")
 
 
 def format_network_html(network: Blueprint, draw: Callable[[Axes], object]) -> str:

@@ -89,13 +89,13 @@ def read_chromosome(path: str | Path) -> Data:
 def network_from_data(data: Data) -> tuple[Topology, np.ndarray, Names]:
     """Return the topology, values and names in a chromosome. Raise ValueError if it is invalid."""
     kind = _read_choice(data, "kind", KINDS)
-    inputs = _read_int(data, "inputs", 1, MAX_INPUTS)
-    outputs = _read_int(data, "outputs", 1, MAX_INPUTS)
+    inputs = _read_int(data, "inputs", low=1, high=MAX_INPUTS)
+    outputs = _read_int(data, "outputs", low=1, high=MAX_INPUTS)
     node_rows = _read_list(data, "nodes", MAX_NODES)
     link_rows = _read_list(data, "connections", MAX_LINKS)
     nodes = tuple(
         Node(
-            _read_int(row, "key", 0, _MAX_KEY),
+            _read_int(row, "key", low=0, high=_MAX_KEY),
             _read_choice(row, "activation", ACTIVATIONS),
             _read_choice(row, "aggregation", AGGREGATIONS),
         )
@@ -104,7 +104,7 @@ def network_from_data(data: Data) -> tuple[Topology, np.ndarray, Names]:
     links = tuple(
         Link(
             _read_int(row, "from", -inputs, _MAX_KEY),
-            _read_int(row, "to", 0, _MAX_KEY),
+            _read_int(row, "to", low=0, high=_MAX_KEY),
             _read_field(row, "enabled", (bool,), "true or false"),
             _read_int(row, "innovation", -_MAX_KEY, _MAX_KEY),
         )
@@ -227,7 +227,8 @@ def _convert_export(data: Data, path: str) -> Data:
     input_keys = topology["input_keys"]
     output_keys = topology["output_keys"]
     expected_input_keys = [-1 - i for i in range(len(input_keys))]
-    if input_keys != expected_input_keys or output_keys != list(range(len(output_keys))):
+    expected_output_keys = list(range(len(output_keys)))
+    if input_keys != expected_input_keys or output_keys != expected_output_keys:
         raise ValueError("the inputs' keys must be -1, -2, ... and the outputs' 0, 1, ...")
 
     nodes = [_convert_exported_node(row, path) for row in data["nodes"] if row["type"] != "input"]

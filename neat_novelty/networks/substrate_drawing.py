@@ -22,11 +22,14 @@ def save_weights(maps: WeightMaps, cppn: Blueprint | None, path: Path) -> Path:
     """Save a picture of the CPPN, if there is one, and the weights between each pair of sheets."""
     widths = [4.2] * len(maps.matrices)  # each panel's width in inches; the colour bar adds 0.6
     if cppn is None:
-        figure = new_figure(sum(widths) + 0.6, 4, dpi=90)
+        figure = new_figure(width=sum(widths) + 0.6, height=4, dpi=90)
+        # squeeze=False gives a table of panels, even if it has only one row or column.
         panels = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths).ravel()
     else:
         widths.insert(0, 6.2)  # a CPPN needs room to name its nodes
-        figure = new_figure(sum(widths) + 2 + 0.6, 5, dpi=90)
+        figure = new_figure(
+            width=sum(widths) + 2.6, height=5, dpi=90
+        )  # the colour bar and labels take 2.6
         cppn_panel, *panels = figure.subplots(1, len(widths), width_ratios=widths)
         _draw_cppn(cppn_panel, cppn)
     for pair, axes in enumerate(panels):

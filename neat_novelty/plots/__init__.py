@@ -43,7 +43,7 @@ def panel_grid(count: int, columns: int, width: float, height: float) -> tuple[F
     columns = min(count, columns)
     rows = math.ceil(count / columns)
     # A title needs a figure at least 5 inches wide, and 0.3 inches above the panels.
-    figure = new_figure(max(width * columns, 5), height * rows + 0.3, dpi=100)
+    figure = new_figure(width=max(width * columns, 5), height=height * rows + 0.3, dpi=100)
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
@@ -81,7 +81,8 @@ class Film:
         self.frames: list[Image] = []
         # Raise the resolution to fill a projector, unless the figure holds an image of fixed size.
         if not figure.images:
-            dpi_to_fill = int(min(_PROJECTOR / figure.get_size_inches()))
+            dpi_across, dpi_down = _PROJECTOR / figure.get_size_inches()
+            dpi_to_fill = int(min(dpi_across, dpi_down))
             figure.set_dpi(max(figure.dpi, dpi_to_fill))
 
     def shoot(self, seconds: float) -> None:

@@ -76,7 +76,16 @@ def _draw_points(
 
     # Draw every point, since a sample could miss the rare outliers. More points get smaller dots.
     dot_size = np.clip(120 / np.sqrt(len(rows)), 1.5, 5)
-    axes.plot(xs, ys, "o", ms=dot_size, mew=0, alpha=0.55, color=PALETTE[0], rasterized=True)
+    axes.plot(
+        xs,
+        ys,
+        "o",
+        markersize=dot_size,
+        markeredgewidth=0,
+        alpha=0.55,
+        color=PALETTE[0],
+        rasterized=True,
+    )
 
     # Widen the view to include the bounds, so that it shows the regions that were never reached.
     for y in y_bounds or ():
@@ -117,14 +126,22 @@ def _draw_sample_on_band(axes: Axes, rows: np.ndarray, names: list[str]) -> None
     positions = np.arange(rows.shape[1])
     lowest = rows.min(axis=0)
     highest = rows.max(axis=0)
-    axes.fill_between(positions, lowest, highest, color=PALETTE[5], alpha=0.2, lw=0)
+    axes.fill_between(positions, lowest, highest, color=PALETTE[5], alpha=0.2, linewidth=0)
 
-    count = min(len(rows), max(20, _MOST_LINE_POINTS // len(positions)))
+    most_lines = max(20, _MOST_LINE_POINTS // len(positions))
+    count = min(len(rows), most_lines)
     lines = [np.column_stack((positions, row)) for row in _sample_evenly(rows, count)]
     alpha = np.clip(3 / np.sqrt(count), 0.1, 0.8)  # the more lines, the fainter each is
-    axes.add_collection(LineCollection(lines, colors=PALETTE[0], alpha=alpha, lw=0.6))
+    axes.add_collection(LineCollection(lines, colors=PALETTE[0], alpha=alpha, linewidth=0.6))
     if names:
-        axes.set_xticks(positions, names, rotation=35, ha="right", rotation_mode="anchor", size=9)
+        axes.set_xticks(
+            positions,
+            names,
+            rotation=35,
+            horizontalalignment="right",
+            rotation_mode="anchor",
+            size=9,
+        )
     else:
         axes.set_xlabel("place in the behaviour")
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
@@ -136,7 +153,16 @@ def _note_outside(axes: Axes, outside: np.ndarray, how_drawn: str) -> None:
         return
     note = f"Outside the bounds: {outside.sum():,} of {len(outside):,}.\n{how_drawn}".strip()
     box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-    axes.text(0.5, 0.985, note, transform=axes.transAxes, ha="center", va="top", size=8, bbox=box)
+    axes.text(
+        0.5,
+        0.985,
+        note,
+        transform=axes.transAxes,
+        horizontalalignment="center",
+        verticalalignment="top",
+        size=8,
+        bbox=box,
+    )
     # Add 12% at the top for the note. Fix both axes' limits, so that later marks cannot widen them.
     bottom, top = axes.get_ylim()
     axes.set(xlim=axes.get_xlim(), ylim=(bottom, top + 0.12 * (top - bottom)))
@@ -172,7 +198,8 @@ def equal_samples(runs: Sequence[np.ndarray]) -> list[np.ndarray]:
 
 def _sample_evenly(rows: np.ndarray, count: int) -> np.ndarray:
     """Return `count` of the rows, evenly spaced from the first to the last."""
-    return rows[np.linspace(0, len(rows) - 1, count).round().astype(int)]
+    positions = np.linspace(0, len(rows) - 1, count)
+    return rows[positions.round().astype(int)]
 
 
 def share_limits(panels: Sequence[Axes]) -> None:

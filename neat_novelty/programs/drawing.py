@@ -60,7 +60,13 @@ def draw_program(axes: Axes, names: list[str], children: Children) -> None:
             color = "#cfe6f5" if children[node] else "#fde8c4"
             box = {"boxstyle": "round,pad=0.2", "facecolor": color, "linewidth": 0}
             axes.text(
-                x[node], y[node], escape_tex(name), size=size, ha="center", va="center", bbox=box
+                x[node],
+                y[node],
+                escape_tex(name),
+                size=size,
+                horizontalalignment="center",
+                verticalalignment="center",
+                bbox=box,
             )
     axes.set(xlim=(-0.5, x.max() + 0.5), ylim=(y.max() + 0.5, 0.5))
     axes.set_axis_off()
@@ -93,7 +99,9 @@ def save_tree(names: list[str], children: Children, path: Path) -> Path:
 def show_tree(names: list[str], children: Children) -> Figure:
     """Show a figure of the tree. If there is no display, save the figure instead."""
     size = _choose_figure_size(names, children)
-    return show_or_save(lambda figure: _fill_figure(figure, names, children), size, None, "program")
+    return show_or_save(
+        lambda figure: _fill_figure(figure, names, children), size, out=None, name="program"
+    )
 
 
 def format_program_html(names: list[str], children: Children, text: str) -> str:

@@ -175,7 +175,7 @@ def _parse_constant_range(value: object, allowed: bool) -> tuple[float, float] |
         )
     match value:
         case [Real() as low, Real() as high]:  # any sequence of two numbers
-            if -1e100 < float(low) < float(high) < 1e100:
+            if -1e100 < float(low) < float(high) < 1e100:  # in order, and far from overflowing
                 return float(low), float(high)
     raise InputError(f"Primitives: give constants as a range, such as (-5, 5), not {value!r:.60}")
 

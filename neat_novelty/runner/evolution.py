@@ -85,10 +85,19 @@ class Evolution:
                 f"Evolution takes no {refused.pop()}: your own loop decides that. Leave it out."
             )
         stand_in = EvolutionTask(
-            None, inputs, outputs, parameters=parameters, behavior=behavior, draw=draw,
-            ctrnn=ctrnn, recurrent=recurrent, has_goal=has_goal, distance=distance,
-            substrate=substrate, primitives=primitives,
-        )  # fmt: skip
+            None,
+            inputs,
+            outputs,
+            parameters=parameters,
+            behavior=behavior,
+            draw=draw,
+            ctrnn=ctrnn,
+            recurrent=recurrent,
+            has_goal=has_goal,
+            distance=distance,
+            substrate=substrate,
+            primitives=primitives,
+        )
         if task is None:
             stand_in.accept_encoding(encoding)
             task = stand_in
@@ -96,9 +105,16 @@ class Evolution:
             raise InputError("Evolution takes a task or a description. Leave out one of them.")
         budget = int(BUDGET.high)  # in effect, no limit
         task, plan = make_plan(
-            task, method, seed, budget, config, encoding,
-            keep_going=True, settings=settings, start=start,
-        )  # fmt: skip
+            task,
+            method,
+            seed,
+            budget,
+            config,
+            encoding,
+            keep_going=True,
+            settings=settings,
+            start=start,
+        )
         description = task.to_data() if isinstance(task, EvolutionTask) else {}
         self._set_up(task, replace(plan, evolution=description))
 

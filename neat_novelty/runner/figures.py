@@ -83,7 +83,7 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
             panel_curves[quantity] = curves
 
     height = 0.8 + 1.7 * len(panel_curves)  # inches
-    figure = new_figure(7.5, height, dpi=100)
+    figure = new_figure(width=7.5, height=height, dpi=100)
     figure.set_layout_engine("none")  # automatic layout would take longer than a short search
     # Margins are shares of the figure. These leave 0.45 inches above the panels, and 0.55 below.
     margins = {
@@ -93,6 +93,7 @@ def history_figure(task: BaseTask, result: Result) -> Figure:
         "bottom": 0.55 / height,
         "hspace": 0.15,
     }
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     panels = figure.subplots(len(panel_curves), sharex=True, squeeze=False, gridspec_kw=margins)
     for axes, (quantity, curves) in zip(panels.flat, panel_curves.items()):
         for label, color in zip(curves, PALETTE):
@@ -179,10 +180,12 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
     pairs = list(combinations(widest, 2)) or [(0, None)]
     if isinstance(repertoire, Grid):  # move each member to the middle of its cell
         low, high = repertoire.bounds.T
-        behaviors = low + (repertoire.cells_of(behaviors) + 0.5) * (high - low) / repertoire.cells
+        middles = repertoire.cells_of(behaviors) + 0.5  # counted in cells
+        behaviors = low + middles * (high - low) / repertoire.cells
 
     height = 5.2 if len(names) > 1 else 3.2  # inches
-    figure = new_figure(1.6 + 4.8 * len(pairs), height, dpi=100)
+    figure = new_figure(width=1.6 + 4.8 * len(pairs), height=height, dpi=100)
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     panels = figure.subplots(1, len(pairs), squeeze=False)[0]
     # Label the gallery's members with their numbers, except for the best, which gets a star.
     numbered = choose_gallery(result.repertoire, _GALLERY_SIZE)[1:]
@@ -193,9 +196,14 @@ def draw_repertoire(task: BaseTask, result: Result, repertoire: Repertoire, path
             for index in numbered:
                 behavior = behaviors[-1 - index]  # `behaviors` is reversed, so count from its end
                 axes.text(
-                    behavior[x], behavior[y], str(index + 1),
-                    ha="center", va="center", size=8, path_effects=halo,
-                )  # fmt: skip
+                    behavior[x],
+                    behavior[y],
+                    str(index + 1),
+                    horizontalalignment="center",
+                    verticalalignment="center",
+                    size=8,
+                    path_effects=halo,
+                )
         y_name = task.objective_name if y is None else names[y]
         axes.set(xlabel=escape_tex(names[x]), ylabel=escape_tex(y_name))
     figure.colorbar(image, ax=panels, label=escape_tex(task.objective_name))
@@ -232,16 +240,21 @@ def _draw_members(
     else:
         image = axes.scatter(behaviors[:, x], heights, c=objectives, marker="s", **scale)
     axes.plot(
-        behaviors[-1, x], heights[-1], "*",
-        color="white", markeredgecolor="black", markersize=14, clip_on=False,
-    )  # fmt: skip
+        behaviors[-1, x],
+        heights[-1],
+        "*",
+        color="white",
+        markeredgecolor="black",
+        markersize=14,
+        clip_on=False,
+    )
     return image
 
 
 def gallery_figure(task: BaseTask, result: Result, arm: str = "") -> Figure:
     """Return a figure of good and varied members, each drawn as the task draws a champion."""
     indices = choose_gallery(result.repertoire, _GALLERY_SIZE)
-    figure, panels = panel_grid(len(indices), _GALLERY_SIZE // 2, 3.6, 3.6)
+    figure, panels = panel_grid(len(indices), _GALLERY_SIZE // 2, width=3.6, height=3.6)
     for axes, index in zip(panels, indices):
         elite = result.repertoire[index]
         task.draw_champion(axes, elite.individual)
@@ -249,7 +262,8 @@ def gallery_figure(task: BaseTask, result: Result, arm: str = "") -> Figure:
         if len(elite.behavior) <= _MOST_NUMBERS_SHOWN:  # a short behaviour fits in the title
             names = behavior_names(task, len(elite.behavior))
             parts = [
-                f"{name} {format_number(value, 3)}" for name, value in zip(names, elite.behavior)
+                f"{name} {format_number(value, digits=3)}"
+                for name, value in zip(names, elite.behavior)
             ]
             title += "\n" + ", ".join(parts)
         axes.set_title(escape_tex(title), fontsize=10, wrap=True)

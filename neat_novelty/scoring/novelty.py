@@ -82,15 +82,16 @@ class Novelty(Scorer):
         scores[order] = self._reward(novelty, indices, outcomes)  # back in the original order
 
         candidates = np.flatnonzero(new & self._admissible(outcomes))
-        chosen = candidates[self.admission.choose(novelty[candidates], int(new.sum()))]
+        admitted = self.admission.choose(novelty[candidates], int(new.sum()))
+        chosen = candidates[admitted]  # from positions among the candidates to the generation's
         self._archive.add(outcomes.behaviors[chosen], outcomes.objectives[chosen])
         return scores
 
     def _reward(self, novelty: np.ndarray, neighbors: np.ndarray, outcomes: Outcomes) -> np.ndarray:
         """Return each individual's fitness. The methods that build on novelty override this.
 
-        `neighbors` has a row for each individual, with the indices of its nearest neighbours. The
-        indices count through the archive, and then through the generation.
+        `neighbors` has a row for each individual, with the indices of its nearest neighbours.
+        They index one list: the archive's points, followed by this generation's points.
         """
         return novelty
 

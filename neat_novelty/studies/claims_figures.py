@@ -31,8 +31,9 @@ def draw_claims(study: Study, folder: Path) -> list[Path]:
 
 def _findings_figure(study: Study) -> Figure:
     """Draw a row of panels for each contest, with a panel for each measure."""
-    figure = new_figure(13, 0.4 + 3 * len(study.contests), dpi=90)
+    figure = new_figure(width=13, height=0.4 + 3 * len(study.contests), dpi=90)
     figure.suptitle("A dot is a run, and a bar is the median")
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     rows = figure.subplots(len(study.contests), len(MEASURES), squeeze=False)
     for row, contest in zip(rows, study.contests):
         for axes, finding in zip(row, contest.findings):
@@ -43,7 +44,7 @@ def _findings_figure(study: Study) -> Figure:
 def _draw_finding(axes: Axes, study: Study, samples: list[Sample], finding: Finding) -> None:
     """Draw a column of dots for each of two arms, with a bar at its median."""
     for column, (sample, values) in enumerate(zip(samples, finding.values)):
-        x = column + dot_offsets(len(values), 0.2)
+        x = column + dot_offsets(len(values), limit=0.2)
         axes.scatter(x, values, color=_arm_color(study, sample), s=22)
         if len(values):
             axes.hlines(np.median(values), column - 0.3, column + 0.3, color="black")
@@ -70,12 +71,14 @@ def _format_title(sample: Sample, run: Result) -> str:
 
 def _gaits_figure(study: Study) -> Figure:
     """Draw the gait of each arm's middle champion, in a column of panels."""
-    figure = new_figure(5 * len(study.samples), 5.6, dpi=75)
-    grid = figure.subplots(len(JOINTS) + 1, len(study.samples), sharex=True, sharey="row")
+    figure = new_figure(width=5 * len(study.samples), height=5.6, dpi=75)
+    rows = len(JOINTS) + 1  # a row for each kind of joint, and a row for the footfalls
+    grid = figure.subplots(rows, len(study.samples), sharex=True, sharey="row")
     for panels, sample in zip(grid.T, study.samples):  # .T makes each item a column of panels
         run = _middle_run(sample)
         robot = cast(Quadruped, sample.task)
-        draw_gait(panels, robot.record(run.network), robot.build.legs, JOINTS)
+        trial = robot.record(run.network)  # walk the champion again, and record every step
+        draw_gait(panels, trial, legs=robot.build.legs, joints=JOINTS)
         likeness = run.figures["leg_likeness"]
         repetition = run.figures["repetition"]
         regularity = f"leg likeness {likeness:.2f}, repetition {repetition:.2f}"
@@ -85,7 +88,8 @@ def _gaits_figure(study: Study) -> Figure:
 
 def _children_figure(study: Study) -> Figure:
     """Draw how far children walk compared with their parents, for mutation and for crossover."""
-    figure = new_figure(10, 3.2 * len(study.contests), dpi=90)
+    figure = new_figure(width=10, height=3.2 * len(study.contests), dpi=90)
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     rows = figure.subplots(len(study.contests), 2, sharey="row", squeeze=False)
     for (left, right), contest in zip(rows, study.contests):
         for sample, evidence in contest.evidence.items():
@@ -117,7 +121,8 @@ def _draw_histogram(axes: Axes, ratios: np.ndarray, style: Data) -> None:
 
 def _weights_figure(study: Study) -> Figure:
     """Draw the weights of each arm's middle champion, with a panel for each pair of layers."""
-    figure = new_figure(8, 3.5 * len(study.samples), dpi=80)
+    figure = new_figure(width=8, height=3.5 * len(study.samples), dpi=80)
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     rows = figure.subfigures(len(study.samples), squeeze=False).flatten()
     for row, sample in zip(rows, study.samples):
         run = _middle_run(sample)

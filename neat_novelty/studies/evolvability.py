@@ -33,9 +33,26 @@ from neat_novelty.studies.evolvability_probe import (
 
 _MOST_INTERVALS = 1_000  # between the measurements of one run
 # The styles of the three kinds of dot, as keyword arguments for matplotlib.
-_MUTANT: Data = {"marker": "o", "ms": 4, "mew": 0, "color": PALETTE[0], "alpha": 0.6}
-_DISTINCT: Data = {"marker": "s", "ms": 7, "mfc": "none", "mec": "black", "mew": 0.9}
-_PARENT: Data = {"marker": "D", "ms": 7, "mfc": PALETTE[1], "mec": "black"}
+_MUTANT: Data = {
+    "marker": "o",
+    "markersize": 4,
+    "markeredgewidth": 0,
+    "color": PALETTE[0],
+    "alpha": 0.6,
+}
+_DISTINCT: Data = {
+    "marker": "s",
+    "markersize": 7,
+    "markerfacecolor": "none",
+    "markeredgecolor": "black",
+    "markeredgewidth": 0.9,
+}
+_PARENT: Data = {
+    "marker": "D",
+    "markersize": 7,
+    "markerfacecolor": PALETTE[1],
+    "markeredgecolor": "black",
+}
 _MOST_MARKERS = 29  # a curve with more points has no markers
 
 
@@ -167,7 +184,7 @@ def evolvability_figure(study: Evolvability) -> Figure:
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
     # In inches, the curves take 3.6, each row of panels 3.5, and the panels' title and legend 0.6.
-    figure = new_figure(9.5, 4.2 + 3.5 * rows, dpi=100)
+    figure = new_figure(width=9.5, height=4.2 + 3.5 * rows, dpi=100)
     grid = figure.add_gridspec(2, height_ratios=[3.6, 0.6 + 3.5 * rows])
     top = figure.add_subfigure(grid[0])
     bottom = figure.add_subfigure(grid[1])
@@ -182,15 +199,15 @@ def _draw_curves(axes: Axes, study: Evolvability) -> None:
     marker = "o" if len(points) <= _MOST_MARKERS else ""
     for sample, style in arm_styles(study.samples).items():
         curves = study.curves(sample.runs)
-        axes.plot(points, curves.mean(axis=0), lw=2, marker=marker, **style)
+        axes.plot(points, curves.mean(axis=0), linewidth=2, marker=marker, **style)
         if len(curves) > 1:
             low, high = _mean_interval(curves)
-            axes.fill_between(points, low, high, color=style["color"], alpha=0.15, lw=0)
+            axes.fill_between(points, low, high, color=style["color"], alpha=0.15, linewidth=0)
     runs = pluralize(study.runs_per_arm, "run")
     axes.set_title(escape_tex(f"{study.task.name}: the mean of {runs}, with its 95% interval"))
     axes.set(xlabel="evaluations", ylabel="evolvability\n(distinct behaviours among mutants)")
     axes.set_ylim(bottom=0)
-    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_formatter("{x:,.0f}")  # matplotlib fills in x: 10000 shows as 10,000
     axes.grid(alpha=0.25)
     add_legend_beside(axes, [sample.name for sample in study.samples])
 
@@ -202,7 +219,7 @@ def _draw_families(subfigure: SubFigure, samples: list[Sample], rows: int, colum
     share_limits(panels)
     subfigure.suptitle("A typical individual of the last generation, and its mutants")
     if any(were_marked):
-        symbols = [Line2D([], [], ls="", **style) for style in (_PARENT, _MUTANT, _DISTINCT)]
+        symbols = [Line2D([], [], linestyle="", **style) for style in (_PARENT, _MUTANT, _DISTINCT)]
         labels = ["the individual", "a mutant", "counted as distinct"]
         subfigure.legend(symbols, labels, loc="outside lower center", ncols=3, frameon=False)
 
@@ -219,6 +236,7 @@ def _draw_family(axes: Axes, sample: Sample) -> bool:
         axes.set_title(format_caption(f"{sample.name}: every population died"), fontsize=11)
         return False
     mean = np.mean(get_column(entries, "evolvability"))
+    # Show the family whose count of distinct behaviours is nearest to the mean.
     typical = min(entries, key=lambda entry: abs(len(entry["distinct"]) - mean))
     behaviors = np.array(typical["behaviors"])  # the parent's row, and then one for each mutant
     distinct_rows = typical["distinct"]  # indexes into `behaviors`, of which the first is 0
@@ -228,6 +246,6 @@ def _draw_family(axes: Axes, sample: Sample) -> bool:
         return False
     x, y = behaviors.T
     mutant_rows = distinct_rows[1:]
-    axes.plot(x[mutant_rows], y[mutant_rows], ls="", zorder=7, **_DISTINCT)
-    axes.plot(x[0], y[0], ls="", zorder=8, **_PARENT)
+    axes.plot(x[mutant_rows], y[mutant_rows], linestyle="", zorder=7, **_DISTINCT)
+    axes.plot(x[0], y[0], linestyle="", zorder=8, **_PARENT)
     return True

@@ -71,7 +71,8 @@ class Scaling(Comparison):
             yield f"length {length}", f"{count} of {self.design.runs}"
         yield "all lengths", sample.solved_tally
         # Harder mazes take larger programs, so sizes are compared on the same mazes.
-        solved_by_all = set.intersection(*[_solved_mazes(arm) for arm in self.samples])
+        solved_sets = [_solved_mazes(arm) for arm in self.samples]
+        solved_by_all = set.intersection(*solved_sets)  # the mazes that are in every set
         nodes = [sample.runs[index].size["nodes"] for index in solved_by_all]
         if nodes:
             yield f"median nodes, on the {len(nodes)} that all solved", format_number(median(nodes))
@@ -97,7 +98,7 @@ class Scaling(Comparison):
 
     def figure(self) -> Figure:
         """Draw the share of mazes solved at each length, with a bar for its exact 95% interval."""
-        figure = new_figure(7, 4.2)
+        figure = new_figure(width=7, height=4.2)
         axes = figure.subplots()
         lengths = self.lengths
         mazes = self.design.runs

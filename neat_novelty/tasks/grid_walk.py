@@ -38,24 +38,24 @@ class GridWalk(BaseTask[Program]):
         return {"steps": len(self.trace(champion)) - 1}
 
     def draw(self, result: Result, folder: Path) -> list[Path]:
-        figure = new_figure(5.5, 5.8)
+        figure = new_figure(width=5.5, height=5.8)
         self._draw_walk(figure.subplots(), self.trace(result.program))
         return [save_figure(figure, folder / "path.png")]
 
     def animate(self, result: Result, folder: Path) -> list[Path]:
         """Write a GIF of the champion's walk, which skips steps evenly if the walk is long."""
-        figure = new_figure(4.6, 4.9, dpi=90)
+        figure = new_figure(width=4.6, height=4.9, dpi=90)
         axes = figure.subplots()
         trace = self.trace(result.program)
         last_step = len(trace) - 1
-        # This lists the step that each frame shows.
-        steps = np.linspace(0, last_step, min(len(trace), _MAX_FRAMES)).round().tolist()
+        frame_count = min(len(trace), _MAX_FRAMES)
+        steps = [round(step) for step in np.linspace(0, last_step, frame_count)]  # one per frame
         steps += [last_step] * _PAUSE_FRAMES
 
         def draw_frame(frame: int) -> None:
             for artist in [*axes.images, *axes.lines]:
                 artist.remove()
-            self._draw_walk(axes, trace[: int(steps[frame]) + 1])
+            self._draw_walk(axes, trace[: steps[frame] + 1])
 
         return [save_animation(figure, draw_frame, len(steps), folder / "path.gif", fps=10)]
 

@@ -24,7 +24,7 @@ def task_in_module(name: str, load: Callable[[], ModuleType]) -> BaseTask:
     file, attribute = split_name(name, "task")
     folder_before = os.getcwd()
     try:
-        with seeded(0):  # any random data that the file draws is the same on every load
+        with seeded(seed=0):  # any random data that the file draws is the same on every load
             module_globals = vars(load())
         folder_after = os.getcwd()  # the file may have called os.chdir
     finally:

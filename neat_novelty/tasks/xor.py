@@ -44,7 +44,7 @@ class Xor(BaseTask[Network]):
 def make(name: str) -> BaseTask:
     """Return the XOR task. Like the lab's scripts, it prefers the user's own config file."""
     task = Xor()
-    config = find_config(None)
+    config = find_config(script=None)
     if config.resolve() != CONFIG_XOR:
         task.origin = Origin(config=config)
     return task

@@ -35,14 +35,20 @@ class View:
         self.columns = math.ceil(count / rows)
         # Positions are shares of the figure's width and height.
         grid = figure.add_gridspec(
-            rows, self.columns, left=0.06, right=0.73, bottom=0.21, top=0.82,
-            wspace=0.18, hspace=0.6,
-        )  # fmt: skip
+            rows,
+            self.columns,
+            left=0.06,
+            right=0.73,
+            bottom=0.21,
+            top=0.82,
+            wspace=0.18,
+            hspace=0.6,
+        )
         self.panels = [figure.add_subplot(grid[index]) for index in range(count)]
         self.progress = figure.add_axes((0.785, 0.3, 0.2, 0.45))  # left, bottom, width, height
         plan = race.arms[0].plan
         figure.suptitle(escape_tex(f"{plan.task[-_TASK_NAME_LENGTH:]}, seed {plan.seed}"), size=16)
-        self.caption = figure.text(0.39, 0.105, "", ha="center", size=11)
+        self.caption = figure.text(0.39, 0.105, "", horizontalalignment="center", size=11)
 
     def draw(self) -> None:
         """Redraw every panel from the searches as they now stand."""
@@ -86,15 +92,15 @@ class View:
         for arm, result in zip(self.race.arms, results):
             x = get_column(result.history, "evaluations")
             y = get_column(result.history, "objective")
-            marker = {"marker": "*", "ms": 16} if result.solved else {"marker": "o"}
-            axes.step(x, y, where="post", color=arm.color, lw=2, markevery=[-1], **marker)
+            marker = {"marker": "*", "markersize": 16} if result.solved else {"marker": "o"}
+            axes.step(x, y, where="post", color=arm.color, linewidth=2, markevery=[-1], **marker)
         first = min(result.history[0]["evaluations"] for result in results)
         most_used = max(result.used for result in results)
         last = max(12 * first, most_used)  # even at the start, show more than one power of ten
         axes.set(xlabel="evaluations (log scale)", xscale="log", xlim=(0.8 * first, 1.4 * last))
         axes.set_title(escape_tex(f"Best {self.race.arms[0].task.objective_name} so far"))
         axes.xaxis.set_minor_formatter("")
-        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.xaxis.set_major_formatter("{x:,.0f}")  # matplotlib fills in x: 10000 shows as 10,000
         axes.ticklabel_format(axis="y", useOffset=False)
         axes.margins(y=0.08)
         axes.grid(alpha=0.25)
@@ -131,6 +137,15 @@ def _mark_newest(axes: Axes, behavior_count: int, share: float) -> bool:
             points = np.asarray(line.get_xydata())  # a row of (x, y) for each dot
             x, y = points[-newest_count:].T
             line.set_markersize(max(line.get_markersize(), 3))  # to be seen from the back of a room
-            axes.plot(x, y, "o", color=_NEWEST_COLOR, ms=5, mec="#333333", mew=0.3, zorder=2.5)
+            axes.plot(
+                x,
+                y,
+                "o",
+                color=_NEWEST_COLOR,
+                markersize=5,
+                markeredgecolor="#333333",
+                markeredgewidth=0.3,
+                zorder=2.5,
+            )
             return True
     return False

@@ -19,7 +19,7 @@ class Window(View):
     def __init__(self, race: Race) -> None:
         super().__init__(new_window("Watch", (12, 6.4)), race)  # it fits a small laptop
         self.player = Player(self.figure, self.draw, race.step, self.tick, _FRAME_SECONDS)
-        self.notice = self.figure.text(0.38, 0.05, "", va="center", size=12)
+        self.notice = self.figure.text(0.38, 0.05, "", verticalalignment="center", size=12)
 
     def show(self) -> None:
         """Run until the window is closed."""
@@ -68,4 +68,4 @@ def _frame_seconds(race: Race, newly_solved: bool) -> float:
         return _HOLD_SECONDS
     if race.is_slow:
         return _FRAME_SECONDS
-    return _FRAME_SECONDS / 3
+    return _FRAME_SECONDS / 3  # after the first few generations, the film speeds up

@@ -33,7 +33,8 @@ class Rates(NamedTuple):
 
     def mutate(self, value_ids: np.ndarray, rng: np.random.Generator) -> "Rates":
         """Return new rates, with every factor perturbed and a few pointers drawn anew."""
-        pairs = self.pairs * np.exp(_STEP * rng.standard_normal((PAIRS, 2)))
+        noise = rng.standard_normal((PAIRS, 2))
+        pairs = self.pairs * np.exp(_STEP * noise)  # halving is as likely as doubling
         is_repointed = rng.random(len(value_ids)) < _REPOINT_PROB
         pointers = self.pointers.copy()
         for value_id in value_ids[is_repointed].tolist():

@@ -59,7 +59,8 @@ class TopologyFactory:
         hidden_count = config["num_hidden"]
         if config["num_hidden_max"] > hidden_count:
             hidden_count = int(self._rng.integers(hidden_count, config["num_hidden_max"] + 1))
-        nodes = tuple(self._make_node(key) for key in range(config["num_outputs"] + hidden_count))
+        node_count = config["num_outputs"] + hidden_count
+        nodes = tuple(self._make_node(key) for key in range(node_count))
         all_ends = tuple(self._choose_ends(hidden_count))
         enabled_prob = self._settings.enabled_prob
         if 0 < enabled_prob < 1:
@@ -89,7 +90,7 @@ class TopologyFactory:
         config = self._genome_config
         inputs = [-1 - index for index in range(config["num_inputs"])]  # the keys -1, -2, ...
         outputs = list(range(config["num_outputs"]))
-        hidden = list(range(len(outputs), len(outputs) + hidden_count))
+        hidden = [len(outputs) + index for index in range(hidden_count)]  # after the outputs' keys
         # The setting is a scheme and perhaps a share of its links, as in "partial_direct 0.5".
         scheme, _, share = config["initial_connection"].partition(" ")
 

@@ -139,7 +139,8 @@ class Contenders:
         wins = self.engine.wins(retrial_outcomes)
         self.engine.record.count_retrials(len(wins))
         for index, contender in enumerate(self.due_for_retrial()[: len(wins)]):
-            self._add_retrials(contender, retrial_outcomes.take(slice(index, index + 1)))
+            own_outcome = retrial_outcomes.take(slice(index, index + 1))
+            self._add_retrials(contender, own_outcome)
             # A win earns the contender a sequential test, if it has not had one. But in a task
             # with `examine`, only passing that examination counts as a win.
             if wins[index] and not contender.test_scores and not generation.examined:

@@ -49,7 +49,7 @@ class ShareTest:
         wins_to_pass = math.ceil(self._passing_evidence / self._win_evidence)
         self.flawless_trials = max(self._fewest_trials, wins_to_pass)  # to pass with no loss
         # Every candidate has the same limit on trials, which is based on the run's first test.
-        first_wins_to_pass = math.ceil(_evidence_to_pass(0) / self._win_evidence)
+        first_wins_to_pass = math.ceil(_evidence_to_pass(failed_tests=0) / self._win_evidence)
         self._most_trials = max(self._fewest_trials, _PATIENCE * first_wins_to_pass)
 
     def scores(self, outcomes: Outcomes, wins: np.ndarray) -> list[float]:
@@ -153,4 +153,5 @@ def _next_batch_size(trials_done: int) -> int:
 
 def _standard_error(objectives: Sequence[float], trials: int) -> float:
     """Return the standard error of a mean of `trials` values that vary as these objectives do."""
-    return float(np.std(objectives)) / math.sqrt(max(1, trials - 1))
+    spread = float(np.std(objectives))
+    return spread / math.sqrt(max(1, trials - 1))  # the - 1 corrects for a sample's low spread

@@ -50,7 +50,8 @@ def read_checkpoint(path: Path) -> Data:
     try:
         # An .npz is a zip file, so its size and checksums can be checked before it is unpacked.
         with retry_while_in_use(lambda: zipfile.ZipFile(path), path) as bundle:
-            if sum(item.file_size for item in bundle.infolist()) > _MOST_MEGABYTES * MEGABYTE:
+            unpacked_size = sum(item.file_size for item in bundle.infolist())
+            if unpacked_size > _MOST_MEGABYTES * MEGABYTE:
                 raise ValueError(f"it holds more than the limit of {_MOST_MEGABYTES} MB")
             if bundle.testzip():  # this returns the name of the first bad file, if there is one
                 raise ValueError("a checksum is wrong")

@@ -122,7 +122,8 @@ def open_run(
 
 def _fingerprint(plan: Plan) -> list[object]:
     """Return the values that show which run a checkpoint belongs to."""
-    digest = hashlib.sha256(json.dumps(plan.source).encode()).hexdigest()
+    source_bytes = json.dumps(plan.source).encode()
+    digest = hashlib.sha256(source_bytes).hexdigest()
     return [plan.task, plan.method, plan.encoding, plan.seed, plan.inputs, plan.outputs, digest]
 
 

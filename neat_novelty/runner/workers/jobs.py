@@ -23,7 +23,7 @@ from neat_novelty.runner.loop.search import Observer, Search, with_ending
 from neat_novelty.runner.storage import folder as runs
 from neat_novelty.runner.storage.changes import check_changes
 from neat_novelty.runner.storage.folder import Checkpoints, Job
-from neat_novelty.runner.workers.pool import WORKERS, Pool, PoolEvaluator, open_pool
+from neat_novelty.runner.workers.pool import MOST_WORKERS, Pool, PoolEvaluator, open_pool
 
 _LOADING_SECONDS = 1.0  # the first run spends about this long on loading, which later runs skip
 _WORTH_WORKERS = 6.0  # start workers if this many seconds of work are left; starting takes about 2
@@ -139,19 +139,20 @@ class Jobs:
 
     def _use_workers_if_long(self) -> None:
         """Run jobs here, until enough work seems to be left to be worth starting workers for."""
-        started = time.monotonic() + _LOADING_SECONDS  # leave loading out of the time per run
+        started = time.monotonic()
         finished = 0
         while len(self._waiting) > 1:
             if finished:
-                seconds_per_run = (time.monotonic() - started) / finished
+                seconds_of_work = time.monotonic() - started - _LOADING_SECONDS
+                seconds_per_run = seconds_of_work / finished
                 if seconds_per_run * len(self._waiting) > _WORTH_WORKERS:
                     break
             self._run_next_here()
             finished += 1
-        workers = min(usable_cores(), len(self._waiting), int(WORKERS.high))
+        workers = min(usable_cores(), len(self._waiting), MOST_WORKERS)
         try:
-            with open_pool(workers, None) as pool:
-                if pool:
+            with open_pool(workers, cluster=None) as pool:
+                if pool:  # there is no pool if only one job is left, and our caller runs that job
                     self._run_on_pool(pool)
         except (TaskError, FileError):  # these kinds of InputError are not the workers' fault
             raise

@@ -21,7 +21,8 @@ from neat_novelty.runner.workers.cluster import Cluster, open_cluster
 from neat_novelty.runner.workers.pickling import Packer, unpack_and_call
 from neat_novelty.task import BaseTask
 
-WORKERS = Rule(int, 1, 256)
+MOST_WORKERS = 256
+WORKERS = Rule(int, 1, MOST_WORKERS)
 _MOST_ON_WINDOWS = 61  # on Windows, Python cannot wait for more processes than this
 _CHECKED_INDIVIDUALS = 3  # this many are evaluated to check that a worker has the same task
 _CHECK_REPEATS = 8
@@ -58,7 +59,8 @@ class Pool:
         the worker ends up with a different task.
         """
         task = search.task
-        individuals = list(search.engine.ask().values())[:_CHECKED_INDIVIDUALS]
+        population = search.engine.ask()
+        individuals = list(population.values())[:_CHECKED_INDIVIDUALS]
         if isinstance(self.executor, Cluster):
             # Calling bool(evaluator) does nothing, but makes the worker load the task.
             trivial_work = self._packer.pack(bool, task, ())
@@ -167,8 +169,9 @@ def _start_worker(folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
 
     def die_with_parent() -> None:
+        # `join` waits until the parent process has ended.
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(1)
+        os._exit(1)  # this ends the whole worker, where sys.exit would end only this thread
 
     threading.Thread(target=die_with_parent, daemon=True).start()
 
@@ -182,7 +185,7 @@ def _call_in_child(function: Callable, *arguments: object) -> object:
     """
     if getattr(_thread_local, "child", None) is None:  # each thread begins without one
         multiprocessing.current_process().daemon = False  # a daemon may have no children
-        _thread_local.child = _spawn(1)
+        _thread_local.child = _spawn(workers=1)
     try:
         return _thread_local.child.submit(function, *arguments).result()
     except futures.BrokenExecutor:

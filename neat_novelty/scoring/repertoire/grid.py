@@ -87,7 +87,8 @@ class Grid(Repertoire):
         lowest = float(objectives.min())
         figures = {"coverage": count / self.capacity}
         if self.floor is not None:
-            figures["qd_score"] = float(np.maximum(objectives - self.floor, 0).sum())
+            above_floor = np.maximum(objectives - self.floor, 0)
+            figures["qd_score"] = float(above_floor.sum())
         elif lowest >= 0:
             figures["qd_score"] = total
         else:  # a sum would mislead, since a new member with a negative objective lowers it

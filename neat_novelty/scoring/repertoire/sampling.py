@@ -20,7 +20,8 @@ def choose_diverse(behaviors: np.ndarray, count: int) -> list[int]:
     gaps = np.full(len(points), np.inf)  # the distance from each point to the nearest chosen point
     while len(chosen) < min(count, len(points)):
         latest = chosen[-1]
-        gaps = np.minimum(gaps, np.linalg.norm(points - points[latest], axis=1))
+        distances_to_latest = np.linalg.norm(points - points[latest], axis=1)
+        gaps = np.minimum(gaps, distances_to_latest)
         gaps[latest] = -1  # so that it is never chosen again
         chosen.append(int(gaps.argmax()))
     return sorted(chosen)

@@ -42,11 +42,11 @@ def _make_grid(side: int, entries: str) -> np.ndarray:
 
 
 def santa_fe() -> np.ndarray:
-    return _make_grid(32, _SANTA_FE)
+    return _make_grid(side=32, entries=_SANTA_FE)
 
 
 def los_altos() -> np.ndarray:
-    return _make_grid(100, _LOS_ALTOS)
+    return _make_grid(side=100, entries=_LOS_ALTOS)
 
 
 class Trail(NamedTuple):

@@ -45,7 +45,8 @@ class Pictures(NamedTuple):
     def share_on_large_box(self, outputs: np.ndarray) -> float:
         """Return the share of the pictures whose strongest output is on the large box."""
         misses = _distance(self.answers(outputs), self.large)
-        return float(np.mean(misses < 3 * self.width / 2))
+        is_on_box = misses < 3 * self.width / 2  # the large box is three small widths across
+        return float(is_on_box.mean())
 
 
 @cache

@@ -36,7 +36,7 @@ def save_eyes(champion: SubstrateNetwork, folder: Path) -> list[Path]:
         draw_row(row, frame, titled=frame == _STILLS[0])
     png = save_figure(still, folder / "eyes.png")
 
-    animated, panels = _make_figure(1, len(eyes))
+    animated, panels = _make_figure(rows=1, columns=len(eyes))
     draw_frame = partial(draw_row, panels[0])
     gif = save_animation(animated, draw_frame, _FRAMES, folder / "eyes.gif", fps=4)
     return [png, gif]
@@ -53,21 +53,22 @@ def _make_circling_boxes(side: int) -> Pictures:
         points = 0.5 + np.column_stack([offsets.real, offsets.imag])
         return (points * side).astype(int)
 
-    return Pictures(
-        side, small=to_cells(0.4 * third_of_a_turn * circle), large=to_cells(0.27 * circle)
-    )
+    small = to_cells(0.4 * third_of_a_turn * circle)  # a wider circle, a third of a turn ahead
+    large = to_cells(0.27 * circle)
+    return Pictures(side, small=small, large=large)
 
 
 def _make_figure(rows: int, columns: int) -> tuple[Figure, np.ndarray]:
     """Return a figure with a legend, and its grid of axes."""
     legend_height = 0.7 if columns > 1 else 1.1
-    figure = new_figure(max(2.5 * columns, 3), 2.45 * rows + legend_height, dpi=90)
+    figure = new_figure(width=max(2.5 * columns, 3), height=2.45 * rows + legend_height, dpi=90)
     symbols = [
         Rectangle((0, 0), 1, 1, fill=False, linewidth=1.5, label="the boxes"),
         Rectangle((0, 0), 1, 1, color=PALETTE[0], label="stronger outputs"),
-        _make_cross(0, 0),
+        _make_cross(x=0, y=0),
     ]
     figure.legend(handles=symbols, loc="outside lower center", ncols=columns, frameon=False)
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     return figure, figure.subplots(rows, columns, squeeze=False)
 
 

@@ -69,7 +69,7 @@ def is_repeatable(env: Any, flatten: Flatten) -> bool:
     """Return whether one seed gives the same first steps of an episode twice."""
     traces = []
     for _ in range(2):
-        with seeded(0):
+        with seeded(seed=0):
             observations, total_reward = play_randomly(env, flatten, _REPEATED_STEPS)
         traces.append(np.append(observations, total_reward))
     return np.allclose(traces[0], traces[1], equal_nan=True)

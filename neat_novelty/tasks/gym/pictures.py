@@ -35,7 +35,8 @@ def quiet_pygame() -> Iterator[None]:
 def draw_episode(observations: np.ndarray, reward: float, names: Sequence[str], path: Path) -> Path:
     """Plot each of the first few columns of the observations against the step."""
     columns = observations.T[:_MAX_PLOTS]
-    figure = new_figure(7, 1 + 1.1 * len(columns))
+    figure = new_figure(width=7, height=1 + 1.1 * len(columns))
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     all_axes = figure.subplots(len(columns), sharex=True, squeeze=False).ravel()
     for index, (axes, column) in enumerate(zip(all_axes, columns)):
         axes.plot(column)
@@ -48,7 +49,8 @@ def draw_episode(observations: np.ndarray, reward: float, names: Sequence[str], 
 def animate_episode(frames: Mapping[int, np.ndarray], fps: int, title: str, path: Path) -> Path:
     """Save a film. `frames` maps a step to its picture, and the last is held for a second."""
     height, width = frames[0].shape[:2]
-    figure = new_figure(5, min(5 * height / width, 6) + 0.3, dpi=90)
+    inches_high = min(5 * height / width, 6)  # keep the frames' shape at 5 inches wide
+    figure = new_figure(width=5, height=inches_high + 0.3, dpi=90)  # the 0.3 is for the title
     axes = figure.subplots()
     axes.set_axis_off()
     picture = axes.imshow(frames[0], interpolation="nearest" if width < _SMALL_WIDTH else None)

@@ -374,8 +374,13 @@ def _to_robot_frame(state: np.ndarray, lane: int, x: float, y: float) -> tuple[f
 
 @_jitable
 def _nearness(side_a: float, side_b: float, scale: float) -> float:
-    """Return 1 / distance to a wall along a line, or 0 if the wall is all on one side of it."""
-    return (side_b - side_a) * scale if side_a * side_b <= 0.0 else 0.0
+    """Return 1 / distance along a line to a wall, or 0 if the line misses the wall.
+
+    For a line along r and a wall from a to b, `side_a` is cross(r, a), `side_b` is cross(r, b),
+    and `scale` is 1 / cross(a, b). The result is negative if the wall lies along -r.
+    """
+    crosses = side_a * side_b <= 0.0  # the wall's ends are on opposite sides of the line
+    return (side_b - side_a) * scale if crosses else 0.0
 
 
 @_jitable

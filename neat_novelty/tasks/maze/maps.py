@@ -5,7 +5,8 @@ from neat_novelty.tasks.maze.plain import Maze
 
 def _parse_walls(text: str) -> tuple[tuple[float, ...], ...]:
     """Return the walls in a text of the form "x1 y1 x2 y2; x1 y1 x2 y2; ..."."""
-    return tuple(tuple(map(float, wall.split())) for wall in text.split(";"))
+    walls = [wall.split() for wall in text.split(";")]
+    return tuple(tuple(map(float, wall)) for wall in walls)
 
 
 MEDIUM = Maze(

@@ -62,7 +62,7 @@ def _mark(axes: Axes, point: tuple[float, float], label: str, **style: Any) -> N
         point,
         xytext=(0, -17),
         textcoords="offset points",
-        ha="center",
+        horizontalalignment="center",
         fontsize=9,
         zorder=6,
         path_effects=[withStroke(linewidth=3, foreground="white")],

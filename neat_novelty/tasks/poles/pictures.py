@@ -26,7 +26,7 @@ _FPS = 25
 
 def draw_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
     """Write balance.png, which plots the cart's position, the angles and the force over time."""
-    figure = new_figure(7, 5)
+    figure = new_figure(width=7, height=5)
     cart, angles, force = figure.subplots(3, sharex=True)
     seconds = STEP * np.arange(1, len(trace) + 1)
     cart.plot(seconds, trace[:, X], color="black")
@@ -56,7 +56,7 @@ def _describe_ending(trace: np.ndarray) -> str:
 
 def animate_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
     """Write balance.gif, which shows the trial to scale and in real time."""
-    figure = new_figure(7.2, 2.3, dpi=90)
+    figure = new_figure(width=7.2, height=2.3, dpi=90)
     axes = figure.subplots()
     axes.set(xlim=(-TRACK - 0.4, TRACK + 0.4), ylim=(-0.36, 1.2), aspect="equal")
     axes.set_axis_off()
@@ -80,7 +80,9 @@ def animate_trial(trace: np.ndarray, poles: int, folder: Path) -> Path:
             hinge = x + 0.2 * (pole - (poles - 1) / 2)
             angle = trace[step, _ANGLES[pole]]
             length = LENGTHS[pole]
-            rod.set_data([hinge, hinge + length * np.sin(angle)], [0, length * np.cos(angle)])
+            tip_x = hinge + length * np.sin(angle)
+            tip_y = length * np.cos(angle)
+            rod.set_data([hinge, tip_x], [0, tip_y])
 
         # The force may change sign at every step, so show its mean over the frame.
         force = trace[step : step + stride, FORCE].mean()

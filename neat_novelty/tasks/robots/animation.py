@@ -50,7 +50,7 @@ def save_video(
     figure = new_figure(width / DPI, height / DPI, DPI)
     figure.set_layout_engine("none")
     image = figure.figimage(frames[0])
-    label = figure.text(s="", va="top", family="monospace", **style)
+    label = figure.text(s="", verticalalignment="top", family="monospace", **style)
 
     def update(frame: int) -> None:
         frame = min(frame, len(frames) - 1)

@@ -104,7 +104,8 @@ def _control(
         # Stretch each output, from min_output to 1, over its joint's range.
         min_output = min_outputs[row]
         for joint in range(OUTPUTS):
-            output = min(max(state[row, INPUTS + joint], min_output), 1.0)
+            output = state[row, INPUTS + joint]  # the outputs come just after the inputs
+            output = min(max(output, min_output), 1.0)
             low = ranges[joint, 0]
             high = ranges[joint, 1]
             targets[row, joint] = low + (high - low) * (output - min_output) / (1 - min_output)

@@ -44,8 +44,9 @@ def measure_gait(trial: Recording) -> dict[str, float]:
     leg_count = trial.contacts.shape[1]
     step_seconds = trial.times[1]  # the times start at 0
     max_lag = round(LONGEST_STRIDE / step_seconds)
+    angles_by_leg = np.split(angles, leg_count, axis=1)  # a leg's joints are adjacent columns
     return {
-        "leg_likeness": leg_likeness(np.split(angles, leg_count, axis=1), max_lag),
+        "leg_likeness": leg_likeness(angles_by_leg, max_lag),
         "repetition": repetition(angles, max_lag),
     }
 
@@ -88,8 +89,9 @@ def _match_by_lag(a: np.ndarray, b: np.ndarray, max_lag: int) -> np.ndarray:
 
 def save_gait(trial: Recording, legs: Sequence[str], joints: Sequence[str], path: Path) -> Path:
     """Write a picture of a trial's joint angles and footfalls, and return its path."""
-    figure = new_figure(9, 7)
-    draw_gait(figure.subplots(len(joints) + 1, sharex=True), trial, legs, joints)
+    figure = new_figure(width=9, height=7)
+    panels = figure.subplots(len(joints) + 1, sharex=True)  # the last is for the footfalls
+    draw_gait(panels, trial, legs, joints)
     figure.suptitle(f"{trial.distance:.2f} m in {trial.times[-1]:g} s")
     return save_figure(figure, path)
 
@@ -101,14 +103,21 @@ def draw_gait(
     angles = np.degrees(trial.angles).reshape(len(trial.times), len(legs), len(joints))
     for joint, name in enumerate(joints):
         for leg in range(len(legs)):
-            panels[joint].plot(trial.times, angles[:, leg, joint], color=PALETTE[leg], lw=1.1)
+            panels[joint].plot(
+                trial.times, angles[:, leg, joint], color=PALETTE[leg], linewidth=1.1
+            )
         panels[joint].set_ylabel(f"{name} (°)")
 
     footfalls = panels[-1]
     for leg in range(len(legs)):
         half_height = np.where(trial.contacts[:, leg], 0.4, 0)  # no bar while the foot is up
         footfalls.fill_between(
-            trial.times, leg - half_height, leg + half_height, step="mid", color=PALETTE[leg], lw=0
+            trial.times,
+            leg - half_height,
+            leg + half_height,
+            step="mid",
+            color=PALETTE[leg],
+            linewidth=0,
         )
     footfalls.set_yticks(range(len(legs)), legs)
     footfalls.set(xlabel="time (s); a bar is a foot on the ground", ylim=(len(legs) - 0.4, -0.6))

@@ -151,6 +151,7 @@ class Walker(BaseTask[Network]):
     def record(self, individual: Network) -> Recording:
         """Run one individual's trial, and return a record of every step."""
         poses: list[np.ndarray] = []
+        # At each step, keep a copy of the pose of the batch's only robot.
         trials = self.simulate([individual], watch=lambda batch: poses.append(batch.qpos[0].copy()))
         ending = int(trials.ending[0])
         if ending == UNSTABLE and len(poses) > 1:

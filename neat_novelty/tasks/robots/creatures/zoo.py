@@ -68,7 +68,7 @@ def _record_walk(elite: Elite) -> _Walk:
         mujoco.mju_rotVecQuat(position, position - start, rotation)
         mujoco.mju_mulQuat(orientation, rotation, orientation.copy())
         mujoco.mju_rotVecQuat(center, center - start, rotation)
-    radius = max(trial.length, trial.height, 0.2) / 2
+    radius = max(trial.length, trial.height, 0.2) / 2  # a tiny body counts as 0.2 m across
     return _Walk(elite, creature, np.array(poses), np.array(centers), radius)
 
 
@@ -116,7 +116,8 @@ def _render_portraits(walks: Sequence[_Walk]) -> np.ndarray:
 
 def _save_gallery(members: Sequence[Elite], walks: Sequence[_Walk], path: Path) -> Path:
     """Write a picture with the map of all the members, beside a numbered portrait of each walk."""
-    figure = new_figure(15, 5.6, DPI)
+    figure = new_figure(width=15, height=5.6, dpi=DPI)
+    # squeeze=False gives a table of panels, even if it has only one row or column.
     left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(2, 5)).flat
     _draw_map(left.subplots(), members, walks)
     panels = right.subplots(2, _GALLERY_SIZE // 2).ravel()
@@ -132,26 +133,39 @@ def _save_gallery(members: Sequence[Elite], walks: Sequence[_Walk], path: Path) 
     return save_figure(figure, path)
 
 
+def _dot_area(joints: np.ndarray) -> np.ndarray:
+    """Return the area of a body's dot in square points. More joints give a larger dot."""
+    return 8 + 7 * joints
+
+
 def _draw_map(axes: Axes, members: Sequence[Elite], walks: Sequence[_Walk]) -> None:
     """Draw a dot for each member by mass and height, and ring and number those of the walks."""
     best_last = members[::-1]  # so that the best are drawn on top
     heights, masses, joint_counts = np.transpose([elite.behavior for elite in best_last])
     distances = [elite.objective for elite in best_last]
-    dots = axes.scatter(masses, heights, s=8 + 7 * joint_counts, c=distances, lw=0, clip_on=False)
+    areas = _dot_area(joint_counts)
+    dots = axes.scatter(masses, heights, areas, c=distances, linewidth=0, clip_on=False)
     axes.figure.colorbar(dots, ax=axes, label="distance (m)", location="bottom", aspect=30)
 
     halo = [withStroke(linewidth=3, foreground="white")]
     for number, walk in enumerate(walks, start=1):
         height, mass, joints = walk.elite.behavior
-        # A ring is a little larger than its dot. `s` was an area, but `markersize` is a width.
-        ring_size = (20 + 7 * joints) ** 0.5
-        axes.plot(mass, height, "o", markersize=ring_size, mfc="none", mec="black", clip_on=False)
+        ring_size = np.sqrt(_dot_area(joints) + 12)  # a width that is a little more than the dot's
+        axes.plot(
+            mass,
+            height,
+            "o",
+            markersize=ring_size,
+            markerfacecolor="none",
+            markeredgecolor="black",
+            clip_on=False,
+        )
         axes.annotate(
             str(number),
             xy=(mass, height),
             xytext=(-5, 4),
             textcoords="offset points",
-            ha="right",
+            horizontalalignment="right",
             weight="bold",
             path_effects=halo,
         )
@@ -164,7 +178,8 @@ def _save_race(walks: Sequence[_Walk], path: Path) -> Path:
     # The lanes run along the x axis, side by side, with y = 0 in the middle of the track.
     lane_widths = np.array([1.3 * walk.radius + 0.1 for walk in walks])
     lane_middles = lane_widths.cumsum() - lane_widths / 2 - lane_widths.sum() / 2
-    steps = np.arange(0, max(len(walk.poses) for walk in walks), _STEPS_PER_FRAME)
+    longest_walk = max(len(walk.poses) for walk in walks)
+    steps = np.arange(0, longest_walk, _STEPS_PER_FRAME)
     poses, centers = _arrange(walks, lane_middles, steps)
 
     # The camera's target moves steadily, from the racers' first midpoint to their last midpoint.
