@@ -63,7 +63,7 @@ class Settings(Mapping[str, Any]):
         return stated
 
     def __getitem__(self, name: str) -> Any:
-        return vars(self)[name]
+        return vars(self)[name]  # `vars` gives the dict of an object's attributes
 
     def __iter__(self) -> Iterator[str]:
         return iter(vars(self))

@@ -61,6 +61,7 @@ def run_file(path: Path, role: str) -> ModuleType:
     _LOADED_FILES[name] = (file, source)
     try:
         with _importing_from(str(file.parent)):
+            # Run the source, with the module's attributes as its global variables.
             exec(compile(source, str(path), "exec"), vars(module))
     except SyntaxError as error:
         raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
@@ -160,7 +161,7 @@ def import_from_sources(sources: Sources) -> None:
     for name in [*_IMPORTER.sources, *sources]:
         sys.modules.pop(name, None)
     if _IMPORTER not in sys.meta_path:
-        sys.meta_path.insert(0, _IMPORTER)
+        sys.meta_path.insert(0, _IMPORTER)  # Python asks the importers in this list, in order
     _IMPORTER.sources = sources
 
 

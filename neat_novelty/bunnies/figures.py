@@ -46,7 +46,7 @@ def _draw_curves(panels: dict[str, Axes], runs: Sequence[Run], style: _Style) ->
     if describe_divergence(runs):
         return
     ends = period_ends(runs[0].steps)
-    period_lengths = np.diff(ends, prepend=0)
+    period_lengths = np.diff(ends, prepend=0)  # each end minus the one before it
     middles = ends - period_lengths / 2
     for measure in runs[0].curves:
         _draw_band(panels[measure], middles, [run.curves[measure] for run in runs], style)

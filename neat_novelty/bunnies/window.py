@@ -91,6 +91,7 @@ class View:
         world = self.world
         bunnies = world.bunnies
         self.veggies.set_offsets(_to_xy(world.grown))
+        # `set_offsets` moves the dots of a scatter plot.
         self.kitties.set_offsets(_to_xy(kitty.cell for kitty in world.kitties))
         self.bunnies.set_offsets(_to_xy(bunny.cell for bunny in bunnies if not bunny.hidden))
         self.hidden.set_offsets(_to_xy(bunny.cell for bunny in bunnies if bunny.hidden))

@@ -153,7 +153,7 @@ def summary_table(summary: Summary) -> Table:
     main_rows = [row for row in table if not row[0].startswith(" ")]
     for row in main_rows:
         row[0] = row[0].replace(", ", ",\n")  # this label becomes a heading, so keep it narrow
-    return [list(column) for column in zip(*main_rows)]
+    return [list(column) for column in zip(*main_rows)]  # zip(*rows) turns rows into columns
 
 
 def _summary_cells(summary: Summary, sample: Sample) -> Cells:

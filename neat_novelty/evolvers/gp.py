@@ -292,7 +292,7 @@ class TreeGp(Evolver[Program]):
         self._trees = {}
         self._programs = {}
         for key, size in zip(state["keys"].tolist(), state["sizes"].tolist(), strict=True):
-            code = list(islice(all_codes, size))
+            code = list(islice(all_codes, size))  # `islice` takes the next few items
             constant_count = code.count(self._primitives.constant)
             constants = tuple(islice(all_constants, constant_count))
             program = Program(self._primitives, bytes(code), constants)

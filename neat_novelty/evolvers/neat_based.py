@@ -131,7 +131,7 @@ def unpack_networks(data: Data, template: Topology) -> list[Network]:
     link_rows = iter(data["links"].tolist())  # each islice below takes the next rows from this
     topologies = []
     for node_rows, link_count in zip(data["nodes"], data["link_counts"], strict=True):
-        links = rows_to_links(islice(link_rows, link_count))
+        links = rows_to_links(islice(link_rows, link_count))  # `islice` takes the next few rows
         nodes = tuple(Node(*row) for row in node_rows)
         topology = Topology(template.kind, template.inputs, template.outputs, nodes, links)
         # Compiled simulators check nothing, so check here. The inputs' keys are -1, -2, ...

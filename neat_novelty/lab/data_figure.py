@@ -265,7 +265,7 @@ def _draw_plane(axes: Axes, files: Sequence[DataFile], style: Style) -> None:
     if style.x_limits:
         axes.set_xlim(style.x_limits)
     width = np.ptp(axes.get_xlim())  # ptp is the largest value minus the smallest
-    height = np.ptp(style.y_limits or axes.get_ylim())
+    height = np.ptp(style.y_limits or axes.get_ylim())  # ptp is max minus min
     roughly_square = width / 2 < height < width * 2
     if roughly_square and not (joined or style.log_x or style.log_y):
         axes.set_aspect("equal")  # so that distances look as they are

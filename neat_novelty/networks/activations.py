@@ -61,7 +61,7 @@ def _keep_finite(activation: Callable[[float], float]) -> Callable[[float], floa
 
 
 def _sum_in_order(terms: list[float]) -> float:
-    return reduce(operator.add, terms, 0.0)
+    return reduce(operator.add, terms, 0.0)  # ((0.0 + a) + b) + c
 
 
 # On NumPy arrays, with the same slopes and limits.

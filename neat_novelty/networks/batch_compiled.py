@@ -104,6 +104,7 @@ class CompiledBatch:
         succeeded = _run_node_by_node(*self._packed, rows, signals, outputs)
         if not succeeded:  # take one row at a time, and give every network a copy of it
             for index, row in enumerate(rows):
+                # Give every network a copy of the row.
                 outputs[:, index] = self.activate(np.tile(row, (network_count, 1)))
         return outputs
 

@@ -48,6 +48,7 @@ def walker_primitives(conditions: dict[str, str], longest_sequence: int) -> Prim
         functions[name] = partial(_run_if, sensor)
     for length in range(2, longest_sequence + 1):
         functions[f"Prog{length}"] = (_run_in_order, length)
+    # methodcaller("left") is a function that calls its argument's `left` method.
     terminals = {name: methodcaller(name.lower()) for name in ("Left", "Right", "Move")}
     return Primitives(functions, terminals, actions=True)
 
@@ -62,6 +63,7 @@ def pack(programs: Sequence[Program], primitives: Primitives) -> tuple[np.ndarra
             raise InputError(f"this task runs programs of {', '.join(primitives.names)} only")
     codes = [program.code for program in programs]
     starts = np.cumsum([0, *map(len, codes)])  # the lengths 3, 5 give the starts 0, 3, 8
+    # Join the programs' bytes, and read them as one array.
     return np.frombuffer(b"".join(codes), np.uint8), starts, np.array(primitives.arities)
 
 

@@ -43,7 +43,7 @@ class Admission:
                 return np.arange(0)
             self.threshold = float(top_five.min())
             self.first_threshold = self.threshold
-        chosen = np.flatnonzero(novelty > self.threshold)
+        chosen = np.flatnonzero(novelty > self.threshold)  # the indices at which this is true
         if self.rule == "adaptive":
             self._adapt(len(chosen), evaluations)
         return chosen
@@ -63,7 +63,7 @@ class Admission:
         if self.admitted > 4 * periods:
             self.threshold *= 1.2
         self.idle_periods = 0 if self.admitted else self.idle_periods + periods
-        decreases, self.idle_periods = divmod(self.idle_periods, 10)
+        decreases, self.idle_periods = divmod(self.idle_periods, 10)  # divmod(23, 10) is (2, 3)
         floor = self.first_threshold / 24  # the papers' floor is 0.25 for a start of 6
         self.threshold = max(self.threshold * 0.95**decreases, floor)
         self.admitted = 0

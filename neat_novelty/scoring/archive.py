@@ -104,7 +104,7 @@ class Archive:
         points = np.concatenate((archived, population))
         if not self.settings.rescale:
             return points
-        ranges = np.ptp(points, axis=0)
+        ranges = np.ptp(points, axis=0)  # each column's max minus its min
         return points / np.where(ranges > 0, ranges, 1)
 
     def _search_with_tree(self, population: np.ndarray, count: int, tree_size: int) -> Neighbors:

@@ -81,6 +81,7 @@ class Novelty(Scorer):
         scores = np.empty(len(order))
         scores[order] = self._reward(novelty, indices, outcomes)  # back in the original order
 
+        # `flatnonzero` gives the indices of the true values.
         candidates = np.flatnonzero(new & self._admissible(outcomes))
         admitted = self.admission.choose(novelty[candidates], int(new.sum()))
         chosen = candidates[admitted]  # from positions among the candidates to the generation's
@@ -166,6 +167,7 @@ def pareto_fronts(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         cost = costs[index]
         point = (first[index], cost)
         if point != previous_point:  # equal points share a front
+            # The first front whose lowest cost is above this one.
             front = bisect_right(lowest_costs, cost)
             if front == len(lowest_costs):
                 lowest_costs.append(cost)

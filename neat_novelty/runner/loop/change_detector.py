@@ -102,5 +102,6 @@ class TaskChangeDetector:
         individuals = iter(self._engine.evolver.unpack(task, state["individuals"]))
         for seed, columns in state["batches"]:
             outcomes = Outcomes(*map(np.array, columns))
+            # `islice` takes the next few.
             batch = list(islice(individuals, len(outcomes.objectives)))
             self._batches.append(_Batch(batch, seed, outcomes))

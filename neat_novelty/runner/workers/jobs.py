@@ -256,4 +256,5 @@ class _TemporaryFolder:
 
     def __init__(self) -> None:
         self.name = tempfile.mkdtemp()
+        # Call rmtree when this object is freed, or else when Python exits.
         weakref.finalize(self, shutil.rmtree, self.name, ignore_errors=True)

@@ -27,7 +27,7 @@ _MOST_ON_WINDOWS = 61  # on Windows, Python cannot wait for more processes than 
 _CHECKED_INDIVIDUALS = 3  # this many are evaluated to check that a worker has the same task
 _CHECK_REPEATS = 8
 
-_thread_local = threading.local()
+_thread_local = threading.local()  # each thread sees its own attributes on this object
 _spawn_lock = threading.Lock()  # `_spawn` changes the working folder, which all threads share
 
 
@@ -173,6 +173,7 @@ def _start_worker(folder: str) -> None:
         multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)  # this ends the whole worker, where sys.exit would end only this thread
 
+    # A daemon thread does not keep the worker from exiting.
     threading.Thread(target=die_with_parent, daemon=True).start()
 
 

@@ -172,4 +172,4 @@ def _keep_local_best(near: np.ndarray, objectives: np.ndarray) -> np.ndarray:
     for index in best_first[has_rival].tolist():
         if alive[index]:
             alive[near[index]] = False
-    return np.flatnonzero(alive)
+    return np.flatnonzero(alive)  # the indices at which `alive` is true

@@ -25,6 +25,7 @@ def make_maze(length: int, number: int) -> Maze:
     rng = random.Random(f"{length} {number}")
     while True:  # try new mazes until one has a cell that is `length` moves from the start
         walls = _make_walls(rng)
+        # `argwhere` gives the row and column of each true cell.
         open_cells = [(x, y) for y, x in np.argwhere(~walls).tolist()]
         start = rng.choice(open_cells)
         goals = _find_cells_at_distance(walls, start, length)

@@ -110,6 +110,7 @@ def play_randomly(env: Env, flatten: Flatten, steps: int) -> tuple[np.ndarray, f
         total_reward += _to_float(reward)
         if terminated or truncated:
             env.reset()
+    # Replace each NaN or infinite observation with 0.
     return np.nan_to_num(np.array(rows, dtype=float), posinf=0, neginf=0), total_reward
 
 

@@ -111,7 +111,7 @@ def _draw_dots(axes: Axes, points: np.ndarray, color: str) -> Line2D:
         "o",
         color=color,
         zorder=2,
-        markersize=np.interp(len(points), (1_000, 30_000), (3, 1.8)),
+        markersize=np.interp(len(points), (1_000, 30_000), (3, 1.8)),  # more dots are smaller
         markeredgewidth=0,
         alpha=0.55,
         rasterized=True,

@@ -150,7 +150,7 @@ def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
 
     width, height = shots.size
     figure = new_figure(width / DPI, height / DPI, DPI)
-    figure.set_layout_engine("none")
+    figure.set_layout_engine("none")  # laying out every frame would be slow
     axes = figure.add_axes((0, 0, 1, 1))
     half_height = shots.span / 2
     half_width = half_height * width / height
@@ -166,7 +166,7 @@ def _draw_plainly(model: mujoco.MjModel, shots: Shots) -> np.ndarray:
     frames = []
     for pose, target in zip(shots.poses, shots.targets):
         data.qpos = pose
-        mujoco.mj_kinematics(model, data)
+        mujoco.mj_kinematics(model, data)  # work out where each part is in this pose
         # `@ ahead` gives a geom's depth in the view. Nearer geoms are drawn later, on top.
         farthest_first = geoms[np.argsort(-data.geom_xpos[geoms] @ ahead)]
         part_outlines = []

@@ -67,7 +67,7 @@ def main() -> None:
         for pose, target in zip(shots["poses"], shots["targets"]):
             data.qpos = pose
             camera.lookat = target
-            mujoco.mj_kinematics(model, data)
+            mujoco.mj_kinematics(model, data)  # work out where each part is in this pose
             renderer.update_scene(data, camera)
             add_scenery(renderer.scene, target, float(shots["tile"]))
             frames.append(renderer.render())

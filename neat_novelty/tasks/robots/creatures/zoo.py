@@ -65,6 +65,7 @@ def _record_walk(elite: Elite) -> _Walk:
         # These two slices are views, so writing to them changes the pose.
         position = pose[:3]
         orientation = pose[3:7]
+        # Each mju_ function writes its result to its first argument.
         mujoco.mju_rotVecQuat(position, position - start, rotation)
         mujoco.mju_mulQuat(orientation, rotation, orientation.copy())
         mujoco.mju_rotVecQuat(center, center - start, rotation)
