@@ -80,7 +80,7 @@ def deap(task: Any, seed: int, evaluations: int) -> int:
         else:
             parts.addTerminal(ours._meanings[number])
     if ours.asks_for_constants:
-        parts.addEphemeralConstant("constant", partial(random.uniform, *ours.constants))
+        parts.addEphemeralConstant("constant", partial(random.uniform, *ours.constant_range))
     if not hasattr(creator, "Tree"):
         creator.create("Fitness", base.Fitness, weights=(1.0,))
         creator.create("Tree", gp.PrimitiveTree, fitness=creator.Fitness)

@@ -184,7 +184,7 @@ class Task(BaseTask[Any]):
         # Each is a count or a list of names. Convert them again, in case a subclass has set them.
         inputs = to_builtin(self.inputs)
         outputs = to_builtin(self.outputs)
-        if not (inputs and outputs):
+        if not inputs or not outputs:
             raise InputError(
                 "Task needs the network's size, as in Task(evaluate, inputs=3, outputs=2); or "
                 "parameters=N for a vector, or primitives=... for programs"

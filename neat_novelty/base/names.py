@@ -91,7 +91,7 @@ def as_bounds(behavior: object, subject: str = "Task's behavior") -> NamedBounds
 
 def parse_ranges(parameters: object) -> dict[str, Bounds]:
     """Check and return a dict from each parameter's name to its (low, high)."""
-    if not (isinstance(parameters, Mapping) and all(isinstance(key, str) for key in parameters)):
+    if not isinstance(parameters, Mapping) or not all(isinstance(key, str) for key in parameters):
         raise InputError(
             'parameters must be a count, or a dict of names and ranges such as {"kp": (0, 10)}, '
             f"not {parameters!r:.60}"

@@ -101,7 +101,7 @@ def parse_assignments(texts: Iterable[str]) -> dict[str, str]:
     assignments = {}
     for text in texts:
         name, equals, value = text.partition("=")
-        if not (name.strip() and equals):
+        if not name.strip() or not equals:
             raise InputError(f"{text!r} is not a setting: write NAME=VALUE, with no spaces")
         assignments[name.strip()] = value.strip()
     return assignments

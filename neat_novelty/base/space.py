@@ -31,13 +31,13 @@ class BehaviorSpace:
 
     def clip(self, behaviors: np.ndarray) -> np.ndarray:
         """Return the behaviours, a row each, with each number held within its bounds."""
-        if not (self.has_bounds and behaviors.size):
+        if not self.has_bounds or not behaviors.size:
             return behaviors
         return behaviors.clip(self.low, self.high)
 
     def transform(self, behaviors: np.ndarray) -> np.ndarray:
         """Clip and scale the behaviours, giving the points between which distances are measured."""
-        if not (self.has_bounds and behaviors.size):
+        if not self.has_bounds or not behaviors.size:
             return behaviors
         return self.clip(behaviors) * self.weights
 

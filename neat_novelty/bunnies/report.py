@@ -83,4 +83,5 @@ def _format_footnote(runs: Sequence[Run]) -> str:
         seeds = f"Seed {first.seed} alone, so no intervals."
     else:
         seeds = f"Means over seeds {first.seed} to {runs[-1].seed}, with 95% intervals."
+    # The founders are the bunnies that the run starts with.
     return f"{seeds} Lifetimes are the founders', within {first.steps:,} steps."

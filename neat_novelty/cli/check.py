@@ -107,7 +107,7 @@ def _require_markable(submissions: list[Submission], scheme: Scheme, one_student
         count = pluralize(len(submissions), "submission")
         raise InputError(f"--gradescope is for one student, but there are {count}. Use --csv.")
     for submission in submissions:
-        if not (scheme.rubric_parts(submission.due) or scheme.instructor_tests):
+        if not scheme.rubric_parts(submission.due) and not scheme.instructor_tests:
             files = join_words(submission.due)
             raise InputError(f"--points makes every part of {files} worth 0. Give one some points.")
 

@@ -247,7 +247,7 @@ def _combination_specs(
             name_parts.append(method)
         specs.append(_ArmSpec("/".join(name_parts), variant, method, encoding))
     has_control = any(spec.method == "random" for spec in specs)
-    if not (methods or has_control):
+    if not methods and not has_control:
         specs.append(_ArmSpec("random", "", "random", encodings[0]))
     # A variant that sets its own method gave the same spec for each of `methods`.
     return without_repeats(specs)

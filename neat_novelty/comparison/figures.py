@@ -115,7 +115,7 @@ def _draw_solved_curves(axes: Axes, summary: Summary) -> None:
     if budget / start < _NARROW_LOG_AXIS:
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(PercentFormatter(xmax=1))
 
 
 def _draw_progress_curves(axes: Axes, summary: Summary) -> None:
@@ -137,7 +137,7 @@ def _draw_progress_curves(axes: Axes, summary: Summary) -> None:
     axes.set_xlabel("evaluations (the median run, and the middle half of the runs)")
     axes.set_ylabel(format_caption(label))
     if name == "coverage":
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(xmax=1))
 
 
 def has_history(summary: Summary, name: str) -> bool:
@@ -240,7 +240,7 @@ def _draw_main_dots(axes: Axes, summary: Summary) -> None:
     if measure.name == "size":
         label = size_label(summary.samples[0].size_name, summary.has_solutions)
     if measure.name in ("solved", "coverage"):
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(PercentFormatter(xmax=1))
     axes.set_xlabel(format_caption(label))
 
 
@@ -310,7 +310,7 @@ def _draw_repertoire_curves(axes: Axes, summary: Summary, name: str) -> None:
     axes.set(xlabel="evaluations", ylabel=summary.axis_label(name), xlim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.xaxis.set_major_formatter("{x:,.0f}")  # matplotlib fills in x: 10000 shows as 10,000
-    axes.yaxis.set_major_formatter(PercentFormatter(1) if name == "coverage" else "{x:,.6g}")
+    axes.yaxis.set_major_formatter(PercentFormatter(xmax=1) if name == "coverage" else "{x:,.6g}")
     axes.grid(alpha=0.25)
 
 

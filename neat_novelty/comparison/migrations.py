@@ -31,7 +31,7 @@ def with_stored_floor(design: Design, folder: Path) -> Design:
     """
     runs = []
     for task, plan, run_folder in design.jobs(folder):
-        if not (run_folder and is_finished(run_folder)):
+        if not run_folder or not is_finished(run_folder):
             return design
         runs.append(load_result(run_folder, task, plan))
     return _with_floor(design, runs)

@@ -156,7 +156,7 @@ def _render_part(part: Part, folder: Path | None) -> str:
         return html.note(part)
     if not isinstance(part, Picture):
         return html.table(part)
-    if not (part.file and folder):
+    if not part.file or not folder:
         return html.image(html.png(part.figure), part.description)
     path = folder / part.file
     if part.for_print:

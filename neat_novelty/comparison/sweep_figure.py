@@ -54,7 +54,7 @@ def sweep_figure(summary: Summary) -> Figure:
     if measure is EVALUATIONS:
         axes.axhline(summary.budget, color="black", linestyle=":", linewidth=1)
     if measure.name in ("solved", "coverage"):
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(xmax=1))
     axes.margins(x=0.08)
     axes.autoscale_view()
     axes.set_title(format_caption(_format_title(summary), width=70), fontsize=11)

@@ -160,7 +160,7 @@ def _summary_cells(summary: Summary, sample: Sample) -> Cells:
     """Yield one arm's column of the table of results, from top to bottom."""
     yield "", sample.name
     names_show_methods = all(arm.method in arm.name.split("/") for arm in summary.samples)
-    if not (summary.vary or names_show_methods):
+    if not summary.vary and not names_show_methods:
         yield "method", sample.method
     if any(arm.encoding != sample.encoding for arm in summary.samples):
         yield "encoding", sample.encoding

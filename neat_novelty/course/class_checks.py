@@ -177,7 +177,7 @@ class ClassChecks:
             self._run_check(method)
         except PartFailed:
             helper_failed = _MEASURING_METHODS & FAILED_PARTS
-            if not (helper_failed and self._agrees_with_helpers(method)):
+            if not helper_failed or not self._agrees_with_helpers(method):
                 raise
 
     def _agrees_with_helpers(self, method: str) -> bool:

@@ -55,7 +55,7 @@ def _check_demo(settings: tuple[float, ...]) -> None:
     command = format_command(SEARCH_FILE, arguments)
     Path("test.dat").unlink(missing_ok=True)
     output, record = _run_demo(arguments)
-    if not (record and record.has_settings(settings)):
+    if not record or not record.has_settings(settings):
         raise PartFailed(
             f"{command} made no NoveltySearch with those settings.",
             "The arguments are k, limit and threshold, in that order. Is main() called?",

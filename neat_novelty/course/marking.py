@@ -93,7 +93,7 @@ class _Marker:
 
     def _explain_missing_answer(self, file: str) -> PartFailed:
         remark = self.submission.remarks[file]
-        if remark.endswith(UNTOUCHED):
+        if remark.endswith(UNTOUCHED):  # the student handed in the starter file unchanged
             return PartFailed(remark, _WHERE_TO_BEGIN[file])
         return PartFailed(
             remark, f"Hand in your work as one file called {file}, written in Python 3."

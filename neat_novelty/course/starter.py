@@ -38,7 +38,7 @@ def _make_skeleton(summary: str, solution_file: Path, names_to_keep: str) -> str
     kept = {number for number, line in lines.items() if not line.strip()}
     for statement in ast.parse(solution).body:
         is_wanted = _find_defined_names(statement).intersection(names_to_keep.split())
-        if not (is_wanted or isinstance(statement, ast.If)):
+        if not is_wanted and not isinstance(statement, ast.If):
             continue
         kept.update(range(statement.lineno, _line_after(statement)))
         for function in _find_innermost_functions(statement):

@@ -76,7 +76,7 @@ def _require_work(submissions: list[Submission], path: Path, assignment: str | N
     Such ties arise when each "student" is really a folder for a whole section of the class.
     """
     with_work = [submission for submission in submissions if submission.handed_in]
-    if not (with_work or assignment):
+    if not with_work and not assignment:
         problem = describe_missing(EXPECTED_FILES, submissions[0].files)
         raise FileError(f"{path}: {problem} Give such a file, or its folder or zip.")
     if with_work and all(submission.tie_remarks for submission in with_work):

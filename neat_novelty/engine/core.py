@@ -192,7 +192,7 @@ class Engine:
         # A noisy search evaluates its elites again. An `Evolution` always evaluates everyone.
         if record.noisy and self.plan.evolution is None:
             self.forget_outcomes()
-        if not (last or self.stops_at(champion)):
+        if not last and not self.stops_at(champion):
             self._breed(fitness)
 
     def _breed(self, fitness: np.ndarray) -> None:

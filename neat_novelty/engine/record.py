@@ -186,7 +186,7 @@ class Record:
             latest = {"evaluations": self.used, "objective": champion.objective}
             # Make a new last entry, because earlier Results still refer to the old entry.
             self.history[-1] = self.history[-1] | latest
-        if not (champion and champion.solved):
+        if not champion or not champion.solved:
             self.solved_at = None
             self.solved_in = None
         elif self.solved_at is None:

@@ -157,7 +157,7 @@ def parse_figures(returned: object, champion: Individual) -> dict[str, float]:
                 f"the task's measure gives {name!r}, which is one of every run's own figures. "
                 f"Give yours another name, such as 'my_{name}'."
             )
-        if not (isinstance(value, Real | np.bool_) and math.isfinite(value)):
+        if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
             raise TaskError(
                 f"the task's measure must give one finite number for {name!r}, not "
                 f"{reprlib.repr(value)}"

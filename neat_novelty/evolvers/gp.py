@@ -136,7 +136,7 @@ class TreeGp(Evolver[Program]):
         if settings.init_min_depth > settings.init_max_depth:
             raise InputError(f"{where} init_min_depth is above init_max_depth. Swap them.")
         primitives = _task_primitives(task)
-        if settings.random_constants and not primitives.constants:
+        if settings.random_constants and not primitives.constant_range:
             raise InputError(f"{where} this task's programs cannot hold random_constants.")
         _check_depths(settings, primitives, where)
         return config
@@ -293,7 +293,7 @@ class TreeGp(Evolver[Program]):
         self._programs = {}
         for key, size in zip(state["keys"].tolist(), state["sizes"].tolist(), strict=True):
             code = list(islice(all_codes, size))  # `islice` takes the next few items
-            constant_count = code.count(self._primitives.constant)
+            constant_count = code.count(self._primitives.constant_number)
             constants = tuple(islice(all_constants, constant_count))
             program = Program(self._primitives, bytes(code), constants)
             tree = self._builder.to_tree(program)

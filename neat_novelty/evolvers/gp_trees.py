@@ -33,7 +33,9 @@ class TreeBuilder:
 
     def __init__(self, primitives: Primitives, draws_constants: bool) -> None:
         self._primitives = primitives
-        self._constant_range: Any = primitives.constants  # (low, high), if the task has constants
+        self._constant_range: Any = (
+            primitives.constant_range
+        )  # (low, high), if the task has constants
         self._nodes = []
         for number, arity in enumerate(primitives.arities):
             node = _Node(number)
@@ -41,8 +43,8 @@ class TreeBuilder:
             node.args = [object] * arity
             self._nodes.append(node)
 
-        # `primitives.constant` is the number of the last primitive, which stands for a constant.
-        usable = self._nodes if draws_constants else self._nodes[: primitives.constant]
+        # The last primitive stands for a constant, so the slice leaves out only that one.
+        usable = self._nodes if draws_constants else self._nodes[: primitives.constant_number]
         terminals = [node for node in usable if not node.arity]
         functions = [node for node in usable if node.arity]
         self._primitive_set = SimpleNamespace(  # all that DEAP reads of a PrimitiveSet
@@ -63,7 +65,7 @@ class TreeBuilder:
 
     def to_program(self, tree: gp.PrimitiveTree) -> Program:
         code = bytes(tree)
-        constant = self._primitives.constant
+        constant = self._primitives.constant_number
         if self._constant_range and constant in code:
             values = tuple([node.value for node in tree if node == constant])
             return Program(self._primitives, code, values)
@@ -74,7 +76,7 @@ class TreeBuilder:
 
     def find_constants(self, nodes: list[_Node]) -> list[int]:
         """Return the indices of the nodes that are constants."""
-        constant = self._primitives.constant
+        constant = self._primitives.constant_number
         if constant not in nodes:  # a quick way out for the many trees that have none
             return []
         return [index for index, node in enumerate(nodes) if node == constant]
@@ -115,7 +117,7 @@ class TreeBuilder:
         return tree
 
     def _make_constant(self, value: float) -> _Node:
-        node = _Node(self._primitives.constant)
+        node = _Node(self._primitives.constant_number)
         node.value = value
         return node
 

@@ -245,7 +245,8 @@ def _draw_plane(axes: Axes, files: Sequence[DataFile], style: Style) -> None:
     # xgraph always joins the points, so its flags and its pen commands imply lines. Without any of
     # those, the points are joined only if every set makes a curve.
     has_pen = any(file.has_pen for file in files)
-    wants_lines = style.large_points or style.small_points or has_pen or all(map(_is_curve, arrays))
+    uses_xgraph_features = style.large_points or style.small_points or has_pen
+    wants_lines = uses_xgraph_features or all(map(_is_curve, arrays))
     joined = wants_lines and not style.no_lines
     if joined:
         _join_points(axes, sets, arrays)
@@ -265,7 +266,7 @@ def _draw_plane(axes: Axes, files: Sequence[DataFile], style: Style) -> None:
     if style.x_limits:
         axes.set_xlim(style.x_limits)
     width = np.ptp(axes.get_xlim())  # ptp is the largest value minus the smallest
-    height = np.ptp(style.y_limits or axes.get_ylim())  # ptp is max minus min
+    height = np.ptp(style.y_limits or axes.get_ylim())  # the style's y limits are not set yet
     roughly_square = width / 2 < height < width * 2
     if roughly_square and not (joined or style.log_x or style.log_y):
         axes.set_aspect("equal")  # so that distances look as they are

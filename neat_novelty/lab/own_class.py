@@ -83,7 +83,7 @@ def lab_class_source() -> Sources:
     This is sent to worker processes, whose own import might find another file of that name.
     """
     spec = find_spec("noveltySearch")
-    if not (spec and spec.origin):
+    if not spec or not spec.origin:
         return {}
     path = Path(spec.origin)
     return {spec.name: (path, path.read_bytes())}
@@ -101,7 +101,7 @@ def variables(search: Search) -> Data:
             is_slot = inspect.ismemberdescriptor(attribute)  # a name listed in __slots__
             # Methods, properties and slots all have a __get__, but plain values do not.
             is_method_or_property = hasattr(attribute, "__get__") and not is_slot
-            if not (is_internal or is_method_or_property):
+            if not is_internal and not is_method_or_property:
                 values[name] = getattr(search, name, None)
     return values | getattr(search, "__dict__", {})  # a class with slots has no __dict__
 

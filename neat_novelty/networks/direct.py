@@ -187,6 +187,6 @@ def activate_rows(activate: partial, rows: list | np.ndarray, outputs: np.ndarra
         return activate_many(code, values, state, outputs, _NO_ROWS, rows)
     is_numeric = rows.dtype.kind in "biuf"  # bool, int, unsigned or float
     has_right_width = rows.shape[1:] == (code[op.INPUT_COUNT],)
-    if not (is_numeric and has_right_width):
+    if not is_numeric or not has_right_width:
         return 0
     return activate_many(code, values, state, outputs, np.ascontiguousarray(rows, float), None)

@@ -96,6 +96,7 @@ class Network(Blueprint):
         self._executor: Any = None  # an Interpreted or a Ctrnn, made when first needed
 
     def __reduce__(self) -> tuple[type, tuple]:
+        """Tell pickle to rebuild the network by calling its class with these arguments."""
         return type(self), (self.topology, self.values, self.names)
 
     def __bool__(self) -> bool:

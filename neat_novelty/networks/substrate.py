@@ -253,7 +253,7 @@ def _parse_sheet(sheet: ArrayLike, number: int) -> np.ndarray:
     if positions.ndim == 1:  # each position is a single number, so turn [a, b] into [[a], [b]]
         positions = positions[:, np.newaxis]
     has_right_shape = positions.ndim == 2 and len(positions) > 0 and 1 <= positions.shape[1] <= 3
-    if not (has_right_shape and np.isfinite(positions).all()):
+    if not has_right_shape or not np.isfinite(positions).all():
         raise InputError(
             f"Substrate's sheet {number} must be a list of positions, each of one to three finite "
             "numbers, such as [(-1, 0), (1, 0)] or Substrate.grid(5, 4)"
@@ -277,6 +277,7 @@ class SubstrateNetwork(Network):
         self.cppn = Network(cppn.topology, cppn.values, substrate.cppn_names) if cppn else None
 
     def __reduce__(self) -> tuple[type, tuple]:
+        """Tell pickle to rebuild the network by calling its class with these arguments."""
         return type(self), (self.substrate, self.values, self.cppn, self.names)
 
     def copy(self) -> SubstrateNetwork:

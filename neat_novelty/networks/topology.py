@@ -219,6 +219,7 @@ class CodedTopology(Topology):
         attributes["value_count"] = link_count + NODE_NUMBERS * node_count
 
     def __reduce__(self) -> tuple[type, tuple]:
+        """Tell pickle to rebuild the topology from its code alone."""
         return CodedTopology, (self.code,)
 
     @property

@@ -62,9 +62,9 @@ class Primitives:
         # A search's settings can ask for random constants, even if `constants` is None. So a
         # default range is kept whenever constants are possible.
         allows_constants = not actions and len(self.names) < MAX_PRIMITIVES
-        self.constants = _parse_constant_range(constants, allows_constants)
-        self.constant = len(self.names)  # the one number that stands for any random constant
-        if self.constants:
+        self.constant_range = _parse_constant_range(constants, allows_constants)
+        self.constant_number = len(self.names)  # the one number that stands for any random constant
+        if self.constant_range:
             self.arities += (0,)
 
     def make_runner(
@@ -205,7 +205,7 @@ def _check_names(names: tuple[str, ...]) -> None:
     if len(names) > MAX_PRIMITIVES:
         raise InputError(f"Primitives: {len(names)} is more than the limit of {MAX_PRIMITIVES}")
     for name in names:
-        if not (isinstance(name, str) and re.fullmatch(NAME_PATTERN, name)):
+        if not isinstance(name, str) or not re.fullmatch(NAME_PATTERN, name):
             raise InputError(
                 f"Primitives: a name is text with no space, comma or parenthesis, not {name!r}"
             )

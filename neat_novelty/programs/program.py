@@ -41,6 +41,7 @@ class Program:
         self._runner: Callable[[tuple], object] | None = None
 
     def __reduce__(self) -> tuple[type, tuple]:
+        """Tell pickle to rebuild the program by calling its class with these arguments."""
         return type(self), (self.primitives, self.code, self.constants)
 
     def run(self, *arguments: object) -> Any:
@@ -65,7 +66,7 @@ class Program:
         constants = iter(self.constants)
         names = []
         for number in self.code:
-            if number == self.primitives.constant:
+            if number == self.primitives.constant_number:
                 names.append(repr(next(constants)))
             else:
                 names.append(self.primitives.names[number])
@@ -189,8 +190,8 @@ def _parse(primitives: Primitives, text: str) -> tuple[bytes, tuple[float, ...]]
             raise InputError("the text ends where a terminal or function should be.")
         if token in number_by_name:
             number = number_by_name[token]
-        elif primitives.constants and _is_finite_number(token):
-            number = primitives.constant
+        elif primitives.constant_range and _is_finite_number(token):
+            number = primitives.constant_number
             constants.append(float(token))
         else:
             raise unknown_name_error("terminal or function", token[:60], number_by_name)

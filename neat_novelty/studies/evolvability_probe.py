@@ -157,7 +157,7 @@ class EvolvabilityProbe(Observer):
         if record.done:
             has_final_entry = "behaviors" in last_entry
             # The record has a note if the population died, and then there is nothing to mutate.
-            return not (has_final_entry or record.note)
+            return not has_final_entry and not record.note
         every = self.settings.every or 1  # never None once `fill_defaults` has run
         # If `every` is 500, then 450 evaluations are in interval 0, and 600 are in interval 1.
         return record.used // every > last_entry["evaluations"] // every

@@ -107,7 +107,7 @@ def match_families(
     The sides take turns. A family is drawn at random from one side, and then a like family is
     drawn from the other side. If no two families are alike, both lists are empty.
     """
-    if not (first and second):
+    if not first or not second:
         return [], []
     first_logs = np.log([family.distances for family in first])  # [family, parent]
     second_logs = np.log([family.distances for family in second])

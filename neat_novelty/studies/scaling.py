@@ -120,7 +120,7 @@ class Scaling(Comparison):
         axes.set_ylim(-0.03, 1.03)
         if len(lengths) <= _MOST_TICKS:
             axes.set_xticks(lengths)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(xmax=1))
         figure.legend(loc="outside lower center", ncols=len(self.samples), frameon=False)
         return figure
 

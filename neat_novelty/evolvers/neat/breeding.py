@@ -38,7 +38,7 @@ def breed(
     for each child's values in turn, or is empty. `counters` is as in `InnovationHistory`.
     This is one long function because each further function slows numba's first compilation.
     """
-    settings = settings_array[0]
+    settings = settings_array[0]  # the array holds one record, with a field for each setting
     code, code_starts, values, value_starts = parents
     history = InnovationHistory(counters, Dict.empty(int64, int64), Dict.empty(int64, int64))
     new_code = np.empty(len(code), np.int64)

@@ -30,7 +30,7 @@ def crossover(child: Genome, mate: Genome, settings: np.record, rng: np.random.G
         if j < len(mate.links) and mate.links[j].innovation == link.innovation:
             match = mate.links[j]
             link.weight = _inherit_value(link.weight, match.weight, blend, settings.weight, rng)
-            if not (link.enabled and match.enabled):
+            if not link.enabled or not match.enabled:
                 link.enabled = rng.random() >= settings.inherit_disabled_prob
 
     for i in range(len(child.nodes)):

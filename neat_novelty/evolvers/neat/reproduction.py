@@ -178,7 +178,7 @@ def _draw_parents(
     rng: np.random.Generator,
 ) -> None:
     """Fill in each child's row of `families`, with parents from its species' mating pool."""
-    settings = settings_array[0]
+    settings = settings_array[0]  # the array holds one record, with a field for each setting
     child = 0
     for species in range(len(child_counts)):
         pool = pools[pool_starts[species] : pool_starts[species + 1]]
@@ -195,7 +195,8 @@ def _draw_parents(
                 if fitness[mate] > fitness[fitter]:
                     fitter, mate = mate, fitter
                 # Crossing a genome with itself only copies it, so that child always mutates.
-                mutates = fitter == mate or rng.random() >= settings.mate_only_prob
+                if fitter != mate and rng.random() < settings.mate_only_prob:
+                    mutates = False
             families[child, FITTER] = fitter
             families[child, MATE] = mate
             families[child, MUTATES] = mutates

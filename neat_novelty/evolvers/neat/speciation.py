@@ -60,7 +60,7 @@ def assign_paper_species(
     A genome joins the oldest species whose representative is within the threshold, or else founds
     a new species. So raising the threshold merges species. neat-python's rule never merges them.
     """
-    settings = settings_array[0]
+    settings = settings_array[0]  # the array holds one record, with a field for each setting
     old_count = len(old_representatives.code_starts)
     representatives = [read_genome(old_representatives, index) for index in range(old_count)]
     membership = np.empty(len(genomes.code_starts), np.int64)
@@ -156,7 +156,7 @@ def assign_stock_species(
     packed: Packed, old_representatives: Packed, threshold: float, settings_array: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the index of each genome's species, and the index of each species' representative."""
-    settings = settings_array[0]
+    settings = settings_array[0]  # the array holds one record, with a field for each setting
     count = len(packed.code_starts)
     genomes = [_number_links_by_ends(read_genome(packed, index)) for index in range(count)]
     membership = np.full(count, _UNASSIGNED)

@@ -107,7 +107,7 @@ class Evaluator:
         returned = self.task.evaluate_population(self._copy_for_task(individuals), seeds)
         # Check for draws until one is seen. A task that takes batches is never split into separate
         # calls, so it needs no check.
-        if not (self.draws_random or self.task.takes_batches):
+        if not self.draws_random and not self.task.takes_batches:
             self.draws_random = self._generators.drawn_on_since(seeds[0])
         return returned
 

@@ -192,7 +192,7 @@ class Search:
 
     @property
     def running(self) -> bool:
-        return not (self.done or self.stopped)
+        return not self.done and not self.stopped
 
     @property
     def can_be_saved(self) -> bool:

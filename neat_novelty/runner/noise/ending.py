@@ -105,10 +105,11 @@ def _play_off(contenders: Contenders, evaluations: int) -> Contender:
 def _measure_winner(contenders: Contenders, winner: Contender, early: bool) -> Champion:
     """Give the winner fresh trials. In a noisy task, their mean becomes its objective."""
     retrials = contenders.retrials
+    # Some tasks are solved by reaching a mean objective. For the others, this is None.
     passing_mean = contenders.engine.task.passing_mean
     objectives = []
     if winner.champion.solved and passing_mean is not None:
-        # The winner's sequential test ended with a round of fresh trials, so reuse that round.
+        # The test of a solver's mean ends with a round of fresh trials, so reuse that round.
         objectives = winner.test_scores[-contenders.settings.confirm_trials :]
     evaluations = retrials.budget_left
     if early:
@@ -118,11 +119,11 @@ def _measure_winner(contenders: Contenders, winner: Contender, early: bool) -> C
     failures = 0
     for outcomes in _spend_on_retrials(contenders, winner, evaluations):
         objectives += contenders.finite_objectives(outcomes)
-        failures += (~succeeded(outcomes)).sum()
+        failures += (~succeeded(outcomes)).sum()  # count the trials that gave no objective
     if failures:
         contenders.engine.record.remark(_CHAMPION_FAILED.format(failures / len(objectives)))
 
-    if not (contenders.noisy and objectives):
+    if not contenders.noisy or not objectives:
         return winner.champion
     mean = float(np.mean(objectives))
     champion = winner.champion.with_mean(mean)

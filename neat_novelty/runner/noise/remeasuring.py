@@ -46,7 +46,7 @@ def remeasure_repertoire(contenders: Contenders, evaluations: int) -> None:
     most_evaluations = remeasuring_cost(contenders)
     old = engine.repertoire
     engine.reset_repertoire()
-    if not (old.members and most_evaluations):
+    if not old.members or not most_evaluations:
         return
     evaluations = min(evaluations, most_evaluations, engine.record.used // _USED_DIVISOR)
     count = evaluations // contenders.settings.champion_trials

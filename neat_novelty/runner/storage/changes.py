@@ -30,7 +30,7 @@ def check_changes(jobs: Sequence[Job]) -> list[str]:
     """
     stored_versions: set[tuple[str, str]] = set()
     for task, plan, folder in jobs:
-        if not (folder and (folder / runs.PLAN).exists()):
+        if not folder or not (folder / runs.PLAN).exists():
             continue
         stored_versions.update(runs.read_plan(folder)["versions"].items())
         if not runs.is_finished(folder):

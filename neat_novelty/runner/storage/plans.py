@@ -47,13 +47,15 @@ def plan_from_data(
     # Write the config as text and parse it back, which checks every value.
     config = parse_config(format_config(data["config"]), where, schema)
     if version < 3:  # an old plan may lack some run settings, so fill in the task's defaults
-        defaults = assemble_config(task, data["encoding"], "default", {})
+        defaults = assemble_config(task, data["encoding"], source="default", changes={})
         run_defaults = {settings.section: defaults[settings.section] for settings in RUN_SETTINGS}
         config = merge_configs(run_defaults, config)
-    config = merge_configs(defaults_of(*method_settings(task), *RUN_SETTINGS), config)
+    # Any setting that the plan still lacks takes the package's default. Stored values win.
+    package_defaults = defaults_of(*method_settings(task), *RUN_SETTINGS)
+    config = merge_configs(package_defaults, config)
 
     evolver = evolver_class(data["encoding"])
-    for saved in data.get("start", ()):
+    for saved in data.get("start", ()):  # each starting individual must have the task's size
         check_fit(evolver.from_data(task, saved), task, where)
     checked = {
         "seed": SEED.parse(f"{where}: seed", data["seed"]),

@@ -65,20 +65,20 @@ class Pool:
             # Calling bool(evaluator) does nothing, but makes the worker load the task.
             trivial_work = self._packer.pack(bool, task, ())
             self.executor.exclude_broken_workers(unpack_and_call, *trivial_work)
-        if not task.origin.module:  # the task is pickled, and not loaded from a file
+        if not task.origin.module:  # the task has no file, so the workers get an exact copy
             return
         seeds = [0] * len(individuals)
         evaluator = Evaluator(task)
         try:
-            # The tasks differ only if the worker's outcomes disagree with ours every time, while
-            # two evaluations here always agree. If ours disagree too, the cause is noise.
             for _ in range(_CHECK_REPEATS):
                 future = self.submit(Evaluator.evaluate, task, individuals, seeds)
                 remote = self.wait_for_any([future]).result()
                 local = evaluator.evaluate(individuals, seeds)
-                change = describe_difference(local, remote)
-                if not change or describe_difference(local, evaluator.evaluate(individuals, seeds)):
-                    return
+                change = describe_difference(local, remote)  # "objective was 1, and is now 2"
+                if not change:
+                    return  # the worker agrees with us
+                if describe_difference(local, evaluator.evaluate(individuals, seeds)):
+                    return  # we disagree with ourselves too, so the cause is noise
         except TaskError:
             return  # the search will meet this error too, and can name the generation
         raise InputError(

@@ -120,7 +120,8 @@ class Spread(Repertoire):
         neighbors = []
         for start in range(0, len(rows), _BATCH):
             squares = self._squared_distances(rows[start : start + _BATCH], rows)
-            np.fill_diagonal(squares[:, start:], np.inf)  # a row is not its own neighbour
+            # A row is not its own neighbour, and row i of this batch is in column start + i.
+            np.fill_diagonal(squares[:, start:], np.inf)
             nearest = squares.argmin(axis=1)
             neighbors.append(nearest)
             gaps.append(squares[np.arange(len(squares)), nearest])  # squares[i, nearest[i]]

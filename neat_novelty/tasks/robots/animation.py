@@ -37,9 +37,11 @@ class Shots(NamedTuple):
 
 def save_walk(model: mujoco.MjModel, trial: Recording, path: Path) -> Path:
     """Write a GIF of the trial in real time."""
-    times = np.arange(0, trial.times[-1] + 1 / FPS, 1 / FPS)
+    frame_seconds = 1 / FPS
+    times = np.arange(0, trial.times[-1] + frame_seconds, frame_seconds)  # including the end
     frames, captions = film(model, trial, times, size=(360, 260))
-    return save_video(frames, captions, path, FPS, pause=FPS, x=0.02, y=0.97, size=9)
+    # Hold the last frame for a second. x, y and fontsize place the captions at the top left.
+    return save_video(frames, captions, path, FPS, pause=FPS, x=0.02, y=0.97, fontsize=9)
 
 
 def save_video(

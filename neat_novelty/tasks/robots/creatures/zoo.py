@@ -197,4 +197,4 @@ def _save_race(walks: Sequence[_Walk], path: Path) -> Path:
     frames = _render_walks(walks, Shots(poses, targets, size=(800, 400), span=span, azimuth=170))
     captions = [f"{step * CONTROL_STEP:3.1f} s; the floor's squares are 1 m" for step in steps]
     fps = round(1 / (_STEPS_PER_FRAME * CONTROL_STEP))
-    return save_video(frames, captions, path, fps, x=0.01, y=0.985, size=10)
+    return save_video(frames, captions, path, fps, x=0.01, y=0.985, fontsize=10)
