@@ -162,9 +162,9 @@ def _correct(tests: list[Difference], share: float, size: int, main: bool) -> li
     # `size` may include tests that were not made. Each of those counts as p = 1.
     unmade = [1.0] * (size - len(tests))
     p_values = holm([test.p for test in tests] + unmade)
-    level = LEVEL * share / size  # the bar that the smallest uncorrected p must get under
+    # `level` is the bar that the family's smallest uncorrected p must get under.
     return [
-        replace(test, corrected_p=min(p / share, 1.0), main=main, level=level)
+        replace(test, corrected_p=min(p / share, 1.0), main=main, level=LEVEL * share / size)
         for test, p in zip(tests, p_values)
     ]
 

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 TESTS_TITLE = "Each test's corrected p; * marks a clear difference (corrected p < 0.05)"
 TESTS_NOTE = (
-    "Each corrected p is raised to allow for the number of tests, so that at most 5% of\n"
-    "comparisons between equal arms show any clear difference.\n"
+    "A corrected p is a p-value that is raised to allow for the other tests. If nothing really\n"
+    "differs, the chance of any star is at most 5%. Tests other than the main one are stricter.\n"
     "A is the chance that a run of the first does better than a run of the second."
 )
 _WIDTH = 100  # characters in a line of a printed table

@@ -49,10 +49,7 @@ class Kind(Enum):
         "{runs} each would settle a real gap of that size."
     )
     NO_CLEAR_DIFFERENCE = "In the test of {measure}, {arms} is not clearly different from {others}."
-    MAY_NOT_BEAT_RANDOM = (
-        "In the test of {measure}, {arms} did not clearly beat random selection, so that remains "
-        "open."
-    )
+    MAY_NOT_BEAT_RANDOM = "In the test of {measure}, {arms} did not clearly beat random selection."
 
     # These are warnings and advice.
     ONLY_ARM = "Only {arms} ran, so there is nothing to compare it with."
