@@ -117,13 +117,12 @@ class Network(Blueprint):
         """Returns a list of outputs, by default from 0 to 1. Inputs work best from -1 to 1."""
         numbers = inputs.tolist() if type(inputs) is _NDARRAY else inputs
         compiled = self._compiled
-        if not compiled and _POLICY.has_compiled:
+        if compiled is None and _POLICY.has_compiled:
             compiled = self._compile()
-        if compiled:
-            outputs = compiled(numbers)
-            if outputs:  # the list is empty if the inputs were faulty
-                return outputs
-        return self._activate_slowly(numbers)
+        if compiled is None:
+            return self._activate_slowly(numbers)
+        # For faulty inputs, compiled code returns an empty list, and the slow way explains why.
+        return compiled(numbers) or self._activate_slowly(numbers)
 
     def activate_many(self, rows: Iterable[Sequence[float]] | np.ndarray) -> np.ndarray:
         """Runs `activate` on each row of a list or an array, much faster, and returns an array."""

@@ -41,9 +41,9 @@ def compatibility_distance(first: Genome, second: Genome, settings: np.record) -
             j += 1
     excess = (len(first_links) - i) + (len(second_links) - j)
 
-    size = 1
-    if settings.compatibility_normalize:
-        size = max(len(first_links), len(second_links), 1)
+    # Take the lengths outside the branch. Reading the arrays inside it halves the compiled speed.
+    larger_size = max(len(first_links), len(second_links), 1)
+    size = larger_size if settings.compatibility_normalize else 1
     return (
         settings.compatibility_excess_coefficient * excess / size
         + settings.compatibility_disjoint_coefficient * disjoint / size
