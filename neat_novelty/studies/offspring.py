@@ -140,7 +140,7 @@ def _draw_true_cell(table: np.ndarray, rng: np.random.Generator) -> tuple[int, i
 def breed_matched_offspring(
     first: RepeatedRun, second: RepeatedRun, children: int
 ) -> tuple[Offspring, Offspring]:
-    """From each run, breed that many children by mutation, and that many by crossover.
+    """From each run, breed `children` children by mutation, and as many by crossover.
 
     The two runs' parents are matched, so that they are of like quality.
     """
