@@ -126,9 +126,8 @@ def _draw_progress_curves(axes: Axes, summary: Summary) -> None:
         x = _curve_points(sample, name, summary.budget)
         curves = [_values_at(run, name, x) for run in sample.runs]
         low, middle, high = np.percentile(curves, [25, 50, 75], axis=0)
-        axes.plot(
-            x, middle, linewidth=2, marker="o", markevery=[-1], **style
-        )  # a dot marks the end
+        # markevery=[-1] puts a dot on the last point only.
+        axes.plot(x, middle, linewidth=2, marker="o", markevery=[-1], **style)
         axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
     label = summary.axis_label(name)
     if name == "objective":

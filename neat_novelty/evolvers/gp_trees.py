@@ -33,9 +33,7 @@ class TreeBuilder:
 
     def __init__(self, primitives: Primitives, draws_constants: bool) -> None:
         self._primitives = primitives
-        self._constant_range: Any = (
-            primitives.constant_range
-        )  # (low, high), if the task has constants
+        self._constant_range: Any = primitives.constant_range  # (low, high), or None
         self._nodes = []
         for number, arity in enumerate(primitives.arities):
             node = _Node(number)

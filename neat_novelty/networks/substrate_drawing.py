@@ -27,9 +27,8 @@ def save_weights(maps: WeightMaps, cppn: Blueprint | None, path: Path) -> Path:
         panels = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths).ravel()
     else:
         widths.insert(0, 6.2)  # a CPPN needs room to name its nodes
-        figure = new_figure(
-            width=sum(widths) + 2.6, height=5, dpi=90
-        )  # the colour bar and labels take 2.6
+        # The colour bar and the labels take 2.6 inches.
+        figure = new_figure(width=sum(widths) + 2.6, height=5, dpi=90)
         cppn_panel, *panels = figure.subplots(1, len(widths), width_ratios=widths)
         _draw_cppn(cppn_panel, cppn)
     for pair, axes in enumerate(panels):

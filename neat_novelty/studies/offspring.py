@@ -140,9 +140,10 @@ def _draw_true_cell(table: np.ndarray, rng: np.random.Generator) -> tuple[int, i
 def breed_matched_offspring(
     first: RepeatedRun, second: RepeatedRun, children: int
 ) -> tuple[Offspring, Offspring]:
-    """From each run, breed `children` children by mutation, and as many by crossover.
+    """Breed children from both runs, by mutation and by crossover.
 
-    The two runs' parents are matched, so that they are of like quality.
+    Each run gives `children` of each kind. The two runs' parents are matched, so that they are of
+    like quality.
     """
     rng = np.random.default_rng(first.search.plan.seed)
     first_singles, second_singles = match_families(first.singles, second.singles, children, rng)
